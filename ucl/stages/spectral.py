@@ -1,0 +1,87 @@
+"""Shi–Malik spectral embeddings of a region: dense, or from one low-rank factor that all regions share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+
+from ucl.stages.arrays import FloatArray, IntArray
+from ucl.stages.distances import gaussian_kernel, sample_rows
+from ucl.stages.lowrank import inverse_root
+from ucl.stages.threads import map_threads, row_blocks
+
+# Below this share of the affinity's diagonal, the factor's eigenvectors no longer resemble the true ones.
+_MIN_CAPTURED = 0.5
+_GRAM_ROWS = 5000
+
+
+def dense_embedding(points: FloatArray, n_vectors: int, bandwidth: float) -> FloatArray | None:
+    """The leading eigenvectors of D⁻¹A as unit columns, or None if some row has no affinity to any other."""
+    affinity = gaussian_kernel(points, points, bandwidth)
+    np.fill_diagonal(affinity, 0)
+    degrees = affinity.sum(axis=1)
+    if degrees.min() < 1e-290:
+        return None
+    scale = degrees**-0.5
+    affinity *= scale[:, None]
+    affinity *= scale
+    affinity[affinity < 1e-100] = 0  # subnormal products slow LAPACK down
+    return _unit_columns(_leading_eigenvectors(affinity, n_vectors) * (scale / scale.max())[:, None])
+
+
+@dataclass(frozen=True)
+class AffinityFactor:
+    """G with GGᵀ close to the Gaussian affinity of all rows; its columns are ordered by importance."""
+
+    columns: FloatArray
+    is_faithful: bool
+
+    def embedding(self, rows: IntArray, n_vectors: int) -> FloatArray:
+        """As `dense_embedding`, from an eigenproblem the size of `columns_needed`."""
+        factor = self.columns[rows, : columns_needed(n_vectors)]
+        degrees = factor @ factor.sum(axis=0) - np.einsum("ij,ij->i", factor, factor)
+        # The factor misses an outlier's few neighbours; without a floor that row would fill a whole eigenvector.
+        scale = np.maximum(degrees, max(1e-3 * degrees.mean(), 1e-6))[:, None] ** -0.5
+        factor *= scale
+        sample = factor[sample_rows(len(rows), _GRAM_ROWS, 0)]
+        return _unit_columns(factor @ _leading_eigenvectors(sample.T @ sample, n_vectors) * scale)
+
+
+def columns_needed(n_vectors: int) -> int:
+    return n_vectors + n_vectors // 2 + 16
+
+
+def landmarks_needed(n_vectors: int) -> int:
+    """One of a few sizes, so that regions share factors and a region's result does not depend on the others."""
+    return next(size for size in (192, 512, 1024) if size >= columns_needed(n_vectors))
+
+
+def factor_affinity(X: FloatArray, bandwidth: float, n_landmarks: int, seed: int) -> AffinityFactor:
+    landmarks = X[sample_rows(len(X), n_landmarks, seed)]
+
+    def kernel(points: FloatArray) -> FloatArray:
+        return gaussian_kernel(points, landmarks, bandwidth, np.float32)
+
+    root = inverse_root(kernel(landmarks), 1e-4)
+    sample = kernel(X[sample_rows(len(X), _GRAM_ROWS, seed + 1)]) @ root
+    rotation = root @ _leading_eigenvectors(sample.T @ sample, len(landmarks))
+    columns = np.vstack(map_threads(lambda block: kernel(X[block]) @ rotation, row_blocks(len(X)), stage="prototypes"))
+    captured = np.einsum("ij,ij->i", columns, columns)
+    # Landmarks always capture themselves, so judge by the other rows.
+    others = np.sort(captured)[: max(len(X) - len(landmarks), 1)]
+    return AffinityFactor(columns, bool(others.mean() >= _MIN_CAPTURED))
+
+
+def _leading_eigenvectors(matrix: FloatArray, count: int) -> FloatArray:
+    size = len(matrix)
+    if size > 256 and count < size // 5:
+        vectors = eigh(matrix, subset_by_index=(size - count, size - 1), check_finite=False)[1]
+        # Tight clusters of eigenvalues, usual at small σ, can make the subset driver return too few.
+        if vectors.shape[1] == count and np.isfinite(vectors).all():
+            return vectors[:, ::-1]
+    return np.ascontiguousarray(np.linalg.eigh(matrix)[1][:, ::-1][:, :count])
+
+
+def _unit_columns(vectors: FloatArray) -> FloatArray:
+    lengths = np.sqrt(np.einsum("ij,ij->j", vectors, vectors))
+    return vectors / np.where(lengths > 0, lengths, 1)

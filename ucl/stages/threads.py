@@ -1,0 +1,78 @@
+"""Independent pieces of a fit run on threads, with BLAS held to one thread each.
+
+One BLAS thread also fixes the order of sums, so a seed gives the same result on any number of cores.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from contextvars import copy_context
+from functools import cache
+from typing import TypeVar
+
+import joblib
+import scipy.linalg  # noqa: F401  (its BLAS must be loaded before the controller looks for libraries)
+from threadpoolctl import ThreadpoolController
+
+from ucl.stages.context import checkpoint
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# Each thread holds one class's matrices, so this bounds memory too.
+_MAX_THREADS = 8
+_lock = threading.Lock()
+_limit = ExitStack()
+_holders = 0
+
+
+@cache
+def thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+@cache
+def _n_threads() -> int:
+    # Process pools and Dask announce a worker's share of the machine through OMP_NUM_THREADS.
+    allowed = [pool["num_threads"] for pool in thread_pools().select(user_api="openmp").info()]
+    return min(joblib.cpu_count(), _MAX_THREADS, *allowed)
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """The limit is process-wide, so only the last of several concurrent fits lifts it."""
+    global _holders
+    with _lock:
+        if _holders == 0:
+            _limit.enter_context(thread_pools().limit(limits=1, user_api="blas"))
+        _holders += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if _holders == 0:
+                _limit.close()
+
+
+def map_threads(function: Callable[[T], R], items: Sequence[T], *, stage: str, parallel: bool = True) -> list[R]:
+    """Map in order, passing a checkpoint before each item."""
+
+    def run(index: int) -> R:
+        checkpoint(stage, index / len(items))
+        return function(items[index])
+
+    with single_threaded_blas():
+        if not parallel or len(items) < 2 or _n_threads() == 1:
+            return [run(index) for index in range(len(items))]
+        pool = ThreadPoolExecutor(_n_threads())
+        try:
+            futures = [pool.submit(copy_context().run, run, index) for index in range(len(items))]
+            return [future.result() for future in futures]
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def row_blocks(n_rows: int, size: int = 2048) -> list[slice]:
+    return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
