@@ -1,0 +1,71 @@
+"""DELIN: discriminant analysis on confidences, alternating with neighbour votes."""
+
+from typing import ClassVar
+
+import numpy as np
+from scipy.linalg import eigh
+
+from ucl.models.parameters import COUNT, POSITIVE_FRACTION, Rule
+from ucl.models.reducer import LinearReducer, rank_vote
+from ucl.stages.arrays import BoolArray, FloatArray, IntArray
+from ucl.stages.graph import find_neighbours
+from ucl.stages.propagation import top_candidate, uniform_confidence
+from ucl.stages.prototypes import ceil_share
+
+
+class DELIN(LinearReducer):
+    """Disambiguation-enabled linear discriminant analysis (Wu and Zhang, KDD 2019).
+
+    It overfits when the features number nearly as many as the rows; apply PCA first there.
+
+    Parameters
+    ----------
+    ratio : the output has ⌈ratio · min(classes, features)⌉ columns, but fewer than there are classes.
+    n_neighbors : the neighbours that vote on each row's confidences.
+    max_rounds : the limit on rounds of voting and projecting.
+
+    Attributes
+    ----------
+    projection_ : (d, p), scaled so that the within-class scatter becomes the identity.
+    confidence_ : (n, L).
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"ratio": POSITIVE_FRACTION, "n_neighbors": COUNT, "max_rounds": COUNT}
+
+    def __init__(self, *, ratio: float = 0.6, n_neighbors: int = 8, max_rounds: int = 75) -> None:
+        self.ratio = ratio
+        self.n_neighbors = n_neighbors
+        self.max_rounds = max_rounds
+
+    def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
+        n_classes = candidates.shape[1]
+        width = max(min(ceil_share(self.ratio, min(n_classes, X.shape[1])), n_classes - 1), 1)
+        centred = X - X.mean(axis=0)
+        scatter = centred.T @ centred
+        self.confidence_ = uniform_confidence(candidates)
+        self.projection_ = _discriminants(centred, scatter, self.confidence_, width)
+        for _ in range(self.max_rounds):
+            neighbours = find_neighbours(centred @ self.projection_, self.n_neighbors)
+            voted = _vote(self.confidence_, neighbours.indices, candidates)
+            if np.array_equal(voted, self.confidence_):
+                break
+            self.confidence_, self.projection_ = voted, _discriminants(centred, scatter, voted, width)
+
+
+def _discriminants(centred: FloatArray, scatter: FloatArray, confidence: FloatArray, width: int) -> FloatArray:
+    mass, sums, size = confidence.sum(axis=0), centred.T @ confidence, len(scatter)
+    between = (sums / np.where(mass > 0, mass, np.inf)) @ sums.T
+    within = scatter - between + (1e-8 * np.trace(scatter) / size or 1) * np.eye(size)
+    return eigh(between, within)[1][:, ::-1][:, :width]
+
+
+def _vote(confidence: FloatArray, neighbours: IntArray, candidates: BoolArray) -> FloatArray:
+    """The winner of the rank vote gets the share of neighbours that back it; its rivals split the rest."""
+    votes = rank_vote(confidence, neighbours, candidates)
+    backers = (confidence[neighbours] > 0).sum(axis=1)
+    winner = top_candidate(backers, candidates & (votes == votes.max(axis=1, keepdims=True)))
+    rows, sizes = np.arange(len(votes)), candidates.sum(axis=1)
+    share = backers[rows, winner] / max(neighbours.shape[1], 1)
+    voted = candidates * ((1 - share) / np.maximum(sizes - 1, 1))[:, None]
+    voted[rows, winner] = share
+    return np.where(((sizes > 1) & votes.any(axis=1))[:, None], voted, confidence)

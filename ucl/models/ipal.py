@@ -1,0 +1,79 @@
+"""IPAL: propagation over a graph of reconstruction weights."""
+
+from typing import ClassVar
+
+import numpy as np
+from sklearn.preprocessing import normalize
+
+from ucl.models.base import PartialLabelClassifier
+from ucl.models.parameters import COUNT, FRACTION, SWITCH, Rule
+from ucl.models.reconstruction import non_negative_weights
+from ucl.stages.arrays import BoolArray, FloatArray
+from ucl.stages.graph import Neighbours, find_neighbours, query_neighbours
+from ucl.stages.propagation import propagate, top_candidate, uniform_confidence
+
+
+class IPAL(PartialLabelClassifier):
+    """Instance-based partial-label learning (Zhang and Yu, IJCAI 2015).
+
+    Parameters
+    ----------
+    n_neighbors : the neighbours that rebuild each row.
+    alpha : the share of a row's confidence that comes from them.
+    max_rounds : the limit on propagation.
+    unit_rows : scale rows to unit length, as the method does. Turn it off for 2-D data, which would keep only its angle.
+
+    Attributes
+    ----------
+    confidence_ : (n, L), after propagation.
+    labels_ : (n,) the training rows' resolved classes, once each class's mass is restored.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "n_neighbors": COUNT,
+        "alpha": FRACTION,
+        "max_rounds": COUNT,
+        "unit_rows": SWITCH,
+    }
+
+    def __init__(
+        self, *, n_neighbors: int = 10, alpha: float = 0.95, max_rounds: int = 100, unit_rows: bool = True
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.alpha = alpha
+        self.max_rounds = max_rounds
+        self.unit_rows = unit_rows
+
+    def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
+        self._X = self._scaled(X)
+        neighbours = find_neighbours(self._X, self.n_neighbors)
+        weights = self._weights(self._X, neighbours)
+        weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
+        self.confidence_ = propagate(
+            neighbours, weights, candidates, beta=self.alpha, max_rounds=self.max_rounds
+        ).confidence
+        mass = self.confidence_.sum(axis=0)
+        restore = np.divide(
+            uniform_confidence(candidates).sum(axis=0), mass, out=np.zeros_like(mass), where=mass > 1e-300
+        )
+        self.labels_ = top_candidate(self.confidence_ * restore, candidates)
+
+    def _scores(self, X: FloatArray) -> FloatArray:
+        """Minus the error left when a row is rebuilt from each class's neighbours alone."""
+        X = self._scaled(X)
+        neighbours = query_neighbours(self._X, X, self.n_neighbors, stage="scores")
+        scores = np.empty((len(X), len(self.classes_)))
+        for row, (near, weights) in enumerate(zip(neighbours.indices, self._weights(X, neighbours), strict=True)):
+            belongs = self.labels_[near] == np.arange(len(self.classes_))[:, None]
+            scores[row] = -np.linalg.norm(X[row] - (belongs * weights) @ self._X[near], axis=1)
+            if not weights.any():
+                scores[row] -= ~belongs[:, 0]
+        return scores
+
+    def _scaled(self, X: FloatArray) -> FloatArray:
+        return normalize(X) if self.unit_rows else X.copy()
+
+    def _weights(self, X: FloatArray, neighbours: Neighbours) -> FloatArray:
+        return np.array(
+            [non_negative_weights(self._X[near], row) for row, near in zip(X, neighbours.indices, strict=True)]
+        )

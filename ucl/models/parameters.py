@@ -1,0 +1,44 @@
+"""Rules for constructor arguments, checked at `fit` as scikit-learn expects."""
+
+import math
+from collections.abc import Callable, Mapping
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+from sklearn.utils import check_random_state
+
+
+class Rule(NamedTuple):
+    accepts: Callable[[Any], bool]
+    expected: str
+
+
+def _number(accepts: Callable[[Any], bool], expected: str) -> Rule:
+    return Rule(lambda value: isinstance(value, Real) and math.isfinite(value) and accepts(value), expected)
+
+
+def one_of(*options: object) -> Rule:
+    return Rule(lambda value: value in options, "one of " + ", ".join(map(repr, options)))
+
+
+COUNT = _number(lambda value: isinstance(value, Integral) and value >= 1, "a whole number of at least 1")
+POSITIVE = _number(lambda value: value > 0, "a number above 0")
+NON_NEGATIVE = _number(lambda value: value >= 0, "a number of at least 0")
+FRACTION = _number(lambda value: 0 <= value <= 1, "a number from 0 to 1")
+POSITIVE_FRACTION = _number(lambda value: 0 < value <= 1, "a number above 0 and at most 1")
+BELOW_ONE = _number(lambda value: 0 <= value < 1, "a number of at least 0 and below 1")
+SWITCH = one_of(True, False)
+SOLVER = one_of("auto", "exact")
+
+
+def check_parameters(estimator: object, rules: Mapping[str, Rule]) -> None:
+    for name, rule in rules.items():
+        value = getattr(estimator, name)
+        if not rule.accepts(value):
+            raise ValueError(f"{type(estimator).__name__}'s {name} must be {rule.expected}; got {value!r}.")
+
+
+def as_seed(random_state: Any) -> int:
+    """One integer for the whole fit, so that it can be part of cache keys."""
+    generator = check_random_state(random_state)
+    return int(random_state) if isinstance(random_state, Integral) else int(generator.randint(2**31))

@@ -1,0 +1,41 @@
+"""PL-KNN: the nearest rows vote for all their candidates."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from ucl.models.base import PerClassClassifier
+from ucl.models.parameters import COUNT, Rule
+from ucl.stages.arrays import BoolArray, FloatArray
+from ucl.stages.features import FeatureMap
+from ucl.stages.graph import query_neighbours
+
+
+class PLKNN(PerClassClassifier):
+    """Weighted nearest-neighbour voting (Hüllermeier and Beringer, 2006).
+
+    Parameters
+    ----------
+    n_neighbors : how many training rows vote. A row at distance d weighs 1 − d/Σd.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"n_neighbors": COUNT}
+
+    def __init__(self, *, n_neighbors: int = 10) -> None:
+        self.n_neighbors = n_neighbors
+
+    def _fit_features(self, X: FloatArray, candidates: BoolArray, features: FeatureMap) -> None:
+        self._X, self._candidates, self._features = X.copy(), candidates, features
+
+    def _scores(self, X: FloatArray) -> FloatArray:
+        if self._features.is_shared:
+            return self._votes(0, X, self._candidates)
+        return np.hstack([self._votes(label, X, self._candidates[:, [label]]) for label in range(len(self.classes_))])
+
+    def _votes(self, label: int, X: FloatArray, ballots: BoolArray) -> FloatArray:
+        train, queries = (self._features.of_class(label, rows) for rows in (self._X, X))
+        found = query_neighbours(train, queries, self.n_neighbors, stage="scores")
+        totals = found.distances.sum(axis=1, keepdims=True)
+        is_weighted = (totals > 0) & (found.distances.shape[1] > 1)
+        weights = 1 - np.divide(found.distances, totals, out=np.zeros_like(found.distances), where=is_weighted)
+        return np.einsum("ik,ikj->ij", weights, ballots[found.indices])

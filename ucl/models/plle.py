@@ -1,0 +1,109 @@
+"""PL-LE, reconstructed: label enhancement, then multi-output support vector regression."""
+
+from typing import ClassVar
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import laplacian
+from scipy.sparse.linalg import splu
+
+from ucl.models.kernel_classifier import KernelClassifier
+from ucl.models.parameters import COUNT, NON_NEGATIVE, POSITIVE, Rule
+from ucl.models.ridge import ExactRidge
+from ucl.stages.arrays import BoolArray, FloatArray
+from ucl.stages.context import checkpoint
+from ucl.stages.graph import find_neighbours
+
+_MAX_ROUNDS = 100
+
+
+class PLLE(KernelClassifier):
+    """A reconstruction of partial-label learning via label enhancement (Xu, Lv and Geng, AAAI 2019).
+
+    No code of PL-LE is public. This follows its authors' related methods, and misses the published accuracy on Lost
+    by about 0.1, so don't read its results as PL-LE's.
+
+    Parameters
+    ----------
+    n_neighbors : k of the graph, counting the row itself.
+    smoothing, width : the graph term's weight λ, and the width of its Gaussian links.
+    fit_weight, margin_weight, epsilon : C1, C2 and the regression's insensitive radius.
+
+    Attributes
+    ----------
+    enhanced_ : (n, L), the enhanced labels from −1 to 1.
+    objective_ : the regression's objective at the start and after each round; it never rises.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {
+        "n_neighbors": COUNT,
+        "smoothing": NON_NEGATIVE,
+        "width": POSITIVE,
+        "fit_weight": POSITIVE,
+        "margin_weight": NON_NEGATIVE,
+        "epsilon": NON_NEGATIVE,
+    }
+
+    def __init__(
+        self,
+        *,
+        n_neighbors: int = 20,
+        smoothing: float = 0.01,
+        width: float = 1.0,
+        fit_weight: float = 1.0,
+        margin_weight: float = 1.0,
+        epsilon: float = 0.1,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.smoothing = smoothing
+        self.width = width
+        self.fit_weight = fit_weight
+        self.margin_weight = margin_weight
+        self.epsilon = epsilon
+
+    def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
+        kernel = self._fit_kernel(X)
+        self.enhanced_ = self._enhance(X, candidates)
+        self._regress(kernel, candidates)
+
+    def _enhance(self, X: FloatArray, candidates: BoolArray) -> FloatArray:
+        neighbours = find_neighbours(X, self.n_neighbors - 1)
+        links = neighbours.as_matrix(np.exp(-((neighbours.distances / self.width) ** 2) / 2))
+        system = sparse.eye_array(len(X)) + self.smoothing * laplacian(links.maximum(links.T))
+        signs = 2.0 * candidates - 1
+        smoothed = splu(system.tocsc()).solve(signs)
+        return np.tanh(np.where(smoothed * signs > 0, smoothed, 0))
+
+    def _regress(self, kernel: FloatArray, candidates: BoolArray) -> None:
+        """Iteratively reweighted ridge regression, halving each step until the objective does not rise."""
+        sizes = candidates.sum(axis=1, keepdims=True)
+        others = candidates.shape[1] - sizes
+        pull = self.margin_weight * np.where(candidates, 1 / sizes, -1 / np.maximum(others, 1)) * (others > 0)
+
+        def evaluate(coefficients: FloatArray, bias: FloatArray) -> tuple[float, FloatArray]:
+            fitted = kernel @ coefficients
+            errors = np.linalg.norm(self.enhanced_ - fitted - bias, axis=1)
+            loss = self.fit_weight * np.sum(np.maximum(errors - self.epsilon, 0) ** 2)
+            return float(np.vdot(coefficients, fitted) / 2 + loss - np.vdot(pull, fitted + bias)), errors
+
+        self._coefficients, self._bias = np.zeros(candidates.shape), np.zeros(candidates.shape[1])
+        objective, errors = evaluate(self._coefficients, self._bias)
+        self.objective_ = [objective]
+        for index in range(_MAX_ROUNDS):
+            checkpoint("classifier", index / _MAX_ROUNDS)
+            weights = np.maximum(2 * self.fit_weight * (errors - self.epsilon) / np.maximum(errors, 1e-12), 1e-6)
+            goal, goal_bias = ExactRidge(kernel, 1 / weights).solve(self.enhanced_ + pull / weights[:, None])
+            for share in 0.5 ** np.arange(34):
+                trial = (
+                    self._coefficients + share * (goal - self._coefficients),
+                    self._bias + share * (goal_bias - self._bias),
+                )
+                objective, errors = evaluate(*trial)
+                if objective <= self.objective_[-1]:
+                    break
+            else:
+                return
+            self._coefficients, self._bias = trial
+            self.objective_.append(objective)
+            if self.objective_[-2] - objective <= 1e-6 * max(1, abs(objective)):
+                return

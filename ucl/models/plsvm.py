@@ -1,0 +1,84 @@
+"""PL-SVM: a margin between the best candidate and the best non-candidate."""
+
+import tempfile
+from typing import ClassVar
+
+import numpy as np
+from sklearn.preprocessing import StandardScaler
+
+from ucl.models.base import PerClassClassifier
+from ucl.models.parameters import COUNT, POSITIVE, Rule
+from ucl.stages.arrays import BoolArray, FloatArray
+from ucl.stages.context import checkpoint
+from ucl.stages.features import FeatureMap, PlainFeatures
+from ucl.stages.propagation import top_candidate
+
+_IN_MEMORY_BYTES = 2**29
+
+
+class PLSVM(PerClassClassifier):
+    """Linear scores trained by full-batch Pegasos (Nguyen and Caruana, KDD 2008). Under UCL, features are z-scored.
+
+    Parameters
+    ----------
+    regularization : λ in λ/2·‖w‖² + mean hinge loss.
+    max_iter : the number of Pegasos steps.
+
+    Attributes
+    ----------
+    coef_ : one weight vector per class.
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {"regularization": POSITIVE, "max_iter": COUNT}
+
+    def __init__(self, *, regularization: float = 0.1, max_iter: int = 1000) -> None:
+        self.regularization = regularization
+        self.max_iter = max_iter
+
+    def _fit_features(self, X: FloatArray, candidates: BoolArray, features: FeatureMap) -> None:
+        self._features = features
+        self._scalers: list[StandardScaler] = []
+        n_views = 1 if features.is_shared else candidates.shape[1]
+        with tempfile.TemporaryFile() as spill:
+            views: list[FloatArray] = []
+            for label in range(n_views):
+                own = features.of_class(label, X)
+                is_scaled = not isinstance(features, PlainFeatures)
+                self._scalers.append(StandardScaler(with_mean=is_scaled, with_std=is_scaled).fit(own))
+                view = self._scalers[-1].transform(own).astype(np.float32 if is_scaled else np.float64)
+                # Every step reads all classes' features, so past a budget they live in a temporary file.
+                if (offset := sum(earlier.nbytes for earlier in views)) > _IN_MEMORY_BYTES:
+                    mapped = np.memmap(spill, view.dtype, "r+", offset, view.shape)
+                    mapped[:], view = view, mapped
+                views.append(view)
+            self._weights = self._pegasos(views, candidates)
+        self.coef_ = [column for block in self._weights for column in block.T]
+
+    def _pegasos(self, views: list[FloatArray], candidates: BoolArray) -> list[FloatArray]:
+        """One block of weights per view: (d, L) for shared features, (d_j, 1) for a class's own."""
+        rows, has_rival = np.arange(len(candidates)), ~candidates.all(axis=1)
+        width = candidates.shape[1] // len(views)
+        weights = [np.zeros((view.shape[1], width), view.dtype) for view in views]
+        for step in range(1, self.max_iter + 1):
+            checkpoint("classifier", step / self.max_iter)
+            scores = np.hstack([view @ block for view, block in zip(views, weights, strict=True)])
+            best, rival = top_candidate(scores, candidates), top_candidate(scores, ~candidates)
+            violated = rows[has_rival & (scores[rows, best] - scores[rows, rival] < 1)]
+            pull = np.zeros(scores.shape, scores.dtype, order="F")
+            rate = 1 / (self.regularization * step * len(rows))
+            pull[violated, best[violated]], pull[violated, rival[violated]] = rate, -rate
+            for index, (view, block) in enumerate(zip(views, weights, strict=True)):
+                block *= 1 - 1 / step
+                block += view.T @ pull[:, index * width : (index + 1) * width]
+            excess = np.sqrt(self.regularization * sum(float(np.vdot(block, block)) for block in weights))
+            if excess > 1:
+                for block in weights:
+                    block /= excess
+        self.n_iter_ = self.max_iter
+        return weights
+
+    def _scores(self, X: FloatArray) -> FloatArray:
+        parts = enumerate(zip(self._scalers, self._weights, strict=True))
+        return np.hstack(
+            [scaler.transform(self._features.of_class(label, X)) @ block for label, (scaler, block) in parts]
+        )

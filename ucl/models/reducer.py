@@ -1,0 +1,28 @@
+"""What the two linear reducers, CENDA and DELIN, share."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+
+from ucl.models.base import PartialLabelEstimator
+from ucl.stages.arrays import BoolArray, FloatArray, IntArray
+
+
+class LinearReducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartialLabelEstimator):
+    projection_: FloatArray
+
+    def transform(self, X: ArrayLike) -> FloatArray:
+        """(n, p), where p is `projection_.shape[1]`."""
+        return self._prepared(self._check_new_data(X)) @ self.projection_
+
+    def _prepared(self, X: FloatArray) -> FloatArray:
+        return X
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.projection_.shape[1]
+
+
+def rank_vote(confidence: FloatArray, neighbours: IntArray, candidates: BoolArray) -> FloatArray:
+    """The neighbours' confidences, summed with weights k, k − 1, …, 1 from the nearest, on each row's candidates."""
+    return candidates * np.einsum("k,ikj->ij", np.arange(neighbours.shape[1], 0, -1), confidence[neighbours])
