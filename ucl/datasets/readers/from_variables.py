@@ -1,0 +1,186 @@
+"""From the named arrays of a .mat or .npz file to a dataset."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ucl.datasets.readers import limits
+from ucl.datasets.readers.folds import number_folds
+from ucl.datasets.readers.headings import role_of_heading, squeezed
+from ucl.datasets.readers.label_arrays import as_array, as_numbers, indicator, per_row, read_truth
+from ucl.datasets.readers.options import ReadOptions, Role, listed, single
+from ucl.datasets.record import UNKNOWN, Dataset, DatasetError
+from ucl.stages.arrays import FloatArray, IntArray
+
+Variables = Mapping[str, Any]
+_SPLIT = re.compile(r"^(train|test)(?:ing)?|(train|test)$")
+_TEST_ROWS = re.compile(r"(te|test)(idx|ind|index|indices)")
+
+
+def dataset_from_variables(variables: Variables, name: str, options: ReadOptions) -> Dataset:
+    roles = {variable: _role(variable) for variable in variables} | options.roles_for(variables)
+    stated = {variable: str(role) for variable, role in roles.items()}
+    try:
+        parts = {side: {v: role for v, role in roles.items() if _side(v) == side} for side in ("", "train", "test")}
+        if Role.FEATURE in parts["train"].values() and Role.FEATURE in parts["test"].values():
+            train = _read_part(variables, parts["train"], name)
+            data = _join(train, _read_part(variables, parts["test"], name, train))
+        else:
+            data = _read_part(variables, roles, name)
+    except DatasetError as error:
+        error.roles = stated
+        raise
+    return replace(data, roles=stated, class_names=_class_names(variables, data))
+
+
+def rows_from_variables(variables: Variables, name: str, like: Dataset) -> Dataset:
+    X = _features(variables, {variable: _role(variable) for variable in variables})
+    if like.X.shape[1] not in X.shape:
+        raise DatasetError(
+            f"Its features are {X.shape[0]}×{X.shape[1]}, but the training data has {like.X.shape[1]}. Give it the same."
+        )
+    X = X if X.shape[1] == like.X.shape[1] else X.T
+    return Dataset(name=name, X=X, class_names=like.class_names, feature_names=like.feature_names)
+
+
+def _short_name(variable: str) -> str:
+    return squeezed(variable.rpartition(".")[2])
+
+
+def _side(variable: str) -> str:
+    matches = (_SPLIT.search(squeezed(part)) for part in reversed(variable.split(".")))
+    return next((match[1] or match[2] for match in matches if match), "")
+
+
+def _role(variable: str) -> Role:
+    name = _short_name(variable)
+    if _TEST_ROWS.fullmatch(name) or name in ("indices", "cvindices"):
+        return Role.FOLD
+    name = _SPLIT.sub("", name)
+    if name in ("x", "data", "fea", "feature", "features", "instances"):
+        return Role.FEATURE
+    role = Role.LABEL if name in ("y", "gnd") else role_of_heading(name)
+    return role if role in (Role.CANDIDATES, Role.LABEL, Role.FOLD) else Role.IGNORE
+
+
+def _features(variables: Variables, roles: Mapping[str, Role]) -> FloatArray:
+    variable = single(roles, Role.FEATURE)
+    if variable is None:
+        raise DatasetError(
+            f"None of its variables ({listed(variables)}) is named 'data' or 'X'. Rename one, or set the roles."
+        )
+    X = as_numbers(variable, variables[variable])
+    return X[:, None] if X.ndim == 1 else X
+
+
+def _read_part(variables: Variables, roles: Mapping[str, Role], name: str, train: Dataset | None = None) -> Dataset:
+    X = _features(variables, roles)
+    names = {role: single(roles, role) for role in (Role.CANDIDATES, Role.LABEL, Role.FOLD)}
+    candidate_name, label_name, fold_name = names.values()
+    first = candidate_name or label_name
+    if first is None:
+        raise DatasetError(
+            f"None of its variables ({listed(variables)}) is named 'partial_target', 'candidates', 'target' or 'y'. "
+            "Rename one, or set the roles."
+        )
+    X, notes = _orient(X, first, as_array(first, variables[first]))
+    candidates = None
+    if candidate_name:
+        candidates = indicator(candidate_name, per_row(candidate_name, variables[candidate_name], len(X)))
+        if not candidates.any(axis=1).all():
+            row = candidates.any(axis=1).argmin() + 1
+            raise DatasetError(
+                f"Row {row} has no candidate in {candidate_name!r}. Give it at least one, or delete the row."
+            )
+    found: dict[str, Any] = {
+        "class_names": tuple(f"class {j + 1}" for j in range(0 if candidates is None else candidates.shape[1]))
+    }
+    if label_name:
+        found |= read_truth(label_name, per_row(label_name, variables[label_name], len(X)), candidates, train)
+    if fold_name:
+        found["folds"] = _folds(fold_name, variables[fold_name], len(X))
+        notes.append(f"The folds come from {fold_name!r}.")
+    features = tuple(f"feature {j + 1}" for j in range(X.shape[1]))
+    return Dataset(name=name, X=X, candidates=candidates, feature_names=features, notes=tuple(notes), **found)
+
+
+def _orient(X: FloatArray, name: str, labels: np.ndarray) -> tuple[FloatArray, list[str]]:
+    """The labels' longer side counts the samples; turn X to match."""
+    n_rows = max(labels.shape)
+    if n_rows not in X.shape:
+        raise DatasetError(
+            f"The features have {X.shape[0]} rows (and {X.shape[1]} columns), but {name!r} describes {n_rows}. "
+            "Save both for the same samples."
+        )
+    notes = (
+        [] if X.shape[0] == n_rows else ["The features were stored with one column per sample, and were transposed."]
+    )
+    if X.shape[0] == X.shape[1]:
+        notes.append("The feature matrix is square; its rows were taken as the samples.")
+    X = X if X.shape[0] == n_rows else X.T
+    limits.check_shape(*X.shape)
+    return np.ascontiguousarray(X), notes
+
+
+def _folds(name: str, value: Any, n_rows: int) -> IntArray:
+    """One fold number a row; or, for each fold, a list or a mask of its test rows."""
+    if isinstance(value, list) and value and np.ndim(value[0]):
+        tests = [as_numbers(name, part).ravel() for part in value]
+    else:
+        array = as_numbers(name, value)
+        if array.shape == (n_rows,) and not _TEST_ROWS.fullmatch(_short_name(name)):
+            return number_folds([str(number) for number in array])
+        tests = [array] if array.ndim == 1 else list(array if array.shape[0] <= array.shape[1] else array.T)
+    tests = [
+        np.flatnonzero(test) + 1 if len(test) == n_rows and np.isin(test, (0, 1)).all() else test for test in tests
+    ]
+    every = np.concatenate(tests)
+    start = 0 if (every == 0).sum() == 1 and not (every == n_rows).any() else 1
+    rows = every[every >= start] - start  # MATLAB pads unequal folds with zeros
+    if not np.isin(rows, np.arange(n_rows)).all() or len(np.unique(rows)) < len(rows):
+        raise DatasetError(
+            f"The test rows in {name!r} overlap or are out of range. Correct them, or ignore that variable."
+        )
+    folds = np.full(n_rows, -1)
+    for fold, test in enumerate(tests):
+        folds[test[test >= start].astype(int) - start] = fold
+    return number_folds([str(fold) for fold in folds])
+
+
+def _join(train: Dataset, test: Dataset) -> Dataset:
+    """One dataset whose only fold is the test part."""
+    sizes = [(part.X.shape[1], len(part.class_names)) for part in (train, test)]
+    if sizes[0] != sizes[1] or (train.label_sets is None) != (test.label_sets is None):
+        raise DatasetError(
+            f"Its training and test parts differ in (features, classes): {sizes[0]} and {sizes[1]}. Match them."
+        )
+
+    def stacked(field: str, gap: Any, shape: tuple[int, ...]) -> Any:
+        arrays = [getattr(part, field) for part in (train, test)]
+        if arrays[0] is None and (field == "candidates" or arrays[1] is None):
+            return None
+        filled = (np.full((len(part.X), *shape), gap) for part in (train, test))
+        return np.concatenate([gaps if array is None else array for array, gaps in zip(arrays, filled, strict=True)])
+
+    return replace(
+        train,
+        X=np.vstack([train.X, test.X]),
+        # Test rows get every class: their true label must not pose as a candidate set.
+        candidates=stacked("candidates", True, (len(train.class_names),)),
+        y=stacked("y", UNKNOWN, ()),
+        label_sets=stacked("label_sets", False, (len(train.class_names),)),
+        folds=np.repeat([-1, 0], [len(train.X), len(test.X)]),
+        notes=(*train.notes, f"It comes split: {len(train.X):,} rows to train on and {len(test.X):,} to score on."),
+    )
+
+
+def _class_names(variables: Variables, data: Dataset) -> tuple[str, ...]:
+    for variable, value in variables.items():
+        if _short_name(variable) in ("classnames", "labelnames", "targetnames"):
+            names = tuple(str(name).strip() for name in as_array(variable, value).ravel())
+            if len(set(names)) == len(names) == len(data.class_names):
+                return names
+    return data.class_names

@@ -1,0 +1,112 @@
+"""Candidates and true labels held in arrays: either orientation, 0/1 or ±1, one-hot or a vector."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ucl.datasets.readers import limits
+from ucl.datasets.readers.label_text import class_name, natural_order
+from ucl.datasets.record import UNKNOWN, Dataset, DatasetError
+from ucl.stages.arrays import BoolArray, FloatArray, IntArray
+
+
+def as_array(name: str, value: Any) -> np.ndarray:
+    """A dense vector or matrix of real numbers or text."""
+    try:
+        if sparse.issparse(value):
+            limits.check_cells(int(value.shape[0]) * int(value.shape[1]))
+            if value.format != "coo":
+                value.check_format(full_check=True)
+            value = value.toarray()
+        array = np.atleast_1d(np.squeeze(np.asarray(value)))
+        if array.dtype.kind == "S":
+            array = np.char.decode(array)
+    except DatasetError:
+        raise
+    except (ValueError, TypeError) as error:
+        raise DatasetError(f"{name!r} is not a regular array ({error}). Save it as a matrix.") from error
+    if array.dtype.kind not in "biufU" or array.ndim > 2 or not array.size:
+        raise DatasetError(
+            f"{name!r} holds {array.dtype} values of shape {array.shape}. Save it as a matrix of real numbers."
+        )
+    return array
+
+
+def as_numbers(name: str, value: Any) -> FloatArray:
+    array = as_array(name, value)
+    if array.dtype.kind == "U":
+        raise DatasetError(f"{name!r} holds text. Save it as numbers.")
+    with np.errstate(invalid="ignore"):
+        return array.astype(float)
+
+
+def per_row(name: str, value: Any, n_rows: int) -> np.ndarray:
+    array = as_array(name, value)
+    if n_rows not in array.shape:
+        raise DatasetError(
+            f"The features have {n_rows} rows, but {name!r} describes {max(array.shape)}. Save both for the same samples."
+        )
+    if array.shape == (n_rows, n_rows):
+        raise DatasetError(f"{name!r} is square, so its samples could be rows or columns. Save the data as a table.")
+    return array if len(array) == n_rows else array.T
+
+
+def indicator(name: str, array: np.ndarray) -> BoolArray:
+    if array.ndim != 2 or array.dtype.kind == "U" or not np.isin(array, (-1, 0, 1)).all():
+        raise DatasetError(f"{name!r} must be a matrix of 0/1 or ±1 with one entry per sample and class. Save it so.")
+    limits.check_classes(*array.shape)
+    return np.ascontiguousarray(array > 0)
+
+
+def read_truth(name: str, array: np.ndarray, candidates: BoolArray | None, train: Dataset | None) -> dict[str, Any]:
+    """The dataset's fields that follow from true labels. A test part takes its classes from `train`."""
+    if array.ndim == 2:
+        marks = indicator(name, array)
+        if candidates is not None and candidates.shape != marks.shape:
+            raise DatasetError(
+                f"{name!r} has {marks.shape[1]} classes, but the candidates {candidates.shape[1]}. Match them."
+            )
+        names = tuple(f"class {j + 1}" for j in range(marks.shape[1]))
+        if marks.sum(axis=1).max() <= 1:
+            return {"y": np.where(marks.any(axis=1), marks.argmax(axis=1), UNKNOWN), "class_names": names}
+        if candidates is not None:
+            raise DatasetError(
+                f"Row {marks.sum(axis=1).argmax() + 1} has several true labels in {name!r}. Leave one a row."
+            )
+        return {"label_sets": marks, "class_names": names}
+    if candidates is None and train is not None and train.candidates is not None:
+        y = _column_numbers(name, array, np.ones((len(array), len(train.class_names)), dtype=bool))
+        return {"y": y, "class_names": train.class_names}
+    if candidates is not None:
+        return {"y": _column_numbers(name, array, candidates)}
+    labels = [class_name(str(label)) for label in array]
+    distinct = set(labels) - {"", "nan"}
+    # Beside 0 or several other numbers, −1 is scikit-learn's mark for an unknown label; beside 1 alone it is a class.
+    names = train.class_names if train else natural_order(distinct - ({"-1"} if len(distinct) > 2 else set()))
+    limits.check_classes(len(labels), len(names))
+    if train and distinct - {"-1", *names}:
+        raise DatasetError(
+            f"{name!r} has classes that the training part lacks. Save both as matrices over all classes."
+        )
+    position = {label: index for index, label in enumerate(names)}
+    return {"y": np.array([position.get(label, UNKNOWN) for label in labels]), "class_names": names}
+
+
+def _column_numbers(name: str, array: np.ndarray, candidates: BoolArray) -> IntArray:
+    """Labels may count the candidates' columns from 0 or from 1; the candidates tell which."""
+    labels, n_classes = as_numbers(name, array), candidates.shape[1]
+    labels[np.isnan(labels)] = -2
+    if n_classes == 2 and set(labels) == {-1, 1}:
+        return (labels > 0).astype(int)
+    readings = [
+        np.maximum(labels - start, UNKNOWN).astype(int)
+        for start in (0, 1)
+        if np.isin(labels, np.arange(-2, n_classes + start)).all()
+    ]
+    if not readings:
+        raise DatasetError(f"{name!r} must hold class numbers from 0 or 1 up, for {n_classes} classes. Renumber it.")
+    agreement = [(candidates[np.arange(len(y)), y] & (y != UNKNOWN)).sum() for y in readings]
+    if len(readings) == 2 and agreement[0] == agreement[1] and (labels > 0).any():
+        raise DatasetError(f"{name!r} could count classes from 0 or from 1. Save it as a 0/1 matrix.")
+    return readings[int(np.argmax(agreement))]

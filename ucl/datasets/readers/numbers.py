@@ -1,0 +1,77 @@
+"""Text cells to numbers, with a decimal point or a decimal comma."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ucl.datasets.readers.table import Table
+from ucl.datasets.record import DatasetError
+from ucl.stages.arrays import BoolArray, FloatArray
+
+MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", "?", "-", "--", "–", "—", ".")
+YES = ("1", "1.0", "1,0", "+1", "true", "yes", "y", "x", "t", "✓")
+NO = ("0", "0.0", "0,0", "-1", "-1.0", "false", "no", "n", "f", "")
+
+
+def is_missing(cells: pd.Series) -> BoolArray:
+    return cells.str.lower().isin(MISSING).to_numpy(bool)
+
+
+def is_flag(cells: pd.Series) -> BoolArray:
+    return cells.str.lower().isin(YES + NO).to_numpy(bool)
+
+
+def to_numbers(cells: pd.Series, decimal: str) -> FloatArray:
+    """NaN where a cell is no number in this convention. Takes thousands marks, percentages and currency signs."""
+    if decimal == "." and (plain := _plain(cells)) is not None:
+        return plain
+    mark, group = (r"\.", "[, '’\u00a0\u202f]") if decimal == "." else (",", "[. '’\u00a0\u202f]")
+    text = cells.str.replace("^[−–]", "-", regex=True).str.replace(r"^\((.*)\)$", r"-\1", regex=True)
+    text = text.str.replace("^'|[ \u00a0]?[$€£¥%][ \u00a0]?", "", regex=True)
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)"
+    valid = text.str.fullmatch(
+        rf"[-+]?(?:(?:{whole}(?:{mark}[0-9]*)?|{mark}[0-9]+)(?:[eE][-+]?[0-9]+)?|[iI]nf(?:inity)?)"
+    )
+    text = text.where(valid, "nan").str.replace(group, "", regex=True).str.replace(",", ".", regex=False)
+    return text.to_numpy(object).astype(float) / np.where(cells.str.endswith("%").to_numpy(bool), 100, 1)
+
+
+def _plain(cells: pd.Series) -> FloatArray | None:
+    try:
+        return pa.array(cells).cast(pa.float64()).to_numpy()
+    except pa.ArrowInvalid:
+        return None
+
+
+def read_numbers(table: Table, names: Collection[str], decimal: str | None) -> dict[str, FloatArray]:
+    """Read columns with the one decimal mark that the table's unambiguous cells show."""
+    if decimal not in (None, ".", ","):
+        raise DatasetError(f"The decimal mark must be '.' or ','; got {decimal!r}.")
+    by_point = {name: to_numbers(table.columns[name], ".") for name in names}
+    with_commas = [name for name in names if table.columns[name].str.contains(",", regex=False).any()]
+    if decimal == "." or (decimal is None and not with_commas):
+        numbers = by_point
+    else:
+        by_comma = {name: to_numbers(table.columns[name], ",") for name in names}
+        point_only = sum((np.isnan(by_comma[name]) & ~np.isnan(by_point[name])).sum() for name in names)
+        comma_only = sum((np.isnan(by_point[name]) & ~np.isnan(by_comma[name])).sum() for name in names)
+        if decimal is None and not point_only and not comma_only:
+            for name in with_commas:
+                problem = "could have a decimal comma or a thousands comma. Set the decimal mark."
+                table.refuse(name, np.abs(by_point[name]) > np.abs(by_comma[name]), problem)
+        if decimal == "," or comma_only > point_only:
+            # A workbook's numeric cells arrive with points even where its text cells have commas.
+            numbers = by_comma | (
+                {name: by_point[name] for name in names if name not in with_commas} if table.decimal else {}
+            )
+            table.notes.append("Numbers have decimal commas.")
+        else:
+            numbers = by_point
+    for name, values in numbers.items():
+        if not np.isfinite(values).all():
+            problem = "is not a number. Correct it, empty it, or give the column another role."
+            table.refuse(name, np.isnan(values) & ~is_missing(table.columns[name]), problem)
+            table.refuse(name, np.isinf(values), "is infinite. Put a number there, or empty the cell.")
+    return numbers
