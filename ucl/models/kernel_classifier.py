@@ -21,7 +21,7 @@ class KernelClassifier(PartialLabelClassifier):
                 f"{type(self).__name__} needs n×n matrices and takes up to {MAX_DENSE_ROWS:,} rows; got {len(X):,}. "
                 "Fit it on a sample."
             )
-        self._kernel = GaussianKernel(PlainFeatures(), 0, X, X, np.float64)
+        self._kernel = GaussianKernel(PlainFeatures(), 0, X, X)
         return self._kernel.of_support()
 
     def _scores(self, X: FloatArray) -> FloatArray:

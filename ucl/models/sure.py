@@ -1,12 +1,11 @@
 """SURE: kernel ridge regression that retrains on its own best guesses."""
 
-from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from ucl.models.base import PerClassClassifier
-from ucl.models.kernels import GaussianKernel, Kernel
+from ucl.models.kernels import GaussianKernel
 from ucl.models.parameters import COUNT, NON_NEGATIVE, POSITIVE, SOLVER, Rule, as_seed
 from ucl.models.ridge import ExactRidge, LandmarkRidge, Ridge
 from ucl.models.simplex import project_to_candidates
@@ -26,7 +25,7 @@ class _Problem(NamedTuple):
     labels: int | slice
     cells: IntArray
     """Where its targets lie in the vector of all candidates; −1 for a non-candidate."""
-    kernel: Kernel
+    kernel: GaussianKernel
     ridge: Ridge
 
 
@@ -70,43 +69,51 @@ class SURE(PerClassClassifier):
         self.random_state = random_state
 
     def _fit_features(self, X: FloatArray, candidates: BoolArray, features: FeatureMap) -> None:
-        n_landmarks = self._landmark_count(len(X), features.is_shared)
-        seed = as_seed(self.random_state)
+        self._fit_views(X, candidates, [features], np.zeros(candidates.shape))
+
+    def _fit_views(self, X: FloatArray, candidates: BoolArray, views: list[FeatureMap], bonus: FloatArray) -> None:
+        """Score each class by the mean of its regressions on `views`; `bonus` joins the outputs in every round."""
         cells = np.full(candidates.shape, -1)
         cells[candidates] = np.arange(candidates.sum())
+        seed, is_alone = as_seed(self.random_state), len(views) == 1
+        offered = np.flatnonzero(candidates.any(axis=0)).tolist()
+        tasks = [(view, label) for view in views for label in ([0] if view.is_shared else offered)]
+        counts = {view.is_shared: self._landmark_count(len(X), view.is_shared, is_alone) for view in views}
 
-        def factorise(label: int) -> _Problem:
-            rows = np.arange(len(X)) if features.is_shared else np.flatnonzero(candidates[:, label])
-            labels = slice(None) if features.is_shared else label
-            if n_landmarks >= len(X):
-                kernel = self._kernel(features, label, X, X, np.float64)
-                return _Problem(labels, cells[rows, labels], kernel, ExactRidge(kernel.of_support(), self.ridge, rows))
-            landmarks = X[_choose_landmarks(len(X), rows, n_landmarks, seed + label)]
-            kernel = self._kernel(features, label, landmarks, X[sample_rows(len(X), _BANDWIDTH_ROWS, seed)], np.float32)
-            blocks = ((block, kernel.of(X[block])) for block in row_blocks(len(X)))
-            return _Problem(
-                labels, cells[rows, labels], kernel, LandmarkRidge(kernel.of_support(), blocks, self.ridge, rows)
-            )
+        def factorise(task: tuple[FeatureMap, int]) -> _Problem:
+            view, label = task
+            rows = np.arange(len(X)) if view.is_shared else np.flatnonzero(candidates[:, label])
+            labels = slice(None) if view.is_shared else label
+            kernel, ridge = self._regression(X, view, label, rows, counts[view.is_shared], seed)
+            return _Problem(labels, cells[rows, labels], kernel, ridge)
 
-        labels = [0] if features.is_shared else np.flatnonzero(candidates.any(axis=0)).tolist()
-        problems = map_threads(factorise, labels, stage="classifier")
-        fitted, final = self._retrain(problems, cells)
-        self._regressors = [(p.labels, p.kernel, *p.ridge.solve(fitted[p.cells])) for p in problems]
+        problems = map_threads(factorise, tasks, stage="classifier")
+        fitted, final = self._retrain(problems, cells, 1 / len(views), bonus[candidates])
+        self._regressors = [(p.labels, p.kernel, *p.ridge.solve(fitted[p.cells] / len(views))) for p in problems]
         self.confidence_ = unpack(final[:-1], candidates)
-        self.notes_ = [f"SURE's kernels use {n_landmarks:,} landmark rows."] if n_landmarks < len(X) else []
+        fewest = min(counts.values())
+        self.notes_ = [f"SURE's kernels use {fewest:,} landmark rows."] if fewest < len(X) else []
 
-    def _landmark_count(self, n_rows: int, is_shared: bool) -> int:
-        if self.solver == "exact" or n_rows <= (2000 if is_shared else 300):
+    def _landmark_count(self, n_rows: int, is_shared: bool, is_alone: bool) -> int:
+        """A kernel that is factored once can afford more than one that is factored for every class."""
+        if self.solver == "exact" or n_rows <= (2000 if is_shared and is_alone else 300):
             return n_rows
-        return 1500 if is_shared else 256 if n_rows <= 2000 else 512
+        return (256 if n_rows <= 2000 else 512) * (3 if is_shared else 1)
 
-    def _kernel(self, features: FeatureMap, label: int, support: FloatArray, sample: FloatArray, dtype: type) -> Kernel:
-        return GaussianKernel(features, label, support, sample, dtype)
+    def _regression(
+        self, X: FloatArray, view: FeatureMap, label: int, rows: IntArray, n_landmarks: int, seed: int
+    ) -> tuple[GaussianKernel, Ridge]:
+        if n_landmarks >= len(X):
+            kernel = GaussianKernel(view, label, X, X)
+            return kernel, ExactRidge(kernel.of_support(), self.ridge, rows)
+        landmarks = X[_choose_landmarks(len(X), rows, n_landmarks, seed + label)]
+        kernel = GaussianKernel(view, label, landmarks, X[sample_rows(len(X), _BANDWIDTH_ROWS, seed)])
+        blocks = ((block, kernel.of(X[block], np.float32)) for block in row_blocks(len(X)))
+        return kernel, LandmarkRidge(kernel.of_support(np.float32), blocks, self.ridge, rows)
 
-    def _outputs(self, ridge: Ridge) -> Callable[[FloatArray], FloatArray]:
-        return ridge.outputs
-
-    def _retrain(self, problems: list[_Problem], cells: IntArray) -> tuple[FloatArray, FloatArray]:
+    def _retrain(
+        self, problems: list[_Problem], cells: IntArray, share: float, bonus: FloatArray
+    ) -> tuple[FloatArray, FloatArray]:
         """The targets of the last regression, and those that follow from it.
 
         Targets are one vector over all candidates, with a zero at its end for the non-candidates to point at.
@@ -114,29 +121,28 @@ class SURE(PerClassClassifier):
         width = (cells >= 0).sum(axis=1).max()
         slots = np.take_along_axis(cells, np.argsort(cells < 0, axis=1, kind="stable")[:, :width], axis=1)
         is_candidate, rows = slots >= 0, np.arange(len(slots))
-        regressions = [(problem.cells, self._outputs(problem.ridge)) for problem in problems]
-        targets = np.append(np.ones(is_candidate.sum()), 0.0)
-        outputs = np.empty_like(targets)
+        targets = np.append(np.ones(len(bonus)), 0.0)
         for index in range(self.n_rounds):
             checkpoint("retraining", index / self.n_rounds)
-            for own, regress in regressions:
-                outputs[own] = regress(targets[own])
-            outputs[-1] = -np.inf
+            outputs, shares = np.append(bonus, -np.inf), share * targets
+            for problem in problems:
+                outputs[problem.cells] += problem.ridge.outputs(shares[problem.cells])
+            # Rounding lets classes that tie in theory tie in fact, so that the lowest index wins on any machine.
             guided = outputs[slots]
-            guided[rows, guided.argmax(axis=1)] += self.guidance / 2
+            guided[rows, guided.round(11).argmax(axis=1)] += self.guidance / 2
             fitted, targets = targets, np.zeros_like(targets)
             targets[slots] = project_to_candidates(guided, is_candidate)
         return fitted, targets
 
     def _scores(self, X: FloatArray) -> FloatArray:
+        def score(regressor: tuple[int | slice, GaussianKernel, FloatArray, FloatArray]) -> FloatArray:
+            _, kernel, coefficients, bias = regressor
+            return np.concatenate([kernel.of(X[block]) @ coefficients + bias for block in row_blocks(len(X))])
+
         scores = np.zeros((len(X), self.confidence_.shape[1]))
-
-        def score(regressor: tuple[int | slice, Kernel, FloatArray, FloatArray]) -> None:
-            labels, kernel, coefficients, bias = regressor
-            for block in row_blocks(len(X)):
-                scores[block, labels] = kernel.of(X[block], np.float64) @ coefficients + bias
-
-        map_threads(score, self._regressors, stage="scores", parallel=len(X) > 256)
+        parts = map_threads(score, self._regressors, stage="scores", parallel=len(X) > 256)
+        for (labels, *_), part in zip(self._regressors, parts, strict=True):
+            scores[:, labels] += part
         return scores
 
 

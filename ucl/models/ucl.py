@@ -99,8 +99,11 @@ class UCL(PartialLabelClassifier):
         self.prototypes_ = stages.features.centres
         self.classifier_ = self._new_classifier(stages.parameters.seed)
         self.classifier_.classes_, self.classifier_.n_features_in_ = self.classes_, X.shape[1]
-        self.classifier_._fit_features(X, candidates, stages.features)
+        self._train(self.classifier_, stages)
         self.notes_ = stages.notes + getattr(self.classifier_, "notes_", [])
+
+    def _train(self, classifier: PerClassClassifier, stages: Stages) -> None:
+        classifier._fit_features(stages.X, stages.candidates, stages.features)
 
     def _scores(self, X: FloatArray) -> FloatArray:
         return self.classifier_._scores(X)

@@ -28,6 +28,12 @@ def working_with(cache: StageCache | None = None, observer: Observer | None = No
         _observer.reset(observer_token)
 
 
+@contextmanager
+def without_cache(condition: bool = True) -> Iterator[None]:
+    with working_with(None if condition else _cache.get(), _observer.get()):
+        yield
+
+
 def cached(key: Key, compute: Callable[[], T]) -> T:
     cache = _cache.get()
     return compute() if cache is None else cache.get(key, compute)

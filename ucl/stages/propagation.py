@@ -66,6 +66,11 @@ def spectral_norm(values: FloatArray, candidates: BoolArray) -> float:
     return float(np.sqrt(abs(np.linalg.eigvalsh(matrix.T @ matrix)[-1])))
 
 
+def change_sizes(propagation: Propagation, candidates: BoolArray) -> FloatArray:
+    """The spectral norm of each round's change."""
+    return np.array([spectral_norm(change, candidates) for change in np.diff(propagation.history, axis=0)])
+
+
 def _flow_between_candidates(neighbours: Neighbours, weights: FloatArray, candidates: BoolArray) -> sparse.csr_array:
     """W restricted to (row, class) candidates, so that a round costs the same for 171 classes as for 3."""
     rows, classes = np.nonzero(candidates)

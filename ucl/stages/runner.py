@@ -108,10 +108,14 @@ class Stages:
         """(L, 4), the columns indexed by `Region`."""
         return np.stack([(self.regions == region).sum(axis=0) for region in Region], axis=1)
 
+    def wanted_counts(self, label: int) -> dict[Region, int]:
+        """The clusters that Eq. 5 asks for, before any cap."""
+        return cluster_counts(self.region_sizes[label].tolist(), self.parameters.rho)
+
     @cached_property
     def _wanted_counts(self) -> list[dict[Region, int]]:
-        sizes = self.region_sizes[:1] if self.parameters.partition == "none" else self.region_sizes
-        return [cluster_counts(own.tolist(), self.parameters.rho) for own in sizes]
+        n_distinct = 1 if self.parameters.partition == "none" else self.candidates.shape[1]
+        return [self.wanted_counts(label) for label in range(n_distinct)]
 
     @cached_property
     def prototypes(self) -> list[ClassPrototypes]:

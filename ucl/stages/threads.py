@@ -4,6 +4,7 @@ One BLAS thread also fixes the order of sums, so a seed gives the same result on
 """
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -22,6 +23,7 @@ R = TypeVar("R")
 
 # Each thread holds one class's matrices, so this bounds memory too.
 _MAX_THREADS = 8
+_helpers = ThreadPoolExecutor(_MAX_THREADS - 1, thread_name_prefix="ucl")
 _lock = threading.Lock()
 _limit = ExitStack()
 _holders = 0
@@ -57,21 +59,30 @@ def single_threaded_blas() -> Iterator[None]:
 
 
 def map_threads(function: Callable[[T], R], items: Sequence[T], *, stage: str, parallel: bool = True) -> list[R]:
-    """Map in order, passing a checkpoint before each item."""
+    """Map in order, passing a checkpoint before each item.
 
-    def run(index: int) -> R:
-        checkpoint(stage, index / len(items))
-        return function(items[index])
+    The caller works through the items and idle helpers join in, so a fit never queues behind another visitor's.
+    """
+    results: dict[int, R] = {}
+    waiting = iter(range(len(items)))
 
-    with single_threaded_blas():
-        if not parallel or len(items) < 2 or _n_threads() == 1:
-            return [run(index) for index in range(len(items))]
-        pool = ThreadPoolExecutor(_n_threads())
+    def work() -> None:
         try:
-            futures = [pool.submit(copy_context().run, run, index) for index in range(len(items))]
-            return [future.result() for future in futures]
+            for index in waiting:
+                checkpoint(stage, index / len(items))
+                results[index] = function(items[index])
         finally:
-            pool.shutdown(cancel_futures=True)
+            deque(waiting, maxlen=0)  # after an error, leave nothing for the others
+
+    n_helpers = min(_n_threads(), len(items)) - 1 if parallel else 0
+    with single_threaded_blas():
+        helpers = [_helpers.submit(copy_context().run, work) for _ in range(n_helpers)]
+        try:
+            work()
+        finally:
+            for helper in [helper for helper in helpers if not helper.cancel()]:
+                helper.result()
+    return [results[index] for index in range(len(items))]
 
 
 def row_blocks(n_rows: int, size: int = 2048) -> list[slice]:

@@ -1,0 +1,89 @@
+"""Ten-fold accuracy over three seeds: python -m tests.benchmarks.accuracy [default | exact | plus | uci | suggest]"""
+
+import sys
+
+import joblib
+import numpy as np
+import pandas as pd
+
+from ucl.datasets import load_dataset
+from ucl.experiments import suggestion
+from ucl.experiments.settings import Settings
+from ucl.experiments.trial import Trial
+from ucl.stages.cache import StageCache
+from ucl.stages.context import working_with
+
+REAL = ("lost", "msrcv2", "birdsong")
+PLUS = {
+    "SURE": {"method": "sure"},
+    "UCL": {},
+    "blend": {"method": "ucl-plus", "cooccurrence": False},
+    "co-occurrence": {"method": "ucl-plus", "blend": False},
+    "UCL+": {"method": "ucl-plus"},
+    "UCL+, no partition": {"method": "ucl-plus", "partition": "none"},
+}
+
+
+def accuracies(name, base, variants, seed):
+    data = load_dataset(name)
+    scores = {title: [] for title in variants}
+    for fold in range(10):
+        with working_with(StageCache(2**30)):
+            for title, changes in variants.items():
+                trial = Trial(data, Settings(dataset=name, seed=seed).moved(**base | changes))
+                scores[title].append(trial.fold(fold).metrics["accuracy"])
+    return {"data": " ".join([name, *(f"{key}={value}" for key, value in base.items())])} | {
+        title: np.mean(own) for title, own in scores.items()
+    }
+
+
+def report(conditions, variants):
+    tasks = (joblib.delayed(accuracies)(name, base, variants, seed) for name, base in conditions for seed in range(3))
+    table = pd.DataFrame(joblib.Parallel(-1)(tasks)).groupby("data", sort=False).mean()
+    table.loc["mean"] = table.mean()
+    print(table.round(4).to_string(), flush=True)
+
+
+def time_ratio(name):
+    data = load_dataset(name)
+    trials = [Trial(data, Settings(method=method)) for method in ("ucl", "ucl-plus")]
+    seconds = np.median([[trial.fold(fold).metrics["seconds"] for trial in trials] for fold in range(5)], axis=0)
+    return seconds[1] / seconds[0]
+
+
+def nested(name):
+    with working_with(StageCache(2**30)):
+        folds = list(suggestion.nested_check(Trial(load_dataset(name), Settings(dataset=name))))
+    return f"{name}\n{suggestion.nested_summary(folds).round(4).to_string(index=False)}"
+
+
+def main(part):
+    if part == "default":
+        report([(name, {}) for name in REAL], {"UCL": {}})
+    elif part == "exact":
+        stresses = ({}, {"sigma": 0.1}, {"rho": 0.5}, {"sigma": 0.1, "rho": 0.5})
+        report(
+            [(name, base) for name in ("glass", "lost") for base in stresses],
+            {"default": {}, "exact": {"solver": "exact"}},
+        )
+    elif part == "plus":
+        report([(name, {}) for name in REAL], PLUS)
+        print("UCL+ over UCL in time:", {name: round(time_ratio(name), 2) for name in ("glass", "yeast", *REAL)})
+    elif part == "uci":
+        pair = {title: PLUS[title] for title in ("UCL", "UCL+")}
+        report([(name, {"r": r}) for name in ("zoo", "glass", "yeast", "digits") for r in (1, 2, 3)], pair)
+        report(
+            [(name, {}) for name in ("iris", "wine", "spirals", "moons")]
+            + [(name, {"epsilon": 0.7}) for name in ("glass", "digits")],
+            pair,
+        )
+    elif part == "suggest":
+        print(
+            *joblib.Parallel(-1)(map(joblib.delayed(nested), ("lost", "msrcv2", "glass", "zoo", "wine", "yeast"))),
+            sep="\n",
+        )
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ["default"]:
+        main(part)

@@ -1,0 +1,1 @@
+"""Settings, cross-validation, sweeps, ablation and significance. Results are tidy DataFrames. Internal."""

@@ -1,0 +1,38 @@
+"""The paper's experiments, as runs."""
+
+from ucl.datasets.record import Dataset
+from ucl.experiments import studies
+from ucl.experiments.methods import METHODS
+from ucl.experiments.settings import Settings
+from ucl.experiments.studies import Run
+
+PAPER_DATASETS = ("zoo", "glass", "yeast", "lost", "msrcv2", "mirflickr", "birdsong", "soccer")
+PARTS = ("tables", "figure1", "figure2", "figure3")
+TABLE_6 = ("UCL-KNN", "PL-KNN", "UCL-SVM", "PL-SVM")
+_MAIN_METHODS = [name for name in METHODS if name == "ucl" or not METHODS[name].is_ucl]
+_FIGURE_2 = {
+    "tau_high": (0.5, 0.6, 0.7, 0.8, 0.9),
+    "tau_low": (0.1, 0.2, 0.3, 0.4),
+    "alpha": (0.1, 0.3, 0.5, 0.7, 1.0),
+    "rho": (0.1, 0.2, 0.3, 0.4),
+}
+_FIGURE_2_DATASETS = ("lost", "msrcv2", "glass")
+
+
+def paper_runs(settings: Settings, data: Dataset, parts: tuple[str, ...]) -> list[Run]:
+    settings = settings.moved(preprocessing="unit")
+    is_synthetic = data.candidates is None
+    runs = []
+    if "tables" in parts and is_synthetic:
+        for r in range(1, min(len(data.class_names), 4)):
+            runs += studies.comparison(settings.moved(r=r), _MAIN_METHODS, papers_setup=True)
+    elif "tables" in parts:
+        runs += studies.comparison(settings, [*_MAIN_METHODS, "ucl-knn", "ucl-svm"], papers_setup=True)
+    if "figure1" in parts and is_synthetic:
+        for tenths in range(1, 8):
+            runs += studies.comparison(settings.moved(epsilon=tenths / 10), _MAIN_METHODS, True, "co-occurrence")
+    if "figure2" in parts and (settings.dataset in _FIGURE_2_DATASETS or settings.dataset not in PAPER_DATASETS):
+        runs += [run for name, values in _FIGURE_2.items() for run in studies.sweep(settings, name, values)]
+    if "figure3" in parts:
+        runs += studies.ablation(settings, has_truth=data.y is not None)
+    return runs

@@ -1,0 +1,149 @@
+"""One dataset under one set of settings: its stages on all rows, and its held-out folds."""
+
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from ucl.datasets.record import Dataset, content_key
+from ucl.experiments import metrics
+from ucl.experiments.methods import METHODS, build_model
+from ucl.experiments.oracle import ORACLE, as_oracle
+from ucl.experiments.preparation import make_folds, prepare, preprocess, preprocessing_steps, resolve_preprocessing
+from ucl.experiments.settings import Settings
+from ucl.models.ucl import UCL
+from ucl.stages.arrays import BoolArray, FloatArray, IntArray
+from ucl.stages.cache import Key, digest
+from ucl.stages.context import cached, is_cached, without_cache
+from ucl.stages.runner import Stages
+
+
+@dataclass(frozen=True)
+class FoldResult:
+    rows: IntArray
+    predicted: IntArray
+    margin: FloatArray
+    """The winning score's lead over the runner-up."""
+    metrics: dict[str, float]
+    notes: tuple[str, ...]
+
+
+class Trial:
+    """Everything is computed on first use, through the cache in force."""
+
+    def __init__(self, source: Dataset, settings: Settings) -> None:
+        self.source, self.settings = source, settings
+        self.data = prepare(source, settings)
+        assert self.data.candidates is not None
+        self.candidates: BoolArray = self.data.candidates
+        self.preprocessing = resolve_preprocessing(settings.preprocessing, self.data)
+
+    def with_settings(self, **changes: Any) -> "Trial":
+        return Trial(self.source, self.settings.moved(**changes))
+
+    @cached_property
+    def folds(self) -> list[tuple[IntArray, IntArray]]:
+        return make_folds(self.data, self.settings.n_folds, self.settings.seed)
+
+    @property
+    def score_name(self) -> str:
+        """The metric that stands for held-out quality: accuracy, or without true labels the covering rate."""
+        return "covering" if self.data.y is None else "accuracy"
+
+    @cached_property
+    def X(self) -> FloatArray:
+        """All rows, preprocessed."""
+        return cached(("preprocessing", *self._data_key), lambda: self._preprocess(self.data.X)[0])
+
+    @cached_property
+    def stages(self) -> Stages:
+        """UCL's stages on all rows: what the maps show."""
+        return self._new_model(slice(None))._stages(self.X, self.candidates)
+
+    @cached_property
+    def model(self) -> Any:
+        """Fitted on all rows."""
+        return cached(("model", *self.key), lambda: self._new_model(slice(None)).fit(self.X, self.candidates))
+
+    @cached_property
+    def key(self) -> Key:
+        """Equal for two trials exactly when they would fit the same model to the same data."""
+        return (*self._data_key, _describe(build_model(self.settings, self.data)))
+
+    def computed(self) -> "Trial":
+        """Itself, now holding the all-rows model and stages, so that a page need not wait for them."""
+        _ = self.model, self.stages.features, self.stages.weights
+        return self
+
+    def scores(self, rows: FloatArray) -> FloatArray:
+        """The all-rows model's class scores for raw feature rows."""
+        return _class_scores(self.model, self._preprocess(self.data.X, rows)[1])
+
+    def fold_key(self, fold: int, timed: bool = False) -> Key:
+        return ("fold", *self.key, digest(self.folds[fold][1]), timed)
+
+    def has_fold(self, fold: int) -> bool:
+        return is_cached(self.fold_key(fold))
+
+    def fold(self, fold: int, timed: bool = False) -> FoldResult:
+        """Train without the fold's rows, and predict them. A `timed` fit shares no stage with other fits."""
+        return cached(self.fold_key(fold, timed), lambda: self._evaluate(fold, timed))
+
+    @property
+    def _data_key(self) -> Key:
+        return (content_key(self.data), self.preprocessing)
+
+    def _preprocess(self, train: FloatArray, *others: FloatArray) -> list[FloatArray]:
+        return preprocess(preprocessing_steps(self.preprocessing, self.data), train, *others)
+
+    def _new_model(self, rows: IntArray | slice) -> Any:
+        model = build_model(self.settings, self.data)
+        if self.settings.partition == ORACLE and METHODS[self.settings.method].is_ucl:
+            return as_oracle(model, self._truth(rows))
+        return model
+
+    def _truth(self, rows: IntArray | slice) -> IntArray | None:
+        return None if self.data.y is None else self.data.y[rows]
+
+    def _evaluate(self, fold: int, timed: bool) -> FoldResult:
+        train, test = self.folds[fold]
+        key = ("preprocessing", *self._data_key, digest(test))
+        X_train, X_test = cached(key, lambda: self._preprocess(self.data.X[train], self.data.X[test]))
+        model, start = self._new_model(train), time.perf_counter()
+        with without_cache(timed):
+            scores = _class_scores(model.fit(X_train, self.candidates[train]), X_test)
+        seconds, predicted, ranked = time.perf_counter() - start, scores.argmax(axis=1), np.sort(scores, axis=1)
+        found = dict.fromkeys(metrics.METRICS, np.nan) | {
+            "accuracy": metrics.accuracy(predicted, self._truth(test)),
+            "covering": float(metrics.is_covered(predicted, self.candidates[test]).mean()),
+            "features": X_train.shape[1],
+            "seconds": seconds,
+        }
+        if isinstance(model, UCL):
+            found |= self._stage_metrics(model, train)
+        return FoldResult(test, predicted, ranked[:, -1] - ranked[:, -2], found, tuple(getattr(model, "notes_", ())))
+
+    def _stage_metrics(self, model: UCL, train: IntArray) -> dict[str, float]:
+        candidates, y = self.candidates[train], self._truth(train)
+        counts = [len(centres) for centres in model.prototypes_]
+        return {
+            "disambiguation": metrics.disambiguation_accuracy(model.confidence_, y),
+            "uncertain": metrics.uncertain_share(model.regions_, candidates),
+            "purity": metrics.purity(model.regions_, y),
+            "prototypes": counts[0] if model.partition == "none" else sum(counts),
+            "features": float(np.mean(counts)),
+        }
+
+
+def _class_scores(model: Any, X: FloatArray) -> FloatArray:
+    return model[-1].class_scores(model[:-1].transform(X)) if hasattr(model, "steps") else model.class_scores(X)
+
+
+def _describe(value: Any) -> Any:
+    """An estimator's class and arguments, as nested tuples."""
+    if isinstance(value, BaseEstimator):
+        return (type(value).__name__, _describe(list(value.get_params(deep=False).items())))
+    return tuple(map(_describe, value)) if isinstance(value, list | tuple) else value
