@@ -1,0 +1,47 @@
+"""The `ucl` command. Libraries are imported inside the commands, so that the dashboard and --help start at once."""
+
+from typing import Any
+
+import click
+
+from ucl.cli import data_commands, experiment_commands
+from ucl.paths import APP_ROOT
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except ValueError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(f"{error}. Check the path and its permissions.") from error
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"show_default": True})
+@click.option("--host", default="127.0.0.1", help="The address to listen on; 0.0.0.0 lets a class in.")
+@click.option("--port", type=click.IntRange(1, 65535), help="[default: the first free one from 8501]")
+@click.option("--no-browser", is_flag=True, help="Don't open a browser.")
+@click.version_option(package_name="ucl-explorer")
+@click.pass_context
+def main(context: click.Context, host: str, port: int | None, no_browser: bool) -> None:
+    """Explore partial-label learning with UCL. Without a command, start the dashboard."""
+    if context.invoked_subcommand is None:
+        _serve(host, port, no_browser)
+
+
+def _serve(host: str, port: int | None, no_browser: bool) -> None:
+    from streamlit.web import cli
+
+    options = [
+        f"--server.address={host}",
+        *[f"--server.port={port}"] * bool(port),
+        *["--server.headless=true"] * no_browser,
+    ]
+    cli.main(["run", str(APP_ROOT / "app.py"), *options], prog_name="streamlit")
+
+
+for command in (*data_commands.COMMANDS, *experiment_commands.COMMANDS):
+    main.add_command(command)

@@ -1,0 +1,52 @@
+"""Commands on one dataset: inspect and disambiguate."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ucl.cli.options import FILE, OUTPUT, live_method_option, model_options, open_data, reading_options, settings_from
+
+
+@click.command()
+@click.argument("file")
+@reading_options
+def inspect(file: str, **options: Any) -> None:
+    """Show how a file is read: its size, its columns' roles, and anything odd."""
+    from ucl.datasets.description import describe
+
+    for line in describe(open_data(file, options)):
+        click.echo(line)
+
+
+@click.command()
+@click.argument("file")
+@click.option("-o", "--output", type=OUTPUT, required=True, help="The CSV file to write.")
+@click.option("--predict", type=FILE, help="Write predictions for this file's rows instead.")
+@live_method_option
+@model_options
+@reading_options
+def disambiguate(file: str, output: Path, predict: Path | None, **options: Any) -> None:
+    """Write each row's resolved label, confidence and runner-up, least certain first."""
+    from ucl.datasets.readers.dispatch import read_new_rows
+    from ucl.experiments.resolution import predict_rows, resolve_labels
+    from ucl.experiments.trial import Trial
+    from ucl.export.files import write_atomically
+    from ucl.export.tables import to_csv
+
+    if output.resolve() in (Path(file).resolve(), predict and predict.resolve()):
+        raise click.UsageError("The output would replace an input. Choose another name.")
+    if not output.parent.is_dir():
+        raise click.UsageError(f"The folder {output.parent} does not exist. Make it, or choose another.")
+    trial = Trial(open_data(file, options), settings_from(options))
+    table = predict_rows(trial, read_new_rows(predict, trial.source)) if predict else resolve_labels(trial)
+    write_atomically(output, to_csv(table))
+    made = ["The file has no candidates, so they were made from its labels by p, r and ε."] * (
+        trial.source.candidates is None
+    )
+    for note in (*trial.source.notes, *made, *trial.model.notes_):
+        click.echo(note, err=True)
+    click.echo(f"Wrote {len(table):,} rows to {output}.")
+
+
+COMMANDS = (inspect, disambiguate)

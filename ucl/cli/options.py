@@ -1,0 +1,112 @@
+"""The options that commands share, and what they turn into."""
+
+from collections.abc import Callable
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ucl.experiments.parameters import OVERLAP, PARAMETERS
+from ucl.experiments.settings import CLASSIFIERS, LIVE_METHODS, MAX_SEED, PREPROCESSING, Settings
+
+if TYPE_CHECKING:
+    from ucl.datasets.record import Dataset
+
+Command = Callable[..., Any]
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT = click.Path(dir_okay=False, path_type=Path)
+
+
+def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def value_type(name: str) -> click.ParamType:
+    parameter = PARAMETERS.get(name, OVERLAP)
+    if isinstance(parameter.step, int):
+        return click.IntRange(int(parameter.low), int(parameter.high))
+    return click.FloatRange(parameter.low, parameter.high)
+
+
+def _number_option(name: str) -> Callable[[Command], Command]:
+    flags = [f"--{name.replace('_', '-')}", *["--k"] * (name == "n_neighbors")]
+    label = PARAMETERS.get(name, OVERLAP).label
+    return click.option(*flags, name, type=value_type(name), default=getattr(Settings, name), help=label)
+
+
+def _choice_option(name: str, choices: Any) -> Callable[[Command], Command]:
+    return click.option(f"--{name}", type=click.Choice(list(choices)), default=getattr(Settings, name))
+
+
+reading_options = _together(
+    click.option("--role", "roles", multiple=True, metavar="COLUMN=ROLE", help="Correct a column's role. Repeatable."),
+    click.option("--sheet", help="The workbook's sheet."),
+    click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where the file leaves it open."),
+    click.option("--encoding", help="The text's encoding, such as cp1250."),
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0, MAX_SEED), default=0, help="For labels, folds and clustering."
+)
+model_options = _together(
+    *map(_number_option, [*PARAMETERS, "overlap"]),
+    _choice_option("preprocessing", PREPROCESSING),
+    _choice_option("partition", ("pun", "pn", "none")),
+    _choice_option("clustering", ("spectral", "kmeans")),
+    _choice_option("classifier", CLASSIFIERS),
+    _choice_option("solver", ("auto", "exact")),
+    seed_option,
+)
+live_method_option = _choice_option("method", LIVE_METHODS)
+running_options = _together(
+    click.option("--folds", "n_folds", type=click.IntRange(2), default=10, help="Unless the data has its own."),
+    click.option(
+        "--folds-file", "folds_files", multiple=True, type=FILE, help="Each row's test fold. One per dataset."
+    ),
+    click.option("--jobs", type=click.IntRange(1), help="Local processes.  [default: all cores]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on a Dask cluster."),
+)
+
+
+def settings_from(options: dict[str, Any]) -> Settings:
+    settings = Settings(
+        subsample=False, **{own.name: options[own.name] for own in fields(Settings) if own.name in options}
+    )
+    if settings.tau_low > settings.tau_high:
+        raise click.UsageError("--tau-low is above --tau-high. Lower the one or raise the other.")
+    if settings.epsilon is not None and settings.r != 1:
+        raise click.UsageError("--epsilon gives each row one false candidate. Leave --r out.")
+    return settings
+
+
+def open_data(name: str, options: dict[str, Any]) -> "Dataset":
+    """A built-in dataset, or else a file."""
+    from ucl.datasets.catalog import CATALOG, load_dataset
+    from ucl.datasets.readers.dispatch import read_dataset
+
+    if name.lower() in CATALOG or not (Path(name).exists() or Path(name).suffix):
+        return load_dataset(name, overlap=options.get("overlap", Settings.overlap), random_state=options.get("seed", 0))
+    if malformed := [pair for pair in options.get("roles", ()) if "=" not in pair]:
+        raise click.UsageError(f"--role takes COLUMN=ROLE; got {malformed[0]!r}.")
+    roles = dict(pair.rsplit("=", 1) for pair in options.get("roles", ()))
+    return read_dataset(name, roles=roles, **{key: options.get(key) for key in ("sheet", "decimal", "encoding")})
+
+
+def open_all(names: tuple[str, ...], options: dict[str, Any]) -> list["Dataset"]:
+    """Each folds file goes to the only dataset, or to the one that its name starts with."""
+    from ucl.datasets.readers.folds import read_folds
+
+    datasets = [open_data(name, options) for name in names]
+    for path in options["folds_files"]:
+        owners = [
+            i for i, data in enumerate(datasets) if len(datasets) == 1 or path.name.startswith(Path(data.name).stem)
+        ]
+        if len(owners) != 1:
+            raise click.UsageError(f"It is unclear which dataset {path.name} is for. Name it like lost-folds.csv.")
+        datasets[owners[0]] = replace(datasets[owners[0]], folds=read_folds(path, len(datasets[owners[0]].X)))
+    return datasets

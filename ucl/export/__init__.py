@@ -1,0 +1,1 @@
+"""Tables, LaTeX and the Python script, in which users' text stays text. Internal."""

@@ -1,0 +1,90 @@
+"""Result tables with readable headings, shared by the pages and the command line."""
+
+import numpy as np
+import pandas as pd
+
+from ucl.experiments.metrics import METRICS
+from ucl.experiments.multilabel import HIGHER_IS_BETTER
+from ucl.experiments.parameters import PARAMETERS
+from ucl.experiments.studies import GRID_SEPARATOR
+from ucl.experiments.summaries import mean_over_folds
+
+
+def mean_and_deviation(mean: float, deviation: float, digits: int = 3) -> str:
+    if np.isnan(mean):
+        return ""
+    return f"{mean:.{digits}f}" + ("" if np.isnan(deviation) else f" ± {deviation:.{digits}f}")
+
+
+def _scores(table: pd.DataFrame, digits: int = 3) -> list[str]:
+    return [mean_and_deviation(*pair, digits) for pair in zip(table["mean"], table["std"], strict=True)]
+
+
+def comparison_table(table: pd.DataFrame, metric: str, reference: str) -> pd.DataFrame:
+    """From `summaries.against`."""
+    report = pd.DataFrame(
+        {
+            "Method": table["variant"],
+            f"{METRICS[metric]}, measured": _scores(table),
+            "Published": table["published"],
+            f"{reference} by t-test": table["t_test"],
+            f"{reference} by corrected test": table["corrected"],
+            "s / fold": table["seconds"],
+        }
+    )
+    return report if table["published"].any() else report.drop(columns="Published")
+
+
+def ablation_table(table: pd.DataFrame, metric: str, reference: str) -> pd.DataFrame:
+    leads = [mean_and_deviation(*pair) for pair in zip(table["lead"], table["interval"], strict=True)]
+    return pd.DataFrame(
+        {
+            "Strategy": table["variant"],
+            METRICS[metric]: _scores(table),
+            f"Lead of {reference} (95%)": leads,
+            METRICS["features"]: table["features"].round().astype("Int64"),
+        }
+    )
+
+
+def sweep_table(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """For the cells of one sweep or grid."""
+    names = cells["variant"].iloc[0].split(GRID_SEPARATOR)
+    table = mean_over_folds(cells, ["dataset", *names], metric)
+    columns = {
+        PARAMETERS[name].symbol if name in PARAMETERS else name: table[name].map("{:g}".format) for name in names
+    }
+    return pd.DataFrame(
+        {"Dataset": table["dataset"], **columns, METRICS[metric]: _scores(table), "Folds": table["folds"]}
+    )
+
+
+def paper_table(table: pd.DataFrame) -> pd.DataFrame:
+    """From `summaries.against_by_condition`."""
+    return pd.DataFrame(
+        {
+            "Dataset": table["dataset"],
+            "r": table["r"],
+            "Method": table["variant"],
+            "Measured": _scores(table, 4),
+            "Published": table["published"],
+            "UCL by t-test": table["t_test"],
+            "UCL by corrected test": table["corrected"],
+        }
+    )
+
+
+def tally_table(tally: pd.DataFrame) -> pd.DataFrame:
+    return tally.set_axis(["UCL against", "By t-test", "By corrected test"], axis=1)
+
+
+def multilabel_table(records: pd.DataFrame) -> pd.DataFrame:
+    """Metrics × methods, from one record per fold and method."""
+    table = {
+        "Metric": [
+            f"{name} ({'higher' if is_gain else 'lower'} is better)" for name, is_gain in HIGHER_IS_BETTER.items()
+        ]
+    }
+    for method, own in records.groupby("method", sort=False):
+        table[str(method)] = [mean_and_deviation(own[name].mean(), own[name].std()) for name in HIGHER_IS_BETTER]
+    return pd.DataFrame(table)

@@ -1,0 +1,128 @@
+"""What every map shares: the rows' places, their hover text, and the sample or group being followed."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ucl.datasets.record import UNKNOWN, Dataset, row_name
+from ucl.figures.style import GRID, INK, MUTED, PAPER, Figure, Trace, figure, literal
+from ucl.stages.arrays import BoolArray, FloatArray, IntArray
+
+# A page gets only about eight WebGL charts, and SVG exports as vectors, so WebGL is for large maps alone.
+_MOST_SVG_POINTS = 2500
+_MOST_DESCRIBED_ROWS = 6000
+
+
+def describe_rows(data: Dataset) -> np.ndarray | None:
+    """Each row's hover text; None where there are too many to send."""
+    if len(data.X) > _MOST_DESCRIBED_ROWS:
+        return None
+    names = np.array([literal(name) for name in data.class_names], dtype=object)
+    sets, kind = (data.candidates, "candidates") if data.candidates is not None else (data.label_sets, "labels")
+    texts = []
+    for row in range(len(data.X)):
+        text = f"<b>{literal(row_name(data, row))}</b>"
+        if sets is not None:
+            own = names[sets[row]]
+            text += f"<br>{kind}: {', '.join(own[:6]) or 'none'}{', …' if len(own) > 6 else ''}"
+        if data.y is not None and data.y[row] != UNKNOWN:
+            text += f"<br>true label: {names[data.y[row]]}"
+        texts.append(text)
+    return np.array(texts)
+
+
+@dataclass(frozen=True)
+class Canvas:
+    points: FloatArray
+    key: str
+    """Zoom lasts while this stays the same."""
+    caption: str
+    hover: np.ndarray | None
+    group: BoolArray | None = None
+    """The rows to light up; the rest are greyed out."""
+    sample: int | None = None
+    neighbours: dict[int, float] = field(default_factory=dict)
+    """The sample's neighbours, with their weights."""
+
+    @property
+    def point_size(self) -> float:
+        return float(np.clip(130 / np.sqrt(len(self.points)), 2.5, 8))
+
+    @property
+    def ranges(self) -> list[list[float]]:
+        low, high = self.points.min(axis=0), self.points.max(axis=0)
+        margin = np.where(high > low, 0.06 * (high - low), 1)
+        return np.column_stack([low - margin, high + margin]).tolist()
+
+    def scatter(self, rows: IntArray, name: str, marker: dict[str, Any], detail: str = "", **options: Any) -> Trace:
+        """Some rows as a trace whose `customdata` is their numbers, which is how a click finds its sample."""
+        marker = {"size": self.point_size, "line": {"width": 0}, "opacity": 0.9} | marker
+        if self.group is not None:
+            marker["opacity"] = np.where(self.group[rows], 1.0, 0.12)
+        trace = {
+            "type": "scatter" if len(self.points) <= _MOST_SVG_POINTS else "scattergl",
+            "mode": "markers",
+            "name": name,
+            "x": self.points[rows, 0],
+            "y": self.points[rows, 1],
+            "customdata": rows,
+            "marker": marker,
+            "meta": {"event": "sample"},
+            "hovertemplate": ("" if self.hover is None else "%{text}<br>")
+            + f"{detail or '%{fullData.name}'}<extra></extra>",
+        }
+        return trace | ({} if self.hover is None else {"text": self.hover[rows]}) | options
+
+    def figure(self, traces: list[Trace], **layout: Any) -> Figure:
+        hidden = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True, "mirror": True}
+        x_axis, y_axis = (hidden | {"linecolor": GRID, "range": own} for own in self.ranges)
+        corner = {
+            "xref": "paper",
+            "yref": "paper",
+            "x": 0,
+            "y": 0,
+            "showarrow": False,
+            "font": {"color": MUTED, "size": 11},
+        }
+        base = {
+            "xaxis": x_axis,
+            "yaxis": y_axis,
+            "uirevision": self.key,
+            "showlegend": True,
+            "margin": {"l": 2, "r": 2, "t": 32, "b": 2},
+            "annotations": [corner | {"text": self.caption}, *layout.pop("annotations", [])],
+            "meta": {"map": True},
+        }
+        return figure([*traces, *self._sample_traces()], **base | layout)
+
+    def _sample_traces(self) -> list[Trace]:
+        if self.sample is None:
+            return []
+        x, y = self.points[self.sample]
+        quiet = {"type": "scatter", "hoverinfo": "skip", "showlegend": False}
+        heaviest = max(self.neighbours.values(), default=1)
+        edges = [
+            quiet
+            | {
+                "name": "edge",
+                "mode": "lines",
+                "x": [x, self.points[row, 0]],
+                "y": [y, self.points[row, 1]],
+                "line": {"color": INK, "width": 0.3 + 1.7 * weight / heaviest},
+                "opacity": 0.55,
+            }
+            for row, weight in self.neighbours.items()
+        ]
+        ring = {"symbol": "circle-open", "size": 19}
+        return edges + [
+            quiet
+            | {
+                "name": "selected",
+                "mode": "markers",
+                "x": [x],
+                "y": [y],
+                "marker": ring | {"color": c, "line": {"width": w}},
+            }
+            for c, w in ((PAPER, 5), (INK, 2.5))
+        ]

@@ -1,0 +1,163 @@
+"""The maps: one point per row, coloured by what a stage made of it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ucl.datasets.record import UNKNOWN
+from ucl.embedding.layouts import places_of_groups
+from ucl.figures.canvas import Canvas
+from ucl.figures.style import (
+    FAINT,
+    INK,
+    PAPER,
+    POINT_SCALE,
+    REGION_MARKS,
+    RIGHT,
+    WRONG,
+    Figure,
+    Trace,
+    class_marker,
+    colour_bar,
+    short,
+)
+from ucl.stages.arrays import BoolArray, FloatArray, IntArray
+from ucl.stages.partition import Region
+from ucl.stages.prototypes import ClassPrototypes
+
+_MOST_LEGEND_CLASSES = 5
+_MOST_NAMED_CLASSES = 30
+_MOST_FRAME_VALUES = 400_000
+
+
+def _backdrop(canvas: Canvas, rows: IntArray, name: str) -> Trace:
+    return canvas.scatter(rows, name, {"color": FAINT, "size": 0.65 * canvas.point_size})
+
+
+def confidence_map(
+    canvas: Canvas, confidence: FloatArray, is_candidate: BoolArray, history: FloatArray | None = None
+) -> Figure:
+    """One class's confidences. With `history` (rounds × its candidates), the browser can play them."""
+    rows = np.flatnonzero(is_candidate)
+    sizes = [0.75 * canvas.point_size, 1.5 * canvas.point_size]
+    bar = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "len": 0.42, "ypad": 2}
+    marker = {
+        "color": confidence[rows],
+        "size": np.interp(confidence[rows], [0, 1], sizes),
+        "colorscale": POINT_SCALE,
+        "cmin": 0,
+        "cmax": 1,
+        "colorbar": colour_bar(
+            "", **bar, thickness=7, tickvals=[0, 0.5, 1], tickfont={"size": 10}, ticklabelposition="outside"
+        ),
+    }
+    points = canvas.scatter(rows, "candidate", marker, "confidence %{marker.color:.2f}", showlegend=False)
+    if history is not None:
+        rounds = (
+            np.unique(
+                np.geomspace(1, len(history), max(_MOST_FRAME_VALUES // max(len(rows), 1), 2)).round().astype(int)
+            )
+            - 1
+        )
+        points["meta"] = {"event": "sample", "rounds": rounds, "frames": list(history[rounds]), "sizes": sizes}
+    return canvas.figure([_backdrop(canvas, np.flatnonzero(~is_candidate), "not a candidate"), points])
+
+
+def _region_traces(canvas: Canvas, regions: IntArray, scale: float = 1, opacity: float = 0.9) -> dict[Region, Trace]:
+    traces = {}
+    for region, mark in REGION_MARKS.items():
+        rows = np.flatnonzero(regions == region)
+        if (region == Region.ALL) == (regions[0] == Region.ALL):
+            size = canvas.point_size * scale * (0.7 if region in (Region.NEGATIVE, Region.ALL) else 1.25)
+            marker = {"color": mark.colour, "symbol": mark.symbol, "size": size, "opacity": opacity}
+            traces[region] = canvas.scatter(
+                rows, f"{mark.letter} {len(rows):,}", marker, mark.title, legendrank=-len(traces)
+            )
+    return traces
+
+
+def partition_map(canvas: Canvas, regions: IntArray, confidence: FloatArray | None = None) -> Figure:
+    """One class's regions. With `confidence`, the browser can redraw them while a cut is dragged."""
+    traces = _region_traces(canvas, regions)
+    if confidence is not None:
+        for region, trace in traces.items():
+            trace["meta"] |= {"region": REGION_MARKS[region].letter, "confidence": confidence[trace["customdata"]]}
+    return canvas.figure(list(traces.values()))
+
+
+def prototype_map(canvas: Canvas, regions: IntArray, prototypes: ClassPrototypes, alpha: float) -> Figure:
+    """Prototypes sit on their most central member, sized by their members; uncertain ones are as solid as α."""
+    traces = [trace | {"showlegend": False} for trace in _region_traces(canvas, regions, 0.7, 0.3).values()]
+    members, kinds = prototypes.members, prototypes.regions
+    places, sizes = places_of_groups(canvas.points, members), np.array([len(rows) for rows in members])
+    for region, mark in REGION_MARKS.items():
+        own = np.flatnonzero(kinds == region)
+        if len(own):
+            is_weighted = region == Region.UNCERTAIN
+            marker = {
+                "color": mark.colour,
+                "symbol": mark.symbol,
+                "size": 7 + 12 * np.sqrt(sizes[own] / sizes.max()) * min(1, 8 / np.sqrt(len(sizes))),
+                "opacity": 0.12 + 0.88 * alpha if is_weighted else 0.95,
+                "line": {"color": INK, "width": 1},
+            }
+            name = f"{mark.letter} {len(own):,}" + (f" × {alpha:g}" if is_weighted else "")
+            traces.append(
+                canvas.scatter(places[own], name, {}, legendrank=-len(traces))
+                | {
+                    "marker": marker,
+                    "customdata": own,
+                    "text": [
+                        f"{mark.title} prototype of {size:,} row{'s' * (size != 1)}" for size in sizes[own].tolist()
+                    ],
+                    "hovertemplate": "%{text}<extra></extra>",
+                    "meta": {"event": "prototype"},
+                }
+            )
+    return canvas.figure(traces)
+
+
+def class_traces(canvas: Canvas, labels: IntArray, names: Sequence[str], outline: float = 0) -> list[Trace]:
+    edge = {"line": {"color": PAPER, "width": outline}}
+    traces = [
+        canvas.scatter(np.flatnonzero(labels == label), short(names[label]), class_marker(label) | edge)
+        for label in np.unique(labels[labels != UNKNOWN])
+    ]
+    return traces + ([_backdrop(canvas, np.flatnonzero(labels == UNKNOWN), "undecided")] if UNKNOWN in labels else [])
+
+
+def class_map(canvas: Canvas, labels: IntArray, names: Sequence[str], truth: IntArray | None = None) -> Figure:
+    """A colour and a shape per class, with a cross wherever `labels` differs from `truth`."""
+    traces = class_traces(canvas, labels, names)
+    layout = {}
+    if len(names) > _MOST_LEGEND_CLASSES:
+        beside = {"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "itemsizing": "constant", "font": {"size": 11}}
+        layout = {"legend": beside | {"tracegroupgap": 0}, "showlegend": len(names) <= _MOST_NAMED_CLASSES}
+    if truth is not None:
+        wrong = np.flatnonzero((labels != truth) & (truth != UNKNOWN) & (labels != UNKNOWN))
+        marker = {"symbol": "x-thin", "size": canvas.point_size * 0.8, "line": {"color": INK, "width": 1.2}}
+        traces.append(canvas.scatter(wrong, f"wrong {len(wrong):,}", marker, legendrank=0))
+    return canvas.figure(traces, **layout)
+
+
+def decision_map(canvas: Canvas, winners: IntArray, labels: IntArray, names: Sequence[str]) -> Figure:
+    """`winners` is the predicted class on a grid over the canvas's ranges, one row of it per y."""
+    stops = [
+        [(label + edge) / len(names), class_marker(label)["color"]] for label in range(len(names)) for edge in (0, 1)
+    ]
+    x, y = (np.linspace(*own, count) for own, count in zip(canvas.ranges, winners.shape[::-1], strict=True))
+    regions = {"type": "heatmap", "name": "predicted class", "x": x, "y": y, "z": winners, "colorscale": stops}
+    regions |= {"zmin": -0.5, "zmax": len(names) - 0.5, "opacity": 0.25, "showscale": False, "hoverinfo": "skip"}
+    return canvas.figure([regions, *class_traces(canvas, labels, names, 0.6)], showlegend=len(names) <= 8)
+
+
+def outcome_map(canvas: Canvas, good: dict[str, BoolArray], bad: dict[str, BoolArray], rest: str) -> Figure:
+    """Named sets of rows that went well or badly, over all the others."""
+    marked = np.any([*good.values(), *bad.values()], axis=0)
+    traces = [_backdrop(canvas, np.flatnonzero(~marked), rest)]
+    for sets, colour, symbol in ((good, RIGHT, "circle"), (bad, WRONG, "x")):
+        marker = {"color": colour, "symbol": symbol, "size": 1.2 * canvas.point_size}
+        traces += [
+            canvas.scatter(np.flatnonzero(rows), f"{name} ({rows.sum():,})", marker) for name, rows in sets.items()
+        ]
+    return canvas.figure(traces)

@@ -1,0 +1,40 @@
+"""Figures as JSON for the browser, or as a page of their own."""
+
+import base64
+import json
+import math
+from typing import Any
+
+import numpy as np
+
+from ucl.figures.style import Figure
+
+
+def to_json(figure: Figure) -> str:
+    """Vectors travel in Plotly's binary form, which keeps a 100,000-point map near a megabyte."""
+    return json.dumps(_plain(figure), separators=(",", ":"), allow_nan=False)
+
+
+def to_html(figure: Figure, title: str) -> str:
+    """A page that works offline."""
+    import plotly.io
+
+    layout = figure["layout"] | {"title": {"text": title}, "margin": {"t": 110}}
+    return plotly.io.to_html(json.loads(to_json(figure | {"layout": layout})), validate=False, default_height="90vh")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "iuf":
+        dtype = "f4" if value.dtype.kind == "f" else "i4"
+        return {"dtype": dtype, "bdata": base64.b64encode(value.astype(f"<{dtype}").tobytes()).decode()}
+    if isinstance(value, np.ndarray):
+        return (
+            np.where(np.isfinite(value), value.round(4), None).tolist() if value.dtype.kind == "f" else value.tolist()
+        )
+    if isinstance(value, list | tuple):
+        return [item if type(item) is str else _plain(item) for item in value]
+    if isinstance(value, float | np.floating):
+        return float(value) if math.isfinite(value) else None
+    return value.item() if isinstance(value, np.generic) else value

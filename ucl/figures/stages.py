@@ -1,0 +1,173 @@
+"""Charts of the data and the stages that are not maps."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ucl.figures.style import (
+    ACCENT,
+    FAINT,
+    INK,
+    MUTED,
+    PAPER,
+    REGION_MARKS,
+    SCALE,
+    Figure,
+    axis,
+    class_marker,
+    colour_bar,
+    downwards,
+    figure,
+    literal,
+    name_axis,
+    rule,
+    short,
+)
+from ucl.stages.arrays import BoolArray, FloatArray, IntArray
+from ucl.stages.distances import sample_rows
+from ucl.stages.partition import Region
+from ucl.stages.propagation import TOLERANCE
+
+_HEAT_MAP_CELLS = 20_000
+_HOVER_NAME = "%{hovertext}<br>%{fullData.name}: %{x:,}<extra></extra>"
+
+
+def _class_bars(values: IntArray, names: Sequence[str], name: str, marker: dict[str, Any]) -> dict[str, Any]:
+    bars = {"type": "bar", "orientation": "h", "x": values, "y": np.arange(len(names)), "name": name, "marker": marker}
+    return bars | {"hovertext": [literal(own) for own in names], "hovertemplate": _HOVER_NAME}
+
+
+def class_sizes(candidates: BoolArray, y: IntArray | None, names: tuple[str, ...]) -> Figure:
+    traces = [_class_bars(candidates.sum(axis=0), names, "a candidate", {"color": FAINT})]
+    if y is not None:
+        traces.append(
+            _class_bars(np.bincount(y[y >= 0], minlength=len(names)), names, "true", {"color": ACCENT}) | {"width": 0.4}
+        )
+    y_axis = name_axis(names, range=downwards(len(names)))
+    return figure(traces, barmode="overlay", showlegend=True, xaxis=axis("rows"), yaxis=y_axis)
+
+
+def set_sizes(candidates: BoolArray) -> Figure:
+    sizes, counts = np.unique(candidates.sum(axis=1), return_counts=True)
+    bars = {"type": "bar", "name": "rows", "x": sizes, "y": counts, "marker": {"color": ACCENT}, "width": 0.7}
+    bars["hovertemplate"] = "%{y:,} rows with %{x}<extra></extra>"
+    x_axis = axis("candidates", range=[0.4, max(sizes.max(), 3) + 0.6], dtick=max(1, sizes.max() // 8), showgrid=False)
+    return figure([bars], xaxis=x_axis, yaxis=axis("rows"))
+
+
+def class_matrix(
+    values: np.ndarray, names: tuple[str, ...], titles: tuple[str, str], cell: str, event: str = ""
+) -> Figure:
+    """Classes × classes, shaded by each row's shares. `titles` name the rows and the columns."""
+    shares = values / np.maximum(values.sum(axis=1, keepdims=True), 1)
+    heat = {
+        "type": "heatmap",
+        "name": cell,
+        "z": shares,
+        "customdata": values,
+        "colorscale": SCALE,
+        "zmin": 0,
+        "showscale": False,
+    }
+    heat |= {
+        "xgap": 1,
+        "ygap": 1,
+        "meta": {"event": event},
+        "hovertemplate": f"%{{customdata:,}} {cell}<extra></extra>",
+    }
+    if len(names) <= 40:
+        heat["hovertext"] = [[f"{titles[0]} {literal(a)}<br>{titles[1]} {literal(b)}" for b in names] for a in names]
+        heat["hovertemplate"] = "%{hovertext}<br>" + str(heat["hovertemplate"])
+    if len(names) <= 16:
+        heat |= {"text": np.where(values > 0, values.astype(str), ""), "texttemplate": "%{text}"}
+    y_axis = name_axis(names, titles[0], range=downwards(len(names)))
+    return figure([heat], xaxis=name_axis(names, titles[1]), yaxis=y_axis)
+
+
+def confidence_heat_map(confidence: FloatArray, names: tuple[str, ...], sample: int | None) -> Figure:
+    """Rows are ordered by their top class, then by how sure they are of it."""
+    rows = sample_rows(len(confidence), min(600, max(_HEAT_MAP_CELLS // len(names), 50)), 0)
+    rows = rows if sample is None else np.union1d(rows, [sample])
+    rows = rows[np.lexsort((-confidence[rows].max(axis=1), confidence[rows].argmax(axis=1)))]
+    heat = {
+        "type": "heatmap",
+        "name": "confidence",
+        "z": confidence[rows].T,
+        "colorscale": SCALE,
+        "zmin": 0,
+        "zmax": 1,
+        "ygap": 1,
+    }
+    heat |= {"colorbar": colour_bar("confidence"), "meta": {"event": "sample", "rows": rows}}
+    heat["hovertemplate"] = "confidence %{z:.2f}<extra></extra>"
+    shown = "all rows" if len(rows) == len(confidence) else f"a sample of {len(rows):,} rows"
+    return figure(
+        [heat],
+        xaxis=axis(f"{shown}, by top class", showticklabels=False, showgrid=False, ticks=""),
+        yaxis=name_axis(names, range=downwards(len(names))),
+        shapes=[] if sample is None else [rule("x", int(np.argmax(rows == sample)), color=INK)],
+    )
+
+
+def convergence(changes: FloatArray) -> Figure:
+    line = {"type": "scatter", "name": "change", "x": np.arange(1, len(changes) + 1), "y": np.maximum(changes, 1e-5)}
+    line |= {"mode": "lines+markers", "line": {"color": ACCENT}, "marker": {"size": 4}}
+    line["hovertemplate"] = "round %{x}: %{y:.2g}<extra></extra>"
+    y_axis = axis("size of the change", type="log", range=[-5.2, 1.5], exponentformat="power", dtick=2)
+    return figure([line], xaxis=axis("round", range=[0, 101]), yaxis=y_axis, shapes=[rule("y", TOLERANCE)])
+
+
+def confidence_by_round(history: FloatArray, labels: IntArray, names: tuple[str, ...]) -> Figure:
+    """One sample: `history` has a column for each of `labels`."""
+    traces = [
+        {"type": "scatter", "mode": "lines+markers", "name": short(names[label]), "y": own, "x": np.arange(len(own))}
+        | {"marker": class_marker(label) | {"maxdisplayed": 8}, "line": {"color": class_marker(label)["color"]}}
+        for label, own in zip(labels, history.T, strict=True)
+    ]
+    return figure(traces, showlegend=True, xaxis=axis("round"), yaxis=axis("confidence", range=[-0.03, 1.03]))
+
+
+def confidence_histogram(confidence: FloatArray, regions: IntArray, tau_low: float, tau_high: float) -> Figure:
+    """One class's candidates. The browser draws a handle on each cut."""
+    edges = np.linspace(0, 1, 26)
+    traces = [
+        {"type": "bar", "name": mark.letter, "x": (edges[1:] + edges[:-1]) / 2, "width": 0.036}
+        | {"y": np.histogram(confidence[regions == region].clip(0, 1), edges)[0], "marker": {"color": mark.colour}}
+        | {"hovertemplate": f"%{{y}} {mark.title}<extra></extra>", "meta": {"region": mark.letter}}
+        for region, mark in REGION_MARKS.items()
+        if region != Region.ALL or (regions == region).any()
+    ]
+    return figure(
+        traces,
+        barmode="stack",
+        showlegend=False,
+        margin={"l": 52, "r": 24, "t": 58, "b": 44},
+        xaxis=axis("confidence", range=[-0.02, 1.02], showgrid=False, automargin=False),
+        yaxis=axis("candidates", automargin=False),
+        meta={"cuts": [tau_low, tau_high], "confidence": confidence},
+    )
+
+
+def region_counts(regions: IntArray, candidates: BoolArray, names: tuple[str, ...], focus: int) -> Figure:
+    """How each class's candidates split. Clicking a bar puts its class in focus."""
+    traces = []
+    for region, pattern in ((Region.POSITIVE, ""), (Region.UNCERTAIN, "/"), (Region.NEGATIVE, ".")):
+        mark = REGION_MARKS[region]
+        marker = {
+            "color": mark.colour,
+            "pattern": {"shape": pattern, "fillmode": "overlay", "fgcolor": PAPER, "size": 5},
+        }
+        bars = _class_bars(((regions == region) & candidates).sum(axis=0), names, mark.letter, marker)
+        traces.append(bars | {"customdata": np.arange(len(names)), "meta": {"event": "class"}})
+    y_axis = name_axis(names, range=downwards(len(names)))
+    y_axis["ticktext"][focus] = f"<b>{y_axis['ticktext'][focus]}</b>"
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
+    return figure(traces, barmode="stack", legend=legend, xaxis=axis("candidates"), yaxis=y_axis)
+
+
+def picture(pixels: FloatArray) -> Figure:
+    heat = {"type": "heatmap", "name": "pixels", "z": pixels, "colorscale": [[0, PAPER], [1, INK]], "showscale": False}
+    bare = {"visible": False, "fixedrange": True, "constrain": "domain", "color": MUTED}
+    y_axis = bare | {"autorange": "reversed", "scaleanchor": "x"}
+    return figure([heat | {"hoverinfo": "skip"}], xaxis=bare, yaxis=y_axis, margin=dict.fromkeys("lrtb", 0))

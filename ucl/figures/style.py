@@ -1,0 +1,108 @@
+"""One palette and one base layout. Colours are those of the light theme; the browser swaps them by `DARK`."""
+
+import html
+from typing import Any, NamedTuple
+
+from ucl.stages.partition import Region
+
+Figure = dict[str, Any]
+Trace = dict[str, Any]
+
+INK, MUTED, FAINT, GRID, PAPER = "#1f2933", "#5f6b7a", "#c9d0d8", "#e6e9ed", "#ffffff"
+CLEAR = "rgba(0,0,0,0)"
+ACCENT, WRONG, RIGHT = "#5b3fd6", "#d1440a", "#00875f"
+_BLUE, _AMBER, _SLATE = "#0072b2", "#e69f00", "#8793a0"
+_RAMP = ("#f1edfc", "#a48fef", "#32178f")
+SCALE = [[0, _RAMP[0]], [0.5, _RAMP[1]], [1, _RAMP[2]]]
+POINT_SCALE = [[0, "#d9d0f7"], *SCALE[1:]]
+
+_CLASS_COLOURS = (_BLUE, _AMBER, "#009e73", "#cc79a7", "#56b4e9", "#8c613c", "#7f58d6", "#8a9a1b")
+# 8 and 5 share no factor, so 40 classes pass before a pair of colour and shape repeats.
+_CLASS_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down")
+
+DARK = {
+    INK: "#e8ebf0",
+    MUTED: "#a3adba",
+    FAINT: "#48525f",
+    GRID: "#2a313c",
+    PAPER: "#11151c",
+    ACCENT: "#a995ff",
+    WRONG: "#ff8552",
+    RIGHT: "#3ecf9b",
+    _BLUE: "#3ea6ea",
+    _AMBER: "#f2b632",
+    _SLATE: "#7d8896",
+    "#56b4e9": "#a8e0f5",
+    "#8c613c": "#c29165",
+    "#7f58d6": "#a583f0",
+    "#d9d0f7": "#463a7d",
+    **dict(zip(_RAMP, ("#1d1b33", "#7a62dc", "#e6dfff"), strict=True)),
+}
+
+
+class Mark(NamedTuple):
+    letter: str
+    title: str
+    colour: str
+    symbol: str
+
+
+REGION_MARKS = {
+    Region.NEGATIVE: Mark("N", "negative", _SLATE, "circle"),
+    Region.UNCERTAIN: Mark("U", "uncertain", _AMBER, "diamond"),
+    Region.POSITIVE: Mark("P", "positive", _BLUE, "triangle-up"),
+    Region.ALL: Mark("all", "unpartitioned", ACCENT, "square"),
+}
+
+
+def class_marker(index: int) -> dict[str, Any]:
+    return {"color": _CLASS_COLOURS[index % len(_CLASS_COLOURS)], "symbol": _CLASS_SYMBOLS[index % len(_CLASS_SYMBOLS)]}
+
+
+def literal(text: str) -> str:
+    """Plotly reads tags in any text, and would draw a class called <b>x</b> in bold."""
+    return html.escape(text, quote=False)
+
+
+def short(text: str, length: int = 22) -> str:
+    return literal(text if len(text) <= length else text[: length - 1] + "…")
+
+
+def axis(title: str = "", **options: Any) -> dict[str, Any]:
+    base = {"gridcolor": GRID, "linecolor": GRID, "zeroline": False, "automargin": True, "fixedrange": True}
+    return base | {"title": {"text": title, "standoff": 6, "font": {"color": MUTED}}} | options
+
+
+def name_axis(names: list[str] | tuple[str, ...], title: str = "", **options: Any) -> dict[str, Any]:
+    """Names at 0, 1, 2…; as categories, Plotly would take "3" for a number. Past 40, hover tells them instead."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": [short(name) for name in names]}
+    return axis(title, showgrid=False, showticklabels=len(names) <= 40, **ticks) | options
+
+
+def downwards(count: int) -> list[float]:
+    return [count - 0.5, -0.5]
+
+
+def rule(orientation: str, at: float, **line: Any) -> dict[str, Any]:
+    """A line across the whole plot at x or y = `at`."""
+    other = "y" if orientation == "x" else "x"
+    ends = {f"{orientation}0": at, f"{orientation}1": at, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}
+    return {"type": "line", **ends, "line": {"color": MUTED, "width": 1.5, "dash": "dot"} | line}
+
+
+def colour_bar(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "side": "right"}, "thickness": 10, "outlinewidth": 0, "xpad": 4} | options
+
+
+def figure(traces: list[Trace], **layout: Any) -> Figure:
+    base = {
+        "font": {"color": INK, "size": 12, "family": "Source Sans, system-ui, sans-serif"},
+        "paper_bgcolor": PAPER,
+        "plot_bgcolor": PAPER,
+        "margin": {"l": 8, "r": 8, "t": 26, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant", "bgcolor": CLEAR},
+        "hoverlabel": {"bgcolor": PAPER, "bordercolor": MUTED, "font": {"color": INK}, "align": "left"},
+        "modebar": {"bgcolor": PAPER, "color": MUTED, "activecolor": ACCENT},
+        "hovermode": "closest",
+    }
+    return {"data": traces, "layout": base | layout}
