@@ -1,0 +1,29 @@
+"""Navigation and the shared sidebar. Start it with `ucl`, or `streamlit run app.py` in a checkout."""
+
+import streamlit as st
+
+from ucl.dashboard import server
+
+# A page's script is pages/<address>.py.
+PAGES = {
+    "Start": {"overview": "Overview", "data": "Data", "lessons": "Lessons", "results": "Results"},
+    "Pipeline": {"propagation": "Propagation", "partitions": "Partitions", "prototypes": "Prototypes", "accuracy": "Accuracy"},
+    "Experiments": {"sensitivity": "Sensitivity", "ablation": "Ablation", "compare": "Compare", "suggest": "Suggest settings", "lift": "LIFT"},
+}  # fmt: skip
+
+
+def main() -> None:
+    from ucl.dashboard import shell  # loaded while the server is already answering
+
+    pages = {
+        group: [
+            st.Page(f"pages/{address}.py", title=title, default=address == "overview")
+            for address, title in titles.items()
+        ]
+        for group, titles in PAGES.items()
+    }
+    shell.run(st.navigation(pages, position="top"))
+
+
+# With a function as its entry point, Streamlit does not serve pages/ by itself, so deep links come through `main`.
+app = st.App(main, routes=server.routes(), lifespan=server.lifespan)

@@ -1,0 +1,115 @@
+"""Does the uncertain region earn its place?"""
+
+import pandas as pd
+import streamlit as st
+
+from ucl.dashboard import controls, mistakes, studies, text, views
+from ucl.dashboard.chart import chart
+from ucl.dashboard.state import change, session
+from ucl.dashboard.visit import current
+from ucl.experiments import summaries
+from ucl.experiments.cells import Outcome
+from ucl.experiments.methods import METHODS
+from ucl.experiments.oracle import ORACLE
+from ucl.experiments.settings import CLASSIFIERS, LIVE_METHODS, Settings
+from ucl.experiments.studies import STRATEGY_TITLES, ablation
+from ucl.export.reports import ablation_table
+from ucl.figures import experiments, maps
+
+REFERENCE = STRATEGY_TITLES["pun"]
+ABOUT = {
+    "none": "One set of prototypes for all classes.",
+    "pn": "One cut, at τh: doubt counts as negative.",
+    "pun": "The paper's: doubt gets its own prototypes.",
+    ORACLE: "A ceiling, not a method: P is the true class.",
+}
+visit = current()
+trial = visit.trial
+
+
+def switch_propagation(is_on: bool) -> None:
+    memory = session().memory
+    if not is_on:
+        memory["beta"] = session().settings.beta
+    change(beta=memory.get("beta", Settings.beta) if is_on else 0.0)
+
+
+def switches() -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        hidden = {"place": "ablation", "label_visibility": "collapsed"}
+        controls.choice("Method", "method", {name: METHODS[name].title for name in LIVE_METHODS}, **hidden)
+        controls.choice("Clustering", "clustering", {"spectral": "Spectral", "kmeans": "k-means"}, **hidden)
+        if trial.settings.method == "ucl":
+            controls.choice("Classifier", "classifier", CLASSIFIERS, **hidden)
+        else:
+            st.toggle("Blend with plain features", **controls.field("blend", "ablation"))
+            st.toggle("Co-occurrence", **controls.field("cooccurrence", "ablation"))
+        st.toggle("Propagation", **controls.bind("ablation-propagation", trial.settings.beta > 0, switch_propagation))
+
+
+def strategy_maps() -> None:
+    strategies = [name for name in STRATEGY_TITLES if name != ORACLE or visit.data.y is not None]
+    for column, name in zip(st.columns(len(strategies)), strategies, strict=True):
+        with column:
+            text.heading(STRATEGY_TITLES[name])
+            views.prototypes(visit, 220, f"strategy-{name}", trial.with_settings(partition=name), ABOUT[name])
+
+
+def figures(cells: pd.DataFrame, is_final: bool = True) -> None:
+    table, metric = summaries.against(cells, REFERENCE), summaries.score_column(cells)
+    text.notice(
+        summaries.ablation_verdict(table) if is_final else "The verdict follows when all folds are in.", "verdict"
+    )
+    left, right = st.columns([6, 5], gap="medium")
+    with left:
+        text.table(ablation_table(table, metric, REFERENCE), "ablation")
+    with right:
+        reading = "Paired differences with corrected 95% intervals. One that crosses the line is no clear difference."
+        chart(experiments.paired_differences(table, REFERENCE), "differences", reading, 180)
+
+
+def disagreements(outcomes: list[Outcome]) -> None:
+    text.heading("Where they disagree")
+    rival = controls.select(
+        "P/U/N against",
+        "ablation-rival",
+        {run.variant: run.variant for run in runs if run.variant != REFERENCE},
+        "PN",
+        width=260,
+    )
+    (ours_right, ours_wrong), (theirs_right, theirs_wrong) = (
+        mistakes.judge(
+            trial,
+            mistakes.gather(trial, [own.result for own in outcomes if own.result and own.cell.run.variant == name])[0],
+        )
+        for name in (REFERENCE, rival)
+    )
+    figure = maps.outcome_map(
+        visit.canvas,
+        {"only P/U/N right": ours_right & theirs_wrong},
+        {f"only {rival} right": theirs_right & ours_wrong},
+        "same outcome",
+    )
+    chart(
+        figure,
+        "disagreements",
+        "The held-out rows that one strategy gets right and the other wrong. Click one to follow it.",
+        420,
+    )
+
+
+def draw(cells: pd.DataFrame, outcomes: list[Outcome]) -> None:
+    figures(cells, is_final=len(cells) == len(runs) * len(trial.folds))
+    disagreements(outcomes)
+
+
+opened = studies.opened_cells("ablation")
+if opened is not None:
+    fixed = [column for column in summaries.SETTING_COLUMNS if column not in ("method", "partition")]
+    figures(studies.choose_part(opened, "file-ablation", fixed))
+else:
+    runs = ablation(trial.settings, has_truth=visit.data.y is not None)
+    switches()
+    strategy_maps()
+    studies.stream("ablation", [(runs, trial.source)], draw)
+studies.file_opener()

@@ -1,0 +1,84 @@
+"""All methods on the same folds."""
+
+import pandas as pd
+import streamlit as st
+
+from ucl.dashboard import controls, live, studies, text
+from ucl.dashboard.chart import chart
+from ucl.dashboard.visit import current
+from ucl.experiments import summaries
+from ucl.experiments.methods import COSTLY_SECONDS, METHODS, describe_seconds
+from ucl.experiments.metrics import METRICS
+from ucl.experiments.published import CITATION
+from ucl.experiments.settings import PREPROCESSING
+from ucl.experiments.studies import comparison
+from ucl.export.reports import comparison_table
+from ucl.figures.experiments import method_scores
+
+
+def draw(cells: pd.DataFrame, _: object = None) -> None:
+    reference = "UCL" if (cells["variant"] == "UCL").any() else cells["variant"].iloc[0]
+    table, metric = summaries.against(cells, reference), summaries.score_column(cells)
+    if metric != "accuracy":
+        table["published"] = ""
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        chart(
+            method_scores(table, METRICS[metric]), "methods", "Mean ± deviation over the folds.", 90 + 28 * len(table)
+        )
+    with right:
+        text.table(comparison_table(table, metric, reference), "comparison")
+    counts = [
+        f"{'/'.join(str((table[test] == own).sum()) for own in ('win', 'tie', 'loss'))}"
+        for test in ("t_test", "corrected")
+    ]
+    text.notice(
+        f"{reference}'s wins/ties/losses over {table['folds'].max()} folds: {counts[0]} by the paper's t-test, {counts[1]} by the corrected paired test.",
+        "verdict",
+    )
+    text.caption(
+        "The paper's test takes folds for independent samples. The corrected one (Nadeau and Bengio) pairs them, and allows for their shared training rows. Both are at 0.05."
+    )
+    if table["published"].any():
+        text.caption(f"Published: {CITATION}, with its own preprocessing, tuning and draw of candidates.")
+    for caveat in summaries.caveats(cells):
+        text.notice(caveat, "warning")
+
+
+opened = studies.opened_cells("compare", "co-occurrence")
+if opened is not None:
+    fixed = [column for column in summaries.SETTING_COLUMNS if column not in ("method", "preprocessing")]
+    part = studies.choose_part(opened, "file-compare", fixed)
+    is_mixed = part.groupby("variant")["preprocessing"].nunique().max() > 1
+    draw(studies.choose_part(part, "file-compare-preprocessing", ["preprocessing"]) if is_mixed else part)
+else:
+    trial = current().trial
+    settings = trial.settings.moved(classifier="sure")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        papers_setup = st.toggle("The paper's set-up", **controls.remembered("compare-setup", False))
+        same = f"Every method gets the same preprocessing: {PREPROCESSING[trial.preprocessing].lower()}."
+        text.caption(
+            "Only UCL's pipelines get unit rows; the others are standardized. See how much of the lead that explains."
+            if papers_setup
+            else same
+        )
+    runs = comparison(settings, METHODS, papers_setup)
+    costs = {run.variant: live.study_seconds([run], trial.source) for run in runs}
+    costly = {name: f"{name} ({describe_seconds(cost)})" for name, cost in costs.items() if cost > COSTLY_SECONDS}
+    wanted = []
+    if costly:
+        binding = controls.remembered("compare-costly", [], costly)
+        wanted = st.pills(
+            "Too costly here to start unasked. Choose any to run them too:",
+            list(costly),
+            selection_mode="multi",
+            format_func=costly.__getitem__,
+            **binding,
+        )
+    studies.stream(
+        "compare",
+        [([run for run in runs if run.variant not in costly or run.variant in wanted], trial.source)],
+        draw,
+        ask=False,
+    )
+studies.file_opener()

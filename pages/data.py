@@ -1,0 +1,99 @@
+"""Choosing or uploading data, making its candidates, and what it looks like."""
+
+import numpy as np
+import streamlit as st
+
+from ucl.dashboard import controls, text, upload, views
+from ucl.dashboard.chart import chart
+from ucl.dashboard.state import change
+from ucl.dashboard.visit import Visit, current_if_any
+from ucl.datasets.catalog import CATALOG
+from ucl.datasets.record import summary
+from ucl.experiments.settings import MAX_SEED, PREPROCESSING
+from ucl.figures import stages
+
+
+def candidate_controls(visit: Visit) -> None:
+    settings, source = visit.trial.settings, visit.trial.source
+    if source.candidates is not None:
+        text.caption("This dataset brings its own candidates, so p, r and ε don't apply.")
+        return
+    modes = {False: "At random", True: "A fixed partner"}
+    binding = controls.bind(
+        "data-mode", settings.epsilon is not None, lambda paired: change(epsilon=0.5 if paired else None)
+    )
+    st.segmented_control("False candidates", list(modes), format_func=modes.__getitem__, required=True, **binding)
+    controls.slider("p", "data")
+    if settings.epsilon is not None:
+        controls.slider("epsilon", "data")
+    elif len(source.class_names) > 2:
+        controls.slider("r", "data", high=min(len(source.class_names) - 1, 20))
+    else:
+        text.caption(
+            "With two classes, an ambiguous row has both as candidates. Lower p, or nothing is left to learn from."
+        )
+
+
+def preparation_controls(visit: Visit) -> None:
+    trial = visit.trial
+    help_text = "Fitted on the training rows of each fold. Automatic adds unit rows from 8 features up; on fewer they ruin the data."
+    st.selectbox(
+        "Preprocessing",
+        list(PREPROCESSING),
+        format_func=PREPROCESSING.__getitem__,
+        help=help_text,
+        **controls.field("preprocessing", "data"),
+    )
+    if trial.settings.preprocessing == "auto":
+        text.caption(f"Here: {PREPROCESSING[trial.preprocessing].lower()}.")
+    st.number_input(
+        "Seed",
+        0,
+        MAX_SEED,
+        help="Draws the candidates, the folds and the clustering.",
+        **controls.field("seed", "data"),
+    )
+    if trial.settings.dataset in CATALOG and CATALOG[trial.settings.dataset].generate:
+        controls.slider("overlap", "data")
+
+
+def charts(visit: Visit) -> None:
+    names, candidates = visit.data.class_names, visit.trial.candidates
+    height = max(300, views.height_for(names) + 40)
+    first, second, third = st.columns([4, 2, 5], gap="medium")
+    with first:
+        text.heading("Class sizes")
+        reading = "How often each class is offered" + (
+            ", and how often it is true." if visit.data.y is not None else "."
+        )
+        chart(stages.class_sizes(candidates, visit.data.y, names), "class-sizes", reading, height)
+    with second:
+        text.heading("Set sizes")
+        chart(stages.set_sizes(candidates), "set-sizes", "Rows by their number of candidates.", height)
+    with third:
+        text.heading("Co-occurrence")
+        together = (candidates.T.astype(np.float32) @ candidates).astype(int) * ~np.eye(len(names), dtype=bool)
+        reading = "How often two classes share a candidate set. A strong cell is a pair that is hard to tell apart."
+        chart(stages.class_matrix(together, names, ("class", "offered with"), "rows"), "co-occurrence", reading, height)
+
+
+visit = current_if_any()
+about, making, preparing = st.columns([5, 3, 3], gap="large")
+with about:
+    if visit is not None:
+        entry = CATALOG.get(visit.trial.settings.dataset)
+        text.heading(entry.title if entry else visit.data.name)
+        text.caption(" ".join([f"{summary(visit.data)}.", *([entry.about, *visit.data.notes] if entry else [])]))
+    upload.uploader("data", "Choose a dataset in the sidebar, or upload your own")
+    upload.template_button()
+if visit is not None:
+    with making:
+        text.heading("Candidates")
+        candidate_controls(visit)
+    with preparing:
+        text.heading("Preparation")
+        preparation_controls(visit)
+with st.container(key="upload-report"):
+    upload.show_report()
+if visit is not None:
+    charts(visit)

@@ -1,0 +1,86 @@
+"""LIFT, UCL's ancestor, on multi-label data."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ucl.dashboard import controls, live, sources, text, upload
+from ucl.dashboard.chart import chart
+from ucl.dashboard.state import session
+from ucl.dashboard.visit import canvas_for, lay_out
+from ucl.datasets.catalog import CATALOG
+from ucl.datasets.record import Dataset, content_key, take_rows
+from ucl.experiments import multilabel
+from ucl.experiments.preparation import SUBSAMPLE_ROWS, make_folds
+from ucl.experiments.settings import UPLOAD, Settings
+from ucl.export.reports import multilabel_table
+from ucl.figures.maps import prototype_map
+from ucl.models.lift import label_prototypes
+from ucl.stages.distances import sample_rows
+from ucl.stages.partition import Region
+
+own = session()
+seed, n_folds = own.settings.seed, own.settings.n_folds
+
+
+def show_map(data: Dataset, label: int, ratio: float, is_private: bool) -> None:
+    assert data.label_sets is not None
+    (X,), marks = multilabel.scale_to_unit_range(data.X), data.label_sets[:, label]
+    canvas = canvas_for(data, lay_out(data, X, "unit-range", is_private))
+    figure = prototype_map(
+        canvas, np.where(marks, Region.POSITIVE, Region.NEGATIVE), label_prototypes(X, marks, ratio, seed), 1
+    )
+    reading = "Rows with the label (P) and without it (N) are clustered apart. The distances to these prototypes are the label's features."
+    chart(figure, "lift", reading, 430, sample=lambda _: None, lasso=lambda _: None)
+
+
+def show_metrics(data: Dataset, ratio: float) -> None:
+    signature, total = (content_key(data), ratio, seed, n_folds), len(make_folds(data, n_folds, seed))
+    if not live.is_approved("lift", signature, total * multilabel.estimate_seconds(data)):
+        return
+    job = own.jobs.ensure("lift", signature, lambda: multilabel.cross_validate_lift(data, ratio, n_folds, seed), total)
+
+    def draw() -> None:
+        live.progress(job, "folds")
+        if job.results:
+            text.table(multilabel_table(pd.DataFrame([record for fold in job.results[:] for record in fold])), "lift")
+            text.caption(
+                "Mean ± deviation over the folds. Binary relevance is the same linear SVM on the plain features."
+            )
+
+    live.follow(draw, job)
+
+
+text.paragraph(
+    "LIFT gave each label its own features, for data whose rows truly have several labels. UCL carries that idea over to "
+    "candidates, where P and N must first be guessed. The sidebar's sliders are UCL's, and don't apply here."
+)
+titles = {name: entry.title for name, entry in CATALOG.items() if entry.is_multi_label}
+if upload.MULTI_LABEL in own.memory:
+    titles[UPLOAD] = own.memory[upload.MULTI_LABEL].name
+first, second, third = st.columns(3, gap="medium")
+with first:
+    name = controls.select("Multi-label data", "lift-dataset", titles, help="Upload your own on the Data page.")
+if name != UPLOAD and not sources.is_at_hand(name):
+    sources.offer_download(name)
+else:
+    data = own.memory[upload.MULTI_LABEL] if name == UPLOAD else sources.load(Settings(dataset=name, seed=seed))
+    if len(data.X) > 3 * SUBSAMPLE_ROWS:
+        text.notice(f"Subsample: you are exploring {SUBSAMPLE_ROWS:,} of {len(data.X):,} rows.")
+        data = take_rows(data, sample_rows(len(data.X), SUBSAMPLE_ROWS, seed))
+    with second:
+        label = controls.select("Label", "lift-label", dict(enumerate(data.class_names)))
+    ratio = third.slider(
+        "r · prototypes per row",
+        0.01,
+        0.5,
+        step=0.01,
+        help="As a share of the label's smaller side; UCL's ρ.",
+        **controls.remembered("lift-ratio", 0.1),
+    )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show_map(data, label, ratio, is_private=name == UPLOAD)
+    with right:
+        text.heading("Held-out metrics")
+        show_metrics(data, ratio)

@@ -1,0 +1,48 @@
+"""The whole pipeline on one screen. The cheap views are drawn first."""
+
+import streamlit as st
+
+from ucl.dashboard import live, scores, text, views
+from ucl.dashboard.chart import chart
+from ucl.dashboard.visit import current
+from ucl.experiments.methods import title_of
+from ucl.experiments.metrics import METRICS
+from ucl.figures.experiments import fold_strip
+
+MAP_HEIGHT = 295
+
+visit = current()
+trial = visit.trial
+first, second, third = st.columns(3)
+with first:
+    text.heading("1 · Confidences", "spread between neighbours")
+    views.confidences(visit, MAP_HEIGHT)
+    views.disambiguation_stat(visit)
+with second:
+    text.heading("2 · Partitions", "cut them into P, U and N")
+    views.partitions(visit, MAP_HEIGHT)
+    views.uncertain_stat(visit)
+with third:
+    text.heading("3 · Prototypes", "summarise each region")
+    views.prototypes(visit, MAP_HEIGHT)
+    views.prototype_stat(visit)
+
+text.heading("4 · Accuracy", "from a classifier on the distances to the prototypes")
+held_out = trial.fold(0)
+job = live.cross_validation(trial)
+
+
+def accuracy() -> None:
+    one, every, folds = st.columns([1, 1, 2])
+    with one:
+        scores.held_out_stat(trial, held_out)
+    with every:
+        scores.cross_validated_stat(trial, job)
+    with folds:
+        figure = fold_strip({title_of(trial.settings): scores.fold_scores(trial, job.results[:] or [held_out])}, "")
+        chart(figure, "folds", f"{METRICS[trial.score_name]} of each fold (dots), and their mean (bar).", 84)
+
+
+live.follow(accuracy, job)
+text.caption(scores.score_meaning(trial))
+scores.fit_notes(trial, [*trial.stages.notes, *held_out.notes])

@@ -1,0 +1,35 @@
+"""Prototypes on the map, and the feature space that they span."""
+
+import pandas as pd
+import streamlit as st
+
+from ucl.dashboard import scores, text, views
+from ucl.dashboard.visit import current
+from ucl.figures.style import REGION_MARKS
+
+visit = current()
+own = visit.trial.stages
+
+left, right = st.columns(2, gap="medium")
+with left:
+    text.heading("In the original space", visit.focus_name)
+    views.prototypes(visit, 420)
+with right:
+    text.heading("In this class's own space, φ")
+    views.feature_space(visit, 420)
+
+rows = [
+    {
+        "Region": f"{REGION_MARKS[region].letter} · {REGION_MARKS[region].title}",
+        "Rows": len(clusters.rows),
+        "Prototypes": len(clusters.centres),
+        "Members of each": f"{clusters.sizes.min():,} to {clusters.sizes.max():,}",
+        "Weight in φ": f"α = {own.parameters.alpha:g}" if REGION_MARKS[region].letter == "U" else "1",
+    }
+    for region, clusters in own.prototypes[visit.focus].clusters.items()
+]
+text.table(pd.DataFrame(rows))
+text.caption(
+    "A prototype is its cluster's mean among the features. A mean has no place of its own on a UMAP map, so a member stands in."
+)
+scores.fit_notes(visit.trial, own.notes)

@@ -1,0 +1,64 @@
+"""What to take away: resolved labels, predictions, pinned runs and a script."""
+
+import pandas as pd
+import streamlit as st
+
+from ucl.dashboard import live, scores, text
+from ucl.dashboard.pins import show_pins
+from ucl.dashboard.state import session
+from ucl.dashboard.visit import current
+from ucl.datasets.readers.dispatch import read_new_rows
+from ucl.datasets.record import DatasetError
+from ucl.experiments.resolution import predict_rows, resolve_labels
+from ucl.experiments.settings import UPLOAD
+from ucl.export.script import python_script
+
+SHOWN_ROWS = 200
+
+
+def preview(table: pd.DataFrame, name: str) -> None:
+    text.downloads(table, name)
+    text.table(table.head(SHOWN_ROWS))
+    if len(table) > SHOWN_ROWS:
+        text.caption(f"The first {SHOWN_ROWS} of {len(table):,} rows; the downloads have them all.")
+
+
+trial, upload = current().trial, session().upload
+labels, predictions, pins, script = st.tabs(
+    ["Resolved labels", "Predict new rows", "Pinned runs", "Show as Python"], key="results-tab", on_change="rerun"
+)
+
+if labels.open:
+    with labels:
+        text.paragraph(
+            "Each row's best candidate, by the model fitted on all rows. The least certain come first: check those by hand. "
+            "The confidence ranks rows well, but it is not a calibrated probability."
+        )
+        preview(resolve_labels(trial), "resolved-labels")
+if predictions.open:
+    with predictions:
+        file = st.file_uploader("A file of new rows with the same feature columns. It needs no labels.")
+        if file is not None:
+            file.seek(0)
+            try:
+                preview(predict_rows(trial, read_new_rows(file, trial.source)), "predictions")
+            except DatasetError as error:
+                text.notice(str(error), "error")
+if pins.open:
+    with pins:
+        show_pins()
+if script.open:
+    with script:
+        is_upload = trial.settings.dataset == UPLOAD
+        code = python_script(trial, upload.options if upload and is_upload else {})
+        left, right = st.columns([3, 1])
+        left.code(code, wrap_lines=True)
+        with right:
+            job = live.cross_validation(trial)
+            live.follow(lambda: scores.cross_validated_stat(trial, job), job)
+            text.caption("The script prints this mean." + " Run it in the folder that holds your file." * is_upload)
+            st.download_button("Download the script", code, "ucl_run.py", on_click="ignore")
+            text.caption(
+                "The page's address restores these settings"
+                + (", but a link can't carry your file." if is_upload else ".")
+            )

@@ -1,0 +1,1 @@
+"""All that knows Streamlit: widgets, the URL and background work. Internal."""

@@ -1,0 +1,92 @@
+"""The paper's six equations, with one sample's numbers in them. Class names stay out of the LaTeX."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import streamlit as st
+
+from ucl.dashboard import text
+from ucl.dashboard.visit import Visit
+from ucl.figures.style import REGION_MARKS
+from ucl.stages.partition import Region
+from ucl.stages.runner import Stages
+
+
+def show(visit: Visit, row: int, label: int) -> None:
+    text.heading("The equations with this row's numbers", f"i is this row, and j is “{visit.data.class_names[label]}”")
+    for number, (title, formula) in enumerate(worked_equations(visit.trial.stages, row, label), start=1):
+        left, right = st.columns([1, 4], vertical_alignment="center")
+        with left:
+            text.caption(f"Eq. {number} · {title}")
+        right.latex(formula, width="content")
+
+
+def _listed(values: Iterable[float], most: int = 3, digits: int = 3) -> str:
+    shown = [f"{value:.{digits}f}" for value in values]
+    return r",\ ".join(shown[:most] + [r"\dots"] * (len(shown) > most))
+
+
+def worked_equations(stages: Stages, row: int, label: int) -> list[tuple[str, str]]:
+    p, near, weights = stages.parameters, stages.neighbours.indices[row], stages.weights[row]
+    heard = weights @ stages.confidence[near]
+    start = stages.candidates[row] / stages.candidates[row].sum()
+    mixed = (p.beta * heard + (1 - p.beta) * start) * stages.candidates[row]
+    confidence = stages.confidence[row, label]
+    return [
+        (
+            "its neighbours' weights",
+            rf"w_{{ia}} \propto e^{{-d_{{ia}}^2 / 2s^2}},\ s = {stages.bandwidth:.3g}:\quad "
+            rf"d = ({_listed(stages.neighbours.distances[row], digits=2)}) \;\to\; w = ({_listed(weights)})",
+        ),
+        (
+            "one more round",
+            rf"\tilde F_{{ij}} = \beta \textstyle\sum_a w_{{ia}} F_{{aj}} + (1 - \beta) P_{{ij}} = "
+            rf"{p.beta:g} \cdot {heard[label]:.3f} + {1 - p.beta:.2g} \cdot {start[label]:.3f} = {mixed[label]:.3f}",
+        ),
+        (
+            "rescaled over its candidates",
+            rf"F_{{ij}} = \tilde F_{{ij}} \big/ \textstyle\sum_{{l \in S_i}} \tilde F_{{il}} = "
+            rf"{mixed[label]:.3f} / {mixed.sum():.3f} = {mixed[label] / mixed.sum():.3f}",
+        ),
+        ("its region", _region_formula(stages, Region(stages.regions[row, label]), confidence)),
+        ("prototypes to make", _count_formula(stages, label)),
+        ("its features for j", _feature_formula(stages, row, label)),
+    ]
+
+
+def _region_formula(stages: Stages, region: Region, confidence: float) -> str:
+    p, value = stages.parameters, rf"F_{{ij}} = {confidence:.3f}"
+    high, low = rf"\tau_h = {p.tau_high:g}", rf"\tau_l = {p.tau_low:g}"
+    test = {
+        Region.POSITIVE: f"{value} > {high}",
+        Region.NEGATIVE: f"{value} < {low}" if p.partition == "pun" else rf"{value} \le {high}",
+        Region.UNCERTAIN: rf"{low} \le {value} \le {high}",
+    }
+    return (
+        rf"{test[region]} \;\Rightarrow\; x_i \in {REGION_MARKS[region].letter}_j"
+        if region in test
+        else r"\text{no partition}"
+    )
+
+
+def _count_formula(stages: Stages, label: int) -> str:
+    rho, sizes, made = stages.parameters.rho, stages.region_sizes[label], stages.wanted_counts(label)
+    if Region.ALL in made:
+        return rf"\lceil \rho n \rceil = \lceil {rho:g} \cdot {sizes[Region.ALL]} \rceil = {made[Region.ALL]}"
+    positive, negative, uncertain = sizes[:3]
+    paired = made.get(Region.POSITIVE, made.get(Region.NEGATIVE, 0))
+    m = rf"\lceil \rho \min(|P_j|, |N_j|) \rceil = \lceil {rho:g} \cdot {min(positive, negative)} \rceil = {paired}"
+    if not (positive and negative):
+        m = rf"{paired} \text{{ (one side is empty)}}"
+    return rf"m_j = {m},\quad c_j = \lceil \rho |U_j| \rceil = \lceil {rho:g} \cdot {uncertain} \rceil = {made.get(Region.UNCERTAIN, 0)}"
+
+
+def _feature_formula(stages: Stages, row: int, label: int) -> str:
+    parts = []
+    for region, clusters in stages.prototypes[label].clusters.items():
+        values = _listed(np.linalg.norm(clusters.centres - stages.X[row], axis=1), 2, 2)
+        weighted = rf"{stages.parameters.alpha:g} \cdot ({values})" if region == Region.UNCERTAIN else values
+        parts.append(
+            rf"\underbrace{{{weighted}}}_{{\text{{{len(clusters.centres)} distances to {REGION_MARKS[region].letter}}}}}"
+        )
+    return r"\varphi_j(x_i) = [\," + r",\ ".join(parts) + r"\,]"

@@ -1,0 +1,110 @@
+"""The panel under every page for the selected sample or group."""
+
+from html import escape
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ucl.dashboard import equations, text
+from ucl.dashboard.chart import chart
+from ucl.dashboard.state import Group, select_group
+from ucl.dashboard.visit import Visit
+from ucl.datasets.catalog import CATALOG
+from ucl.datasets.record import UNKNOWN, row_name
+from ucl.experiments.metrics import top_classes
+from ucl.figures import stages
+from ucl.figures.style import REGION_MARKS
+from ucl.stages.partition import Region
+
+
+def show_selection(visit: Visit) -> None:
+    if visit.sample is not None:
+        _pointer(f"Following {row_name(visit.data, visit.sample)}")
+        with st.container(border=True, key="selection"):
+            _show_sample(visit, visit.sample)
+    elif visit.group is not None:
+        _pointer(f"{len(visit.group.rows):,} rows selected")
+        with st.container(border=True, key="selection"):
+            _show_group(visit, visit.group)
+
+
+def _pointer(words: str) -> None:
+    """Floats in a corner, since the panel itself may be below the fold."""
+    with st.container(horizontal=True, vertical_alignment="center", key="pointer", width="content"):
+        st.html(f'<span>{escape(words)} · <a href="#selection">details ↓</a></span>', width="content")
+        st.button("Clear", type="tertiary", on_click=select_group, args=(None,))
+
+
+def _title(title: str, detail: str) -> None:
+    st.html(f'<h2 id="selection" class="ucl-heading">{escape(title)} <span>{escape(detail)}</span></h2>')
+
+
+def _show_sample(visit: Visit, row: int) -> None:
+    trial, data, own = visit.trial, visit.data, visit.trial.stages
+    labels = np.flatnonzero(trial.candidates[row])
+    detail = "candidates: " + ", ".join(data.class_names[label] for label in labels[:8]) + ", …" * (len(labels) > 8)
+    if data.y is not None and data.y[row] != UNKNOWN:
+        detail += f" · true label: {data.class_names[data.y[row]]}"
+    _title(row_name(data, row), detail)
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        entry = CATALOG.get(trial.settings.dataset)
+        if entry and entry.image_shape:
+            chart(stages.picture(data.X[row].reshape(entry.image_shape)), "picture", "What the row looks like.", 110)
+        else:
+            values = [f"{name} {value:.4g}" for name, value in zip(data.feature_names[:9], data.X[row], strict=False)]
+            text.caption(", ".join(values) + ", …" * (data.X.shape[1] > 9))
+        history = own.propagation.history[:, trial.candidates[:row].sum() + np.arange(len(labels))]
+        figure = stages.confidence_by_round(history[:, :12], labels[:12], data.class_names)
+        chart(
+            figure,
+            "sample-rounds",
+            "Its confidence in each candidate, round by round. On the maps, lines lead to its neighbours, thicker for more weight.",
+            220,
+        )
+    with right:
+        scores = trial.scores(data.X[[row]])[0]
+        order = np.lexsort((-scores, ~trial.candidates[row]))
+        text.table(
+            pd.DataFrame([_class_row(visit, row, label, scores[label]) for label in order]),
+            marked=int(np.argmax(order == scores.argmax())),
+        )
+        text.caption("The highlighted class has the top score from the model fitted on all rows, this one included.")
+    equations.show(visit, row, visit.focus if trial.candidates[row, visit.focus] else int(order[0]))
+
+
+def _class_row(visit: Visit, row: int, label: int, score: float) -> dict[str, object]:
+    own = visit.trial.stages
+    prototypes = own.prototypes[label]
+    distances = np.linalg.norm(prototypes.centres - own.X[row], axis=1)
+    return {
+        "Class": visit.data.class_names[label],
+        "Candidate": "yes" if own.candidates[row, label] else "no",
+        "Confidence": float(own.confidence[row, label]),
+        "Region": REGION_MARKS[Region(own.regions[row, label])].letter,
+        "Nearest prototype": f"{REGION_MARKS[Region(prototypes.regions[distances.argmin()])].letter} at {distances.min():.2f}",
+        "Score": float(score),
+    }
+
+
+def _show_group(visit: Visit, group: Group) -> None:
+    trial, data, rows = visit.trial, visit.data, group.rows
+    own, n_classes = trial.stages, len(data.class_names)
+    regions = own.regions[rows, visit.focus]
+    split = ", ".join(
+        f"{(regions == region).sum():,} in {mark.letter}" for region, mark in REGION_MARKS.items() if region in regions
+    )
+    _title(group.title, f"{len(rows):,} rows · for “{visit.focus_name}”: {split}")
+    table = pd.DataFrame(
+        {
+            "Class": data.class_names,
+            "Candidate of": trial.candidates[rows].sum(axis=0),
+            "Top candidate of": top_classes(own.confidence[rows]).sum(axis=0),
+            "Mean confidence": own.confidence[rows].mean(axis=0),
+        }
+    )
+    if data.y is not None:
+        table["True label of"] = (data.y[rows, None] == np.arange(n_classes)).sum(axis=0)
+    text.table(table[table["Candidate of"] > 0].sort_values("Mean confidence", ascending=False), "selected-rows")
+    text.caption("Rows: " + ", ".join(row_name(data, row) for row in rows[:30]) + ", …" * (len(rows) > 30))

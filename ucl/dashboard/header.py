@@ -1,0 +1,54 @@
+"""The line above every page: its title, what is loaded, and the classroom's switches."""
+
+from html import escape
+
+import streamlit as st
+
+from ucl.dashboard import controls, course, sources
+from ucl.paths import ASSETS
+from ucl.dashboard.state import adopt, change, select_group
+from ucl.dashboard.visit import Visit
+from ucl.experiments.settings import CLASSIFIERS, Settings
+
+
+def show(title: str, visit: Visit | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="header"):
+        st.html(f'<h1 class="ucl-title">{escape(title)} <span>{escape(_loaded(visit) if visit else "")}</span></h1>')
+        has_truth = visit is not None and visit.trial.source.y is not None
+        st.toggle("True labels", disabled=not has_truth, **controls.field("truth", "header"))
+        with st.popover("Break it", type="tertiary", key="scenarios"):
+            for scenario in course.scenarios():
+                st.button(scenario.title, width="stretch", on_click=_play, args=(scenario,))
+        with st.popover("Symbols", type="tertiary"):
+            st.markdown((ASSETS / "glossary.md").read_text(encoding="utf-8"))
+        with st.popover("View", type="tertiary"):
+            st.toggle("Large text, for a projector", **controls.field("large", "header"))
+            if visit is not None:
+                binding = controls.bind("header-sample", None if visit.sample is None else visit.sample + 1, _follow)
+                st.number_input("Follow a row by its number", 1, len(visit.data.X), None, **binding)
+
+
+def _loaded(visit: Visit) -> str:
+    settings, data = visit.trial.settings, visit.data
+    parts = [sources.title_of(settings.dataset), f"{len(data.X):,} rows", f"{len(data.class_names):,} classes"]
+    # Settings that the sidebar does not show must not change the results unseen.
+    unusual = {
+        "partition": f"partition: {settings.partition}",
+        "clustering": "k-means",
+        "classifier": CLASSIFIERS[settings.classifier] if settings.method == "ucl" else "",
+        "solver": "exact",
+        "blend": "no blend" if settings.method != "ucl" else "",
+        "cooccurrence": "no co-occurrence" if settings.method != "ucl" else "",
+        "epsilon": f"ε = {settings.epsilon}" if visit.trial.source.candidates is None else "",
+    }
+    parts += [words for name, words in unusual.items() if words and getattr(settings, name) != getattr(Settings, name)]
+    return " · ".join(parts)
+
+
+def _play(scenario: course.Story) -> None:
+    adopt(scenario.settings, f"{scenario.title}. {scenario.text}")
+
+
+def _follow(number: int | None) -> None:
+    select_group(None)
+    change(sample=None if number is None else number - 1)

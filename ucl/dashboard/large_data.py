@@ -1,0 +1,63 @@
+"""Data too large to be live: a labelled subsample by default, and the full fit on request."""
+
+from collections.abc import Iterator
+
+import streamlit as st
+
+from ucl.dashboard import live, text
+from ucl.dashboard.state import change, session
+from ucl.dashboard.visit import Visit
+from ucl.experiments.methods import describe_seconds, estimate_seconds
+from ucl.experiments.preparation import is_too_large_to_be_live
+from ucl.experiments.trial import Trial
+
+# Each stage's rough place in a large fit's time.
+_STAGE_SPANS = {
+    "neighbours": (0, 0.35),
+    "propagation": (0.35, 0.4),
+    "prototypes": (0.4, 0.6),
+    "classifier": (0.6, 0.95),
+    "retraining": (0.95, 1),
+}
+
+
+def admit(visit: Visit) -> Visit | None:
+    """The visit to draw; None while its full fit is still running."""
+    trial = visit.trial
+    if not is_too_large_to_be_live(trial.source):
+        return visit
+    n_rows, duration = len(trial.source.X), describe_seconds(estimate_seconds(trial.settings, trial.source))
+    if trial.settings.subsample:
+        _banner(
+            f"Subsample: you are exploring {len(trial.data.X):,} of {n_rows:,} rows, and every figure is for those alone.",
+            f"Fit all rows ({duration})",
+        )
+        return visit
+
+    def steps() -> Iterator[Trial]:
+        yield trial.computed()
+
+    job = session().jobs.ensure("full fit", (trial.key, trial.settings), steps, 1)
+    if job.is_complete:
+        _banner(f"All {n_rows:,} rows. A move refits them, which takes up to {duration}.", "Back to the subsample")
+        return Visit(job.results[0])
+
+    def draw() -> None:
+        stage, fraction = job.progress
+        start, end = _STAGE_SPANS.get(stage, (0, 0))
+        st.progress(
+            start + fraction * (end - start), f"Fitting all {n_rows:,} rows ({duration}): {stage or 'starting'}"
+        )
+
+    if job.error:
+        text.notice(job.error, "error")
+    else:
+        live.follow(draw, job)
+    st.button("Cancel", on_click=lambda: change(subsample=True))
+    return None
+
+
+def _banner(sentence: str, action: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.notice(sentence)
+        st.button(action, on_click=lambda: change(subsample=not session().settings.subsample))

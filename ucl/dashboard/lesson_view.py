@@ -1,0 +1,166 @@
+"""The list of lessons, and one lesson on the live model."""
+
+import pandas as pd
+import streamlit as st
+
+from ucl.dashboard import controls, course, live, scores, text, views
+from ucl.dashboard.chart import chart
+from ucl.dashboard.course import Lesson
+from ucl.dashboard.state import adopt, change, session
+from ucl.dashboard.visit import Visit
+from ucl.experiments.methods import METHODS, plain_counterpart, title_of
+from ucl.experiments.metrics import METRICS, NEED_TRUTH
+from ucl.experiments.settings import LIVE_METHODS, PREPROCESSING
+from ucl.experiments.trial import Trial
+from ucl.figures.experiments import fold_strip
+
+_HEIGHT = 370
+
+
+def _start(lesson: Lesson) -> None:
+    own = session()
+    if not own.view.lesson:
+        own.memory["before lessons"] = own.settings
+    adopt(lesson.settings)
+    change(lesson=lesson.slug, focus=None, sample=None)
+
+
+def _leave() -> None:
+    adopt(session().memory.pop("before lessons", session().settings))
+    change(lesson="")
+
+
+def show_index(lessons: list[Lesson]) -> None:
+    text.paragraph(
+        "A few minutes each, on the live model; no background is needed. A lesson sets up its own data, and your "
+        "settings return when you come back to this list."
+    )
+    for number, lesson in enumerate(lessons, start=1):
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            text.heading(
+                f"{number}. {lesson.title}", "✓ answered" if session().memory.get(f"revealed {lesson.slug}") else ""
+            )
+            st.button("Start", key=f"start-{lesson.slug}", on_click=_start, args=(lesson,))
+
+
+def show_lesson(visit: Visit, lesson: Lesson, lessons: list[Lesson]) -> None:
+    position = lessons.index(lesson)
+    job = session().jobs.ensure(
+        "lesson", repr(lesson.cases), lambda: course.measure(lesson), len(lesson.cases), outlives_moves=True
+    )
+    words, picture = st.columns([5, 6], gap="large")
+    with words:
+        text.heading(lesson.title, f"lesson {position + 1} of {len(lessons)}")
+        st.markdown(course.fill(lesson.text, dict(job.results[:])))
+        if _ask(lesson):
+            live.follow(lambda: st.markdown(job.error or course.fill(lesson.reveal, dict(job.results[:]))), job)
+        with st.container(horizontal=True):
+            if position:
+                st.button("Previous", on_click=_start, args=(lessons[position - 1],))
+            if position + 1 < len(lessons):
+                st.button("Next lesson", on_click=_start, args=(lessons[position + 1],))
+            st.button("All lessons", type="tertiary", on_click=_leave)
+    with picture:
+        if visit.trial.settings.dataset != lesson.settings.dataset:
+            text.notice("The text is about the lesson's own data, and the picture shows yours.", "warning")
+            st.button("Back to the lesson's data", on_click=_start, args=(lesson,))
+        _show_picture(visit, lesson.picture)
+        *columns, figure = st.columns(len(lesson.controls) + 1, vertical_alignment="center")
+        for column, name in zip(columns, lesson.controls, strict=True):
+            with column:
+                _show_control(name)
+        with figure:
+            _show_watched(visit.trial, lesson.watch)
+
+
+def _ask(lesson: Lesson) -> bool:
+    memory, key = session().memory, f"revealed {lesson.slug}"
+    is_revealed = memory.get(key, False)
+    guess = st.radio(
+        f"**Predict:** {lesson.question}",
+        lesson.options,
+        None,
+        disabled=is_revealed,
+        **controls.remembered(f"guess-{lesson.slug}", None),
+    )
+    if is_revealed:
+        right = lesson.options[lesson.answer - 1]
+        text.notice(
+            f"✓ Right: {right}" if guess == right else f"{'✗ Not quite. ' * (guess is not None)}The answer: {right}",
+            "verdict",
+        )
+    else:
+        st.button("Reveal", type="primary", on_click=memory.__setitem__, args=(key, True))
+    return is_revealed
+
+
+def _show_picture(visit: Visit, name: str) -> None:
+    if name == "propagation":
+        views.confidences(visit, _HEIGHT - 40, is_playable=True)
+    elif name == "decisions" and visit.data.X.shape[1] == 2:
+        views.decisions(visit, _HEIGHT - 30)
+    elif name == "comparison":
+        _show_comparison(visit.trial)
+    else:
+        pictures = {
+            "candidates": views.candidate_sets,
+            "partitions": views.partitions,
+            "prototypes": views.prototypes,
+            "features": views.feature_space,
+        }
+        pictures.get(name, views.top_candidates)(visit, _HEIGHT)
+
+
+def _show_comparison(trial: Trial) -> None:
+    rival = Trial(trial.source, plain_counterpart(trial.settings))
+    jobs = {
+        title_of(own.settings): live.cross_validation(own, name)
+        for own, name in ((trial, "cross-validation"), (rival, "plain"))
+    }
+
+    def draw() -> None:
+        figure = fold_strip(
+            {title: scores.fold_scores(trial, job.results[:]) for title, job in jobs.items()}, METRICS[trial.score_name]
+        )
+        chart(
+            figure,
+            "folds",
+            "Each dot is one fold, and the bar is their mean. Both methods get the same folds and preprocessing.",
+            260,
+        )
+
+    live.follow(draw, *jobs.values())
+
+
+def _show_control(name: str) -> None:
+    if name == "preprocessing":
+        st.selectbox(
+            "Preprocessing",
+            list(PREPROCESSING),
+            format_func=PREPROCESSING.__getitem__,
+            **controls.field(name, "lesson"),
+        )
+    elif name == "method":
+        controls.choice("Method", name, {own: METHODS[own].title for own in LIVE_METHODS}, "lesson")
+    else:
+        controls.slider(name, "lesson", high=4 if name == "r" else None)
+
+
+def _show_watched(trial: Trial, metric: str) -> None:
+    job = live.cross_validation(trial)
+    metric = "covering" if trial.data.y is None and metric in NEED_TRUTH else metric
+
+    def draw() -> None:
+        mean = pd.Series([result.metrics[metric] for result in job.results[:]], dtype=float).mean()
+        value = (
+            "…"
+            if not job.is_complete
+            else f"{mean:,.0f}"
+            if metric in ("prototypes", "features")
+            else text.percent(mean)
+        )
+        text.stat(
+            METRICS[metric], value, f"mean of {job.total} folds", name="watched", is_provisional=not job.is_complete
+        )
+
+    live.follow(draw, job, every=0.25)

@@ -1,0 +1,101 @@
+"""Pinned runs: settings kept with their data, to compare and to return to."""
+
+from dataclasses import asdict, dataclass
+
+import pandas as pd
+import streamlit as st
+
+from ucl.dashboard import live, sources, text
+from ucl.dashboard.state import Upload, adopt, forget_selection, session
+from ucl.datasets.record import Dataset
+from ucl.experiments.cells import tidy_outcomes
+from ucl.experiments.metrics import METRICS
+from ucl.experiments.parameters import PARAMETERS
+from ucl.experiments.settings import UPLOAD, Settings
+from ucl.experiments.studies import Run
+from ucl.export.reports import mean_and_deviation
+
+_MOST_PINS = 20
+
+
+@dataclass(frozen=True)
+class Pin:
+    settings: Settings
+    source: Dataset
+    title: str
+    upload: Upload | None
+
+
+def _pins() -> list[Pin]:
+    return session().memory.setdefault("pins", [])
+
+
+def pin_current() -> None:
+    own = session()
+    name = own.settings.dataset
+    pin = Pin(own.settings, own.memory["source"], sources.title_of(name), own.upload if name == UPLOAD else None)
+    if len(_pins()) >= _MOST_PINS:
+        st.toast(f"{_MOST_PINS} runs are pinned already. Remove one on the Results page.")
+        return
+    if not any((old.settings, old.upload) == (pin.settings, pin.upload) for old in _pins()):
+        _pins().append(pin)
+    st.toast("Pinned. Compare pinned runs under Start › Results.")
+
+
+def _return_to(pin: Pin) -> None:
+    if pin.upload is not None and pin.upload is not session().upload:
+        session().upload = pin.upload
+        forget_selection()
+    adopt(pin.settings)
+
+
+def _differences(settings: Settings) -> str:
+    changed = {
+        name: value
+        for name, value in asdict(settings).items()
+        if name != "dataset" and value != getattr(Settings, name)
+    }
+    return (
+        ", ".join(
+            f"{PARAMETERS[name].symbol if name in PARAMETERS else name} = {value}" for name, value in changed.items()
+        )
+        or "defaults"
+    )
+
+
+def show_pins() -> None:
+    pins = list(_pins())
+    if not pins:
+        text.caption("Nothing is pinned. Press Pin in the sidebar, move a slider, and pin again to compare.")
+        return
+    job = live.study("pins", [([Run("pin", str(index), pin.settings)], pin.source) for index, pin in enumerate(pins)])
+
+    def draw() -> None:
+        cells = tidy_outcomes(job.results[:] if job else [])
+        rows = []
+        for index, pin in enumerate(pins):
+            own = cells[cells["variant"] == str(index)]
+            scores = {
+                METRICS[name]: mean_and_deviation(own[name].mean(), own[name].std())
+                for name in ("accuracy", "covering", "disambiguation")
+            }
+            rows.append(
+                {
+                    "Pin": index + 1,
+                    "Dataset": pin.title,
+                    "Settings": _differences(pin.settings),
+                    **scores,
+                    "Folds": len(own),
+                }
+            )
+        if job:
+            live.progress(job)
+        text.table(pd.DataFrame(rows), "pinned-runs")
+
+    live.follow(draw, *filter(None, [job]))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        index = st.selectbox(
+            "Pin", range(len(pins)), format_func=lambda own: f"{own + 1}: {_differences(pins[own].settings)}", width=340
+        )
+        st.button("Return to it", on_click=_return_to, args=(pins[index],))
+        st.button("Remove it", on_click=_pins().pop, args=(index,))

@@ -1,0 +1,87 @@
+"""Held-out figures: one fold at once, then all folds as they finish."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ucl.dashboard import text
+from ucl.dashboard.jobs import Job
+from ucl.dashboard.state import session
+from ucl.datasets.record import content_key
+from ucl.experiments.metrics import METRICS
+from ucl.experiments.significance import Difference
+from ucl.experiments.trial import FoldResult, Trial
+
+
+def fold_scores(trial: Trial, results: Sequence[FoldResult]) -> list[float]:
+    return [result.metrics[trial.score_name] for result in results]
+
+
+def _change(name: str, trial: Trial, value: float) -> str:
+    """How the figure differs from the last one that was shown, for other settings on the same data."""
+    memory, scope = session().memory, (content_key(trial.source), trial.score_name, len(trial.data.X))
+    shown: dict[str, Any] = memory.get(f"shown {name}", {})
+    if shown.get("settings") != trial.settings or shown["scope"] != scope:
+        before = shown["value"] if shown.get("scope") == scope else np.nan
+        shown = memory[f"shown {name}"] = {"scope": scope, "settings": trial.settings, "value": value, "before": before}
+    return "" if np.isnan(value - shown["before"]) else f"{text.points(value - shown['before'])} since the last move"
+
+
+def held_out_stat(trial: Trial, result: FoldResult) -> None:
+    label = f"{METRICS[trial.score_name]}, one fold"
+    value = result.metrics[trial.score_name]
+    text.stat(
+        label,
+        text.percent(value),
+        _change("fold", trial, value) or f"on {len(result.rows):,} unseen rows",
+        name="held-out",
+    )
+
+
+def cross_validated_stat(trial: Trial, job: Job[FoldResult], title: str = "", name: str = "cross-validated") -> None:
+    is_complete = job.is_complete
+    scores = pd.Series(fold_scores(trial, job.results[:]), dtype=float)
+    label = f"{title or METRICS[trial.score_name]}, {job.total} fold{'s' * (job.total > 1)}"
+    value = text.percent(scores.mean()) + (f" ± {100 * scores.std():.1f}" if scores.count() > 1 else "")
+    if is_complete:
+        text.stat(label, value, _change(name, trial, scores.mean()) or "mean ± deviation over the folds", name=name)
+    else:
+        text.stat(
+            label,
+            value if len(scores) else "…",
+            job.error or f"so far: {len(scores)} of {job.total} folds",
+            name=name,
+            is_provisional=True,
+        )
+
+
+def score_meaning(trial: Trial) -> str:
+    if trial.score_name == "covering":
+        return "Without true labels, the covering rate counts the held-out predictions that fall inside their candidate set."
+    return "Held-out rows are unseen: scaling, graph and prototypes are fitted without them."
+
+
+def fit_notes(trial: Trial, notes: Sequence[str]) -> None:
+    """Say how the fit departed from the paper's method, and what makes it costly."""
+    if trial.settings.tau_low == 0 and trial.settings.partition == "pun":
+        text.notice(
+            "τl = 0 puts every non-candidate in U, which multiplies the prototypes and the time that a fit takes.",
+            "warning",
+        )
+    if notes:
+        text.caption("Shortcuts in this fit: " + " ".join(dict.fromkeys(notes)))
+
+
+def difference_stat(label: str, difference: Difference | None) -> None:
+    if difference is None:
+        text.stat(label, "…", "when all folds are in", name="difference", is_provisional=True)
+        return
+    verdict = "no clear difference" if difference.outcome == "tie" else "a clear difference"
+    detail = (
+        f"± {100 * difference.half_width:.1f}: {verdict}"
+        if np.isfinite(difference.half_width)
+        else "on one fold, untested"
+    )
+    text.stat(label, text.points(difference.mean), detail, name="difference")

@@ -1,0 +1,145 @@
+"""The Sensitivity page's three views: curves, a heat map, and a ranking."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from ucl.dashboard import controls, sources, text
+from ucl.dashboard.address import DATASETS
+from ucl.dashboard.chart import chart
+from ucl.dashboard.state import change
+from ucl.dashboard.studies import choose_part, stream
+from ucl.experiments import studies, summaries
+from ucl.experiments.metrics import METRICS, NEED_TRUTH
+from ucl.experiments.parameters import PARAMETERS
+from ucl.experiments.trial import Trial
+from ucl.export.reports import sweep_table
+from ucl.figures import experiments
+
+_MEASURES = ("accuracy", "covering", "disambiguation", "uncertain", "purity", "prototypes")
+
+
+def _choose_metric(has_truth: bool) -> str:
+    return controls.select(
+        "Measure",
+        "sensitivity-metric",
+        {name: METRICS[name] for name in _MEASURES if has_truth or name not in NEED_TRUTH},
+    )
+
+
+def _choose_parameter(trial: Trial, label: str, key: str, default: str, other: str = "") -> str:
+    excluded = {other, {"r": "epsilon", "epsilon": "r"}.get(other)}
+    titles = {name: own.label for name, own in PARAMETERS.items() if name not in excluded and _values(trial, name)}
+    return controls.select(label, key, titles, default if default in titles else None)
+
+
+def _values(trial: Trial, name: str) -> list[float]:
+    return studies.sweep_values(name, trial.settings, trial.source)
+
+
+def _apply(values: dict[str, Any]) -> None:
+    change(**{name: type(PARAMETERS[name].step)(round(value, 4)) for name, value in values.items()})
+
+
+def _draw_curves(cells: pd.DataFrame, name: str, metric: str, current: float | None, series: str = "dataset") -> None:
+    reading = "The mean over the folds, in a band of ± one standard error. Click a point to use its value."
+    figure = experiments.curves(cells, name, metric, series, current)
+    chart(figure, "curves", reading, 400, value=lambda event: _apply({name: event["x"]}))
+
+
+def _draw_grid(cells: pd.DataFrame, stops: dict[str, list[float]], metric: str, current: dict[str, Any]) -> None:
+    (x_name, xs), (y_name, ys) = stops.items()
+    reading = "The mean over the folds; the frame is the current setting. Click a cell to move the sliders there."
+    reading += " Blank cells would put τl above τh." * bool({"tau_low", "tau_high"} & set(stops))
+    figure = experiments.grid_heat_map(cells, stops, metric, current)
+    chart(figure, "grid", reading, 420, cell=lambda event: _apply({x_name: xs[event["x"]], y_name: ys[event["y"]]}))
+
+
+def show_curves(trial: Trial) -> None:
+    first, second, third = st.columns([2, 2, 3])
+    with first:
+        name = _choose_parameter(trial, "Parameter", "sensitivity-parameter", "beta")
+    with second:
+        metric = _choose_metric(trial.data.y is not None)
+    titles = {
+        own: sources.title_of(own) for own in DATASETS if own != trial.settings.dataset and sources.is_at_hand(own)
+    }
+    binding = controls.remembered("sensitivity-datasets", [], titles)
+    others = third.multiselect(
+        "Also on", list(titles), format_func=titles.__getitem__, placeholder="Other datasets", **binding
+    )
+    plans = []
+    for settings in (trial.settings, *(trial.settings.moved(dataset=own, subsample=True) for own in others)):
+        source = sources.load(settings)
+        plans.append((studies.sweep(settings, name, studies.sweep_values(name, settings, source)), source))
+    if unswept := [source.name for runs, source in plans if not runs]:
+        text.caption(f"Left out, because their candidates are real and not made: {', '.join(unswept)}.")
+
+    def draw(cells: pd.DataFrame, _: object) -> None:
+        cells = cells.assign(dataset=cells["dataset"].map(sources.title_of))
+        _draw_curves(cells, name, metric, getattr(trial.settings, name))
+        text.downloads(sweep_table(cells, metric), "sweep")
+
+    stream("sweep", plans, draw)
+
+
+def show_grid(trial: Trial) -> None:
+    first, second, third = st.columns(3)
+    with first:
+        x_name = _choose_parameter(trial, "Across", "sensitivity-x", "tau_high")
+    with second:
+        y_name = _choose_parameter(trial, "Up", "sensitivity-y", "tau_low", x_name)
+    with third:
+        metric = _choose_metric(trial.data.y is not None)
+    stops = {name: _values(trial, name) for name in (x_name, y_name)}
+
+    def draw(cells: pd.DataFrame, _: object) -> None:
+        _draw_grid(cells, stops, metric, vars(trial.settings))
+        text.downloads(sweep_table(cells, metric), "grid")
+
+    stream("grid", [(studies.grid(trial.settings, stops), trial.source)], draw)
+
+
+def show_ranking(trial: Trial) -> None:
+    with st.columns(3)[0]:
+        metric = _choose_metric(trial.data.y is not None)
+
+    def draw(cells: pd.DataFrame, outcomes: list[Any]) -> None:
+        ranking, noise = summaries.parameter_ranking(cells, metric)
+        reading = "How far each parameter moves the measure over its range, the others held still. A bar that ends before the line moves it less than a change of seed does."
+        chart(experiments.ranking_bars(ranking, noise, metric), "ranking", reading, 340)
+        if np.isfinite(noise):
+            names = [label.split(" ")[0] for label in ranking.loc[ranking["span"] > noise, "parameter"]]
+            text.notice(f"Beyond the noise between seeds: {', '.join(names) or 'no parameter'}.", "verdict")
+        text.downloads(ranking.assign(noise=noise), "ranking")
+
+    stream("ranking", [(studies.ranking(trial.settings, trial.source), trial.source)], draw)
+
+
+def show_file(cells: pd.DataFrame) -> None:
+    is_figure_1 = cells["study"] == "co-occurrence"
+    cells = cells.assign(series=cells["variant"].where(is_figure_1, cells["dataset"]))
+    cells["variant"] = cells["variant"].mask(is_figure_1, "epsilon")
+    first, second = st.columns([3, 2])
+    with first:
+        part = choose_part(cells, "file-sweep", ["variant"], "Varied")
+        names = part["variant"].iloc[0].split(studies.GRID_SEPARATOR)
+        is_one_dataset = len(names) > 1 or (part["study"] == "co-occurrence").any()
+        fixed = [
+            column
+            for column in summaries.SETTING_COLUMNS
+            if column not in (*names, *["dataset"] * (not is_one_dataset))
+        ]
+        if part.groupby(["series", *names, "fold"]).size().max() > 1 or is_one_dataset:
+            ignored = ("method", "preprocessing") if (part["study"] == "co-occurrence").any() else ()
+            part = choose_part(part, "file-sweep-part", [column for column in fixed if column not in ignored])
+    with second:
+        metric = _choose_metric(part["accuracy"].notna().any())
+    if not set(names) <= set(PARAMETERS):
+        text.notice("This part of the file varies something that this version does not know.", "error")
+    elif len(names) == 1:
+        _draw_curves(part, names[0], metric, None, "series")
+    else:
+        _draw_grid(part, {name: sorted(set(part[name].tolist())) for name in names}, metric, {})

@@ -1,0 +1,75 @@
+"""What surrounds every page: the state, the sidebar, the header, and the panel of the sample being followed."""
+
+from functools import cache
+from typing import Any
+
+import streamlit as st
+
+from ucl.dashboard import header, large_data, sidebar, sources, state, text
+from ucl.dashboard.following import show_selection
+from ucl.dashboard.jobs import CACHE, drawing_page
+from ucl.paths import ASSETS
+from ucl.dashboard.visit import Visit, await_layout
+from ucl.datasets.record import DatasetError
+from ucl.experiments.trial import Trial
+from ucl.stages.context import Cancelled, working_with
+
+# These pages still have something to offer when the chosen dataset can't be shown.
+_INDEPENDENT_PAGES = ("data", "lift")
+
+
+def run(page: Any) -> None:
+    st.set_page_config(f"{page.title} · UCL Explorer", _asset("icon.svg"), layout="wide", initial_sidebar_state=290)
+    st.logo(_asset("logo.svg"))
+    state.read_address()
+    state.write_address()
+    own = state.session()
+    token = own.memory["run"] = object()
+
+    def stop_if_superseded(*_: object) -> None:
+        if own.memory["run"] is not token:
+            raise Cancelled
+
+    try:
+        with drawing_page(), working_with(CACHE, stop_if_superseded):
+            _draw(page, own)
+    except Cancelled:
+        st.stop()
+
+
+@cache
+def _asset(name: str) -> str:
+    return (ASSETS / name).read_text(encoding="utf-8")
+
+
+def _draw(page: Any, own: state.Session) -> None:
+    st.html(f"<style>{_asset('style.css')}{_asset('large.css') if own.view.large else ''}</style>")
+    visit, problem = None, ""
+    try:
+        if sources.is_at_hand(own.settings.dataset):
+            visit = Visit(Trial(sources.load(own.settings), own.settings))
+    except DatasetError as error:
+        problem = str(error)
+    own.memory["source"] = visit.trial.source if visit else None
+    sidebar.show(visit)
+    header.show(page.title, None if page.url_path == "lift" else visit)
+    # One container whatever it holds, so that the page below keeps its place and nothing is redrawn from scratch.
+    with st.container(key="notices"):
+        for notice in own.notices:
+            text.notice(notice, "warning")
+        if problem:
+            text.notice(problem, "error")
+        elif page.url_path == "lift":
+            visit = None
+        elif visit is None:
+            sources.offer_download(own.settings.dataset)
+        else:
+            visit = large_data.admit(visit)
+    own.memory["visit"] = visit
+    with st.container(key=f"page-{page.url_path or 'overview'}"):
+        if visit is not None or page.url_path in _INDEPENDENT_PAGES:
+            page.run()
+    if visit is not None:
+        show_selection(visit)
+    if pending := own.memory.pop("pending layout", None):
+        await_layout(pending)

@@ -1,0 +1,60 @@
+"""The dataset that the settings name, downloaded on request."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import streamlit as st
+
+from ucl.dashboard import live, text
+from ucl.dashboard.state import session
+from ucl.datasets.catalog import CATALOG, load_dataset
+from ucl.datasets.downloads import data_directory, download
+from ucl.datasets.record import Dataset
+from ucl.experiments.settings import UPLOAD, Settings
+from ucl.stages.context import cached, checkpoint
+
+
+def title_of(name: str) -> str:
+    upload = session().upload
+    return CATALOG[name].title if name in CATALOG else upload.data.name if upload and name == UPLOAD else name
+
+
+def load(settings: Settings) -> Dataset:
+    upload, name = session().upload, settings.dataset
+    if name == UPLOAD and upload is not None:
+        return upload.data
+    shape = (settings.overlap, settings.seed) if CATALOG[name].generate else (Settings.overlap, 0)
+    return cached(
+        ("dataset", name, *shape, str(data_directory())),
+        lambda: load_dataset(name, overlap=shape[0], random_state=shape[1], download=False),
+    )
+
+
+def is_at_hand(name: str) -> bool:
+    return session().upload is not None if name == UPLOAD else not CATALOG[name].missing
+
+
+def offer_download(name: str) -> None:
+    entry, jobs = CATALOG[name], session().jobs
+    remotes = entry.missing
+
+    def report(received: int, total: int) -> None:
+        checkpoint(f"{received / 1e6:.1f} MB received", received / total if total else 0)
+
+    def steps() -> Iterator[Path]:
+        return (download(remote, report) for remote in remotes)
+
+    text.heading(f"{entry.title} is not on this machine yet")
+    text.paragraph(entry.about)
+    job = jobs.find("download", name)
+    if job is None or job.is_complete:
+        jobs.forget("download")
+        st.button(
+            "Download",
+            type="primary",
+            on_click=lambda: jobs.ensure("download", name, steps, len(remotes), outlives_moves=True),
+        )
+    else:
+        live.follow(lambda: live.progress(job, "files", job.progress[1], job.progress[0]), job)
+    for remote in remotes:
+        text.caption(f"Offline? {remote.manual_steps}")

@@ -1,0 +1,87 @@
+"""What the experiment pages share: streaming a study's cells, and opening a result file in their place."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+import streamlit as st
+
+from ucl.dashboard import controls, live, text
+from ucl.dashboard.state import session
+from ucl.datasets.record import Dataset
+from ucl.experiments.cells import Outcome, tidy, tidy_outcomes
+from ucl.experiments.result_file import ResultFileError, parse_results
+from ucl.experiments.studies import Run
+from ucl.experiments.summaries import failures
+
+Plan = tuple[list[Run], Dataset]
+
+
+def stream(
+    name: str, plans: Sequence[Plan], draw: Callable[[pd.DataFrame, list[Outcome]], None], ask: bool = True
+) -> None:
+    """Run a study in the background, and draw its cells so far."""
+    job = live.study(name, plans, ask)
+    if job is None:
+        return
+
+    def panel() -> None:
+        outcomes = job.results[:]
+        cells = tidy_outcomes(outcomes)
+        with st.container(key="study-status"):
+            live.progress(job)
+            for failure in failures(cells):
+                text.notice(failure, "error")
+        if outcomes:
+            draw(cells, outcomes)
+
+    live.follow(panel, job, every=0.7)
+
+
+def opened_cells(*kinds: str) -> pd.DataFrame | None:
+    """The opened result file's cells of these studies, under a banner; None if the page should run live."""
+    memory = session().memory
+    if "result file" not in memory:
+        return None
+    name, cells = memory["result file"]
+    cells = cells[cells["study"].isin(kinds)]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.notice(
+            f"{name} has no results for this page, so it runs live."
+            if cells.empty
+            else f"Showing {name}; the sidebar does not affect it."
+        )
+        st.button("Close the file", on_click=memory.pop, args=("result file",))
+    for failure in failures(cells):
+        text.notice(failure, "error")
+    return None if cells.empty else cells
+
+
+def choose_part(cells: pd.DataFrame, key: str, by: Sequence[str], label: str = "Results for") -> pd.DataFrame:
+    """Let the visitor pick one group of a file's cells that agree on the columns `by`."""
+    varying = [column for column in by if cells[column].nunique(dropna=False) > 1] or [by[0]]
+    parts = {
+        ", ".join(
+            str(value) if column in ("dataset", "variant") else f"{column} = {value}"
+            for column, value in zip(varying, values, strict=True)
+            if pd.notna(value)
+        ): part
+        for values, part in cells.groupby(varying, dropna=False, sort=False)
+    }
+    return parts[controls.select(label, key, {name: name for name in parts}, width=520)]
+
+
+def file_opener() -> None:
+    memory = session().memory
+
+    def receive() -> None:
+        file, memory["result file error"] = st.session_state["result-file"], ""
+        try:
+            if file:
+                memory["result file"] = (file.name, tidy(parse_results(file.getvalue(), file.name)))
+        except ResultFileError as error:
+            memory["result file error"] = str(error)
+
+    with st.expander("Open a result file from the command line"):
+        st.file_uploader("A file written by ucl evaluate, sweep or reproduce", key="result-file", on_change=receive)
+        if memory.get("result file error"):
+            text.notice(memory["result file error"], "error")

@@ -1,0 +1,96 @@
+"""What a page draws from: the trial for the current settings, and the map that its rows are drawn on."""
+
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import numpy as np
+import streamlit as st
+
+from ucl.dashboard.state import Group, session
+from ucl.datasets.catalog import CATALOG
+from ucl.datasets.downloads import cache_directory
+from ucl.datasets.record import Dataset, content_key
+from ucl.embedding.layouts import Layout, Layouts, layout_key
+from ucl.experiments.trial import Trial
+from ucl.figures.canvas import Canvas, describe_rows
+from ucl.stages.arrays import FloatArray
+from ucl.stages.context import cached
+
+
+@cache
+def layouts() -> Layouts:
+    return Layouts(cache_directory() / "layouts")
+
+
+def lay_out(data: Dataset, X: FloatArray, preprocessing: str, is_private: bool) -> Layout:
+    key = cached(("layout key", content_key(data), preprocessing), lambda: layout_key(data.X, preprocessing))
+    layout = layouts().get(data.X, X, key, is_private)
+    if layout.is_pending:
+        session().memory["pending layout"] = key
+    return layout
+
+
+def canvas_for(data: Dataset, layout: Layout) -> Canvas:
+    caption = {"data": "2-D data, as it is", "UMAP": "UMAP"}.get(
+        layout.kind, "PCA" + " until UMAP is ready" * layout.is_pending
+    )
+    return Canvas(layout.points, layout.key, caption, cached(("hover", content_key(data)), lambda: describe_rows(data)))
+
+
+@st.fragment(run_every=2)
+def await_layout(key: str) -> None:
+    if not layouts().is_pending(key):
+        st.rerun()
+
+
+@dataclass
+class Visit:
+    trial: Trial
+
+    @property
+    def data(self) -> Dataset:
+        return self.trial.data
+
+    @cached_property
+    def focus(self) -> int:
+        """The class in focus: the chosen one, or the one with most candidates."""
+        chosen = session().view.focus
+        is_valid = chosen is not None and chosen < len(self.data.class_names)
+        return chosen if chosen is not None and is_valid else int(self.trial.candidates.sum(axis=0).argmax())
+
+    @property
+    def focus_name(self) -> str:
+        return self.data.class_names[self.focus]
+
+    @cached_property
+    def sample(self) -> int | None:
+        row = session().view.sample
+        return row if row is not None and row < len(self.data.X) else None
+
+    @cached_property
+    def group(self) -> Group | None:
+        group = session().group
+        return group if group is not None and len(group.rows) and group.rows.max() < len(self.data.X) else None
+
+    @cached_property
+    def canvas(self) -> Canvas:
+        trial = self.trial
+        layout = lay_out(self.data, trial.X, trial.preprocessing, is_private=trial.settings.dataset not in CATALOG)
+        canvas = canvas_for(self.data, layout)
+        if self.group is not None:
+            canvas = replace(canvas, group=np.isin(np.arange(len(trial.X)), self.group.rows))
+        if self.sample is not None:
+            near, weights = trial.stages.neighbours.indices[self.sample], trial.stages.weights[self.sample]
+            canvas = replace(
+                canvas, sample=self.sample, neighbours=dict(zip(near.tolist(), weights.tolist(), strict=True))
+            )
+        return canvas
+
+
+def current() -> Visit:
+    return session().memory["visit"]
+
+
+def current_if_any() -> Visit | None:
+    """For the pages that also run while the chosen dataset can't be shown."""
+    return session().memory["visit"]
