@@ -29,7 +29,7 @@ PICTURES = (
     "comparison",
 )
 _FACT = re.compile(r"\{(\w+)\.(\w+)\}")
-_CLAIM = re.compile(r"(\w+)\.(\w+) ([<>]) (?:(\w+)\.(\w+) ?)?([-+]? ?[\d.]+)?")
+_CLAIM = re.compile(r"(\w+)\.(\w+) ([<>]) (?:([a-z_]\w*)\.(\w+) ?)?([-+]? ?[\d.]+)?")
 _COUNTS = ("prototypes", "features")
 
 

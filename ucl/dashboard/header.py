@@ -5,10 +5,10 @@ from html import escape
 import streamlit as st
 
 from ucl.dashboard import controls, course, sources
-from ucl.paths import ASSETS
 from ucl.dashboard.state import adopt, change, select_group
 from ucl.dashboard.visit import Visit
 from ucl.experiments.settings import CLASSIFIERS, Settings
+from ucl.paths import ASSETS
 
 
 def show(title: str, visit: Visit | None) -> None:

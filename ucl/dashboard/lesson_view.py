@@ -1,11 +1,14 @@
 """The list of lessons, and one lesson on the live model."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
 from ucl.dashboard import controls, course, live, scores, text, views
 from ucl.dashboard.chart import chart
 from ucl.dashboard.course import Lesson
+from ucl.dashboard.jobs import Job
 from ucl.dashboard.state import adopt, change, session
 from ucl.dashboard.visit import Visit
 from ucl.experiments.methods import METHODS, plain_counterpart, title_of
@@ -51,9 +54,11 @@ def show_lesson(visit: Visit, lesson: Lesson, lessons: list[Lesson]) -> None:
     words, picture = st.columns([5, 6], gap="large")
     with words:
         text.heading(lesson.title, f"lesson {position + 1} of {len(lessons)}")
-        st.markdown(course.fill(lesson.text, dict(job.results[:])))
+        _show_text(lesson.text, job)
         if _ask(lesson):
-            live.follow(lambda: st.markdown(job.error or course.fill(lesson.reveal, dict(job.results[:]))), job)
+            _show_text(lesson.reveal, job)
+        if job.error:
+            text.notice(job.error, "error")
         with st.container(horizontal=True):
             if position:
                 st.button("Previous", on_click=_start, args=(lessons[position - 1],))
@@ -71,6 +76,13 @@ def show_lesson(visit: Visit, lesson: Lesson, lessons: list[Lesson]) -> None:
                 _show_control(name)
         with figure:
             _show_watched(visit.trial, lesson.watch)
+
+
+def _show_text(markdown: str, facts: Job[Any]) -> None:
+    def draw() -> None:
+        st.markdown(course.fill(markdown, dict(facts.results[:])))
+
+    live.follow(draw, facts)
 
 
 def _ask(lesson: Lesson) -> bool:
@@ -160,7 +172,11 @@ def _show_watched(trial: Trial, metric: str) -> None:
             else text.percent(mean)
         )
         text.stat(
-            METRICS[metric], value, f"mean of {job.total} folds", name="watched", is_provisional=not job.is_complete
+            METRICS[metric],
+            value,
+            f"{title_of(trial.settings)}, mean of {job.total} folds",
+            name="watched",
+            is_provisional=not job.is_complete,
         )
 
     live.follow(draw, job, every=0.25)

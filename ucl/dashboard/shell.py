@@ -8,10 +8,10 @@ import streamlit as st
 from ucl.dashboard import header, large_data, sidebar, sources, state, text
 from ucl.dashboard.following import show_selection
 from ucl.dashboard.jobs import CACHE, drawing_page
-from ucl.paths import ASSETS
 from ucl.dashboard.visit import Visit, await_layout
 from ucl.datasets.record import DatasetError
 from ucl.experiments.trial import Trial
+from ucl.paths import ASSETS
 from ucl.stages.context import Cancelled, working_with
 
 # These pages still have something to offer when the chosen dataset can't be shown.

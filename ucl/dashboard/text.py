@@ -54,7 +54,7 @@ def table(frame: pd.DataFrame, download: str = "", marked: int | None = None) ->
     head = "".join(f'<th scope="col">{escape(str(column))}</th>' for column in frame.columns)
     rows = (
         ('<tr class="ucl-marked">' if index == marked else "<tr>")
-        + "".join(f"<td>{escape(format_cell(cell))}</td>" for cell in row)
+        + "".join(_cell(format_cell(cell)) for cell in row)
         + "</tr>"
         for index, row in enumerate(frame.itertuples(index=False))
     )
@@ -63,6 +63,11 @@ def table(frame: pd.DataFrame, download: str = "", marked: int | None = None) ->
     )
     if download:
         downloads(frame, download)
+
+
+def _cell(content: str) -> str:
+    opening = '<td class="ucl-short">' if len(content) < 20 else "<td>"
+    return f"{opening}{escape(content)}</td>"
 
 
 def downloads(frame: pd.DataFrame, name: str) -> None:

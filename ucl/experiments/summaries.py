@@ -98,9 +98,7 @@ def ablation_verdict(table: pd.DataFrame) -> str:
     }
     clauses = []
     for outcome, phrase in phrases.items():
-        names = [
-            name if name == "PN" else name.lower() for name in rivals.loc[rivals["corrected"] == outcome, "variant"]
-        ]
+        names = [f"“{name}”" for name in rivals.loc[rivals["corrected"] == outcome, "variant"]]
         if names:
             joint = " or " if outcome == "tie" else " and "
             clauses.append(f"{phrase} {joint.join(filter(None, [', '.join(names[:-1]), names[-1]]))}")

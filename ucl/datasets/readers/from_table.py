@@ -10,10 +10,10 @@ from ucl.datasets.readers import limits
 from ucl.datasets.readers.folds import number_folds
 from ucl.datasets.readers.headings import class_of_flag
 from ucl.datasets.readers.label_text import class_name, merge_spellings, natural_order, split_sets
-from ucl.datasets.readers.numbers import MISSING, YES, is_flag, is_missing, read_numbers
+from ucl.datasets.readers.numbers import YES, is_flag, is_missing, read_numbers
 from ucl.datasets.readers.options import ReadOptions, Role, listed, single
 from ucl.datasets.readers.roles import infer_roles
-from ucl.datasets.readers.table import Table, tidy
+from ucl.datasets.readers.table import MISSING, Table, tidy
 from ucl.datasets.record import UNKNOWN, Dataset, DatasetError
 from ucl.stages.arrays import BoolArray, FloatArray
 

@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table import MISSING, Table
 from ucl.datasets.record import DatasetError
 from ucl.stages.arrays import BoolArray, FloatArray
 
-MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", "?", "-", "--", "–", "—", ".")
 YES = ("1", "1.0", "1,0", "+1", "true", "yes", "y", "x", "t", "✓")
 NO = ("0", "0.0", "0,0", "-1", "-1.0", "false", "no", "n", "f", "")
 
@@ -28,7 +27,7 @@ def to_numbers(cells: pd.Series, decimal: str) -> FloatArray:
     if decimal == "." and (plain := _plain(cells)) is not None:
         return plain
     mark, group = (r"\.", "[, '’\u00a0\u202f]") if decimal == "." else (",", "[. '’\u00a0\u202f]")
-    text = cells.str.replace("^[−–]", "-", regex=True).str.replace(r"^\((.*)\)$", r"-\1", regex=True)
+    text = cells.str.replace("^[−–]", "-", regex=True).str.replace(r"^\((.*)\)$|^(.*)-$", r"-\1\2", regex=True)
     text = text.str.replace("^'|[ \u00a0]?[$€£¥%][ \u00a0]?", "", regex=True)
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+)"
     valid = text.str.fullmatch(

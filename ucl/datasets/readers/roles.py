@@ -54,6 +54,8 @@ def _by_content(column: pd.Series, sample: pd.Series, is_first: bool) -> Role:
     if np.mean(~np.isnan(numbers)) >= 0.5 or np.mean(~np.isnan(to_numbers(present, ","))) >= 0.5:
         return Role.FEATURE
     n_levels = present.nunique()
+    if column.nunique() == 1:
+        return Role.IGNORE
     if n_levels <= min(_MOST_CATEGORIES, max(len(present) / 2, 3)):
         return Role.CATEGORY
     # Measurements with units are refused as features rather than silently set aside as names.

@@ -19,6 +19,7 @@ from ucl.stages.arrays import BoolArray, IntArray
 
 NumberedRow = tuple[int, Sequence[str]]
 TEXT = pd.StringDtype("pyarrow")
+MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", "?", "-", "--", "–", "—", ".")
 _HEADER_SEARCH = 60
 _NUMBER = re.compile(r"[-+−]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
@@ -79,10 +80,12 @@ def table_from_rows(rows: Iterable[NumberedRow]) -> Table:
     # R's write.table gives the column of row names no heading.
     if header and body and all(len(cells) == len(header) + 1 and cells[-1].strip() for _, cells in body):
         header.insert(0, "")
-    skipped: list[int] = []
+    skipped = [body.pop(0)[0]] if header and _starts_with_units(body) else []
     table = table_from_cells(header + [""] * (width - len(header)), _data_rows(chain(body, filled), header, skipped))
     if skipped:
-        notes.append(f"{len(skipped)} row(s) of comments, totals or headings were skipped, first row {skipped[0]}.")
+        notes.append(
+            f"{len(skipped)} row(s) of comments, units, totals or headings were skipped, first row {skipped[0]}."
+        )
     if header:
         _drop_margins(table, header)
     table.notes = notes
@@ -130,6 +133,18 @@ def _find_header(head: Sequence[NumberedRow]) -> int:
 def _is_data(cells: Sequence[str]) -> bool:
     numbers = sum(bool(_NUMBER.fullmatch(cell.strip())) for cell in cells)
     return not names_labels(cells) and numbers >= sum(bool(cell.strip()) for cell in cells) / 2
+
+
+def _starts_with_units(body: Sequence[NumberedRow]) -> bool:
+    """Whether the first row has words, and no number, where the second has its numbers."""
+    if len(body) < 2 or any(_NUMBER.fullmatch(cell.strip()) for cell in body[0][1]):
+        return False
+    above = [
+        cell.strip().lower()
+        for cell, below in zip(body[0][1], body[1][1], strict=False)
+        if _NUMBER.fullmatch(below.strip())
+    ]
+    return any(cell not in MISSING for cell in above) and not any(re.search(r"^[-+]?[0-9]", cell) for cell in above)
 
 
 def _data_rows(rows: Iterable[NumberedRow], header: list[str], skipped: list[int]) -> Iterable[NumberedRow]:

@@ -1,0 +1,62 @@
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+from ucl.datasets import load_dataset, make_partial
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def require(condition, reason):
+    """Skip where something optional is absent, but never in CI."""
+    if not condition:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    require(SHARED.is_dir(), "the reference data in ../shared is absent")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = os.environ.get("UCL_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    require(path, "no chromium on PATH or in UCL_CHROMIUM")
+    return path
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_folders(tmp_path_factory):
+    """No test reads or writes the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("UCL_DATA_DIR", str(SHARED / "datasets" if SHARED.is_dir() else tmp_path_factory.mktemp("data")))
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def lost(shared):
+    return load_dataset("lost", download=False)
+
+
+@pytest.fixture(scope="session")
+def glass():
+    return load_dataset("glass")
+
+
+@pytest.fixture(scope="session")
+def blobs():
+    """X, candidates and y of three well-separated classes."""
+    y = np.arange(90) % 3
+    X = np.random.default_rng(0).normal(size=(90, 4)) + 6 * np.eye(4)[y]
+    return X, make_partial(y), y

@@ -1,0 +1,119 @@
+import hashlib
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+
+from tests.datasets.samples import assert_is_the_sample
+from tests.datasets.test_arrays import FORMS
+from ucl import PLKNN
+from ucl.datasets import DatasetError, load_dataset, make_partial
+from ucl.datasets.catalog import CATALOG
+from ucl.datasets.downloads import Remote, download
+
+CONTENT = FORMS["version 7"]
+SHA256, BLOB_ID = hashlib.sha256(CONTENT).hexdigest(), hashlib.sha1(b"blob %d\0" % len(CONTENT) + CONTENT).hexdigest()
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"),
+    {
+        "zoo": (101, 16, 7),
+        "glass": (214, 9, 6),
+        "yeast": (1484, 8, 10),
+        "iris": (150, 4, 3),
+        "wine": (178, 13, 3),
+        "digits": (1797, 64, 10),
+    }.items(),
+)
+def test_offline_sets(name, shape):
+    data = load_dataset(name)
+    assert (*data.X.shape, len(data.class_names)) == shape
+
+
+def test_zoo_names_its_animals():
+    data = load_dataset("zoo")
+    assert data.class_names[data.y[data.row_names.index("penguin")]] == "bird"
+
+
+@pytest.mark.parametrize("name", ["blobs", "moons", "rings", "spirals"])
+def test_overlap_makes_shapes_harder(name):
+    clean, mixed = (load_dataset(name, overlap=overlap) for overlap in (0, 1))
+    assert (
+        PLKNN().fit(clean.X, clean.y).score(clean.X, clean.y)
+        > 0.97
+        > PLKNN().fit(mixed.X, mixed.y).score(mixed.X, mixed.y) + 0.1
+    )
+
+
+def test_the_pinned_checksums_are_those_of_the_real_files(shared):
+    remotes = [remote for name in ("lost", "msrcv2", "birdsong", "emotions") for remote in CATALOG[name].remotes]
+    assert all(remote.matches((shared / "datasets" / remote.file_name).read_bytes()) for remote in remotes)
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """The address of a loopback server that has one file, with an empty data folder."""
+    (tmp_path / "file.mat").write_bytes(CONTENT)
+    monkeypatch.setenv("UCL_DATA_DIR", str(tmp_path / "data"))
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.mark.parametrize("checksum", [SHA256, BLOB_ID], ids=["sha256", "blob id"])
+def test_a_download_reports_progress(served, checksum):
+    reports = []
+    path = download(Remote("a.mat", f"{served}/file.mat", checksum), lambda *report: reports.append(report))
+    assert (path.read_bytes(), reports[-1]) == (CONTENT, (len(CONTENT), len(CONTENT)))
+
+
+def test_loading_downloads_once(served, monkeypatch, tmp_path):
+    monkeypatch.setitem(
+        CATALOG, "lost", replace(CATALOG["lost"], remotes=(Remote("lost.mat", f"{served}/file.mat", SHA256),))
+    )
+    with pytest.raises(DatasetError, match="not on this machine"):
+        load_dataset("lost", download=False)
+    load_dataset("lost")
+    (tmp_path / "file.mat").unlink()
+    assert_is_the_sample(load_dataset("lost"), has_names=False)
+
+
+@pytest.mark.parametrize(
+    ("path", "checksum", "cause"), [("file.mat", "0" * 64, "checksum"), ("absent", SHA256, "Could not download")]
+)
+def test_a_failure_leaves_nothing_and_says_which_file_goes_where(served, tmp_path, path, checksum, cause):
+    with pytest.raises(DatasetError, match=cause) as failure:
+        download(Remote("a.mat", f"{served}/{path}", checksum))
+    assert f"{served}/{path}" in str(failure.value)
+    assert str(tmp_path / "data" / "a.mat") in str(failure.value)
+    assert not list((tmp_path / "data").iterdir())
+
+
+def test_make_partial_follows_p_and_r():
+    y = np.arange(1000) % 5
+    candidates = make_partial(y, p=0.3, r=2)
+    assert candidates[np.arange(1000), y].all()
+    assert np.bincount(candidates.sum(axis=1)).tolist() == [0, 700, 0, 300]
+    assert np.array_equal(candidates, make_partial(y, p=0.3, r=2))
+    assert not np.array_equal(candidates, make_partial(y, p=0.3, r=2, random_state=1))
+
+
+@pytest.mark.parametrize("epsilon", [0, 0.7, 1])
+def test_make_partial_picks_the_partner_with_probability_epsilon(epsilon):
+    y = np.arange(5000) % 5
+    candidates = make_partial(y, epsilon=epsilon)
+    assert (candidates.sum(axis=1) == 2).all()
+    assert candidates[np.arange(5000), (y + 1) % 5].mean() == pytest.approx(epsilon, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"), [({"r": 3}, "from 0 to 2"), ({"p": 2}, "probabilities"), ({"r": 2, "epsilon": 0.5}, "r=1")]
+)
+def test_make_partial_refuses(arguments, words):
+    with pytest.raises(ValueError, match=words):
+        make_partial([0, 1, 2], **arguments)

@@ -1,0 +1,219 @@
+import io
+import json
+import unicodedata
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from tests.datasets.samples import (
+    CANDIDATES,
+    HEADER,
+    NAMES,
+    SETS,
+    X,
+    Y,
+    as_file,
+    assert_is_the_sample,
+    read,
+    rows,
+    text,
+)
+from ucl.datasets import DatasetError, read_dataset
+from ucl.datasets.readers.dispatch import read_new_rows
+from ucl.export.tables import TEMPLATE
+
+
+def with_cell(row, column, value):
+    table = [HEADER, *rows()]
+    table[row][column] = value
+    return text(table)
+
+
+def with_column(heading, cells):
+    return text([[heading, *HEADER], *([str(cell), *row] for cell, row in zip(cells, rows(), strict=True))])
+
+
+def flags(headings, marks=("0", "1")):
+    body = [
+        [*row[:2], *(marks[int(own)] for own in offered), row[3]]
+        for row, offered in zip(rows(), CANDIDATES, strict=True)
+    ]
+    return text([["size", "mass", *headings, "label"], *body])
+
+
+def german(value):
+    return f"{value:,.2f}".translate(str.maketrans(",.", ".,"))
+
+
+FORMS = {
+    **{f"separator {separator!r}": text(separator=separator) for separator in ",;\t| "},
+    **{f"newline {newline!r}": text(newline=newline) for newline in ("\r\n", "\r", "\n\n", "\r\r\n")},
+    **{
+        encoding: text().encode(encoding)
+        for encoding in ("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252", "mac_roman")
+    },
+    **{f"sets by {mark!r}": text([HEADER, *rows(join=mark.join)]) for mark in (";", ", ", " | ", "/", " or ", "\n")},
+    "python lists": text([HEADER, *rows(join=repr)]),
+    "json lists": text([HEADER, *rows(join=json.dumps)]),
+    "numpy arrays": text([HEADER, *rows(join=lambda names: str(np.array(names)))]),
+    "braces": text([HEADER, *rows(join=lambda names: "{" + ", ".join(names) + "}")]),
+    "decomposed accents": unicodedata.normalize("NFD", text()),
+    "decimal commas": text([HEADER, *rows(german)], ";"),
+    "quoted decimal commas": text([HEADER, *rows(german)]),
+    "thousands commas": text([HEADER, *rows("{:,.2f}".format)]),
+    "unicode minus": text([HEADER, *rows(lambda value: str(value).replace("-", "−"))]),
+    "scientific": text([HEADER, *rows("{:E}".format)]),
+    "stated separator": "sep=;\n" + text(separator=";"),
+    "title and footer": "Survey, spring\n\n# by the lake\n" + text() + "\nSource: a notebook\n",
+    "units under the header": text([HEADER, ["cm", "g", "", ""], *rows()]),
+    "trailing minus": text([HEADER, *rows(lambda value: f"{-value}-" if value < 0 else str(value))]),
+    "a constant remark": with_column("remark", ["checked"] * 18),
+    "totals": text() + "Total,12.5,,\n",
+    "margins": text([["", *row, "", ""] for row in [HEADER, *rows()]]),
+    "repeated header": text([HEADER, *rows()[:9], HEADER, *rows()[9:]]),
+    "shouting header": text([[" SIZE", "MASS ", "Candidate Labels", "True_Label"], *rows()]),
+    "unknown headings": text([["size", "mass", "maybe", "species"], *rows()]),
+    "no header": text(rows()),
+    "row names as R writes them": text([HEADER, *([f"r{index}", *row] for index, row in enumerate(rows()))]),
+    "one class in another case": with_cell(3, 3, "Red Fox"),
+    "prefixed flags": flags([f"cand_{name}" for name in NAMES]),
+    "bare flags": flags(NAMES, ("FALSE", "TRUE")),
+    "ticks": flags([f"candidate: {name}" for name in NAMES], ("", "x")),
+    "index": with_column("", range(18)),
+    "counter": with_column("nr", range(1, 19)),
+    "id": with_column("sample_id", range(500, 536, 2)),
+    "names": with_column("animal", [f"beast {letter}" for letter in "abcdefghijklmnopqr"]),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_reads_alike(form):
+    assert_is_the_sample(read(FORMS[form]))
+
+
+def test_a_guessed_encoding_is_reported_and_can_be_corrected():
+    content = text().encode("cp850")
+    assert "set the encoding" in read(content).notes[0]
+    assert_is_the_sample(read(content, encoding="cp850"))
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, table in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in table:
+            sheet.append(row)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+@pytest.mark.parametrize("number", [float, str, german])
+def test_a_workbook_with_a_title_and_a_sheet_of_notes(number):
+    table = [["Survey"], [], *([None, *row] for row in [HEADER, *rows(number)])]
+    assert_is_the_sample(read(workbook(Notes=[["read me"]], Data=table), "misnamed.csv"))
+
+
+def test_two_sheets_of_data_are_not_guessed_between():
+    content = workbook(Spring=[HEADER, *rows()], Autumn=[HEADER, *rows()[:5]])
+    with pytest.raises(DatasetError, match=r"'Spring', 'Autumn'.*Name the sheet"):
+        read(content)
+    assert_is_the_sample(read(content, sheet="Spring"))
+
+
+def test_parquet_with_lists_and_an_index():
+    frame = pd.DataFrame(
+        {"size": X[:, 0], "mass": X[:, 1], "candidates": SETS, "label": pd.Categorical(np.array(NAMES)[Y])}
+    )
+    data = read(frame.set_axis([f"n{row}" for row in range(18)]).to_parquet(), "data.parquet")
+    assert_is_the_sample(data)
+    assert data.row_names[2] == "n2"
+
+
+def test_arff_with_quotes_and_comments():
+    head = (
+        "% a comment\n@RELATION r\n@attribute size real\n@attribute 'the mass' numeric\n@attribute candidates string\n"
+    )
+    body = "".join(f"{a}, {b}, '{names}', '{label}'\n" for a, b, names, label in rows())
+    assert_is_the_sample(read(head + "@attribute label {crème,NA,'red fox'}\n@data\n" + body, "data.arff"))
+
+
+def test_sparse_mulan_arff_with_and_without_its_label_file(tmp_path):
+    attributes = "@attribute a numeric\n" + "".join(f"@attribute {name} {{0,1}}\n" for name in "bcd")
+    (path := tmp_path / "m.arff").write_text(f"@relation r\n{attributes}@data\n{{0 1.5, 2 1, 3 1}}\n{{1 1}}\n?,0,0,1\n")
+    assert read_dataset(path).class_names == ("b", "c", "d")
+    (tmp_path / "m.xml").write_text('<labels><label name="c"/><label name="d"/></labels>')
+    data = read_dataset(path)
+    np.testing.assert_array_equal(data.X, [[1.5, 0], [0, 1], [np.nan, 0]])
+    assert data.label_sets.tolist() == [[True, True], [False, False], [False, True]]
+
+
+def test_the_template_shows_names_categories_gaps_and_partial_truth():
+    data = read(TEMPLATE)
+    assert data.feature_names == ("length", "width", "colour = black", "colour = brown", "colour = grey")
+    assert data.row_names[0] == "first"
+    assert data.y.tolist() == [2, -1, 0, 0, 1, -1]
+    assert "1 missing value(s), in 'width'" in " ".join(data.notes)
+
+
+def test_either_kind_of_label_may_be_absent():
+    assert read(text([row[:3] for row in [HEADER, *rows()]])).y is None
+    assert read(text([[*row[:2], row[3]] for row in [HEADER, *rows()]])).candidates is None
+
+
+def test_a_true_label_outside_its_candidates_is_reported_and_does_not_leak():
+    data = read(with_cell(1, 3, "red fox"))
+    assert "outside their row's candidates" in data.notes[-1]
+    assert np.array_equal(data.candidates, CANDIDATES)
+
+
+def test_roles_can_be_corrected():
+    data = read(text(), roles={"MASS": "name", "label": "ignore"})
+    assert (data.feature_names, data.y, data.row_names[0]) == (("size",), None, str(X[0, 1]))
+
+
+def test_numbered_classes_and_stored_folds():
+    data = read("a,candidates,label,fold\n1,1 10,1.0,1\n2,2 10,10,2\n3,2,2,train\n")
+    assert (data.class_names, data.y.tolist(), data.folds.tolist()) == (("1", "2", "10"), [0, 2, 1], [0, 1, -1])
+
+
+def test_an_ambiguous_comma_is_asked_about():
+    content = "a;label\n1,234;x\n5,678;z\n"
+    with pytest.raises(DatasetError, match=r"Row 2.*'1,234'.*decimal mark"):
+        read(content)
+    assert [read(content, decimal=mark).X[0, 0] for mark in ".,"] == [1234, 1.234]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (with_cell(4, 1, "1..5"), "Row 5, column 'mass': '1..5' is not a number"),
+        (with_cell(4, 1, "1,5"), "Row 5, column 'mass'"),
+        (with_cell(4, 0, "-inf"), "Row 5, column 'size'.*infinite"),
+        (with_cell(4, 0, "1e200"), "'size' is 1e\\+200"),
+        (with_cell(4, 2, ""), "Row 5 has no candidate"),
+        (with_column("depth", [f"{value}.5 cm" for value in range(18)]), "Row 2, column 'depth'"),
+        (text() + "1,2,NA,NA,extra\n", "Row 20 has more cells"),
+        (text().replace("crème|NA", '"crème|NA', 1), "Row 2 .*quote"),
+        (flags([f"cand_{name}" for name in NAMES]).replace(",1,1,0,", ",1,2,0,", 1), "Row 2, column 'cand_NA'"),
+        (with_column("class", Y), "'class', 'label' could each"),
+        ("a,b\n1,2\n3,4\n", "recognisable as candidates"),
+        ("a,label\n", "empty below its header"),
+        ("a,label\n1,x\n2,x\n", "at least two"),
+        ("candidates,label\na|b,a\nb,b\n", "no feature column"),
+        (b"\x1f\x8b\x08\x00\x00\x00", "Unpack"),
+        (b"\x80\x04\x95", "pickle"),
+    ],
+)
+def test_refusals_name_the_file_and_the_cause(content, words):
+    with pytest.raises(DatasetError, match=rf"data\.csv.*{words}"):
+        read(content)
+
+
+def test_new_rows_are_matched_by_name():
+    new = read_new_rows(as_file("Width,colour,id,length\n2,grey,q,1\n4,pink,r,3\n"), read(TEMPLATE))
+    assert (new.X.tolist(), new.row_names) == ([[1, 2, 0, 0, 1], [3, 4, 0, 0, 0]], ("q", "r"))
+    with pytest.raises(DatasetError, match=r"lacks.*'colour'"):
+        read_new_rows(as_file("width,length\n1,2\n"), read(TEMPLATE))

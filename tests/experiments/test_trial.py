@@ -1,0 +1,129 @@
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.benchmarks.common import synthetic
+from ucl.datasets import load_dataset
+from ucl.experiments import studies, suggestion
+from ucl.experiments.cells import compute, plan_cells, tidy_outcomes
+from ucl.experiments.methods import METHODS
+from ucl.experiments.metrics import disambiguation_accuracy
+from ucl.experiments.preparation import prepare
+from ucl.experiments.resolution import resolve_labels
+from ucl.experiments.settings import Settings
+from ucl.experiments.trial import Trial
+from ucl.stages.cache import StageCache
+from ucl.stages.context import working_with
+
+
+@pytest.fixture(scope="module")
+def zoo():
+    return prepare(load_dataset("zoo"), Settings())
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_no_true_label_reaches_a_fit(zoo, method):
+    real, scrambled = (Trial(data, Settings(method=method)).fold(0) for data in (zoo, replace(zoo, y=zoo.y[::-1])))
+    assert np.array_equal(real.margin, scrambled.margin)
+
+
+@pytest.mark.parametrize("method", ["ucl", "ucl-plus"])
+def test_the_oracle_alone_sees_true_labels(zoo, method):
+    assert Trial(zoo, Settings(method=method, partition="oracle")).fold(0).metrics["purity"] == 1
+
+
+def test_a_held_out_row_affects_no_other(zoo):
+    test = Trial(zoo, Settings()).folds[0][1]
+    X = zoo.X.copy()
+    X[0 if 0 not in test else 1, 3] = np.nan
+    changed = X.copy()
+    changed[test[0]] = 1000
+    first, second = (Trial(replace(zoo, X=own), Settings()).fold(0).margin for own in (X, changed))
+    np.testing.assert_allclose(first[1:], second[1:], atol=1e-6)
+
+
+def test_without_truth_only_the_covering_rate_remains(glass):
+    shown, hidden = (Trial(glass, Settings(truth=truth)).fold(0).metrics for truth in (True, False))
+    assert np.isnan([hidden[name] for name in ("accuracy", "disambiguation", "purity")]).all()
+    assert hidden["covering"] == shown["covering"]
+
+
+def test_ties_earn_their_share():
+    assert disambiguation_accuracy(np.array([[0.5, 0.5], [0.9, 0.1], [1, 0]]), np.array([0, 0, -1])) == 0.75
+
+
+def test_a_threshold_takes_the_other_along():
+    assert Settings().moved(tau_low=0.8).tau_high == 0.8
+    assert Settings().moved(tau_high=0.1).tau_low == 0.1
+
+
+def test_large_data_is_subsampled_unless_told_otherwise():
+    data = synthetic(7000, 3, 3)
+    assert [len(prepare(data, Settings(subsample=own)).X) for own in (True, False)] == [2000, 7000]
+
+
+def test_a_sweep_shares_the_stages_that_it_leaves_alone(glass):
+    cache = StageCache(2**27)
+    cells = plan_cells(studies.sweep(Settings(n_folds=3), "alpha", [0, 0.5, 1]), glass)
+    with working_with(cache):
+        list(map(compute, cells))
+        first = Counter(cache.computed)
+        list(map(compute, cells))
+    assert (first["fold"], first["propagation"], first["neighbours"]) == (9, 3, 3)
+    assert first["clusters"] <= 3 * 6 * 3
+    assert cache.computed == first
+
+
+def test_a_grid_leaves_out_crossed_thresholds():
+    runs = studies.grid(Settings(), {"tau_high": [0.3, 0.6], "tau_low": [0.3, 0.5]})
+    assert [(run.settings.tau_high, run.settings.tau_low) for run in runs] == [(0.3, 0.3), (0.6, 0.3), (0.6, 0.5)]
+
+
+def test_the_papers_setup_gives_unit_rows_to_ucl_alone():
+    for papers_setup, expected in ((True, ["unit", "standardize"]), (False, ["auto", "auto"])):
+        assert [
+            run.settings.preprocessing for run in studies.comparison(Settings(), ["ucl", "sure"], papers_setup)
+        ] == expected
+
+
+def test_a_failed_cell_does_not_lose_the_others(zoo):
+    cells = tidy_outcomes(map(compute, plan_cells(studies.ablation(Settings(n_folds=2), True), replace(zoo, y=None))))
+    failed = cells["error"] != ""
+    assert set(cells.loc[failed, "partition"]) == {"oracle"}
+    assert cells.loc[~failed, "covering"].count() == 8
+
+
+def test_resolved_labels_put_the_doubtful_first(glass):
+    table = resolve_labels(Trial(glass, Settings()))
+    is_right = table["label"].to_numpy() == np.array(glass.class_names)[glass.y[table["row"] - 1]]
+    assert table["confidence"].is_monotonic_increasing
+    assert is_right[:50].mean() + 0.1 < is_right[50:].mean()
+    assert all({own.label, own.runner_up} == set(own.candidates.split("|")) for own in table.itertuples())
+
+
+def test_the_search_is_bounded_and_blind_to_true_labels(zoo):
+    with working_with(StageCache(2**27)):
+        seeing, blind = (list(suggestion.search(data, Settings())) for data in (zoo, replace(zoo, y=None)))
+    assert seeing == blind
+    assert len(seeing) == suggestion.SEARCH_STEPS
+
+
+def test_only_a_gain_above_its_noise_is_suggested():
+    defaults, noisy, steady = (
+        suggestion.Tried(*own)
+        for own in (({}, 0.5, 0, 0), ({"rho": 0.1}, 0.6, 0.1, 0.2), ({"beta": 0.7}, 0.55, 0.05, 0.01))
+    )
+    assert suggestion.best([defaults, noisy]) is defaults
+    assert suggestion.best([defaults, noisy, steady]) is steady
+
+
+def test_the_nested_check_searches_the_training_rows_only(zoo, monkeypatch):
+    searched = []
+    monkeypatch.setattr(
+        suggestion, "search", lambda data, _: searched.append(len(data.X)) or [suggestion.Tried({}, 0, 0, 0)]
+    )
+    summary = suggestion.nested_summary(list(suggestion.nested_check(Trial(zoo, Settings(n_folds=2)))))
+    assert searched == [50, 51]
+    assert summary["gain"][0] == summary["gain"][1] == 0 <= summary["gain"][2]

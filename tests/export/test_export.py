@@ -1,0 +1,84 @@
+import csv
+import io
+import os
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.benchmarks.common import synthetic
+from ucl.datasets import load_dataset, read_dataset
+from ucl.experiments.settings import Settings
+from ucl.experiments.trial import Trial
+from ucl.export.files import write_atomically
+from ucl.export.script import python_script
+from ucl.export.tables import TEMPLATE, to_csv, to_latex
+
+
+def test_csv_keeps_formulas_as_text_and_numbers_as_numbers():
+    table = pd.DataFrame({"=A1": ["=1+1", " @x", "-1", 'say "hi", é'], "value": [-0.5, 1, 2, 3]})
+    rows = list(csv.reader(io.StringIO(to_csv(table).decode("utf-8-sig"))))
+    assert [row[0] for row in rows] == ["'=A1", "'=1+1", "' @x", "-1", 'say "hi", é']
+    assert rows[1][1] == "-0.5"
+
+
+def test_latex_escapes_names():
+    latex = to_latex(pd.DataFrame({"τh": ["a_b%", r"\input{x}", "<b>&"], "n": [1.0, 2, np.nan]})).decode()
+    assert r"$\tau$h & n \\" in latex
+    assert r"a\_b\% & 1.000 \\" in latex
+    assert r"\textbackslash{}input\{x\}" in latex
+    assert r"\textless{}b\textgreater{}\& &  \\" in latex
+
+
+def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
+    (path := tmp_path / "out.csv").write_bytes(b"old")
+    monkeypatch.setattr(os, "fsync", lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        write_atomically(path, b"new")
+    assert [own.read_bytes() for own in tmp_path.iterdir()] == [b"old"]
+
+
+def assert_script_reproduces(trial, options=None):
+    namespace = {}
+    exec(python_script(trial, options or {}), namespace)
+    expected = [trial.fold(fold).metrics[trial.score_name] for fold in range(len(trial.folds))]
+    assert np.mean(namespace["scores"]) == pytest.approx(np.nanmean(expected), abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        Settings(),
+        Settings(
+            dataset="moons",
+            overlap=0.6,
+            epsilon=0.7,
+            p=0.8,
+            seed=3,
+            sigma=0.1,
+            method="ucl-plus",
+            blend=False,
+            n_folds=3,
+        ),
+        Settings(dataset="zoo", r=20, classifier="pl-knn", clustering="kmeans", truth=False, preprocessing="none"),
+    ],
+)
+def test_the_script_reproduces_built_in_data(settings):
+    assert_script_reproduces(
+        Trial(load_dataset(settings.dataset, overlap=settings.overlap, random_state=settings.seed), settings)
+    )
+
+
+def test_the_script_reproduces_an_upload_with_an_awkward_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (path := tmp_path / "it's {x}'); 1.csv").write_bytes(TEMPLATE.replace(b"colour", b"'''=1+1"))
+    options = {"roles": {"'''=1+1": "ignore"}}
+    assert_script_reproduces(Trial(read_dataset(path, **options), Settings(dataset="upload")), options)
+
+
+def test_the_script_reproduces_a_subsample_with_stored_folds(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    data = replace(synthetic(6500, 3, 3), folds=np.arange(6500) % 2)
+    np.savez("large.npz", X=data.X, candidates=data.candidates, folds=data.folds)
+    assert_script_reproduces(Trial(read_dataset("large.npz"), Settings(dataset="upload", seed=2)))

@@ -1,0 +1,71 @@
+"""Figures are plain dicts, so Plotly's own validation is run on them here."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+
+from ucl.experiments import studies, summaries
+from ucl.experiments.cells import compute, plan_cells, tidy_outcomes
+from ucl.experiments.settings import Settings
+from ucl.experiments.trial import Trial
+from ucl.figures import experiments, maps, stages
+from ucl.figures.canvas import Canvas, describe_rows
+from ucl.figures.serialize import to_json
+from ucl.figures.style import class_marker
+
+NAMES = ("<b>x</b>", "=1+1", "a_b%", 'say "hi"', "%{x}", "3")
+
+
+@pytest.fixture(scope="module")
+def figures(glass):
+    trial = Trial(replace(glass, class_names=NAMES), Settings(n_folds=2))
+    own, candidates, y = trial.stages, trial.candidates, glass.y
+    canvas = Canvas(trial.X[:, :2], "key", "caption", describe_rows(trial.data), y == 0, 3, {4: 0.7, 5: 0.3})
+    sweep, ablation = (
+        tidy_outcomes(map(compute, plan_cells(runs, glass)))
+        for runs in (studies.sweep(trial.settings, "sigma", [0.5, 1]), studies.ablation(trial.settings, True))
+    )
+    table = summaries.against(ablation, "P/U/N").assign(published="0.5 ± 0.1")
+    return [
+        maps.confidence_map(
+            canvas, own.confidence[:, 0], candidates[:, 0], own.propagation.history[:, np.nonzero(candidates)[1] == 0]
+        ),
+        maps.partition_map(canvas, own.regions[:, 0], own.confidence[:, 0]),
+        maps.prototype_map(canvas, own.regions[:, 0], own.prototypes[0], 0.5),
+        maps.class_map(canvas, own.confidence.argmax(axis=1), NAMES, y),
+        maps.decision_map(canvas, np.eye(4, dtype=int), y, NAMES),
+        maps.outcome_map(canvas, {"good": y == 0}, {"bad": y == 1}, "rest"),
+        stages.class_sizes(candidates, y, NAMES),
+        stages.set_sizes(candidates),
+        stages.class_matrix(np.eye(6, dtype=int), NAMES, ("true", "predicted"), "rows"),
+        stages.confidence_heat_map(own.confidence, NAMES, 3),
+        stages.convergence(np.array([1, 0.1])),
+        stages.confidence_by_round(np.ones((3, 2)), np.array([0, 1]), NAMES),
+        stages.confidence_histogram(own.confidence[:, 0], own.regions[:, 0], 0.2, 0.6),
+        stages.region_counts(own.regions, candidates, NAMES, 1),
+        stages.picture(np.eye(8)),
+        experiments.fold_strip({"UCL": [0.5, np.nan], "none yet": []}, "title"),
+        experiments.curves(sweep.assign(dataset=NAMES[0]), "sigma", "accuracy", current=1),
+        experiments.grid_heat_map(sweep, {"sigma": [0.5, 1, 2], "rho": [0.2]}, "accuracy", {"sigma": 1, "rho": 0.2}),
+        experiments.ranking_bars(summaries.parameter_ranking(sweep, "accuracy")[0], 0.01, "accuracy"),
+        experiments.method_scores(table, "title"),
+        experiments.paired_differences(table, "P/U/N"),
+        experiments.strategy_bars(ablation, "accuracy"),
+    ]
+
+
+def test_every_figure_is_valid_plotly(figures):
+    assert all(go.Figure(json.loads(to_json(figure))).data for figure in figures)
+
+
+def test_names_never_reach_a_chart_as_markup(figures):
+    texts = [to_json(figure) for figure in figures]
+    assert not any("<b>x</b>" in text for text in texts)
+    assert sum("&lt;b&gt;x&lt;/b&gt;" in text for text in texts) >= 10
+
+
+def test_forty_classes_differ_in_colour_or_shape():
+    assert len({tuple(class_marker(index).values()) for index in range(40)}) == 40

@@ -1,0 +1,72 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy.linalg import subspace_angles
+from sklearn.cluster import KMeans
+from sklearn.preprocessing import normalize, scale
+
+from tests.benchmarks import plain
+from ucl import UCL
+from ucl.stages.kmeans import cluster_means, kmeans
+from ucl.stages.partition import Region
+from ucl.stages.prototypes import cluster_counts
+from ucl.stages.spectral import dense_embedding, factor_affinity
+
+P, N, U = Region.POSITIVE, Region.NEGATIVE, Region.UNCERTAIN
+CLOUD = np.random.default_rng(0).normal(size=(600, 5)) * [5, 4, 3, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "rho", "expected"),
+    [
+        ([50, 90, 11, 0], 0.14, {P: 7, N: 7, U: 2}),
+        ([0, 90, 0, 0], 0.2, {N: 50}),
+        ([7, 0, 1, 0], 0.2, {P: 7, U: 1}),
+        ([0, 0, 0, 101], 0.2, {Region.ALL: 21}),
+    ],
+)
+def test_cluster_counts(sizes, rho, expected):
+    assert cluster_counts(sizes, rho) == expected
+
+
+def test_dense_embedding_is_the_plain_one():
+    assert_allclose(
+        np.abs(dense_embedding(CLOUD, 6, 8.0)), np.abs(plain.spectral_embedding(CLOUD, 6, 8.0))[:, ::-1], atol=1e-8
+    )
+
+
+def test_the_shared_factor_spans_a_regions_embedding():
+    rows, factor = np.flatnonzero(CLOUD[:, 0] < 3), factor_affinity(CLOUD, 10.0, 192, seed=0)
+    assert factor.is_faithful
+    assert subspace_angles(factor.embedding(rows, 4), dense_embedding(CLOUD[rows], 4, 10.0)).max() < 0.05
+
+
+def test_the_factor_is_not_trusted_at_a_small_bandwidth():
+    assert not factor_affinity(CLOUD, 0.5, 192, seed=0).is_faithful
+
+
+@pytest.mark.parametrize(("exact", "slack"), [(True, 1.03), (False, 1.25)])
+def test_kmeans_is_about_as_tight_as_scikit_learns(exact, slack):
+    labels = kmeans(CLOUD, 12, seed=0, exact=exact)
+    assert ((CLOUD - cluster_means(CLOUD, labels)[labels]) ** 2).sum() < slack * KMeans(
+        12, n_init=5, random_state=0
+    ).fit(CLOUD).inertia_
+
+
+def test_prototypes_are_their_members_means_and_features_their_distances(blobs):
+    X, candidates, _ = blobs
+    stages = UCL(beta=0.5, tau_high=0.7, alpha=0.25)._stages(X, candidates)
+    own = stages.prototypes[0]
+    assert U in own.regions
+    assert sorted(np.concatenate(own.members)) == list(range(len(X)))
+    assert_allclose(own.centres, [X[rows].mean(axis=0) for rows in own.members])
+    expected = np.linalg.norm(X[:, None] - own.centres, axis=2) * np.where(own.regions == U, 0.25, 1)
+    assert_allclose(stages.features.of_class(0, X), expected, atol=1e-6)
+
+
+def test_counts_and_fallback_on_lost(lost, shared):
+    reference, train = np.load(shared / "reference/lost-fold0.npz"), lost.folds != 0
+    X, candidates = normalize(scale(lost.X))[train], lost.candidates[train]
+    counts = [len(own.centres) for own in UCL()._stages(X, candidates).prototypes]
+    assert counts == np.unique(reference["prototype_class"], return_counts=True)[1].tolist()
+    assert any("no affinity" in note for note in UCL(sigma=0.02)._stages(X, candidates).notes)

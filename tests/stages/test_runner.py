@@ -1,0 +1,115 @@
+import threading
+import tracemalloc
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from tests.benchmarks.common import synthetic
+from ucl import UCL
+from ucl.stages.cache import StageCache, digest
+from ucl.stages.context import Cancelled, working_with
+from ucl.stages.threads import map_threads, single_threaded_blas, thread_pools
+
+
+def computed_by(cache, data, **parameters):
+    before = Counter(cache.computed)
+    with working_with(cache):
+        UCL(**parameters).fit(data.X, data.candidates)
+    return cache.computed - before
+
+
+@pytest.fixture(scope="module")
+def data():
+    return synthetic(300, 8, 5)
+
+
+@pytest.mark.parametrize(
+    ("move", "stages"),
+    [
+        ({"alpha": 0.9}, set()),
+        ({"rho": 0.3}, {"clusters"}),
+        ({"tau_high": 0.7}, {"clusters"}),
+        ({"tau_low": 0.3}, {"clusters"}),
+        ({"beta": 0.7}, {"propagation", "clusters"}),
+        ({"n_neighbors": 30}, {"graph", "propagation", "clusters"}),
+        ({"sigma": 2.0}, {"graph", "propagation", "factor", "clusters"}),
+    ],
+)
+def test_a_move_recomputes_only_what_it_changes(data, move, stages):
+    cache = StageCache(2**26)
+    computed_by(cache, data)
+    assert set(computed_by(cache, data, **move)) == stages
+    assert not computed_by(cache, data)
+
+
+def test_regions_that_a_threshold_leaves_alone_keep_their_prototypes(data):
+    cache = StageCache(2**26)
+    first = computed_by(cache, data)["clusters"]
+    assert computed_by(cache, data, tau_low=0.3)["clusters"] <= first - 5
+
+
+def test_the_cache_does_not_change_results(data):
+    cache = StageCache(2**26)
+    computed_by(cache, data, n_neighbors=40, rho=0.6)
+    with working_with(cache):
+        through_cache = UCL().fit(data.X, data.candidates).class_scores(data.X)
+    assert np.array_equal(through_cache, UCL().fit(data.X, data.candidates).class_scores(data.X))
+
+
+def test_the_cache_is_bounded_in_bytes_and_read_only():
+    cache = StageCache(50_000)
+    for index in range(10):
+        array = cache.get(("stage", index), lambda: {"nested": [np.zeros(2000)]})["nested"][0]
+        cache.get(("stage", 0), list)
+    assert 30_000 < cache.n_bytes <= 50_000
+    assert ("stage", 0) in cache
+    assert ("stage", 1) not in cache
+    assert not array.flags.writeable
+
+
+def test_the_digest_sees_every_element():
+    array = np.zeros(1_000_000)
+    before = digest(array)
+    array[123_457] = 1
+    assert digest(array) != before
+
+
+def test_an_observer_cancels_a_fit(data):
+    def stop(stage, _):
+        if stage == "classifier":
+            raise Cancelled
+
+    with working_with(observer=stop), pytest.raises(Cancelled):
+        UCL().fit(data.X, data.candidates)
+
+
+def test_threads_keep_order_and_pass_errors_on():
+    assert map_threads(lambda item: item * 2, range(500), stage="") == list(range(0, 1000, 2))
+    with pytest.raises(ZeroDivisionError):
+        map_threads(lambda item: 1 / item, range(-50, 50), stage="")
+
+
+def test_overlapping_fits_restore_the_blas_threads():
+    def counts():
+        return [pool["num_threads"] for pool in thread_pools().select(user_api="blas").info()]
+
+    before, first = counts(), single_threaded_blas()
+    first.__enter__()
+    with single_threaded_blas():
+        ending = threading.Thread(target=first.__exit__, args=(None, None, None))
+        ending.start()
+        ending.join()
+        assert set(counts()) == {1}
+    assert counts() == before
+
+
+def test_large_data_is_approximated_openly_and_without_a_square_array():
+    large = synthetic(16_000, 8, 3)
+    tracemalloc.start()
+    model = UCL().fit(large.X, large.candidates)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 16_000**2 * 2
+    for word in ("capped", "landmark", "sample", "low-rank"):
+        assert word in " ".join(model.notes_)
