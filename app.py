@@ -7,9 +7,20 @@ from ucl.dashboard import server
 # A page's script is pages/<address>.py.
 PAGES = {
     "Start": {"overview": "Overview", "data": "Data", "lessons": "Lessons", "results": "Results"},
-    "Pipeline": {"propagation": "Propagation", "partitions": "Partitions", "prototypes": "Prototypes", "accuracy": "Accuracy"},
-    "Experiments": {"sensitivity": "Sensitivity", "ablation": "Ablation", "compare": "Compare", "suggest": "Suggest settings", "lift": "LIFT"},
-}  # fmt: skip
+    "Pipeline": {
+        "propagation": "Propagation",
+        "partitions": "Partitions",
+        "prototypes": "Prototypes",
+        "accuracy": "Accuracy",
+    },
+    "Experiments": {
+        "sensitivity": "Sensitivity",
+        "ablation": "Ablation",
+        "compare": "Compare",
+        "suggest": "Suggest settings",
+        "lift": "LIFT",
+    },
+}
 
 
 def main() -> None:

@@ -28,16 +28,15 @@ def draw(cells: pd.DataFrame, _: object = None) -> None:
         )
     with right:
         text.table(comparison_table(table, metric, reference), "comparison")
-    counts = [
-        f"{'/'.join(str((table[test] == own).sum()) for own in ('win', 'tie', 'loss'))}"
-        for test in ("t_test", "corrected")
-    ]
+    counts = [summaries.tally(table[test]) for test in ("t_test", "corrected")]
     text.notice(
-        f"{reference}'s wins/ties/losses over {table['folds'].max()} folds: {counts[0]} by the paper's t-test, {counts[1]} by the corrected paired test.",
+        f"{reference}'s wins/ties/losses over {table['folds'].max()} folds: "
+        f"{counts[0]} by the paper's t-test, {counts[1]} by the corrected paired test.",
         "verdict",
     )
     text.caption(
-        "The paper's test takes folds for independent samples. The corrected one (Nadeau and Bengio) pairs them, and allows for their shared training rows. Both are at 0.05."
+        "The paper's test takes folds for independent samples. The corrected one (Nadeau and Bengio) "
+        "pairs them, and allows for their shared training rows. Both are at 0.05."
     )
     if table["published"].any():
         text.caption(f"Published: {CITATION}, with its own preprocessing, tuning and draw of candidates.")

@@ -36,7 +36,10 @@ def candidate_controls(visit: Visit) -> None:
 
 def preparation_controls(visit: Visit) -> None:
     trial = visit.trial
-    help_text = "Fitted on the training rows of each fold. Automatic adds unit rows from 8 features up; on fewer they ruin the data."
+    help_text = (
+        "Fitted on the training rows of each fold. Automatic adds unit rows from 8 features up; "
+        "on fewer they ruin the data."
+    )
     st.selectbox(
         "Preprocessing",
         list(PREPROCESSING),

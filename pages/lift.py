@@ -30,7 +30,10 @@ def show_map(data: Dataset, label: int, ratio: float, is_private: bool) -> None:
     figure = prototype_map(
         canvas, np.where(marks, Region.POSITIVE, Region.NEGATIVE), label_prototypes(X, marks, ratio, seed), 1
     )
-    reading = "Rows with the label (P) and without it (N) are clustered apart. The distances to these prototypes are the label's features."
+    reading = (
+        "Rows with the label (P) and without it (N) are clustered apart. "
+        "The distances to these prototypes are the label's features."
+    )
     chart(figure, "lift", reading, 430, sample=lambda _: None, lasso=lambda _: None)
 
 
@@ -52,7 +55,8 @@ def show_metrics(data: Dataset, ratio: float) -> None:
 
 
 text.paragraph(
-    "LIFT gave each label its own features, for data whose rows truly have several labels. UCL carries that idea over to "
+    "LIFT gave each label its own features, for data whose rows truly have several labels. "
+    "UCL carries that idea over to "
     "candidates, where P and N must first be guessed. The sidebar's sliders are UCL's, and don't apply here."
 )
 titles = {name: entry.title for name, entry in CATALOG.items() if entry.is_multi_label}

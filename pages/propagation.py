@@ -20,13 +20,19 @@ with right:
         "Convergence",
         f"{'stopped at' if propagation.n_rounds == MAX_ROUNDS else 'settled after'} round {propagation.n_rounds}",
     )
-    reading = "How much each round changes the confidences. Propagation stops at the dotted line; a higher β gets there later."
+    reading = (
+        "How much each round changes the confidences. Propagation stops at the dotted line; "
+        "a higher β gets there later."
+    )
     chart(stages.convergence(change_sizes(propagation, visit.trial.candidates)), "convergence", reading, 400)
     views.disambiguation_stat(visit)
 
 text.heading("Every row and class")
 names = visit.data.class_names
-reading = "Each column is one row's confidences. One strong cell is a settled row; several faint ones are still in doubt. Click a column to follow it."
+reading = (
+    "Each column is one row's confidences. One strong cell is a settled row; "
+    "several faint ones are still in doubt. Click a column to follow it."
+)
 chart(
     stages.confidence_heat_map(propagation.confidence, names, visit.sample),
     "heat-map",

@@ -30,6 +30,7 @@ rows = [
 ]
 text.table(pd.DataFrame(rows))
 text.caption(
-    "A prototype is its cluster's mean among the features. A mean has no place of its own on a UMAP map, so a member stands in."
+    "A prototype is its cluster's mean among the features. "
+    "A mean has no place of its own on a UMAP map, so a member stands in."
 )
 scores.fit_notes(visit.trial, own.notes)

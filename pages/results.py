@@ -31,7 +31,8 @@ labels, predictions, pins, script = st.tabs(
 if labels.open:
     with labels:
         text.paragraph(
-            "Each row's best candidate, by the model fitted on all rows. The least certain come first: check those by hand. "
+            "Each row's best candidate, by the model fitted on all rows. The least certain come first: "
+            "check those by hand. "
             "The confidence ranks rows well, but it is not a calibrated probability."
         )
         preview(resolve_labels(trial), "resolved-labels")

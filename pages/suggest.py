@@ -29,7 +29,10 @@ def show_search() -> None:
         chosen = suggestion.best(tried) if job.is_complete else None
         if chosen is not None:
             with st.container(horizontal=True, vertical_alignment="center"):
-                gain = f"Suggested: {suggestion.describe_changes(chosen.changes)}, which covers {100 * chosen.gain:.1f} points more."
+                gain = (
+                    f"Suggested: {suggestion.describe_changes(chosen.changes)}, "
+                    f"which covers {100 * chosen.gain:.1f} points more."
+                )
                 text.notice(
                     gain if chosen.changes else "Keep the defaults: nothing beats them by more than its own noise.",
                     "verdict",
@@ -73,14 +76,16 @@ left, right = st.columns(2, gap="large")
 with left:
     text.heading("The search", "uses no true label")
     text.caption(
-        "It moves each of the seven parameters to either side of its default, then combines the moves that raised the cross-validated covering rate by more than one standard error."
+        "It moves each of the seven parameters to either side of its default, then combines the moves "
+        "that raised the cross-validated covering rate by more than one standard error."
     )
     if live.is_approved("suggest", signature, seconds, "The search"):
         show_search()
 with right:
     text.heading("Does it help?", "by nested cross-validation")
     text.paragraph(
-        "Expect little. UCL is flat around its defaults, and a prediction can fall inside the candidate set without being "
+        "Expect little. UCL is flat around its defaults, and a prediction "
+        "can fall inside the candidate set without being "
         "true. The check repeats the whole search inside each fold, and scores its pick on rows that it never saw."
     )
     if trial.data.y is None:

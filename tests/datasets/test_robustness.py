@@ -19,7 +19,8 @@ from tests.datasets.samples import CANDIDATES, HEADER, X, read, rows, text
 from ucl.datasets import DatasetError
 from ucl.datasets.readers import limits
 
-ARFF = "@relation 'r -C 2'\n@attribute a {0,1}\n@attribute b {0,1}\n@attribute 'c d' real\n@data\n1,0,2.5\n{1 1,2 3}\n0,1,'4'\n"
+ARFF = "@relation 'r -C 2'\n@attribute a {0,1}\n@attribute b {0,1}\n@attribute 'c d' real\n"
+ARFF += "@data\n1,0,2.5\n{1 1,2 3}\n0,1,'4'\n"
 SEEDS = [
     *(("f.csv", own if isinstance(own, bytes) else own.encode()) for own in test_tables.FORMS.values()),
     *(("f.mat", test_arrays.FORMS[form]) for form in ("version 4", "version 5", "version 7", "nested struct") * 5),

@@ -11,9 +11,9 @@ from ucl.experiments.significance import corrected_paired, two_sample
 
 A, B = (pd.Series(own) for own in np.random.default_rng(0).normal([[0.8], [0.77]], 0.03, size=(2, 10)))
 HEADER = b'{"format": "ucl-results", "version": 1}\n'
-VERSION_1 = (
-    HEADER
-    + b'{"study": "sweep", "variant": "rho", "dataset": "zoo", "rho": 0.3, "fold": 0, "accuracy": 0.9, "error": "", "key": "k"}\n'
+VERSION_1 = HEADER + (
+    b'{"study": "sweep", "variant": "rho", "dataset": "zoo", "rho": 0.3, "fold": 0, "accuracy": '
+    b'0.9, "error": "", "key": "k"}\n'
 )
 
 

@@ -5,17 +5,17 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ucl.datasets.catalog import CATALOG, load_dataset
+from ucl.datasets.catalog import CATALOG
 from ucl.experiments.metrics import METRICS
 from ucl.experiments.parameters import PARAMETERS
+from ucl.experiments.preparation import load_built_in
 from ucl.experiments.settings import Settings
 from ucl.experiments.trial import Trial
 from ucl.paths import ASSETS
-from ucl.stages.context import cached
 
 LESSONS = ASSETS / "lessons"
 PICTURES = (
@@ -39,7 +39,7 @@ class LessonError(ValueError):
 
 @dataclass(frozen=True, kw_only=True)
 class Story:
-    """Text whose numbers, such as {case.accuracy}, are measured on named cases; and the claims that it makes of them."""
+    """Text whose numbers, such as {case.accuracy}, are measured on named cases; and its claims about them."""
 
     title: str
     text: str
@@ -66,9 +66,7 @@ Facts = dict[str, dict[str, float]]
 def measure(story: Story) -> Iterator[tuple[str, dict[str, float]]]:
     """Each case's metrics, averaged over its folds."""
     for name, settings in story.cases.items():
-        shape = {"overlap": settings.overlap, "random_state": settings.seed}
-        key = ("lesson data", settings.dataset, *shape.values())
-        trial = Trial(cached(key, partial(load_dataset, settings.dataset, download=False, **shape)), settings)
+        trial = Trial(load_built_in(settings), settings)
         folds = [trial.fold(fold).metrics for fold in range(len(trial.folds))]
         yield name, {metric: sum(own[metric] for own in folds) / len(folds) for metric in METRICS}
 

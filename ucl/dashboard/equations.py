@@ -78,7 +78,10 @@ def _count_formula(stages: Stages, label: int) -> str:
     m = rf"\lceil \rho \min(|P_j|, |N_j|) \rceil = \lceil {rho:g} \cdot {min(positive, negative)} \rceil = {paired}"
     if not (positive and negative):
         m = rf"{paired} \text{{ (one side is empty)}}"
-    return rf"m_j = {m},\quad c_j = \lceil \rho |U_j| \rceil = \lceil {rho:g} \cdot {uncertain} \rceil = {made.get(Region.UNCERTAIN, 0)}"
+    return (
+        rf"m_j = {m},\quad c_j = \lceil \rho |U_j| \rceil = \lceil {rho:g} \cdot "
+        rf"{uncertain} \rceil = {made.get(Region.UNCERTAIN, 0)}"
+    )
 
 
 def _feature_formula(stages: Stages, row: int, label: int) -> str:
@@ -87,6 +90,6 @@ def _feature_formula(stages: Stages, row: int, label: int) -> str:
         values = _listed(np.linalg.norm(clusters.centres - stages.X[row], axis=1), 2, 2)
         weighted = rf"{stages.parameters.alpha:g} \cdot ({values})" if region == Region.UNCERTAIN else values
         parts.append(
-            rf"\underbrace{{{weighted}}}_{{\text{{{len(clusters.centres)} distances to {REGION_MARKS[region].letter}}}}}"
+            rf"\underbrace{{{weighted}}}_{{\text{{{len(clusters.centres)} to {REGION_MARKS[region].letter}}}}}"
         )
     return r"\varphi_j(x_i) = [\," + r",\ ".join(parts) + r"\,]"

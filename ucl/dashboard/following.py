@@ -60,7 +60,8 @@ def _show_sample(visit: Visit, row: int) -> None:
         chart(
             figure,
             "sample-rounds",
-            "Its confidence in each candidate, round by round. On the maps, lines lead to its neighbours, thicker for more weight.",
+            "Its confidence in each candidate, round by round. "
+            "On the maps, lines lead to its neighbours, thicker for more weight.",
             220,
         )
     with right:
@@ -83,7 +84,9 @@ def _class_row(visit: Visit, row: int, label: int, score: float) -> dict[str, ob
         "Candidate": "yes" if own.candidates[row, label] else "no",
         "Confidence": float(own.confidence[row, label]),
         "Region": REGION_MARKS[Region(own.regions[row, label])].letter,
-        "Nearest prototype": f"{REGION_MARKS[Region(prototypes.regions[distances.argmin()])].letter} at {distances.min():.2f}",
+        "Nearest prototype": (
+            f"{REGION_MARKS[Region(prototypes.regions[distances.argmin()])].letter} at {distances.min():.2f}"
+        ),
         "Score": float(score),
     }
 

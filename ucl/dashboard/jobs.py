@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 from ucl.stages.cache import StageCache
-from ucl.stages.context import Cancelled, working_with
+from ucl.stages.context import Cancelled, checkpoint, working_with
 
 T = TypeVar("T")
 
@@ -130,6 +130,7 @@ class JobBoard:
         """The job with this signature, started in place of any other of that name. A ready one is run at once."""
         job = self.find(name, signature)
         if job is None:
+            checkpoint(name)  # a page that a newer move has superseded must not replace that move's job
             self.forget(name)
             job = self._jobs[name] = Job(signature, steps(), total, outlives_moves)
             if is_ready():

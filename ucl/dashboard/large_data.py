@@ -29,7 +29,8 @@ def admit(visit: Visit) -> Visit | None:
     n_rows, duration = len(trial.source.X), describe_seconds(estimate_seconds(trial.settings, trial.source))
     if trial.settings.subsample:
         _banner(
-            f"Subsample: you are exploring {len(trial.data.X):,} of {n_rows:,} rows, and every figure is for those alone.",
+            f"Subsample: you are exploring {len(trial.data.X):,} of "
+            f"{n_rows:,} rows, and every figure is for those alone.",
             f"Fit all rows ({duration})",
         )
         return visit

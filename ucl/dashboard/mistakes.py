@@ -24,7 +24,7 @@ def gather(trial: Trial, results: Sequence[FoldResult]) -> tuple[IntArray, Float
 
 
 def acceptable(trial: Trial) -> BoolArray:
-    """(n, L): the predictions that would count as right. A row without its true label has none, if others have theirs."""
+    """(n, L): the predictions that would count as right. A row whose true label is unknown has none."""
     y = trial.data.y
     return trial.candidates if y is None else y[:, None] == np.arange(trial.candidates.shape[1])
 

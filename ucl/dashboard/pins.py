@@ -66,7 +66,7 @@ def _differences(settings: Settings) -> str:
 def show_pins() -> None:
     pins = list(_pins())
     if not pins:
-        text.caption("Nothing is pinned. Press Pin in the sidebar, move a slider, and pin again to compare.")
+        text.caption("Nothing is pinned. Press “Pin run” in the sidebar, move a slider, and pin again to compare.")
         return
     job = live.study("pins", [([Run("pin", str(index), pin.settings)], pin.source) for index, pin in enumerate(pins)])
 
@@ -98,4 +98,4 @@ def show_pins() -> None:
             "Pin", range(len(pins)), format_func=lambda own: f"{own + 1}: {_differences(pins[own].settings)}", width=340
         )
         st.button("Return to it", on_click=_return_to, args=(pins[index],))
-        st.button("Remove it", on_click=_pins().pop, args=(index,))
+        st.button("Remove it", on_click=_pins().__delitem__, args=(index,))

@@ -59,7 +59,10 @@ def cross_validated_stat(trial: Trial, job: Job[FoldResult], title: str = "", na
 
 def score_meaning(trial: Trial) -> str:
     if trial.score_name == "covering":
-        return "Without true labels, the covering rate counts the held-out predictions that fall inside their candidate set."
+        return (
+            "Without true labels, the covering rate counts the held-out "
+            "predictions that fall inside their candidate set."
+        )
     return "Held-out rows are unseen: scaling, graph and prototypes are fitted without them."
 
 

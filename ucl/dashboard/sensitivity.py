@@ -108,7 +108,10 @@ def show_ranking(trial: Trial) -> None:
 
     def draw(cells: pd.DataFrame, outcomes: list[Any]) -> None:
         ranking, noise = summaries.parameter_ranking(cells, metric)
-        reading = "How far each parameter moves the measure over its range, the others held still. A bar that ends before the line moves it less than a change of seed does."
+        reading = (
+            "How far each parameter moves the measure over its range, the others held still. "
+            "A bar that ends before the line moves it less than a change of seed does."
+        )
         chart(experiments.ranking_bars(ranking, noise, metric), "ranking", reading, 340)
         if np.isfinite(noise):
             names = [label.split(" ")[0] for label in ranking.loc[ranking["span"] > noise, "parameter"]]

@@ -32,7 +32,7 @@ def routes() -> list[BaseRoute]:
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
     # Streamlit asks a public service for this machine's address when it meets a foreign origin or binds to 0.0.0.0.
-    net_util.get_external_ip = lambda: None
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     # Background fits should hand the interpreter to a waiting page sooner than every 5 ms.
     sys.setswitchinterval(0.001)
     threading.Thread(target=_warm_up, daemon=True).start()

@@ -27,19 +27,8 @@ def show(visit: Visit | None) -> None:
         ):
             titles = {name: METHODS[name].title for name in LIVE_METHODS}
             controls.choice("Method", "method", titles, label_visibility="collapsed")
-            st.button(
-                "Reset",
-                type="tertiary",
-                help="Back to the paper's method and parameters. The data stays.",
-                on_click=_reset,
-            )
-            st.button(
-                "Pin",
-                type="tertiary",
-                help="Keep these settings, to compare on the Results page.",
-                on_click=pin_current,
-                disabled=not visit,
-            )
+            st.button("Reset", type="tertiary", on_click=_reset)
+            st.button("Pin run", type="tertiary", on_click=pin_current, disabled=not visit)
 
 
 def dataset_select(place: str) -> None:

@@ -1,17 +1,15 @@
 """The dataset that the settings name, downloaded on request."""
 
-from collections.abc import Iterator
-from pathlib import Path
-
 import streamlit as st
 
 from ucl.dashboard import live, text
 from ucl.dashboard.state import session
-from ucl.datasets.catalog import CATALOG, load_dataset
-from ucl.datasets.downloads import data_directory, download
+from ucl.datasets.catalog import CATALOG
+from ucl.datasets.downloads import download
 from ucl.datasets.record import Dataset
+from ucl.experiments.preparation import load_built_in
 from ucl.experiments.settings import UPLOAD, Settings
-from ucl.stages.context import cached, checkpoint
+from ucl.stages.context import checkpoint
 
 
 def title_of(name: str) -> str:
@@ -20,14 +18,8 @@ def title_of(name: str) -> str:
 
 
 def load(settings: Settings) -> Dataset:
-    upload, name = session().upload, settings.dataset
-    if name == UPLOAD and upload is not None:
-        return upload.data
-    shape = (settings.overlap, settings.seed) if CATALOG[name].generate else (Settings.overlap, 0)
-    return cached(
-        ("dataset", name, *shape, str(data_directory())),
-        lambda: load_dataset(name, overlap=shape[0], random_state=shape[1], download=False),
-    )
+    upload = session().upload
+    return upload.data if settings.dataset == UPLOAD and upload is not None else load_built_in(settings)
 
 
 def is_at_hand(name: str) -> bool:
@@ -41,19 +33,16 @@ def offer_download(name: str) -> None:
     def report(received: int, total: int) -> None:
         checkpoint(f"{received / 1e6:.1f} MB received", received / total if total else 0)
 
-    def steps() -> Iterator[Path]:
-        return (download(remote, report) for remote in remotes)
+    def start() -> None:
+        steps = (download(remote, report) for remote in remotes)
+        jobs.ensure("download", name, lambda: steps, len(remotes), outlives_moves=True)
 
     text.heading(f"{entry.title} is not on this machine yet")
     text.paragraph(entry.about)
     job = jobs.find("download", name)
     if job is None or job.is_complete:
         jobs.forget("download")
-        st.button(
-            "Download",
-            type="primary",
-            on_click=lambda: jobs.ensure("download", name, steps, len(remotes), outlives_moves=True),
-        )
+        st.button("Download", type="primary", on_click=start)
     else:
         live.follow(lambda: live.progress(job, "files", job.progress[1], job.progress[0]), job)
     for remote in remotes:

@@ -59,7 +59,8 @@ def table(frame: pd.DataFrame, download: str = "", marked: int | None = None) ->
         for index, row in enumerate(frame.itertuples(index=False))
     )
     st.html(
-        f'<div class="ucl-table" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{"".join(rows)}</tbody></table></div>'
+        '<div class="ucl-table" '
+        f'tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{"".join(rows)}</tbody></table></div>'
     )
     if download:
         downloads(frame, download)

@@ -55,7 +55,10 @@ def cuts(visit: Visit, height: int) -> None:
     figure = stages.confidence_histogram(
         own.confidence[rows, visit.focus], own.regions[rows, visit.focus], settings.tau_low, settings.tau_high
     )
-    reading = f"The confidences of this class's candidates; the other {(~rows).sum():,} rows sit at 0. Drag a cut and watch the map."
+    reading = (
+        f"The confidences of this class's candidates; the other {(~rows).sum():,} rows sit at 0. "
+        "Drag a cut and watch the map."
+    )
     chart(figure, "cuts", reading, height)
 
 
@@ -66,7 +69,7 @@ def prototypes(
     own = trial.stages.prototypes[visit.focus]
 
     def light_up(event: Event) -> None:
-        kind = REGION_MARKS[Region(own.regions[event["id"]])].title
+        kind = REGION_MARKS[Region(own.regions[int(event["id"])])].title
         select_group(Group(f"The members of one {kind} prototype of “{visit.focus_name}”", own.members[event["id"]]))
 
     figure = maps.prototype_map(visit.canvas, trial.stages.regions[:, visit.focus], own, trial.settings.alpha)
@@ -86,7 +89,10 @@ def candidate_sets(visit: Visit, height: int) -> None:
             {"offered but false": is_candidate & ~is_true},
             "not offered",
         )
-    reading = f"The rows that have “{visit.focus_name}” among their candidates. A learner can't see which of these offers are true."
+    reading = (
+        f"The rows that have “{visit.focus_name}” among their candidates. "
+        "A learner can't see which of these offers are true."
+    )
     chart(figure, "candidate-sets", reading, height)
 
 
@@ -114,7 +120,10 @@ def feature_space(visit: Visit, height: int) -> None:
     figure = maps.partition_map(canvas, own.regions[:, focus])
     figure["layout"]["xaxis"]["range"] = figure["layout"]["yaxis"]["range"] = [-1.1, 1.1]
     count = len(own.features.centres[focus])
-    reading = f"The same rows in φ, their distances to the {count:,} prototypes of “{visit.focus_name}”, flattened by PCA. The classifier learns this class here."
+    reading = (
+        f"The same rows in φ, their distances to the {count:,} prototypes of “{visit.focus_name}”, "
+        "flattened by PCA. The classifier learns this class here."
+    )
     chart(figure, "feature-space", reading, height)
 
 
@@ -126,14 +135,17 @@ def decisions(visit: Visit, height: int) -> None:
     for column, own, name in zip(st.columns(2), pair, ("decision-ucl", "decision-plain"), strict=True):
         with column:
             text.heading(f"Decisions of {title_of(own.settings)}", "" if own is trial else "on plain features")
-            reading = f"The shade is the class predicted there; dots show {'top candidates' if visit.data.y is None else 'true labels'}."
+            reading = (
+                "The shade is the class predicted there; "
+                f"dots show {'top candidates' if visit.data.y is None else 'true labels'}."
+            )
             chart(
                 maps.decision_map(canvas, _winners(own, canvas), labels, visit.data.class_names), name, reading, height
             )
 
 
 def _winners(trial: Trial, canvas: Canvas) -> IntArray:
-    grid = np.stack(np.meshgrid(*(np.linspace(*own, _GRID_SIDE) for own in canvas.ranges)), axis=-1)
+    grid = np.stack(np.meshgrid(*canvas.grid_lines(_GRID_SIDE)), axis=-1)
     return cached(
         ("decisions", *trial.key), lambda: trial.scores(grid.reshape(-1, 2)).argmax(axis=1).reshape(grid.shape[:2])
     )

@@ -69,7 +69,7 @@ def _on_cluster(cells: dict[str, Cell], address: str) -> Iterator[tuple[str, Rec
     with client:
         sources = {content_key(cell.source): cell.source for cell in cells.values()}
         # As a task's result, rather than scattered, a dataset survives the loss of a worker.
-        shared = {key: client.submit(list, [source], pure=False) for key, source in sources.items()}
+        shared: dict[str, object] = {key: client.submit(list, [source], pure=False) for key, source in sources.items()}
         futures = {
             client.submit(_measure_shared, key, cell.run, shared[content_key(cell.source)], cell.fold, pure=False): key
             for key, cell in cells.items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from sklearn.pipeline import make_pipeline
@@ -74,9 +75,9 @@ METHODS: dict[str, Method] = {
     ),
     "sure-cenda": Method("SURE-CENDA", lambda *given: make_pipeline(ucl.CENDA(), _sure(*given)), _reducer_seconds),
     "sure-delin": Method("SURE-DELIN", lambda *given: make_pipeline(ucl.DELIN(), _sure(*given)), _reducer_seconds),
-    "ucl-knn": Method("UCL-KNN", lambda *given: _ucl(*given, "pl-knn"), _ucl_seconds, is_ucl=True),
+    "ucl-knn": Method("UCL-KNN", partial(_ucl, classifier="pl-knn"), _ucl_seconds, is_ucl=True),
     "ucl-svm": Method(
-        "UCL-SVM", lambda *given: _ucl(*given, "pl-svm"), lambda *size: 4 * _ucl_seconds(*size), is_ucl=True
+        "UCL-SVM", partial(_ucl, classifier="pl-svm"), lambda *size: 4 * _ucl_seconds(*size), is_ucl=True
     ),
 }
 

@@ -45,7 +45,8 @@ MODEL_PARAMETERS = {
     "tau_high": Parameter(
         "τh",
         "positive above",
-        "A row is positive (P) for a class when its confidence is above this. Changes the partitions and everything after.",
+        "A row is positive (P) for a class when its confidence is above this. "
+        "Changes the partitions and everything after.",
         0.0, 1.0, 0.01, (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
     ),
     "tau_low": Parameter(
@@ -58,7 +59,8 @@ MODEL_PARAMETERS = {
     "alpha": Parameter(
         "α",
         "weight of U",
-        "Multiplies the distances to uncertain prototypes. Changes the features and the classifier; no prototype moves.",
+        "Multiplies the distances to uncertain prototypes. Changes the features and the classifier; "
+        "no prototype moves.",
         0.0, 1.0, 0.01, (0.0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0),
     ),
     "rho": Parameter(
@@ -75,7 +77,8 @@ LABEL_PARAMETERS = {
         0.0, 1.0, 0.05, (0.1, 0.3, 0.5, 0.7, 0.9, 1.0),
     ),
     "r": Parameter(
-        "r", "false candidates", "How many false candidates an ambiguous row gets, drawn evenly from the other classes.",
+        "r", "false candidates", ("How many false candidates an ambiguous row gets, "
+                                 "drawn evenly from the other classes."),
         1, 20, 1, (1, 2, 3, 4),
     ),
     "epsilon": Parameter(

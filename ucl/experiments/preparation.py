@@ -8,6 +8,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.model_selection import KFold, PredefinedSplit
 from sklearn.preprocessing import Normalizer, StandardScaler
 
+from ucl.datasets.catalog import CATALOG, load_dataset
 from ucl.datasets.partial import make_partial
 from ucl.datasets.record import Dataset, DatasetError, content_key, take_rows
 from ucl.experiments.settings import Settings
@@ -20,6 +21,14 @@ _LIVE_ROWS = 6000
 _LIVE_CELLS = 150_000
 # Unit rows would leave low-dimensional data little more than its angle.
 _UNIT_ROWS_FROM = 8
+
+
+def load_built_in(settings: Settings) -> Dataset:
+    """Never downloads."""
+    name = settings.dataset
+    overlap, seed = (settings.overlap, settings.seed) if CATALOG[name].generate else (Settings.overlap, 0)
+    key = ("dataset", name, overlap, seed)
+    return cached(key, lambda: load_dataset(name, overlap=overlap, random_state=seed, download=False))
 
 
 def is_too_large_to_be_live(data: Dataset) -> bool:

@@ -32,7 +32,7 @@ def _ranked(data: Dataset, scores: FloatArray, candidates: BoolArray) -> pd.Data
     table = pd.DataFrame(
         {
             "row": rows + 1,
-            "name": [row_name(data, row) for row in rows],
+            "name": [row_name(data, row) for row in range(len(rows))],
             "label": names[order[:, 0]],
             "confidence": confidence[rows, order[:, 0]].round(4),
             "runner_up": np.where(has_rival, names[order[:, 1]], ""),

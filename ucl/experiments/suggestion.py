@@ -75,7 +75,7 @@ def best(tried: list[Tried]) -> Tried:
 
 
 def nested_check(trial: Trial) -> Iterator[dict[str, float]]:
-    """For each outer fold, search on its training rows alone; yield the held-out accuracy of the pick and of every option."""
+    """Search each outer fold's training rows alone; yield the held-out accuracy of the pick and of every option."""
     for fold, (train, _) in enumerate(trial.folds):
         chosen = best(list(search(replace(take_rows(trial.data, train), folds=None), trial.settings))).changes
         options = {"suggested": chosen} | {describe_changes(changes): changes for changes in OPTIONS}

@@ -64,12 +64,12 @@ def against_by_condition(cells: pd.DataFrame, reference: str = "UCL") -> pd.Data
     return pd.concat(parts, ignore_index=True)
 
 
+def tally(outcomes: pd.Series) -> str:
+    return "/".join(str((outcomes == outcome).sum()) for outcome in ("win", "tie", "loss"))
+
+
 def win_tie_loss(table: pd.DataFrame) -> pd.DataFrame:
     """The reference's record against each variant over all conditions, by both tests."""
-
-    def tally(outcomes: pd.Series) -> str:
-        return "/".join(str((outcomes == outcome).sum()) for outcome in ("win", "tie", "loss"))
-
     tested = table[table["t_test"] != ""]
     return tested.groupby("variant", sort=False)[["t_test", "corrected"]].agg(tally).reset_index()
 

@@ -55,6 +55,10 @@ class Canvas:
         margin = np.where(high > low, 0.06 * (high - low), 1)
         return np.column_stack([low - margin, high + margin]).tolist()
 
+    def grid_lines(self, count: int) -> list[FloatArray]:
+        """Evenly spaced x and y over the whole map."""
+        return [np.linspace(low, high, count) for low, high in self.ranges]
+
     def scatter(self, rows: IntArray, name: str, marker: dict[str, Any], detail: str = "", **options: Any) -> Trace:
         """Some rows as a trace whose `customdata` is their numbers, which is how a click finds its sample."""
         marker = {"size": self.point_size, "line": {"width": 0}, "opacity": 0.9} | marker

@@ -64,7 +64,7 @@ def confidence_map(
 
 
 def _region_traces(canvas: Canvas, regions: IntArray, scale: float = 1, opacity: float = 0.9) -> dict[Region, Trace]:
-    traces = {}
+    traces: dict[Region, Trace] = {}
     for region, mark in REGION_MARKS.items():
         rows = np.flatnonzero(regions == region)
         if (region == Region.ALL) == (regions[0] == Region.ALL):
@@ -141,12 +141,12 @@ def class_map(canvas: Canvas, labels: IntArray, names: Sequence[str], truth: Int
 
 
 def decision_map(canvas: Canvas, winners: IntArray, labels: IntArray, names: Sequence[str]) -> Figure:
-    """`winners` is the predicted class on a grid over the canvas's ranges, one row of it per y."""
+    """`winners` is the predicted class on the canvas's square grid, one row of it per y."""
     stops = [
         [(label + edge) / len(names), class_marker(label)["color"]] for label in range(len(names)) for edge in (0, 1)
     ]
-    x, y = (np.linspace(*own, count) for own, count in zip(canvas.ranges, winners.shape[::-1], strict=True))
-    regions = {"type": "heatmap", "name": "predicted class", "x": x, "y": y, "z": winners, "colorscale": stops}
+    x, y = canvas.grid_lines(len(winners))
+    regions: Trace = {"type": "heatmap", "name": "predicted class", "x": x, "y": y, "z": winners, "colorscale": stops}
     regions |= {"zmin": -0.5, "zmax": len(names) - 0.5, "opacity": 0.25, "showscale": False, "hoverinfo": "skip"}
     return canvas.figure([regions, *class_traces(canvas, labels, names, 0.6)], showlegend=len(names) <= 8)
 

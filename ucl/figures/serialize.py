@@ -30,9 +30,7 @@ def _plain(value: Any) -> Any:
         dtype = "f4" if value.dtype.kind == "f" else "i4"
         return {"dtype": dtype, "bdata": base64.b64encode(value.astype(f"<{dtype}").tobytes()).decode()}
     if isinstance(value, np.ndarray):
-        return (
-            np.where(np.isfinite(value), value.round(4), None).tolist() if value.dtype.kind == "f" else value.tolist()
-        )
+        return _plain(value.round(4).tolist()) if value.dtype.kind == "f" else value.tolist()
     if isinstance(value, list | tuple):
         return [item if type(item) is str else _plain(item) for item in value]
     if isinstance(value, float | np.floating):

@@ -18,7 +18,7 @@ from ucl.stages.threads import single_threaded_blas
 def check_indicator(y: Any) -> BoolArray:
     """An (n, L) matrix of 0/1 or ±1, dense or sparse, as booleans."""
     matrix = check_array(y.toarray() if sparse.issparse(y) else y, input_name="y")
-    stray = np.setdiff1d(matrix, (-1, 0, 1)) if matrix.dtype != bool else ()
+    stray = matrix[(matrix != 0) & (np.abs(matrix) != 1)]
     if len(stray):
         raise ValueError(
             f"Expected a matrix of 0 and 1 with one column per class, but found {stray[0]}. "

@@ -21,7 +21,7 @@ class IPAL(PartialLabelClassifier):
     n_neighbors : the neighbours that rebuild each row.
     alpha : the share of a row's confidence that comes from them.
     max_rounds : the limit on propagation.
-    unit_rows : scale rows to unit length, as the method does. Turn it off for 2-D data, which would keep only its angle.
+    unit_rows : scale rows to unit length, as the method does. 2-D data would keep only its angle.
 
     Attributes
     ----------

@@ -21,7 +21,7 @@ def one_of(*options: object) -> Rule:
     return Rule(lambda value: value in options, "one of " + ", ".join(map(repr, options)))
 
 
-COUNT = _number(lambda value: isinstance(value, Integral) and value >= 1, "a whole number of at least 1")
+COUNT = _number(lambda value: value >= 1 and isinstance(value, Integral), "a whole number of at least 1")
 POSITIVE = _number(lambda value: value > 0, "a number above 0")
 NON_NEGATIVE = _number(lambda value: value >= 0, "a number of at least 0")
 FRACTION = _number(lambda value: 0 <= value <= 1, "a number from 0 to 1")

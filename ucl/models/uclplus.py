@@ -9,6 +9,7 @@ from ucl.models.cooccurrence import explanation_shares
 from ucl.models.parameters import SWITCH, Rule
 from ucl.models.sure import SURE
 from ucl.models.ucl import UCL
+from ucl.stages.arrays import FloatArray
 from ucl.stages.features import FeatureMap, PlainFeatures
 from ucl.stages.runner import Stages
 
@@ -70,7 +71,7 @@ class UCLPlus(UCL):
 
     def _train(self, classifier: PerClassClassifier, stages: Stages) -> None:
         assert isinstance(classifier, SURE)
-        bonus = np.zeros(stages.candidates.shape)
+        bonus: FloatArray = np.zeros(stages.candidates.shape)
         if self.cooccurrence:
             bonus = _COOCCURRENCE_BONUS * explanation_shares(stages.propagation.confidence, stages.candidates)
         classifier._fit_views(stages.X, stages.candidates, self._views(stages), bonus)

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from ucl.datasets.readers import limits
@@ -51,10 +52,8 @@ def _rows(text: str, separator: str) -> Iterator[NumberedRow]:
 def _plausibility(sample: str, separator: str) -> tuple[bool, bool, float]:
     """The right separator isolates a known heading, and gives most rows the same number of cells."""
     rows: list[list[str]] = []
-    try:
+    with suppress(DatasetError):  # the rows before a bad quote still count
         rows.extend(list(cells) for _, cells in islice(_rows(sample, separator), 60) if cells)
-    except DatasetError:
-        pass
     if not rows:
         return False, False, 0.0
     width, count = Counter(map(len, rows)).most_common(1)[0]

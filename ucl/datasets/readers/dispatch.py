@@ -164,7 +164,8 @@ def _checked(data: Dataset) -> Dataset:
         outside = np.flatnonzero((data.y != UNKNOWN) & ~data.candidates[np.arange(len(data.y)), data.y])
         if len(outside):
             notes.append(
-                f"{len(outside):,} true label(s) lie outside their row's candidates, first in data row {outside[0] + 1}. "
+                f"{len(outside):,} true label(s) lie outside their row's "
+                f"candidates, first in data row {outside[0] + 1}. "
                 "The candidates are kept as given."
             )
     return replace(data, notes=tuple(notes), y=None if data.y is None or (data.y == UNKNOWN).all() else data.y)

@@ -40,7 +40,8 @@ def rows_from_variables(variables: Variables, name: str, like: Dataset) -> Datas
     X = _features(variables, {variable: _role(variable) for variable in variables})
     if like.X.shape[1] not in X.shape:
         raise DatasetError(
-            f"Its features are {X.shape[0]}×{X.shape[1]}, but the training data has {like.X.shape[1]}. Give it the same."
+            f"Its features are {X.shape[0]}×{X.shape[1]}, but the training data has {like.X.shape[1]}. "
+            "Give it the same."
         )
     X = X if X.shape[1] == like.X.shape[1] else X.T
     return Dataset(name=name, X=X, class_names=like.class_names, feature_names=like.feature_names)
@@ -135,7 +136,7 @@ def _folds(name: str, value: Any, n_rows: int) -> IntArray:
             return number_folds([str(number) for number in array])
         tests = [array] if array.ndim == 1 else list(array if array.shape[0] <= array.shape[1] else array.T)
     tests = [
-        np.flatnonzero(test) + 1 if len(test) == n_rows and np.isin(test, (0, 1)).all() else test for test in tests
+        np.flatnonzero(test) + 1.0 if len(test) == n_rows and np.isin(test, (0, 1)).all() else test for test in tests
     ]
     every = np.concatenate(tests)
     start = 0 if (every == 0).sum() == 1 and not (every == n_rows).any() else 1

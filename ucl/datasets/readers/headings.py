@@ -6,7 +6,8 @@ from ucl.datasets.readers.options import Role
 
 _FLAG = re.compile(r"(?:is[ _])?(?:cand|candidate|candidates|partial)[ _:.=-]+(.+)", re.IGNORECASE)
 _HEADINGS = {
-    Role.CANDIDATES: r"cands?|candidates?(labels?|class(es)?)?(sets?)?|(partial|p|possible)(labels?|targets?|y)|ypartial",
+    Role.CANDIDATES: r"cands?|candidates?(labels?|class(es)?)?(sets?)?"
+    r"|(partial|p|possible)(labels?|targets?|y)|ypartial",
     Role.LABEL: r"(true|actual|gold)?(labels?|class|targets?)|(ground)?truth|ytrue|truey|classlabel",
     Role.FOLD: r"(test|cv)?folds?",
     Role.NAME: r"|id|idx|index|indexlevel\d|unnamed\d+|(row|sample|file)(id|names?|number)?|names?",

@@ -45,7 +45,8 @@ def per_row(name: str, value: Any, n_rows: int) -> np.ndarray:
     array = as_array(name, value)
     if n_rows not in array.shape:
         raise DatasetError(
-            f"The features have {n_rows} rows, but {name!r} describes {max(array.shape)}. Save both for the same samples."
+            f"The features have {n_rows} rows, but {name!r} describes {max(array.shape)}. "
+            "Save both for the same samples."
         )
     if array.shape == (n_rows, n_rows):
         raise DatasetError(f"{name!r} is square, so its samples could be rows or columns. Save the data as a table.")

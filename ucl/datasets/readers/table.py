@@ -116,7 +116,10 @@ def names_labels(cells: Sequence[str]) -> bool:
 
 
 def _too_long(line: int) -> str:
-    return f"Row {line} has more cells than the header. Put quotes around a cell that holds the separator, or name the column."
+    return (
+        f"Row {line} has more cells than the header. "
+        "Put quotes around a cell that holds the separator, or name the column."
+    )
 
 
 def _find_header(head: Sequence[NumberedRow]) -> int:

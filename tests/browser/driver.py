@@ -1,0 +1,159 @@
+"""A real server and a real browser, for the tests, the benchmarks and the README's pictures."""
+
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).parents[2]
+_BUSY = """(waitForJobs) => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState !== 'notRunning'
+  || !document.querySelector('.ucl-title')
+  || !!document.querySelector('.ucl-chart:not([data-draws]), [data-testid=stSkeleton]')
+  || (waitForJobs && !!document.querySelector('.ucl-provisional, [data-testid=stProgress]'))"""
+_PLAIN = "(key, value) => ArrayBuffer.isView(value) ? [...value] : value"
+expect.set_options(timeout=20_000)
+
+
+@contextmanager
+def serve(command=(sys.executable, "-m", "ucl", "--no-browser", "--port"), cwd=None, env=None):
+    """Yields the address and the process of a dashboard on a free loopback port, which `command` is followed by."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    address = f"http://127.0.0.1:{port}"
+    process = subprocess.Popen(
+        [*command, str(port)], cwd=cwd or tempfile.gettempdir(), env=env, stdout=subprocess.DEVNULL
+    )
+    try:
+        for _ in range(1200):
+            assert process.poll() is None, "the server stopped"
+            with suppress(OSError), urllib.request.urlopen(f"{address}/_stcore/health", timeout=5):
+                break
+            time.sleep(0.05)
+        yield address, process
+    finally:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def launch(chromium):
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--enable-unsafe-swiftshader"]
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+
+
+class Visitor:
+    """One browser profile. It collects console errors and requests that leave the server."""
+
+    def __init__(self, browser, address, **options):
+        self.address, self.problems = address, []
+        self.page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options).new_page()
+        self.page.set_default_timeout(20_000)
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("console", self._note_console)
+        self.page.on("request", self._note_request)
+
+    def _note_console(self, message):
+        # On a deep link Streamlit finds its root by trying the page's own path first, and gets a 404.
+        is_probe = message.location["url"].endswith(("/_stcore/health", "/_stcore/host-config"))
+        if message.type == "error" and not is_probe:
+            self.problems.append(message.text)
+
+    def _note_request(self, request):
+        if not request.url.startswith((self.address, "blob:", "data:")):
+            self.problems.append(f"request to {request.url}")
+
+    def open(self, path="", jobs=True):
+        self.page.goto(f"{self.address}/{path}")
+        return self.settle(jobs)
+
+    def settle(self, jobs=True):
+        """Wait until the page, and with `jobs` its background work, has been still for a moment."""
+        deadline, quiet = time.monotonic() + 30, 0
+        while quiet < 5:
+            assert time.monotonic() < deadline, f"the page never settled: {self.text}"
+            quiet = 0 if self.page.evaluate(_BUSY, jobs) else quiet + 1
+            self.page.wait_for_timeout(80)
+        assert not self.page.get_by_test_id("stException").all_inner_texts()
+        return self
+
+    def go(self, group, title, jobs=True):
+        self.page.get_by_test_id("stTopNavSection").filter(has_text=group).click()
+        self.page.get_by_role("menuitem", name=title, exact=True).click()
+        expect(self.page.locator(".ucl-title")).to_contain_text(title)
+        return self.settle(jobs)
+
+    def click(self, text, jobs=True):
+        self.page.get_by_text(text, exact=True).locator("visible=true").last.click()
+        return self.settle(jobs)
+
+    def choose(self, label, option, jobs=True):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.type(option)
+        self.page.get_by_role("option", name=option).first.click()
+        return self.settle(jobs)
+
+    def grab(self, name, share, place="sidebar"):
+        """Drag a slider to a share of its track, and keep holding it."""
+        slider = self.page.locator(f".st-key-{place}-{name}")
+        thumb = slider.get_by_test_id("stSliderThumbValue").locator("..").bounding_box()
+        box, y = slider.bounding_box(), thumb["y"] + thumb["height"] / 2
+        self.page.mouse.move(thumb["x"] + thumb["width"] / 2, y)
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + 6 + share * (box["width"] - 12), y, steps=3)
+
+    def slide(self, name, share, place="sidebar", jobs=True):
+        self.grab(name, share, place)
+        self.page.mouse.up()
+        return self.settle(jobs)
+
+    def upload(self, name, content):
+        self.page.locator("input[type=file]").first.set_input_files(
+            {"name": name, "mimeType": "text/plain", "buffer": content}
+        )
+        self.page.wait_for_timeout(500)
+        return self.settle()
+
+    def download(self, button):
+        with self.page.expect_download() as download:
+            button.click()
+        return Path(download.value.path()).read_bytes()
+
+    def plot(self, name):
+        return self.page.locator(f'[data-chart="{name}"] .js-plotly-plot')
+
+    def figure(self, name, part="data"):
+        return self.plot(name).evaluate(f"(plot) => JSON.parse(JSON.stringify(plot.{part}, {_PLAIN}))")
+
+    def pixel(self, name, x, y):
+        """Where a chart's point is on the screen."""
+        self.plot(name).scroll_into_view_if_needed()
+        script = """(plot, [x, y]) => { const { xaxis, yaxis } = plot._fullLayout, box = plot.getBoundingClientRect();
+          return [box.left + xaxis._offset + xaxis.d2p(x), box.top + yaxis._offset + yaxis.d2p(y)]; }"""
+        return self.plot(name).evaluate(script, [x, y])
+
+    def click_chart(self, name, x, y, jobs=True):
+        self.page.mouse.move(*self.pixel(name, x, y), steps=2)
+        self.page.wait_for_timeout(150)
+        self.page.mouse.click(*self.pixel(name, x, y))
+        return self.settle(jobs)
+
+    def stat(self, name):
+        return self.page.locator(f'[data-stat="{name}"] strong').inner_text()
+
+    @property
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    @property
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.page.evaluate("location.href")).query))

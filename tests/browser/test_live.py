@@ -1,0 +1,151 @@
+import pytest
+from playwright.sync_api import expect
+
+MAPS = ("confidences", "partitions", "prototypes")
+MOVES = {
+    "n_neighbors": (0.7, MAPS),
+    "sigma": (0.3, MAPS),
+    "beta": (0.6, MAPS),
+    "tau_high": (0.8, MAPS[1:]),
+    "tau_low": (0.35, MAPS[1:]),
+    "alpha": (1.0, MAPS[2:]),
+    "rho": (0.05, MAPS[2:]),
+}
+
+
+def places(visitor):
+    return [(trace["x"], trace["y"]) for trace in visitor.figure("prototypes")]
+
+
+@pytest.mark.parametrize("dataset", ["glass", "lost"])
+def test_each_slider_changes_its_views_and_no_others(visitor, dataset, request):
+    if dataset == "lost":
+        request.getfixturevalue("shared")
+    visitor.open(f"?dataset={dataset}")
+    for name, (share, affected) in MOVES.items():
+        before, before_places = {chart: visitor.figure(chart) for chart in (*MAPS, "folds")}, places(visitor)
+        kind = visitor.figure("partitions", "layout.uirevision")
+        visitor.slide(name, share)
+        changed = [chart for chart in before if visitor.figure(chart) != before[chart]]
+        # Lost's map moves once by itself, when UMAP takes over from PCA.
+        if kind == visitor.figure("partitions", "layout.uirevision"):
+            assert changed == [*affected, "folds"], name
+            assert (places(visitor) == before_places) == (name == "alpha"), name
+        assert "since the last move" in visitor.text
+        visitor.click("Reset")
+
+
+def test_the_first_screen_needs_no_click_and_no_scrolling(visitor):
+    visitor.open()
+    assert visitor.figure("confidences", "layout.annotations")[0]["text"] == "UMAP"
+    assert float(visitor.stat("uncertain").rstrip("%")) >= 10
+    for element in (visitor.page.get_by_role("button", name="Reset"), visitor.plot("folds")):
+        expect(element.first).to_be_in_viewport(ratio=1)
+
+
+def test_settings_live_in_the_url_and_survive_page_changes(visitor, new_visitor):
+    visitor.open().slide("tau_low", 0.9).choose("Class in focus", "headlamp").go("Pipeline", "Partitions")
+    assert visitor.query["tau_low"] == visitor.query["tau_high"] == "0.9"
+    other = new_visitor().open(visitor.page.url.split("/", 3)[3])
+    assert other.figure("partitions") == visitor.figure("partitions")
+    assert "made no sense" in other.open("?k=many&rho=0.3").text
+    assert other.query == {"v": "1", "rho": "0.3"}
+
+
+def test_zoom_and_the_selected_point_survive_a_move(visitor):
+    trace = visitor.open().figure("confidences")[1]
+    visitor.click_chart("confidences", trace["x"][0], trace["y"][0])
+    assert visitor.query["sample"] == str(trace["customdata"][0])
+    whole, box = visitor.figure("partitions", "_fullLayout.xaxis.range"), visitor.plot("partitions").bounding_box()
+    visitor.page.mouse.move(box["x"] + 60, box["y"] + 90)
+    visitor.page.mouse.down()
+    visitor.page.mouse.move(box["x"] + 220, box["y"] + 240, steps=4)
+    visitor.page.mouse.up()
+    zoomed = visitor.settle().figure("partitions", "_fullLayout.xaxis.range")
+    visitor.slide("tau_high", 0.85)
+    assert whole != zoomed == visitor.figure("partitions", "_fullLayout.xaxis.range")
+    visitor.go("Pipeline", "Prototypes")
+    assert [trace["name"] for trace in visitor.figure("prototypes")].count("edge") == 10
+    assert visitor.page.locator(".st-key-selection .katex-display").count() == 6
+
+
+def test_play_pause_and_scrub(visitor):
+    page = visitor.open("propagation").page
+    final = visitor.figure("rounds")[1]["marker"]["color"]
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator(".ucl-player output")).to_contain_text("round 1 of")
+    page.get_by_role("button", name="Pause").click()
+    paused = visitor.figure("rounds")[1]["marker"]["color"]
+    assert final != paused == visitor.settle().figure("rounds")[1]["marker"]["color"]
+    page.get_by_role("slider", name="Round").press("Home")
+    assert set(visitor.figure("rounds")[1]["marker"]["color"]) == {0.5}
+
+
+def test_the_map_recolours_during_a_drag_and_the_sliders_follow_on_release(visitor):
+    def regions():
+        return {trace["name"]: sorted(trace["customdata"]) for trace in visitor.figure("partitions")}
+
+    page = visitor.open("partitions").page
+    before = regions()
+    page.get_by_role("slider", name="τh cut").hover()
+    page.mouse.down()
+    page.mouse.move(*visitor.pixel("cuts", 0.9, 3), steps=5)
+    visitor.settle()
+    during = regions()
+    assert during != before
+    assert "tau_high" not in visitor.query
+    page.mouse.up()
+    assert visitor.settle().query["tau_high"] == "0.9"
+    assert regions() == during
+    expect(page.locator(".st-key-sidebar-tau_high")).to_contain_text("0.90")
+    page.get_by_role("slider", name="τl cut").press("ArrowRight")
+    assert visitor.settle().query["tau_low"] == "0.21"
+
+
+def lit_rows(visitor, chart):
+    return sum(trace["marker"]["opacity"].count(1) for trace in visitor.figure(chart))
+
+
+def test_lasso_prototype_and_confusion_cell_select_groups(visitor):
+    page, box = visitor.open().page, visitor.plot("partitions").bounding_box()
+    visitor.plot("partitions").hover()
+    visitor.plot("partitions").get_by_label("Lasso Select").click()
+    page.mouse.move(box["x"] + 20, box["y"] + 80)
+    page.mouse.down()
+    for x, y in ((180, 80), (180, 250), (20, 250)):
+        page.mouse.move(box["x"] + x, box["y"] + y, steps=4)
+    page.mouse.up()
+    assert f"{lit_rows(visitor.settle(), 'confidences')} rows selected" in visitor.text
+
+    trace = visitor.click("Clear").figure("prototypes")[-1]
+    visitor.click_chart("prototypes", trace["x"][0], trace["y"][0])
+    assert "The members of one" in visitor.text
+    assert f"of {lit_rows(visitor, 'partitions')} row" in trace["text"][0]
+
+    visitor.go("Pipeline", "Accuracy").click_chart("confusion", 1, 0)
+    assert "True “building float”, predicted “building non-float”" in visitor.text
+    assert lit_rows(visitor, "mistakes") == visitor.figure("confusion")[0]["customdata"][0][1]
+
+
+def test_one_switch_hides_the_true_labels(visitor):
+    visitor.open("?sample=3")
+    assert "true label:" in visitor.text
+    visitor.click("True labels")
+    assert "true label:" not in visitor.text + str(visitor.figure("confidences"))
+    assert "Covering rate" in visitor.text
+
+
+def test_a_whole_lesson_and_a_scenario(visitor):
+    visitor.open("?rho=0.3").go("Start", "Lessons").page.locator(".st-key-start-candidates button").click()
+    assert "The answer" not in visitor.settle().text
+    before = visitor.stat("watched")
+    assert visitor.slide("epsilon", 0.95, "lesson").stat("watched") != before
+    visitor.click("It gets much worse").click("Reveal")
+    expect(visitor.page.get_by_test_id("stMain")).not_to_contain_text("…")
+    assert "✓ Right" in visitor.text
+    for _ in range(7):
+        visitor.click("Next lesson").click("Reveal")
+    assert visitor.query["lesson"] == "beyond"
+    assert visitor.click("All lessons").query == {"v": "1", "rho": "0.3"}
+    assert visitor.open("lessons?lesson=features").query["dataset"] == "rings"
+    assert visitor.click("Break it").click("A tiny σ").query["sigma"] == "0.02"

@@ -1,0 +1,92 @@
+import csv
+import io
+import subprocess
+import sys
+
+import numpy as np
+from playwright.sync_api import expect
+
+from app import PAGES
+from tests.benchmarks.common import synthetic
+from tests.datasets.samples import text
+
+NAMES = np.array(["=1+1", "<b>x</b>", "a_b% *c* $d$ :smile:", 'say "hi"'])
+DATA = synthetic(60, 2, 4)
+OWN = text(
+    [
+        ["<i>w</i>", "h", "candidates"],
+        *([str(a), str(b), "|".join(NAMES[own])] for (a, b), own in zip(DATA.X.tolist(), DATA.candidates, strict=True)),
+    ]
+).encode()
+
+
+def test_every_page_works_without_true_labels_and_names_stay_text(visitor):
+    visitor.open("data?folds=2&sample=1").upload("own.csv", OWN).choose("Class in focus", "<b>x")
+    assert "no true labels" in visitor.text
+    assert set(NAMES) <= {*visitor.page.locator('[data-chart="class-sizes"] .ytick').all_text_contents()}
+    for group, titles in PAGES.items():
+        for title in titles.values():
+            visitor.go(group, title)
+            assert "Held-out accuracy" not in visitor.text, title
+            assert not visitor.page.locator("[data-testid=stMain] :is(b, i, em):text-is('x')").count(), title
+    assert "“<b>x</b>”" in visitor.go("Start", "Overview").text
+
+
+def test_a_refusal_changes_nothing_and_uploads_are_private(visitor, new_visitor):
+    visitor.open("data?rho=0.4").upload("own.csv", OWN).upload("bad.csv", b"w,label\n1,a\n2,b\n1.2.3,a\n")
+    expect(visitor.page.get_by_role("alert")).to_contain_text("Row 4, column 'w'")
+    assert "own.csv · 60 rows" in visitor.text
+    assert visitor.query == {"v": "1", "dataset": "upload", "rho": "0.4"}
+    stranger = new_visitor().open("data?v=1&dataset=upload&rho=0.4")
+    assert "a link can't carry" in stranger.text
+    assert "own.csv" not in stranger.page.content()
+    assert stranger.query == {"v": "1", "rho": "0.4"}
+
+
+def test_roles_can_be_corrected_after_a_refusal(visitor):
+    visitor.open("data").upload("plain.csv", b"a,b,kind\n1,2,p\n2,1,q\n4,4,p\n5,1,q\n")
+    visitor.choose("Role of column 3", "True label").click("Read it again")
+    assert "plain.csv: 4 rows, 2 features, 2 classes" in visitor.text
+
+
+def test_taking_results_away(visitor, tmp_path):
+    page = visitor.open("data?folds=3").upload("own.csv", OWN).page
+    visitor.plot("class-sizes").hover()
+    saved = {
+        kind: visitor.download(visitor.plot("class-sizes").get_by_label(f"Download as {kind}"))
+        for kind in ("SVG", "PNG", "CSV")
+    }
+    assert (saved["SVG"][:4], saved["PNG"][1:4]) == (b"<svg", b"PNG")
+    escaped = {"'=1+1", *NAMES[1:]}
+    assert {row["y"] for row in csv.DictReader(io.StringIO(saved["CSV"].decode("utf-8-sig")))} == escaped
+
+    visitor.click("Pin run").slide("rho", 0.5).click("Pin run").go("Start", "Results")
+    resolved = list(
+        csv.DictReader(io.StringIO(visitor.download(page.get_by_role("button", name="CSV")).decode("utf-8-sig")))
+    )
+    assert (len(resolved), {row["label"] for row in resolved}) == (60, escaped)
+    assert rb"a\_b\%" in visitor.download(page.get_by_role("button", name="LaTeX"))
+    visitor.click("Predict new rows").upload("new.csv", b"h,<i>w</i>\n0,1\n2,3\n")
+    assert page.locator(".ucl-table tbody tr:visible").count() == 2
+
+    visitor.click("Show as Python")
+    (tmp_path / "own.csv").write_bytes(OWN)
+    (tmp_path / "run.py").write_bytes(visitor.download(page.get_by_role("button", name="Download the script")))
+    printed = subprocess.check_output([sys.executable, "run.py"], cwd=tmp_path, text=True)
+    assert printed.split()[-1] == visitor.stat("cross-validated").split()[0]
+
+    assert visitor.click("Pinned runs").page.locator(".ucl-table tbody tr:visible").count() == 2
+    assert "rho" not in visitor.click("Return to it").query
+
+
+def test_large_data_offers_a_subsample_and_the_full_fit(visitor):
+    large = synthetic(9000, 2, 3)
+    np.savez(content := io.BytesIO(), X=large.X, candidates=large.candidates, y=large.y)
+    page = visitor.open("data?folds=2").upload("large.npz", content.getvalue()).go("Pipeline", "Partitions").page
+    assert "exploring 2,000 of 9,000 rows" in visitor.text
+    page.get_by_role("button", name="Fit all rows").click()
+    page.get_by_role("button", name="Cancel").click()
+    page.get_by_role("button", name="Fit all rows").click()
+    expect(page.get_by_text("All 9,000 rows")).to_be_visible()
+    assert sum(len(trace["x"]) for trace in visitor.settle().figure("partitions")) == 9000
+    assert "capped" in visitor.go("Pipeline", "Prototypes").text

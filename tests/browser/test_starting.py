@@ -1,0 +1,29 @@
+import os
+import sys
+
+import psutil
+import pytest
+
+from tests.browser.driver import ROOT, serve
+
+WAYS = {
+    "streamlit run": (
+        (sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true", "--server.port"),
+        ROOT,
+    ),
+    # .ci/run points this at the command of an installed wheel.
+    "ucl": ((*os.environ.get("UCL_COMMAND", f"{sys.executable}|-m|ucl").split("|"), "--no-browser", "--port"), None),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_deep_link_works_on_a_fresh_server_that_listens_on_loopback_alone(new_visitor, way, tmp_path):
+    with serve(*WAYS[way], env=os.environ | {"UCL_DATA_DIR": str(tmp_path)}) as (address, process):
+        visitor = new_visitor(address, color_scheme="dark").open("partitions?tau_high=0.8")
+        assert visitor.figure("cuts", "layout.meta.cuts") == [0.2, 0.8]
+        assert visitor.figure("cuts", "layout.paper_bgcolor") == "#11151c"
+        assert "Candidate sets" in visitor.go("Start", "Lessons").text
+        assert str(tmp_path / "lost.mat") in visitor.choose("Dataset", "Lost").text
+        connections = psutil.Process(process.pid).net_connections()
+        assert {end.ip for own in connections for end in (own.laddr, own.raddr) if end} == {"127.0.0.1"}
+        visitor.page.goto("about:blank")
