@@ -45,7 +45,9 @@ def main() -> None:
     MEDIA.mkdir(exist_ok=True)
     with serve() as (address, _), launch(shutil.which("chromium")) as browser:
         images, durations = zip(*record(Visitor(browser, address)), strict=True)
-        images[0].save(MEDIA / "tour.gif", save_all=True, append_images=images[1:], duration=durations, loop=0, optimize=True)
+        images[0].save(
+            MEDIA / "tour.gif", save_all=True, append_images=images[1:], duration=durations, loop=0, optimize=True
+        )
         Visitor(browser, address, color_scheme="dark").open("ablation").page.screenshot(path=MEDIA / "ablation.png")
 
 

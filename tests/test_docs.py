@@ -1,0 +1,73 @@
+"""The docs' examples run, and their links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from click.testing import CliRunner
+
+from ucl.cli import main
+from ucl.dashboard import address, course
+from ucl.datasets import read_dataset
+from ucl.datasets.catalog import CATALOG
+from ucl.experiments.settings import Settings
+from ucl.export.tables import TEMPLATE
+
+ROOT = Path(__file__).parents[1]
+DOCS = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+
+
+def read(name):
+    return DOCS[name].read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", read(name), re.DOTALL)
+
+
+@pytest.mark.parametrize("name", [name for name in DOCS if blocks(name, "python")])
+def test_python_examples(name):
+    namespace = {}
+    exec("\n".join(blocks(name, "python")), namespace)
+    assert "model" in namespace
+
+
+def test_command_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "birds.csv").write_bytes(TEMPLATE)
+    for line in "".join(blocks("commands.md", "sh")).splitlines():
+        result = CliRunner().invoke(main, shlex.split(line)[1:])
+        assert result.exit_code == 0, (line, result.output)
+
+
+def test_the_example_table_and_lesson(tmp_path):
+    (tmp_path / "table.csv").write_text(blocks("data.md", "text")[0], encoding="utf-8")
+    assert read_dataset(tmp_path / "table.csv").class_names == ("crow", "hawk", "owl")
+    (tmp_path / "9-more.md").write_text(blocks("teaching.md", "markdown")[0], encoding="utf-8")
+    lesson = course.read_lesson(tmp_path / "9-more.md")
+    assert course.holds(lesson.claims[0], dict(course.measure(lesson)))
+
+
+@pytest.mark.parametrize("name", DOCS)
+def test_links(name):
+    for link in map(urlsplit, re.findall(r"\]\(([^)]+)\)", read(name))):
+        if link.hostname == "localhost":
+            _, view, notices = address.from_query(dict(parse_qsl(link.query)), Settings())
+            assert (ROOT / "pages" / f"{link.path[1:] or 'overview'}.py").exists()
+            assert not notices
+            assert not view.lesson or course.find_lesson(view.lesson)
+        elif not link.hostname:
+            target = DOCS[name].parent / link.path if link.path else DOCS[name]
+            assert target.exists(), link
+            if link.fragment:
+                assert f"# {link.fragment.replace('-', ' ')}\n" in read(target.name).lower().replace("-", " "), link
+
+
+def test_every_dataset_page_and_link_key_is_documented():
+    assert all(f"`{name}`" in read("data.md") for name in CATALOG)
+    assert all(f"`{key}`" in read("dashboard.md") for key in address._KEYS.values())
+    assert all(
+        f"`/{path.stem.replace('overview', '')}`" in read("dashboard.md") for path in (ROOT / "pages").glob("*.py")
+    )
