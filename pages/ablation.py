@@ -9,14 +9,14 @@ from ucl.dashboard.state import change, session
 from ucl.dashboard.visit import current
 from ucl.experiments import summaries
 from ucl.experiments.cells import Outcome
-from ucl.experiments.methods import METHODS
 from ucl.experiments.oracle import ORACLE
-from ucl.experiments.settings import CLASSIFIERS, LIVE_METHODS, Settings
+from ucl.experiments.settings import CLASSIFIERS, Settings
 from ucl.experiments.studies import STRATEGY_TITLES, ablation
 from ucl.export.reports import ablation_table
 from ucl.figures import experiments, maps
 
 REFERENCE = STRATEGY_TITLES["pun"]
+CLUSTERINGS = {"spectral": "Spectral", "kmeans": "k-means"}
 ABOUT = {
     "none": "One set of prototypes for all classes.",
     "pn": "One cut, at τh: doubt counts as negative.",
@@ -36,15 +36,15 @@ def switch_propagation(is_on: bool) -> None:
 
 def switches() -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        hidden = {"place": "ablation", "label_visibility": "collapsed"}
-        controls.choice("Method", "method", {name: METHODS[name].title for name in LIVE_METHODS}, **hidden)
-        controls.choice("Clustering", "clustering", {"spectral": "Spectral", "kmeans": "k-means"}, **hidden)
+        hidden = {"label_visibility": "collapsed"}
+        controls.method("ablation", **hidden)
+        controls.segments("Clustering", CLUSTERINGS, controls.field("clustering", "ablation"), **hidden)
         if trial.settings.method == "ucl":
-            controls.choice("Classifier", "classifier", CLASSIFIERS, **hidden)
+            controls.segments("Classifier", CLASSIFIERS, controls.field("classifier", "ablation"), **hidden)
         else:
-            st.toggle("Blend with plain features", **controls.field("blend", "ablation"))
-            st.toggle("Co-occurrence", **controls.field("cooccurrence", "ablation"))
-        st.toggle("Propagation", **controls.bind("ablation-propagation", trial.settings.beta > 0, switch_propagation))
+            controls.toggle("Blend with plain features", controls.field("blend", "ablation"))
+            controls.toggle("Co-occurrence", controls.field("cooccurrence", "ablation"))
+        controls.toggle("Propagation", controls.Binding("propagation", trial.settings.beta > 0, switch_propagation))
 
 
 def strategy_maps() -> None:
@@ -70,13 +70,8 @@ def figures(cells: pd.DataFrame, is_final: bool = True) -> None:
 
 def disagreements(outcomes: list[Outcome]) -> None:
     text.heading("Where they disagree")
-    rival = controls.select(
-        "P/U/N against",
-        "ablation-rival",
-        {run.variant: run.variant for run in runs if run.variant != REFERENCE},
-        "PN",
-        width=260,
-    )
+    rivals = {run.variant: run.variant for run in runs if run.variant != REFERENCE}
+    rival = controls.select("P/U/N against", rivals, controls.remembered("ablation-rival", "PN"), width=260)
     (ours_right, ours_wrong), (theirs_right, theirs_wrong) = (
         mistakes.judge(
             trial,
@@ -98,11 +93,6 @@ def disagreements(outcomes: list[Outcome]) -> None:
     )
 
 
-def draw(cells: pd.DataFrame, outcomes: list[Outcome]) -> None:
-    figures(cells, is_final=len(cells) == len(runs) * len(trial.folds))
-    disagreements(outcomes)
-
-
 opened = studies.opened_cells("ablation")
 if opened is not None:
     fixed = [column for column in summaries.SETTING_COLUMNS if column not in ("method", "partition")]
@@ -111,5 +101,8 @@ else:
     runs = ablation(trial.settings, has_truth=visit.data.y is not None)
     switches()
     strategy_maps()
-    studies.stream("ablation", [(runs, trial.source)], draw)
+    cells, outcomes = studies.stream("ablation", [(runs, trial.source)])
+    if outcomes:
+        figures(cells, is_final=len(cells) == len(runs) * len(trial.folds))
+        disagreements(outcomes)
 studies.file_opener()

@@ -20,38 +20,32 @@ held_out = trial.fold(0)
 job, plain_job = live.cross_validation(trial), live.cross_validation(plain, "plain")
 
 
-def results() -> None:
-    finished = job.results[:] or [held_out]
-    ours, theirs = scores.fold_scores(trial, finished), scores.fold_scores(plain, plain_job.results[:])
-    one, every, control, lead = st.columns(4)
-    with one:
-        scores.held_out_stat(trial, held_out)
-    with every:
-        scores.cross_validated_stat(trial, job, titles[0])
-    with control:
-        scores.cross_validated_stat(plain, plain_job, titles[1], "plain")
-    with lead:
-        difference = corrected_paired(pd.Series(ours), pd.Series(theirs, dtype=float), job.total)
-        scores.difference_stat(
-            f"What {titles[0]} adds", difference if job.is_complete and plain_job.is_complete else None
-        )
-    reading = f"Each dot is one fold, and the bar is their mean. {scores.score_meaning(trial)}"
-    chart(fold_strip(dict(zip(titles, (ours, theirs), strict=True)), METRICS[trial.score_name]), "folds", reading, 120)
+finished = job.results[:] or [held_out]
+ours, theirs = scores.fold_scores(trial, finished), scores.fold_scores(plain, plain_job.results[:])
+one, every, control, lead = st.columns(4)
+with one:
+    scores.held_out_stat(trial, held_out)
+with every:
+    scores.cross_validated_stat(trial, job, titles[0])
+with control:
+    scores.cross_validated_stat(plain, plain_job, titles[1], "plain")
+with lead:
+    difference = corrected_paired(pd.Series(ours), pd.Series(theirs, dtype=float), job.total)
+    scores.difference_stat(f"What {titles[0]} adds", difference if job.is_complete and plain_job.is_complete else None)
+reading = f"Each dot is one fold, and the bar is their mean. {scores.score_meaning(trial)}"
+chart(fold_strip(dict(zip(titles, (ours, theirs), strict=True)), METRICS[trial.score_name]), "folds", reading, 120)
 
-    predicted, margin = mistakes.gather(trial, finished)
-    height = max(340, views.height_for(visit.data.class_names) + 40)
-    left, right = st.columns(2, gap="medium")
-    with left:
-        text.heading("Confusion", "" if job.is_complete else f"{len(finished)} of {job.total} folds so far")
-        mistakes.show_confusion(visit, predicted, height)
-    with right:
-        text.heading("Mistakes on the map")
-        mistakes.show_map(visit, predicted, height)
-    text.heading("The most confident mistakes")
-    mistakes.confident_mistakes(visit, predicted, margin)
-
-
-live.follow(results, job, plain_job)
+predicted, margin = mistakes.gather(trial, finished)
+height = max(340, views.height_for(visit.data.class_names) + 40)
+left, right = st.columns(2, gap="medium")
+with left:
+    text.heading("Confusion", "" if job.is_complete else f"{len(finished)} of {job.total} folds so far")
+    mistakes.show_confusion(visit, predicted, height)
+with right:
+    text.heading("Mistakes on the map")
+    mistakes.show_map(visit, predicted, height)
+text.heading("The most confident mistakes")
+mistakes.confident_mistakes(visit, predicted, margin)
 if visit.data.X.shape[1] == 2:
     views.decisions(visit, 380)
 else:

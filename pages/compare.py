@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from ucl.dashboard import controls, live, studies, text
+from ucl.dashboard import controls, studies, text
 from ucl.dashboard.chart import chart
 from ucl.dashboard.visit import current
 from ucl.experiments import summaries
@@ -16,7 +16,7 @@ from ucl.export.reports import comparison_table
 from ucl.figures.experiments import method_scores
 
 
-def draw(cells: pd.DataFrame, _: object = None) -> None:
+def draw(cells: pd.DataFrame) -> None:
     reference = "UCL" if (cells["variant"] == "UCL").any() else cells["variant"].iloc[0]
     table, metric = summaries.against(cells, reference), summaries.score_column(cells)
     if metric != "accuracy":
@@ -54,7 +54,7 @@ else:
     trial = current().trial
     settings = trial.settings.moved(classifier="sure")
     with st.container(horizontal=True, vertical_alignment="center"):
-        papers_setup = st.toggle("The paper's set-up", **controls.remembered("compare-setup", False))
+        papers_setup = controls.toggle("The paper's set-up", controls.remembered("compare-setup", False))
         same = f"Every method gets the same preprocessing: {PREPROCESSING[trial.preprocessing].lower()}."
         text.caption(
             "Only UCL's pipelines get unit rows; the others are standardized. See how much of the lead that explains."
@@ -62,22 +62,16 @@ else:
             else same
         )
     runs = comparison(settings, METHODS, papers_setup)
-    costs = {run.variant: live.study_seconds([run], trial.source) for run in runs}
+    costs = {run.variant: studies.seconds_for([run], trial.source) for run in runs}
     costly = {name: f"{name} ({describe_seconds(cost)})" for name, cost in costs.items() if cost > COSTLY_SECONDS}
     wanted = []
     if costly:
-        binding = controls.remembered("compare-costly", [], costly)
-        wanted = st.pills(
-            "Too costly here to start unasked. Choose any to run them too:",
-            list(costly),
-            selection_mode="multi",
-            format_func=costly.__getitem__,
-            **binding,
+        label = "These are too costly here to start unasked"
+        wanted = controls.several(
+            label, costly, controls.remembered("compare-costly", []), placeholder=", ".join(costly.values())
         )
-    studies.stream(
-        "compare",
-        [([run for run in runs if run.variant not in costly or run.variant in wanted], trial.source)],
-        draw,
-        ask=False,
-    )
+    chosen = [run for run in runs if run.variant not in costly or run.variant in wanted]
+    cells, outcomes = studies.stream("compare", [(chosen, trial.source)], ask=False)
+    if outcomes:
+        draw(cells)
 studies.file_opener()

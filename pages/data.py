@@ -19,10 +19,10 @@ def candidate_controls(visit: Visit) -> None:
         text.caption("This dataset brings its own candidates, so p, r and ε don't apply.")
         return
     modes = {False: "At random", True: "A fixed partner"}
-    binding = controls.bind(
+    binding = controls.Binding(
         "data-mode", settings.epsilon is not None, lambda paired: change(epsilon=0.5 if paired else None)
     )
-    st.segmented_control("False candidates", list(modes), format_func=modes.__getitem__, required=True, **binding)
+    controls.segments("False candidates", modes, binding)
     controls.slider("p", "data")
     if settings.epsilon is not None:
         controls.slider("epsilon", "data")
@@ -36,26 +36,11 @@ def candidate_controls(visit: Visit) -> None:
 
 def preparation_controls(visit: Visit) -> None:
     trial = visit.trial
-    help_text = (
-        "Fitted on the training rows of each fold. Automatic adds unit rows from 8 features up; "
-        "on fewer they ruin the data."
-    )
-    st.selectbox(
-        "Preprocessing",
-        list(PREPROCESSING),
-        format_func=PREPROCESSING.__getitem__,
-        help=help_text,
-        **controls.field("preprocessing", "data"),
-    )
+    controls.preprocessing("data")
     if trial.settings.preprocessing == "auto":
         text.caption(f"Here: {PREPROCESSING[trial.preprocessing].lower()}.")
-    st.number_input(
-        "Seed",
-        0,
-        MAX_SEED,
-        help="Draws the candidates, the folds and the clustering.",
-        **controls.field("seed", "data"),
-    )
+    about = "Draws the candidates, the folds and the clustering."
+    controls.number("Seed", 0, MAX_SEED, controls.field("seed", "data"), help=about)
     if trial.settings.dataset in CATALOG and CATALOG[trial.settings.dataset].generate:
         controls.slider("overlap", "data")
 

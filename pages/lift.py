@@ -41,17 +41,12 @@ def show_metrics(data: Dataset, ratio: float) -> None:
     signature, total = (content_key(data), ratio, seed, n_folds), len(make_folds(data, n_folds, seed))
     if not live.is_approved("lift", signature, total * multilabel.estimate_seconds(data)):
         return
-    job = own.jobs.ensure("lift", signature, lambda: multilabel.cross_validate_lift(data, ratio, n_folds, seed), total)
+    job = live.start("lift", signature, lambda: multilabel.cross_validate_lift(data, ratio, n_folds, seed), total)
 
-    def draw() -> None:
-        live.progress(job, "folds")
-        if job.results:
-            text.table(multilabel_table(pd.DataFrame([record for fold in job.results[:] for record in fold])), "lift")
-            text.caption(
-                "Mean ± deviation over the folds. Binary relevance is the same linear SVM on the plain features."
-            )
-
-    live.follow(draw, job)
+    live.progress(job, "folds")
+    if job.results:
+        text.table(multilabel_table(pd.DataFrame([record for fold in job.results[:] for record in fold])), "lift")
+        text.caption("Mean ± deviation over the folds. Binary relevance is the same linear SVM on the plain features.")
 
 
 text.paragraph(
@@ -64,7 +59,9 @@ if upload.MULTI_LABEL in own.memory:
     titles[UPLOAD] = own.memory[upload.MULTI_LABEL].name
 first, second, third = st.columns(3, gap="medium")
 with first:
-    name = controls.select("Multi-label data", "lift-dataset", titles, help="Upload your own on the Data page.")
+    name = controls.select(
+        "Multi-label data", titles, controls.remembered("lift-dataset"), help="Upload your own on the Data page."
+    )
 if name != UPLOAD and not sources.is_at_hand(name):
     sources.offer_download(name)
 else:
@@ -73,15 +70,10 @@ else:
         text.notice(f"Subsample: you are exploring {SUBSAMPLE_ROWS:,} of {len(data.X):,} rows.")
         data = take_rows(data, sample_rows(len(data.X), SUBSAMPLE_ROWS, seed))
     with second:
-        label = controls.select("Label", "lift-label", dict(enumerate(data.class_names)))
-    ratio = third.slider(
-        "r · prototypes per row",
-        0.01,
-        0.5,
-        step=0.01,
-        help="As a share of the label's smaller side; UCL's ρ.",
-        **controls.remembered("lift-ratio", 0.1),
-    )
+        label = controls.select("Label", dict(enumerate(data.class_names)), controls.remembered("lift-label"))
+    with third:
+        binding, about = controls.remembered("lift-ratio", 0.1), "As a share of the label's smaller side; UCL's ρ."
+        ratio = controls.plain_slider("r · prototypes per row", 0.01, 0.5, 0.01, binding, help=about)
     left, right = st.columns(2, gap="medium")
     with left:
         show_map(data, label, ratio, is_private=name == UPLOAD)

@@ -32,17 +32,13 @@ held_out = trial.fold(0)
 job = live.cross_validation(trial)
 
 
-def accuracy() -> None:
-    one, every, folds = st.columns([1, 1, 2])
-    with one:
-        scores.held_out_stat(trial, held_out)
-    with every:
-        scores.cross_validated_stat(trial, job)
-    with folds:
-        figure = fold_strip({title_of(trial.settings): scores.fold_scores(trial, job.results[:] or [held_out])}, "")
-        chart(figure, "folds", f"{METRICS[trial.score_name]} of each fold (dots), and their mean (bar).", 84)
-
-
-live.follow(accuracy, job)
+one, every, folds = st.columns([1, 1, 2])
+with one:
+    scores.held_out_stat(trial, held_out)
+with every:
+    scores.cross_validated_stat(trial, job)
+with folds:
+    figure = fold_strip({title_of(trial.settings): scores.fold_scores(trial, job.results[:] or [held_out])}, "")
+    chart(figure, "folds", f"{METRICS[trial.score_name]} of each fold (dots), and their mean (bar).", 84)
 text.caption(scores.score_meaning(trial))
 scores.fit_notes(trial, [*trial.stages.notes, *held_out.notes])

@@ -56,7 +56,7 @@ if script.open:
         left.code(code, wrap_lines=True)
         with right:
             job = live.cross_validation(trial)
-            live.follow(lambda: scores.cross_validated_stat(trial, job), job)
+            scores.cross_validated_stat(trial, job)
             text.caption("The script prints this mean." + " Run it in the folder that holds your file." * is_upload)
             st.download_button("Download the script", code, "ucl_run.py", on_click="ignore")
             text.caption(

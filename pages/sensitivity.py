@@ -1,7 +1,5 @@
 """Which parameters matter here."""
 
-import streamlit as st
-
 from ucl.dashboard import controls, sensitivity, studies
 from ucl.dashboard.visit import current
 
@@ -16,6 +14,6 @@ if opened is not None:
     sensitivity.show_file(opened)
 else:
     binding = controls.remembered("sensitivity-view", "One parameter")
-    view = st.segmented_control("View", list(VIEWS), required=True, label_visibility="collapsed", **binding)
+    view = controls.segments("View", {name: name for name in VIEWS}, binding, label_visibility="collapsed")
     VIEWS[view](current().trial)
 studies.file_opener()

@@ -15,61 +15,52 @@ source = current().trial.source
 trial = Trial(source, suggestion.with_defaults(current().trial.settings, {}))
 signature = (trial.key, trial.settings)
 seconds = suggestion.SEARCH_FITS * estimate_seconds(trial.settings, trial.data)
-jobs = session().jobs
 
 
 def show_search() -> None:
-    job = jobs.ensure(
+    job = live.start(
         "suggest", signature, lambda: suggestion.search(trial.data, trial.settings), suggestion.SEARCH_STEPS
     )
 
-    def draw() -> None:
-        tried = job.results[:]
-        live.progress(job, "settings")
-        chosen = suggestion.best(tried) if job.is_complete else None
-        if chosen is not None:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                gain = (
-                    f"Suggested: {suggestion.describe_changes(chosen.changes)}, "
-                    f"which covers {100 * chosen.gain:.1f} points more."
-                )
-                text.notice(
-                    gain if chosen.changes else "Keep the defaults: nothing beats them by more than its own noise.",
-                    "verdict",
-                )
-                accepted = suggestion.with_defaults(session().settings, chosen.changes)
-                st.button(
-                    "Accept", type="primary", on_click=adopt, args=(accepted,), disabled=accepted == session().settings
-                )
-        rows = {suggestion.describe_changes(own.changes): own for own in sorted(tried, key=lambda own: -own.gain)}
-        table = pd.DataFrame(
-            [(name, own.covering, own.gain, own.error) for name, own in rows.items()],
-            columns=["Setting", "Covering rate", "Gain", "Standard error"],
-        )
-        text.table(
-            table,
-            "suggestion",
-            marked=list(rows).index(suggestion.describe_changes(chosen.changes)) if chosen else None,
-        )
-
-    live.follow(draw, job)
+    tried = job.results[:]
+    live.progress(job, "settings")
+    chosen = suggestion.best(tried) if job.is_complete else None
+    if chosen is not None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            gain = (
+                f"Suggested: {suggestion.describe_changes(chosen.changes)}, "
+                f"which covers {100 * chosen.gain:.1f} points more."
+            )
+            text.notice(
+                gain if chosen.changes else "Keep the defaults: nothing beats them by more than its own noise.",
+                "verdict",
+            )
+            accepted = suggestion.with_defaults(session().settings, chosen.changes)
+            st.button(
+                "Accept", type="primary", on_click=adopt, args=(accepted,), disabled=accepted == session().settings
+            )
+    rows = {suggestion.describe_changes(own.changes): own for own in sorted(tried, key=lambda own: -own.gain)}
+    table = pd.DataFrame(
+        [(name, own.covering, own.gain, own.error) for name, own in rows.items()],
+        columns=["Setting", "Covering rate", "Gain", "Standard error"],
+    )
+    text.table(
+        table,
+        "suggestion",
+        marked=list(rows).index(suggestion.describe_changes(chosen.changes)) if chosen else None,
+    )
 
 
 def show_check() -> None:
-    job = jobs.ensure("nested", signature, lambda: suggestion.nested_check(trial), len(trial.folds))
+    job = live.start("nested", signature, lambda: suggestion.nested_check(trial), len(trial.folds))
 
-    def draw() -> None:
-        live.progress(job, "folds")
-        if job.results:
-            table = suggestion.nested_summary(job.results[:])
-            text.table(
-                table.set_axis(["Setting", "Held-out accuracy", "Gain", "Standard error"], axis=1), "nested-check"
-            )
-            text.caption(
-                "Hindsight picks among the single moves by the test rows' true labels, so it is an optimistic ceiling."
-            )
-
-    live.follow(draw, job)
+    live.progress(job, "folds")
+    if job.results:
+        table = suggestion.nested_summary(job.results[:])
+        text.table(table.set_axis(["Setting", "Held-out accuracy", "Gain", "Standard error"], axis=1), "nested-check")
+        text.caption(
+            "Hindsight picks among the single moves by the test rows' true labels, so it is an optimistic ceiling."
+        )
 
 
 left, right = st.columns(2, gap="large")
@@ -84,9 +75,8 @@ with left:
 with right:
     text.heading("Does it help?", "by nested cross-validation")
     text.paragraph(
-        "Expect little. UCL is flat around its defaults, and a prediction "
-        "can fall inside the candidate set without being "
-        "true. The check repeats the whole search inside each fold, and scores its pick on rows that it never saw."
+        "Expect little: on six benchmark datasets its picks were no better than the defaults, around which UCL is "
+        "flat. The check repeats the whole search inside each fold, and scores its pick on rows that it never saw."
     )
     if trial.data.y is None:
         text.notice("The check needs true labels. docs/beyond-the-paper.md has its results on six datasets.")

@@ -33,7 +33,30 @@ function create(name) {
   return chart;
 }
 
+// Plotly prefers the smallest marker under the pointer, so the rows beneath a prototype would hide it.
+function prototypeUnder(plot, { target, clientX, clientY }) {
+  if (!target?.getBoundingClientRect) return undefined;
+  const box = target.getBoundingClientRect();
+  const share = (value, [low, high]) => (value - low) / (high - low);
+  let best;
+  plot.data.forEach(({ x, y, marker, meta, visible }, curveNumber) => {
+    if (meta?.event !== "prototype" || visible === "legendonly") return;
+    x.forEach((_, pointNumber) => {
+      const across = box.left + box.width * share(x[pointNumber], plot.layout.xaxis.range) - clientX;
+      const down = box.bottom - box.height * share(y[pointNumber], plot.layout.yaxis.range) - clientY;
+      const gap = Math.hypot(across, down);
+      if (gap < Math.min(marker.size[pointNumber] / 2, best?.gap ?? Infinity)) best = { curveNumber, pointNumber, gap };
+    });
+  });
+  return best;
+}
+
 function listen(chart) {
+  chart.plot.on("plotly_beforehover", (event) => {
+    const prototype = prototypeUnder(chart.plot, event);
+    if (prototype) queueMicrotask(() => Plotly.Fx.hover(chart.plot, [prototype]));
+    return !prototype;
+  });
   chart.plot.on("plotly_click", ({ points: [point] }) => {
     const { event, rows } = point.data.meta ?? {};
     if (event) chart.send({ kind: event, id: rows ? rows[point.x] : point.customdata, x: point.x, y: point.y });

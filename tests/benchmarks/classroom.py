@@ -20,7 +20,14 @@ from tests.browser.driver import Visitor, launch, serve
 from ucl.export.tables import TEMPLATE
 
 CLIENTS, PAUSE = 20, 5
-RANGES = {"n_neighbors": (1, 50), "beta": (0, 0.99), "tau_high": (0.5, 0.95), "tau_low": (0.02, 0.45), "alpha": (0, 1), "rho": (0.02, 1)}
+RANGES = {
+    "n_neighbors": (1, 50),
+    "beta": (0, 0.99),
+    "tau_high": (0.5, 0.95),
+    "tau_low": (0.02, 0.45),
+    "alpha": (0, 1),
+    "rho": (0.02, 1),
+}
 
 
 class Client:
@@ -72,7 +79,9 @@ class Client:
 
 
 async def student(address, number, seconds):
-    async with connect(address.replace("http", "ws") + "/_stcore/stream", subprotocols=["streamlit"], max_size=None, proxy=None) as socket:
+    async with connect(
+        address.replace("http", "ws") + "/_stcore/stream", subprotocols=["streamlit"], max_size=None, proxy=None
+    ) as socket:
         client, times = Client(socket, number), []
         await client.run()
         due = time.monotonic() + client.rng.uniform(0, PAUSE)
@@ -93,7 +102,10 @@ async def lesson(address, process, seconds):
         await asyncio.wait([students], timeout=seconds / 6)
         memory.append(psutil.Process(process.pid).memory_info().rss >> 20)
     times = np.concatenate(students.result())
-    print(f"{len(times)} moves, no errors: median {np.median(times):.2f} s, 95th percentile {np.quantile(times, 0.95):.2f} s")
+    print(
+        f"{len(times)} moves, no errors: "
+        f"median {np.median(times):.2f} s, 95th percentile {np.quantile(times, 0.95):.2f} s"
+    )
     print("server memory in MB, at equal intervals:", memory)
 
 

@@ -71,10 +71,14 @@ def moves(browser, address, dataset):
 def large_map(browser, address):
     data = synthetic(100_000, 2, 3)
     np.savez(content := io.BytesIO(), X=data.X, candidates=data.candidates)
-    visitor = Visitor(browser, address).open("data").upload("large.npz", content.getvalue()).go("Pipeline", "Partitions")
+    visitor = (
+        Visitor(browser, address).open("data").upload("large.npz", content.getvalue()).go("Pipeline", "Partitions")
+    )
     visitor.page.get_by_role("button", name="Fit all rows").click()
     visitor.page.get_by_text("All 100,000 rows").wait_for(timeout=300_000)
-    print(f"100,000 points: {np.median(visitor.settle().plot('partitions').evaluate(_PAN)):.0f} ms a frame while panning")
+    print(
+        f"100,000 points: {np.median(visitor.settle().plot('partitions').evaluate(_PAN)):.0f} ms a frame while panning"
+    )
 
 
 if __name__ == "__main__":

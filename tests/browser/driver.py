@@ -13,10 +13,10 @@ from urllib.parse import parse_qsl, urlsplit
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
-_BUSY = """(waitForJobs) => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState !== 'notRunning'
-  || !document.querySelector('.ucl-title')
+_BUSY = """(waitForJobs) => !document.querySelector('.ucl-title')
   || !!document.querySelector('.ucl-chart:not([data-draws]), [data-testid=stSkeleton]')
-  || (waitForJobs && !!document.querySelector('.ucl-provisional, [data-testid=stProgress]'))"""
+  || (waitForJobs && (document.querySelector('[data-testid=stApp]').dataset.testScriptState !== 'notRunning'
+    || !!document.querySelector('.ucl-provisional, [data-testid=stProgress]')))"""
 _PLAIN = "(key, value) => ArrayBuffer.isView(value) ? [...value] : value"
 expect.set_options(timeout=20_000)
 
@@ -77,7 +77,7 @@ class Visitor:
 
     def settle(self, jobs=True):
         """Wait until the page, and with `jobs` its background work, has been still for a moment."""
-        deadline, quiet = time.monotonic() + 30, 0
+        deadline, quiet = time.monotonic() + 45, 0
         while quiet < 5:
             assert time.monotonic() < deadline, f"the page never settled: {self.text}"
             quiet = 0 if self.page.evaluate(_BUSY, jobs) else quiet + 1

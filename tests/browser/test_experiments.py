@@ -17,14 +17,14 @@ def test_sensitivity_views_and_a_click_that_sets_the_sliders(visitor):
 
 
 def test_cancel_keeps_the_results_across_pages_and_resume_finishes(visitor):
-    page = visitor.open("compare?seed=77&folds=4", jobs=False).page
+    page = visitor.open("compare?seed=77", jobs=False).page
     expect(visitor.plot("methods")).to_be_visible()
     visitor.click("Cancel").go("Start", "Data").go("Experiments", "Compare")
     assert "Stopped after" in visitor.text
     expect(visitor.plot("methods")).to_be_visible()
     visitor.click("Resume")
     assert page.locator(".ucl-table tbody tr").count() == 12
-    assert all(words in visitor.text for words in ("over 4 folds", "0.7106 ± 0.0742", "reconstruction"))
+    assert all(words in visitor.text for words in ("over 10 folds", "0.7106 ± 0.0742", "reconstruction"))
 
 
 def test_ablation_switches_and_verdict(visitor):

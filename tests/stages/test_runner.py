@@ -84,6 +84,19 @@ def test_an_observer_cancels_a_fit(data):
         UCL().fit(data.X, data.candidates)
 
 
+def test_one_fit_does_not_hold_up_another(data):
+    other = threading.Thread(target=UCL().fit, args=(data.X, data.candidates))
+
+    def let_the_other_finish(*_):
+        other.start()
+        other.join(timeout=30)
+        assert not other.is_alive()
+        raise Cancelled
+
+    with working_with(observer=let_the_other_finish), pytest.raises(Cancelled):
+        UCL().fit(data.X, data.candidates)
+
+
 def test_threads_keep_order_and_pass_errors_on():
     assert map_threads(lambda item: item * 2, range(500), stage="") == list(range(0, 1000, 2))
     with pytest.raises(ZeroDivisionError):

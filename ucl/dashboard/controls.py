@@ -1,71 +1,103 @@
-"""Widgets bound to the visitor's state. The state is the only owner of a value; a widget shows it and reports moves."""
+"""Widgets bound to the visitor's state. The state alone owns a value; a widget shows it and reports moves."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from ucl.dashboard.state import change, session
+from ucl.experiments.methods import METHODS
 from ucl.experiments.parameters import OVERLAP, PARAMETERS
+from ucl.experiments.settings import LIVE_METHODS, PREPROCESSING
 
 
-def bind(key: str, value: Any, report: Callable[[Any], None]) -> dict[str, Any]:
-    """The arguments that make a widget show `value` and call `report` with its new one."""
-    # Writing an equal value would snatch a slider from a hand that is already dragging it again.
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: report(st.session_state[key])}
+class Binding(NamedTuple):
+    key: str
+    value: Any
+    report: Callable[[Any], None]
 
 
-def field(name: str, place: str = "sidebar") -> dict[str, Any]:
-    """Bind a widget to a field of the settings or of the view."""
+def field(name: str, place: str) -> Binding:
+    """To a field of the settings or of the view."""
     own = session()
     value = getattr(own.view if hasattr(own.view, name) else own.settings, name)
-    return bind(f"{place}-{name}", value, lambda new: change(**{name: new}))
+    return Binding(f"{place}-{name}", value, lambda new: change(**{name: new}))
 
 
-def remembered(key: str, default: Any, options: Any = None) -> dict[str, Any]:
-    """Bind a widget that belongs to one page, so that it keeps its value while the visitor is elsewhere."""
+def remembered(key: str, default: Any = None) -> Binding:
+    """To a value that belongs to one page, and is kept while the visitor is elsewhere."""
     memory = session().memory
-    value = memory.get(key, default)
-    if options is not None:
-        value = (
-            [own for own in value if own in options]
-            if isinstance(value, list)
-            else value
-            if value in options
-            else default
-        )
-    return bind(key, value, lambda new: memory.update({key: new}))
+    return Binding(key, memory.get(key, default), lambda new: memory.update({key: new}))
 
 
-def slider(name: str, place: str = "sidebar", disabled: bool = False, high: float | None = None) -> None:
-    parameter = PARAMETERS.get(name, OVERLAP)
-    value = getattr(session().settings, name)
-    shared: dict[str, Any] = {"help": parameter.help, "disabled": disabled}
+def _connect(binding: Binding, value: Any) -> dict[str, Any]:
+    """Callers also pass `value` as the default, which is what the browser shows if it mounts the widget late."""
+    key = binding.key
+    # Writing an equal value would snatch a slider from a hand that is already dragging it again.
+    if st.session_state.get(key, value) != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: binding.report(st.session_state[key])}
+
+
+def toggle(label: str, binding: Binding, **options: Any) -> bool:
+    return st.toggle(label, binding.value, **_connect(binding, binding.value), **options)
+
+
+def number(label: str, low: int, high: int, binding: Binding, **options: Any) -> None:
+    st.number_input(label, low, high, binding.value, **_connect(binding, binding.value), **options)
+
+
+def plain_slider(label: str, low: float, high: float, step: float, binding: Binding, **options: Any) -> float:
+    value = min(binding.value, high)
+    rounded = binding._replace(report=lambda new: binding.report(round(new, 4)))
+    return st.slider(label, low, high, value, step, **_connect(rounded, value), **options)
+
+
+def select(label: str, titles: Mapping[Any, str], binding: Binding, **options: Any) -> Any:
+    """Shows the first option where the bound value is not among them."""
+    values = list(titles)
+    value = binding.value if binding.value in titles else next(iter(values), None)
+    index = values.index(value) if values else None
+    # The browser holds the chosen title, which means nothing among other options; so those make a new widget.
+    binding = binding._replace(key=f"{binding.key}-{hash(tuple(titles.items())):x}")
+    return st.selectbox(label, values, index, titles.__getitem__, **_connect(binding, value), **options)
+
+
+def radio(label: str, values: tuple[str, ...], binding: Binding, **options: Any) -> str | None:
+    value = binding.value if binding.value in values else None
+    return st.radio(label, values, values.index(value) if value else None, **_connect(binding, value), **options)
+
+
+def segments(label: str, titles: Mapping[Any, str], binding: Binding, **options: Any) -> Any:
+    options |= {"default": binding.value, "format_func": titles.__getitem__, "required": True}
+    return st.segmented_control(label, list(titles), **_connect(binding, binding.value), **options)
+
+
+def several(label: str, titles: Mapping[str, str], binding: Binding, **options: Any) -> list[str]:
+    chosen = [value for value in binding.value if value in titles]
+    return st.multiselect(label, list(titles), chosen, titles.__getitem__, **_connect(binding, chosen), **options)
+
+
+def slider(name: str, place: str, high: float | None = None) -> None:
+    """For a parameter of the model or of the data."""
+    parameter, binding = PARAMETERS.get(name, OVERLAP), field(name, place)
     if parameter.stops:
-        st.select_slider(
-            parameter.label,
-            sorted({*parameter.stops, value}),
-            format_func="{:g}".format,
-            **shared,
-            **field(name, place),
+        stops = sorted({*parameter.stops, binding.value})
+        connection = _connect(binding, binding.value)
+        st.select_slider(parameter.label, stops, binding.value, "{:g}".format, help=parameter.help, **connection)
+    else:
+        binding = binding._replace(value=parameter.low) if binding.value is None else binding  # ε starts unset
+        plain_slider(
+            parameter.label, parameter.low, high or parameter.high, parameter.step, binding, help=parameter.help
         )
-        return
-    top = parameter.high if high is None else high
-    if value is None:  # ε, before it has been chosen
-        value = parameter.low
-    binding = bind(f"{place}-{name}", min(value, top), lambda new: change(**{name: round(new, 4)}))
-    st.slider(parameter.label, parameter.low, top, step=parameter.step, **shared, **binding)
 
 
-def choice(label: str, name: str, titles: Mapping[str, str], place: str = "sidebar", **options: Any) -> None:
-    st.segmented_control(
-        label, list(titles), format_func=titles.__getitem__, required=True, **options, **field(name, place)
+def method(place: str, **options: Any) -> None:
+    segments("Method", {name: METHODS[name].title for name in LIVE_METHODS}, field("method", place), **options)
+
+
+def preprocessing(place: str) -> None:
+    about = (
+        "Fitted on each fold's training rows. Automatic adds unit rows from 8 features up; they ruin data with fewer."
     )
-
-
-def select(label: str, key: str, titles: Mapping[Any, str], default: Any = None, **options: Any) -> Any:
-    """A page's own drop-down list."""
-    binding = remembered(key, next(iter(titles)) if default is None else default, titles)
-    return st.selectbox(label, list(titles), format_func=titles.__getitem__, **options, **binding)
+    select("Preprocessing", PREPROCESSING, field("preprocessing", place), help=about)

@@ -15,17 +15,17 @@ def show(title: str, visit: Visit | None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="header"):
         st.html(f'<h1 class="ucl-title">{escape(title)} <span>{escape(_loaded(visit) if visit else "")}</span></h1>')
         has_truth = visit is not None and visit.trial.source.y is not None
-        st.toggle("True labels", disabled=not has_truth, **controls.field("truth", "header"))
+        controls.toggle("True labels", controls.field("truth", "header"), disabled=not has_truth)
         with st.popover("Break it", type="tertiary", key="scenarios"):
             for scenario in course.scenarios():
                 st.button(scenario.title, width="stretch", on_click=_play, args=(scenario,))
         with st.popover("Symbols", type="tertiary"):
             st.markdown((ASSETS / "glossary.md").read_text(encoding="utf-8"))
         with st.popover("View", type="tertiary"):
-            st.toggle("Large text, for a projector", **controls.field("large", "header"))
+            controls.toggle("Large text, for a projector", controls.field("large", "header"))
             if visit is not None:
-                binding = controls.bind("header-sample", None if visit.sample is None else visit.sample + 1, _follow)
-                st.number_input("Follow a row by its number", 1, len(visit.data.X), None, **binding)
+                binding = controls.Binding("header-sample", None if visit.sample is None else visit.sample + 1, _follow)
+                controls.number("Follow a row by its number", 1, len(visit.data.X), binding)
 
 
 def _loaded(visit: Visit) -> str:

@@ -38,22 +38,19 @@ def admit(visit: Visit) -> Visit | None:
     def steps() -> Iterator[Trial]:
         yield trial.computed()
 
-    job = session().jobs.ensure("full fit", (trial.key, trial.settings), steps, 1)
+    job = live.start("full fit", (trial.key, trial.settings), steps, 1)
     if job.is_complete:
         _banner(f"All {n_rows:,} rows. A move refits them, which takes up to {duration}.", "Back to the subsample")
         return Visit(job.results[0])
 
-    def draw() -> None:
-        stage, fraction = job.progress
-        start, end = _STAGE_SPANS.get(stage, (0, 0))
-        st.progress(
-            start + fraction * (end - start), f"Fitting all {n_rows:,} rows ({duration}): {stage or 'starting'}"
-        )
-
+    stage, fraction = job.progress
+    start, end = _STAGE_SPANS.get(stage, (0, 0))
     if job.error:
         text.notice(job.error, "error")
     else:
-        live.follow(draw, job)
+        st.progress(
+            start + fraction * (end - start), f"Fitting all {n_rows:,} rows ({duration}): {stage or 'starting'}"
+        )
     st.button("Cancel", on_click=lambda: change(subsample=True))
     return None
 

@@ -1,19 +1,15 @@
 """The list of lessons, and one lesson on the live model."""
 
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
 from ucl.dashboard import controls, course, live, scores, text, views
 from ucl.dashboard.chart import chart
 from ucl.dashboard.course import Lesson
-from ucl.dashboard.jobs import Job
 from ucl.dashboard.state import adopt, change, session
 from ucl.dashboard.visit import Visit
-from ucl.experiments.methods import METHODS, plain_counterpart, title_of
+from ucl.experiments.methods import plain_counterpart, title_of
 from ucl.experiments.metrics import METRICS, NEED_TRUTH
-from ucl.experiments.settings import LIVE_METHODS, PREPROCESSING
 from ucl.experiments.trial import Trial
 from ucl.figures.experiments import fold_strip
 
@@ -48,15 +44,16 @@ def show_index(lessons: list[Lesson]) -> None:
 
 def show_lesson(visit: Visit, lesson: Lesson, lessons: list[Lesson]) -> None:
     position = lessons.index(lesson)
-    job = session().jobs.ensure(
+    job = live.start(
         "lesson", repr(lesson.cases), lambda: course.measure(lesson), len(lesson.cases), outlives_moves=True
     )
+    facts = dict(job.results[:])
     words, picture = st.columns([5, 6], gap="large")
     with words:
         text.heading(lesson.title, f"lesson {position + 1} of {len(lessons)}")
-        _show_text(lesson.text, job)
+        st.markdown(course.fill(lesson.text, facts))
         if _ask(lesson):
-            _show_text(lesson.reveal, job)
+            st.markdown(course.fill(lesson.reveal, facts))
         if job.error:
             text.notice(job.error, "error")
         with st.container(horizontal=True):
@@ -78,23 +75,11 @@ def show_lesson(visit: Visit, lesson: Lesson, lessons: list[Lesson]) -> None:
             _show_watched(visit.trial, lesson.watch)
 
 
-def _show_text(markdown: str, facts: Job[Any]) -> None:
-    def draw() -> None:
-        st.markdown(course.fill(markdown, dict(facts.results[:])))
-
-    live.follow(draw, facts)
-
-
 def _ask(lesson: Lesson) -> bool:
     memory, key = session().memory, f"revealed {lesson.slug}"
     is_revealed = memory.get(key, False)
-    guess = st.radio(
-        f"**Predict:** {lesson.question}",
-        lesson.options,
-        None,
-        disabled=is_revealed,
-        **controls.remembered(f"guess-{lesson.slug}", None),
-    )
+    binding = controls.remembered(f"guess-{lesson.slug}")
+    guess = controls.radio(f"**Predict:** {lesson.question}", lesson.options, binding, disabled=is_revealed)
     if is_revealed:
         right = lesson.options[lesson.answer - 1]
         text.notice(
@@ -130,30 +115,22 @@ def _show_comparison(trial: Trial) -> None:
         for own, name in ((trial, "cross-validation"), (rival, "plain"))
     }
 
-    def draw() -> None:
-        figure = fold_strip(
-            {title: scores.fold_scores(trial, job.results[:]) for title, job in jobs.items()}, METRICS[trial.score_name]
-        )
-        chart(
-            figure,
-            "folds",
-            "Each dot is one fold, and the bar is their mean. Both methods get the same folds and preprocessing.",
-            260,
-        )
-
-    live.follow(draw, *jobs.values())
+    figure = fold_strip(
+        {title: scores.fold_scores(trial, job.results[:]) for title, job in jobs.items()}, METRICS[trial.score_name]
+    )
+    chart(
+        figure,
+        "folds",
+        "Each dot is one fold, and the bar is their mean. Both methods get the same folds and preprocessing.",
+        260,
+    )
 
 
 def _show_control(name: str) -> None:
     if name == "preprocessing":
-        st.selectbox(
-            "Preprocessing",
-            list(PREPROCESSING),
-            format_func=PREPROCESSING.__getitem__,
-            **controls.field(name, "lesson"),
-        )
+        controls.preprocessing("lesson")
     elif name == "method":
-        controls.choice("Method", name, {own: METHODS[own].title for own in LIVE_METHODS}, "lesson")
+        controls.method("lesson")
     else:
         controls.slider(name, "lesson", high=4 if name == "r" else None)
 
@@ -162,21 +139,14 @@ def _show_watched(trial: Trial, metric: str) -> None:
     job = live.cross_validation(trial)
     metric = "covering" if trial.data.y is None and metric in NEED_TRUTH else metric
 
-    def draw() -> None:
-        mean = pd.Series([result.metrics[metric] for result in job.results[:]], dtype=float).mean()
-        value = (
-            "…"
-            if not job.is_complete
-            else f"{mean:,.0f}"
-            if metric in ("prototypes", "features")
-            else text.percent(mean)
-        )
-        text.stat(
-            METRICS[metric],
-            value,
-            f"{title_of(trial.settings)}, mean of {job.total} folds",
-            name="watched",
-            is_provisional=not job.is_complete,
-        )
-
-    live.follow(draw, job, every=0.25)
+    mean = pd.Series([result.metrics[metric] for result in job.results[:]], dtype=float).mean()
+    value = (
+        "…" if not job.is_complete else f"{mean:,.0f}" if metric in ("prototypes", "features") else text.percent(mean)
+    )
+    text.stat(
+        METRICS[metric],
+        value,
+        f"{title_of(trial.settings)}, mean of {job.total} folds",
+        name="watched",
+        is_provisional=not job.is_complete,
+    )

@@ -5,10 +5,9 @@ from dataclasses import asdict, dataclass
 import pandas as pd
 import streamlit as st
 
-from ucl.dashboard import live, sources, text
+from ucl.dashboard import sources, studies, text
 from ucl.dashboard.state import Upload, adopt, forget_selection, session
 from ucl.datasets.record import Dataset
-from ucl.experiments.cells import tidy_outcomes
 from ucl.experiments.metrics import METRICS
 from ucl.experiments.parameters import PARAMETERS
 from ucl.experiments.settings import UPLOAD, Settings
@@ -68,31 +67,25 @@ def show_pins() -> None:
     if not pins:
         text.caption("Nothing is pinned. Press “Pin run” in the sidebar, move a slider, and pin again to compare.")
         return
-    job = live.study("pins", [([Run("pin", str(index), pin.settings)], pin.source) for index, pin in enumerate(pins)])
-
-    def draw() -> None:
-        cells = tidy_outcomes(job.results[:] if job else [])
-        rows = []
-        for index, pin in enumerate(pins):
-            own = cells[cells["variant"] == str(index)]
-            scores = {
-                METRICS[name]: mean_and_deviation(own[name].mean(), own[name].std())
-                for name in ("accuracy", "covering", "disambiguation")
+    plans = [([Run("pin", str(index), pin.settings)], pin.source) for index, pin in enumerate(pins)]
+    cells, _ = studies.stream("pins", plans)
+    rows = []
+    for index, pin in enumerate(pins):
+        own = cells[cells["variant"] == str(index)]
+        scores = {
+            METRICS[name]: mean_and_deviation(own[name].mean(), own[name].std())
+            for name in ("accuracy", "covering", "disambiguation")
+        }
+        rows.append(
+            {
+                "Pin": index + 1,
+                "Dataset": pin.title,
+                "Settings": _differences(pin.settings),
+                **scores,
+                "Folds": len(own),
             }
-            rows.append(
-                {
-                    "Pin": index + 1,
-                    "Dataset": pin.title,
-                    "Settings": _differences(pin.settings),
-                    **scores,
-                    "Folds": len(own),
-                }
-            )
-        if job:
-            live.progress(job)
-        text.table(pd.DataFrame(rows), "pinned-runs")
-
-    live.follow(draw, *filter(None, [job]))
+        )
+    text.table(pd.DataFrame(rows), "pinned-runs")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         index = st.selectbox(
             "Pin", range(len(pins)), format_func=lambda own: f"{own + 1}: {_differences(pins[own].settings)}", width=340

@@ -22,17 +22,14 @@ _MEASURES = ("accuracy", "covering", "disambiguation", "uncertain", "purity", "p
 
 
 def _choose_metric(has_truth: bool) -> str:
-    return controls.select(
-        "Measure",
-        "sensitivity-metric",
-        {name: METRICS[name] for name in _MEASURES if has_truth or name not in NEED_TRUTH},
-    )
+    titles = {name: METRICS[name] for name in _MEASURES if has_truth or name not in NEED_TRUTH}
+    return controls.select("Measure", titles, controls.remembered("sensitivity-metric"))
 
 
 def _choose_parameter(trial: Trial, label: str, key: str, default: str, other: str = "") -> str:
     excluded = {other, {"r": "epsilon", "epsilon": "r"}.get(other)}
     titles = {name: own.label for name, own in PARAMETERS.items() if name not in excluded and _values(trial, name)}
-    return controls.select(label, key, titles, default if default in titles else None)
+    return controls.select(label, titles, controls.remembered(key, default))
 
 
 def _values(trial: Trial, name: str) -> list[float]:
@@ -66,10 +63,9 @@ def show_curves(trial: Trial) -> None:
     titles = {
         own: sources.title_of(own) for own in DATASETS if own != trial.settings.dataset and sources.is_at_hand(own)
     }
-    binding = controls.remembered("sensitivity-datasets", [], titles)
-    others = third.multiselect(
-        "Also on", list(titles), format_func=titles.__getitem__, placeholder="Other datasets", **binding
-    )
+    with third:
+        binding = controls.remembered("sensitivity-datasets", [])
+        others = controls.several("Also on", titles, binding, placeholder="Other datasets")
     plans = []
     for settings in (trial.settings, *(trial.settings.moved(dataset=own, subsample=True) for own in others)):
         source = sources.load(settings)
@@ -77,12 +73,11 @@ def show_curves(trial: Trial) -> None:
     if unswept := [source.name for runs, source in plans if not runs]:
         text.caption(f"Left out, because their candidates are real and not made: {', '.join(unswept)}.")
 
-    def draw(cells: pd.DataFrame, _: object) -> None:
+    cells, outcomes = stream("sweep", plans)
+    if outcomes:
         cells = cells.assign(dataset=cells["dataset"].map(sources.title_of))
         _draw_curves(cells, name, metric, getattr(trial.settings, name))
         text.downloads(sweep_table(cells, metric), "sweep")
-
-    stream("sweep", plans, draw)
 
 
 def show_grid(trial: Trial) -> None:
@@ -95,18 +90,18 @@ def show_grid(trial: Trial) -> None:
         metric = _choose_metric(trial.data.y is not None)
     stops = {name: _values(trial, name) for name in (x_name, y_name)}
 
-    def draw(cells: pd.DataFrame, _: object) -> None:
+    cells, outcomes = stream("grid", [(studies.grid(trial.settings, stops), trial.source)])
+    if outcomes:
         _draw_grid(cells, stops, metric, vars(trial.settings))
         text.downloads(sweep_table(cells, metric), "grid")
-
-    stream("grid", [(studies.grid(trial.settings, stops), trial.source)], draw)
 
 
 def show_ranking(trial: Trial) -> None:
     with st.columns(3)[0]:
         metric = _choose_metric(trial.data.y is not None)
 
-    def draw(cells: pd.DataFrame, outcomes: list[Any]) -> None:
+    cells, outcomes = stream("ranking", [(studies.ranking(trial.settings, trial.source), trial.source)])
+    if outcomes:
         ranking, noise = summaries.parameter_ranking(cells, metric)
         reading = (
             "How far each parameter moves the measure over its range, the others held still. "
@@ -117,8 +112,6 @@ def show_ranking(trial: Trial) -> None:
             names = [label.split(" ")[0] for label in ranking.loc[ranking["span"] > noise, "parameter"]]
             text.notice(f"Beyond the noise between seeds: {', '.join(names) or 'no parameter'}.", "verdict")
         text.downloads(ranking.assign(noise=noise), "ranking")
-
-    stream("ranking", [(studies.ranking(trial.settings, trial.source), trial.source)], draw)
 
 
 def show_file(cells: pd.DataFrame) -> None:

@@ -8,7 +8,8 @@ import streamlit as st
 from ucl.dashboard import header, large_data, sidebar, sources, state, text
 from ucl.dashboard.following import show_selection
 from ucl.dashboard.jobs import CACHE, drawing_page
-from ucl.dashboard.visit import Visit, await_layout
+from ucl.dashboard.ticker import Ticker
+from ucl.dashboard.visit import Visit
 from ucl.datasets.record import DatasetError
 from ucl.experiments.trial import Trial
 from ucl.paths import ASSETS
@@ -24,15 +25,19 @@ def run(page: Any) -> None:
     state.read_address()
     state.write_address()
     own = state.session()
-    token = own.memory["run"] = object()
+    ticker = own.ticker = Ticker()
 
     def stop_if_superseded(*_: object) -> None:
-        if own.memory["run"] is not token:
+        if own.ticker is not ticker:
             raise Cancelled
 
     try:
         with drawing_page(), working_with(CACHE, stop_if_superseded):
+            hidden = _frame(own)
             _draw(page, own)
+        own.memory["drawn"] = own.settings
+        with hidden:
+            ticker.start()
     except Cancelled:
         st.stop()
 
@@ -42,8 +47,15 @@ def _asset(name: str) -> str:
     return (ASSETS / name).read_text(encoding="utf-8")
 
 
-def _draw(page: Any, own: state.Session) -> None:
+def _frame(own: state.Session) -> Any:
+    """Send the styles, and return the hidden container that tells them whether the old numbers are now stale."""
     st.html(f"<style>{_asset('style.css')}{_asset('large.css') if own.view.large else ''}</style>")
+    hidden = st.container(key="hidden")
+    hidden.html(f'<span data-moved="{own.memory.get("drawn") != own.settings}"></span>')
+    return hidden
+
+
+def _draw(page: Any, own: state.Session) -> None:
     visit, problem = None, ""
     try:
         if sources.is_at_hand(own.settings.dataset):
@@ -71,5 +83,3 @@ def _draw(page: Any, own: state.Session) -> None:
             page.run()
     if visit is not None:
         show_selection(visit)
-    if pending := own.memory.pop("pending layout", None):
-        await_layout(pending)

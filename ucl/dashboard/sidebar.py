@@ -7,37 +7,33 @@ from ucl.dashboard.address import DATASETS
 from ucl.dashboard.pins import pin_current
 from ucl.dashboard.state import change, session
 from ucl.dashboard.visit import Visit
-from ucl.experiments.methods import METHODS
 from ucl.experiments.parameters import MODEL_PARAMETERS
-from ucl.experiments.settings import LIVE_METHODS, UPLOAD, Settings
+from ucl.experiments.settings import UPLOAD, Settings
 
 _RESET = (*MODEL_PARAMETERS, "method", "partition", "clustering", "classifier", "solver", "blend", "cooccurrence")
 
 
 def show(visit: Visit | None) -> None:
     with st.sidebar:
-        dataset_select("sidebar")
-        names = visit.data.class_names if visit else ()
-        binding = controls.bind("sidebar-focus", visit.focus if visit else None, lambda new: change(focus=new))
-        st.selectbox("Class in focus", range(len(names)), format_func=names.__getitem__, disabled=not names, **binding)
+        _dataset_select()
+        names = dict(enumerate(visit.data.class_names)) if visit else {}
+        focus = controls.field("focus", "sidebar")._replace(value=visit.focus if visit else None)
+        controls.select("Class in focus", names, focus, disabled=not names)
         for name in MODEL_PARAMETERS:
-            controls.slider(name)
+            controls.slider(name, "sidebar")
         with st.container(
             horizontal=True, vertical_alignment="center", gap="xsmall", horizontal_alignment="distribute"
         ):
-            titles = {name: METHODS[name].title for name in LIVE_METHODS}
-            controls.choice("Method", "method", titles, label_visibility="collapsed")
+            controls.method("sidebar", label_visibility="collapsed")
             st.button("Reset", type="tertiary", on_click=_reset)
             st.button("Pin run", type="tertiary", on_click=pin_current, disabled=not visit)
 
 
-def dataset_select(place: str) -> None:
+def _dataset_select() -> None:
     names = [UPLOAD] * (session().upload is not None) + DATASETS
     titles = {name: sources.title_of(name) + " (your file)" * (name == UPLOAD) for name in names}
-    binding = controls.bind(
-        f"{place}-dataset", session().settings.dataset, lambda new: change(dataset=new, subsample=True)
-    )
-    st.selectbox("Dataset", names, format_func=titles.__getitem__, **binding)
+    binding = controls.field("dataset", "sidebar")._replace(report=lambda new: change(dataset=new, subsample=True))
+    controls.select("Dataset", titles, binding)
 
 
 def _reset() -> None:

@@ -8,6 +8,7 @@ import streamlit as st
 from ucl.dashboard import address, course
 from ucl.dashboard.address import View
 from ucl.dashboard.jobs import JobBoard
+from ucl.dashboard.ticker import Ticker
 from ucl.datasets.record import Dataset
 from ucl.experiments.settings import UPLOAD, Settings
 from ucl.stages.arrays import IntArray
@@ -40,7 +41,8 @@ class Session:
     memory: dict[str, Any] = field(default_factory=dict)
     """What pages keep while the visitor is elsewhere; Streamlit forgets the widgets that it does not draw."""
     query: dict[str, str] | None = None
-    revision: int = 0
+    ticker: Ticker = field(default_factory=Ticker)
+    """Replaced by every drawing of the page."""
 
 
 def session() -> Session:
@@ -56,7 +58,6 @@ def change(**changes: Any) -> None:
     if changes:
         adopt(own.settings.moved(**changes))
     own.view = replace(own.view, **looks)
-    own.revision += 1
 
 
 def adopt(settings: Settings, notice: str = "") -> None:
@@ -66,7 +67,6 @@ def adopt(settings: Settings, notice: str = "") -> None:
     if settings != own.settings:
         own.jobs.cancel_stale()
     own.settings, own.notices = settings, [notice] if notice else []
-    own.revision += 1
 
 
 def select_group(group: Group | None) -> None:

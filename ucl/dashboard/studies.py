@@ -1,14 +1,16 @@
 """What the experiment pages share: streaming a study's cells, and opening a result file in their place."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 import streamlit as st
 
 from ucl.dashboard import controls, live, text
 from ucl.dashboard.state import session
-from ucl.datasets.record import Dataset
-from ucl.experiments.cells import Outcome, tidy, tidy_outcomes
+from ucl.datasets.record import Dataset, content_key
+from ucl.experiments.cells import Outcome, compute, plan_cells, tidy, tidy_outcomes
+from ucl.experiments.methods import estimate_seconds
+from ucl.experiments.preparation import prepare
 from ucl.experiments.result_file import ResultFileError, parse_results
 from ucl.experiments.studies import Run
 from ucl.experiments.summaries import failures
@@ -16,25 +18,27 @@ from ucl.experiments.summaries import failures
 Plan = tuple[list[Run], Dataset]
 
 
-def stream(
-    name: str, plans: Sequence[Plan], draw: Callable[[pd.DataFrame, list[Outcome]], None], ask: bool = True
-) -> None:
-    """Run a study in the background, and draw its cells so far."""
-    job = live.study(name, plans, ask)
-    if job is None:
-        return
+def seconds_for(runs: Sequence[Run], source: Dataset) -> float:
+    data = prepare(source, runs[0].settings) if runs else source
+    return sum(run.settings.n_folds * estimate_seconds(run.settings, data) for run in runs)
 
-    def panel() -> None:
+
+def stream(name: str, plans: Sequence[Plan], ask: bool = True) -> tuple[pd.DataFrame, list[Outcome]]:
+    """Cross-validate each dataset's runs in the background, show the progress, and return the cells so far."""
+    signature = tuple((tuple(runs), content_key(source)) for runs, source in plans)
+    with st.container(key="study-status"):
+        job = session().jobs.find(name, signature)
+        if job is None:
+            if ask and not live.is_approved(name, signature, sum(seconds_for(*plan) for plan in plans)):
+                return tidy([]), []
+            planned = sorted((cell for plan in plans for cell in plan_cells(*plan)), key=lambda cell: cell.fold)
+            job = session().jobs.ensure(name, signature, lambda: map(compute, planned), len(planned))
+        live.progress(live.watch(job))
         outcomes = job.results[:]
         cells = tidy_outcomes(outcomes)
-        with st.container(key="study-status"):
-            live.progress(job)
-            for failure in failures(cells):
-                text.notice(failure, "error")
-        if outcomes:
-            draw(cells, outcomes)
-
-    live.follow(panel, job, every=0.7)
+        for failure in failures(cells):
+            text.notice(failure, "error")
+    return cells, outcomes
 
 
 def opened_cells(*kinds: str) -> pd.DataFrame | None:
@@ -67,7 +71,7 @@ def choose_part(cells: pd.DataFrame, key: str, by: Sequence[str], label: str = "
         ): part
         for values, part in cells.groupby(varying, dropna=False, sort=False)
     }
-    return parts[controls.select(label, key, {name: name for name in parts}, width=520)]
+    return parts[controls.select(label, {name: name for name in parts}, controls.remembered(key), width=520)]
 
 
 def file_opener() -> None:

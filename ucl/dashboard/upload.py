@@ -46,7 +46,7 @@ class _Attempt:
 
 def _read(attempt: _Attempt) -> None:
     own = session()
-    attempt.number = own.revision = own.revision + 1
+    attempt.number = own.memory["attempts"] = own.memory.get("attempts", 0) + 1
     own.memory["attempt"] = attempt
     file = io.BytesIO(attempt.content)
     file.name = attempt.name

@@ -1,10 +1,9 @@
 """What a page draws from: the trial for the current settings, and the map that its rows are drawn on."""
 
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
-import streamlit as st
 
 from ucl.dashboard.state import Group, session
 from ucl.datasets.catalog import CATALOG
@@ -15,6 +14,7 @@ from ucl.experiments.trial import Trial
 from ucl.figures.canvas import Canvas, describe_rows
 from ucl.stages.arrays import FloatArray
 from ucl.stages.context import cached
+from ucl.stages.lazy import lazy
 
 
 @cache
@@ -26,7 +26,7 @@ def lay_out(data: Dataset, X: FloatArray, preprocessing: str, is_private: bool) 
     key = cached(("layout key", content_key(data), preprocessing), lambda: layout_key(data.X, preprocessing))
     layout = layouts().get(data.X, X, key, is_private)
     if layout.is_pending:
-        session().memory["pending layout"] = key
+        session().ticker.watch(lambda: layouts().is_pending(key))
     return layout
 
 
@@ -37,12 +37,6 @@ def canvas_for(data: Dataset, layout: Layout) -> Canvas:
     return Canvas(layout.points, layout.key, caption, cached(("hover", content_key(data)), lambda: describe_rows(data)))
 
 
-@st.fragment(run_every=2)
-def await_layout(key: str) -> None:
-    if not layouts().is_pending(key):
-        st.rerun()
-
-
 @dataclass
 class Visit:
     trial: Trial
@@ -51,7 +45,7 @@ class Visit:
     def data(self) -> Dataset:
         return self.trial.data
 
-    @cached_property
+    @lazy
     def focus(self) -> int:
         """The class in focus: the chosen one, or the one with most candidates."""
         chosen = session().view.focus
@@ -62,17 +56,17 @@ class Visit:
     def focus_name(self) -> str:
         return self.data.class_names[self.focus]
 
-    @cached_property
+    @lazy
     def sample(self) -> int | None:
         row = session().view.sample
         return row if row is not None and row < len(self.data.X) else None
 
-    @cached_property
+    @lazy
     def group(self) -> Group | None:
         group = session().group
         return group if group is not None and len(group.rows) and group.rows.max() < len(self.data.X) else None
 
-    @cached_property
+    @lazy
     def canvas(self) -> Canvas:
         trial = self.trial
         layout = lay_out(self.data, trial.X, trial.preprocessing, is_private=trial.settings.dataset not in CATALOG)

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
 from ucl.stages.arrays import BoolArray, FloatArray, IntArray
 from ucl.stages.cache import digest
+from ucl.stages.lazy import lazy
 
 UNKNOWN = -1
 
@@ -47,7 +47,7 @@ class Dataset:
             f"Dataset({self.name!r}: {len(self.X)} rows, {self.X.shape[1]} features, {len(self.class_names)} classes)"
         )
 
-    @cached_property
+    @lazy
     def _key(self) -> str:
         names = np.frombuffer(repr((self.name, self.class_names, self.row_names)).encode(), dtype=np.uint8)
         return digest(self.X, self.candidates, self.y, self.label_sets, self.folds, names)

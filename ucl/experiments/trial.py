@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from ucl.models.ucl import UCL
 from ucl.stages.arrays import BoolArray, FloatArray, IntArray
 from ucl.stages.cache import Key, digest
 from ucl.stages.context import cached, is_cached, without_cache
+from ucl.stages.lazy import lazy
 from ucl.stages.runner import Stages
 
 
@@ -44,7 +44,7 @@ class Trial:
     def with_settings(self, **changes: Any) -> "Trial":
         return Trial(self.source, self.settings.moved(**changes))
 
-    @cached_property
+    @lazy
     def folds(self) -> list[tuple[IntArray, IntArray]]:
         return make_folds(self.data, self.settings.n_folds, self.settings.seed)
 
@@ -53,22 +53,22 @@ class Trial:
         """The metric that stands for held-out quality: accuracy, or without true labels the covering rate."""
         return "covering" if self.data.y is None else "accuracy"
 
-    @cached_property
+    @lazy
     def X(self) -> FloatArray:
         """All rows, preprocessed."""
         return cached(("preprocessing", *self._data_key), lambda: self._preprocess(self.data.X)[0])
 
-    @cached_property
+    @lazy
     def stages(self) -> Stages:
         """UCL's stages on all rows: what the maps show."""
         return self._new_model(slice(None))._stages(self.X, self.candidates)
 
-    @cached_property
+    @lazy
     def model(self) -> Any:
         """Fitted on all rows."""
         return cached(("model", *self.key), lambda: self._new_model(slice(None)).fit(self.X, self.candidates))
 
-    @cached_property
+    @lazy
     def key(self) -> Key:
         """Equal for two trials exactly when they would fit the same model to the same data."""
         return (*self._data_key, _describe(build_model(self.settings, self.data)))

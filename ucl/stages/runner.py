@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from ucl.stages.context import cached, is_cached
 from ucl.stages.distances import mean_distance, sample_rows
 from ucl.stages.features import PrototypeFeatures, prototype_features
 from ucl.stages.graph import Neighbours, edge_weights, find_neighbours
+from ucl.stages.lazy import lazy
 from ucl.stages.partition import Region, partition
 from ucl.stages.propagation import Propagation, propagate
 from ucl.stages.prototypes import ClassPrototypes, Clusters, cluster_counts, cluster_region, factor_size
@@ -67,43 +68,43 @@ class Stages:
         self._samples_bandwidth = not parameters.exact and len(X) > _BANDWIDTH_ROWS
         self._cap = len(X) if parameters.exact else 500 if len(X) <= _LARGE_ROWS else 200
 
-    @cached_property
+    @lazy
     def neighbours(self) -> Neighbours:
         k = max(self.parameters.n_neighbors, _SEARCHED_NEIGHBOURS)
         searched = cached(("neighbours", self.data_key, k), lambda: find_neighbours(self.X, k))
         return searched.nearest(self.parameters.n_neighbors)
 
-    @cached_property
+    @lazy
     def bandwidth(self) -> float:
         rows = sample_rows(len(self.X), _BANDWIDTH_ROWS if self._samples_bandwidth else len(self.X), 0)
         with single_threaded_blas():
             mean = cached(("bandwidth", self.data_key, len(rows)), lambda: mean_distance(self.X[rows]))
         return self.parameters.sigma * mean
 
-    @cached_property
+    @lazy
     def _graph_key(self) -> Key:
         return (self.data_key, self.parameters.n_neighbors, self.bandwidth)
 
-    @cached_property
+    @lazy
     def weights(self) -> FloatArray:
         return cached(("graph", *self._graph_key), lambda: edge_weights(self.neighbours, self.bandwidth))
 
-    @cached_property
+    @lazy
     def propagation(self) -> Propagation:
         beta = self.parameters.beta
         key = ("propagation", *self._graph_key, digest(self.candidates), beta)
         return cached(key, lambda: propagate(self.neighbours, self.weights, self.candidates, beta=beta))
 
-    @cached_property
+    @lazy
     def confidence(self) -> FloatArray:
         return self.propagation.confidence if self._revise is None else self._revise(self)
 
-    @cached_property
+    @lazy
     def regions(self) -> IntArray:
         p = self.parameters
         return partition(self.confidence, tau_low=p.tau_low, tau_high=p.tau_high, strategy=p.partition)
 
-    @cached_property
+    @lazy
     def region_sizes(self) -> IntArray:
         """(L, 4), the columns indexed by `Region`."""
         return np.stack([(self.regions == region).sum(axis=0) for region in Region], axis=1)
@@ -112,12 +113,12 @@ class Stages:
         """The clusters that Eq. 5 asks for, before any cap."""
         return cluster_counts(self.region_sizes[label].tolist(), self.parameters.rho)
 
-    @cached_property
+    @lazy
     def _wanted_counts(self) -> list[dict[Region, int]]:
         n_distinct = 1 if self.parameters.partition == "none" else self.candidates.shape[1]
         return [self.wanted_counts(label) for label in range(n_distinct)]
 
-    @cached_property
+    @lazy
     def prototypes(self) -> list[ClassPrototypes]:
         """One entry per class. A region that a move left alone keeps its clusters."""
         tasks = [
@@ -136,7 +137,7 @@ class Stages:
             by_class[task.label].clusters[task.region] = clusters
         return by_class * (self.candidates.shape[1] // len(by_class))
 
-    @cached_property
+    @lazy
     def features(self) -> PrototypeFeatures:
         return prototype_features(self.prototypes, alpha=self.parameters.alpha)
 
