@@ -2,6 +2,7 @@
 import { attachCuts } from "./cuts.js";
 import { exportButtons } from "./export.js";
 import { attachPlayer } from "./player.js";
+import { paintPoints, takeOverPoints } from "./points.js";
 import { decode, isDark } from "./theme.js";
 
 const plotlyReady = new Promise((resolve, reject) => {
@@ -23,9 +24,9 @@ function create(name) {
   plot.setAttribute("role", "figure");
   const chart = { name, root, plot, queue: Promise.resolve() };
   chart.resizer = new ResizeObserver(() => {
-    if (plot.layout && plot.clientWidth && Math.abs(plot.clientWidth - chart.width) > 1) {
+    if (plot.clientWidth && plot.clientWidth !== chart.width) {
       chart.width = plot.clientWidth;
-      Plotly.Plots.resize(plot);
+      if (plot.layout) Plotly.relayout(plot, { width: chart.width });
     }
   });
   chart.resizer.observe(plot);
@@ -52,6 +53,8 @@ function prototypeUnder(plot, { target, clientX, clientY }) {
 }
 
 function listen(chart) {
+  paintPoints(chart);
+  for (const event of ["plotly_afterplot", "plotly_relayouting"]) chart.plot.on(event, () => paintPoints(chart));
   chart.plot.on("plotly_beforehover", (event) => {
     const prototype = prototypeUnder(chart.plot, event);
     if (prototype) queueMicrotask(() => Plotly.Fx.hover(chart.plot, [prototype]));
@@ -77,11 +80,12 @@ async function draw(chart) {
   const look = `${dark} ${data.scale} ${data.height}`;
   if (chart.drawn === data.figure && chart.look === look) return;
   const figure = decode(JSON.parse(data.figure), dark ? data.dark : {}, data.scale);
+  takeOverPoints(figure);
   const tools = figure.layout.meta?.map ? ["zoom2d", "pan2d", "lasso2d", "resetScale2d"] : [];
   chart.config ??= { displaylogo: false, showTips: false, doubleClick: "reset", modeBarButtons: [[...tools, ...exportButtons(chart.name)]] };
   chart.stopPlaying?.();
-  chart.width = plot.clientWidth;
-  await Plotly.react(plot, figure.data, figure.layout, chart.config);
+  chart.width ||= plot.clientWidth;
+  await Plotly.react(plot, figure.data, { ...figure.layout, width: chart.width || undefined, height: data.height }, chart.config);
   if (!chart.drawn) listen(chart);
   Object.assign(chart, { drawn: data.figure, look });
   attachPlayer(chart);

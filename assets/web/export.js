@@ -1,4 +1,5 @@
 // The buttons that save a chart as SVG or PNG, and its data as CSV.
+import { withAllPoints } from "./points.js";
 
 function plainText(label) {
   const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&" };
@@ -56,6 +57,6 @@ function button(label, click) {
 
 export function exportButtons(name) {
   const image = (format, scale) => (plot) =>
-    Plotly.downloadImage(plot, { format, scale, filename: name, width: plot.clientWidth, height: plot.clientHeight });
+    Plotly.downloadImage(withAllPoints(plot), { format, scale, filename: name, width: plot.clientWidth, height: plot.clientHeight });
   return [button("SVG", image("svg", 1)), button("PNG", image("png", 3)), button("CSV", (plot) => saveCsv(plot, name))];
 }

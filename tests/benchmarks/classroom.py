@@ -59,7 +59,7 @@ class Client:
             self.query = message.page_info_changed.query_string
         elif kind == "auto_rerun":
             self.poll = message.auto_rerun
-        elif kind == "new_session" and not message.new_session.fragment_ids_this_run:
+        elif element.HasField("html") and "<style>" in element.html.body:
             self.poll = None
         return kind == "script_finished" and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
 

@@ -25,16 +25,6 @@ _WATCH = """() => {
     shown = now ?? shown;
   }).observe(document.body, { subtree: true, childList: true, attributes: true });
 }"""
-_PAN = """async (plot) => {
-  const [low, high] = plot._fullLayout.xaxis.range, times = [];
-  for (let step = 1; step <= 20; step++) {
-    const start = performance.now(), shift = (step * (high - low)) / 200;
-    await Plotly.relayout(plot, { "xaxis.range": [low + shift, high + shift] });
-    await new Promise(requestAnimationFrame);
-    times.push(performance.now() - start);
-  }
-  return times;
-}"""
 
 
 def first_start(browser):
@@ -76,9 +66,15 @@ def large_map(browser, address):
     )
     visitor.page.get_by_role("button", name="Fit all rows").click()
     visitor.page.get_by_text("All 100,000 rows").wait_for(timeout=300_000)
-    print(
-        f"100,000 points: {np.median(visitor.settle().plot('partitions').evaluate(_PAN)):.0f} ms a frame while panning"
-    )
+    plot, mouse = visitor.settle().plot("partitions"), visitor.page.mouse
+    plot.hover()
+    plot.get_by_label("Pan").click()
+    x, y = visitor.pixel("partitions", 0, 0)
+    mouse.move(x, y)
+    mouse.down()
+    start = time.perf_counter()
+    mouse.move(x + 120, y, steps=40)  # each step waits for the frame that handles it
+    print(f"100,000 points: {(time.perf_counter() - start) / 40 * 1000:.0f} ms a frame while panning")
 
 
 if __name__ == "__main__":

@@ -46,8 +46,9 @@ def serve(command=(sys.executable, "-m", "ucl", "--no-browser", "--port"), cwd=N
 @contextmanager
 def launch(chromium):
     with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--enable-unsafe-swiftshader"]
-        yield playwright.chromium.launch(executable_path=chromium, args=flags)
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-background-networking", "--disable-gpu"]
+        )
 
 
 class Visitor:

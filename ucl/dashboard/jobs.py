@@ -18,6 +18,8 @@ CACHE = StageCache(768 * 2**20)
 
 # A step holds the turn, and waits for pages, at most this long; so neither a long fit nor a busy class starves others.
 _PATIENCE = 1.0
+# The browser is usually on the same machine, and needs the cores to paint the move that started a job.
+_HEAD_START = 0.25
 _turn = threading.Semaphore()
 _quiet = threading.Condition()
 _pages_being_drawn = 0
@@ -86,6 +88,8 @@ class Job(Generic[T]):
         return True
 
     def _wait_for_turn(self) -> None:
+        if not self.results:
+            time.sleep(_HEAD_START)
         _turn.acquire()
         with _quiet:
             _quiet.wait_for(lambda: not _pages_being_drawn or self.is_cancelled, _PATIENCE)

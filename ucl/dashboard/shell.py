@@ -33,7 +33,8 @@ def run(page: Any) -> None:
 
     try:
         with drawing_page(), working_with(CACHE, stop_if_superseded):
-            hidden = _frame(own)
+            _send_styles(own)
+            hidden = st.container(key="hidden")
             _draw(page, own)
         own.memory["drawn"] = own.settings
         with hidden:
@@ -47,12 +48,10 @@ def _asset(name: str) -> str:
     return (ASSETS / name).read_text(encoding="utf-8")
 
 
-def _frame(own: state.Session) -> Any:
-    """Send the styles, and return the hidden container that tells them whether the old numbers are now stale."""
+def _send_styles(own: state.Session) -> None:
     st.html(f"<style>{_asset('style.css')}{_asset('large.css') if own.view.large else ''}</style>")
-    hidden = st.container(key="hidden")
-    hidden.html(f'<span data-moved="{own.memory.get("drawn") != own.settings}"></span>')
-    return hidden
+    has_moved = own.memory.get("drawn") != own.settings
+    st.html(f"<style>{_asset('moved.css') if has_moved else '/* settled */'}</style>")
 
 
 def _draw(page: Any, own: state.Session) -> None:

@@ -9,8 +9,6 @@ from ucl.datasets.record import UNKNOWN, Dataset, row_name
 from ucl.figures.style import GRID, INK, MUTED, PAPER, Figure, Trace, figure, literal
 from ucl.stages.arrays import BoolArray, FloatArray, IntArray
 
-# A page gets only about eight WebGL charts, and SVG exports as vectors, so WebGL is for large maps alone.
-_MOST_SVG_POINTS = 2500
 _MOST_DESCRIBED_ROWS = 6000
 
 
@@ -47,7 +45,7 @@ class Canvas:
 
     @property
     def point_size(self) -> float:
-        return float(np.clip(130 / np.sqrt(len(self.points)), 2.5, 8))
+        return float(np.clip(170 / np.sqrt(len(self.points)), 3, 8))
 
     @property
     def ranges(self) -> list[list[float]]:
@@ -60,12 +58,12 @@ class Canvas:
         return [np.linspace(low, high, count) for low, high in self.ranges]
 
     def scatter(self, rows: IntArray, name: str, marker: dict[str, Any], detail: str = "", **options: Any) -> Trace:
-        """Some rows as a trace whose `customdata` is their numbers, which is how a click finds its sample."""
+        """Some rows as a trace. Its `customdata` is their numbers, which is how a click finds its sample."""
         marker = {"size": self.point_size, "line": {"width": 0}, "opacity": 0.9} | marker
         if self.group is not None:
             marker["opacity"] = np.where(self.group[rows], 1.0, 0.12)
         trace = {
-            "type": "scatter" if len(self.points) <= _MOST_SVG_POINTS else "scattergl",
+            "type": "scatter",
             "mode": "markers",
             "name": name,
             "x": self.points[rows, 0],

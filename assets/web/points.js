@@ -1,0 +1,89 @@
+// Paints a map's rows on a 2-D canvas beneath Plotly's own layer, which keeps hover, lasso, legend and axes.
+// SVG takes over 100 ms for a thousand points, and WebGL is no faster on a machine without a graphics card.
+
+const CROSS = [[0, -0.5], [0.6, -1.1], [1.1, -0.6], [0.5, 0], [1.1, 0.6], [0.6, 1.1]];
+const mirrored = (half) => [...half, ...half.map(([x, y]) => [-x, -y])];
+const OUTLINES = {
+  square: mirrored([[-1, -1], [1, -1]]),
+  diamond: mirrored([[0, -1.3], [1.3, 0]]),
+  "triangle-up": [[-1.15, 0.65], [1.15, 0.65], [0, -1.15]],
+  "triangle-down": [[-1.15, -0.65], [1.15, -0.65], [0, 1.15]],
+  x: mirrored(CROSS),
+};
+// From this many points in view, shapes can't be told apart anyway, and squares are ten times faster.
+const CROWD = 8000;
+const SHADES = 64;
+const CLEAR = "rgba(0,0,0,0)";
+
+const isPainted = (trace) => trace.type === "scatter" && trace.meta?.event === "sample" && trace.marker.symbol !== "x-thin";
+const at = (value, index) => value[index] ?? value;
+
+// Leaves a map's rows to `paintPoints`. Decision maps stay with Plotly, whose shading would cover the canvas.
+export function takeOverPoints({ data, layout }) {
+  if (!layout.meta?.map || data.some((trace) => trace.type === "heatmap")) return;
+  layout.meta.background = layout.paper_bgcolor;
+  layout.paper_bgcolor = layout.plot_bgcolor = CLEAR;
+  for (const trace of data.filter(isPainted)) trace.marker.maxdisplayed = 1;
+}
+
+// The figure as Plotly would draw it alone, for saving.
+export function withAllPoints({ data, layout }) {
+  const paper = layout.meta?.background ?? layout.paper_bgcolor;
+  return {
+    data: data.map((trace) => (isPainted(trace) ? { ...trace, marker: { ...trace.marker, maxdisplayed: 0 } } : trace)),
+    layout: { ...layout, paper_bgcolor: paper, plot_bgcolor: paper },
+  };
+}
+
+function shadesOf(stops) {
+  const channels = (hex) => [1, 3, 5].map((start) => parseInt(hex.slice(start, start + 2), 16));
+  return Array.from({ length: SHADES + 1 }, (_, step) => {
+    const upper = Math.max(stops.findIndex(([place]) => place >= step / SHADES), 1);
+    const [[start, low], [end, high]] = [stops[upper - 1], stops[upper]];
+    const share = (step / SHADES - start) / (end - start);
+    return `rgb(${channels(low).map((value, i) => Math.round(value + share * (channels(high)[i] - value)))})`;
+  });
+}
+
+function paintTrace(pen, { x, y, marker }, place, isCrowded) {
+  const shades = marker.colorscale && shadesOf(marker.colorscale);
+  const outline = OUTLINES[marker.symbol];
+  let [fill, alpha] = [];
+  for (let i = 0; i < x.length; i++) {
+    const point = place(x[i], y[i]);
+    if (!point) continue;
+    const [left, top] = point;
+    const radius = at(marker.size, i) / 2;
+    const colour = shades ? shades[Math.round(SHADES * marker.color[i])] : marker.color;
+    if (colour !== fill) pen.fillStyle = fill = colour;
+    if (at(marker.opacity, i) !== alpha) pen.globalAlpha = alpha = at(marker.opacity, i);
+    if (isCrowded) {
+      pen.fillRect(Math.round(left - radius), Math.round(top - radius), Math.ceil(radius), Math.ceil(radius));
+      continue;
+    }
+    pen.beginPath();
+    if (outline) for (const [across, down] of outline) pen.lineTo(left + across * radius, top + down * radius);
+    else pen.arc(left, top, radius, 0, 2 * Math.PI);
+    pen.fill();
+  }
+}
+
+export function paintPoints(chart) {
+  const { plot, root } = chart;
+  if (!plot.layout?.meta?.background) return;
+  const canvas = (chart.canvas ??= root.insertBefore(document.createElement("canvas"), plot));
+  const { xaxis, yaxis } = plot._fullLayout;
+  const [width, height] = [xaxis._length, yaxis._length];
+  canvas.style.cssText = `position:absolute;left:${xaxis._offset}px;top:${yaxis._offset}px;width:${width}px;height:${height}px`;
+  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+  const pen = canvas.getContext("2d", { willReadFrequently: true });
+  pen.scale(devicePixelRatio, devicePixelRatio);
+
+  const [[x0, x1], [y0, y1]] = [xaxis.range, yaxis.range];
+  const isInView = (x, y) => x >= x0 && x <= x1 && y >= y0 && y <= y1;
+  const place = (x, y) => isInView(x, y) && [(width * (x - x0)) / (x1 - x0), (height * (y1 - y)) / (y1 - y0)];
+  const traces = plot.data.filter((trace) => isPainted(trace) && trace.visible !== "legendonly");
+  let count = 0;
+  for (const { x, y } of traces) for (let i = 0; i < x.length; i++) count += isInView(x[i], y[i]);
+  for (const trace of traces) paintTrace(pen, trace, place, count > CROWD);
+}
