@@ -95,7 +95,7 @@ def disagreements(outcomes: list[Outcome]) -> None:
 
 opened = studies.opened_cells("ablation")
 if opened is not None:
-    fixed = [column for column in summaries.SETTING_COLUMNS if column not in ("method", "partition")]
+    fixed = studies.settings_except("method", "partition")
     figures(studies.choose_part(opened, "file-ablation", fixed))
 else:
     runs = ablation(trial.settings, has_truth=visit.data.y is not None)

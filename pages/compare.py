@@ -30,7 +30,7 @@ def draw(cells: pd.DataFrame) -> None:
         text.table(comparison_table(table, metric, reference), "comparison")
     counts = [summaries.tally(table[test]) for test in ("t_test", "corrected")]
     text.notice(
-        f"{reference}'s wins/ties/losses over {table['folds'].max()} folds: "
+        f"{reference}'s wins/ties/losses against the other methods, over {table['folds'].max()} folds: "
         f"{counts[0]} by the paper's t-test, {counts[1]} by the corrected paired test.",
         "verdict",
     )
@@ -46,7 +46,7 @@ def draw(cells: pd.DataFrame) -> None:
 
 opened = studies.opened_cells("compare", "co-occurrence")
 if opened is not None:
-    fixed = [column for column in summaries.SETTING_COLUMNS if column not in ("method", "preprocessing")]
+    fixed = studies.settings_except("method", "preprocessing")
     part = studies.choose_part(opened, "file-compare", fixed)
     is_mixed = part.groupby("variant")["preprocessing"].nunique().max() > 1
     draw(studies.choose_part(part, "file-compare-preprocessing", ["preprocessing"]) if is_mixed else part)

@@ -19,7 +19,11 @@ seconds = suggestion.SEARCH_FITS * estimate_seconds(trial.settings, trial.data)
 
 def show_search() -> None:
     job = live.start(
-        "suggest", signature, lambda: suggestion.search(trial.data, trial.settings), suggestion.SEARCH_STEPS
+        "suggest",
+        signature,
+        lambda: suggestion.search(trial.data, trial.settings),
+        suggestion.SEARCH_STEPS,
+        outlives_moves=True,
     )
 
     tried = job.results[:]
@@ -52,8 +56,7 @@ def show_search() -> None:
 
 
 def show_check() -> None:
-    job = live.start("nested", signature, lambda: suggestion.nested_check(trial), len(trial.folds))
-
+    job = live.start("nested", signature, lambda: suggestion.nested_check(trial), len(trial.folds), outlives_moves=True)
     live.progress(job, "folds")
     if job.results:
         table = suggestion.nested_summary(job.results[:])
@@ -79,6 +82,6 @@ with right:
         "flat. The check repeats the whole search inside each fold, and scores its pick on rows that it never saw."
     )
     if trial.data.y is None:
-        text.notice("The check needs true labels. docs/beyond-the-paper.md has its results on six datasets.")
+        text.notice("The check needs true labels, so it can't run on this data.")
     elif live.is_approved("nested", signature, seconds * len(trial.folds), "The check", always_asks=True):
         show_check()

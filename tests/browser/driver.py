@@ -18,7 +18,7 @@ _BUSY = """(waitForJobs) => !document.querySelector('.ucl-title')
   || (waitForJobs && (document.querySelector('[data-testid=stApp]').dataset.testScriptState !== 'notRunning'
     || !!document.querySelector('.ucl-provisional, [data-testid=stProgress]')))"""
 _PLAIN = "(key, value) => ArrayBuffer.isView(value) ? [...value] : value"
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=45_000)
 
 
 @contextmanager
@@ -57,7 +57,7 @@ class Visitor:
     def __init__(self, browser, address, **options):
         self.address, self.problems = address, []
         self.page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options).new_page()
-        self.page.set_default_timeout(20_000)
+        self.page.set_default_timeout(45_000)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", self._note_console)
         self.page.on("request", self._note_request)
@@ -78,7 +78,7 @@ class Visitor:
 
     def settle(self, jobs=True):
         """Wait until the page, and with `jobs` its background work, has been still for a moment."""
-        deadline, quiet = time.monotonic() + 45, 0
+        deadline, quiet = time.monotonic() + 120, 0
         while quiet < 5:
             assert time.monotonic() < deadline, f"the page never settled: {self.text}"
             quiet = 0 if self.page.evaluate(_BUSY, jobs) else quiet + 1

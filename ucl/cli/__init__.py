@@ -1,5 +1,7 @@
 """The `ucl` command. Libraries are imported inside the commands, so that the dashboard and --help start at once."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -9,6 +11,12 @@ from ucl.paths import APP_ROOT
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # A pipe on Windows, or an ASCII locale, can't show Greek letters or every class name.
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*arguments, **options)
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)

@@ -18,6 +18,7 @@ _STAGE_SPANS = {
     "prototypes": (0.4, 0.6),
     "classifier": (0.6, 0.95),
     "retraining": (0.95, 1),
+    "scores": (1, 1),
 }
 
 
@@ -26,7 +27,7 @@ def admit(visit: Visit) -> Visit | None:
     trial = visit.trial
     if not is_too_large_to_be_live(trial.source):
         return visit
-    n_rows, duration = len(trial.source.X), describe_seconds(estimate_seconds(trial.settings, trial.source))
+    n_rows, duration = len(trial.source.X), describe_seconds(2 * estimate_seconds(trial.settings, trial.source))
     if trial.settings.subsample:
         _banner(
             f"Subsample: you are exploring {len(trial.data.X):,} of "
@@ -37,20 +38,24 @@ def admit(visit: Visit) -> Visit | None:
 
     def steps() -> Iterator[Trial]:
         yield trial.computed()
+        trial.fold(0)  # the pages' held-out figure
+        yield trial
 
-    job = live.start("full fit", (trial.key, trial.settings), steps, 1)
+    job = live.start("full fit", (trial.key, trial.settings), steps, 2)
     if job.is_complete:
         _banner(f"All {n_rows:,} rows. A move refits them, which takes up to {duration}.", "Back to the subsample")
         return Visit(job.results[0])
 
     stage, fraction = job.progress
     start, end = _STAGE_SPANS.get(stage, (0, 0))
+    done = (len(job.results) + start + fraction * (end - start)) / job.total
+    part = "the held-out fold" if job.results else f"all {n_rows:,} rows"
+    if job.is_running:
+        session().ticker.watch(lambda: job.progress, (stage, fraction))
     if job.error:
         text.notice(job.error, "error")
     else:
-        st.progress(
-            start + fraction * (end - start), f"Fitting all {n_rows:,} rows ({duration}): {stage or 'starting'}"
-        )
+        st.progress(min(done, 1.0), f"Fitting {part} ({duration} in all): {stage or 'starting'}")
     st.button("Cancel", on_click=lambda: change(subsample=True))
     return None
 

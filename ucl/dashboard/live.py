@@ -8,7 +8,7 @@ import streamlit as st
 from ucl.dashboard import text
 from ucl.dashboard.jobs import Job
 from ucl.dashboard.state import session
-from ucl.experiments.methods import COSTLY_SECONDS, describe_seconds
+from ucl.experiments.methods import COSTLY_SECONDS, describe_seconds, estimate_seconds, title_of
 from ucl.experiments.trial import FoldResult, Trial
 
 T = TypeVar("T")
@@ -20,9 +20,12 @@ def start(name: str, signature: Hashable, steps: Callable[[], Iterator[T]], tota
 
 
 def watch(job: Job[T]) -> Job[T]:
-    if job.is_running:
+    def state() -> Hashable:
         # Before the first result, the progress within a step is all there is to show.
-        session().ticker.watch(lambda: job.is_running and (len(job.results) or job.progress))
+        return job.is_running and (len(job.results) or job.progress)
+
+    if seen := state():
+        session().ticker.watch(state, seen)
     return job
 
 
@@ -52,8 +55,14 @@ def is_approved(name: str, signature: Any, seconds: float, what: str = "This", a
 
 
 def cross_validation(trial: Trial, name: str = "cross-validation") -> Job[FoldResult]:
-    folds = range(len(trial.folds))
+    """All folds, or only the first while the rest wait for approval."""
     signature = (trial.key, trial.settings.n_folds, trial.settings.seed)
-    return start(
-        name, signature, lambda: map(trial.fold, folds), len(folds), is_ready=lambda: all(map(trial.has_fold, folds))
-    )
+    seconds = len(trial.folds) * estimate_seconds(trial.settings, trial.data)
+    what = f"Cross-validating {title_of(trial.settings)}"
+    is_wanted = len(trial.folds) == 1 or is_approved(f"all of {name}", signature, seconds, what)
+    folds = range(len(trial.folds) if is_wanted else 1)
+
+    def is_ready() -> bool:
+        return all(map(trial.has_fold, folds))
+
+    return start(name, (signature, folds), lambda: map(trial.fold, folds), len(folds), is_ready=is_ready)

@@ -10,7 +10,7 @@ from ucl.dashboard import controls, sources, text
 from ucl.dashboard.address import DATASETS
 from ucl.dashboard.chart import chart
 from ucl.dashboard.state import change
-from ucl.dashboard.studies import choose_part, stream
+from ucl.dashboard.studies import choose_part, settings_except, stream
 from ucl.experiments import studies, summaries
 from ucl.experiments.metrics import METRICS, NEED_TRUTH
 from ucl.experiments.parameters import PARAMETERS
@@ -122,15 +122,9 @@ def show_file(cells: pd.DataFrame) -> None:
     with first:
         part = choose_part(cells, "file-sweep", ["variant"], "Varied")
         names = part["variant"].iloc[0].split(studies.GRID_SEPARATOR)
-        is_one_dataset = len(names) > 1 or (part["study"] == "co-occurrence").any()
-        fixed = [
-            column
-            for column in summaries.SETTING_COLUMNS
-            if column not in (*names, *["dataset"] * (not is_one_dataset))
-        ]
-        if part.groupby(["series", *names, "fold"]).size().max() > 1 or is_one_dataset:
-            ignored = ("method", "preprocessing") if (part["study"] == "co-occurrence").any() else ()
-            part = choose_part(part, "file-sweep-part", [column for column in fixed if column not in ignored])
+        # What tells one curve from another may vary within a chart; nothing else may.
+        curves = ("method", "preprocessing") if is_figure_1[part.index].any() else ("dataset",) * (len(names) == 1)
+        part = choose_part(part, "file-sweep-part", settings_except(*names, *curves))
     with second:
         metric = _choose_metric(part["accuracy"].notna().any())
     if not set(names) <= set(PARAMETERS):

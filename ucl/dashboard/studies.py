@@ -1,6 +1,7 @@
 """What the experiment pages share: streaming a study's cells, and opening a result file in their place."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 
 import pandas as pd
 import streamlit as st
@@ -12,9 +13,11 @@ from ucl.experiments.cells import Outcome, compute, plan_cells, tidy, tidy_outco
 from ucl.experiments.methods import estimate_seconds
 from ucl.experiments.preparation import prepare
 from ucl.experiments.result_file import ResultFileError, parse_results
+from ucl.experiments.settings import Settings
 from ucl.experiments.studies import Run
 from ucl.experiments.summaries import failures
 
+_NAMING = ("dataset", "variant")
 Plan = tuple[list[Run], Dataset]
 
 
@@ -60,12 +63,18 @@ def opened_cells(*kinds: str) -> pd.DataFrame | None:
     return None if cells.empty else cells
 
 
+def settings_except(*names: str) -> list[str]:
+    return [field.name for field in fields(Settings) if field.name not in names]
+
+
 def choose_part(cells: pd.DataFrame, key: str, by: Sequence[str], label: str = "Results for") -> pd.DataFrame:
     """Let the visitor pick one group of a file's cells that agree on the columns `by`."""
-    varying = [column for column in by if cells[column].nunique(dropna=False) > 1] or [by[0]]
+    varying = [column for column in by if column in _NAMING or cells[column].nunique(dropna=False) > 1]
+    if not varying:
+        return cells
     parts = {
         ", ".join(
-            str(value) if column in ("dataset", "variant") else f"{column} = {value}"
+            str(value) if column in _NAMING else f"{column} = {value}"
             for column, value in zip(varying, values, strict=True)
             if pd.notna(value)
         ): part

@@ -17,9 +17,9 @@ class Ticker:
     def __init__(self) -> None:
         self._watched: list[tuple[Callable[[], Hashable], Hashable]] = []
 
-    def watch(self, read: Callable[[], Hashable]) -> None:
-        """Redraw once `read()` differs from what it is now."""
-        self._watched.append((read, read()))
+    def watch(self, read: Callable[[], Hashable], seen: Hashable) -> None:
+        """Redraw once `read()` differs from what the page has `seen`."""
+        self._watched.append((read, seen))
 
     def start(self) -> None:
         is_first_call = True

@@ -26,7 +26,7 @@ def lay_out(data: Dataset, X: FloatArray, preprocessing: str, is_private: bool) 
     key = cached(("layout key", content_key(data), preprocessing), lambda: layout_key(data.X, preprocessing))
     layout = layouts().get(data.X, X, key, is_private)
     if layout.is_pending:
-        session().ticker.watch(lambda: layouts().is_pending(key))
+        session().ticker.watch(lambda: layouts().is_pending(key), seen=True)
     return layout
 
 

@@ -1,7 +1,6 @@
 """From a tidy table of cells to the tables and sentences that the pages and the command line show."""
 
 from collections.abc import Sequence
-from dataclasses import fields
 
 import numpy as np
 import pandas as pd
@@ -9,11 +8,9 @@ import pandas as pd
 from ucl.experiments.methods import METHODS
 from ucl.experiments.parameters import PARAMETERS
 from ucl.experiments.published import published_accuracy
-from ucl.experiments.settings import Settings
 from ucl.experiments.significance import corrected_paired, two_sample
 from ucl.experiments.studies import PLAIN, SEED, STRATEGY_TITLES
 
-SETTING_COLUMNS = [field.name for field in fields(Settings)]
 CONDITION = ["dataset", "p", "r", "epsilon", "seed"]
 
 

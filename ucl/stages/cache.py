@@ -13,6 +13,8 @@ T = TypeVar("T")
 Key = tuple[Hashable, ...]
 
 _ENTRY_OVERHEAD = 1024
+# Small data would take an hour to fill the bytes with entries that nobody returns to.
+_MAX_ENTRIES = 20_000
 
 
 def digest(*arrays: np.ndarray | None) -> str:
@@ -53,7 +55,7 @@ class StageCache:
             if key not in self._entries and size <= self.max_bytes:
                 self._entries[key] = (value, size)
                 self.n_bytes += size
-                while self.n_bytes > self.max_bytes:
+                while self.n_bytes > self.max_bytes or len(self._entries) > _MAX_ENTRIES:
                     self.n_bytes -= self._entries.popitem(last=False)[1][1]
         return value
 
