@@ -1,11 +1,15 @@
 import os
 import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.datasets.test_arrays import FORMS
 from ucl.datasets import load_dataset, make_partial
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -60,3 +64,14 @@ def blobs():
     y = np.arange(90) % 3
     X = np.random.default_rng(0).normal(size=(90, 4)) + 6 * np.eye(4)[y]
     return X, make_partial(y), y
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """The address of a loopback server that has one file, with an empty data folder."""
+    (tmp_path / "file.mat").write_bytes(FORMS["version 7"])
+    monkeypatch.setenv("UCL_DATA_DIR", str(tmp_path / "data"))
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

@@ -54,7 +54,8 @@ function prototypeUnder(plot, { target, clientX, clientY }) {
 
 function listen(chart) {
   paintPoints(chart);
-  for (const event of ["plotly_afterplot", "plotly_relayouting"]) chart.plot.on(event, () => paintPoints(chart));
+  chart.plot.on("plotly_afterplot", () => paintPoints(chart));
+  chart.plot.on("plotly_relayouting", () => paintPoints(chart, true));
   chart.plot.on("plotly_beforehover", (event) => {
     const prototype = prototypeUnder(chart.plot, event);
     if (prototype) queueMicrotask(() => Plotly.Fx.hover(chart.plot, [prototype]));

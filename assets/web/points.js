@@ -45,11 +45,11 @@ function shadesOf(stops) {
   });
 }
 
-function paintTrace(pen, { x, y, marker }, place, isCrowded) {
+function paintTrace(pen, { x, y, marker }, place, isCrowded, stride) {
   const shades = marker.colorscale && shadesOf(marker.colorscale);
   const outline = OUTLINES[marker.symbol];
   let [fill, alpha] = [];
-  for (let i = 0; i < x.length; i++) {
+  for (let i = 0; i < x.length; i += stride) {
     const point = place(x[i], y[i]);
     if (!point) continue;
     const [left, top] = point;
@@ -68,7 +68,8 @@ function paintTrace(pen, { x, y, marker }, place, isCrowded) {
   }
 }
 
-export function paintPoints(chart) {
+// While the map is being dragged, a crowd is thinned out so that it keeps up with the pointer.
+export function paintPoints(chart, isMoving = false) {
   const { plot, root } = chart;
   if (!plot.layout?.meta?.background) return;
   const canvas = (chart.canvas ??= root.insertBefore(document.createElement("canvas"), plot));
@@ -85,5 +86,6 @@ export function paintPoints(chart) {
   const traces = plot.data.filter((trace) => isPainted(trace) && trace.visible !== "legendonly");
   let count = 0;
   for (const { x, y } of traces) for (let i = 0; i < x.length; i++) count += isInView(x[i], y[i]);
-  for (const trace of traces) paintTrace(pen, trace, place, count > CROWD);
+  const stride = isMoving ? Math.ceil((count + 1) / CROWD) : 1;
+  for (const trace of traces) paintTrace(pen, trace, place, count > CROWD, stride);
 }

@@ -38,6 +38,13 @@ def test_each_slider_changes_its_views_and_no_others(visitor, dataset, request):
 def test_the_first_screen_needs_no_click_and_no_scrolling(visitor):
     visitor.open()
     assert visitor.figure("confidences", "layout.annotations")[0]["text"] == "UMAP"
+    count_painted = (
+        "(map) => map.getContext('2d').getImageData(0, 0, map.width, map.height).data.filter(Boolean).length"
+    )
+    assert visitor.page.locator('[data-chart="partitions"] canvas').evaluate(count_painted) > 214 * 40
+    visitor.plot("partitions").hover()
+    saved = visitor.download(visitor.plot("partitions").get_by_label("Download as SVG"))
+    assert saved.count(b'class="point"') == 214
     assert float(visitor.stat("uncertain").rstrip("%")) >= 10
     for element in (visitor.page.get_by_role("button", name="Reset"), visitor.plot("folds")):
         expect(element.first).to_be_in_viewport(ratio=1)

@@ -1,3 +1,4 @@
+import hashlib
 import os
 import sys
 
@@ -26,4 +27,19 @@ def test_a_deep_link_works_on_a_fresh_server_that_listens_on_loopback_alone(new_
         assert str(tmp_path / "lost.mat") in visitor.choose("Dataset", "Lost").text
         connections = psutil.Process(process.pid).net_connections()
         assert {end.ip for own in connections for end in (own.laddr, own.raddr) if end} == {"127.0.0.1"}
+        visitor.page.goto("about:blank")
+
+
+def test_a_dataset_is_downloaded_on_request(new_visitor, served, tmp_path):
+    checksum = hashlib.sha256((tmp_path / "file.mat").read_bytes()).hexdigest()
+    script = f"""
+from ucl.cli import main
+from ucl.datasets.catalog import CATALOG, Entry, Remote
+CATALOG["lost"] = Entry("Lost", "", remotes=(Remote("lost.mat", "{served}/file.mat", "{checksum}"),))
+main()
+"""
+    with serve((sys.executable, "-c", script, "--no-browser", "--port")) as (address, _):
+        visitor = new_visitor(address).open("?dataset=lost")
+        assert not (tmp_path / "data").exists()
+        assert "Lost · 18 rows" in visitor.click("Download").text
         visitor.page.goto("about:blank")

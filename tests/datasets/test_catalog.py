@@ -1,8 +1,5 @@
 import hashlib
-import threading
 from dataclasses import replace
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
@@ -52,17 +49,6 @@ def test_overlap_makes_shapes_harder(name):
 def test_the_pinned_checksums_are_those_of_the_real_files(shared):
     remotes = [remote for name in ("lost", "msrcv2", "birdsong", "emotions") for remote in CATALOG[name].remotes]
     assert all(remote.matches((shared / "datasets" / remote.file_name).read_bytes()) for remote in remotes)
-
-
-@pytest.fixture
-def served(tmp_path, monkeypatch):
-    """The address of a loopback server that has one file, with an empty data folder."""
-    (tmp_path / "file.mat").write_bytes(CONTENT)
-    monkeypatch.setenv("UCL_DATA_DIR", str(tmp_path / "data"))
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 @pytest.mark.parametrize("checksum", [SHA256, BLOB_ID], ids=["sha256", "blob id"])
