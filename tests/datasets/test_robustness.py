@@ -105,6 +105,12 @@ def test_odd_arrays(variables):
     )
 
 
+def test_a_sparse_index_that_runs_backwards():
+    content, pointers = test_arrays.FORMS["version 5"], test_arrays.USUAL["partial_target"].indptr.astype("<i4")
+    with pytest.raises(DatasetError, match="index is damaged"):
+        read(content.replace(pointers.tobytes(), pointers[:-1].tobytes() + bytes(4)), "f.mat")
+
+
 def npz_that_claims(shape):
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive, archive.open("X.npy", "w") as file:
         np.lib.format.write_array_header_1_0(file, {"descr": "<f8", "fortran_order": False, "shape": shape})

@@ -18,6 +18,9 @@ def as_array(name: str, value: Any) -> np.ndarray:
             limits.check_cells(int(value.shape[0]) * int(value.shape[1]))
             if value.format != "coo":
                 value.check_format(full_check=True)
+                # SciPy skips this check when the last pointer is 0, and would then write out of bounds.
+                if (value.indptr[1:] < value.indptr[:-1]).any():
+                    raise ValueError("its sparse index is damaged")
             value = value.toarray()
         array = np.atleast_1d(np.squeeze(np.asarray(value)))
         if array.dtype.kind == "S":

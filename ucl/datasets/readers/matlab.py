@@ -33,8 +33,9 @@ def read_matlab(content: bytes) -> dict[str, Any]:
     elif version == 1:
         _check_version_5(memoryview(content)[128:], "<" if content[126:128] == b"IM" else ">")
     else:
-        for _, shape, _ in whosmat(io.BytesIO(content)):
-            limits.check_cells(math.prod(map(int, shape)))
+        with warnings.catch_warnings(action="ignore"):
+            for _, shape, _ in whosmat(io.BytesIO(content)):
+                limits.check_cells(math.prod(map(int, shape)))
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         path = Path(folder) / "data.mat"
         path.write_bytes(content)
