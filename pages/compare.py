@@ -16,7 +16,7 @@ from ucl.export.reports import comparison_table
 from ucl.figures.experiments import method_scores
 
 
-def draw(cells: pd.DataFrame) -> None:
+def draw(cells: pd.DataFrame, is_final: bool = True) -> None:
     reference = "UCL" if (cells["variant"] == "UCL").any() else cells["variant"].iloc[0]
     table, metric = summaries.against(cells, reference), summaries.score_column(cells)
     if metric != "accuracy":
@@ -29,11 +29,11 @@ def draw(cells: pd.DataFrame) -> None:
     with right:
         text.table(comparison_table(table, metric, reference), "comparison")
     counts = [summaries.tally(table[test]) for test in ("t_test", "corrected")]
-    text.notice(
+    verdict = (
         f"{reference}'s wins/ties/losses against the other methods, over {table['folds'].max()} folds: "
-        f"{counts[0]} by the paper's t-test, {counts[1]} by the corrected paired test.",
-        "verdict",
+        f"{counts[0]} by the paper's t-test, {counts[1]} by the corrected paired test."
     )
+    text.notice(verdict if is_final else "The verdict follows when all folds are in.", "verdict")
     text.caption(
         "The paper's test takes folds for independent samples. The corrected one (Nadeau and Bengio) "
         "pairs them, and allows for their shared training rows. Both are at 0.05."
@@ -73,5 +73,5 @@ else:
     chosen = [run for run in runs if run.variant not in costly or run.variant in wanted]
     cells, outcomes = studies.stream("compare", [(chosen, trial.source)], ask=False)
     if outcomes:
-        draw(cells)
+        draw(cells, is_final=len(cells) == len(chosen) * len(trial.folds))
 studies.file_opener()

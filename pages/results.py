@@ -8,6 +8,7 @@ from ucl.dashboard.pins import show_pins
 from ucl.dashboard.state import session
 from ucl.dashboard.visit import current
 from ucl.datasets.readers.dispatch import read_new_rows
+from ucl.datasets.readers.options import listed
 from ucl.datasets.record import DatasetError
 from ucl.experiments.resolution import predict_rows, resolve_labels
 from ucl.experiments.settings import UPLOAD
@@ -18,7 +19,9 @@ SHOWN_ROWS = 200
 
 def preview(table: pd.DataFrame, name: str) -> None:
     text.downloads(table, name)
-    text.table(table.head(SHOWN_ROWS))
+    text.table(
+        table.head(SHOWN_ROWS).rename(columns=lambda own: own.replace("_", "-", 1).replace("_", " ").capitalize())
+    )
     if len(table) > SHOWN_ROWS:
         text.caption(f"The first {SHOWN_ROWS} of {len(table):,} rows; the downloads have them all.")
 
@@ -39,6 +42,7 @@ if labels.open:
 if predictions.open:
     with predictions:
         file = st.file_uploader("A file of new rows with the same feature columns. It needs no labels.")
+        text.caption(f"The model's features: {listed(trial.source.feature_names)}.")
         if file is not None:
             file.seek(0)
             try:

@@ -13,7 +13,7 @@ from ucl.datasets.catalog import CATALOG
 from ucl.experiments.metrics import METRICS
 from ucl.experiments.parameters import PARAMETERS
 from ucl.experiments.preparation import load_built_in
-from ucl.experiments.settings import Settings
+from ucl.experiments.settings import LIVE_METHODS, Settings
 from ucl.experiments.trial import Trial
 from ucl.paths import ASSETS
 
@@ -58,6 +58,8 @@ class Lesson(Story):
     options: tuple[str, ...]
     answer: int
     reveal: str
+    shows: str = ""
+    """The case whose settings Reveal moves to."""
 
 
 Facts = dict[str, dict[str, float]]
@@ -113,6 +115,8 @@ def read_lesson(path: Path) -> Lesson:
             or not 1 <= lesson.answer <= len(lesson.options)
         ):
             raise ValueError(f"picture must be one of {', '.join(PICTURES)}; watch a metric; answer an option's number")
+        if lesson.shows and not (lesson.shows in lesson.cases and lesson.cases[lesson.shows].method in LIVE_METHODS):
+            raise ValueError("shows must name a case whose method is ucl or ucl-plus")
         if not set(lesson.controls) <= {*PARAMETERS, "overlap", "preprocessing", "method"}:
             raise ValueError(f"controls must be among {', '.join(PARAMETERS)}, overlap, preprocessing and method")
     except (ValueError, TypeError, AttributeError) as error:

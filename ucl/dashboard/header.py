@@ -4,7 +4,7 @@ from html import escape
 
 import streamlit as st
 
-from ucl.dashboard import controls, course, sources
+from ucl.dashboard import controls, course, sources, text
 from ucl.dashboard.state import adopt, change, select_group
 from ucl.dashboard.visit import Visit
 from ucl.experiments.settings import CLASSIFIERS, Settings
@@ -17,9 +17,10 @@ def show(title: str, visit: Visit | None) -> None:
         has_truth = visit is not None and visit.trial.source.y is not None
         controls.toggle("True labels", controls.field("truth", "header"), disabled=not has_truth)
         with st.popover("Break it", type="tertiary", key="scenarios"):
+            text.caption("Each loads data and settings on which UCL fails, and says why.")
             for scenario in course.scenarios():
                 st.button(scenario.title, width="stretch", on_click=_play, args=(scenario,))
-        with st.popover("Symbols", type="tertiary"):
+        with st.popover("Glossary", type="tertiary"):
             st.markdown((ASSETS / "glossary.md").read_text(encoding="utf-8"))
         with st.popover("View", type="tertiary"):
             controls.toggle("Large text, for a projector", controls.field("large", "header"))

@@ -72,14 +72,23 @@ def show_lesson(visit: Visit, lesson: Lesson, lessons: list[Lesson]) -> None:
             with column:
                 _show_control(name)
         with figure:
-            _show_watched(visit.trial, lesson.watch)
+            _show_watched(_rival(visit.trial) if lesson.picture == "comparison" else visit.trial, lesson.watch)
+
+
+def _reveal(lesson: Lesson) -> None:
+    session().memory[f"revealed {lesson.slug}"] = True
+    if lesson.shows:
+        adopt(lesson.cases[lesson.shows])
 
 
 def _ask(lesson: Lesson) -> bool:
     memory, key = session().memory, f"revealed {lesson.slug}"
     is_revealed = memory.get(key, False)
+    st.markdown(f"**Predict:** {lesson.question}")
     binding = controls.remembered(f"guess-{lesson.slug}")
-    guess = controls.radio(f"**Predict:** {lesson.question}", lesson.options, binding, disabled=is_revealed)
+    guess = controls.radio(
+        "Your prediction", lesson.options, binding, disabled=is_revealed, label_visibility="collapsed"
+    )
     if is_revealed:
         right = lesson.options[lesson.answer - 1]
         text.notice(
@@ -87,7 +96,7 @@ def _ask(lesson: Lesson) -> bool:
             "verdict",
         )
     else:
-        st.button("Reveal", type="primary", on_click=memory.__setitem__, args=(key, True))
+        st.button("Reveal", type="primary", on_click=_reveal, args=(lesson,))
     return is_revealed
 
 
@@ -108,22 +117,22 @@ def _show_picture(visit: Visit, name: str) -> None:
         pictures.get(name, views.top_candidates)(visit, _HEIGHT)
 
 
-def _show_comparison(trial: Trial) -> None:
-    rival = Trial(trial.source, plain_counterpart(trial.settings))
-    jobs = {
-        title_of(own.settings): live.cross_validation(own, name)
-        for own, name in ((trial, "cross-validation"), (rival, "plain"))
-    }
+def _rival(trial: Trial) -> Trial:
+    return Trial(trial.source, plain_counterpart(trial.settings))
 
-    figure = fold_strip(
-        {title: scores.fold_scores(trial, job.results[:]) for title, job in jobs.items()}, METRICS[trial.score_name]
+
+def _show_comparison(trial: Trial) -> None:
+    """UCL keeps its usual preprocessing, and the control sets its rival's."""
+    pair = {"usual": trial.with_settings(preprocessing="auto"), "cross-validation": _rival(trial)}
+    results = {
+        title_of(own.settings): scores.fold_scores(own, live.cross_validation(own, name).results[:])
+        for name, own in pair.items()
+    }
+    reading = (
+        "Each dot is one fold, and the bar is their mean. UCL is always rescaled; "
+        "the control sets its rival's features."
     )
-    chart(
-        figure,
-        "folds",
-        "Each dot is one fold, and the bar is their mean. Both methods get the same folds and preprocessing.",
-        260,
-    )
+    chart(fold_strip(results, METRICS[trial.score_name]), "folds", reading, 260)
 
 
 def _show_control(name: str) -> None:

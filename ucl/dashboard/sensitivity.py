@@ -49,7 +49,7 @@ def _draw_curves(cells: pd.DataFrame, name: str, metric: str, current: float | N
 def _draw_grid(cells: pd.DataFrame, stops: dict[str, list[float]], metric: str, current: dict[str, Any]) -> None:
     (x_name, xs), (y_name, ys) = stops.items()
     reading = "The mean over the folds; the frame is the current setting. Click a cell to move the sliders there."
-    reading += " Blank cells would put τl above τh." * bool({"tau_low", "tau_high"} & set(stops))
+    reading += " Cells with τl above τh stay blank." * bool({"tau_low", "tau_high"} & set(stops))
     figure = experiments.grid_heat_map(cells, stops, metric, current)
     chart(figure, "grid", reading, 420, cell=lambda event: _apply({x_name: xs[event["x"]], y_name: ys[event["y"]]}))
 

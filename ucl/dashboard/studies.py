@@ -38,6 +38,10 @@ def stream(name: str, plans: Sequence[Plan], ask: bool = True) -> tuple[pd.DataF
             job = session().jobs.ensure(name, signature, lambda: map(compute, planned), len(planned))
         live.progress(live.watch(job))
         outcomes = job.results[:]
+        if len(outcomes) < job.total:
+            text.caption("Unfinished: the figures below are for the folds done so far, and will change.")
+            # Runs are comparable only on folds that all of them have finished.
+            outcomes = [own for own in outcomes if own.cell.fold < outcomes[-1].cell.fold] or outcomes
         cells = tidy_outcomes(outcomes)
         for failure in failures(cells):
             text.notice(failure, "error")

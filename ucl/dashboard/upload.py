@@ -60,6 +60,7 @@ def _read(attempt: _Attempt) -> None:
         own.memory.update({MULTI_LABEL: data, "lift-dataset": UPLOAD})
         attempt.report.append("This is multi-label data, so it is shown on the LIFT page.")
         return
+    attempt.report.append("It is loaded on every page. Start › Results has each row's resolved label.")
     own.upload = Upload(data, dict(attempt.options))
     own.jobs.cancel_stale()
     forget_selection()

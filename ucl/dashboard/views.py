@@ -73,7 +73,7 @@ def prototypes(
         select_group(Group(f"The members of one {kind} prototype of “{visit.focus_name}”", own.members[event["id"]]))
 
     figure = maps.prototype_map(visit.canvas, trial.stages.regions[:, visit.focus], own, trial.settings.alpha)
-    usual = "Each sits on its most central member, sized by its members. U's fade with α. Click one to see its members."
+    usual = "A prototype sits on its most central member; click to see them all. Uncertain ones fade with α."
     chart(figure, name, usual if reading is None else reading, height, prototype=light_up)
 
 

@@ -22,14 +22,15 @@ def _scores(table: pd.DataFrame, digits: int = 3) -> list[str]:
 
 def comparison_table(table: pd.DataFrame, metric: str, reference: str) -> pd.DataFrame:
     """From `summaries.against`."""
+    outcomes = {"win": f"{reference} wins", "loss": f"{reference} loses"}
     report = pd.DataFrame(
         {
             "Method": table["variant"],
             f"{METRICS[metric]}, measured": _scores(table),
             "Published": table["published"],
-            f"{reference} by t-test": table["t_test"],
-            f"{reference} by corrected test": table["corrected"],
-            "s / fold": table["seconds"],
+            "t-test": table["t_test"].replace(outcomes),
+            "Corrected test": table["corrected"].replace(outcomes),
+            "Seconds a fold": table["seconds"],
         }
     )
     return report if table["published"].any() else report.drop(columns="Published")

@@ -87,7 +87,7 @@ def partition_map(canvas: Canvas, regions: IntArray, confidence: FloatArray | No
 
 def prototype_map(canvas: Canvas, regions: IntArray, prototypes: ClassPrototypes, alpha: float) -> Figure:
     """Prototypes sit on their most central member, sized by their members; uncertain ones are as solid as α."""
-    traces = [trace | {"showlegend": False} for trace in _region_traces(canvas, regions, 0.7, 0.3).values()]
+    traces = [trace | {"showlegend": False} for trace in _region_traces(canvas, regions, 0.7, 0.45).values()]
     members, kinds = prototypes.members, prototypes.regions
     places, sizes = places_of_groups(canvas.points, members), np.array([len(rows) for rows in members])
     for region, mark in REGION_MARKS.items():
@@ -101,7 +101,7 @@ def prototype_map(canvas: Canvas, regions: IntArray, prototypes: ClassPrototypes
                 "opacity": 0.12 + 0.88 * alpha if is_weighted else 0.95,
                 "line": {"color": INK, "width": 1},
             }
-            name = f"{mark.letter} {len(own):,}" + (f" × {alpha:g}" if is_weighted else "")
+            name = f"{mark.letter} {len(own):,}" + (f", α {alpha:g}" if is_weighted else "")
             traces.append(
                 canvas.scatter(places[own], name, {}, legendrank=-len(traces))
                 | {

@@ -59,8 +59,9 @@ def set_sizes(candidates: BoolArray) -> Figure:
 def class_matrix(
     values: np.ndarray, names: tuple[str, ...], titles: tuple[str, str], cell: str, event: str = ""
 ) -> Figure:
-    """Classes × classes, shaded by each row's shares. `titles` name the rows and the columns."""
-    shares = values / np.maximum(values.sum(axis=1, keepdims=True), 1)
+    """Classes × classes. Counts of pairs are shaded as they are, others within each row. `titles` name both axes."""
+    is_symmetric = np.array_equal(values, values.T) and not values.trace()
+    shares = values / np.maximum(values.max() if is_symmetric else values.sum(axis=1, keepdims=True), 1)
     heat = {
         "type": "heatmap",
         "name": cell,
