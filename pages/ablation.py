@@ -11,7 +11,7 @@ from ucl.experiments import summaries
 from ucl.experiments.cells import Outcome
 from ucl.experiments.oracle import ORACLE
 from ucl.experiments.settings import CLASSIFIERS, Settings
-from ucl.experiments.studies import STRATEGY_TITLES, ablation
+from ucl.experiments.studies import PLAIN, STRATEGY_TITLES, ablation
 from ucl.export.reports import ablation_table
 from ucl.figures import experiments, maps
 
@@ -95,8 +95,9 @@ def disagreements(outcomes: list[Outcome]) -> None:
 
 opened = studies.opened_cells("ablation")
 if opened is not None:
-    fixed = studies.settings_except("method", "partition")
-    figures(studies.choose_part(opened, "file-ablation", fixed))
+    part = studies.choose_part(opened, "file-ablation", studies.settings_except("method", "partition"))
+    is_control = part["variant"] == PLAIN
+    figures(pd.concat([part[is_control], studies.choose_part(part[~is_control], "file-method", ["method"], "Method")]))
 else:
     runs = ablation(trial.settings, has_truth=visit.data.y is not None)
     switches()

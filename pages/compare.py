@@ -48,8 +48,8 @@ opened = studies.opened_cells("compare", "co-occurrence")
 if opened is not None:
     fixed = studies.settings_except("method", "preprocessing")
     part = studies.choose_part(opened, "file-compare", fixed)
-    is_mixed = part.groupby("variant")["preprocessing"].nunique().max() > 1
-    draw(studies.choose_part(part, "file-compare-preprocessing", ["preprocessing"]) if is_mixed else part)
+    is_mixed = part.groupby("variant")["preprocessing"].transform("nunique") > 1
+    draw(part.assign(variant=part["variant"].mask(is_mixed, part["variant"] + ", " + part["preprocessing"])))
 else:
     trial = current().trial
     settings = trial.settings.moved(classifier="sure")

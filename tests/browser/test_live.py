@@ -140,6 +140,7 @@ def test_one_switch_hides_the_true_labels(visitor):
     visitor.click("True labels")
     assert "true label:" not in visitor.text + str(visitor.figure("confidences"))
     assert "Covering rate" in visitor.text
+    assert visitor.click("Break it").click("A tiny σ").query["truth"] == "0"
 
 
 def test_a_whole_lesson_and_a_scenario(visitor):

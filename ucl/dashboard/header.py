@@ -5,7 +5,7 @@ from html import escape
 import streamlit as st
 
 from ucl.dashboard import controls, course, sources, text
-from ucl.dashboard.state import adopt, change, select_group
+from ucl.dashboard.state import change, select_group, set_up
 from ucl.dashboard.visit import Visit
 from ucl.experiments.settings import CLASSIFIERS, Settings
 from ucl.paths import ASSETS
@@ -47,7 +47,7 @@ def _loaded(visit: Visit) -> str:
 
 
 def _play(scenario: course.Story) -> None:
-    adopt(scenario.settings, f"{scenario.title}. {scenario.text}")
+    set_up(scenario.settings, f"{scenario.title}. {scenario.text}")
 
 
 def _follow(number: int | None) -> None:

@@ -6,7 +6,7 @@ import streamlit as st
 from ucl.dashboard import controls, course, live, scores, text, views
 from ucl.dashboard.chart import chart
 from ucl.dashboard.course import Lesson
-from ucl.dashboard.state import adopt, change, session
+from ucl.dashboard.state import adopt, change, session, set_up
 from ucl.dashboard.visit import Visit
 from ucl.experiments.methods import plain_counterpart, title_of
 from ucl.experiments.metrics import METRICS, NEED_TRUTH
@@ -20,7 +20,7 @@ def _start(lesson: Lesson) -> None:
     own = session()
     if not own.view.lesson:
         own.memory["before lessons"] = own.settings
-    adopt(lesson.settings)
+    set_up(lesson.settings)
     change(lesson=lesson.slug, focus=None, sample=None)
 
 
@@ -78,7 +78,7 @@ def show_lesson(visit: Visit, lesson: Lesson, lessons: list[Lesson]) -> None:
 def _reveal(lesson: Lesson) -> None:
     session().memory[f"revealed {lesson.slug}"] = True
     if lesson.shows:
-        adopt(lesson.cases[lesson.shows])
+        set_up(lesson.cases[lesson.shows])
 
 
 def _ask(lesson: Lesson) -> bool:

@@ -69,6 +69,11 @@ def adopt(settings: Settings, notice: str = "") -> None:
     own.settings, own.notices = settings, [notice] if notice else []
 
 
+def set_up(settings: Settings, notice: str = "") -> None:
+    """Adopt a lesson's or a scenario's settings. Whether true labels show is still the visitor's choice."""
+    adopt(settings.moved(truth=session().settings.truth), notice)
+
+
 def select_group(group: Group | None) -> None:
     session().group = group
     change(sample=None)
