@@ -44,7 +44,7 @@ def test_the_first_screen_needs_no_click_and_no_scrolling(visitor):
     assert visitor.page.locator('[data-chart="partitions"] canvas').evaluate(count_painted) > 214 * 40
     visitor.plot("partitions").hover()
     saved = visitor.download(visitor.plot("partitions").get_by_label("Download as SVG"))
-    assert saved.count(b'class="point"') == 214
+    assert saved.count(b'class="point plotly-customdata"') == 214
     assert float(visitor.stat("uncertain").rstrip("%")) >= 10
     for element in (visitor.page.get_by_role("button", name="Reset"), visitor.plot("folds")):
         expect(element.first).to_be_in_viewport(ratio=1)
