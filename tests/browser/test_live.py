@@ -22,15 +22,15 @@ def test_each_slider_changes_its_views_and_no_others(visitor, dataset, request):
     if dataset == "lost":
         request.getfixturevalue("shared")
     visitor.open(f"?dataset={dataset}")
+    # Lost's map moves once by itself, when UMAP takes over from PCA.
+    expect(visitor.page.get_by_text("until UMAP is ready")).to_have_count(0, timeout=300_000)
+    visitor.settle()
     for name, (share, affected) in MOVES.items():
         before, before_places = {chart: visitor.figure(chart) for chart in (*MAPS, "folds")}, places(visitor)
-        kind = visitor.figure("partitions", "layout.uirevision")
         visitor.slide(name, share)
         changed = [chart for chart in before if visitor.figure(chart) != before[chart]]
-        # Lost's map moves once by itself, when UMAP takes over from PCA.
-        if kind == visitor.figure("partitions", "layout.uirevision"):
-            assert changed == [*affected, "folds"], name
-            assert (places(visitor) == before_places) == (name == "alpha"), name
+        assert changed == [*affected, "folds"], name
+        assert (places(visitor) == before_places) == (name == "alpha"), name
         assert "since the last move" in visitor.text
         visitor.click("Reset")
 

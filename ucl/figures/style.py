@@ -64,7 +64,7 @@ def literal(text: str) -> str:
     return html.escape(text, quote=False)
 
 
-def short(text: str, length: int = 22) -> str:
+def short(text: str, length: int = 24) -> str:
     return literal(text if len(text) <= length else text[: length - 1] + "…")
 
 
