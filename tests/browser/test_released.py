@@ -1,0 +1,32 @@
+"""The addresses that people have bookmarked and sent."""
+
+from playwright.sync_api import expect
+
+TITLES = {
+    "": "Overview",
+    "data": "Data",
+    "lessons": "Lessons",
+    "results": "Results",
+    "propagation": "Propagation",
+    "partitions": "Partitions",
+    "prototypes": "Prototypes",
+    "accuracy": "Accuracy",
+    "sensitivity": "Sensitivity",
+    "ablation": "Ablation",
+    "compare": "Compare",
+    "suggest": "Suggest settings",
+    "lift": "LIFT",
+}
+
+
+def test_every_address_opens_its_page_with_the_links_settings(visitor):
+    for address, title in TITLES.items():
+        visitor.open(f"{address}?v=1&dataset=iris&k=7&folds=2", jobs=False)
+        expect(visitor.page.locator(".ucl-title")).to_contain_text(title)
+        expect(visitor.page.locator(".st-key-sidebar-n_neighbors")).to_contain_text("7")
+        assert "Page not found" not in visitor.page.content()
+
+
+def test_a_link_shows_the_numbers_that_it_did(visitor):
+    visitor.open("?v=1&dataset=zoo&r=2&k=5&folds=4")
+    assert (visitor.stat("disambiguation"), visitor.stat("uncertain")) == ("95.0%", "3.6%")

@@ -1,0 +1,47 @@
+"""Version 1 links, with the numbers that they showed. tests/browser/test_released.py opens the pages."""
+
+from urllib.parse import parse_qsl
+
+import numpy as np
+import pytest
+
+from ucl.dashboard import course
+from ucl.dashboard.address import from_query
+from ucl.experiments.preparation import load_built_in
+from ucl.experiments.settings import Settings
+from ucl.experiments.trial import Trial
+
+# The means over the folds of accuracy, disambiguation accuracy, the share in U and the number of prototypes.
+LINKS = {
+    "v=1": (0.6697, 0.907841, 0.177060, 91.4),
+    "dataset=zoo&r=2&k=5&folds=4": (0.8812, 0.937149, 0.048436, 88.5),
+    "v=1&dataset=moons&overlap=0.6&epsilon=0.7&p=0.8&seed=4&folds=5&method=ucl-plus&blend=0": (
+        0.8333,
+        0.927083,
+        0.109154,
+        127.6,
+    ),
+    "v=1&dataset=wine&sigma=0.3&beta=0.5&tau_high=0.7&tau_low=0.1&alpha=1.0&rho=0.4&solver=exact"
+    "&preprocessing=standardize&folds=3": (0.9494, 0.971870, 1.0, 215.0),
+    "v=1&dataset=iris&partition=pn&clustering=kmeans&classifier=pl-knn&folds=3": (0.9333, 0.946667, 0.0, 40.0),
+}
+LESSONS = ("candidates", "propagation", "uncertainty", "prototypes", "features", "failures", "comparisons", "beyond")
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_a_link_gives_its_numbers(link):
+    settings, _, notices = from_query(dict(parse_qsl(link)), Settings())
+    trial = Trial(load_built_in(settings), settings)
+    folds = [trial.fold(fold).metrics for fold in range(len(trial.folds))]
+    accuracy, disambiguation, uncertain, prototypes = LINKS[link]
+    assert not notices
+    assert np.mean([fold["disambiguation"] for fold in folds]) == pytest.approx(disambiguation, abs=1e-5)
+    assert np.mean([fold["uncertain"] for fold in folds]) == pytest.approx(uncertain, abs=1e-5)
+    # These two pass through k-means, which another BLAS may lead elsewhere.
+    assert np.mean([fold["prototypes"] for fold in folds]) == pytest.approx(prototypes, abs=1)
+    assert np.mean([fold["accuracy"] for fold in folds]) == pytest.approx(accuracy, abs=0.02)
+
+
+@pytest.mark.parametrize("slug", LESSONS)
+def test_a_lessons_link_finds_it(slug):
+    assert course.find_lesson(slug).slug == slug

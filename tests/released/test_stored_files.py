@@ -1,0 +1,55 @@
+"""A result file and a lesson file, as users stored them."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from ucl.cli import main
+from ucl.dashboard import course
+from ucl.experiments.cells import tidy
+from ucl.experiments.result_file import parse_results
+
+COMMAND = ["evaluate", "zoo", "-m", "ucl", "-m", "sure", "--folds", "3", "--jobs", "1", "-o"]
+
+
+@pytest.fixture(scope="module")
+def stored(shared):
+    return (shared / "released/results-v1.jsonl").read_bytes()
+
+
+def lines_of(content):
+    return [json.loads(line) for line in content.splitlines()[1:]]
+
+
+def test_the_result_file_opens_whole(stored):
+    table = tidy(parse_results(stored, "results-v1.jsonl"))
+    for column in ("dataset", "method", "fold", "n_folds", "accuracy", "covering", "features", "seconds"):
+        assert table[column].tolist() == [line[column] for line in lines_of(stored)]
+
+
+def test_the_result_file_resumes_without_a_new_fit(stored, tmp_path):
+    (path := tmp_path / "results.jsonl").write_bytes(stored)
+    result = CliRunner().invoke(main, [*COMMAND, str(path)])
+    assert result.exit_code == 0, result.output
+    assert all(score in result.output for score in ("0.891 ± 0.069", "0.890 ± 0.077"))
+    assert path.read_bytes() == stored
+
+
+def test_the_same_command_writes_the_same_lines(stored, tmp_path):
+    CliRunner().invoke(main, [*COMMAND, str(path := tmp_path / "results.jsonl")])
+    assert path.read_bytes().splitlines()[0] == stored.splitlines()[0]
+    for old, new in zip(lines_of(stored), lines_of(path.read_bytes()), strict=True):
+        # Another BLAS may cluster differently, and so get a row or two of the 34 the other way.
+        for name in ("accuracy", "covering"):
+            assert new[name] == pytest.approx(old.pop(name), abs=0.06)
+        del old["seconds"]
+        assert {name: new[name] for name in old} == pytest.approx(old)
+
+
+def test_the_lesson_reads_and_its_claim_holds(shared):
+    lesson = course.read_lesson(shared / "released/9-own-lesson.md")
+    facts = dict(course.measure(lesson))
+    assert (lesson.slug, lesson.title, lesson.shows) == ("own-lesson", "Few neighbours", "one")
+    assert course.holds(lesson.claims[0], facts)
+    assert course.fill(lesson.text, facts) == "With ten neighbours, 96% of the flowers find their true label."
