@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from ucl._numerics.sampling import sample_rows
 from ucl.dashboard import controls, live, sources, text, upload
 from ucl.dashboard.chart import chart
 from ucl.dashboard.state import session
@@ -16,7 +17,6 @@ from ucl.experiments.settings import UPLOAD, Settings
 from ucl.export.reports import multilabel_table
 from ucl.figures.maps import prototype_map
 from ucl.models.lift import label_prototypes
-from ucl.stages.distances import sample_rows
 from ucl.stages.partition import Region
 
 own = session()

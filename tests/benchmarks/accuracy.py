@@ -6,12 +6,12 @@ import joblib
 import numpy as np
 import pandas as pd
 
+from ucl._runtime.cache import StageCache
+from ucl._runtime.context import working_with
 from ucl.datasets import load_dataset
 from ucl.experiments import suggestion
 from ucl.experiments.settings import Settings
 from ucl.experiments.trial import Trial
-from ucl.stages.cache import StageCache
-from ucl.stages.context import working_with
 
 REAL = ("lost", "msrcv2", "birdsong")
 PLUS = {

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from ucl._runtime.context import working_with
 from ucl.datasets import Dataset
 from ucl.experiments.preparation import make_folds, preprocess, preprocessing_steps
-from ucl.stages.context import working_with
 
 STAGES = ("neighbours", "propagation", "prototypes", "classifier", "retraining", "scores")
 

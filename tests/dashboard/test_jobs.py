@@ -2,8 +2,8 @@ import gc
 import threading
 import time
 
+from ucl._runtime.context import checkpoint
 from ucl.dashboard.jobs import JobBoard
-from ucl.stages.context import checkpoint
 
 
 def endless(started):

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from tests.benchmarks.common import synthetic
+from ucl._runtime.cache import StageCache
+from ucl._runtime.context import working_with
 from ucl.datasets import load_dataset
 from ucl.experiments import studies, suggestion
 from ucl.experiments.cells import compute, plan_cells, tidy_outcomes
@@ -14,8 +16,6 @@ from ucl.experiments.preparation import prepare
 from ucl.experiments.resolution import resolve_labels
 from ucl.experiments.settings import Settings
 from ucl.experiments.trial import Trial
-from ucl.stages.cache import StageCache
-from ucl.stages.context import working_with
 
 
 @pytest.fixture(scope="module")

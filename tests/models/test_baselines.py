@@ -5,10 +5,10 @@ from scipy.optimize import minimize
 from sklearn.preprocessing import scale
 
 from ucl import AGGD, CENDA, DELIN, IPAL, PLKNN, PLLE, PLSVM, UCL
+from ucl._numerics.reconstruction import convex_weights
 from ucl.models import plsvm
-from ucl.models.delin import _vote
-from ucl.models.reconstruction import convex_weights
-from ucl.models.reducer import rank_vote
+from ucl.models.baselines.delin import _vote
+from ucl.models.baselines.reducer import rank_vote
 
 
 def test_plknn_weights_by_distance():

@@ -7,9 +7,9 @@ from sklearn.preprocessing import normalize, scale
 from tests.benchmarks import plain
 from tests.benchmarks.common import synthetic
 from ucl import SURE, UCL
-from ucl.models.ridge import ExactRidge, LandmarkRidge
-from ucl.models.simplex import project_to_candidates
-from ucl.stages.distances import gaussian_kernel
+from ucl._numerics.distances import gaussian_kernel
+from ucl._numerics.ridge import ExactRidge, LandmarkRidge
+from ucl._numerics.simplex import project_to_candidates
 from ucl.stages.features import PrototypeFeatures
 
 

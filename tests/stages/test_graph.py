@@ -2,8 +2,9 @@ import numpy as np
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist, pdist
 
-from ucl.stages.distances import gaussian_kernel, mean_distance
-from ucl.stages.graph import edge_weights, find_neighbours
+from ucl._numerics.distances import gaussian_kernel, mean_distance
+from ucl._numerics.neighbours import find_neighbours
+from ucl.stages.graph import edge_weights
 
 LINE = np.array([[0.0], [1.0], [3.0]])
 

@@ -5,7 +5,7 @@ from sklearn.preprocessing import normalize, scale
 
 from tests.benchmarks import plain
 from ucl import UCL
-from ucl.stages.graph import find_neighbours
+from ucl._numerics.neighbours import find_neighbours
 from ucl.stages.partition import Region, partition
 from ucl.stages.propagation import change_sizes, propagate
 

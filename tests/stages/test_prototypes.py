@@ -7,10 +7,10 @@ from sklearn.preprocessing import normalize, scale
 
 from tests.benchmarks import plain
 from ucl import UCL
-from ucl.stages.kmeans import cluster_means, kmeans
+from ucl._numerics.kmeans import cluster_means, kmeans
+from ucl._numerics.spectral import dense_embedding, factor_affinity
 from ucl.stages.partition import Region
 from ucl.stages.prototypes import cluster_counts
-from ucl.stages.spectral import dense_embedding, factor_affinity
 
 P, N, U = Region.POSITIVE, Region.NEGATIVE, Region.UNCERTAIN
 CLOUD = np.random.default_rng(0).normal(size=(600, 5)) * [5, 4, 3, 1, 1]

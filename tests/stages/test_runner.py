@@ -7,9 +7,9 @@ import pytest
 
 from tests.benchmarks.common import synthetic
 from ucl import UCL
-from ucl.stages.cache import StageCache, digest
-from ucl.stages.context import Cancelled, working_with
-from ucl.stages.threads import map_threads, single_threaded_blas, thread_pools
+from ucl._runtime.cache import StageCache, digest
+from ucl._runtime.context import Cancelled, working_with
+from ucl._runtime.threads import map_threads, single_threaded_blas, thread_pools
 
 
 def computed_by(cache, data, **parameters):

@@ -8,8 +8,8 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
-from ucl.stages.cache import StageCache
-from ucl.stages.context import Cancelled, checkpoint, working_with
+from ucl._runtime.cache import StageCache
+from ucl._runtime.context import Cancelled, checkpoint, working_with
 
 T = TypeVar("T")
 

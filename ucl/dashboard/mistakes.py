@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.dashboard import text
 from ucl.dashboard.chart import Event, chart
 from ucl.dashboard.state import Group, select_group
@@ -12,7 +13,6 @@ from ucl.dashboard.visit import Visit
 from ucl.datasets.record import row_name
 from ucl.experiments.trial import FoldResult, Trial
 from ucl.figures import maps, stages
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
 
 
 def gather(trial: Trial, results: Sequence[FoldResult]) -> tuple[IntArray, FloatArray]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from ucl._runtime.context import Cancelled, working_with
 from ucl.dashboard import header, large_data, sidebar, sources, state, text
 from ucl.dashboard.following import show_selection
 from ucl.dashboard.jobs import CACHE, drawing_page
@@ -13,7 +14,6 @@ from ucl.dashboard.visit import Visit
 from ucl.datasets.record import DatasetError
 from ucl.experiments.trial import Trial
 from ucl.paths import ASSETS
-from ucl.stages.context import Cancelled, working_with
 
 # These pages still have something to offer when the chosen dataset can't be shown.
 _INDEPENDENT_PAGES = ("data", "lift")

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ucl._runtime.context import checkpoint
 from ucl.dashboard import live, text
 from ucl.dashboard.state import session
 from ucl.datasets.catalog import CATALOG
@@ -9,7 +10,6 @@ from ucl.datasets.downloads import download
 from ucl.datasets.record import Dataset
 from ucl.experiments.preparation import load_built_in
 from ucl.experiments.settings import UPLOAD, Settings
-from ucl.stages.context import checkpoint
 
 
 def title_of(name: str) -> str:

@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
+from ucl._numerics.arrays import IntArray
 from ucl.dashboard import address, course
 from ucl.dashboard.address import View
 from ucl.dashboard.jobs import JobBoard
 from ucl.dashboard.ticker import Ticker
 from ucl.datasets.record import Dataset
 from ucl.experiments.settings import UPLOAD, Settings
-from ucl.stages.arrays import IntArray
 
 
 @dataclass(frozen=True, eq=False)

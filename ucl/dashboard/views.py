@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 import streamlit as st
 
+from ucl._numerics.arrays import IntArray
+from ucl._runtime.context import cached
 from ucl.dashboard import text
 from ucl.dashboard.chart import Event, chart
 from ucl.dashboard.state import Group, select_group
@@ -16,8 +18,6 @@ from ucl.experiments.trial import Trial
 from ucl.figures import maps, stages
 from ucl.figures.canvas import Canvas
 from ucl.figures.style import REGION_MARKS
-from ucl.stages.arrays import IntArray
-from ucl.stages.context import cached
 from ucl.stages.partition import Region
 
 _GRID_SIDE = 70

@@ -5,6 +5,9 @@ from functools import cache
 
 import numpy as np
 
+from ucl._numerics.arrays import FloatArray
+from ucl._runtime.context import cached
+from ucl._runtime.lazy import lazy
 from ucl.dashboard.state import Group, session
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.downloads import cache_directory
@@ -12,9 +15,6 @@ from ucl.datasets.record import Dataset, content_key
 from ucl.embedding.layouts import Layout, Layouts, layout_key
 from ucl.experiments.trial import Trial
 from ucl.figures.canvas import Canvas, describe_rows
-from ucl.stages.arrays import FloatArray
-from ucl.stages.context import cached
-from ucl.stages.lazy import lazy
 
 
 @cache

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ucl._numerics.arrays import FloatArray, IntArray
 from ucl.datasets.record import Dataset
-from ucl.stages.arrays import FloatArray, IntArray
 
 _ROWS = 360
 Curve = Callable[[IntArray, FloatArray], FloatArray]

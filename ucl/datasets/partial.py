@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ucl._numerics.arrays import BoolArray
 from ucl.datasets.record import UNKNOWN
-from ucl.stages.arrays import BoolArray
 
 
 def make_partial(

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
-from ucl.stages.cache import digest
-from ucl.stages.lazy import lazy
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._runtime.cache import digest
+from ucl._runtime.lazy import lazy
 
 UNKNOWN = -1
 

@@ -13,11 +13,11 @@ from queue import LifoQueue
 
 import numpy as np
 
+from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.sampling import sample_rows
+from ucl._runtime.cache import digest
+from ucl._runtime.context import cached
 from ucl.embedding.umap_worker import receive, send
-from ucl.stages.arrays import FloatArray, IntArray
-from ucl.stages.cache import digest
-from ucl.stages.context import cached
-from ucl.stages.distances import sample_rows
 
 SHIPPED = Path(__file__).with_name("shipped.npz")
 _KEPT_LAYOUTS = 64

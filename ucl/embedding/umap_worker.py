@@ -14,7 +14,7 @@ from typing import IO
 
 import numpy as np
 
-from ucl.stages.arrays import FloatArray
+from ucl._numerics.arrays import FloatArray
 
 _SEEDED_ROWS = 20_000
 

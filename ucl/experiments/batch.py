@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import joblib
 
+from ucl._runtime.cache import StageCache
+from ucl._runtime.context import working_with
 from ucl.datasets.record import Dataset, content_key
 from ucl.experiments.cells import Cell, Record, compute
 from ucl.experiments.metrics import METRICS
 from ucl.experiments.result_file import ResultFile
 from ucl.experiments.studies import Run
-from ucl.stages.cache import StageCache
-from ucl.stages.context import working_with
 
 _PROCESS_CACHE = StageCache(512 * 2**20)
 

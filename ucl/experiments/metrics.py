@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.record import UNKNOWN
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
 from ucl.stages.partition import Region
 
 METRICS = {

@@ -8,12 +8,12 @@ from sklearn import metrics
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler
 
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._runtime.cache import digest
+from ucl._runtime.context import cached
 from ucl.datasets.record import Dataset, content_key
 from ucl.experiments.preparation import make_folds, preprocess
 from ucl.models.lift import LIFT, BinaryRelevance
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
-from ucl.stages.cache import digest
-from ucl.stages.context import cached
 
 HIGHER_IS_BETTER = {
     "Hamming loss": False,

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.record import UNKNOWN
 from ucl.models.ucl import UCL
 from ucl.models.uclplus import UCLPlus
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
 from ucl.stages.runner import Stages
 
 ORACLE = "oracle"

@@ -8,13 +8,13 @@ from sklearn.impute import SimpleImputer
 from sklearn.model_selection import KFold, PredefinedSplit
 from sklearn.preprocessing import Normalizer, StandardScaler
 
+from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.sampling import sample_rows
+from ucl._runtime.context import cached
 from ucl.datasets.catalog import CATALOG, load_dataset
 from ucl.datasets.partial import make_partial
 from ucl.datasets.record import Dataset, DatasetError, content_key, take_rows
 from ucl.experiments.settings import Settings
-from ucl.stages.arrays import FloatArray, IntArray
-from ucl.stages.context import cached
-from ucl.stages.distances import sample_rows
 
 SUBSAMPLE_ROWS = 2000
 _LIVE_ROWS = 6000

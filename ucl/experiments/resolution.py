@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.simplex import project_to_candidates
 from ucl.datasets.record import Dataset, row_name
 from ucl.experiments.trial import Trial
-from ucl.models.simplex import project_to_candidates
-from ucl.stages.arrays import BoolArray, FloatArray
 
 
 def resolve_labels(trial: Trial) -> pd.DataFrame:

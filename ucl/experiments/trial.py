@@ -7,6 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._runtime.cache import Key, digest
+from ucl._runtime.context import cached, is_cached, without_cache
+from ucl._runtime.lazy import lazy
 from ucl.datasets.record import Dataset, content_key
 from ucl.experiments import metrics
 from ucl.experiments.methods import METHODS, build_model
@@ -14,10 +18,6 @@ from ucl.experiments.oracle import ORACLE, as_oracle
 from ucl.experiments.preparation import make_folds, prepare, preprocess, preprocessing_steps, resolve_preprocessing
 from ucl.experiments.settings import Settings
 from ucl.models.ucl import UCL
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
-from ucl.stages.cache import Key, digest
-from ucl.stages.context import cached, is_cached, without_cache
-from ucl.stages.lazy import lazy
 from ucl.stages.runner import Stages
 
 

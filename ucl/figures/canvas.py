@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.record import UNKNOWN, Dataset, row_name
 from ucl.figures.style import GRID, INK, MUTED, PAPER, Figure, Trace, figure, literal
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
 
 _MOST_DESCRIBED_ROWS = 6000
 

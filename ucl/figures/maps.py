@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.record import UNKNOWN
 from ucl.embedding.layouts import places_of_groups
 from ucl.figures.canvas import Canvas
@@ -21,7 +22,6 @@ from ucl.figures.style import (
     colour_bar,
     short,
 )
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
 from ucl.stages.partition import Region
 from ucl.stages.prototypes import ClassPrototypes
 

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._numerics.sampling import sample_rows
 from ucl.figures.style import (
     ACCENT,
     FAINT,
@@ -24,8 +26,6 @@ from ucl.figures.style import (
     rule,
     short,
 )
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
-from ucl.stages.distances import sample_rows
 from ucl.stages.partition import Region
 from ucl.stages.propagation import TOLERANCE
 

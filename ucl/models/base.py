@@ -9,10 +9,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from ucl.models.parameters import Rule, check_parameters
-from ucl.stages.arrays import BoolArray, FloatArray
+from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._runtime.threads import single_threaded_blas
+from ucl.models.constraints import Constraint, check_parameters
 from ucl.stages.features import FeatureMap, PlainFeatures
-from ucl.stages.threads import single_threaded_blas
 
 
 def check_indicator(y: Any) -> BoolArray:
@@ -33,11 +33,11 @@ def _is_matrix(y: Any) -> bool:
 
 
 class PartialLabelEstimator(BaseEstimator):
-    _rules: ClassVar[dict[str, Rule]] = {}
+    _constraints: ClassVar[dict[str, Constraint]] = {}
 
     def _check_training_data(self, X: ArrayLike, y: Any) -> tuple[FloatArray, BoolArray]:
         """Check parameters and data, set `classes_`, and return X with the candidate matrix."""
-        check_parameters(self, self._rules)
+        check_parameters(self, self._constraints)
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         features = validate_data(self, X, dtype=np.float64, order="C")

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
-from ucl.stages.arrays import BoolArray, FloatArray
+from ucl._numerics.arrays import BoolArray, FloatArray
 
 _PSEUDO_ROWS = 2
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ucl.stages.arrays import FloatArray
-from ucl.stages.distances import gaussian_kernel, mean_distance
+from ucl._numerics.arrays import FloatArray
+from ucl._numerics.distances import gaussian_kernel, mean_distance
 from ucl.stages.features import FeatureMap
 
 

@@ -11,14 +11,15 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.sampling import ceil_share
+from ucl._runtime.context import checkpoint
+from ucl._runtime.threads import single_threaded_blas
 from ucl.models.base import check_indicator
-from ucl.models.parameters import POSITIVE, POSITIVE_FRACTION, as_seed, check_parameters
-from ucl.stages.arrays import BoolArray, FloatArray
-from ucl.stages.context import checkpoint
+from ucl.models.constraints import POSITIVE, POSITIVE_FRACTION, as_seed, check_parameters
 from ucl.stages.features import FeatureMap, PlainFeatures, prototype_features
 from ucl.stages.partition import Region
-from ucl.stages.prototypes import ClassPrototypes, ceil_share, cluster_region
-from ucl.stages.threads import single_threaded_blas
+from ucl.stages.prototypes import ClassPrototypes, cluster_region
 
 
 class BinaryRelevance(MultiOutputMixin, ClassifierMixin, BaseEstimator):

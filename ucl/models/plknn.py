@@ -4,11 +4,11 @@ from typing import ClassVar
 
 import numpy as np
 
+from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.neighbours import query_neighbours
 from ucl.models.base import PerClassClassifier
-from ucl.models.parameters import COUNT, Rule
-from ucl.stages.arrays import BoolArray, FloatArray
+from ucl.models.constraints import COUNT, Constraint
 from ucl.stages.features import FeatureMap
-from ucl.stages.graph import query_neighbours
 
 
 class PLKNN(PerClassClassifier):
@@ -19,7 +19,7 @@ class PLKNN(PerClassClassifier):
     n_neighbors : how many training rows vote. A row at distance d weighs 1 − d/Σd.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"n_neighbors": COUNT}
+    _constraints: ClassVar[dict[str, Constraint]] = {"n_neighbors": COUNT}
 
     def __init__(self, *, n_neighbors: int = 10) -> None:
         self.n_neighbors = n_neighbors

@@ -6,10 +6,10 @@ from typing import ClassVar
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 
+from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._runtime.context import checkpoint
 from ucl.models.base import PerClassClassifier
-from ucl.models.parameters import COUNT, POSITIVE, Rule
-from ucl.stages.arrays import BoolArray, FloatArray
-from ucl.stages.context import checkpoint
+from ucl.models.constraints import COUNT, POSITIVE, Constraint
 from ucl.stages.features import FeatureMap, PlainFeatures
 from ucl.stages.propagation import top_candidate
 
@@ -29,7 +29,7 @@ class PLSVM(PerClassClassifier):
     coef_ : one weight vector per class.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"regularization": POSITIVE, "max_iter": COUNT}
+    _constraints: ClassVar[dict[str, Constraint]] = {"regularization": POSITIVE, "max_iter": COUNT}
 
     def __init__(self, *, regularization: float = 0.1, max_iter: int = 1000) -> None:
         self.regularization = regularization

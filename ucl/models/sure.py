@@ -4,17 +4,17 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._numerics.ridge import ExactRidge, LandmarkRidge, Ridge
+from ucl._numerics.sampling import sample_rows
+from ucl._numerics.simplex import project_to_candidates
+from ucl._runtime.context import checkpoint
+from ucl._runtime.threads import map_threads, row_blocks
 from ucl.models.base import PerClassClassifier
+from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, SOLVER, Constraint, as_seed
 from ucl.models.kernels import GaussianKernel
-from ucl.models.parameters import COUNT, NON_NEGATIVE, POSITIVE, SOLVER, Rule, as_seed
-from ucl.models.ridge import ExactRidge, LandmarkRidge, Ridge
-from ucl.models.simplex import project_to_candidates
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
-from ucl.stages.context import checkpoint
-from ucl.stages.distances import sample_rows
 from ucl.stages.features import FeatureMap
 from ucl.stages.propagation import unpack
-from ucl.stages.threads import map_threads, row_blocks
 
 _BANDWIDTH_ROWS = 200
 
@@ -46,7 +46,7 @@ class SURE(PerClassClassifier):
     notes_ : sentences on what was approximated.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
+    _constraints: ClassVar[dict[str, Constraint]] = {
         "guidance": NON_NEGATIVE,
         "ridge": POSITIVE,
         "n_rounds": COUNT,

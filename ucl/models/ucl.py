@@ -4,20 +4,20 @@ from typing import Any, ClassVar
 
 from sklearn.base import clone
 
+from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl.models.base import PartialLabelClassifier, PerClassClassifier
-from ucl.models.parameters import (
+from ucl.models.constraints import (
     COUNT,
     FRACTION,
     POSITIVE,
     POSITIVE_FRACTION,
     SOLVER,
-    Rule,
+    Constraint,
     as_seed,
     check_parameters,
     one_of,
 )
 from ucl.models.sure import SURE
-from ucl.stages.arrays import BoolArray, FloatArray
 from ucl.stages.partition import STRATEGIES
 from ucl.stages.prototypes import CLUSTERINGS
 from ucl.stages.runner import StageParameters, Stages
@@ -49,7 +49,7 @@ class UCL(PartialLabelClassifier):
     notes_ : sentences on every approximation, cap and fallback of this fit.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
+    _constraints: ClassVar[dict[str, Constraint]] = {
         "n_neighbors": COUNT,
         "sigma": POSITIVE,
         "beta": FRACTION,
@@ -59,7 +59,9 @@ class UCL(PartialLabelClassifier):
         "rho": POSITIVE_FRACTION,
         "partition": one_of(*STRATEGIES),
         "clustering": one_of(*CLUSTERINGS),
-        "classifier": Rule(lambda value: isinstance(value, PerClassClassifier | None), "None, a SURE, PLKNN or PLSVM"),
+        "classifier": Constraint(
+            lambda value: isinstance(value, PerClassClassifier | None), "None, a SURE, PLKNN or PLSVM"
+        ),
         "solver": SOLVER,
     }
 
@@ -135,5 +137,5 @@ class UCL(PartialLabelClassifier):
         classifier = SURE(random_state=seed) if self.classifier is None else clone(self.classifier)
         if self.solver == "exact" and isinstance(classifier, SURE):
             classifier.set_params(solver="exact")
-        check_parameters(classifier, classifier._rules)
+        check_parameters(classifier, classifier._constraints)
         return classifier

@@ -4,12 +4,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ucl._numerics.arrays import FloatArray
 from ucl.models.base import PerClassClassifier
+from ucl.models.constraints import SWITCH, Constraint
 from ucl.models.cooccurrence import explanation_shares
-from ucl.models.parameters import SWITCH, Rule
 from ucl.models.sure import SURE
 from ucl.models.ucl import UCL
-from ucl.stages.arrays import FloatArray
 from ucl.stages.features import FeatureMap, PlainFeatures
 from ucl.stages.runner import Stages
 
@@ -28,8 +28,8 @@ class UCLPlus(UCL):
     cooccurrence : in every retraining round, favour the candidate that best explains the rest of its set.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = UCL._rules | {
-        "classifier": Rule(lambda value: isinstance(value, SURE | None), "None or a SURE"),
+    _constraints: ClassVar[dict[str, Constraint]] = UCL._constraints | {
+        "classifier": Constraint(lambda value: isinstance(value, SURE | None), "None or a SURE"),
         "blend": SWITCH,
         "cooccurrence": SWITCH,
     }

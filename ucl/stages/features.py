@@ -6,8 +6,8 @@ from typing import Protocol
 
 import numpy as np
 
-from ucl.stages.arrays import FloatArray
-from ucl.stages.distances import distances
+from ucl._numerics.arrays import FloatArray
+from ucl._numerics.distances import distances
 from ucl.stages.partition import Region
 from ucl.stages.prototypes import ClassPrototypes
 

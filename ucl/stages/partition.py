@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from ucl.stages.arrays import FloatArray, IntArray
+from ucl._numerics.arrays import FloatArray, IntArray
 
 STRATEGIES = ("pun", "pn", "none")
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
-from ucl.stages.context import checkpoint
-from ucl.stages.graph import Neighbours
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._numerics.neighbours import Neighbours
+from ucl._runtime.context import checkpoint
 
 TOLERANCE = 1e-4
 MAX_ROUNDS = 100

@@ -1,15 +1,15 @@
 """Stage 4: every region is clustered, and a cluster's mean is a prototype (Eq. 5)."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ucl.stages.arrays import FloatArray, IntArray
-from ucl.stages.kmeans import cluster_means, kmeans
+from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.kmeans import cluster_means, kmeans
+from ucl._numerics.sampling import ceil_share
+from ucl._numerics.spectral import AffinityFactor, columns_needed, dense_embedding, landmarks_needed
 from ucl.stages.partition import Region
-from ucl.stages.spectral import AffinityFactor, columns_needed, dense_embedding, landmarks_needed
 
 CLUSTERINGS = ("spectral", "kmeans")
 _LONE_REGION_CLUSTERS = 50
@@ -51,11 +51,6 @@ class ClassPrototypes:
     def members(self) -> list[IntArray]:
         parts = self.clusters.values()
         return [part.rows[part.labels == label] for part in parts for label in range(len(part.centres))]
-
-
-def ceil_share(ratio: float, size: int) -> int:
-    """⌈ratio · size⌉ without float noise: 0.14 · 50 is 7, not 8."""
-    return max(math.ceil(round(ratio * size, 9)), min(size, 1))
 
 
 def cluster_counts(sizes: Sequence[int], rho: float) -> dict[Region, int]:

@@ -7,18 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
-from ucl.stages.cache import Key, digest
-from ucl.stages.context import cached, is_cached
-from ucl.stages.distances import mean_distance, sample_rows
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._numerics.distances import mean_distance
+from ucl._numerics.neighbours import Neighbours, find_neighbours
+from ucl._numerics.sampling import sample_rows
+from ucl._numerics.spectral import AffinityFactor, factor_affinity
+from ucl._runtime.cache import Key, digest
+from ucl._runtime.context import cached, is_cached
+from ucl._runtime.lazy import lazy
+from ucl._runtime.threads import map_threads, single_threaded_blas
 from ucl.stages.features import PrototypeFeatures, prototype_features
-from ucl.stages.graph import Neighbours, edge_weights, find_neighbours
-from ucl.stages.lazy import lazy
+from ucl.stages.graph import edge_weights
 from ucl.stages.partition import Region, partition
 from ucl.stages.propagation import Propagation, propagate
 from ucl.stages.prototypes import ClassPrototypes, Clusters, cluster_counts, cluster_region, factor_size
-from ucl.stages.spectral import AffinityFactor, factor_affinity
-from ucl.stages.threads import map_threads, single_threaded_blas
 
 # One search serves every position of the k slider.
 _SEARCHED_NEIGHBOURS = 50

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ucl._numerics.arrays import IntArray
 from ucl.datasets.readers.label_text import class_name, natural_order
 from ucl.datasets.record import DatasetError
-from ucl.stages.arrays import IntArray
 
 _ONLY_TRAINED = ("", "-1", "train", "nan")
 _MOST_FOLDS = 100

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.folds import number_folds
 from ucl.datasets.readers.headings import class_of_flag
@@ -15,7 +16,6 @@ from ucl.datasets.readers.options import ReadOptions, Role, listed, single
 from ucl.datasets.readers.roles import infer_roles
 from ucl.datasets.readers.table import MISSING, Table, tidy
 from ucl.datasets.record import UNKNOWN, Dataset, DatasetError
-from ucl.stages.arrays import BoolArray, FloatArray
 
 
 def dataset_from_table(table: Table, name: str, options: ReadOptions) -> Dataset:

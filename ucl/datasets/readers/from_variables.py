@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from ucl._numerics.arrays import FloatArray, IntArray
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.folds import number_folds
 from ucl.datasets.readers.headings import role_of_heading, squeezed
 from ucl.datasets.readers.label_arrays import as_array, as_numbers, indicator, per_row, read_truth
 from ucl.datasets.readers.options import ReadOptions, Role, listed, single
 from ucl.datasets.record import UNKNOWN, Dataset, DatasetError
-from ucl.stages.arrays import FloatArray, IntArray
 
 Variables = Mapping[str, Any]
 _SPLIT = re.compile(r"^(train|test)(?:ing)?|(train|test)$")

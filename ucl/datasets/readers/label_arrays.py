@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.label_text import class_name, natural_order
 from ucl.datasets.record import UNKNOWN, Dataset, DatasetError
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
 
 
 def as_array(name: str, value: Any) -> np.ndarray:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl.datasets.readers.table import MISSING, Table
 from ucl.datasets.record import DatasetError
-from ucl.stages.arrays import BoolArray, FloatArray
 
 YES = ("1", "1.0", "1,0", "+1", "true", "yes", "y", "x", "t", "✓")
 NO = ("0", "0.0", "0,0", "-1", "-1.0", "false", "no", "n", "f", "")

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ucl._numerics.arrays import BoolArray, IntArray
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.headings import role_of_heading
 from ucl.datasets.readers.options import Role, quoted
 from ucl.datasets.record import DatasetError
-from ucl.stages.arrays import BoolArray, IntArray
 
 NumberedRow = tuple[int, Sequence[str]]
 TEXT = pd.StringDtype("pyarrow")

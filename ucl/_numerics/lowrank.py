@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import get_lapack_funcs
 
-from ucl.stages.arrays import FloatArray
+from ucl._numerics.arrays import FloatArray
 
 
 def inverse_root(matrix: FloatArray, jitter: float) -> FloatArray:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ucl.stages.arrays import BoolArray, FloatArray
+from ucl._numerics.arrays import BoolArray, FloatArray
 
 
 def project_to_candidates(values: FloatArray, candidates: BoolArray) -> FloatArray:

@@ -9,8 +9,8 @@ from typing import Protocol
 import numpy as np
 from scipy.linalg import cho_solve, solve_triangular
 
-from ucl.stages.arrays import FloatArray, IntArray
-from ucl.stages.lowrank import inverse_root
+from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.lowrank import inverse_root
 
 
 class Ridge(Protocol):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ucl.stages.arrays import FloatArray, IntArray
-from ucl.stages.threads import row_blocks
+from ucl._numerics.arrays import FloatArray
+from ucl._runtime.threads import row_blocks
 
 
 def squared_distances(A: FloatArray, B: FloatArray, dtype: type = np.float64, unit: float = 1.0) -> FloatArray:
@@ -49,10 +49,3 @@ def mean_distance(X: FloatArray) -> float:
         total += (upper[:, :size].sum() - np.trace(upper)) / 2 + upper[:, size:].sum()
     mean = total / max(len(X) * (len(X) - 1) / 2, 1)
     return float(mean) if mean > 1e-12 * np.abs(X).max(initial=1e-100) else 1.0
-
-
-def sample_rows(n_rows: int, size: int, seed: int) -> IntArray:
-    """At most `size` distinct row numbers, in order."""
-    if n_rows <= size:
-        return np.arange(n_rows)
-    return np.sort(np.random.default_rng(seed).choice(n_rows, size, replace=False))

@@ -6,14 +6,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from ucl.models.kernel_classifier import KernelClassifier
-from ucl.models.parameters import COUNT, POSITIVE, Rule
-from ucl.models.reconstruction import convex_weights
-from ucl.models.ridge import ExactRidge
-from ucl.models.simplex import project_to_candidates
-from ucl.stages.arrays import BoolArray, FloatArray
-from ucl.stages.context import checkpoint
-from ucl.stages.graph import Neighbours, find_neighbours
+from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.neighbours import Neighbours, find_neighbours
+from ucl._numerics.reconstruction import convex_weights
+from ucl._numerics.ridge import ExactRidge
+from ucl._numerics.simplex import project_to_candidates
+from ucl._runtime.context import checkpoint
+from ucl.models.baselines.kernel_classifier import KernelClassifier
+from ucl.models.constraints import COUNT, POSITIVE, Constraint
 from ucl.stages.propagation import uniform_confidence
 
 
@@ -34,7 +34,7 @@ class AGGD(KernelClassifier):
     objective_ : the objective after each round; it never rises.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
+    _constraints: ClassVar[dict[str, Constraint]] = {
         "n_neighbors": COUNT,
         "n_rounds": COUNT,
         "feature_weight": POSITIVE,

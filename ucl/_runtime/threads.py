@@ -16,7 +16,7 @@ import joblib
 import scipy.linalg  # noqa: F401  (its BLAS must be loaded before the controller looks for libraries)
 from threadpoolctl import ThreadpoolController
 
-from ucl.stages.context import checkpoint
+from ucl._runtime.context import checkpoint
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import eigh
 
-from ucl.stages.arrays import FloatArray, IntArray
-from ucl.stages.distances import gaussian_kernel, sample_rows
-from ucl.stages.lowrank import inverse_root
-from ucl.stages.threads import map_threads, row_blocks
+from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.distances import gaussian_kernel
+from ucl._numerics.lowrank import inverse_root
+from ucl._numerics.sampling import sample_rows
+from ucl._runtime.threads import map_threads, row_blocks
 
 # Below this share of the affinity's diagonal, the factor's eigenvectors no longer resemble the true ones.
 _MIN_CAPTURED = 0.5

@@ -7,12 +7,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import splu
 
-from ucl.models.kernel_classifier import KernelClassifier
-from ucl.models.parameters import COUNT, NON_NEGATIVE, POSITIVE, Rule
-from ucl.models.ridge import ExactRidge
-from ucl.stages.arrays import BoolArray, FloatArray
-from ucl.stages.context import checkpoint
-from ucl.stages.graph import find_neighbours
+from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.neighbours import find_neighbours
+from ucl._numerics.ridge import ExactRidge
+from ucl._runtime.context import checkpoint
+from ucl.models.baselines.kernel_classifier import KernelClassifier
+from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint
 
 _MAX_ROUNDS = 100
 
@@ -35,7 +35,7 @@ class PLLE(KernelClassifier):
     objective_ : the regression's objective at the start and after each round; it never rises.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
+    _constraints: ClassVar[dict[str, Constraint]] = {
         "n_neighbors": COUNT,
         "smoothing": NON_NEGATIVE,
         "width": POSITIVE,

@@ -5,11 +5,11 @@ from typing import ClassVar
 import numpy as np
 from sklearn.preprocessing import normalize
 
+from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.neighbours import Neighbours, find_neighbours, query_neighbours
+from ucl._numerics.reconstruction import non_negative_weights
 from ucl.models.base import PartialLabelClassifier
-from ucl.models.parameters import COUNT, FRACTION, SWITCH, Rule
-from ucl.models.reconstruction import non_negative_weights
-from ucl.stages.arrays import BoolArray, FloatArray
-from ucl.stages.graph import Neighbours, find_neighbours, query_neighbours
+from ucl.models.constraints import COUNT, FRACTION, SWITCH, Constraint
 from ucl.stages.propagation import propagate, top_candidate, uniform_confidence
 
 
@@ -29,7 +29,7 @@ class IPAL(PartialLabelClassifier):
     labels_ : (n,) the training rows' resolved classes, once each class's mass is restored.
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
+    _constraints: ClassVar[dict[str, Constraint]] = {
         "n_neighbors": COUNT,
         "alpha": FRACTION,
         "max_rounds": COUNT,

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from sklearn.preprocessing import StandardScaler
 
-from ucl.models.parameters import BELOW_ONE, COUNT, POSITIVE_FRACTION, Rule
-from ucl.models.reducer import LinearReducer, rank_vote
-from ucl.stages.arrays import BoolArray, FloatArray
-from ucl.stages.graph import find_neighbours
+from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.neighbours import find_neighbours
+from ucl.models.baselines.reducer import LinearReducer, rank_vote
+from ucl.models.constraints import BELOW_ONE, COUNT, POSITIVE_FRACTION, Constraint
 from ucl.stages.propagation import uniform_confidence
 
 
@@ -29,7 +29,7 @@ class CENDA(LinearReducer):
     confidence_ : (n, L).
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {
+    _constraints: ClassVar[dict[str, Constraint]] = {
         "threshold": POSITIVE_FRACTION,
         "mu": BELOW_ONE,
         "n_neighbors": COUNT,

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.models.base import PartialLabelEstimator
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
 
 
 class LinearReducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartialLabelEstimator):

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.cluster import kmeans_plusplus
 
-from ucl.stages.arrays import FloatArray, IntArray
-from ucl.stages.distances import sample_rows
-from ucl.stages.threads import row_blocks
+from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.sampling import sample_rows
+from ucl._runtime.threads import row_blocks
 
 _EXACT_STARTS = 5
 _EXACT_ROUNDS = 300

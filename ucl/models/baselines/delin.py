@@ -5,12 +5,12 @@ from typing import ClassVar
 import numpy as np
 from scipy.linalg import eigh
 
-from ucl.models.parameters import COUNT, POSITIVE_FRACTION, Rule
-from ucl.models.reducer import LinearReducer, rank_vote
-from ucl.stages.arrays import BoolArray, FloatArray, IntArray
-from ucl.stages.graph import find_neighbours
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._numerics.neighbours import find_neighbours
+from ucl._numerics.sampling import ceil_share
+from ucl.models.baselines.reducer import LinearReducer, rank_vote
+from ucl.models.constraints import COUNT, POSITIVE_FRACTION, Constraint
 from ucl.stages.propagation import top_candidate, uniform_confidence
-from ucl.stages.prototypes import ceil_share
 
 
 class DELIN(LinearReducer):
@@ -30,7 +30,11 @@ class DELIN(LinearReducer):
     confidence_ : (n, L).
     """
 
-    _rules: ClassVar[dict[str, Rule]] = {"ratio": POSITIVE_FRACTION, "n_neighbors": COUNT, "max_rounds": COUNT}
+    _constraints: ClassVar[dict[str, Constraint]] = {
+        "ratio": POSITIVE_FRACTION,
+        "n_neighbors": COUNT,
+        "max_rounds": COUNT,
+    }
 
     def __init__(self, *, ratio: float = 0.6, n_neighbors: int = 8, max_rounds: int = 75) -> None:
         self.ratio = ratio

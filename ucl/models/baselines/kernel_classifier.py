@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ucl._numerics.arrays import FloatArray
+from ucl._runtime.threads import row_blocks
 from ucl.models.base import PartialLabelClassifier
 from ucl.models.kernels import GaussianKernel
-from ucl.stages.arrays import FloatArray
 from ucl.stages.features import PlainFeatures
-from ucl.stages.threads import row_blocks
 
 MAX_DENSE_ROWS = 20_000
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import lsq_linear, nnls
 
-from ucl.stages.arrays import FloatArray
+from ucl._numerics.arrays import FloatArray
 
 
 def non_negative_weights(parts: FloatArray, target: FloatArray) -> FloatArray:

@@ -1,4 +1,4 @@
-"""Rules for constructor arguments, checked at `fit` as scikit-learn expects."""
+"""Constraints on constructor arguments, checked at `fit` as scikit-learn expects."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 from sklearn.utils import check_random_state
 
 
-class Rule(NamedTuple):
+class Constraint(NamedTuple):
     accepts: Callable[[Any], bool]
     expected: str
 
 
-def _number(accepts: Callable[[Any], bool], expected: str) -> Rule:
-    return Rule(lambda value: isinstance(value, Real) and math.isfinite(value) and accepts(value), expected)
+def _number(accepts: Callable[[Any], bool], expected: str) -> Constraint:
+    return Constraint(lambda value: isinstance(value, Real) and math.isfinite(value) and accepts(value), expected)
 
 
-def one_of(*options: object) -> Rule:
-    return Rule(lambda value: value in options, "one of " + ", ".join(map(repr, options)))
+def one_of(*options: object) -> Constraint:
+    return Constraint(lambda value: value in options, "one of " + ", ".join(map(repr, options)))
 
 
 COUNT = _number(lambda value: value >= 1 and isinstance(value, Integral), "a whole number of at least 1")
@@ -31,11 +31,11 @@ SWITCH = one_of(True, False)
 SOLVER = one_of("auto", "exact")
 
 
-def check_parameters(estimator: object, rules: Mapping[str, Rule]) -> None:
-    for name, rule in rules.items():
+def check_parameters(estimator: object, constraints: Mapping[str, Constraint]) -> None:
+    for name, constraint in constraints.items():
         value = getattr(estimator, name)
-        if not rule.accepts(value):
-            raise ValueError(f"{type(estimator).__name__}'s {name} must be {rule.expected}; got {value!r}.")
+        if not constraint.accepts(value):
+            raise ValueError(f"{type(estimator).__name__}'s {name} must be {constraint.expected}; got {value!r}.")
 
 
 def as_seed(random_state: Any) -> int:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
-from ucl.stages.cache import Key, StageCache
+from ucl._runtime.cache import Key, StageCache
 
 T = TypeVar("T")
 Observer = Callable[[str, float], None]

@@ -1,0 +1,11 @@
+from .models.baselines.aggd import AGGD as AGGD
+from .models.baselines.cenda import CENDA as CENDA
+from .models.baselines.delin import DELIN as DELIN
+from .models.baselines.ipal import IPAL as IPAL
+from .models.baselines.plle import PLLE as PLLE
+from .models.lift import LIFT as LIFT
+from .models.plknn import PLKNN as PLKNN
+from .models.plsvm import PLSVM as PLSVM
+from .models.sure import SURE as SURE
+from .models.ucl import UCL as UCL
+from .models.uclplus import UCLPlus as UCLPlus

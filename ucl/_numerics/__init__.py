@@ -1,0 +1,1 @@
+"""Distances, neighbours, clustering and regression, with no knowledge of partial labels. Internal."""

@@ -1,0 +1,1 @@
+"""What surrounds a fit without changing its result: cache, progress, cancellation and threads. Internal."""

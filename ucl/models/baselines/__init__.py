@@ -1,0 +1,1 @@
+"""The methods that UCL is only compared with. Import them from `ucl`."""
