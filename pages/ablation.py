@@ -7,11 +7,11 @@ from ucl.dashboard import controls, mistakes, studies, text, views
 from ucl.dashboard.chart import chart
 from ucl.dashboard.state import change, session
 from ucl.dashboard.visit import current
-from ucl.experiments import summaries
-from ucl.experiments.cells import Outcome
-from ucl.experiments.oracle import ORACLE
-from ucl.experiments.settings import CLASSIFIERS, Settings
-from ucl.experiments.studies import PLAIN, STRATEGY_TITLES, ablation
+from ucl.experiments.results import summaries
+from ucl.experiments.setup.settings import CLASSIFIERS, Settings
+from ucl.experiments.studies.designs import PLAIN, STRATEGY_TITLES, ablation
+from ucl.experiments.studies.tasks import Outcome
+from ucl.experiments.trials.oracle import ORACLE
 from ucl.export.reports import ablation_table
 from ucl.figures import experiments, maps
 

@@ -6,10 +6,10 @@ import streamlit as st
 from ucl.dashboard import live, mistakes, scores, text, views
 from ucl.dashboard.chart import chart
 from ucl.dashboard.visit import current
-from ucl.experiments.methods import plain_counterpart, title_of
-from ucl.experiments.metrics import METRICS
-from ucl.experiments.significance import corrected_paired
-from ucl.experiments.trial import Trial
+from ucl.experiments.results.significance import corrected_paired
+from ucl.experiments.setup.methods import plain_counterpart, title_of
+from ucl.experiments.trials.metrics import METRICS
+from ucl.experiments.trials.trial import Trial
 from ucl.figures.experiments import fold_strip
 
 visit = current()

@@ -6,12 +6,12 @@ import streamlit as st
 from ucl.dashboard import controls, studies, text
 from ucl.dashboard.chart import chart
 from ucl.dashboard.visit import current
-from ucl.experiments import summaries
-from ucl.experiments.methods import COSTLY_SECONDS, METHODS, describe_seconds
-from ucl.experiments.metrics import METRICS
-from ucl.experiments.published import CITATION
-from ucl.experiments.settings import PREPROCESSING
-from ucl.experiments.studies import comparison
+from ucl.experiments.paper.published import CITATION
+from ucl.experiments.results import summaries
+from ucl.experiments.setup.methods import COSTLY_SECONDS, METHODS, describe_seconds
+from ucl.experiments.setup.settings import PREPROCESSING
+from ucl.experiments.studies.designs import comparison
+from ucl.experiments.trials.metrics import METRICS
 from ucl.export.reports import comparison_table
 from ucl.figures.experiments import method_scores
 

@@ -9,7 +9,7 @@ from ucl.dashboard.state import change
 from ucl.dashboard.visit import Visit, current_if_any
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import summary
-from ucl.experiments.settings import MAX_SEED, PREPROCESSING
+from ucl.experiments.setup.settings import MAX_SEED, PREPROCESSING
 from ucl.figures import stages
 
 

@@ -11,9 +11,9 @@ from ucl.dashboard.state import session
 from ucl.dashboard.visit import canvas_for, lay_out
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import Dataset, content_key, take_rows
-from ucl.experiments import multilabel
-from ucl.experiments.preparation import SUBSAMPLE_ROWS, make_folds
-from ucl.experiments.settings import UPLOAD, Settings
+from ucl.experiments.setup.preparation import SUBSAMPLE_ROWS, make_folds
+from ucl.experiments.setup.settings import UPLOAD, Settings
+from ucl.experiments.trials import multilabel
 from ucl.export.reports import multilabel_table
 from ucl.figures.maps import prototype_map
 from ucl.models.lift import label_prototypes

@@ -5,8 +5,8 @@ import streamlit as st
 from ucl.dashboard import live, scores, text, views
 from ucl.dashboard.chart import chart
 from ucl.dashboard.visit import current
-from ucl.experiments.methods import title_of
-from ucl.experiments.metrics import METRICS
+from ucl.experiments.setup.methods import title_of
+from ucl.experiments.trials.metrics import METRICS
 from ucl.figures.experiments import fold_strip
 
 MAP_HEIGHT = 295

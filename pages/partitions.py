@@ -6,7 +6,7 @@ import streamlit as st
 from ucl.dashboard import text, views
 from ucl.dashboard.chart import chart
 from ucl.dashboard.visit import current
-from ucl.experiments.metrics import purity
+from ucl.experiments.trials.metrics import purity
 from ucl.figures import stages
 from ucl.figures.style import REGION_MARKS
 from ucl.stages.partition import Region

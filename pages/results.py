@@ -10,8 +10,8 @@ from ucl.dashboard.visit import current
 from ucl.datasets.readers.dispatch import read_new_rows
 from ucl.datasets.readers.options import listed
 from ucl.datasets.record import DatasetError
-from ucl.experiments.resolution import predict_rows, resolve_labels
-from ucl.experiments.settings import UPLOAD
+from ucl.experiments.setup.settings import UPLOAD
+from ucl.experiments.trials.resolution import predict_rows, resolve_labels
 from ucl.export.script import python_script
 
 SHOWN_ROWS = 200

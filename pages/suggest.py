@@ -6,9 +6,9 @@ import streamlit as st
 from ucl.dashboard import live, text
 from ucl.dashboard.state import adopt, session
 from ucl.dashboard.visit import current
-from ucl.experiments import suggestion
-from ucl.experiments.methods import estimate_seconds
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.methods import estimate_seconds
+from ucl.experiments.studies import suggestion
+from ucl.experiments.trials.trial import Trial
 
 source = current().trial.source
 # The search starts from the defaults, so moving a slider, or accepting, does not restart it.

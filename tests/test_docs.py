@@ -12,7 +12,7 @@ from ucl.cli import main
 from ucl.dashboard import address, course
 from ucl.datasets import read_dataset
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.settings import Settings
+from ucl.experiments.setup.settings import Settings
 from ucl.export.tables import TEMPLATE
 
 ROOT = Path(__file__).parents[1]

@@ -5,8 +5,8 @@ import numpy as np
 from ucl.datasets.catalog import CATALOG, load_dataset
 from ucl.embedding.layouts import SHIPPED, layout_key
 from ucl.embedding.umap_worker import umap_layout
-from ucl.experiments.preparation import preprocess, preprocessing_steps
-from ucl.experiments.settings import PREPROCESSING
+from ucl.experiments.setup.preparation import preprocess, preprocessing_steps
+from ucl.experiments.setup.settings import PREPROCESSING
 
 
 def main() -> None:

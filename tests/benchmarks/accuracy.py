@@ -9,9 +9,9 @@ import pandas as pd
 from ucl._runtime.cache import StageCache
 from ucl._runtime.context import working_with
 from ucl.datasets import load_dataset
-from ucl.experiments import suggestion
-from ucl.experiments.settings import Settings
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.studies import suggestion
+from ucl.experiments.trials.trial import Trial
 
 REAL = ("lost", "msrcv2", "birdsong")
 PLUS = {

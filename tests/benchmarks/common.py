@@ -8,7 +8,7 @@ import numpy as np
 
 from ucl._runtime.context import working_with
 from ucl.datasets import Dataset
-from ucl.experiments.preparation import make_folds, preprocess, preprocessing_steps
+from ucl.experiments.setup.preparation import make_folds, preprocess, preprocessing_steps
 
 STAGES = ("neighbours", "propagation", "prototypes", "classifier", "retraining", "scores")
 

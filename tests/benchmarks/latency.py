@@ -10,7 +10,7 @@ import numpy as np
 
 from tests.benchmarks.common import synthetic
 from tests.browser.driver import Visitor, launch, serve
-from ucl.experiments.parameters import MODEL_PARAMETERS
+from ucl._parameters import MODEL_PARAMETERS
 
 # Each view's time is that of the first frame after its last change.
 _WATCH = """() => {

@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from ucl.cli import main
-from ucl.experiments.cells import tidy
-from ucl.experiments.result_file import parse_results
+from ucl.experiments.results.result_file import parse_results
+from ucl.experiments.studies.tasks import tidy
 from ucl.export.tables import TEMPLATE
 
 SWEEP = ["sweep", "glass", "--vary", "rho=0.1,0.3", "--folds", "4"]

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ucl.dashboard.address import _KEYS, View, from_query, to_query
-from ucl.experiments.settings import Settings
+from ucl.experiments.setup.settings import Settings
 
 RELEASED_LINK = (
     "v=1&dataset=moons&overlap=0.5&p=0.8&epsilon=0.7&subsample=0&truth=0&preprocessing=none&seed=4&folds=5&method=ucl-plus"

@@ -2,8 +2,8 @@ import pytest
 
 from ucl.dashboard import course
 from ucl.dashboard.equations import worked_equations
-from ucl.experiments.settings import Settings
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials.trial import Trial
 
 LESSONS, PROBLEMS = course.read_lessons()
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from ucl.datasets import DatasetError, read_dataset
-from ucl.experiments.settings import Settings
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials.trial import Trial
 
 
 @pytest.fixture(scope="module")

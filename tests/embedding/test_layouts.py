@@ -7,8 +7,8 @@ from sklearn.manifold import trustworthiness
 from ucl.datasets import load_dataset
 from ucl.datasets.catalog import CATALOG
 from ucl.embedding.layouts import Layouts, layout_key, places_of_groups, principal_plane
-from ucl.experiments.settings import Settings
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials.trial import Trial
 
 
 @pytest.mark.parametrize("name", [name for name, entry in CATALOG.items() if entry.load])

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from ucl.experiments import summaries
-from ucl.experiments.cells import tidy
-from ucl.experiments.published import published_accuracy
-from ucl.experiments.result_file import ResultFile, ResultFileError, parse_results
-from ucl.experiments.significance import corrected_paired, two_sample
+from ucl.experiments.paper.published import published_accuracy
+from ucl.experiments.results import summaries
+from ucl.experiments.results.result_file import ResultFile, ResultFileError, parse_results
+from ucl.experiments.results.significance import corrected_paired, two_sample
+from ucl.experiments.studies.tasks import tidy
 
 A, B = (pd.Series(own) for own in np.random.default_rng(0).normal([[0.8], [0.77]], 0.03, size=(2, 10)))
 HEADER = b'{"format": "ucl-results", "version": 1}\n'

@@ -8,14 +8,14 @@ from tests.benchmarks.common import synthetic
 from ucl._runtime.cache import StageCache
 from ucl._runtime.context import working_with
 from ucl.datasets import load_dataset
-from ucl.experiments import studies, suggestion
-from ucl.experiments.cells import compute, plan_cells, tidy_outcomes
-from ucl.experiments.methods import METHODS
-from ucl.experiments.metrics import disambiguation_accuracy
-from ucl.experiments.preparation import prepare
-from ucl.experiments.resolution import resolve_labels
-from ucl.experiments.settings import Settings
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.methods import METHODS
+from ucl.experiments.setup.preparation import prepare
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.studies import designs, suggestion
+from ucl.experiments.studies.tasks import compute, plan_cells, tidy_outcomes
+from ucl.experiments.trials.metrics import disambiguation_accuracy
+from ucl.experiments.trials.resolution import resolve_labels
+from ucl.experiments.trials.trial import Trial
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +66,7 @@ def test_large_data_is_subsampled_unless_told_otherwise():
 
 def test_a_sweep_shares_the_stages_that_it_leaves_alone(glass):
     cache = StageCache(2**27)
-    cells = plan_cells(studies.sweep(Settings(n_folds=3), "alpha", [0, 0.5, 1]), glass)
+    cells = plan_cells(designs.sweep(Settings(n_folds=3), "alpha", [0, 0.5, 1]), glass)
     with working_with(cache):
         list(map(compute, cells))
         first = Counter(cache.computed)
@@ -77,19 +77,19 @@ def test_a_sweep_shares_the_stages_that_it_leaves_alone(glass):
 
 
 def test_a_grid_leaves_out_crossed_thresholds():
-    runs = studies.grid(Settings(), {"tau_high": [0.3, 0.6], "tau_low": [0.3, 0.5]})
+    runs = designs.grid(Settings(), {"tau_high": [0.3, 0.6], "tau_low": [0.3, 0.5]})
     assert [(run.settings.tau_high, run.settings.tau_low) for run in runs] == [(0.3, 0.3), (0.6, 0.3), (0.6, 0.5)]
 
 
 def test_the_papers_setup_gives_unit_rows_to_ucl_alone():
     for papers_setup, expected in ((True, ["unit", "standardize"]), (False, ["auto", "auto"])):
         assert [
-            run.settings.preprocessing for run in studies.comparison(Settings(), ["ucl", "sure"], papers_setup)
+            run.settings.preprocessing for run in designs.comparison(Settings(), ["ucl", "sure"], papers_setup)
         ] == expected
 
 
 def test_a_failed_cell_does_not_lose_the_others(zoo):
-    cells = tidy_outcomes(map(compute, plan_cells(studies.ablation(Settings(n_folds=2), True), replace(zoo, y=None))))
+    cells = tidy_outcomes(map(compute, plan_cells(designs.ablation(Settings(n_folds=2), True), replace(zoo, y=None))))
     failed = cells["error"] != ""
     assert set(cells.loc[failed, "partition"]) == {"oracle"}
     assert cells.loc[~failed, "covering"].count() == 8

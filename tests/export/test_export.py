@@ -9,8 +9,8 @@ import pytest
 
 from tests.benchmarks.common import synthetic
 from ucl.datasets import load_dataset, read_dataset
-from ucl.experiments.settings import Settings
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials.trial import Trial
 from ucl.export.files import write_atomically
 from ucl.export.script import python_script
 from ucl.export.tables import TEMPLATE, to_csv, to_latex

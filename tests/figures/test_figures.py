@@ -7,10 +7,11 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 
-from ucl.experiments import studies, summaries
-from ucl.experiments.cells import compute, plan_cells, tidy_outcomes
-from ucl.experiments.settings import Settings
-from ucl.experiments.trial import Trial
+from ucl.experiments.results import summaries
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.studies import designs
+from ucl.experiments.studies.tasks import compute, plan_cells, tidy_outcomes
+from ucl.experiments.trials.trial import Trial
 from ucl.figures import experiments, maps, stages
 from ucl.figures.canvas import Canvas, describe_rows
 from ucl.figures.serialize import to_json
@@ -26,7 +27,7 @@ def figures(glass):
     canvas = Canvas(trial.X[:, :2], "key", "caption", describe_rows(trial.data), y == 0, 3, {4: 0.7, 5: 0.3})
     sweep, ablation = (
         tidy_outcomes(map(compute, plan_cells(runs, glass)))
-        for runs in (studies.sweep(trial.settings, "sigma", [0.5, 1]), studies.ablation(trial.settings, True))
+        for runs in (designs.sweep(trial.settings, "sigma", [0.5, 1]), designs.ablation(trial.settings, True))
     )
     table = summaries.against(ablation, "P/U/N").assign(published="0.5 ± 0.1")
     return [

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ucl import AGGD, CENDA, DELIN, IPAL, PLKNN, PLLE, PLSVM, SURE, UCL, UCLPlus
-from ucl.experiments.parameters import MODEL_PARAMETERS
+from ucl._parameters import MODEL_PARAMETERS
 
 CLASSIFIERS = [UCL(), UCLPlus(), SURE(), PLKNN(), PLSVM(max_iter=100), IPAL(unit_rows=False), AGGD(n_rounds=2), PLLE()]
 REDUCERS = [CENDA(n_rounds=3), DELIN(max_rounds=3)]

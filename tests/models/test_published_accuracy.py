@@ -6,8 +6,8 @@ from sklearn.preprocessing import scale
 
 from ucl import PLKNN
 from ucl.datasets import load_dataset
-from ucl.experiments.settings import Settings
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials.trial import Trial
 
 
 def accuracy(data, **changes):

@@ -7,9 +7,9 @@ import pytest
 
 from ucl.dashboard import course
 from ucl.dashboard.address import from_query
-from ucl.experiments.preparation import load_built_in
-from ucl.experiments.settings import Settings
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.preparation import load_built_in
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials.trial import Trial
 
 # The means over the folds of accuracy, disambiguation accuracy, the share in U and the number of prototypes.
 LINKS = {

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from ucl.cli import main
 from ucl.dashboard import course
-from ucl.experiments.cells import tidy
-from ucl.experiments.result_file import parse_results
+from ucl.experiments.results.result_file import parse_results
+from ucl.experiments.studies.tasks import tidy
 
 COMMAND = ["evaluate", "zoo", "-m", "ucl", "-m", "sure", "--folds", "3", "--jobs", "1", "-o"]
 

@@ -29,8 +29,8 @@ def inspect(file: str, **options: Any) -> None:
 def disambiguate(file: str, output: Path, predict: Path | None, **options: Any) -> None:
     """Write each row's resolved label, confidence and runner-up, least certain first."""
     from ucl.datasets.readers.dispatch import read_new_rows
-    from ucl.experiments.resolution import predict_rows, resolve_labels
-    from ucl.experiments.trial import Trial
+    from ucl.experiments.trials.resolution import predict_rows, resolve_labels
+    from ucl.experiments.trials.trial import Trial
     from ucl.export.files import write_atomically
     from ucl.export.tables import to_csv
 

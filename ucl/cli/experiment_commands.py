@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ucl._parameters import PARAMETERS
 from ucl.cli.options import (
     OUTPUT,
     live_method_option,
@@ -16,13 +17,12 @@ from ucl.cli.options import (
     settings_from,
     value_type,
 )
-from ucl.experiments.parameters import PARAMETERS
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from ucl.datasets.record import Dataset
-    from ucl.experiments.studies import Run
+    from ucl.experiments.studies.designs import Run
 
 _output_option = click.option(
     "-o", "--output", type=OUTPUT, default="ucl-results.jsonl", help="The result file; resumed if it exists."
@@ -35,10 +35,10 @@ _PARAMETER_NAMES = (
 def _run(plans: list[tuple[list["Run"], "Dataset"]], output: Path, options: dict[str, Any]) -> "pd.DataFrame":
     from tqdm import tqdm
 
-    from ucl.experiments.batch import run_batch
-    from ucl.experiments.cells import plan_cells, tidy
-    from ucl.experiments.methods import costly_runs
-    from ucl.experiments.result_file import ResultFile
+    from ucl.experiments.results.result_file import ResultFile
+    from ucl.experiments.setup.methods import costly_runs
+    from ucl.experiments.studies.batch import run_batch
+    from ucl.experiments.studies.tasks import plan_cells, tidy
 
     cells = [cell for plan in plans for cell in plan_cells(*plan)]
     if not cells:
@@ -58,7 +58,7 @@ def _run(plans: list[tuple[list["Run"], "Dataset"]], output: Path, options: dict
 
 
 def _finish(cells: "pd.DataFrame", output: Path) -> None:
-    from ucl.experiments.summaries import caveats, failures
+    from ucl.experiments.results.summaries import caveats, failures
 
     for caveat in caveats(cells):
         click.echo(caveat)
@@ -93,8 +93,9 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Cross-validate methods on the same folds of built-in datasets or files."""
-    from ucl.experiments import studies, summaries
-    from ucl.experiments.methods import METHODS
+    from ucl.experiments.results import summaries
+    from ucl.experiments.setup.methods import METHODS
+    from ucl.experiments.studies import designs
     from ucl.export import reports
 
     names = list(METHODS) if "all" in methods else list(dict.fromkeys(name.lower() for name in methods))
@@ -107,14 +108,14 @@ def evaluate(
         settings = settings_from(options).moved(dataset=data.name, method=names[0])
         plans.append(
             (
-                studies.ablation(settings, data.y is not None)
+                designs.ablation(settings, data.y is not None)
                 if ablation
-                else studies.comparison(settings, names, papers_setup),
+                else designs.comparison(settings, names, papers_setup),
                 data,
             )
         )
     cells = _run(plans, output, options)
-    reference = studies.STRATEGY_TITLES["pun"] if ablation else plans[0][0][0].variant
+    reference = designs.STRATEGY_TITLES["pun"] if ablation else plans[0][0][0].variant
     for name, own in cells.groupby("dataset", sort=False):
         table, report = (
             summaries.against(own, reference),
@@ -138,7 +139,8 @@ def evaluate(
 @running_options
 def sweep(datasets: tuple[str, ...], vary: tuple[str, ...], output: Path, **options: Any) -> None:
     """Cross-validate UCL along one parameter, or on a grid of two."""
-    from ucl.experiments import studies, summaries
+    from ucl.experiments.results import summaries
+    from ucl.experiments.studies import designs
     from ucl.export import reports
 
     chosen = dict(map(_parse_vary, vary))
@@ -147,13 +149,13 @@ def sweep(datasets: tuple[str, ...], vary: tuple[str, ...], output: Path, **opti
     plans = []
     for data in open_all(datasets, options):
         settings = settings_from(options).moved(dataset=data.name)
-        usual = {name: studies.sweep_values(name, settings, data) for name in chosen}
+        usual = {name: designs.sweep_values(name, settings, data) for name in chosen}
         if not all(usual.values()):
             raise click.UsageError(
                 f"{data.name} has its own candidates, so p, r and ε can't vary. Sweep another parameter."
             )
         values = {name: chosen[name] or usual[name] for name in chosen}
-        plans.append((studies.grid(settings, values), data))
+        plans.append((designs.grid(settings, values), data))
     cells = _run(plans, output, options)
     _show("Mean ± deviation over the folds", reports.sweep_table(cells, summaries.score_column(cells)))
     _finish(cells, output)
@@ -189,7 +191,7 @@ def reproduce(datasets: tuple[str, ...], parts: tuple[str, ...], output: Path, *
     """Rerun the paper's Tables 2, 5 and 6 and Figures 1–3, by default on its datasets that are on this machine."""
     from ucl.cli.paper import write_paper
     from ucl.datasets.catalog import CATALOG
-    from ucl.experiments.reproduction import PAPER_DATASETS, PARTS, paper_runs
+    from ucl.experiments.paper.reproduction import PAPER_DATASETS, PARTS, paper_runs
 
     if not datasets:
         datasets = tuple(name for name in PAPER_DATASETS if not CATALOG[name].missing)

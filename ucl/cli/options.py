@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ucl.experiments.parameters import OVERLAP, PARAMETERS
-from ucl.experiments.settings import CLASSIFIERS, LIVE_METHODS, MAX_SEED, PREPROCESSING, Settings
+from ucl._parameters import OVERLAP, PARAMETERS
+from ucl.experiments.setup.settings import CLASSIFIERS, LIVE_METHODS, MAX_SEED, PREPROCESSING, Settings
 
 if TYPE_CHECKING:
     from ucl.datasets.record import Dataset

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from ucl.experiments import summaries
-from ucl.experiments.reproduction import TABLE_6
+from ucl.experiments.paper.reproduction import TABLE_6
+from ucl.experiments.results import summaries
 from ucl.export import reports
 from ucl.export.files import write_atomically
 from ucl.export.tables import to_csv, to_latex

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from ucl._parameters import OVERLAP, PARAMETERS
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.parameters import OVERLAP, PARAMETERS
-from ucl.experiments.settings import CLASSIFIERS, LIVE_METHODS, MAX_SEED, PREPROCESSING, UPLOAD, Settings
+from ucl.experiments.setup.settings import CLASSIFIERS, LIVE_METHODS, MAX_SEED, PREPROCESSING, UPLOAD, Settings
 from ucl.stages.partition import STRATEGIES
 from ucl.stages.prototypes import CLUSTERINGS
 

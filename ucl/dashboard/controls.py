@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
+from ucl._parameters import OVERLAP, PARAMETERS
 from ucl.dashboard.state import change, session
-from ucl.experiments.methods import METHODS
-from ucl.experiments.parameters import OVERLAP, PARAMETERS
-from ucl.experiments.settings import LIVE_METHODS, PREPROCESSING
+from ucl.experiments.setup.methods import METHODS
+from ucl.experiments.setup.settings import LIVE_METHODS, PREPROCESSING
 
 
 class Binding(NamedTuple):

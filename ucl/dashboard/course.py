@@ -9,12 +9,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ucl._parameters import PARAMETERS
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.metrics import METRICS
-from ucl.experiments.parameters import PARAMETERS
-from ucl.experiments.preparation import load_built_in
-from ucl.experiments.settings import LIVE_METHODS, Settings
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.preparation import load_built_in
+from ucl.experiments.setup.settings import LIVE_METHODS, Settings
+from ucl.experiments.trials.metrics import METRICS
+from ucl.experiments.trials.trial import Trial
 from ucl.paths import ASSETS
 
 LESSONS = ASSETS / "lessons"

@@ -12,7 +12,7 @@ from ucl.dashboard.state import Group, select_group
 from ucl.dashboard.visit import Visit
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import UNKNOWN, row_name
-from ucl.experiments.metrics import top_classes
+from ucl.experiments.trials.metrics import top_classes
 from ucl.figures import stages
 from ucl.figures.style import REGION_MARKS
 from ucl.stages.partition import Region

@@ -7,7 +7,7 @@ import streamlit as st
 from ucl.dashboard import controls, course, sources, text
 from ucl.dashboard.state import change, select_group, set_up
 from ucl.dashboard.visit import Visit
-from ucl.experiments.settings import CLASSIFIERS, Settings
+from ucl.experiments.setup.settings import CLASSIFIERS, Settings
 from ucl.paths import ASSETS
 
 

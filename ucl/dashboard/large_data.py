@@ -7,9 +7,9 @@ import streamlit as st
 from ucl.dashboard import live, text
 from ucl.dashboard.state import change, session
 from ucl.dashboard.visit import Visit
-from ucl.experiments.methods import describe_seconds, estimate_seconds
-from ucl.experiments.preparation import is_too_large_to_be_live
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.methods import describe_seconds, estimate_seconds
+from ucl.experiments.setup.preparation import is_too_large_to_be_live
+from ucl.experiments.trials.trial import Trial
 
 # Each stage's rough place in a large fit's time.
 _STAGE_SPANS = {

@@ -8,9 +8,9 @@ from ucl.dashboard.chart import chart
 from ucl.dashboard.course import Lesson
 from ucl.dashboard.state import adopt, change, session, set_up
 from ucl.dashboard.visit import Visit
-from ucl.experiments.methods import plain_counterpart, title_of
-from ucl.experiments.metrics import METRICS, NEED_TRUTH
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.methods import plain_counterpart, title_of
+from ucl.experiments.trials.metrics import METRICS, NEED_TRUTH
+from ucl.experiments.trials.trial import Trial
 from ucl.figures.experiments import fold_strip
 
 _HEIGHT = 370

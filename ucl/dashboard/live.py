@@ -8,8 +8,8 @@ import streamlit as st
 from ucl.dashboard import text
 from ucl.dashboard.jobs import Job
 from ucl.dashboard.state import session
-from ucl.experiments.methods import COSTLY_SECONDS, describe_seconds, estimate_seconds, title_of
-from ucl.experiments.trial import FoldResult, Trial
+from ucl.experiments.setup.methods import COSTLY_SECONDS, describe_seconds, estimate_seconds, title_of
+from ucl.experiments.trials.trial import FoldResult, Trial
 
 T = TypeVar("T")
 

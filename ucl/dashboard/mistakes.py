@@ -11,7 +11,7 @@ from ucl.dashboard.chart import Event, chart
 from ucl.dashboard.state import Group, select_group
 from ucl.dashboard.visit import Visit
 from ucl.datasets.record import row_name
-from ucl.experiments.trial import FoldResult, Trial
+from ucl.experiments.trials.trial import FoldResult, Trial
 from ucl.figures import maps, stages
 
 

@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass
 import pandas as pd
 import streamlit as st
 
+from ucl._parameters import PARAMETERS
 from ucl.dashboard import sources, studies, text
 from ucl.dashboard.state import Upload, adopt, forget_selection, session
 from ucl.datasets.record import Dataset
-from ucl.experiments.metrics import METRICS
-from ucl.experiments.parameters import PARAMETERS
-from ucl.experiments.settings import UPLOAD, Settings
-from ucl.experiments.studies import Run
+from ucl.experiments.setup.settings import UPLOAD, Settings
+from ucl.experiments.studies.designs import Run
+from ucl.experiments.trials.metrics import METRICS
 from ucl.export.reports import mean_and_deviation
 
 _MOST_PINS = 20

@@ -10,9 +10,9 @@ from ucl.dashboard import text
 from ucl.dashboard.jobs import Job
 from ucl.dashboard.state import session
 from ucl.datasets.record import content_key
-from ucl.experiments.metrics import METRICS
-from ucl.experiments.significance import Difference
-from ucl.experiments.trial import FoldResult, Trial
+from ucl.experiments.results.significance import Difference
+from ucl.experiments.trials.metrics import METRICS
+from ucl.experiments.trials.trial import FoldResult, Trial
 
 
 def fold_scores(trial: Trial, results: Sequence[FoldResult]) -> list[float]:

@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from ucl._parameters import PARAMETERS
 from ucl.dashboard import controls, sources, text
 from ucl.dashboard.address import DATASETS
 from ucl.dashboard.chart import chart
 from ucl.dashboard.state import change
 from ucl.dashboard.studies import choose_part, settings_except, stream
-from ucl.experiments import studies, summaries
-from ucl.experiments.metrics import METRICS, NEED_TRUTH
-from ucl.experiments.parameters import PARAMETERS
-from ucl.experiments.trial import Trial
+from ucl.experiments.results import summaries
+from ucl.experiments.studies import designs
+from ucl.experiments.trials.metrics import METRICS, NEED_TRUTH
+from ucl.experiments.trials.trial import Trial
 from ucl.export.reports import sweep_table
 from ucl.figures import experiments
 
@@ -33,7 +34,7 @@ def _choose_parameter(trial: Trial, label: str, key: str, default: str, other: s
 
 
 def _values(trial: Trial, name: str) -> list[float]:
-    return studies.sweep_values(name, trial.settings, trial.source)
+    return designs.sweep_values(name, trial.settings, trial.source)
 
 
 def _apply(values: dict[str, Any]) -> None:
@@ -69,7 +70,7 @@ def show_curves(trial: Trial) -> None:
     plans = []
     for settings in (trial.settings, *(trial.settings.moved(dataset=own, subsample=True) for own in others)):
         source = sources.load(settings)
-        plans.append((studies.sweep(settings, name, studies.sweep_values(name, settings, source)), source))
+        plans.append((designs.sweep(settings, name, designs.sweep_values(name, settings, source)), source))
     if unswept := [source.name for runs, source in plans if not runs]:
         text.caption(f"Left out, because their candidates are real and not made: {', '.join(unswept)}.")
 
@@ -90,7 +91,7 @@ def show_grid(trial: Trial) -> None:
         metric = _choose_metric(trial.data.y is not None)
     stops = {name: _values(trial, name) for name in (x_name, y_name)}
 
-    cells, outcomes = stream("grid", [(studies.grid(trial.settings, stops), trial.source)])
+    cells, outcomes = stream("grid", [(designs.grid(trial.settings, stops), trial.source)])
     if outcomes:
         _draw_grid(cells, stops, metric, vars(trial.settings))
         text.downloads(sweep_table(cells, metric), "grid")
@@ -100,7 +101,7 @@ def show_ranking(trial: Trial) -> None:
     with st.columns(3)[0]:
         metric = _choose_metric(trial.data.y is not None)
 
-    cells, outcomes = stream("ranking", [(studies.ranking(trial.settings, trial.source), trial.source)])
+    cells, outcomes = stream("ranking", [(designs.ranking(trial.settings, trial.source), trial.source)])
     if outcomes:
         ranking, noise = summaries.parameter_ranking(cells, metric)
         reading = (
@@ -121,7 +122,7 @@ def show_file(cells: pd.DataFrame) -> None:
     first, second = st.columns([3, 2])
     with first:
         part = choose_part(cells, "file-sweep", ["variant"], "Varied")
-        names = part["variant"].iloc[0].split(studies.GRID_SEPARATOR)
+        names = part["variant"].iloc[0].split(designs.GRID_SEPARATOR)
         # What tells one curve from another may vary within a chart; nothing else may.
         curves = ("method", "preprocessing") if is_figure_1[part.index].any() else ("dataset",) * (len(names) == 1)
         part = choose_part(part, "file-sweep-part", settings_except(*names, *curves))

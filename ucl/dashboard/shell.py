@@ -12,7 +12,7 @@ from ucl.dashboard.jobs import CACHE, drawing_page
 from ucl.dashboard.ticker import Ticker
 from ucl.dashboard.visit import Visit
 from ucl.datasets.record import DatasetError
-from ucl.experiments.trial import Trial
+from ucl.experiments.trials.trial import Trial
 from ucl.paths import ASSETS
 
 # These pages still have something to offer when the chosen dataset can't be shown.

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
+from ucl._parameters import MODEL_PARAMETERS
 from ucl.dashboard import controls, sources
 from ucl.dashboard.address import DATASETS
 from ucl.dashboard.pins import pin_current
 from ucl.dashboard.state import change, session
 from ucl.dashboard.visit import Visit
-from ucl.experiments.parameters import MODEL_PARAMETERS
-from ucl.experiments.settings import UPLOAD, Settings
+from ucl.experiments.setup.settings import UPLOAD, Settings
 
 _RESET = (*MODEL_PARAMETERS, "method", "partition", "clustering", "classifier", "solver", "blend", "cooccurrence")
 

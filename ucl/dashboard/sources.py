@@ -8,8 +8,8 @@ from ucl.dashboard.state import session
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.downloads import download
 from ucl.datasets.record import Dataset
-from ucl.experiments.preparation import load_built_in
-from ucl.experiments.settings import UPLOAD, Settings
+from ucl.experiments.setup.preparation import load_built_in
+from ucl.experiments.setup.settings import UPLOAD, Settings
 
 
 def title_of(name: str) -> str:

@@ -11,7 +11,7 @@ from ucl.dashboard.address import View
 from ucl.dashboard.jobs import JobBoard
 from ucl.dashboard.ticker import Ticker
 from ucl.datasets.record import Dataset
-from ucl.experiments.settings import UPLOAD, Settings
+from ucl.experiments.setup.settings import UPLOAD, Settings
 
 
 @dataclass(frozen=True, eq=False)

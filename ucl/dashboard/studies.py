@@ -9,13 +9,13 @@ import streamlit as st
 from ucl.dashboard import controls, live, text
 from ucl.dashboard.state import session
 from ucl.datasets.record import Dataset, content_key
-from ucl.experiments.cells import Outcome, compute, plan_cells, tidy, tidy_outcomes
-from ucl.experiments.methods import estimate_seconds
-from ucl.experiments.preparation import prepare
-from ucl.experiments.result_file import ResultFileError, parse_results
-from ucl.experiments.settings import Settings
-from ucl.experiments.studies import Run
-from ucl.experiments.summaries import failures
+from ucl.experiments.results.result_file import ResultFileError, parse_results
+from ucl.experiments.results.summaries import failures
+from ucl.experiments.setup.methods import estimate_seconds
+from ucl.experiments.setup.preparation import prepare
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.studies.designs import Run
+from ucl.experiments.studies.tasks import Outcome, compute, plan_cells, tidy, tidy_outcomes
 
 _NAMING = ("dataset", "variant")
 Plan = tuple[list[Run], Dataset]

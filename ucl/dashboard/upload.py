@@ -13,7 +13,7 @@ from ucl.datasets.description import describe
 from ucl.datasets.readers.dispatch import read_dataset
 from ucl.datasets.readers.options import Role
 from ucl.datasets.record import DatasetError
-from ucl.experiments.settings import UPLOAD, Settings
+from ucl.experiments.setup.settings import UPLOAD, Settings
 from ucl.export.tables import TEMPLATE
 
 MULTI_LABEL = "multi-label upload"

@@ -12,9 +12,9 @@ from ucl.dashboard.chart import Event, chart
 from ucl.dashboard.state import Group, select_group
 from ucl.dashboard.visit import Visit
 from ucl.embedding.layouts import principal_plane
-from ucl.experiments import metrics
-from ucl.experiments.methods import plain_counterpart, title_of
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.methods import plain_counterpart, title_of
+from ucl.experiments.trials import metrics
+from ucl.experiments.trials.trial import Trial
 from ucl.figures import maps, stages
 from ucl.figures.canvas import Canvas
 from ucl.figures.style import REGION_MARKS

@@ -13,7 +13,7 @@ from ucl.datasets.catalog import CATALOG
 from ucl.datasets.downloads import cache_directory
 from ucl.datasets.record import Dataset, content_key
 from ucl.embedding.layouts import Layout, Layouts, layout_key
-from ucl.experiments.trial import Trial
+from ucl.experiments.trials.trial import Trial
 from ucl.figures.canvas import Canvas, describe_rows
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ucl.experiments.metrics import METRICS
-from ucl.experiments.multilabel import HIGHER_IS_BETTER
-from ucl.experiments.parameters import PARAMETERS
-from ucl.experiments.studies import GRID_SEPARATOR
-from ucl.experiments.summaries import mean_over_folds
+from ucl._parameters import PARAMETERS
+from ucl.experiments.results.summaries import mean_over_folds
+from ucl.experiments.studies.designs import GRID_SEPARATOR
+from ucl.experiments.trials.metrics import METRICS
+from ucl.experiments.trials.multilabel import HIGHER_IS_BETTER
 
 
 def mean_and_deviation(mean: float, deviation: float, digits: int = 3) -> str:

@@ -6,11 +6,11 @@ from typing import Any
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import KFold
 
+from ucl._parameters import MODEL_PARAMETERS
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.methods import build_model
-from ucl.experiments.parameters import MODEL_PARAMETERS
-from ucl.experiments.preparation import make_splitter, partial_label_arguments, preprocessing_steps
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.methods import build_model
+from ucl.experiments.setup.preparation import make_splitter, partial_label_arguments, preprocessing_steps
+from ucl.experiments.trials.trial import Trial
 
 
 def _call(name: str, *values: Any, **arguments: Any) -> str:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ucl.experiments.metrics import METRICS
-from ucl.experiments.parameters import PARAMETERS
-from ucl.experiments.summaries import mean_over_folds
+from ucl._parameters import PARAMETERS
+from ucl.experiments.results.summaries import mean_over_folds
+from ucl.experiments.trials.metrics import METRICS
 from ucl.figures.style import (
     ACCENT,
     FAINT,

@@ -14,7 +14,7 @@ from ucl._runtime.context import cached
 from ucl.datasets.catalog import CATALOG, load_dataset
 from ucl.datasets.partial import make_partial
 from ucl.datasets.record import Dataset, DatasetError, content_key, take_rows
-from ucl.experiments.settings import Settings
+from ucl.experiments.setup.settings import Settings
 
 SUBSAMPLE_ROWS = 2000
 _LIVE_ROWS = 6000

@@ -12,11 +12,17 @@ from ucl._runtime.cache import Key, digest
 from ucl._runtime.context import cached, is_cached, without_cache
 from ucl._runtime.lazy import lazy
 from ucl.datasets.record import Dataset, content_key
-from ucl.experiments import metrics
-from ucl.experiments.methods import METHODS, build_model
-from ucl.experiments.oracle import ORACLE, as_oracle
-from ucl.experiments.preparation import make_folds, prepare, preprocess, preprocessing_steps, resolve_preprocessing
-from ucl.experiments.settings import Settings
+from ucl.experiments.setup.methods import METHODS, build_model
+from ucl.experiments.setup.preparation import (
+    make_folds,
+    prepare,
+    preprocess,
+    preprocessing_steps,
+    resolve_preprocessing,
+)
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials import metrics
+from ucl.experiments.trials.oracle import ORACLE, as_oracle
 from ucl.models.ucl import UCL
 from ucl.stages.runner import Stages
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ucl.experiments.methods import METHODS
-from ucl.experiments.parameters import PARAMETERS
-from ucl.experiments.published import published_accuracy
-from ucl.experiments.significance import corrected_paired, two_sample
-from ucl.experiments.studies import PLAIN, SEED, STRATEGY_TITLES
+from ucl._parameters import PARAMETERS
+from ucl.experiments.paper.published import published_accuracy
+from ucl.experiments.results.significance import corrected_paired, two_sample
+from ucl.experiments.setup.methods import METHODS
+from ucl.experiments.studies.designs import PLAIN, SEED, STRATEGY_TITLES
 
 CONDITION = ["dataset", "p", "r", "epsilon", "seed"]
 

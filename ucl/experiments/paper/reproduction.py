@@ -1,10 +1,10 @@
 """The paper's experiments, as runs."""
 
 from ucl.datasets.record import Dataset
-from ucl.experiments import studies
-from ucl.experiments.methods import METHODS
-from ucl.experiments.settings import Settings
-from ucl.experiments.studies import Run
+from ucl.experiments.setup.methods import METHODS
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.studies import designs
+from ucl.experiments.studies.designs import Run
 
 PAPER_DATASETS = ("zoo", "glass", "yeast", "lost", "msrcv2", "mirflickr", "birdsong", "soccer")
 PARTS = ("tables", "figure1", "figure2", "figure3")
@@ -25,14 +25,14 @@ def paper_runs(settings: Settings, data: Dataset, parts: tuple[str, ...]) -> lis
     runs = []
     if "tables" in parts and is_synthetic:
         for r in range(1, min(len(data.class_names), 4)):
-            runs += studies.comparison(settings.moved(r=r), _MAIN_METHODS, papers_setup=True)
+            runs += designs.comparison(settings.moved(r=r), _MAIN_METHODS, papers_setup=True)
     elif "tables" in parts:
-        runs += studies.comparison(settings, [*_MAIN_METHODS, "ucl-knn", "ucl-svm"], papers_setup=True)
+        runs += designs.comparison(settings, [*_MAIN_METHODS, "ucl-knn", "ucl-svm"], papers_setup=True)
     if "figure1" in parts and is_synthetic:
         for tenths in range(1, 8):
-            runs += studies.comparison(settings.moved(epsilon=tenths / 10), _MAIN_METHODS, True, "co-occurrence")
+            runs += designs.comparison(settings.moved(epsilon=tenths / 10), _MAIN_METHODS, True, "co-occurrence")
     if "figure2" in parts and (settings.dataset in _FIGURE_2_DATASETS or settings.dataset not in PAPER_DATASETS):
-        runs += [run for name, values in _FIGURE_2.items() for run in studies.sweep(settings, name, values)]
+        runs += [run for name, values in _FIGURE_2.items() for run in designs.sweep(settings, name, values)]
     if "figure3" in parts:
-        runs += studies.ablation(settings, has_truth=data.y is not None)
+        runs += designs.ablation(settings, has_truth=data.y is not None)
     return runs

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import product
 
+from ucl._parameters import LABEL_PARAMETERS, MODEL_PARAMETERS, PARAMETERS
 from ucl.datasets.record import Dataset
-from ucl.experiments.methods import METHODS, plain_counterpart, title_of
-from ucl.experiments.oracle import ORACLE
-from ucl.experiments.parameters import LABEL_PARAMETERS, MODEL_PARAMETERS, PARAMETERS
-from ucl.experiments.settings import Settings
+from ucl.experiments.setup.methods import METHODS, plain_counterpart, title_of
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials.oracle import ORACLE
 
 STRATEGY_TITLES = {"none": "No partition", "pn": "PN", "pun": "P/U/N", ORACLE: "Oracle (sees true labels)"}
 PLAIN = "Plain features"

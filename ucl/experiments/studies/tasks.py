@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from ucl.datasets.record import Dataset
-from ucl.experiments.metrics import METRICS
-from ucl.experiments.settings import Settings
-from ucl.experiments.studies import Run
-from ucl.experiments.trial import FoldResult, Trial
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.studies.designs import Run
+from ucl.experiments.trials.metrics import METRICS
+from ucl.experiments.trials.trial import FoldResult, Trial
 
 Record = dict[str, Any]
 COLUMNS = ["study", "variant", *(field.name for field in fields(Settings)), "fold", *METRICS, "error"]

@@ -8,9 +8,9 @@ from typing import Any
 from sklearn.pipeline import make_pipeline
 
 import ucl
+from ucl._parameters import MODEL_PARAMETERS
 from ucl.datasets.record import Dataset
-from ucl.experiments.parameters import MODEL_PARAMETERS
-from ucl.experiments.settings import Settings
+from ucl.experiments.setup.settings import Settings
 
 COSTLY_SECONDS = 60
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
-from ucl.experiments.cells import Record
-from ucl.experiments.metrics import METRICS
-from ucl.experiments.settings import Settings
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.studies.tasks import Record
+from ucl.experiments.trials.metrics import METRICS
 
 HEADER = {"format": "ucl-results", "version": 1}
 _DEFAULTS = asdict(Settings())

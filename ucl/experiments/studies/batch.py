@@ -8,10 +8,10 @@ import joblib
 from ucl._runtime.cache import StageCache
 from ucl._runtime.context import working_with
 from ucl.datasets.record import Dataset, content_key
-from ucl.experiments.cells import Cell, Record, compute
-from ucl.experiments.metrics import METRICS
-from ucl.experiments.result_file import ResultFile
-from ucl.experiments.studies import Run
+from ucl.experiments.results.result_file import ResultFile
+from ucl.experiments.studies.designs import Run
+from ucl.experiments.studies.tasks import Cell, Record, compute
+from ucl.experiments.trials.metrics import METRICS
 
 _PROCESS_CACHE = StageCache(512 * 2**20)
 

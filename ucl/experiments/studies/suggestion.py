@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from ucl._parameters import MODEL_PARAMETERS
 from ucl.datasets.record import Dataset, take_rows
-from ucl.experiments.parameters import MODEL_PARAMETERS
-from ucl.experiments.settings import Settings
-from ucl.experiments.trial import Trial
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials.trial import Trial
 
 Changes = dict[str, float]
 _ALTERNATIVES = {

@@ -6,7 +6,7 @@ import pandas as pd
 from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._numerics.simplex import project_to_candidates
 from ucl.datasets.record import Dataset, row_name
-from ucl.experiments.trial import Trial
+from ucl.experiments.trials.trial import Trial
 
 
 def resolve_labels(trial: Trial) -> pd.DataFrame:

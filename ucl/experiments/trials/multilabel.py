@@ -12,7 +12,7 @@ from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.cache import digest
 from ucl._runtime.context import cached
 from ucl.datasets.record import Dataset, content_key
-from ucl.experiments.preparation import make_folds, preprocess
+from ucl.experiments.setup.preparation import make_folds, preprocess
 from ucl.models.lift import LIFT, BinaryRelevance
 
 HIGHER_IS_BETTER = {

@@ -1,0 +1,1 @@
+"""Finished fits: their table, their file, and the statistics on them."""

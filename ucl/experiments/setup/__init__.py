@@ -1,0 +1,1 @@
+"""What an experiment is given: settings, methods and prepared data."""

@@ -1,0 +1,1 @@
+"""Many trials: which to run, and running them."""
