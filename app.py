@@ -24,7 +24,7 @@ PAGES = {
 
 
 def main() -> None:
-    from ucl.dashboard import shell  # loaded while the server is already answering
+    from ucl.dashboard.frame import shell
 
     pages = {
         group: [

@@ -3,10 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from ucl.dashboard import controls, mistakes, studies, text, views
-from ucl.dashboard.chart import chart
-from ucl.dashboard.state import change, session
-from ucl.dashboard.visit import current
+from ucl.dashboard.state.page_context import current
+from ucl.dashboard.state.session import change, session
+from ucl.dashboard.views import mistakes, pipeline, studies
+from ucl.dashboard.widgets import controls, text
+from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.results import summaries
 from ucl.experiments.setup.settings import CLASSIFIERS, Settings
 from ucl.experiments.studies.designs import PLAIN, STRATEGY_TITLES, ablation
@@ -52,7 +53,7 @@ def strategy_maps() -> None:
     for column, name in zip(st.columns(len(strategies)), strategies, strict=True):
         with column:
             text.heading(STRATEGY_TITLES[name])
-            views.prototypes(visit, 220, f"strategy-{name}", trial.with_settings(partition=name), ABOUT[name])
+            pipeline.prototypes(visit, 220, f"strategy-{name}", trial.with_settings(partition=name), ABOUT[name])
 
 
 def figures(cells: pd.DataFrame, is_final: bool = True) -> None:

@@ -3,9 +3,10 @@
 import pandas as pd
 import streamlit as st
 
-from ucl.dashboard import live, mistakes, scores, text, views
-from ucl.dashboard.chart import chart
-from ucl.dashboard.visit import current
+from ucl.dashboard.state.page_context import current
+from ucl.dashboard.views import mistakes, pipeline, scores
+from ucl.dashboard.widgets import progress, text
+from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.results.significance import corrected_paired
 from ucl.experiments.setup.methods import plain_counterpart, title_of
 from ucl.experiments.trials.metrics import METRICS
@@ -17,7 +18,7 @@ trial = visit.trial
 plain = Trial(trial.source, plain_counterpart(trial.settings))
 titles = title_of(trial.settings), f"{title_of(plain.settings)} alone"
 held_out = trial.fold(0)
-job, plain_job = live.cross_validation(trial), live.cross_validation(plain, "plain")
+job, plain_job = progress.cross_validation(trial), progress.cross_validation(plain, "plain")
 
 
 finished = job.results[:] or [held_out]
@@ -36,7 +37,7 @@ reading = f"Each dot is one fold, and the bar is their mean. {scores.score_meani
 chart(fold_strip(dict(zip(titles, (ours, theirs), strict=True)), METRICS[trial.score_name]), "folds", reading, 120)
 
 predicted, margin = mistakes.gather(trial, finished)
-height = max(340, views.height_for(visit.data.class_names) + 40)
+height = max(340, pipeline.height_for(visit.data.class_names) + 40)
 left, right = st.columns(2, gap="medium")
 with left:
     text.heading("Confusion", "" if job.is_complete else f"{len(finished)} of {job.total} folds so far")
@@ -47,7 +48,7 @@ with right:
 text.heading("The most confident mistakes")
 mistakes.confident_mistakes(visit, predicted, margin)
 if visit.data.X.shape[1] == 2:
-    views.decisions(visit, 380)
+    pipeline.decisions(visit, 380)
 else:
     text.caption("Choose 2-D data, such as Spirals, to see the decision regions here.")
 scores.fit_notes(trial, held_out.notes)

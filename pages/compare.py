@@ -3,9 +3,10 @@
 import pandas as pd
 import streamlit as st
 
-from ucl.dashboard import controls, studies, text
-from ucl.dashboard.chart import chart
-from ucl.dashboard.visit import current
+from ucl.dashboard.state.page_context import current
+from ucl.dashboard.views import studies
+from ucl.dashboard.widgets import controls, text
+from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.paper.published import CITATION
 from ucl.experiments.results import summaries
 from ucl.experiments.setup.methods import COSTLY_SECONDS, METHODS, describe_seconds

@@ -3,10 +3,11 @@
 import numpy as np
 import streamlit as st
 
-from ucl.dashboard import controls, text, upload, views
-from ucl.dashboard.chart import chart
-from ucl.dashboard.state import change
-from ucl.dashboard.visit import Visit, current_if_any
+from ucl.dashboard.state.page_context import Visit, current_if_any
+from ucl.dashboard.state.session import change
+from ucl.dashboard.views import pipeline, upload
+from ucl.dashboard.widgets import controls, text
+from ucl.dashboard.widgets.chart import chart
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import summary
 from ucl.experiments.setup.settings import MAX_SEED, PREPROCESSING
@@ -47,7 +48,7 @@ def preparation_controls(visit: Visit) -> None:
 
 def charts(visit: Visit) -> None:
     names, candidates = visit.data.class_names, visit.trial.candidates
-    height = max(300, views.height_for(names) + 40)
+    height = max(300, pipeline.height_for(names) + 40)
     first, second, third = st.columns([4, 2, 5], gap="medium")
     with first:
         text.heading("Class sizes")

@@ -5,10 +5,11 @@ import pandas as pd
 import streamlit as st
 
 from ucl._numerics.sampling import sample_rows
-from ucl.dashboard import controls, live, sources, text, upload
-from ucl.dashboard.chart import chart
-from ucl.dashboard.state import session
-from ucl.dashboard.visit import canvas_for, lay_out
+from ucl.dashboard.state.page_context import canvas_for, lay_out
+from ucl.dashboard.state.session import session
+from ucl.dashboard.views import sources, upload
+from ucl.dashboard.widgets import controls, progress, text
+from ucl.dashboard.widgets.chart import chart
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import Dataset, content_key, take_rows
 from ucl.experiments.setup.preparation import SUBSAMPLE_ROWS, make_folds
@@ -39,11 +40,11 @@ def show_map(data: Dataset, label: int, ratio: float, is_private: bool) -> None:
 
 def show_metrics(data: Dataset, ratio: float) -> None:
     signature, total = (content_key(data), ratio, seed, n_folds), len(make_folds(data, n_folds, seed))
-    if not live.is_approved("lift", signature, total * multilabel.estimate_seconds(data)):
+    if not progress.is_approved("lift", signature, total * multilabel.estimate_seconds(data)):
         return
-    job = live.start("lift", signature, lambda: multilabel.cross_validate_lift(data, ratio, n_folds, seed), total)
+    job = progress.start("lift", signature, lambda: multilabel.cross_validate_lift(data, ratio, n_folds, seed), total)
 
-    live.progress(job, "folds")
+    progress.show(job, "folds")
     if job.results:
         text.table(multilabel_table(pd.DataFrame([record for fold in job.results[:] for record in fold])), "lift")
         text.caption("Mean ± deviation over the folds. Binary relevance is the same linear SVM on the plain features.")

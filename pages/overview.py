@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from ucl.dashboard import live, scores, text, views
-from ucl.dashboard.chart import chart
-from ucl.dashboard.visit import current
+from ucl.dashboard.state.page_context import current
+from ucl.dashboard.views import pipeline, scores
+from ucl.dashboard.widgets import progress, text
+from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.setup.methods import title_of
 from ucl.experiments.trials.metrics import METRICS
 from ucl.figures.experiments import fold_strip
@@ -16,20 +17,20 @@ trial = visit.trial
 first, second, third = st.columns(3)
 with first:
     text.heading("1 · Confidences", "spread between neighbours")
-    views.confidences(visit, MAP_HEIGHT)
-    views.disambiguation_stat(visit)
+    pipeline.confidences(visit, MAP_HEIGHT)
+    pipeline.disambiguation_stat(visit)
 with second:
     text.heading("2 · Partitions", "cut them into P, U and N")
-    views.partitions(visit, MAP_HEIGHT)
-    views.uncertain_stat(visit)
+    pipeline.partitions(visit, MAP_HEIGHT)
+    pipeline.uncertain_stat(visit)
 with third:
     text.heading("3 · Prototypes", "summarise each region")
-    views.prototypes(visit, MAP_HEIGHT)
-    views.prototype_stat(visit)
+    pipeline.prototypes(visit, MAP_HEIGHT)
+    pipeline.prototype_stat(visit)
 
 text.heading("4 · Accuracy", "from a classifier on the distances to the prototypes")
 held_out = trial.fold(0)
-job = live.cross_validation(trial)
+job = progress.cross_validation(trial)
 
 
 one, every, folds = st.columns([1, 1, 2])

@@ -3,9 +3,10 @@
 import pandas as pd
 import streamlit as st
 
-from ucl.dashboard import text, views
-from ucl.dashboard.chart import chart
-from ucl.dashboard.visit import current
+from ucl.dashboard.state.page_context import current
+from ucl.dashboard.views import pipeline
+from ucl.dashboard.widgets import text
+from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.trials.metrics import purity
 from ucl.figures import stages
 from ucl.figures.style import REGION_MARKS
@@ -17,11 +18,11 @@ own, names, y = visit.trial.stages, visit.data.class_names, visit.data.y
 left, right = st.columns(2, gap="medium")
 with left:
     text.heading("Regions on the map", visit.focus_name)
-    views.partitions(visit, 360, is_draggable=True)
+    pipeline.partitions(visit, 360, is_draggable=True)
 with right:
     text.heading("The two cuts")
     if own.parameters.partition == "pun":
-        views.cuts(visit, 360)
+        pipeline.cuts(visit, 360)
     else:
         text.notice("This link chose a strategy without an uncertain region. Reset brings back the two cuts.")
 
@@ -33,7 +34,7 @@ with left:
         figure,
         "region-counts",
         "Where each class's candidates ended up. Click a bar to put its class in focus.",
-        views.height_for(names),
+        pipeline.height_for(names),
     )
 with right:
     text.heading("Rows per region", "and how many truly belong" if y is not None else "")

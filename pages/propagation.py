@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from ucl.dashboard import text, views
-from ucl.dashboard.chart import chart
-from ucl.dashboard.visit import current
+from ucl.dashboard.state.page_context import current
+from ucl.dashboard.views import pipeline
+from ucl.dashboard.widgets import text
+from ucl.dashboard.widgets.chart import chart
 from ucl.figures import stages
 from ucl.stages.propagation import MAX_ROUNDS, change_sizes
 
@@ -14,7 +15,7 @@ propagation = visit.trial.stages.propagation
 left, right = st.columns([3, 2], gap="medium")
 with left:
     text.heading("Confidence on the map", visit.focus_name)
-    views.confidences(visit, 500, is_playable=True)
+    pipeline.confidences(visit, 500, is_playable=True)
 with right:
     text.heading(
         "Convergence",
@@ -25,7 +26,7 @@ with right:
         "a higher β gets there later."
     )
     chart(stages.convergence(change_sizes(propagation, visit.trial.candidates)), "convergence", reading, 400)
-    views.disambiguation_stat(visit)
+    pipeline.disambiguation_stat(visit)
 
 text.heading("Every row and class")
 names = visit.data.class_names
@@ -37,7 +38,7 @@ chart(
     stages.confidence_heat_map(propagation.confidence, names, visit.sample),
     "heat-map",
     reading,
-    views.height_for(names),
+    pipeline.height_for(names),
 )
 text.heading("Top candidates")
-views.top_candidates(visit, 500)
+pipeline.top_candidates(visit, 500)

@@ -3,8 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from ucl.dashboard import scores, text, views
-from ucl.dashboard.visit import current
+from ucl.dashboard.state.page_context import current
+from ucl.dashboard.views import pipeline, scores
+from ucl.dashboard.widgets import text
 from ucl.figures.style import REGION_MARKS
 
 visit = current()
@@ -13,10 +14,10 @@ own = visit.trial.stages
 left, right = st.columns(2, gap="medium")
 with left:
     text.heading("In the original space", visit.focus_name)
-    views.prototypes(visit, 420)
+    pipeline.prototypes(visit, 420)
 with right:
     text.heading("In this class's own space, φ")
-    views.feature_space(visit, 420)
+    pipeline.feature_space(visit, 420)
 
 rows = [
     {

@@ -3,10 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from ucl.dashboard import live, scores, text
-from ucl.dashboard.pins import show_pins
-from ucl.dashboard.state import session
-from ucl.dashboard.visit import current
+from ucl.dashboard.state.page_context import current
+from ucl.dashboard.state.session import session
+from ucl.dashboard.views import scores
+from ucl.dashboard.views.pins import show_pins
+from ucl.dashboard.widgets import progress, text
 from ucl.datasets.readers.dispatch import read_new_rows
 from ucl.datasets.readers.options import listed
 from ucl.datasets.record import DatasetError
@@ -59,7 +60,7 @@ if script.open:
         left, right = st.columns([3, 1])
         left.code(code, wrap_lines=True)
         with right:
-            job = live.cross_validation(trial)
+            job = progress.cross_validation(trial)
             scores.cross_validated_stat(trial, job)
             text.caption("The script prints this mean." + " Run it in the folder that holds your file." * is_upload)
             st.download_button("Download the script", code, "ucl_run.py", on_click="ignore")

@@ -1,7 +1,8 @@
 """Which parameters matter here."""
 
-from ucl.dashboard import controls, sensitivity, studies
-from ucl.dashboard.visit import current
+from ucl.dashboard.state.page_context import current
+from ucl.dashboard.views import sensitivity, studies
+from ucl.dashboard.widgets import controls
 
 VIEWS = {
     "One parameter": sensitivity.show_curves,

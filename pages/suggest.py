@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from ucl.dashboard import live, text
-from ucl.dashboard.state import adopt, session
-from ucl.dashboard.visit import current
+from ucl.dashboard.state.page_context import current
+from ucl.dashboard.state.session import adopt, session
+from ucl.dashboard.widgets import progress, text
 from ucl.experiments.setup.methods import estimate_seconds
 from ucl.experiments.studies import suggestion
 from ucl.experiments.trials.trial import Trial
@@ -18,7 +18,7 @@ seconds = suggestion.SEARCH_FITS * estimate_seconds(trial.settings, trial.data)
 
 
 def show_search() -> None:
-    job = live.start(
+    job = progress.start(
         "suggest",
         signature,
         lambda: suggestion.search(trial.data, trial.settings),
@@ -27,7 +27,7 @@ def show_search() -> None:
     )
 
     tried = job.results[:]
-    live.progress(job, "settings")
+    progress.show(job, "settings")
     chosen = suggestion.best(tried) if job.is_complete else None
     if chosen is not None:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -56,8 +56,10 @@ def show_search() -> None:
 
 
 def show_check() -> None:
-    job = live.start("nested", signature, lambda: suggestion.nested_check(trial), len(trial.folds), outlives_moves=True)
-    live.progress(job, "folds")
+    job = progress.start(
+        "nested", signature, lambda: suggestion.nested_check(trial), len(trial.folds), outlives_moves=True
+    )
+    progress.show(job, "folds")
     if job.results:
         table = suggestion.nested_summary(job.results[:])
         text.table(table.set_axis(["Setting", "Held-out accuracy", "Gain", "Standard error"], axis=1), "nested-check")
@@ -73,7 +75,7 @@ with left:
         "It moves each of the seven parameters to either side of its default, then combines the moves "
         "that raised the cross-validated covering rate by more than one standard error."
     )
-    if live.is_approved("suggest", signature, seconds, "The search"):
+    if progress.is_approved("suggest", signature, seconds, "The search"):
         show_search()
 with right:
     text.heading("Does it help?", "by nested cross-validation")
@@ -83,5 +85,5 @@ with right:
     )
     if trial.data.y is None:
         text.notice("The check needs true labels, so it can't run on this data.")
-    elif live.is_approved("nested", signature, seconds * len(trial.folds), "The check", always_asks=True):
+    elif progress.is_approved("nested", signature, seconds * len(trial.folds), "The check", always_asks=True):
         show_check()

@@ -9,7 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from ucl.cli import main
-from ucl.dashboard import address, course
+from ucl.dashboard.lessons import course
+from ucl.dashboard.state import address
 from ucl.datasets import read_dataset
 from ucl.datasets.catalog import CATALOG
 from ucl.experiments.setup.settings import Settings

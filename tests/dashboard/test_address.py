@@ -3,7 +3,7 @@ from dataclasses import asdict
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ucl.dashboard.address import _KEYS, View, from_query, to_query
+from ucl.dashboard.state.address import _KEYS, View, from_query, to_query
 from ucl.experiments.setup.settings import Settings
 
 RELEASED_LINK = (

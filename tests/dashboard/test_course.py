@@ -1,7 +1,7 @@
 import pytest
 
-from ucl.dashboard import course
-from ucl.dashboard.equations import worked_equations
+from ucl.dashboard.lessons import course
+from ucl.dashboard.views.equations import worked_equations
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.trial import Trial
 

@@ -3,7 +3,7 @@ import threading
 import time
 
 from ucl._runtime.context import checkpoint
-from ucl.dashboard.jobs import JobBoard
+from ucl.dashboard.background.jobs import JobBoard
 
 
 def endless(started):

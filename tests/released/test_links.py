@@ -5,8 +5,8 @@ from urllib.parse import parse_qsl
 import numpy as np
 import pytest
 
-from ucl.dashboard import course
-from ucl.dashboard.address import from_query
+from ucl.dashboard.lessons import course
+from ucl.dashboard.state.address import from_query
 from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.trial import Trial

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from ucl.cli import main
-from ucl.dashboard import course
+from ucl.dashboard.lessons import course
 from ucl.experiments.results.result_file import parse_results
 from ucl.experiments.studies.tasks import tidy
 

@@ -46,5 +46,5 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
 
 
 def _warm_up() -> None:
-    import_module("ucl.dashboard.shell")
+    import_module("ucl.dashboard.frame.shell")
     gc.freeze()  # the libraries' million objects need no scanning in later collections

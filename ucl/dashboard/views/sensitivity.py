@@ -7,11 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from ucl._parameters import PARAMETERS
-from ucl.dashboard import controls, sources, text
-from ucl.dashboard.address import DATASETS
-from ucl.dashboard.chart import chart
-from ucl.dashboard.state import change
-from ucl.dashboard.studies import choose_part, settings_except, stream
+from ucl.dashboard.state.address import DATASETS
+from ucl.dashboard.state.session import change
+from ucl.dashboard.views import sources
+from ucl.dashboard.views.studies import choose_part, settings_except, stream
+from ucl.dashboard.widgets import controls, text
+from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.results import summaries
 from ucl.experiments.studies import designs
 from ucl.experiments.trials.metrics import METRICS, NEED_TRUTH

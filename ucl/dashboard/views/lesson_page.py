@@ -3,11 +3,13 @@
 import pandas as pd
 import streamlit as st
 
-from ucl.dashboard import controls, course, live, scores, text, views
-from ucl.dashboard.chart import chart
-from ucl.dashboard.course import Lesson
-from ucl.dashboard.state import adopt, change, session, set_up
-from ucl.dashboard.visit import Visit
+from ucl.dashboard.lessons import course
+from ucl.dashboard.lessons.course import Lesson
+from ucl.dashboard.state.page_context import Visit
+from ucl.dashboard.state.session import adopt, change, session, set_up
+from ucl.dashboard.views import pipeline, scores
+from ucl.dashboard.widgets import controls, progress, text
+from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.setup.methods import plain_counterpart, title_of
 from ucl.experiments.trials.metrics import METRICS, NEED_TRUTH
 from ucl.experiments.trials.trial import Trial
@@ -44,7 +46,7 @@ def show_index(lessons: list[Lesson]) -> None:
 
 def show_lesson(visit: Visit, lesson: Lesson, lessons: list[Lesson]) -> None:
     position = lessons.index(lesson)
-    job = live.start(
+    job = progress.start(
         "lesson", repr(lesson.cases), lambda: course.measure(lesson), len(lesson.cases), outlives_moves=True
     )
     facts = dict(job.results[:])
@@ -102,19 +104,19 @@ def _ask(lesson: Lesson) -> bool:
 
 def _show_picture(visit: Visit, name: str) -> None:
     if name == "propagation":
-        views.confidences(visit, _HEIGHT - 40, is_playable=True)
+        pipeline.confidences(visit, _HEIGHT - 40, is_playable=True)
     elif name == "decisions" and visit.data.X.shape[1] == 2:
-        views.decisions(visit, _HEIGHT - 30)
+        pipeline.decisions(visit, _HEIGHT - 30)
     elif name == "comparison":
         _show_comparison(visit.trial)
     else:
         pictures = {
-            "candidates": views.candidate_sets,
-            "partitions": views.partitions,
-            "prototypes": views.prototypes,
-            "features": views.feature_space,
+            "candidates": pipeline.candidate_sets,
+            "partitions": pipeline.partitions,
+            "prototypes": pipeline.prototypes,
+            "features": pipeline.feature_space,
         }
-        pictures.get(name, views.top_candidates)(visit, _HEIGHT)
+        pictures.get(name, pipeline.top_candidates)(visit, _HEIGHT)
 
 
 def _rival(trial: Trial) -> Trial:
@@ -125,7 +127,7 @@ def _show_comparison(trial: Trial) -> None:
     """UCL keeps its usual preprocessing, and the control sets its rival's."""
     pair = {"usual": trial.with_settings(preprocessing="auto"), "cross-validation": _rival(trial)}
     results = {
-        title_of(own.settings): scores.fold_scores(own, live.cross_validation(own, name).results[:])
+        title_of(own.settings): scores.fold_scores(own, progress.cross_validation(own, name).results[:])
         for name, own in pair.items()
     }
     reading = (
@@ -145,7 +147,7 @@ def _show_control(name: str) -> None:
 
 
 def _show_watched(trial: Trial, metric: str) -> None:
-    job = live.cross_validation(trial)
+    job = progress.cross_validation(trial)
     metric = "covering" if trial.data.y is None and metric in NEED_TRUTH else metric
 
     mean = pd.Series([result.metrics[metric] for result in job.results[:]], dtype=float).mean()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from ucl._parameters import OVERLAP, PARAMETERS
-from ucl.dashboard.state import change, session
+from ucl.dashboard.state.session import change, session
 from ucl.experiments.setup.methods import METHODS
 from ucl.experiments.setup.settings import LIVE_METHODS, PREPROCESSING
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import streamlit as st
 
-from ucl.dashboard import live, text
-from ucl.dashboard.state import change, session
-from ucl.dashboard.visit import Visit
+from ucl.dashboard.state.page_context import Visit
+from ucl.dashboard.state.session import change, session
+from ucl.dashboard.widgets import progress, text
 from ucl.experiments.setup.methods import describe_seconds, estimate_seconds
 from ucl.experiments.setup.preparation import is_too_large_to_be_live
 from ucl.experiments.trials.trial import Trial
@@ -41,7 +41,7 @@ def admit(visit: Visit) -> Visit | None:
         trial.fold(0)  # the pages' held-out figure
         yield trial
 
-    job = live.start("full fit", (trial.key, trial.settings), steps, 2)
+    job = progress.start("full fit", (trial.key, trial.settings), steps, 2)
     if job.is_complete:
         _banner(f"All {n_rows:,} rows. A move refits them, which takes up to {duration}.", "Back to the subsample")
         return Visit(job.results[0])

@@ -4,9 +4,11 @@ from html import escape
 
 import streamlit as st
 
-from ucl.dashboard import controls, course, sources, text
-from ucl.dashboard.state import change, select_group, set_up
-from ucl.dashboard.visit import Visit
+from ucl.dashboard.lessons import course
+from ucl.dashboard.state.page_context import Visit
+from ucl.dashboard.state.session import change, select_group, set_up
+from ucl.dashboard.views import sources
+from ucl.dashboard.widgets import controls, text
 from ucl.experiments.setup.settings import CLASSIFIERS, Settings
 from ucl.paths import ASSETS
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from ucl.dashboard import text
 from ucl.dashboard.server import static_root
-from ucl.dashboard.state import Group, change, select_group, session
+from ucl.dashboard.state.session import Group, change, select_group, session
+from ucl.dashboard.widgets import text
 from ucl.figures.serialize import to_json
 from ucl.figures.style import DARK, Figure
 

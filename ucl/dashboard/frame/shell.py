@@ -6,11 +6,14 @@ from typing import Any
 import streamlit as st
 
 from ucl._runtime.context import Cancelled, working_with
-from ucl.dashboard import header, large_data, sidebar, sources, state, text
-from ucl.dashboard.following import show_selection
-from ucl.dashboard.jobs import CACHE, drawing_page
-from ucl.dashboard.ticker import Ticker
-from ucl.dashboard.visit import Visit
+from ucl.dashboard.background.jobs import CACHE, drawing_page
+from ucl.dashboard.background.ticker import Ticker
+from ucl.dashboard.frame import header, large_data, sidebar
+from ucl.dashboard.state.page_context import Visit
+from ucl.dashboard.state.session import Session, read_address, session, write_address
+from ucl.dashboard.views import sources
+from ucl.dashboard.views.selection import show_selection
+from ucl.dashboard.widgets import text
 from ucl.datasets.record import DatasetError
 from ucl.experiments.trials.trial import Trial
 from ucl.paths import ASSETS
@@ -22,9 +25,9 @@ _INDEPENDENT_PAGES = ("data", "lift")
 def run(page: Any) -> None:
     st.set_page_config(f"{page.title} · UCL Explorer", _asset("icon.svg"), layout="wide", initial_sidebar_state=290)
     st.logo(_asset("logo.svg"))
-    state.read_address()
-    state.write_address()
-    own = state.session()
+    read_address()
+    write_address()
+    own = session()
     ticker = own.ticker = Ticker()
 
     def stop_if_superseded(*_: object) -> None:
@@ -48,13 +51,13 @@ def _asset(name: str) -> str:
     return (ASSETS / name).read_text(encoding="utf-8")
 
 
-def _send_styles(own: state.Session) -> None:
+def _send_styles(own: Session) -> None:
     st.html(f"<style>{_asset('style.css')}{_asset('large.css') if own.view.large else ''}</style>")
     has_moved = own.memory.get("drawn") != own.settings
     st.html(f"<style>{_asset('moved.css') if has_moved else '/* settled */'}</style>")
 
 
-def _draw(page: Any, own: state.Session) -> None:
+def _draw(page: Any, own: Session) -> None:
     visit, problem = None, ""
     try:
         if sources.is_at_hand(own.settings.dataset):

@@ -6,10 +6,11 @@ from typing import Any
 import streamlit as st
 
 from ucl._numerics.arrays import IntArray
-from ucl.dashboard import address, course
-from ucl.dashboard.address import View
-from ucl.dashboard.jobs import JobBoard
-from ucl.dashboard.ticker import Ticker
+from ucl.dashboard.background.jobs import JobBoard
+from ucl.dashboard.background.ticker import Ticker
+from ucl.dashboard.lessons import course
+from ucl.dashboard.state import address
+from ucl.dashboard.state.address import View
 from ucl.datasets.record import Dataset
 from ucl.experiments.setup.settings import UPLOAD, Settings
 

@@ -8,7 +8,7 @@ import numpy as np
 from ucl._numerics.arrays import FloatArray
 from ucl._runtime.context import cached
 from ucl._runtime.lazy import lazy
-from ucl.dashboard.state import Group, session
+from ucl.dashboard.state.session import Group, session
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.downloads import cache_directory
 from ucl.datasets.record import Dataset, content_key

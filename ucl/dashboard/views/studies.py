@@ -6,8 +6,8 @@ from dataclasses import fields
 import pandas as pd
 import streamlit as st
 
-from ucl.dashboard import controls, live, text
-from ucl.dashboard.state import session
+from ucl.dashboard.state.session import session
+from ucl.dashboard.widgets import controls, progress, text
 from ucl.datasets.record import Dataset, content_key
 from ucl.experiments.results.result_file import ResultFileError, parse_results
 from ucl.experiments.results.summaries import failures
@@ -32,11 +32,11 @@ def stream(name: str, plans: Sequence[Plan], ask: bool = True) -> tuple[pd.DataF
     with st.container(key="study-status"):
         job = session().jobs.find(name, signature)
         if job is None:
-            if ask and not live.is_approved(name, signature, sum(seconds_for(*plan) for plan in plans)):
+            if ask and not progress.is_approved(name, signature, sum(seconds_for(*plan) for plan in plans)):
                 return tidy([]), []
             planned = sorted((cell for plan in plans for cell in plan_cells(*plan)), key=lambda cell: cell.fold)
             job = session().jobs.ensure(name, signature, lambda: map(compute, planned), len(planned))
-        live.progress(live.watch(job))
+        progress.show(progress.watch(job))
         outcomes = job.results[:]
         if len(outcomes) < job.total:
             text.caption("Unfinished: the figures below are for the folds done so far, and will change.")

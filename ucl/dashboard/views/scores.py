@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ucl.dashboard import text
-from ucl.dashboard.jobs import Job
-from ucl.dashboard.state import session
+from ucl.dashboard.background.jobs import Job
+from ucl.dashboard.state.session import session
+from ucl.dashboard.widgets import text
 from ucl.datasets.record import content_key
 from ucl.experiments.results.significance import Difference
 from ucl.experiments.trials.metrics import METRICS

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from ucl._runtime.context import checkpoint
-from ucl.dashboard import live, text
-from ucl.dashboard.state import session
+from ucl.dashboard.state.session import session
+from ucl.dashboard.widgets import progress, text
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.downloads import download
 from ucl.datasets.record import Dataset
@@ -44,6 +44,6 @@ def offer_download(name: str) -> None:
         jobs.forget("download")
         st.button("Download", type="primary", on_click=start)
     else:
-        live.progress(live.watch(job), "files", job.progress[1], job.progress[0])
+        progress.show(progress.watch(job), "files", job.progress[1], job.progress[0])
     for remote in remotes:
         text.caption(f"Offline? {remote.manual_steps}")

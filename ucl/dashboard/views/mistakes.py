@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl.dashboard import text
-from ucl.dashboard.chart import Event, chart
-from ucl.dashboard.state import Group, select_group
-from ucl.dashboard.visit import Visit
+from ucl.dashboard.state.page_context import Visit
+from ucl.dashboard.state.session import Group, select_group
+from ucl.dashboard.widgets import text
+from ucl.dashboard.widgets.chart import Event, chart
 from ucl.datasets.record import row_name
 from ucl.experiments.trials.trial import FoldResult, Trial
 from ucl.figures import maps, stages

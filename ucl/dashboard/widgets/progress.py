@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from ucl.dashboard import text
-from ucl.dashboard.jobs import Job
-from ucl.dashboard.state import session
+from ucl.dashboard.background.jobs import Job
+from ucl.dashboard.state.session import session
+from ucl.dashboard.widgets import text
 from ucl.experiments.setup.methods import COSTLY_SECONDS, describe_seconds, estimate_seconds, title_of
 from ucl.experiments.trials.trial import FoldResult, Trial
 
@@ -29,7 +29,7 @@ def watch(job: Job[T]) -> Job[T]:
     return job
 
 
-def progress(job: Job[Any], unit: str = "fits", fraction: float | None = None, label: str = "") -> None:
+def show(job: Job[Any], unit: str = "fits", fraction: float | None = None, label: str = "") -> None:
     """A bar with Cancel while the job runs, and Resume once it has been cancelled."""
     with st.container(horizontal=True, vertical_alignment="center", key=f"progress-{unit}"):
         done = f"{len(job.results):,} of {job.total:,} {unit}"

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 import streamlit as st
 
-from ucl.dashboard import text
-from ucl.dashboard.visit import Visit
+from ucl.dashboard.state.page_context import Visit
+from ucl.dashboard.widgets import text
 from ucl.figures.style import REGION_MARKS
 from ucl.stages.partition import Region
 from ucl.stages.runner import Stages

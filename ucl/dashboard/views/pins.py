@@ -6,8 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from ucl._parameters import PARAMETERS
-from ucl.dashboard import sources, studies, text
-from ucl.dashboard.state import Upload, adopt, forget_selection, session
+from ucl.dashboard.state.session import Upload, adopt, forget_selection, session
+from ucl.dashboard.views import sources, studies
+from ucl.dashboard.widgets import text
 from ucl.datasets.record import Dataset
 from ucl.experiments.setup.settings import UPLOAD, Settings
 from ucl.experiments.studies.designs import Run

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ucl.dashboard import equations, text
-from ucl.dashboard.chart import chart
-from ucl.dashboard.state import Group, select_group
-from ucl.dashboard.visit import Visit
+from ucl.dashboard.state.page_context import Visit
+from ucl.dashboard.state.session import Group, select_group
+from ucl.dashboard.views import equations
+from ucl.dashboard.widgets import text
+from ucl.dashboard.widgets.chart import chart
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import UNKNOWN, row_name
 from ucl.experiments.trials.metrics import top_classes

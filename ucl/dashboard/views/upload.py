@@ -7,8 +7,8 @@ from typing import Any
 
 import streamlit as st
 
-from ucl.dashboard import text
-from ucl.dashboard.state import Upload, change, forget_selection, session
+from ucl.dashboard.state.session import Upload, change, forget_selection, session
+from ucl.dashboard.widgets import text
 from ucl.datasets.description import describe
 from ucl.datasets.readers.dispatch import read_dataset
 from ucl.datasets.readers.options import Role

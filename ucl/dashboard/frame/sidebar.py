@@ -3,11 +3,12 @@
 import streamlit as st
 
 from ucl._parameters import MODEL_PARAMETERS
-from ucl.dashboard import controls, sources
-from ucl.dashboard.address import DATASETS
-from ucl.dashboard.pins import pin_current
-from ucl.dashboard.state import change, session
-from ucl.dashboard.visit import Visit
+from ucl.dashboard.state.address import DATASETS
+from ucl.dashboard.state.page_context import Visit
+from ucl.dashboard.state.session import change, session
+from ucl.dashboard.views import sources
+from ucl.dashboard.views.pins import pin_current
+from ucl.dashboard.widgets import controls
 from ucl.experiments.setup.settings import UPLOAD, Settings
 
 _RESET = (*MODEL_PARAMETERS, "method", "partition", "clustering", "classifier", "solver", "blend", "cooccurrence")

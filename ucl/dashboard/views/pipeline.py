@@ -7,10 +7,10 @@ import streamlit as st
 
 from ucl._numerics.arrays import IntArray
 from ucl._runtime.context import cached
-from ucl.dashboard import text
-from ucl.dashboard.chart import Event, chart
-from ucl.dashboard.state import Group, select_group
-from ucl.dashboard.visit import Visit
+from ucl.dashboard.state.page_context import Visit
+from ucl.dashboard.state.session import Group, select_group
+from ucl.dashboard.widgets import text
+from ucl.dashboard.widgets.chart import Event, chart
 from ucl.embedding.layouts import principal_plane
 from ucl.experiments.setup.methods import plain_counterpart, title_of
 from ucl.experiments.trials import metrics

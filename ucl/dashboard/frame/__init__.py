@@ -1,0 +1,1 @@
+"""What surrounds every page: header, sidebar and notices."""
