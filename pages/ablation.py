@@ -3,13 +3,19 @@
 import pandas as pd
 import streamlit as st
 
+from ucl._parameters import (
+    BLEND,
+    CLUSTERING,
+    COOCCURRENCE,
+)
 from ucl.dashboard.state.page_context import current
 from ucl.dashboard.state.session import change, session
 from ucl.dashboard.views import mistakes, pipeline, studies
 from ucl.dashboard.widgets import controls, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.results import summaries
-from ucl.experiments.setup.settings import CLASSIFIERS, Settings
+from ucl.experiments.setup.methods import CLASSIFIER, LIVE_METHOD
+from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.designs import PLAIN, STRATEGY_TITLES, ablation
 from ucl.experiments.studies.tasks import Outcome
 from ucl.experiments.trials.oracle import ORACLE
@@ -17,7 +23,6 @@ from ucl.export.reports import ablation_table
 from ucl.figures import experiments, maps
 
 REFERENCE = STRATEGY_TITLES["pun"]
-CLUSTERINGS = {"spectral": "Spectral", "kmeans": "k-means"}
 ABOUT = {
     "none": "One set of prototypes for all classes.",
     "pn": "One cut, at τh: doubt counts as negative.",
@@ -38,13 +43,13 @@ def switch_propagation(is_on: bool) -> None:
 def switches() -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         hidden = {"label_visibility": "collapsed"}
-        controls.method("ablation", **hidden)
-        controls.segments("Clustering", CLUSTERINGS, controls.field("clustering", "ablation"), **hidden)
+        controls.choice(LIVE_METHOD, "ablation", **hidden)
+        controls.choice(CLUSTERING, "ablation", **hidden)
         if trial.settings.method == "ucl":
-            controls.segments("Classifier", CLASSIFIERS, controls.field("classifier", "ablation"), **hidden)
+            controls.choice(CLASSIFIER, "ablation", **hidden)
         else:
-            controls.toggle("Blend with plain features", controls.field("blend", "ablation"))
-            controls.toggle("Co-occurrence", controls.field("cooccurrence", "ablation"))
+            controls.switch(BLEND, "ablation")
+            controls.switch(COOCCURRENCE, "ablation")
         controls.toggle("Propagation", controls.Binding("propagation", trial.settings.beta > 0, switch_propagation))
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from ucl._parameters import PREPROCESSING
 from ucl.dashboard.state.page_context import current
 from ucl.dashboard.views import studies
 from ucl.dashboard.widgets import controls, text
@@ -10,7 +11,6 @@ from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.paper.published import CITATION
 from ucl.experiments.results import summaries
 from ucl.experiments.setup.methods import COSTLY_SECONDS, METHODS, describe_seconds
-from ucl.experiments.setup.settings import PREPROCESSING
 from ucl.experiments.studies.designs import comparison
 from ucl.experiments.trials.metrics import METRICS
 from ucl.export.reports import comparison_table
@@ -53,10 +53,10 @@ if opened is not None:
     draw(part.assign(variant=part["variant"].mask(is_mixed, part["variant"] + ", " + part["preprocessing"])))
 else:
     trial = current().trial
-    settings = trial.settings.moved(classifier="sure")
+    settings = trial.settings.with_changes(classifier="sure")
     with st.container(horizontal=True, vertical_alignment="center"):
         papers_setup = controls.toggle("The paper's set-up", controls.remembered("compare-setup", False))
-        same = f"Every method gets the same preprocessing: {PREPROCESSING[trial.preprocessing].lower()}."
+        same = f"Every method gets the same preprocessing: {PREPROCESSING.options[trial.preprocessing].lower()}."
         text.caption(
             "Only UCL's pipelines get unit rows; the others are standardized. See how much of the lead that explains."
             if papers_setup

@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from ucl._parameters import PREPROCESSING, SEED
 from ucl.dashboard.state.page_context import Visit, current_if_any
 from ucl.dashboard.state.session import change
 from ucl.dashboard.views import pipeline, upload
@@ -10,7 +11,6 @@ from ucl.dashboard.widgets import controls, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import summary
-from ucl.experiments.setup.settings import MAX_SEED, PREPROCESSING
 from ucl.figures import stages
 
 
@@ -39,9 +39,8 @@ def preparation_controls(visit: Visit) -> None:
     trial = visit.trial
     controls.preprocessing("data")
     if trial.settings.preprocessing == "auto":
-        text.caption(f"Here: {PREPROCESSING[trial.preprocessing].lower()}.")
-    about = "Draws the candidates, the folds and the clustering."
-    controls.number("Seed", 0, MAX_SEED, controls.field("seed", "data"), help=about)
+        text.caption(f"Here: {PREPROCESSING.options[trial.preprocessing].lower()}.")
+    controls.number(SEED.label, 0, int(SEED.high), controls.field("seed", "data"), help=SEED.explanation)
     if trial.settings.dataset in CATALOG and CATALOG[trial.settings.dataset].generate:
         controls.slider("overlap", "data")
 

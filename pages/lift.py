@@ -5,6 +5,9 @@ import pandas as pd
 import streamlit as st
 
 from ucl._numerics.sampling import sample_rows
+from ucl._parameters import (
+    LIFT_RATIO,
+)
 from ucl.dashboard.state.page_context import canvas_for, lay_out
 from ucl.dashboard.state.session import session
 from ucl.dashboard.views import sources, upload
@@ -73,8 +76,7 @@ else:
     with second:
         label = controls.select("Label", dict(enumerate(data.class_names)), controls.remembered("lift-label"))
     with third:
-        binding, about = controls.remembered("lift-ratio", 0.1), "As a share of the label's smaller side; UCL's ρ."
-        ratio = controls.plain_slider("r · prototypes per row", 0.01, 0.5, 0.01, binding, help=about)
+        ratio = controls.even_slider(LIFT_RATIO, controls.remembered("lift-ratio", LIFT_RATIO.default))
     left, right = st.columns(2, gap="medium")
     with left:
         show_map(data, label, ratio, is_private=name == UPLOAD)

@@ -1,17 +1,44 @@
-"""The numbers that a user can slide or sweep: their symbols, ranges and help."""
+"""Every setting's default, range, title and explanation. Estimators, commands, links and pages read them here.
 
+This module imports no library, so that `ucl --help` starts at once.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Parameter:
-    symbol: str
+@dataclass(frozen=True, kw_only=True)
+class Setting(Generic[T]):
+    name: str
+    default: T
     title: str
-    help: str
+    explanation: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice(Setting[str]):
+    options: Mapping[str, str]
+    """Each option's title, by its name."""
+
+    def checked(self, value: str) -> str:
+        if value not in self.options:
+            raise ValueError(f"{self.name} must be one of {', '.join(map(repr, self.options))}; got {value!r}.")
+        return value
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameter(Setting[T]):
+    """A number. Its range is that of its slider, link and flag; an estimator may accept more."""
+
+    symbol: str = ""
     low: float
     high: float
     step: float
-    sweep: tuple[float, ...]
+    sweep: tuple[float, ...] = ()
+    """The values that a sensitivity study tries."""
     stops: tuple[float, ...] = ()
     """The slider's positions, where they are not evenly spaced."""
 
@@ -19,73 +46,128 @@ class Parameter:
     def label(self) -> str:
         return f"{self.symbol} · {self.title}" if self.symbol else self.title.capitalize()
 
+    @property
+    def number_type(self) -> type:
+        return type(self.step)
 
-MODEL_PARAMETERS = {
-    "n_neighbors": Parameter(
-        "k",
-        "neighbours",
-        "How many nearest rows each row listens to. Changes the graph and everything after it.",
-        1, 50, 1, (1, 3, 5, 10, 20, 35, 50),
-    ),
-    "sigma": Parameter(
-        "σ",
-        "bandwidth",
-        "How far similarity reaches, as a multiple of the mean distance between rows. Small values leave only the "
-        "nearest neighbour a voice. Changes the graph, the spectral clustering and everything after.",
-        0.02, 4.0, 0.01, (0.02, 0.05, 0.1, 0.3, 1.0, 2.0, 4.0),
-        (0.02, 0.03, 0.04, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 4.0),
-    ),
-    "beta": Parameter(
-        "β",
-        "trust in neighbours",
-        "The share of a row's confidence that comes from its neighbours in each round. 0 turns propagation off. "
-        "Changes the confidences and everything after.",
-        0.0, 0.99, 0.01, (0.0, 0.25, 0.5, 0.7, 0.85, 0.95, 0.99),
-    ),
-    "tau_high": Parameter(
-        "τh",
-        "positive above",
-        "A row is positive (P) for a class when its confidence is above this. "
-        "Changes the partitions and everything after.",
-        0.0, 1.0, 0.01, (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
-    ),
-    "tau_low": Parameter(
-        "τl",
-        "negative below",
-        "A row is negative (N) for a class when its confidence is below this; between the cuts it is uncertain (U). "
-        "It can't pass τh. Changes the partitions and everything after.",
-        0.0, 1.0, 0.01, (0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6),
-    ),
-    "alpha": Parameter(
-        "α",
-        "weight of U",
-        "Multiplies the distances to uncertain prototypes. Changes the features and the classifier; "
-        "no prototype moves.",
-        0.0, 1.0, 0.01, (0.0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0),
-    ),
-    "rho": Parameter(
-        "ρ",
-        "prototypes per row",
-        "How many prototypes a region gets, as a share of its rows. Changes the prototypes and everything after.",
-        0.02, 1.0, 0.01, (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6),
-    ),
-}  # fmt: skip
 
-LABEL_PARAMETERS = {
-    "p": Parameter(
-        "p", "share of ambiguous rows", "The share of rows that get false candidates.",
-        0.0, 1.0, 0.05, (0.1, 0.3, 0.5, 0.7, 0.9, 1.0),
-    ),
-    "r": Parameter(
-        "r", "false candidates", ("How many false candidates an ambiguous row gets, "
-                                 "drawn evenly from the other classes."),
-        1, 20, 1, (1, 2, 3, 4),
-    ),
-    "epsilon": Parameter(
-        "ε", "co-occurrence", "The chance that a row's one false candidate is its class's fixed partner.",
-        0.0, 1.0, 0.05, (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.9),
-    ),
-}  # fmt: skip
+N_NEIGHBORS = Parameter(
+    name="n_neighbors", symbol="k", title="neighbours", default=10, low=1, high=50, step=1,
+    explanation="How many nearest rows each row listens to. Changes the graph and everything after it.",
+    sweep=(1, 3, 5, 10, 20, 35, 50),
+)  # fmt: skip
+SIGMA = Parameter(
+    name="sigma", symbol="σ", title="bandwidth", default=1.0, low=0.02, high=4.0, step=0.01,
+    explanation="How far similarity reaches, as a multiple of the mean distance between rows. Small values leave only "
+    "the nearest neighbour a voice. Changes the graph, the spectral clustering and everything after.",
+    sweep=(0.02, 0.05, 0.1, 0.3, 1.0, 2.0, 4.0),
+    stops=(0.02, 0.03, 0.04, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1.0, 1.4, 2.0, 3.0, 4.0),
+)  # fmt: skip
+BETA = Parameter(
+    name="beta", symbol="β", title="trust in neighbours", default=0.95, low=0.0, high=0.99, step=0.01,
+    explanation="The share of a row's confidence that comes from its neighbours in each round. 0 turns propagation "
+    "off. Changes the confidences and everything after.",
+    sweep=(0.0, 0.25, 0.5, 0.7, 0.85, 0.95, 0.99),
+)  # fmt: skip
+TAU_HIGH = Parameter(
+    name="tau_high", symbol="τh", title="positive above", default=0.6, low=0.0, high=1.0, step=0.01,
+    explanation="A row is positive (P) for a class when its confidence is above this. Changes the partitions and "
+    "everything after.",
+    sweep=(0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
+)  # fmt: skip
+TAU_LOW = Parameter(
+    name="tau_low", symbol="τl", title="negative below", default=0.2, low=0.0, high=1.0, step=0.01,
+    explanation="A row is negative (N) for a class when its confidence is below this; between the cuts it is "
+    "uncertain (U). It can't pass τh. Changes the partitions and everything after.",
+    sweep=(0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6),
+)  # fmt: skip
+ALPHA = Parameter(
+    name="alpha", symbol="α", title="weight of U", default=0.5, low=0.0, high=1.0, step=0.01,
+    explanation="Multiplies the distances to uncertain prototypes. Changes the features and the classifier; no "
+    "prototype moves.",
+    sweep=(0.0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0),
+)  # fmt: skip
+RHO = Parameter(
+    name="rho", symbol="ρ", title="prototypes per row", default=0.2, low=0.02, high=1.0, step=0.01,
+    explanation="How many prototypes a region gets, as a share of its rows. Changes the prototypes and everything "
+    "after.",
+    sweep=(0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6),
+)  # fmt: skip
 
-OVERLAP = Parameter("", "overlap", "How far the generated classes run into each other.", 0.0, 1.0, 0.05, ())
+AMBIGUOUS_SHARE = Parameter(
+    name="p", symbol="p", title="share of ambiguous rows", default=1.0, low=0.0, high=1.0, step=0.05,
+    explanation="The share of rows that get false candidates.",
+    sweep=(0.1, 0.3, 0.5, 0.7, 0.9, 1.0),
+)  # fmt: skip
+FALSE_CANDIDATES = Parameter(
+    name="r", symbol="r", title="false candidates", default=1, low=1, high=20, step=1,
+    explanation="How many false candidates an ambiguous row gets, drawn evenly from the other classes.",
+    sweep=(1, 2, 3, 4),
+)  # fmt: skip
+EPSILON: Parameter[float | None] = Parameter(
+    name="epsilon", symbol="ε", title="co-occurrence", default=None, low=0.0, high=1.0, step=0.05,
+    explanation="The chance that a row's one false candidate is its class's fixed partner.",
+    sweep=(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.9),
+)  # fmt: skip
+OVERLAP = Parameter(
+    name="overlap", title="overlap", default=0.3, low=0.0, high=1.0, step=0.05,
+    explanation="How far the generated classes run into each other.",
+)  # fmt: skip
+SEED = Parameter(
+    name="seed", title="seed", default=0, low=0, high=1_000_000, step=1,
+    explanation="Draws the candidates, the folds and the clustering.",
+)  # fmt: skip
+N_FOLDS = Parameter(
+    name="n_folds", title="folds", default=10, low=2, high=20, step=1,
+    explanation="Into how many parts cross-validation cuts the rows, unless the data brings folds.",
+)  # fmt: skip
+LIFT_RATIO = Parameter(
+    name="ratio", symbol="r", title="prototypes per row", default=0.1, low=0.01, high=0.5, step=0.01,
+    explanation="As a share of the label's smaller side; UCL's ρ.",
+)  # fmt: skip
+
+PREPROCESSING = Choice(
+    name="preprocessing",
+    title="Preprocessing",
+    default="auto",
+    options={"auto": "Automatic", "none": "None", "standardize": "Standardize", "unit": "Standardize + unit rows"},
+    explanation="Fitted on each fold's training rows. Automatic adds unit rows from 8 features up; they ruin data "
+    "with fewer.",
+)
+CLUSTERING = Choice(
+    name="clustering",
+    title="Clustering",
+    default="spectral",
+    options={"spectral": "Spectral", "kmeans": "k-means"},
+    explanation="How a region's rows are grouped into prototypes.",
+)
+SOLVER = Choice(
+    name="solver",
+    title="Solver",
+    default="auto",
+    options={"auto": "Automatic", "exact": "Exact"},
+    explanation="The automatic solver takes shortcuts that depend on the data's size; the exact one takes none.",
+)
+BLEND = Setting(
+    name="blend",
+    title="Blend with plain features",
+    default=True,
+    explanation="UCL+ scores a class on its label-specific features and on the plain ones, and takes the mean.",
+)
+COOCCURRENCE = Setting(
+    name="cooccurrence",
+    title="Co-occurrence",
+    default=True,
+    explanation="UCL+ favours the candidate that best explains the rest of its set.",
+)
+
+
+def _by_name(*parameters: Parameter[Any]) -> dict[str, Parameter[Any]]:
+    return {parameter.name: parameter for parameter in parameters}
+
+
+MODEL_PARAMETERS = _by_name(N_NEIGHBORS, SIGMA, BETA, TAU_HIGH, TAU_LOW, ALPHA, RHO)
+LABEL_PARAMETERS = _by_name(AMBIGUOUS_SHARE, FALSE_CANDIDATES, EPSILON)
 PARAMETERS = MODEL_PARAMETERS | LABEL_PARAMETERS
+"""Those that a study can sweep."""
+SLIDERS = PARAMETERS | _by_name(OVERLAP)

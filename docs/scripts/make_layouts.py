@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from ucl._parameters import PREPROCESSING
 from ucl.datasets.catalog import CATALOG, load_dataset
 from ucl.embedding.layouts import SHIPPED, layout_key
 from ucl.embedding.umap_worker import umap_layout
 from ucl.experiments.setup.preparation import preprocess, preprocessing_steps
-from ucl.experiments.setup.settings import PREPROCESSING
 
 
 def main() -> None:
     layouts = {}
     for data in (load_dataset(name) for name, entry in CATALOG.items() if entry.load):
-        for choice in (choice for choice in PREPROCESSING if choice != "auto"):
+        for choice in (choice for choice in PREPROCESSING.options if choice != "auto"):
             (X,) = preprocess(preprocessing_steps(choice, data), data.X)
             layouts[layout_key(data.X, choice)] = umap_layout(X).astype(np.float32)
     np.savez_compressed(SHIPPED, allow_pickle=False, **layouts)

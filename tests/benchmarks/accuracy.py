@@ -30,7 +30,7 @@ def accuracies(name, base, variants, seed):
     for fold in range(10):
         with working_with(StageCache(2**30)):
             for title, changes in variants.items():
-                trial = Trial(data, Settings(dataset=name, seed=seed).moved(**base | changes))
+                trial = Trial(data, Settings(dataset=name, seed=seed).with_changes(**base | changes))
                 scores[title].append(trial.fold(fold).metrics["accuracy"])
     return {"data": " ".join([name, *(f"{key}={value}" for key, value in base.items())])} | {
         title: np.mean(own) for title, own in scores.items()

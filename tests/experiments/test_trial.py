@@ -55,8 +55,8 @@ def test_ties_earn_their_share():
 
 
 def test_a_threshold_takes_the_other_along():
-    assert Settings().moved(tau_low=0.8).tau_high == 0.8
-    assert Settings().moved(tau_high=0.1).tau_low == 0.1
+    assert Settings().with_changes(tau_low=0.8).tau_high == 0.8
+    assert Settings().with_changes(tau_high=0.1).tau_low == 0.1
 
 
 def test_large_data_is_subsampled_unless_told_otherwise():

@@ -105,7 +105,7 @@ def evaluate(
         raise click.UsageError("--ablation needs one method that partitions, such as ucl or ucl-plus.")
     plans = []
     for data in open_all(datasets, options):
-        settings = settings_from(options).moved(dataset=data.name, method=names[0])
+        settings = settings_from(options).with_changes(dataset=data.name, method=names[0])
         plans.append(
             (
                 designs.ablation(settings, data.y is not None)
@@ -148,7 +148,7 @@ def sweep(datasets: tuple[str, ...], vary: tuple[str, ...], output: Path, **opti
         raise click.UsageError("Give --vary once, or twice for two different parameters.")
     plans = []
     for data in open_all(datasets, options):
-        settings = settings_from(options).moved(dataset=data.name)
+        settings = settings_from(options).with_changes(dataset=data.name)
         usual = {name: designs.sweep_values(name, settings, data) for name in chosen}
         if not all(usual.values()):
             raise click.UsageError(
@@ -199,7 +199,8 @@ def reproduce(datasets: tuple[str, ...], parts: tuple[str, ...], output: Path, *
             click.echo(f"Not on this machine: {', '.join(absent)}. Name a dataset to download it.", err=True)
     sources = open_all(datasets, options)
     plans = [
-        (paper_runs(settings_from(options).moved(dataset=data.name), data, parts or PARTS), data) for data in sources
+        (paper_runs(settings_from(options).with_changes(dataset=data.name), data, parts or PARTS), data)
+        for data in sources
     ]
     cells = _run(plans, output / "results.jsonl", options)
     for title, table in write_paper(cells, [data.name for data in sources if data.candidates is None], output).items():

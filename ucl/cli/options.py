@@ -7,8 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ucl._parameters import OVERLAP, PARAMETERS
-from ucl.experiments.setup.settings import CLASSIFIERS, LIVE_METHODS, MAX_SEED, PREPROCESSING, Settings
+from ucl._parameters import (
+    CLUSTERING,
+    N_FOLDS,
+    N_NEIGHBORS,
+    PREPROCESSING,
+    SEED,
+    SLIDERS,
+    SOLVER,
+    Choice,
+)
+from ucl.experiments.setup.methods import CLASSIFIER, LIVE_METHOD
+from ucl.experiments.setup.settings import Settings
 
 if TYPE_CHECKING:
     from ucl.datasets.record import Dataset
@@ -28,20 +38,23 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
 
 
 def value_type(name: str) -> click.ParamType:
-    parameter = PARAMETERS.get(name, OVERLAP)
-    if isinstance(parameter.step, int):
+    parameter = SLIDERS[name]
+    if parameter.number_type is int:
         return click.IntRange(int(parameter.low), int(parameter.high))
     return click.FloatRange(parameter.low, parameter.high)
 
 
 def _number_option(name: str) -> Callable[[Command], Command]:
-    flags = [f"--{name.replace('_', '-')}", *["--k"] * (name == "n_neighbors")]
-    label = PARAMETERS.get(name, OVERLAP).label
-    return click.option(*flags, name, type=value_type(name), default=getattr(Settings, name), help=label)
+    parameter, flags = SLIDERS[name], [f"--{name.replace('_', '-')}"]
+    if parameter is N_NEIGHBORS:
+        flags.append("--k")
+    return click.option(*flags, name, type=value_type(name), default=parameter.default, help=parameter.label)
 
 
-def _choice_option(name: str, choices: Any) -> Callable[[Command], Command]:
-    return click.option(f"--{name}", type=click.Choice(list(choices)), default=getattr(Settings, name))
+def _choice_option(choice: Choice) -> Callable[[Command], Command]:
+    return click.option(
+        f"--{choice.name}", type=click.Choice(list(choice.options)), default=choice.default, help=choice.explanation
+    )
 
 
 reading_options = _together(
@@ -51,20 +64,17 @@ reading_options = _together(
     click.option("--encoding", help="The text's encoding, such as cp1250."),
 )
 seed_option = click.option(
-    "--seed", type=click.IntRange(0, MAX_SEED), default=0, help="For labels, folds and clustering."
+    "--seed", type=click.IntRange(0, int(SEED.high)), default=SEED.default, help=SEED.explanation
 )
 model_options = _together(
-    *map(_number_option, [*PARAMETERS, "overlap"]),
-    _choice_option("preprocessing", PREPROCESSING),
-    _choice_option("partition", ("pun", "pn", "none")),
-    _choice_option("clustering", ("spectral", "kmeans")),
-    _choice_option("classifier", CLASSIFIERS),
-    _choice_option("solver", ("auto", "exact")),
+    *map(_number_option, SLIDERS),
+    click.option("--partition", type=click.Choice(["pun", "pn", "none"]), default=Settings.partition),
+    *map(_choice_option, (PREPROCESSING, CLUSTERING, CLASSIFIER, SOLVER)),
     seed_option,
 )
-live_method_option = _choice_option("method", LIVE_METHODS)
+live_method_option = _choice_option(LIVE_METHOD)
 running_options = _together(
-    click.option("--folds", "n_folds", type=click.IntRange(2), default=10, help="Unless the data has its own."),
+    click.option("--folds", "n_folds", type=click.IntRange(2), default=N_FOLDS.default, help=N_FOLDS.explanation),
     click.option(
         "--folds-file", "folds_files", multiple=True, type=FILE, help="Each row's test fold. One per dataset."
     ),

@@ -5,6 +5,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from ucl._parameters import (
+    OVERLAP,
+)
 from ucl.datasets.downloads import Remote, data_directory
 from ucl.datasets.downloads import download as download_file
 from ucl.datasets.generators import SHAPES, make_patches, make_shape
@@ -145,7 +148,9 @@ CATALOG: dict[str, Entry] = {
 }
 
 
-def load_dataset(name: str, *, overlap: float = 0.3, random_state: int = 0, download: bool = True) -> Dataset:
+def load_dataset(
+    name: str, *, overlap: float = OVERLAP.default, random_state: int = 0, download: bool = True
+) -> Dataset:
     """A built-in dataset, by name.
 
     `overlap` (0 to 1) and `random_state` shape the generated ones. The real-world sets are fetched into

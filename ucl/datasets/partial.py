@@ -6,14 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ucl._numerics.arrays import BoolArray
+from ucl._parameters import (
+    AMBIGUOUS_SHARE,
+    FALSE_CANDIDATES,
+)
 from ucl.datasets.record import UNKNOWN
 
 
 def make_partial(
     y: ArrayLike,
     *,
-    p: float = 1.0,
-    r: int = 1,
+    p: float = AMBIGUOUS_SHARE.default,
+    r: int = FALSE_CANDIDATES.default,
     epsilon: float | None = None,
     n_classes: int | None = None,
     random_state: Any = 0,

@@ -28,7 +28,6 @@ FRACTION = _number(lambda value: 0 <= value <= 1, "a number from 0 to 1")
 POSITIVE_FRACTION = _number(lambda value: 0 < value <= 1, "a number above 0 and at most 1")
 BELOW_ONE = _number(lambda value: 0 <= value < 1, "a number of at least 0 and below 1")
 SWITCH = one_of(True, False)
-SOLVER = one_of("auto", "exact")
 
 
 def check_parameters(estimator: object, constraints: Mapping[str, Constraint]) -> None:

@@ -13,6 +13,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._numerics.sampling import ceil_share
+from ucl._parameters import (
+    LIFT_RATIO,
+)
 from ucl._runtime.context import checkpoint
 from ucl._runtime.threads import single_threaded_blas
 from ucl.models.base import check_indicator
@@ -77,7 +80,7 @@ class LIFT(BinaryRelevance):
     prototypes_ : one array per label, the positive prototypes first.
     """
 
-    def __init__(self, *, ratio: float = 0.1, C: float = 1.0, random_state: Any = 0) -> None:
+    def __init__(self, *, ratio: float = LIFT_RATIO.default, C: float = 1.0, random_state: Any = 0) -> None:
         self.ratio = ratio
         self.C = C
         self.random_state = random_state

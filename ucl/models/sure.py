@@ -8,10 +8,13 @@ from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._numerics.ridge import ExactRidge, LandmarkRidge, Ridge
 from ucl._numerics.sampling import sample_rows
 from ucl._numerics.simplex import project_to_candidates
+from ucl._parameters import (
+    SOLVER,
+)
 from ucl._runtime.context import checkpoint
 from ucl._runtime.threads import map_threads, row_blocks
 from ucl.models.base import PerClassClassifier
-from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, SOLVER, Constraint, as_seed
+from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint, as_seed, one_of
 from ucl.models.kernels import GaussianKernel
 from ucl.stages.features import FeatureMap
 from ucl.stages.propagation import unpack
@@ -50,7 +53,7 @@ class SURE(PerClassClassifier):
         "guidance": NON_NEGATIVE,
         "ridge": POSITIVE,
         "n_rounds": COUNT,
-        "solver": SOLVER,
+        "solver": one_of(*SOLVER.options),
     }
 
     def __init__(
@@ -59,7 +62,7 @@ class SURE(PerClassClassifier):
         guidance: float = 0.3,
         ridge: float = 0.05,
         n_rounds: int = 50,
-        solver: str = "auto",
+        solver: str = SOLVER.default,
         random_state: Any = 0,
     ) -> None:
         self.guidance = guidance

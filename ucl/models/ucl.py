@@ -5,13 +5,23 @@ from typing import Any, ClassVar
 from sklearn.base import clone
 
 from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._parameters import (
+    ALPHA,
+    BETA,
+    CLUSTERING,
+    N_NEIGHBORS,
+    RHO,
+    SIGMA,
+    SOLVER,
+    TAU_HIGH,
+    TAU_LOW,
+)
 from ucl.models.base import PartialLabelClassifier, PerClassClassifier
 from ucl.models.constraints import (
     COUNT,
     FRACTION,
     POSITIVE,
     POSITIVE_FRACTION,
-    SOLVER,
     Constraint,
     as_seed,
     check_parameters,
@@ -19,7 +29,6 @@ from ucl.models.constraints import (
 )
 from ucl.models.sure import SURE
 from ucl.stages.partition import STRATEGIES
-from ucl.stages.prototypes import CLUSTERINGS
 from ucl.stages.runner import StageParameters, Stages
 
 
@@ -58,27 +67,27 @@ class UCL(PartialLabelClassifier):
         "alpha": FRACTION,
         "rho": POSITIVE_FRACTION,
         "partition": one_of(*STRATEGIES),
-        "clustering": one_of(*CLUSTERINGS),
+        "clustering": one_of(*CLUSTERING.options),
         "classifier": Constraint(
             lambda value: isinstance(value, PerClassClassifier | None), "None, a SURE, PLKNN or PLSVM"
         ),
-        "solver": SOLVER,
+        "solver": one_of(*SOLVER.options),
     }
 
     def __init__(
         self,
         *,
-        n_neighbors: int = 10,
-        sigma: float = 1.0,
-        beta: float = 0.95,
-        tau_high: float = 0.6,
-        tau_low: float = 0.2,
-        alpha: float = 0.5,
-        rho: float = 0.2,
+        n_neighbors: int = N_NEIGHBORS.default,
+        sigma: float = SIGMA.default,
+        beta: float = BETA.default,
+        tau_high: float = TAU_HIGH.default,
+        tau_low: float = TAU_LOW.default,
+        alpha: float = ALPHA.default,
+        rho: float = RHO.default,
         partition: str = "pun",
-        clustering: str = "spectral",
+        clustering: str = CLUSTERING.default,
         classifier: PerClassClassifier | None = None,
-        solver: str = "auto",
+        solver: str = SOLVER.default,
         random_state: Any = 0,
     ) -> None:
         self.n_neighbors = n_neighbors

@@ -5,6 +5,19 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ucl._numerics.arrays import FloatArray
+from ucl._parameters import (
+    ALPHA,
+    BETA,
+    BLEND,
+    CLUSTERING,
+    COOCCURRENCE,
+    N_NEIGHBORS,
+    RHO,
+    SIGMA,
+    SOLVER,
+    TAU_HIGH,
+    TAU_LOW,
+)
 from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import SWITCH, Constraint
 from ucl.models.cooccurrence import explanation_shares
@@ -37,20 +50,20 @@ class UCLPlus(UCL):
     def __init__(
         self,
         *,
-        n_neighbors: int = 10,
-        sigma: float = 1.0,
-        beta: float = 0.95,
-        tau_high: float = 0.6,
-        tau_low: float = 0.2,
-        alpha: float = 0.5,
-        rho: float = 0.2,
+        n_neighbors: int = N_NEIGHBORS.default,
+        sigma: float = SIGMA.default,
+        beta: float = BETA.default,
+        tau_high: float = TAU_HIGH.default,
+        tau_low: float = TAU_LOW.default,
+        alpha: float = ALPHA.default,
+        rho: float = RHO.default,
         partition: str = "pun",
-        clustering: str = "spectral",
+        clustering: str = CLUSTERING.default,
         classifier: SURE | None = None,
-        solver: str = "auto",
+        solver: str = SOLVER.default,
         random_state: Any = 0,
-        blend: bool = True,
-        cooccurrence: bool = True,
+        blend: bool = BLEND.default,
+        cooccurrence: bool = COOCCURRENCE.default,
     ) -> None:
         super().__init__(
             n_neighbors=n_neighbors,

@@ -11,7 +11,6 @@ from ucl._numerics.sampling import ceil_share
 from ucl._numerics.spectral import AffinityFactor, columns_needed, dense_embedding, landmarks_needed
 from ucl.stages.partition import Region
 
-CLUSTERINGS = ("spectral", "kmeans")
 _LONE_REGION_CLUSTERS = 50
 _SMALL_REGION = 96
 _LARGEST_DENSE_REGION = 2000

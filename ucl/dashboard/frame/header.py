@@ -9,7 +9,8 @@ from ucl.dashboard.state.page_context import Visit
 from ucl.dashboard.state.session import change, select_group, set_up
 from ucl.dashboard.views import sources
 from ucl.dashboard.widgets import controls, text
-from ucl.experiments.setup.settings import CLASSIFIERS, Settings
+from ucl.experiments.setup.methods import CLASSIFIER
+from ucl.experiments.setup.settings import Settings
 from ucl.paths import ASSETS
 
 
@@ -38,7 +39,7 @@ def _loaded(visit: Visit) -> str:
     unusual = {
         "partition": f"partition: {settings.partition}",
         "clustering": "k-means",
-        "classifier": CLASSIFIERS[settings.classifier] if settings.method == "ucl" else "",
+        "classifier": CLASSIFIER.options[settings.classifier] if settings.method == "ucl" else "",
         "solver": "exact",
         "blend": "no blend" if settings.method != "ucl" else "",
         "cooccurrence": "no co-occurrence" if settings.method != "ucl" else "",

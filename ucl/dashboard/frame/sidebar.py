@@ -9,6 +9,7 @@ from ucl.dashboard.state.session import change, session
 from ucl.dashboard.views import sources
 from ucl.dashboard.views.pins import pin_current
 from ucl.dashboard.widgets import controls
+from ucl.experiments.setup.methods import LIVE_METHOD
 from ucl.experiments.setup.settings import UPLOAD, Settings
 
 _RESET = (*MODEL_PARAMETERS, "method", "partition", "clustering", "classifier", "solver", "blend", "cooccurrence")
@@ -25,7 +26,7 @@ def show(visit: Visit | None) -> None:
         with st.container(
             horizontal=True, vertical_alignment="center", gap="xsmall", horizontal_alignment="distribute"
         ):
-            controls.method("sidebar", label_visibility="collapsed")
+            controls.choice(LIVE_METHOD, "sidebar", label_visibility="collapsed")
             st.button("Reset", type="tertiary", on_click=_reset)
             st.button("Pin run", type="tertiary", on_click=pin_current, disabled=not visit)
 

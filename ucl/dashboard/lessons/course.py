@@ -9,10 +9,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ucl._parameters import PARAMETERS
+from ucl._parameters import (
+    SLIDERS,
+)
 from ucl.datasets.catalog import CATALOG
+from ucl.experiments.setup.methods import LIVE_METHOD
 from ucl.experiments.setup.preparation import load_built_in
-from ucl.experiments.setup.settings import LIVE_METHODS, Settings
+from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.trial import Trial
 from ucl.paths import ASSETS
@@ -92,8 +95,8 @@ def holds(claim: str, facts: Facts) -> bool:
 
 
 def _story_fields(table: dict[str, Any], texts: str) -> dict[str, Any]:
-    settings = Settings(n_folds=5).moved(**table.pop("settings", {}))
-    cases = {name: settings.moved(**changes) for name, changes in table.pop("cases", {}).items()}
+    settings = Settings(n_folds=5).with_changes(**table.pop("settings", {}))
+    cases = {name: settings.with_changes(**changes) for name, changes in table.pop("cases", {}).items()}
     claims = tuple(table.pop("claims", ()))
     for case, metric in _FACT.findall(texts) + re.findall(r"([a-z_]\w*)\.(\w+)", " ".join(claims)):
         if case not in cases or metric not in METRICS:
@@ -115,10 +118,12 @@ def read_lesson(path: Path) -> Lesson:
             or not 1 <= lesson.answer <= len(lesson.options)
         ):
             raise ValueError(f"picture must be one of {', '.join(PICTURES)}; watch a metric; answer an option's number")
-        if lesson.shows and not (lesson.shows in lesson.cases and lesson.cases[lesson.shows].method in LIVE_METHODS):
+        if lesson.shows and not (
+            lesson.shows in lesson.cases and lesson.cases[lesson.shows].method in LIVE_METHOD.options
+        ):
             raise ValueError("shows must name a case whose method is ucl or ucl-plus")
-        if not set(lesson.controls) <= {*PARAMETERS, "overlap", "preprocessing", "method"}:
-            raise ValueError(f"controls must be among {', '.join(PARAMETERS)}, overlap, preprocessing and method")
+        if not set(lesson.controls) <= {*SLIDERS, "preprocessing", "method"}:
+            raise ValueError(f"controls must be among {', '.join(SLIDERS)}, preprocessing and method")
     except (ValueError, TypeError, AttributeError) as error:
         raise LessonError(
             f"The lesson {path.name} can't be used: {error}. Compare it with docs/teaching.md."

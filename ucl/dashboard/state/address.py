@@ -5,11 +5,15 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ucl._parameters import OVERLAP, PARAMETERS
+from ucl._parameters import (
+    N_FOLDS,
+    SEED,
+    SLIDERS,
+)
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.setup.settings import CLASSIFIERS, LIVE_METHODS, MAX_SEED, PREPROCESSING, UPLOAD, Settings
+from ucl.experiments.setup.methods import CHOICES
+from ucl.experiments.setup.settings import UPLOAD, Settings
 from ucl.stages.partition import STRATEGIES
-from ucl.stages.prototypes import CLUSTERINGS
 
 VERSION = "1"
 DATASETS = [name for name, entry in CATALOG.items() if not entry.is_multi_label]
@@ -41,18 +45,15 @@ def _choice(options: Collection[str]) -> Callable[[str], str]:
 
 _SWITCH = {"0": False, "1": True}.__getitem__
 _PARSERS: dict[str, Callable[[str], Any]] = {
-    **{name: _number(own.low, own.high, type(own.step)) for name, own in (PARAMETERS | {"overlap": OVERLAP}).items()},
+    **{
+        number.name: _number(number.low, number.high, number.number_type)
+        for number in (*SLIDERS.values(), SEED, N_FOLDS)
+    },
+    **{name: _choice(choice.options) for name, choice in CHOICES.items()},
     **dict.fromkeys(("subsample", "truth", "blend", "cooccurrence", "large"), _SWITCH),
     **dict.fromkeys(("focus", "sample"), _number(0, 10**6)),
     "dataset": _choice([*DATASETS, UPLOAD]),
-    "preprocessing": _choice(PREPROCESSING),
-    "seed": _number(0, MAX_SEED),
-    "n_folds": _number(2, 20),
-    "method": _choice(LIVE_METHODS),
     "partition": _choice(STRATEGIES),
-    "clustering": _choice(CLUSTERINGS),
-    "classifier": _choice(CLASSIFIERS),
-    "solver": _choice(("auto", "exact")),
     "lesson": str,
 }
 _KEYS = {name: name for name in _PARSERS} | {"n_neighbors": "k", "n_folds": "folds"}
@@ -82,4 +83,4 @@ def from_query(query: Mapping[str, str], base: Settings) -> tuple[Settings, View
         ignored.append(f"tau_low={values.pop('tau_low')} above tau_high={values.pop('tau_high')}")
     view = View(**{name: values.pop(name) for name in asdict(View()) if name in values})
     notices = [f"The link's {', '.join(ignored[:8])} made no sense, so the defaults are used there."] if ignored else []
-    return base.moved(**values), view, notices
+    return base.with_changes(**values), view, notices

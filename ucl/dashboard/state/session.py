@@ -57,7 +57,7 @@ def change(**changes: Any) -> None:
     own = session()
     looks = {name: changes.pop(name) for name in asdict(own.view) if name in changes}
     if changes:
-        adopt(own.settings.moved(**changes))
+        adopt(own.settings.with_changes(**changes))
     own.view = replace(own.view, **looks)
 
 
@@ -72,7 +72,7 @@ def adopt(settings: Settings, notice: str = "") -> None:
 
 def set_up(settings: Settings, notice: str = "") -> None:
     """Adopt a lesson's or a scenario's settings. Whether true labels show is still the visitor's choice."""
-    adopt(settings.moved(truth=session().settings.truth), notice)
+    adopt(settings.with_changes(truth=session().settings.truth), notice)
 
 
 def select_group(group: Group | None) -> None:
@@ -94,7 +94,7 @@ def read_address() -> None:
     lesson = None if "v" in query else course.find_lesson(query.get("lesson", ""))
     settings, view, notices = address.from_query(query, lesson.settings if lesson else Settings())
     if settings.dataset == UPLOAD and own.upload is None:
-        settings, view = settings.moved(dataset=Settings.dataset), View()
+        settings, view = settings.with_changes(dataset=Settings.dataset), View()
         notices.append(
             "This link was made with an uploaded file, which a link can't carry. Its settings are shown on the default "
             "dataset; upload the file on the Data page to see the same results."

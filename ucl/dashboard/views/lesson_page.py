@@ -10,7 +10,7 @@ from ucl.dashboard.state.session import adopt, change, session, set_up
 from ucl.dashboard.views import pipeline, scores
 from ucl.dashboard.widgets import controls, progress, text
 from ucl.dashboard.widgets.chart import chart
-from ucl.experiments.setup.methods import plain_counterpart, title_of
+from ucl.experiments.setup.methods import LIVE_METHOD, plain_counterpart, title_of
 from ucl.experiments.trials.metrics import METRICS, NEED_TRUTH
 from ucl.experiments.trials.trial import Trial
 from ucl.figures.experiments import fold_strip
@@ -141,7 +141,7 @@ def _show_control(name: str) -> None:
     if name == "preprocessing":
         controls.preprocessing("lesson")
     elif name == "method":
-        controls.method("lesson")
+        controls.choice(LIVE_METHOD, "lesson")
     else:
         controls.slider(name, "lesson", high=4 if name == "r" else None)
 

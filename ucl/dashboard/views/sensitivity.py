@@ -39,7 +39,7 @@ def _values(trial: Trial, name: str) -> list[float]:
 
 
 def _apply(values: dict[str, Any]) -> None:
-    change(**{name: type(PARAMETERS[name].step)(round(value, 4)) for name, value in values.items()})
+    change(**{name: PARAMETERS[name].number_type(round(value, 4)) for name, value in values.items()})
 
 
 def _draw_curves(cells: pd.DataFrame, name: str, metric: str, current: float | None, series: str = "dataset") -> None:
@@ -69,7 +69,7 @@ def show_curves(trial: Trial) -> None:
         binding = controls.remembered("sensitivity-datasets", [])
         others = controls.several("Also on", titles, binding, placeholder="Other datasets")
     plans = []
-    for settings in (trial.settings, *(trial.settings.moved(dataset=own, subsample=True) for own in others)):
+    for settings in (trial.settings, *(trial.settings.with_changes(dataset=own, subsample=True) for own in others)):
         source = sources.load(settings)
         plans.append((designs.sweep(settings, name, designs.sweep_values(name, settings, source)), source))
     if unswept := [source.name for runs, source in plans if not runs]:

@@ -5,10 +5,14 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from ucl._parameters import OVERLAP, PARAMETERS
+from ucl._parameters import (
+    PREPROCESSING,
+    SLIDERS,
+    Choice,
+    Parameter,
+    Setting,
+)
 from ucl.dashboard.state.session import change, session
-from ucl.experiments.setup.methods import METHODS
-from ucl.experiments.setup.settings import LIVE_METHODS, PREPROCESSING
 
 
 class Binding(NamedTuple):
@@ -47,10 +51,15 @@ def number(label: str, low: int, high: int, binding: Binding, **options: Any) ->
     st.number_input(label, low, high, binding.value, **_connect(binding, binding.value), **options)
 
 
-def plain_slider(label: str, low: float, high: float, step: float, binding: Binding, **options: Any) -> float:
+def even_slider(parameter: Parameter[Any], binding: Binding, high: float | None = None) -> float:
+    """`high` shortens the parameter's range, where the data can't use all of it."""
+    high = high or parameter.high
     value = min(binding.value, high)
     rounded = binding._replace(report=lambda new: binding.report(round(new, 4)))
-    return st.slider(label, low, high, value, step, **_connect(rounded, value), **options)
+    connection = _connect(rounded, value)
+    return st.slider(
+        parameter.label, parameter.low, high, value, parameter.step, help=parameter.explanation, **connection
+    )
 
 
 def select(label: str, titles: Mapping[Any, str], binding: Binding, **options: Any) -> Any:
@@ -80,24 +89,24 @@ def several(label: str, titles: Mapping[str, str], binding: Binding, **options: 
 
 def slider(name: str, place: str, high: float | None = None) -> None:
     """For a parameter of the model or of the data."""
-    parameter, binding = PARAMETERS.get(name, OVERLAP), field(name, place)
+    parameter, binding = SLIDERS[name], field(name, place)
     if parameter.stops:
         stops = sorted({*parameter.stops, binding.value})
         connection = _connect(binding, binding.value)
-        st.select_slider(parameter.label, stops, binding.value, "{:g}".format, help=parameter.help, **connection)
+        st.select_slider(parameter.label, stops, binding.value, "{:g}".format, help=parameter.explanation, **connection)
     else:
-        binding = binding._replace(value=parameter.low) if binding.value is None else binding  # ε starts unset
-        plain_slider(
-            parameter.label, parameter.low, high or parameter.high, parameter.step, binding, help=parameter.help
-        )
+        if binding.value is None:  # ε starts unset
+            binding = binding._replace(value=parameter.low)
+        even_slider(parameter, binding, high)
 
 
-def method(place: str, **options: Any) -> None:
-    segments("Method", {name: METHODS[name].title for name in LIVE_METHODS}, field("method", place), **options)
+def choice(setting: Choice, place: str, **options: Any) -> None:
+    segments(setting.title, setting.options, field(setting.name, place), **options)
+
+
+def switch(setting: Setting[bool], place: str) -> None:
+    toggle(setting.title, field(setting.name, place), help=setting.explanation)
 
 
 def preprocessing(place: str) -> None:
-    about = (
-        "Fitted on each fold's training rows. Automatic adds unit rows from 8 features up; they ruin data with fewer."
-    )
-    select("Preprocessing", PREPROCESSING, field("preprocessing", place), help=about)
+    select(PREPROCESSING.title, PREPROCESSING.options, field(PREPROCESSING.name, place), help=PREPROCESSING.explanation)

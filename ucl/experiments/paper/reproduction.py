@@ -20,17 +20,17 @@ _FIGURE_2_DATASETS = ("lost", "msrcv2", "glass")
 
 
 def paper_runs(settings: Settings, data: Dataset, parts: tuple[str, ...]) -> list[Run]:
-    settings = settings.moved(preprocessing="unit")
+    settings = settings.with_changes(preprocessing="unit")
     is_synthetic = data.candidates is None
     runs = []
     if "tables" in parts and is_synthetic:
         for r in range(1, min(len(data.class_names), 4)):
-            runs += designs.comparison(settings.moved(r=r), _MAIN_METHODS, papers_setup=True)
+            runs += designs.comparison(settings.with_changes(r=r), _MAIN_METHODS, papers_setup=True)
     elif "tables" in parts:
         runs += designs.comparison(settings, [*_MAIN_METHODS, "ucl-knn", "ucl-svm"], papers_setup=True)
     if "figure1" in parts and is_synthetic:
         for tenths in range(1, 8):
-            runs += designs.comparison(settings.moved(epsilon=tenths / 10), _MAIN_METHODS, True, "co-occurrence")
+            runs += designs.comparison(settings.with_changes(epsilon=tenths / 10), _MAIN_METHODS, True, "co-occurrence")
     if "figure2" in parts and (settings.dataset in _FIGURE_2_DATASETS or settings.dataset not in PAPER_DATASETS):
         runs += [run for name, values in _FIGURE_2.items() for run in designs.sweep(settings, name, values)]
     if "figure3" in parts:

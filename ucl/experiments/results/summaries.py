@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from ucl._parameters import PARAMETERS
+from ucl._parameters import PARAMETERS, SEED
 from ucl.experiments.paper.published import published_accuracy
 from ucl.experiments.results.significance import corrected_paired, two_sample
 from ucl.experiments.setup.methods import METHODS
-from ucl.experiments.studies.designs import PLAIN, SEED, STRATEGY_TITLES
+from ucl.experiments.studies.designs import PLAIN, STRATEGY_TITLES
 
 CONDITION = ["dataset", "p", "r", "epsilon", "seed"]
 
@@ -78,7 +78,7 @@ def parameter_ranking(cells: pd.DataFrame, metric: str) -> tuple[pd.DataFrame, f
         # Only folds that every value has finished, or the fold's difficulty would pass for an effect.
         means = part.groupby(["fold", name])[metric].mean().unstack().dropna().mean()
         spans[str(name)] = means.max() - means.min()
-    noise = spans.pop(SEED, np.nan)
+    noise = spans.pop(SEED.name, np.nan)
     rows = [(PARAMETERS[name].label, span) for name, span in spans.items() if name in PARAMETERS]
     return pd.DataFrame(rows, columns=["parameter", "span"]).sort_values("span", ascending=False), noise
 

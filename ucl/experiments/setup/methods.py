@@ -3,14 +3,20 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
-
-from sklearn.pipeline import make_pipeline
+from typing import TYPE_CHECKING, Any
 
 import ucl
-from ucl._parameters import MODEL_PARAMETERS
-from ucl.datasets.record import Dataset
+from ucl._parameters import (
+    CLUSTERING,
+    MODEL_PARAMETERS,
+    PREPROCESSING,
+    SOLVER,
+    Choice,
+)
 from ucl.experiments.setup.settings import Settings
+
+if TYPE_CHECKING:
+    from ucl.datasets.record import Dataset
 
 COSTLY_SECONDS = 60
 
@@ -18,7 +24,7 @@ COSTLY_SECONDS = 60
 @dataclass(frozen=True)
 class Method:
     title: str
-    build: Callable[[Settings, Dataset], Any]
+    build: Callable[[Settings, "Dataset"], Any]
     seconds: Callable[[float, int, int], float]
     """A rough time for one fit on two cores, from thousands of rows, features and classes."""
     caveat: str = ""
@@ -30,18 +36,24 @@ def _stage_arguments(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in names} | {"random_state": settings.seed}
 
 
-def _ucl(settings: Settings, data: Dataset, classifier: str = "") -> Any:
+def _ucl(settings: Settings, data: "Dataset", classifier: str = "") -> Any:
     classifier = classifier or settings.classifier
     inner = None if classifier == "sure" else METHODS[classifier].build(settings, data)
     return ucl.UCL(**_stage_arguments(settings), classifier=inner)
 
 
-def _ucl_plus(settings: Settings, data: Dataset) -> Any:
+def _ucl_plus(settings: Settings, data: "Dataset") -> Any:
     return ucl.UCLPlus(**_stage_arguments(settings), blend=settings.blend, cooccurrence=settings.cooccurrence)
 
 
-def _sure(settings: Settings, data: Dataset) -> Any:
+def _sure(settings: Settings, data: "Dataset") -> Any:
     return ucl.SURE(solver=settings.solver, random_state=settings.seed)
+
+
+def _then_sure(reducer: Any, settings: Settings, data: "Dataset") -> Any:
+    from sklearn.pipeline import make_pipeline  # here, so that the command line can list the methods at once
+
+    return make_pipeline(reducer, _sure(settings, data))
 
 
 def _search_seconds(n: float, d: int) -> float:
@@ -73,8 +85,8 @@ METHODS: dict[str, Method] = {
         "PL-LE here is a reconstruction, since no code of it is public, and it misses the published figure on Lost "
         "by about 0.1. Don't read its results as the original's.",
     ),
-    "sure-cenda": Method("SURE-CENDA", lambda *given: make_pipeline(ucl.CENDA(), _sure(*given)), _reducer_seconds),
-    "sure-delin": Method("SURE-DELIN", lambda *given: make_pipeline(ucl.DELIN(), _sure(*given)), _reducer_seconds),
+    "sure-cenda": Method("SURE-CENDA", lambda *given: _then_sure(ucl.CENDA(), *given), _reducer_seconds),
+    "sure-delin": Method("SURE-DELIN", lambda *given: _then_sure(ucl.DELIN(), *given), _reducer_seconds),
     "ucl-knn": Method("UCL-KNN", partial(_ucl, classifier="pl-knn"), _ucl_seconds, is_ucl=True),
     "ucl-svm": Method(
         "UCL-SVM", partial(_ucl, classifier="pl-svm"), lambda *size: 4 * _ucl_seconds(*size), is_ucl=True
@@ -82,7 +94,21 @@ METHODS: dict[str, Method] = {
 }
 
 
-def build_model(settings: Settings, data: Dataset) -> Any:
+def _choice_of_method(name: str, explanation: str, methods: Iterable[str]) -> Choice:
+    options = {method: METHODS[method].title for method in methods}
+    return Choice(
+        name=name, title=name.capitalize(), default=getattr(Settings, name), options=options, explanation=explanation
+    )
+
+
+LIVE_METHOD = _choice_of_method("method", "The paper's method, or our extension of it.", ("ucl", "ucl-plus"))
+CLASSIFIER = _choice_of_method(
+    "classifier", "What learns from the label-specific features.", ("sure", "pl-knn", "pl-svm")
+)
+CHOICES = {choice.name: choice for choice in (PREPROCESSING, LIVE_METHOD, CLUSTERING, CLASSIFIER, SOLVER)}
+
+
+def build_model(settings: Settings, data: "Dataset") -> Any:
     return METHODS[settings.method].build(settings, data)
 
 
@@ -98,10 +124,10 @@ def title_of(settings: Settings) -> str:
 
 def plain_counterpart(settings: Settings) -> Settings:
     """The same classifier on the plain features."""
-    return settings.moved(method=_classifier_of(settings))
+    return settings.with_changes(method=_classifier_of(settings))
 
 
-def estimate_seconds(settings: Settings, data: Dataset) -> float:
+def estimate_seconds(settings: Settings, data: "Dataset") -> float:
     """One fit, to within a factor of about three."""
     n, (d, n_classes) = len(data.X) / 1000, (data.X.shape[1], len(data.class_names))
     method = METHODS[settings.method]
@@ -115,7 +141,7 @@ def describe_seconds(seconds: float) -> str:
     return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.0f} h"
 
 
-def costly_runs(settings: Iterable[Settings], data: Dataset) -> list[str]:
+def costly_runs(settings: Iterable[Settings], data: "Dataset") -> list[str]:
     """A warning for each cross-validation that would take over a minute."""
     costs = {METHODS[own.method].title: own.n_folds * estimate_seconds(own, data) for own in settings}
     return [

@@ -3,49 +3,61 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ucl._parameters import (
+    ALPHA,
+    AMBIGUOUS_SHARE,
+    BETA,
+    BLEND,
+    CLUSTERING,
+    COOCCURRENCE,
+    EPSILON,
+    FALSE_CANDIDATES,
+    N_FOLDS,
+    N_NEIGHBORS,
+    OVERLAP,
+    PREPROCESSING,
+    RHO,
+    SEED,
+    SIGMA,
+    SOLVER,
+    TAU_HIGH,
+    TAU_LOW,
+)
+
 UPLOAD = "upload"
-MAX_SEED = 1_000_000
-LIVE_METHODS = ("ucl", "ucl-plus")
-CLASSIFIERS = {"sure": "SURE", "pl-knn": "PL-KNN", "pl-svm": "PL-SVM"}
-PREPROCESSING = {
-    "auto": "Automatic",
-    "none": "None",
-    "standardize": "Standardize",
-    "unit": "Standardize + unit rows",
-}
 
 
 @dataclass(frozen=True)
 class Settings:
     dataset: str = "glass"
-    overlap: float = 0.3
-    p: float = 1.0
-    r: int = 1
-    epsilon: float | None = None
+    overlap: float = OVERLAP.default
+    p: float = AMBIGUOUS_SHARE.default
+    r: int = FALSE_CANDIDATES.default
+    epsilon: float | None = EPSILON.default
     subsample: bool = True
     """Whether data too large to be live is cut down."""
     truth: bool = True
     """Whether true labels are shown. Hidden, they make the candidates and nothing else."""
-    preprocessing: str = "auto"
-    seed: int = 0
-    n_folds: int = 10
+    preprocessing: str = PREPROCESSING.default
+    seed: int = SEED.default
+    n_folds: int = N_FOLDS.default
 
     method: str = "ucl"
-    n_neighbors: int = 10
-    sigma: float = 1.0
-    beta: float = 0.95
-    tau_high: float = 0.6
-    tau_low: float = 0.2
-    alpha: float = 0.5
-    rho: float = 0.2
+    n_neighbors: int = N_NEIGHBORS.default
+    sigma: float = SIGMA.default
+    beta: float = BETA.default
+    tau_high: float = TAU_HIGH.default
+    tau_low: float = TAU_LOW.default
+    alpha: float = ALPHA.default
+    rho: float = RHO.default
     partition: str = "pun"
-    clustering: str = "spectral"
+    clustering: str = CLUSTERING.default
     classifier: str = "sure"
-    solver: str = "auto"
-    blend: bool = True
-    cooccurrence: bool = True
+    solver: str = SOLVER.default
+    blend: bool = BLEND.default
+    cooccurrence: bool = COOCCURRENCE.default
 
-    def moved(self, **changes: Any) -> "Settings":
+    def with_changes(self, **changes: Any) -> "Settings":
         """A copy with changes. A threshold that would pass the other takes it along, and r and ε exclude each other."""
         new = replace(self, **changes)
         if new.tau_low > new.tau_high:

@@ -4,7 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import product
 
-from ucl._parameters import LABEL_PARAMETERS, MODEL_PARAMETERS, PARAMETERS
+from ucl._parameters import (
+    LABEL_PARAMETERS,
+    MODEL_PARAMETERS,
+    PARAMETERS,
+    SEED,
+)
 from ucl.datasets.record import Dataset
 from ucl.experiments.setup.methods import METHODS, plain_counterpart, title_of
 from ucl.experiments.setup.settings import Settings
@@ -12,7 +17,6 @@ from ucl.experiments.trials.oracle import ORACLE
 
 STRATEGY_TITLES = {"none": "No partition", "pn": "PN", "pun": "P/U/N", ORACLE: "Oracle (sees true labels)"}
 PLAIN = "Plain features"
-SEED = "seed"
 GRID_SEPARATOR = ","
 
 
@@ -45,20 +49,20 @@ def grid(settings: Settings, values: Mapping[str, Iterable[float]]) -> list[Run]
     for combination in product(*values.values()):
         changes = dict(zip(values, combination, strict=True))
         if changes.get("tau_low", settings.tau_low) <= changes.get("tau_high", settings.tau_high):
-            runs.append(Run(study, GRID_SEPARATOR.join(values), settings.moved(**changes)))
+            runs.append(Run(study, GRID_SEPARATOR.join(values), settings.with_changes(**changes)))
     return runs
 
 
 def ranking(settings: Settings, data: Dataset) -> list[Run]:
     """Every parameter's sweep, and as many seeds, whose spread is the noise to beat."""
     runs = [run for name in MODEL_PARAMETERS for run in sweep(settings, name, sweep_values(name, settings, data))]
-    return runs + sweep(settings, SEED, range(settings.seed, settings.seed + 7))
+    return runs + sweep(settings, SEED.name, range(settings.seed, settings.seed + 7))
 
 
 def ablation(settings: Settings, has_truth: bool) -> list[Run]:
     strategies = [name for name in STRATEGY_TITLES if name != ORACLE or has_truth]
     runs = [Run("ablation", PLAIN, plain_counterpart(settings))]
-    return runs + [Run("ablation", STRATEGY_TITLES[name], settings.moved(partition=name)) for name in strategies]
+    return runs + [Run("ablation", STRATEGY_TITLES[name], settings.with_changes(partition=name)) for name in strategies]
 
 
 def comparison(settings: Settings, methods: Iterable[str], papers_setup: bool, study: str = "compare") -> list[Run]:
@@ -66,6 +70,6 @@ def comparison(settings: Settings, methods: Iterable[str], papers_setup: bool, s
     runs = []
     for name in methods:
         preprocessing = ("unit" if METHODS[name].is_ucl else "standardize") if papers_setup else settings.preprocessing
-        own = settings.moved(method=name, preprocessing=preprocessing)
+        own = settings.with_changes(method=name, preprocessing=preprocessing)
         runs.append(Run(study, title_of(own), own, timed=study == "compare"))
     return runs

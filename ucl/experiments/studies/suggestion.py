@@ -43,7 +43,7 @@ class Tried:
 
 
 def with_defaults(settings: Settings, changes: Changes) -> Settings:
-    return settings.moved(**{name: getattr(Settings(), name) for name in MODEL_PARAMETERS} | changes)
+    return settings.with_changes(**{name: getattr(Settings(), name) for name in MODEL_PARAMETERS} | changes)
 
 
 def search(data: Dataset, settings: Settings) -> Iterator[Tried]:
@@ -53,7 +53,7 @@ def search(data: Dataset, settings: Settings) -> Iterator[Tried]:
         blind = take_rows(blind, np.flatnonzero(data.folds < 0))  # a fixed test part stays untouched
 
     def covering(changes: Changes) -> np.ndarray:
-        trial = Trial(blind, with_defaults(settings, changes).moved(n_folds=_SEARCH_FOLDS))
+        trial = Trial(blind, with_defaults(settings, changes).with_changes(n_folds=_SEARCH_FOLDS))
         return np.array([trial.fold(fold).metrics["covering"] for fold in range(len(trial.folds))])
 
     def attempt(changes: Changes) -> Tried:

@@ -48,7 +48,7 @@ class Trial:
         self.preprocessing = resolve_preprocessing(settings.preprocessing, self.data)
 
     def with_settings(self, **changes: Any) -> "Trial":
-        return Trial(self.source, self.settings.moved(**changes))
+        return Trial(self.source, self.settings.with_changes(**changes))
 
     @lazy
     def folds(self) -> list[tuple[IntArray, IntArray]]:
