@@ -18,17 +18,11 @@ from ucl.experiments.setup.methods import CLASSIFIER, LIVE_METHOD
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.designs import PLAIN, STRATEGY_TITLES, ablation
 from ucl.experiments.studies.tasks import Outcome
-from ucl.experiments.trials.oracle import ORACLE
 from ucl.export.reports import ablation_table
 from ucl.figures import experiments, maps
+from ucl.stages.strategies import STRATEGIES, blind_strategies
 
 REFERENCE = STRATEGY_TITLES["pun"]
-ABOUT = {
-    "none": "One set of prototypes for all classes.",
-    "pn": "One cut, at τh: doubt counts as negative.",
-    "pun": "The paper's: doubt gets its own prototypes.",
-    ORACLE: "A ceiling, not a method: P is the true class.",
-}
 visit = current()
 trial = visit.trial
 
@@ -54,11 +48,13 @@ def switches() -> None:
 
 
 def strategy_maps() -> None:
-    strategies = [name for name in STRATEGY_TITLES if name != ORACLE or visit.data.y is not None]
+    strategies = STRATEGIES if visit.data.y is not None else blind_strategies()
     for column, name in zip(st.columns(len(strategies)), strategies, strict=True):
         with column:
             text.heading(STRATEGY_TITLES[name])
-            pipeline.prototypes(visit, 220, f"strategy-{name}", trial.with_settings(partition=name), ABOUT[name])
+            pipeline.prototypes(
+                visit, 220, f"strategy-{name}", trial.with_settings(partition=name), STRATEGIES[name].explanation
+            )
 
 
 def figures(cells: pd.DataFrame, is_final: bool = True) -> None:

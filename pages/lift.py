@@ -21,7 +21,7 @@ from ucl.experiments.trials import multilabel
 from ucl.export.reports import multilabel_table
 from ucl.figures.maps import prototype_map
 from ucl.models.lift import label_prototypes
-from ucl.stages.partition import Region
+from ucl.stages.regions import Region
 
 own = session()
 seed, n_folds = own.settings.seed, own.settings.n_folds

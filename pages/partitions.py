@@ -10,7 +10,7 @@ from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.trials.metrics import purity
 from ucl.figures import stages
 from ucl.figures.style import REGION_MARKS
-from ucl.stages.partition import Region
+from ucl.stages.regions import Region
 
 visit = current()
 own, names, y = visit.trial.stages, visit.data.class_names, visit.data.y
@@ -21,7 +21,7 @@ with left:
     pipeline.partitions(visit, 360, is_draggable=True)
 with right:
     text.heading("The two cuts")
-    if own.parameters.partition == "pun":
+    if visit.trial.settings.has_papers_cuts:
         pipeline.cuts(visit, 360)
     else:
         text.notice("This link chose a strategy without an uncertain region. Reset brings back the two cuts.")

@@ -25,9 +25,9 @@ rows = [
         "Rows": len(clusters.rows),
         "Prototypes": len(clusters.centres),
         "Members of each": f"{clusters.sizes.min():,} to {clusters.sizes.max():,}",
-        "Weight in φ": f"α = {own.parameters.alpha:g}" if REGION_MARKS[region].letter == "U" else "1",
+        "Weight in φ": f"α = {visit.trial.settings.alpha:g}" if REGION_MARKS[region].letter == "U" else "1",
     }
-    for region, clusters in own.prototypes[visit.focus].clusters.items()
+    for region, clusters in own.prototypes.by_class[visit.focus].clusters.items()
 ]
 text.table(pd.DataFrame(rows))
 text.caption(

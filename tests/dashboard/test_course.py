@@ -47,8 +47,8 @@ def test_a_broken_lesson_is_reported_and_spares_the_others(tmp_path, monkeypatch
 
 
 def test_the_worked_equations_arrive_at_the_models_confidence(glass):
-    stages = Trial(glass, Settings()).stages
+    trial = Trial(glass, Settings())
     label = int(glass.y[9])
-    formulas = [formula for _, formula in worked_equations(stages, 9, label)]
+    formulas = [formula for _, formula in worked_equations(trial, 9, label)]
     assert len(formulas) == 6
-    assert float(formulas[2].rpartition("=")[2]) == pytest.approx(stages.confidence[9, label], abs=1e-3)
+    assert float(formulas[2].rpartition("=")[2]) == pytest.approx(trial.stages.confidence[9, label], abs=1e-3)

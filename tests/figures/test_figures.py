@@ -35,7 +35,7 @@ def figures(glass):
             canvas, own.confidence[:, 0], candidates[:, 0], own.propagation.history[:, np.nonzero(candidates)[1] == 0]
         ),
         maps.partition_map(canvas, own.regions[:, 0], own.confidence[:, 0]),
-        maps.prototype_map(canvas, own.regions[:, 0], own.prototypes[0], 0.5),
+        maps.prototype_map(canvas, own.regions[:, 0], own.prototypes.by_class[0], 0.5),
         maps.class_map(canvas, own.confidence.argmax(axis=1), NAMES, y),
         maps.decision_map(canvas, np.eye(4, dtype=int), y, NAMES),
         maps.outcome_map(canvas, {"good": y == 0}, {"bad": y == 1}, "rest"),

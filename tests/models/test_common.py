@@ -54,7 +54,7 @@ def test_grid_search_by_covering_rate(blobs):
     [
         (UCL(tau_low=0.7), lambda Y: Y, "tau_low .* above tau_high"),
         (UCL(sigma=0), lambda Y: Y, "sigma must be a number above 0"),
-        (UCL(partition="np"), lambda Y: Y, "one of 'pun'"),
+        (UCL(partition="np"), lambda Y: Y, "one of .*'pun'"),
         (UCL(classifier=IPAL()), lambda Y: Y, "SURE, PLKNN or PLSVM"),
         (UCL(classifier=SURE(ridge=-1)), lambda Y: Y, "ridge"),
         (UCLPlus(classifier=PLKNN()), lambda Y: Y, "a SURE"),

@@ -10,7 +10,7 @@ from ucl import SURE, UCL
 from ucl._numerics.distances import gaussian_kernel
 from ucl._numerics.ridge import ExactRidge, LandmarkRidge
 from ucl._numerics.simplex import project_to_candidates
-from ucl.stages.features import PrototypeFeatures
+from ucl.stages.features import LabelSpecificFeatures
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -52,11 +52,11 @@ def test_alone_it_matches_the_plain_implementation(blobs):
 def test_matches_the_authors_scores_on_their_prototypes(lost, shared):
     reference, X, train = np.load(shared / "reference/lost-fold0.npz"), normalize(scale(lost.X)), lost.folds != 0
     owners = [reference["prototype_class"] == label for label in np.unique(reference["prototype_class"])]
-    features = PrototypeFeatures(
+    features = LabelSpecificFeatures(
         [reference["prototypes"][own] for own in owners], [reference["prototype_weight"][own] for own in owners]
     )
     model = SURE(solver="exact")
-    model._fit_features(X[train], lost.candidates[train], features)
+    model._fit_per_class(features, X[train], lost.candidates[train])
     assert_allclose(model._scores(X[~train]), reference["scores"], atol=1e-6, rtol=0)
 
 

@@ -2,8 +2,8 @@ import numpy as np
 from numpy.testing import assert_allclose
 
 from ucl import SURE, UCL, UCLPlus
+from ucl._numerics.candidates import uniform_confidence
 from ucl.models.cooccurrence import explanation_shares
-from ucl.stages.propagation import uniform_confidence
 
 
 def test_without_its_additions_it_is_ucl(blobs):

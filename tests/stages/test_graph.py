@@ -4,20 +4,21 @@ from scipy.spatial.distance import cdist, pdist
 
 from ucl._numerics.distances import gaussian_kernel, mean_distance
 from ucl._numerics.neighbours import find_neighbours
-from ucl.stages.graph import edge_weights
+from ucl.stages.graph import neighbour_graph
 
 LINE = np.array([[0.0], [1.0], [3.0]])
 
 
 def test_weights_on_three_points():
-    neighbours = find_neighbours(LINE, 2)
-    assert neighbours.indices.tolist() == [[1, 2], [0, 2], [1, 0]]
+    graph = neighbour_graph(LINE, 2)
+    assert graph.bandwidth == 2
+    assert graph.neighbours.tolist() == [[1, 2], [0, 2], [1, 0]]
     raw = np.exp(-np.array([1, 9]) / 8)
-    assert_allclose(edge_weights(neighbours, bandwidth=2)[0], raw / raw.sum())
+    assert_allclose(graph.weights[0], raw / raw.sum())
 
 
 def test_a_tiny_bandwidth_leaves_the_nearest_neighbour():
-    assert edge_weights(find_neighbours(LINE, 2), 1e-6).tolist() == [[1, 0]] * 3
+    assert neighbour_graph(LINE, 2, sigma=1e-6).weights.tolist() == [[1, 0]] * 3
 
 
 def test_no_row_is_its_own_neighbour_among_duplicates():

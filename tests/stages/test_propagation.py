@@ -5,14 +5,13 @@ from sklearn.preprocessing import normalize, scale
 
 from tests.benchmarks import plain
 from ucl import UCL
-from ucl._numerics.neighbours import find_neighbours
-from ucl.stages.partition import Region, partition
-from ucl.stages.propagation import change_sizes, propagate
+from ucl.stages import neighbour_graph
+from ucl.stages.propagation import change_sizes, propagate, propagate_in_rounds
 
 
 def test_a_sure_neighbour_gives_the_closed_form():
     candidates = np.array([[True, False], [True, True]])
-    result = propagate(find_neighbours(np.array([[0.0], [1.0]]), 1), np.ones((2, 1)), candidates, beta=0.8)
+    result = propagate_in_rounds(np.array([[1], [0]]), np.ones((2, 1)), candidates, beta=0.8)
     assert_allclose(result.confidence, [[1, 0], [0.9, 0.1]])
     assert_allclose(result.history[0], [1, 0.5, 0.5])
     assert_allclose(change_sizes(result, candidates), [0.4 * np.sqrt(2), 0], atol=1e-6)
@@ -27,13 +26,6 @@ def test_matches_the_plain_implementation(blobs, k, sigma, beta):
 
 def test_matches_the_authors_code_on_lost(lost, shared):
     reference = np.load(shared / "reference/lost-propagation.npz")
-    stages = UCL()._stages(normalize(scale(lost.X)), lost.candidates)
-    assert_allclose(stages.bandwidth, reference["bandwidth"])
-    assert_allclose(stages.confidence, reference["confidence"], atol=1e-6, rtol=0)
-
-
-def test_both_cuts_belong_to_the_uncertain_region():
-    confidence = np.array([[0.19, 1 - 0.8, 0.6, 0.61]])
-    N, U, P = Region.NEGATIVE, Region.UNCERTAIN, Region.POSITIVE
-    assert partition(confidence, tau_low=0.2, tau_high=0.6).tolist() == [[N, U, U, P]]
-    assert partition(confidence, tau_low=0.2, tau_high=0.6, strategy="pn").tolist() == [[N, N, N, P]]
+    graph = neighbour_graph(normalize(scale(lost.X)))
+    assert_allclose(graph.bandwidth, reference["bandwidth"])
+    assert_allclose(propagate(graph, lost.candidates), reference["confidence"], atol=1e-6, rtol=0)

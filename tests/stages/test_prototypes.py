@@ -9,8 +9,9 @@ from tests.benchmarks import plain
 from ucl import UCL
 from ucl._numerics.kmeans import cluster_means, kmeans
 from ucl._numerics.spectral import dense_embedding, factor_affinity
-from ucl.stages.partition import Region
+from ucl.experiments.trials.stage_results import StageResults
 from ucl.stages.prototypes import cluster_counts
+from ucl.stages.regions import Region
 
 P, N, U = Region.POSITIVE, Region.NEGATIVE, Region.UNCERTAIN
 CLOUD = np.random.default_rng(0).normal(size=(600, 5)) * [5, 4, 3, 1, 1]
@@ -55,18 +56,18 @@ def test_kmeans_is_about_as_tight_as_scikit_learns(exact, slack):
 
 def test_prototypes_are_their_members_means_and_features_their_distances(blobs):
     X, candidates, _ = blobs
-    stages = UCL(beta=0.5, tau_high=0.7, alpha=0.25)._stages(X, candidates)
-    own = stages.prototypes[0]
-    assert U in own.regions
-    assert sorted(np.concatenate(own.members)) == list(range(len(X)))
-    assert_allclose(own.centres, [X[rows].mean(axis=0) for rows in own.members])
-    expected = np.linalg.norm(X[:, None] - own.centres, axis=2) * np.where(own.regions == U, 0.25, 1)
+    stages = StageResults(UCL(beta=0.5, tau_high=0.7, alpha=0.25), X, candidates)
+    prototypes = stages.prototypes.by_class[0]
+    assert U in prototypes.regions
+    assert sorted(np.concatenate(prototypes.members)) == list(range(len(X)))
+    assert_allclose(prototypes.centres, [X[rows].mean(axis=0) for rows in prototypes.members])
+    expected = np.linalg.norm(X[:, None] - prototypes.centres, axis=2) * np.where(prototypes.regions == U, 0.25, 1)
     assert_allclose(stages.features.of_class(0, X), expected, atol=1e-6)
 
 
 def test_counts_and_fallback_on_lost(lost, shared):
     reference, train = np.load(shared / "reference/lost-fold0.npz"), lost.folds != 0
     X, candidates = normalize(scale(lost.X))[train], lost.candidates[train]
-    counts = [len(own.centres) for own in UCL()._stages(X, candidates).prototypes]
+    counts = list(map(len, StageResults(UCL(), X, candidates).prototypes.by_class))
     assert counts == np.unique(reference["prototype_class"], return_counts=True)[1].tolist()
-    assert any("no affinity" in note for note in UCL(sigma=0.02)._stages(X, candidates).notes)
+    assert any("no affinity" in note for note in StageResults(UCL(sigma=0.02), X, candidates).notes)

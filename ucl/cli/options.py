@@ -19,6 +19,7 @@ from ucl._parameters import (
 )
 from ucl.experiments.setup.methods import CLASSIFIER, LIVE_METHOD
 from ucl.experiments.setup.settings import Settings
+from ucl.stages.strategies import blind_strategies
 
 if TYPE_CHECKING:
     from ucl.datasets.record import Dataset
@@ -68,7 +69,7 @@ seed_option = click.option(
 )
 model_options = _together(
     *map(_number_option, SLIDERS),
-    click.option("--partition", type=click.Choice(["pun", "pn", "none"]), default=Settings.partition),
+    click.option("--partition", type=click.Choice(list(blind_strategies())), default=Settings.partition),
     *map(_choice_option, (PREPROCESSING, CLUSTERING, CLASSIFIER, SOLVER)),
     seed_option,
 )

@@ -22,8 +22,8 @@ from ucl.figures.style import (
     colour_bar,
     short,
 )
-from ucl.stages.partition import Region
 from ucl.stages.prototypes import ClassPrototypes
+from ucl.stages.regions import Region
 
 _MOST_LEGEND_CLASSES = 5
 _MOST_NAMED_CLASSES = 30

@@ -26,8 +26,8 @@ from ucl.figures.style import (
     rule,
     short,
 )
-from ucl.stages.partition import Region
 from ucl.stages.propagation import TOLERANCE
+from ucl.stages.regions import Region
 
 _HEAT_MAP_CELLS = 20_000
 _HOVER_NAME = "%{hovertext}<br>%{fullData.name}: %{x:,}<extra></extra>"

@@ -3,7 +3,7 @@
 import html
 from typing import Any, NamedTuple
 
-from ucl.stages.partition import Region
+from ucl.stages.regions import Region
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]

@@ -4,27 +4,15 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.inputs import as_indicator, check_candidates
 from ucl._runtime.threads import single_threaded_blas
 from ucl.models.constraints import Constraint, check_parameters
-from ucl.stages.features import FeatureMap, PlainFeatures
-
-
-def check_indicator(y: Any) -> BoolArray:
-    """An (n, L) matrix of 0/1 or ±1, dense or sparse, as booleans."""
-    matrix = check_array(y.toarray() if sparse.issparse(y) else y, input_name="y")
-    stray = matrix[(matrix != 0) & (np.abs(matrix) != 1)]
-    if len(stray):
-        raise ValueError(
-            f"Expected a matrix of 0 and 1 with one column per class, but found {stray[0]}. "
-            "Mark each row's labels with 1, or pass one label per row as a 1-D array."
-        )
-    return matrix > 0
+from ucl.models.feature_maps import FeatureMap, PlainFeatures
 
 
 def _is_matrix(y: Any) -> bool:
@@ -42,22 +30,14 @@ class PartialLabelEstimator(BaseEstimator):
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         features = validate_data(self, X, dtype=np.float64, order="C")
         if _is_matrix(y):
-            candidates = check_indicator(y)
+            candidates = as_indicator(y)
             self.classes_ = np.arange(candidates.shape[1])
         else:
             labels = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
             check_classification_targets(labels)
             self.classes_ = np.unique(labels)
             candidates = labels[:, None] == self.classes_
-        if len(candidates) != len(features):
-            raise ValueError(
-                f"X has {len(features)} rows but y has {len(candidates)}. "
-                "Give y one row per sample; a classes × samples matrix needs transposing."
-            )
-        empty = np.flatnonzero(~candidates.any(axis=1))
-        if len(empty):
-            raise ValueError(f"Row {empty[0]} of y has no candidate. Give every row at least one, or drop the row.")
-        return features, candidates
+        return features, check_candidates(candidates, len(features))
 
     def _check_new_data(self, X: ArrayLike) -> FloatArray:
         check_is_fitted(self)
@@ -103,7 +83,7 @@ class PartialLabelClassifier(ClassifierMixin, PartialLabelEstimator):
         """Accuracy for 1-D labels; for a candidate matrix, the share of predictions inside their candidate set."""
         if not _is_matrix(y):
             return super().score(X, y, sample_weight)
-        scores, candidates = self.class_scores(X), check_indicator(y)
+        scores, candidates = self.class_scores(X), as_indicator(y)
         if candidates.shape != scores.shape:
             raise ValueError(f"Expected candidates of shape {scores.shape} (rows, classes), got {candidates.shape}.")
         covered = candidates[np.arange(len(scores)), scores.argmax(axis=1)]
@@ -114,7 +94,7 @@ class PerClassClassifier(PartialLabelClassifier):
     """A classifier that can learn each class's score on that class's own features, and so can serve UCL."""
 
     def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
-        self._fit_features(X, candidates, PlainFeatures())
+        self._fit_per_class(PlainFeatures(), X, candidates)
 
-    def _fit_features(self, X: FloatArray, candidates: BoolArray, features: FeatureMap) -> None:
+    def _fit_per_class(self, features: FeatureMap, X: FloatArray, candidates: BoolArray) -> None:
         raise NotImplementedError

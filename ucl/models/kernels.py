@@ -4,7 +4,7 @@ import numpy as np
 
 from ucl._numerics.arrays import FloatArray
 from ucl._numerics.distances import gaussian_kernel, mean_distance
-from ucl.stages.features import FeatureMap
+from ucl.models.feature_maps import FeatureMap
 
 
 class GaussianKernel:

@@ -12,17 +12,19 @@ from sklearn.svm import SVC
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.clustering import Subset, cluster_by_kmeans
+from ucl._numerics.inputs import as_indicator
 from ucl._numerics.sampling import ceil_share
 from ucl._parameters import (
     LIFT_RATIO,
 )
 from ucl._runtime.context import checkpoint
 from ucl._runtime.threads import single_threaded_blas
-from ucl.models.base import check_indicator
 from ucl.models.constraints import POSITIVE, POSITIVE_FRACTION, as_seed, check_parameters
-from ucl.stages.features import FeatureMap, PlainFeatures, prototype_features
-from ucl.stages.partition import Region
-from ucl.stages.prototypes import ClassPrototypes, cluster_region
+from ucl.models.feature_maps import FeatureMap, PlainFeatures
+from ucl.stages.features import label_specific_features
+from ucl.stages.prototypes import ClassPrototypes, Prototypes
+from ucl.stages.regions import Region
 
 
 class BinaryRelevance(MultiOutputMixin, ClassifierMixin, BaseEstimator):
@@ -40,7 +42,7 @@ class BinaryRelevance(MultiOutputMixin, ClassifierMixin, BaseEstimator):
             raise ValueError(
                 f"y must be a 0/1 matrix with {len(features)} rows and a column per label; got {np.shape(y)}."
             )
-        label_sets, seed = check_indicator(y), as_seed(self.random_state)
+        label_sets, seed = as_indicator(y), as_seed(self.random_state)
         self.classes_ = np.arange(label_sets.shape[1])
         with single_threaded_blas():
             self._features = self._fit_features(features, label_sets, seed)
@@ -87,7 +89,9 @@ class LIFT(BinaryRelevance):
 
     def _fit_features(self, X: FloatArray, label_sets: BoolArray, seed: int) -> FeatureMap:
         check_parameters(self, {"ratio": POSITIVE_FRACTION})
-        features = prototype_features([label_prototypes(X, marks, self.ratio, seed) for marks in label_sets.T], alpha=1)
+        features = label_specific_features(
+            Prototypes([label_prototypes(X, marks, self.ratio, seed) for marks in label_sets.T])
+        )
         self.prototypes_ = features.centres
         return features
 
@@ -97,13 +101,7 @@ def label_prototypes(X: FloatArray, marks: BoolArray, ratio: float, seed: int) -
     smaller = min(sides.values(), key=len)
     count = max(min(ceil_share(ratio, len(smaller)), len(np.unique(X[smaller], axis=0))), 1)
     return ClassPrototypes(
-        {
-            region: cluster_region(
-                X, rows, count, clustering="kmeans", bandwidth=1, factor=None, exact=False, seed=seed
-            )
-            for region, rows in sides.items()
-            if len(rows)
-        }
+        {region: cluster_by_kmeans(X, Subset(rows, count), seed=seed) for region, rows in sides.items() if len(rows)}
     )
 
 

@@ -8,7 +8,7 @@ from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._numerics.neighbours import query_neighbours
 from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import COUNT, Constraint
-from ucl.stages.features import FeatureMap
+from ucl.models.feature_maps import FeatureMap
 
 
 class PLKNN(PerClassClassifier):
@@ -24,7 +24,7 @@ class PLKNN(PerClassClassifier):
     def __init__(self, *, n_neighbors: int = 10) -> None:
         self.n_neighbors = n_neighbors
 
-    def _fit_features(self, X: FloatArray, candidates: BoolArray, features: FeatureMap) -> None:
+    def _fit_per_class(self, features: FeatureMap, X: FloatArray, candidates: BoolArray) -> None:
         self._X, self._candidates, self._features = X.copy(), candidates, features
 
     def _scores(self, X: FloatArray) -> FloatArray:

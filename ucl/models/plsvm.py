@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.preprocessing import StandardScaler
 
 from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.candidates import top_candidate
 from ucl._runtime.context import checkpoint
 from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import COUNT, POSITIVE, Constraint
-from ucl.stages.features import FeatureMap, PlainFeatures
-from ucl.stages.propagation import top_candidate
+from ucl.models.feature_maps import FeatureMap, PlainFeatures
 
 _IN_MEMORY_BYTES = 2**29
 
@@ -35,7 +35,7 @@ class PLSVM(PerClassClassifier):
         self.regularization = regularization
         self.max_iter = max_iter
 
-    def _fit_features(self, X: FloatArray, candidates: BoolArray, features: FeatureMap) -> None:
+    def _fit_per_class(self, features: FeatureMap, X: FloatArray, candidates: BoolArray) -> None:
         self._features = features
         self._scalers: list[StandardScaler] = []
         n_views = 1 if features.is_shared else candidates.shape[1]

@@ -5,6 +5,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._numerics.candidates import unpack
 from ucl._numerics.ridge import ExactRidge, LandmarkRidge, Ridge
 from ucl._numerics.sampling import sample_rows
 from ucl._numerics.simplex import project_to_candidates
@@ -15,9 +16,8 @@ from ucl._runtime.context import checkpoint
 from ucl._runtime.threads import map_threads, row_blocks
 from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint, as_seed, one_of
+from ucl.models.feature_maps import FeatureMap
 from ucl.models.kernels import GaussianKernel
-from ucl.stages.features import FeatureMap
-from ucl.stages.propagation import unpack
 
 _BANDWIDTH_ROWS = 200
 
@@ -71,7 +71,7 @@ class SURE(PerClassClassifier):
         self.solver = solver
         self.random_state = random_state
 
-    def _fit_features(self, X: FloatArray, candidates: BoolArray, features: FeatureMap) -> None:
+    def _fit_per_class(self, features: FeatureMap, X: FloatArray, candidates: BoolArray) -> None:
         self._fit_views(X, candidates, [features], np.zeros(candidates.shape))
 
     def _fit_views(self, X: FloatArray, candidates: BoolArray, views: list[FeatureMap], bonus: FloatArray) -> None:

@@ -27,9 +27,10 @@ from ucl.models.constraints import (
     check_parameters,
     one_of,
 )
+from ucl.models.feature_maps import FeatureMap
 from ucl.models.sure import SURE
-from ucl.stages.partition import STRATEGIES
-from ucl.stages.runner import StageParameters, Stages
+from ucl.stages import find_prototypes, label_specific_features, neighbour_graph, partition, propagate
+from ucl.stages.strategies import PAPERS_STRATEGY, Rule, Strategy
 
 
 class UCL(PartialLabelClassifier):
@@ -66,7 +67,6 @@ class UCL(PartialLabelClassifier):
         "tau_low": FRACTION,
         "alpha": FRACTION,
         "rho": POSITIVE_FRACTION,
-        "partition": one_of(*STRATEGIES),
         "clustering": one_of(*CLUSTERING.options),
         "classifier": Constraint(
             lambda value: isinstance(value, PerClassClassifier | None), "None, a SURE, PLKNN or PLSVM"
@@ -84,7 +84,7 @@ class UCL(PartialLabelClassifier):
         tau_low: float = TAU_LOW.default,
         alpha: float = ALPHA.default,
         rho: float = RHO.default,
-        partition: str = "pun",
+        partition: str | Strategy | Rule = PAPERS_STRATEGY.name,
         clustering: str = CLUSTERING.default,
         classifier: PerClassClassifier | None = None,
         solver: str = SOLVER.default,
@@ -104,47 +104,37 @@ class UCL(PartialLabelClassifier):
         self.random_state = random_state
 
     def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
-        stages = self._stages(X, candidates)
-        self.confidence_ = stages.confidence
-        self.regions_ = stages.regions
-        self.prototypes_ = stages.features.centres
-        self.classifier_ = self._new_classifier(stages.parameters.seed)
-        self.classifier_.classes_, self.classifier_.n_features_in_ = self.classes_, X.shape[1]
-        self._train(self.classifier_, stages)
-        self.notes_ = stages.notes + getattr(self.classifier_, "notes_", [])
-
-    def _train(self, classifier: PerClassClassifier, stages: Stages) -> None:
-        classifier._fit_features(stages.X, stages.candidates, stages.features)
-
-    def _scores(self, X: FloatArray) -> FloatArray:
-        return self.classifier_._scores(X)
-
-    def _stages(self, X: FloatArray, candidates: BoolArray) -> Stages:
-        """The stages, not yet computed. The dashboard draws from these, so it shows what `fit` uses."""
-        return Stages(X, candidates, self._stage_parameters())
-
-    def _stage_parameters(self) -> StageParameters:
-        if self.tau_low > self.tau_high and self.partition == "pun":
-            raise ValueError(
-                f"tau_low ({self.tau_low}) is above tau_high ({self.tau_high}). Lower it or raise tau_high."
-            )
-        return StageParameters(
-            n_neighbors=self.n_neighbors,
-            sigma=self.sigma,
-            beta=self.beta,
-            tau_high=self.tau_high,
-            tau_low=self.tau_low,
-            alpha=self.alpha,
-            rho=self.rho,
-            partition=self.partition,
-            clustering=self.clustering,
-            exact=self.solver == "exact",
-            seed=as_seed(self.random_state),
+        seed = as_seed(self.random_state)
+        # Eq. 1: link each row to its nearest rows.
+        graph = neighbour_graph(X, self.n_neighbors, self.sigma, solver=self.solver)
+        # Eq. 2–3: let neighbours persuade each other about which candidate is true.
+        self.confidence_ = propagate(graph, candidates, beta=self.beta)
+        # Eq. 4: for each class, split the rows into positive, uncertain and negative.
+        self.regions_ = partition(
+            self.confidence_, candidates, self.partition, tau_low=self.tau_low, tau_high=self.tau_high
         )
+        # Eq. 5: summarise each region by the means of its clusters.
+        prototypes = find_prototypes(
+            X, self.regions_, graph.bandwidth, rho=self.rho, clustering=self.clustering, solver=self.solver, seed=seed
+        )
+        # Eq. 6: describe a row, for each class, by its distances to that class's prototypes.
+        self._features = label_specific_features(prototypes, alpha=self.alpha)
+
+        self.classifier_ = self._new_classifier(seed)
+        self._fit_classifier(self._features, X, candidates)
+        self.prototypes_ = self._features.centres
+        self.notes_ = [*graph.notes, *prototypes.notes, *getattr(self.classifier_, "notes_", [])]
 
     def _new_classifier(self, seed: int) -> PerClassClassifier:
         classifier = SURE(random_state=seed) if self.classifier is None else clone(self.classifier)
         if self.solver == "exact" and isinstance(classifier, SURE):
             classifier.set_params(solver="exact")
         check_parameters(classifier, classifier._constraints)
+        classifier.classes_, classifier.n_features_in_ = self.classes_, self.n_features_in_
         return classifier
+
+    def _fit_classifier(self, features: FeatureMap, X: FloatArray, candidates: BoolArray) -> None:
+        self.classifier_._fit_per_class(features, X, candidates)
+
+    def _scores(self, X: FloatArray) -> FloatArray:
+        return self.classifier_._scores(X)

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ucl._numerics.arrays import FloatArray
+from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._parameters import (
     ALPHA,
     BETA,
@@ -18,13 +18,12 @@ from ucl._parameters import (
     TAU_HIGH,
     TAU_LOW,
 )
-from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import SWITCH, Constraint
 from ucl.models.cooccurrence import explanation_shares
+from ucl.models.feature_maps import FeatureMap, PlainFeatures
 from ucl.models.sure import SURE
 from ucl.models.ucl import UCL
-from ucl.stages.features import FeatureMap, PlainFeatures
-from ucl.stages.runner import Stages
+from ucl.stages.strategies import PAPERS_STRATEGY, Rule, Strategy
 
 # Below SURE's own push of 0.15, so that it settles close calls and can't overrule the features.
 _COOCCURRENCE_BONUS = 0.1
@@ -57,7 +56,7 @@ class UCLPlus(UCL):
         tau_low: float = TAU_LOW.default,
         alpha: float = ALPHA.default,
         rho: float = RHO.default,
-        partition: str = "pun",
+        partition: str | Strategy | Rule = PAPERS_STRATEGY.name,
         clustering: str = CLUSTERING.default,
         classifier: SURE | None = None,
         solver: str = SOLVER.default,
@@ -82,12 +81,10 @@ class UCLPlus(UCL):
         self.blend = blend
         self.cooccurrence = cooccurrence
 
-    def _train(self, classifier: PerClassClassifier, stages: Stages) -> None:
-        assert isinstance(classifier, SURE)
-        bonus: FloatArray = np.zeros(stages.candidates.shape)
+    def _fit_classifier(self, features: FeatureMap, X: FloatArray, candidates: BoolArray) -> None:
+        assert isinstance(self.classifier_, SURE)
+        views = [PlainFeatures(), features] if self.blend else [features]
+        bonus: FloatArray = np.zeros(candidates.shape)
         if self.cooccurrence:
-            bonus = _COOCCURRENCE_BONUS * explanation_shares(stages.propagation.confidence, stages.candidates)
-        classifier._fit_views(stages.X, stages.candidates, self._views(stages), bonus)
-
-    def _views(self, stages: Stages) -> list[FeatureMap]:
-        return [PlainFeatures(), stages.features] if self.blend else [stages.features]
+            bonus = _COOCCURRENCE_BONUS * explanation_shares(self.confidence_, candidates)
+        self.classifier_._fit_views(X, candidates, views, bonus)

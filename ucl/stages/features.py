@@ -1,49 +1,99 @@
-"""Stage 5: a class's own features are the distances to its prototypes (Eq. 6)."""
+"""Step 5: a class's label-specific features are the distances to its prototypes (Eq. 6)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any
 
 import numpy as np
 
 from ucl._numerics.arrays import FloatArray
 from ucl._numerics.distances import distances
-from ucl.stages.partition import Region
-from ucl.stages.prototypes import ClassPrototypes
-
-
-class FeatureMap(Protocol):
-    """Hands a classifier φ_j one class at a time, so that all classes' features are never in memory together."""
-
-    @property
-    def is_shared(self) -> bool:
-        """Whether all classes get the same features, so that work on them is needed only once."""
-
-    def of_class(self, label: int, X: FloatArray) -> FloatArray: ...
-
-
-class PlainFeatures:
-    is_shared = True
-
-    def of_class(self, label: int, X: FloatArray) -> FloatArray:
-        return X
+from ucl._parameters import ALPHA
+from ucl._runtime.steps import step
+from ucl.stages.prototypes import Prototypes
+from ucl.stages.regions import Region
 
 
 @dataclass(frozen=True)
-class PrototypeFeatures:
+class LabelSpecificFeatures:
+    """The maps φ, which describe any row afresh for each class.
+
+    Attributes
+    ----------
+    centres : list of ndarray of shape (n_prototypes, n_features)
+        Each class's prototypes.
+    weights : list of ndarray of shape (n_prototypes,)
+        What the distance to each is multiplied by: α for an uncertain prototype, otherwise 1.
+    is_shared : bool
+        Whether all classes have the same map.
+
+    References
+    ----------
+    Dong, Hang, Wei and Zhang, "Can Label-Specific Features Help Partial-Label Learning?", AAAI 2023, Eq. 6.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from ucl.stages import LabelSpecificFeatures
+    >>> features = LabelSpecificFeatures(centres=[np.array([[0.0], [4.0]])], weights=[np.array([1.0, 0.5])])
+    >>> features.of_class(0, np.array([[1.0]])).tolist()
+    [[1.0, 1.5]]
+    """
+
     centres: Sequence[FloatArray]
     weights: Sequence[FloatArray]
     is_shared: bool = False
 
-    def of_class(self, label: int, X: FloatArray) -> FloatArray:
-        features = distances(X, self.centres[label])
+    def of_class(self, label: int, X: Any) -> FloatArray:
+        """Compute one class's features, so that those of all classes are never in memory together.
+
+        Parameters
+        ----------
+        label : int
+            The class's column.
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            Rows, scaled as the training rows were.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_prototypes)
+            The weighted distances to the class's prototypes.
+        """
+        features = distances(np.asarray(X), self.centres[label])
         features *= self.weights[label]
         return features
 
 
-def prototype_features(prototypes: Sequence[ClassPrototypes], *, alpha: float) -> PrototypeFeatures:
-    return PrototypeFeatures(
-        [own.centres for own in prototypes],
-        [np.where(own.regions == Region.UNCERTAIN, alpha, 1.0) for own in prototypes],
-        is_shared=Region.ALL in prototypes[0].clusters,
+@step
+def label_specific_features(prototypes: Prototypes, *, alpha: float = ALPHA.default) -> LabelSpecificFeatures:
+    """Turn prototypes into features: the distances to them, with less weight on the uncertain ones.
+
+    Parameters
+    ----------
+    prototypes : Prototypes
+        From `find_prototypes`.
+    alpha : float, default=0.5
+        α, the weight of distances to uncertain prototypes.
+
+    Returns
+    -------
+    LabelSpecificFeatures
+        Its `of_class(label, X)` is φ_label(X).
+
+    References
+    ----------
+    Dong, Hang, Wei and Zhang, "Can Label-Specific Features Help Partial-Label Learning?", AAAI 2023, Eq. 6.
+
+    Examples
+    --------
+    >>> from ucl.stages import Region, find_prototypes, label_specific_features
+    >>> regions = [[Region.POSITIVE], [Region.NEGATIVE], [Region.UNCERTAIN]]
+    >>> prototypes = find_prototypes([[0], [8], [4]], regions, bandwidth=5)
+    >>> label_specific_features(prototypes, alpha=0.5).of_class(0, [[2]]).tolist()
+    [[2.0, 6.0, 1.0]]
+    """
+    return LabelSpecificFeatures(
+        centres=[of_class.centres for of_class in prototypes.by_class],
+        weights=[np.where(of_class.regions == Region.UNCERTAIN, alpha, 1.0) for of_class in prototypes.by_class],
+        is_shared=prototypes.is_shared,
     )

@@ -1,14 +1,111 @@
-"""Stage 1: the weighted k-nearest-neighbour graph (Eq. 1)."""
+"""Step 1: the weighted k-nearest-neighbour graph (Eq. 1)."""
+
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ucl._numerics.arrays import FloatArray
-from ucl._numerics.neighbours import Neighbours
+from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.distances import mean_distance
+from ucl._numerics.inputs import as_features
+from ucl._numerics.neighbours import find_neighbours
+from ucl._numerics.sampling import sample_rows
+from ucl._parameters import N_NEIGHBORS, SIGMA, SOLVER
+from ucl._runtime.cache import digest
+from ucl._runtime.context import cached
+from ucl._runtime.steps import step
+from ucl._runtime.threads import single_threaded_blas
+
+_BANDWIDTH_ROWS = 2000
 
 
-def edge_weights(neighbours: Neighbours, bandwidth: float) -> FloatArray:
-    """Gaussian weights that sum to 1 over each row's neighbours (Eq. 1): (n, k)."""
-    squared = (neighbours.distances / bandwidth) ** 2
+@dataclass(frozen=True)
+class Graph:
+    """Which rows each row listens to, and how much.
+
+    Attributes
+    ----------
+    neighbours : ndarray of shape (n_samples, n_neighbors)
+        The numbers of each row's neighbours, nearest first.
+    distances : ndarray of shape (n_samples, n_neighbors)
+        The distances to them.
+    weights : ndarray of shape (n_samples, n_neighbors)
+        Their weights, which sum to 1 in each row.
+    bandwidth : float
+        The width s of the Gaussian that gave the weights.
+    notes : tuple of str
+        A sentence on each shortcut that was taken.
+
+    References
+    ----------
+    Dong, Hang, Wei and Zhang, "Can Label-Specific Features Help Partial-Label Learning?", AAAI 2023, Eq. 1.
+
+    Examples
+    --------
+    >>> from ucl.stages import neighbour_graph
+    >>> neighbour_graph([[0], [1], [3]], n_neighbors=1).distances.tolist()
+    [[1.0], [1.0], [2.0]]
+    """
+
+    neighbours: IntArray
+    distances: FloatArray
+    weights: FloatArray
+    bandwidth: float
+    notes: tuple[str, ...] = ()
+
+
+@step
+def neighbour_graph(
+    X: ArrayLike, n_neighbors: int = N_NEIGHBORS.default, sigma: float = SIGMA.default, *, solver: str = SOLVER.default
+) -> Graph:
+    """Link each row to its nearest rows, with weights that fall off with distance.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The rows, already scaled.
+    n_neighbors : int, default=10
+        k, the neighbours of each row. With fewer other rows, it has them all.
+    sigma : float, default=1.0
+        σ, the bandwidth as a multiple of the mean distance between rows.
+    solver : {"auto", "exact"}, default="auto"
+        "auto" takes that mean over a sample of large data.
+
+    Returns
+    -------
+    Graph
+        The neighbours and their weights. It is not symmetrised.
+
+    References
+    ----------
+    Dong, Hang, Wei and Zhang, "Can Label-Specific Features Help Partial-Label Learning?", AAAI 2023, Eq. 1.
+
+    Examples
+    --------
+    >>> from ucl.stages import neighbour_graph
+    >>> graph = neighbour_graph([[0], [1], [3]], n_neighbors=2)
+    >>> graph.neighbours[0].tolist(), graph.weights[0].round(2).tolist()
+    ([1, 2], [0.73, 0.27])
+    """
+    features = as_features(X)
+    n_rows, data_key = features.shape[0], digest(features)
+
+    # One search serves every position of the k slider.
+    n_searched = max(n_neighbors, int(N_NEIGHBORS.high))
+    searched = cached(("neighbours", data_key, n_searched), lambda: find_neighbours(features, n_searched))
+    nearest = searched.nearest(n_neighbors)
+
+    sample = sample_rows(n_rows, n_rows if SOLVER.checked(solver) == "exact" else _BANDWIDTH_ROWS, 0)
+    with single_threaded_blas():
+        bandwidth = sigma * cached(("bandwidth", data_key, len(sample)), lambda: mean_distance(features[sample]))
+    notes = (f"The bandwidth comes from a sample of {len(sample):,} rows.",) if len(sample) < n_rows else ()
+
+    weights = cached(("graph", data_key, n_neighbors, bandwidth), lambda: _weights(nearest.distances, bandwidth))
+    return Graph(nearest.indices, nearest.distances, weights, bandwidth, notes)
+
+
+def _weights(distances: FloatArray, bandwidth: float) -> FloatArray:
+    squared = (distances / bandwidth) ** 2
     # Measuring from the nearest neighbour keeps a tiny bandwidth from underflowing a whole row.
     weights = np.exp((squared[:, :1] - squared) / 2)
     return weights / weights.sum(axis=1, keepdims=True)

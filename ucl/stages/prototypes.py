@@ -1,35 +1,21 @@
-"""Stage 4: every region is clustered, and a cluster's mean is a prototype (Eq. 5)."""
+"""Step 4: every region is clustered, and a cluster's mean is a prototype (Eq. 5)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ucl._numerics.arrays import FloatArray, IntArray
-from ucl._numerics.kmeans import cluster_means, kmeans
+from ucl._numerics.clustering import Clusterer, Clusters, Subset
+from ucl._numerics.inputs import as_features
 from ucl._numerics.sampling import ceil_share
-from ucl._numerics.spectral import AffinityFactor, columns_needed, dense_embedding, landmarks_needed
-from ucl.stages.partition import Region
+from ucl._parameters import CLUSTERING, RHO, SOLVER
+from ucl._runtime.steps import step
+from ucl.stages.regions import Region, as_regions, is_unpartitioned, region_sizes
 
 _LONE_REGION_CLUSTERS = 50
-_SMALL_REGION = 96
-_LARGEST_DENSE_REGION = 2000
-
-
-@dataclass(frozen=True)
-class Clusters:
-    """One region's prototypes."""
-
-    centres: FloatArray
-    rows: IntArray
-    labels: IntArray
-    """For each of `rows`, its prototype."""
-    note: str = ""
-    """How the clustering departed from the paper's, if it did."""
-
-    @property
-    def sizes(self) -> IntArray:
-        return np.bincount(self.labels)
+_LARGE_ROWS = 5000
 
 
 @dataclass(frozen=True)
@@ -38,18 +24,127 @@ class ClassPrototypes:
 
     clusters: dict[Region, Clusters]
 
+    def __len__(self) -> int:
+        return sum(len(part.sizes) for part in self.clusters.values())
+
     @property
     def centres(self) -> FloatArray:
         return np.vstack([part.centres for part in self.clusters.values()])
 
     @property
     def regions(self) -> IntArray:
-        return np.repeat(list(self.clusters), [len(part.centres) for part in self.clusters.values()])
+        return np.repeat(list(self.clusters), [len(part.sizes) for part in self.clusters.values()])
 
     @property
     def members(self) -> list[IntArray]:
         parts = self.clusters.values()
-        return [part.rows[part.labels == label] for part in parts for label in range(len(part.centres))]
+        return [part.rows[part.labels == cluster] for part in parts for cluster in range(len(part.sizes))]
+
+
+@dataclass(frozen=True)
+class Prototypes:
+    """The prototypes of every class.
+
+    Attributes
+    ----------
+    by_class : list of length n_classes
+        Each class's prototypes, the positive ones first, then the negative and the uncertain. An entry has `centres`
+        of shape (n_prototypes, n_features), their `regions` of shape (n_prototypes,), and `members`, a list with the
+        row numbers in each one's cluster.
+    is_shared : bool
+        Whether all classes have the same ones, as they do with no partition.
+    notes : tuple of str
+        A sentence on each shortcut, cap and fallback.
+
+    References
+    ----------
+    Dong, Hang, Wei and Zhang, "Can Label-Specific Features Help Partial-Label Learning?", AAAI 2023, Eq. 5.
+
+    Examples
+    --------
+    >>> from ucl.stages import find_prototypes
+    >>> prototypes = find_prototypes([[0], [2], [9]], [[0, 1], [0, 1], [1, 0]], bandwidth=5)
+    >>> [rows.tolist() for rows in prototypes.by_class[0].members]
+    [[0, 1], [2]]
+    """
+
+    by_class: list[ClassPrototypes]
+    is_shared: bool = False
+    notes: tuple[str, ...] = ()
+
+
+@step
+def find_prototypes(
+    X: ArrayLike,
+    regions: ArrayLike,
+    bandwidth: float,
+    *,
+    rho: float = RHO.default,
+    clustering: str = CLUSTERING.default,
+    solver: str = SOLVER.default,
+    seed: int = 0,
+) -> Prototypes:
+    """Summarise each region of each class by the means of its clusters.
+
+    P and N each get ⌈ρ·min(|P|, |N|)⌉ clusters, and U gets ⌈ρ·|U|⌉. If P or N is empty, the other gets up to 50.
+
+    Parameters
+    ----------
+    X : {array-like, sparse matrix} of shape (n_samples, n_features)
+        The rows, already scaled.
+    regions : array-like of shape (n_samples, n_classes)
+        Values of `Region`, from `partition`.
+    bandwidth : float
+        The width of spectral clustering's Gaussian affinity. UCL uses the graph's.
+    rho : float, default=0.2
+        ρ, prototypes per row of a region.
+    clustering : {"spectral", "kmeans"}, default="spectral"
+        Shi and Malik's spectral clustering, or k-means on X.
+    solver : {"auto", "exact"}, default="auto"
+        "auto" takes shortcuts by size, and lists them in the result's `notes`.
+    seed : int, default=0
+        Seeds the clustering.
+
+    Returns
+    -------
+    Prototypes
+        Each class's prototypes, with their members.
+
+    References
+    ----------
+    Dong, Hang, Wei and Zhang, "Can Label-Specific Features Help Partial-Label Learning?", AAAI 2023, Eq. 5.
+
+    Examples
+    --------
+    >>> from ucl.stages import Region, find_prototypes
+    >>> P, N = Region.POSITIVE, Region.NEGATIVE
+    >>> prototypes = find_prototypes([[0], [2], [9]], [[P, N], [P, N], [N, P]], bandwidth=5)
+    >>> prototypes.by_class[0].centres.tolist()
+    [[1.0], [9.0]]
+    """
+    features, exact = as_features(X), SOLVER.checked(solver) == "exact"
+    n_rows, n_classes = features.shape[0], np.shape(regions)[-1]
+    distinct = as_regions(regions, (n_rows, n_classes), "regions has")
+    is_shared = is_unpartitioned(distinct)
+    if is_shared:
+        distinct = distinct[:, :1]
+
+    wanted = [cluster_counts(sizes, rho) for sizes in region_sizes(distinct).tolist()]
+    cap = n_rows if exact else _most_prototypes(n_rows)
+    subsets = [
+        Subset(np.flatnonzero(distinct[:, label] == region), min(count, cap))
+        for label, counts in enumerate(wanted)
+        for region, count in counts.items()
+    ]
+    is_spectral = CLUSTERING.checked(clustering) == "spectral"
+    found = Clusterer(features, bandwidth if is_spectral else None, exact=exact, seed=seed).cluster_all(subsets)
+
+    in_order = iter(found)
+    by_class = [ClassPrototypes({region: next(in_order) for region in counts}) for counts in wanted]
+    most_wanted = max(max(counts.values()) for counts in wanted)
+    return Prototypes(
+        by_class * n_classes if is_shared else by_class, is_shared, _notes(found, exact, cap, most_wanted)
+    )
 
 
 def cluster_counts(sizes: Sequence[int], rho: float) -> dict[Region, int]:
@@ -64,46 +159,14 @@ def cluster_counts(sizes: Sequence[int], rho: float) -> dict[Region, int]:
     return {region: count(region) for region in Region if sizes[region]}
 
 
-def factor_size(n_rows: int, n_clusters: int) -> int:
-    """How many landmarks the shared factor needs for this region, or 0 where a dense embedding is no dearer."""
-    is_small = n_rows <= max(_SMALL_REGION, 1.5 * columns_needed(n_clusters))
-    return 0 if is_small or n_clusters == 1 else landmarks_needed(n_clusters)
+def _most_prototypes(n_rows: int) -> int:
+    return 500 if n_rows <= _LARGE_ROWS else 200
 
 
-def cluster_region(
-    X: FloatArray,
-    rows: IntArray,
-    n_clusters: int,
-    *,
-    clustering: str,
-    bandwidth: float,
-    factor: AffinityFactor | None,
-    exact: bool,
-    seed: int,
-) -> Clusters:
-    note = ""
-    if n_clusters == 1:
-        labels: IntArray = np.zeros(len(rows), dtype=int)
-    elif n_clusters >= len(rows):
-        labels = np.arange(len(rows))
-    else:
-        points = None
-        if clustering == "spectral":
-            points, note = _embed(X, rows, n_clusters, bandwidth, factor)
-        labels = kmeans(X[rows] if points is None else points, n_clusters, seed=seed, exact=exact)
-    # Renumbering drops empty clusters.
-    labels = ((np.bincount(labels) > 0).cumsum() - 1).astype(np.min_scalar_type(n_clusters))[labels]
-    return Clusters(cluster_means(X, labels, rows), rows.astype(np.int32), labels, note)
-
-
-def _embed(
-    X: FloatArray, rows: IntArray, n_clusters: int, bandwidth: float, factor: AffinityFactor | None
-) -> tuple[FloatArray | None, str]:
-    if factor is not None and factor.is_faithful:
-        return factor.embedding(rows, n_clusters), "Large regions are embedded with a low-rank factor of the affinity."
-    if factor is not None and len(rows) > _LARGEST_DENSE_REGION:
-        return None, "At this σ the affinity is not low-rank, so the largest regions are clustered by k-means."
-    points = dense_embedding(X[rows], n_clusters, bandwidth)
-    if points is None:
-        return None, "At this σ some rows have no affinity to any other, so their regions are clustered by k-means."
-    return points, ""
+def _notes(found: list[Clusters], exact: bool, cap: int, most_wanted: int) -> tuple[str, ...]:
+    notes = sorted({clusters.note for clusters in found if clusters.note})
+    if not exact:
+        notes.append("k-means takes one short start instead of the best of five.")
+    if most_wanted > cap:
+        notes.append(f"Prototypes are capped at {cap} a region; ρ asks for up to {most_wanted:,}.")
+    return tuple(notes)

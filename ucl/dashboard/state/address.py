@@ -13,7 +13,7 @@ from ucl._parameters import (
 from ucl.datasets.catalog import CATALOG
 from ucl.experiments.setup.methods import CHOICES
 from ucl.experiments.setup.settings import UPLOAD, Settings
-from ucl.stages.partition import STRATEGIES
+from ucl.stages.strategies import blind_strategies
 
 VERSION = "1"
 DATASETS = [name for name, entry in CATALOG.items() if not entry.is_multi_label]
@@ -53,7 +53,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("subsample", "truth", "blend", "cooccurrence", "large"), _SWITCH),
     **dict.fromkeys(("focus", "sample"), _number(0, 10**6)),
     "dataset": _choice([*DATASETS, UPLOAD]),
-    "partition": _choice(STRATEGIES),
+    "partition": _choice(blind_strategies()),
     "lesson": str,
 }
 _KEYS = {name: name for name in _PARSERS} | {"n_neighbors": "k", "n_folds": "folds"}

@@ -74,7 +74,7 @@ class Visit:
         if self.group is not None:
             canvas = replace(canvas, group=np.isin(np.arange(len(trial.X)), self.group.rows))
         if self.sample is not None:
-            near, weights = trial.stages.neighbours.indices[self.sample], trial.stages.weights[self.sample]
+            near, weights = trial.stages.graph.neighbours[self.sample], trial.stages.graph.weights[self.sample]
             canvas = replace(
                 canvas, sample=self.sample, neighbours=dict(zip(near.tolist(), weights.tolist(), strict=True))
             )

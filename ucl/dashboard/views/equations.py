@@ -5,16 +5,20 @@ from collections.abc import Iterable
 import numpy as np
 import streamlit as st
 
+from ucl._parameters import TAU_HIGH, TAU_LOW
 from ucl.dashboard.state.page_context import Visit
 from ucl.dashboard.widgets import text
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials.trial import Trial
 from ucl.figures.style import REGION_MARKS
-from ucl.stages.partition import Region
-from ucl.stages.runner import Stages
+from ucl.stages.prototypes import cluster_counts
+from ucl.stages.regions import Region
+from ucl.stages.strategies import as_strategy, cuts_of
 
 
 def show(visit: Visit, row: int, label: int) -> None:
     text.heading("The equations with this row's numbers", f"i is this row, and j is “{visit.data.class_names[label]}”")
-    for number, (title, formula) in enumerate(worked_equations(visit.trial.stages, row, label), start=1):
+    for number, (title, formula) in enumerate(worked_equations(visit.trial, row, label), start=1):
         left, right = st.columns([1, 4], vertical_alignment="center")
         with left:
             text.caption(f"Eq. {number} · {title}")
@@ -26,51 +30,55 @@ def _listed(values: Iterable[float], most: int = 3, digits: int = 3) -> str:
     return r",\ ".join(shown[:most] + [r"\dots"] * (len(shown) > most))
 
 
-def worked_equations(stages: Stages, row: int, label: int) -> list[tuple[str, str]]:
-    p, near, weights = stages.parameters, stages.neighbours.indices[row], stages.weights[row]
+def worked_equations(trial: Trial, row: int, label: int) -> list[tuple[str, str]]:
+    stages, beta = trial.stages, trial.settings.beta
+    near, weights = stages.graph.neighbours[row], stages.graph.weights[row]
     heard = weights @ stages.confidence[near]
     start = stages.candidates[row] / stages.candidates[row].sum()
-    mixed = (p.beta * heard + (1 - p.beta) * start) * stages.candidates[row]
+    mixed = (beta * heard + (1 - beta) * start) * stages.candidates[row]
     confidence = stages.confidence[row, label]
     return [
         (
             "its neighbours' weights",
-            rf"w_{{ia}} \propto e^{{-d_{{ia}}^2 / 2s^2}},\ s = {stages.bandwidth:.3g}:\quad "
-            rf"d = ({_listed(stages.neighbours.distances[row], digits=2)}) \;\to\; w = ({_listed(weights)})",
+            rf"w_{{ia}} \propto e^{{-d_{{ia}}^2 / 2s^2}},\ s = {stages.graph.bandwidth:.3g}:\quad "
+            rf"d = ({_listed(stages.graph.distances[row], digits=2)}) \;\to\; w = ({_listed(weights)})",
         ),
         (
             "one more round",
             rf"\tilde F_{{ij}} = \beta \textstyle\sum_a w_{{ia}} F_{{aj}} + (1 - \beta) P_{{ij}} = "
-            rf"{p.beta:g} \cdot {heard[label]:.3f} + {1 - p.beta:.2g} \cdot {start[label]:.3f} = {mixed[label]:.3f}",
+            rf"{beta:g} \cdot {heard[label]:.3f} + {1 - beta:.2g} \cdot {start[label]:.3f} = {mixed[label]:.3f}",
         ),
         (
             "rescaled over its candidates",
             rf"F_{{ij}} = \tilde F_{{ij}} \big/ \textstyle\sum_{{l \in S_i}} \tilde F_{{il}} = "
             rf"{mixed[label]:.3f} / {mixed.sum():.3f} = {mixed[label] / mixed.sum():.3f}",
         ),
-        ("its region", _region_formula(stages, Region(stages.regions[row, label]), confidence)),
-        ("prototypes to make", _count_formula(stages, label)),
-        ("its features for j", _feature_formula(stages, row, label)),
+        ("its region", _region_formula(trial.settings, Region(stages.regions[row, label]), confidence)),
+        ("prototypes to make", _count_formula(trial, label)),
+        ("its features for j", _feature_formula(trial, row, label)),
     ]
 
 
-def _region_formula(stages: Stages, region: Region, confidence: float) -> str:
-    p, value = stages.parameters, rf"F_{{ij}} = {confidence:.3f}"
-    high, low = rf"\tau_h = {p.tau_high:g}", rf"\tau_l = {p.tau_low:g}"
-    test = {
-        Region.POSITIVE: f"{value} > {high}",
-        Region.NEGATIVE: f"{value} < {low}" if p.partition == "pun" else rf"{value} \le {high}",
-        Region.UNCERTAIN: rf"{low} \le {value} \le {high}",
-    }
-    return (
-        rf"{test[region]} \;\Rightarrow\; x_i \in {REGION_MARKS[region].letter}_j"
-        if region in test
-        else r"\text{no partition}"
-    )
+def _region_formula(settings: Settings, region: Region, confidence: float) -> str:
+    """Where the confidence lies among the cuts that the strategy uses."""
+    if region == Region.ALL:
+        return r"\text{no partition}"
+    cuts, confidence = cuts_of(as_strategy(settings.partition)), round(confidence, 12)
+    high, low = rf"\tau_h = {settings.tau_high:g}", rf"\tau_l = {settings.tau_low:g}"
+    test = rf"F_{{ij}} = {confidence:.3f}"
+    if TAU_HIGH.name in cuts and confidence > settings.tau_high:
+        test = f"{test} > {high}"
+    elif TAU_LOW.name in cuts and confidence < settings.tau_low:
+        test = f"{test} < {low}"
+    else:
+        test = rf"{low} \le {test}" if TAU_LOW.name in cuts else test
+        test = rf"{test} \le {high}" if TAU_HIGH.name in cuts else test
+    return rf"{test} \;\Rightarrow\; x_i \in {REGION_MARKS[region].letter}_j"
 
 
-def _count_formula(stages: Stages, label: int) -> str:
-    rho, sizes, made = stages.parameters.rho, stages.region_sizes[label], stages.wanted_counts(label)
+def _count_formula(trial: Trial, label: int) -> str:
+    rho, sizes = trial.settings.rho, trial.stages.region_sizes[label].tolist()
+    made = cluster_counts(sizes, rho)
     if Region.ALL in made:
         return rf"\lceil \rho n \rceil = \lceil {rho:g} \cdot {sizes[Region.ALL]} \rceil = {made[Region.ALL]}"
     positive, negative, uncertain = sizes[:3]
@@ -84,11 +92,11 @@ def _count_formula(stages: Stages, label: int) -> str:
     )
 
 
-def _feature_formula(stages: Stages, row: int, label: int) -> str:
-    parts = []
-    for region, clusters in stages.prototypes[label].clusters.items():
+def _feature_formula(trial: Trial, row: int, label: int) -> str:
+    stages, parts = trial.stages, []
+    for region, clusters in stages.prototypes.by_class[label].clusters.items():
         values = _listed(np.linalg.norm(clusters.centres - stages.X[row], axis=1), 2, 2)
-        weighted = rf"{stages.parameters.alpha:g} \cdot ({values})" if region == Region.UNCERTAIN else values
+        weighted = rf"{trial.settings.alpha:g} \cdot ({values})" if region == Region.UNCERTAIN else values
         parts.append(
             rf"\underbrace{{{weighted}}}_{{\text{{{len(clusters.centres)} to {REGION_MARKS[region].letter}}}}}"
         )

@@ -18,7 +18,7 @@ from ucl.experiments.trials.trial import Trial
 from ucl.figures import maps, stages
 from ucl.figures.canvas import Canvas
 from ucl.figures.style import REGION_MARKS
-from ucl.stages.partition import Region
+from ucl.stages.regions import Region
 
 _GRID_SIDE = 70
 
@@ -45,7 +45,7 @@ def confidences(visit: Visit, height: int, is_playable: bool = False) -> None:
 
 def partitions(visit: Visit, height: int, is_draggable: bool = False) -> None:
     own = visit.trial.stages
-    confidence = own.confidence[:, visit.focus] if is_draggable and own.parameters.partition == "pun" else None
+    confidence = own.confidence[:, visit.focus] if is_draggable and visit.trial.settings.has_papers_cuts else None
     figure = maps.partition_map(visit.canvas, own.regions[:, visit.focus], confidence)
     chart(figure, "partitions", "Positive (P) above τh, negative (N) below τl, and uncertain (U) in between.", height)
 
@@ -66,7 +66,7 @@ def prototypes(
     visit: Visit, height: int, name: str = "prototypes", trial: Trial | None = None, reading: str | None = None
 ) -> None:
     trial = trial or visit.trial
-    own = trial.stages.prototypes[visit.focus]
+    own = trial.stages.prototypes.by_class[visit.focus]
 
     def light_up(event: Event) -> None:
         kind = REGION_MARKS[Region(own.regions[int(event["id"])])].title

@@ -68,7 +68,7 @@ def score_meaning(trial: Trial) -> str:
 
 def fit_notes(trial: Trial, notes: Sequence[str]) -> None:
     """Say how the fit departed from the paper's method, and what makes it costly."""
-    if trial.settings.tau_low == 0 and trial.settings.partition == "pun":
+    if trial.settings.tau_low == 0 and trial.settings.has_papers_cuts:
         text.notice(
             "τl = 0 puts every non-candidate in U, which multiplies the prototypes and the time that a fit takes.",
             "warning",

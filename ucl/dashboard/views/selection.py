@@ -16,7 +16,7 @@ from ucl.datasets.record import UNKNOWN, row_name
 from ucl.experiments.trials.metrics import top_classes
 from ucl.figures import stages
 from ucl.figures.style import REGION_MARKS
-from ucl.stages.partition import Region
+from ucl.stages.regions import Region
 
 
 def show_selection(visit: Visit) -> None:
@@ -78,7 +78,7 @@ def _show_sample(visit: Visit, row: int) -> None:
 
 def _class_row(visit: Visit, row: int, label: int, score: float) -> dict[str, object]:
     own = visit.trial.stages
-    prototypes = own.prototypes[label]
+    prototypes = own.prototypes.by_class[label]
     distances = np.linalg.norm(prototypes.centres - own.X[row], axis=1)
     return {
         "Class": visit.data.class_names[label],

@@ -23,6 +23,7 @@ from ucl._parameters import (
     TAU_HIGH,
     TAU_LOW,
 )
+from ucl.stages.strategies import PAPERS_STRATEGY
 
 UPLOAD = "upload"
 
@@ -50,12 +51,17 @@ class Settings:
     tau_low: float = TAU_LOW.default
     alpha: float = ALPHA.default
     rho: float = RHO.default
-    partition: str = "pun"
+    partition: str = PAPERS_STRATEGY.name
     clustering: str = CLUSTERING.default
     classifier: str = "sure"
     solver: str = SOLVER.default
     blend: bool = BLEND.default
     cooccurrence: bool = COOCCURRENCE.default
+
+    @property
+    def has_papers_cuts(self) -> bool:
+        """Whether the regions are those between τl and τh, which the pages can draw and let the visitor drag."""
+        return self.partition == PAPERS_STRATEGY.name
 
     def with_changes(self, **changes: Any) -> "Settings":
         """A copy with changes. A threshold that would pass the other takes it along, and r and ε exclude each other."""

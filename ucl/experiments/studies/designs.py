@@ -13,9 +13,9 @@ from ucl._parameters import (
 from ucl.datasets.record import Dataset
 from ucl.experiments.setup.methods import METHODS, plain_counterpart, title_of
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.oracle import ORACLE
+from ucl.stages.strategies import STRATEGIES, blind_strategies
 
-STRATEGY_TITLES = {"none": "No partition", "pn": "PN", "pun": "P/U/N", ORACLE: "Oracle (sees true labels)"}
+STRATEGY_TITLES = {name: strategy.title for name, strategy in STRATEGIES.items()}
 PLAIN = "Plain features"
 GRID_SEPARATOR = ","
 
@@ -60,7 +60,7 @@ def ranking(settings: Settings, data: Dataset) -> list[Run]:
 
 
 def ablation(settings: Settings, has_truth: bool) -> list[Run]:
-    strategies = [name for name in STRATEGY_TITLES if name != ORACLE or has_truth]
+    strategies = STRATEGIES if has_truth else blind_strategies()
     runs = [Run("ablation", PLAIN, plain_counterpart(settings))]
     return runs + [Run("ablation", STRATEGY_TITLES[name], settings.with_changes(partition=name)) for name in strategies]
 

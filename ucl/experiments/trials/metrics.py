@@ -4,7 +4,7 @@ import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.record import UNKNOWN
-from ucl.stages.partition import Region
+from ucl.stages.regions import Region
 
 METRICS = {
     "accuracy": "Held-out accuracy",

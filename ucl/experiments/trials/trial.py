@@ -22,9 +22,10 @@ from ucl.experiments.setup.preparation import (
 )
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials import metrics
-from ucl.experiments.trials.oracle import ORACLE, as_oracle
+from ucl.experiments.trials.stage_results import StageResults
 from ucl.models.ucl import UCL
-from ucl.stages.runner import Stages
+from ucl.stages.regions import is_unpartitioned
+from ucl.stages.strategies import as_strategy, is_oracle, with_true_labels
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,9 @@ class Trial:
         return cached(("preprocessing", *self._data_key), lambda: self._preprocess(self.data.X)[0])
 
     @lazy
-    def stages(self) -> Stages:
+    def stages(self) -> StageResults:
         """UCL's stages on all rows: what the maps show."""
-        return self._new_model(slice(None))._stages(self.X, self.candidates)
+        return StageResults(self._new_model(slice(None)), self.X, self.candidates)
 
     @lazy
     def model(self) -> Any:
@@ -81,7 +82,7 @@ class Trial:
 
     def computed(self) -> "Trial":
         """Itself, now holding the all-rows model and stages, so that a page need not wait for them."""
-        _ = self.model, self.stages.features, self.stages.weights
+        _ = self.model, self.stages.features, self.stages.graph
         return self
 
     def scores(self, rows: FloatArray) -> FloatArray:
@@ -107,8 +108,9 @@ class Trial:
 
     def _new_model(self, rows: IntArray | slice) -> Any:
         model = build_model(self.settings, self.data)
-        if self.settings.partition == ORACLE and METHODS[self.settings.method].is_ucl:
-            return as_oracle(model, self._truth(rows))
+        strategy = as_strategy(self.settings.partition)
+        if is_oracle(strategy) and METHODS[self.settings.method].is_ucl:
+            model.set_params(partition=with_true_labels(strategy, self._truth(rows)))
         return model
 
     def _truth(self, rows: IntArray | slice) -> IntArray | None:
@@ -139,7 +141,7 @@ class Trial:
             "disambiguation": metrics.disambiguation_accuracy(model.confidence_, y),
             "uncertain": metrics.uncertain_share(model.regions_, candidates),
             "purity": metrics.purity(model.regions_, y),
-            "prototypes": counts[0] if model.partition == "none" else sum(counts),
+            "prototypes": counts[0] if is_unpartitioned(model.regions_) else sum(counts),
             "features": float(np.mean(counts)),
         }
 

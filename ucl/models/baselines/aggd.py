@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.candidates import uniform_confidence
 from ucl._numerics.neighbours import Neighbours, find_neighbours
 from ucl._numerics.reconstruction import convex_weights
 from ucl._numerics.ridge import ExactRidge
@@ -14,7 +15,6 @@ from ucl._numerics.simplex import project_to_candidates
 from ucl._runtime.context import checkpoint
 from ucl.models.baselines.kernel_classifier import KernelClassifier
 from ucl.models.constraints import COUNT, POSITIVE, Constraint
-from ucl.stages.propagation import uniform_confidence
 
 
 class AGGD(KernelClassifier):

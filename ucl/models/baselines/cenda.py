@@ -7,10 +7,10 @@ from scipy.linalg import solve_triangular
 from sklearn.preprocessing import StandardScaler
 
 from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.candidates import uniform_confidence
 from ucl._numerics.neighbours import find_neighbours
 from ucl.models.baselines.reducer import LinearReducer, rank_vote
 from ucl.models.constraints import BELOW_ONE, COUNT, POSITIVE_FRACTION, Constraint
-from ucl.stages.propagation import uniform_confidence
 
 
 class CENDA(LinearReducer):

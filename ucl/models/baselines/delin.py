@@ -6,11 +6,11 @@ import numpy as np
 from scipy.linalg import eigh
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._numerics.candidates import top_candidate, uniform_confidence
 from ucl._numerics.neighbours import find_neighbours
 from ucl._numerics.sampling import ceil_share
 from ucl.models.baselines.reducer import LinearReducer, rank_vote
 from ucl.models.constraints import COUNT, POSITIVE_FRACTION, Constraint
-from ucl.stages.propagation import top_candidate, uniform_confidence
 
 
 class DELIN(LinearReducer):

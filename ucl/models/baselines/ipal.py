@@ -6,11 +6,12 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.candidates import top_candidate, uniform_confidence
 from ucl._numerics.neighbours import Neighbours, find_neighbours, query_neighbours
 from ucl._numerics.reconstruction import non_negative_weights
 from ucl.models.base import PartialLabelClassifier
 from ucl.models.constraints import COUNT, FRACTION, SWITCH, Constraint
-from ucl.stages.propagation import propagate, top_candidate, uniform_confidence
+from ucl.stages.propagation import propagate_in_rounds
 
 
 class IPAL(PartialLabelClassifier):
@@ -49,8 +50,8 @@ class IPAL(PartialLabelClassifier):
         neighbours = find_neighbours(self._X, self.n_neighbors)
         weights = self._weights(self._X, neighbours)
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
-        self.confidence_ = propagate(
-            neighbours, weights, candidates, beta=self.alpha, max_rounds=self.max_rounds
+        self.confidence_ = propagate_in_rounds(
+            neighbours.indices, weights, candidates, self.alpha, self.max_rounds
         ).confidence
         mass = self.confidence_.sum(axis=0)
         restore = np.divide(

@@ -5,8 +5,8 @@ import numpy as np
 from ucl._numerics.arrays import FloatArray
 from ucl._runtime.threads import row_blocks
 from ucl.models.base import PartialLabelClassifier
+from ucl.models.feature_maps import PlainFeatures
 from ucl.models.kernels import GaussianKernel
-from ucl.stages.features import PlainFeatures
 
 MAX_DENSE_ROWS = 20_000
 

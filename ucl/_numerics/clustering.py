@@ -1,0 +1,126 @@
+"""Clustering many subsets of the same rows, by spectral clustering or k-means."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.kmeans import cluster_means, kmeans
+from ucl._numerics.spectral import AffinityFactor, columns_needed, dense_embedding, factor_affinity, landmarks_needed
+from ucl._runtime.cache import Key, digest
+from ucl._runtime.context import cached, is_cached
+from ucl._runtime.threads import map_threads, single_threaded_blas
+
+_SMALL_SUBSET = 96
+_LARGEST_DENSE_SUBSET = 2000
+# With fewer rows, threads would only take turns at the interpreter lock.
+_THREADED_ROWS = 500
+
+
+class Subset(NamedTuple):
+    rows: IntArray
+    n_clusters: int
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """The clusters of one subset."""
+
+    centres: FloatArray
+    rows: IntArray
+    labels: IntArray
+    """For each of `rows`, its cluster."""
+    note: str = ""
+    """How the clustering departed from the paper's, if it did."""
+
+    @property
+    def sizes(self) -> IntArray:
+        return np.bincount(self.labels)
+
+
+def cluster_by_kmeans(X: FloatArray, subset: Subset, *, seed: int, exact: bool = False) -> Clusters:
+    labels = _obvious_labels(subset)
+    if labels is None:
+        labels = kmeans(X[subset.rows], subset.n_clusters, seed=seed, exact=exact)
+    return _clusters(X, subset, labels)
+
+
+class Clusterer:
+    """Clusters subsets of X, each through the cache, so that a subset seen before keeps its clusters.
+
+    With a `bandwidth` it clusters spectrally, and with None by k-means.
+    """
+
+    def __init__(self, X: FloatArray, bandwidth: float | None, *, exact: bool, seed: int) -> None:
+        self._X, self._bandwidth, self._exact, self._seed = X, bandwidth, exact, seed
+        self._data_key = digest(X)
+        self._factors: dict[int, AffinityFactor] = {}
+
+    def cluster_all(self, subsets: Sequence[Subset]) -> list[Clusters]:
+        keyed = [(self._key(subset), subset) for subset in subsets]
+        missing = [subset for key, subset in keyed if not is_cached(key)]
+
+        def cluster(item: tuple[Key, Subset]) -> Clusters:
+            key, subset = item
+            return cached(key, lambda: self._cluster(subset))
+
+        with single_threaded_blas():
+            for subset in missing:
+                self._factor_for(subset)  # before the threads start, or each would compute it
+            parallel = len(missing) > 1 and self._X.shape[0] >= _THREADED_ROWS
+            return map_threads(cluster, keyed, stage="prototypes", parallel=parallel)
+
+    def _key(self, subset: Subset) -> Key:
+        method = (self._bandwidth, self._exact, self._seed)
+        return ("clusters", self._data_key, digest(subset.rows), subset.n_clusters, *method)
+
+    def _cluster(self, subset: Subset) -> Clusters:
+        # The seed depends on the subset alone, so that its clusters don't change with the other subsets.
+        seed = self._seed + len(subset.rows)
+        if self._bandwidth is None or _obvious_labels(subset) is not None:
+            return cluster_by_kmeans(self._X, subset, seed=seed, exact=self._exact)
+        embedding, note = self._embed(subset, self._bandwidth)
+        points = self._X[subset.rows] if embedding is None else embedding
+        return _clusters(self._X, subset, kmeans(points, subset.n_clusters, seed=seed, exact=self._exact), note)
+
+    def _embed(self, subset: Subset, bandwidth: float) -> tuple[FloatArray | None, str]:
+        """The spectral embedding, or None where it can't be had; and a note on any shortcut."""
+        rows, n_clusters = subset
+        factor = self._factor_for(subset)
+        if factor is not None and factor.is_faithful:
+            note = "Large regions are embedded with a low-rank factor of the affinity."
+            return factor.embedding(rows, n_clusters), note
+        if factor is not None and len(rows) > _LARGEST_DENSE_SUBSET:
+            return None, "At this σ the affinity is not low-rank, so the largest regions are clustered by k-means."
+        embedding = dense_embedding(self._X[rows], n_clusters, bandwidth)
+        if embedding is None:
+            return None, "At this σ some rows have no affinity to any other, so their regions are clustered by k-means."
+        return embedding, ""
+
+    def _factor_for(self, subset: Subset) -> AffinityFactor | None:
+        """The shared low-rank factor of the affinity, or None where a dense embedding costs no more."""
+        is_small = len(subset.rows) <= max(_SMALL_SUBSET, 1.5 * columns_needed(subset.n_clusters))
+        if self._bandwidth is None or self._exact or is_small or subset.n_clusters == 1:
+            return None
+        size = landmarks_needed(subset.n_clusters)
+        if size not in self._factors:
+            compute = partial(factor_affinity, self._X, self._bandwidth, size, self._seed)
+            self._factors[size] = cached(("factor", self._data_key, self._bandwidth, size, self._seed), compute)
+        return self._factors[size]
+
+
+def _obvious_labels(subset: Subset) -> IntArray | None:
+    """One cluster holds every row, and as many clusters as rows hold one each."""
+    if subset.n_clusters == 1:
+        return np.zeros(len(subset.rows), dtype=int)
+    return np.arange(len(subset.rows)) if subset.n_clusters >= len(subset.rows) else None
+
+
+def _clusters(X: FloatArray, subset: Subset, labels: IntArray, note: str = "") -> Clusters:
+    # Renumbering drops empty clusters.
+    new_numbers = (np.bincount(labels) > 0).cumsum() - 1
+    labels = new_numbers.astype(np.min_scalar_type(subset.n_clusters))[labels]
+    return Clusters(cluster_means(X, labels, subset.rows), subset.rows.astype(np.int32), labels, note)

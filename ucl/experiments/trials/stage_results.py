@@ -1,0 +1,65 @@
+"""What each of UCL's stages makes of a training set. The maps are drawn from this."""
+
+from sklearn.base import clone
+
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._runtime.lazy import lazy
+from ucl._runtime.steps import StepResults, run_until
+from ucl.models.ucl import UCL
+from ucl.stages.features import LabelSpecificFeatures, label_specific_features
+from ucl.stages.graph import Graph, neighbour_graph
+from ucl.stages.propagation import Propagation, propagate_in_rounds
+from ucl.stages.prototypes import Prototypes, find_prototypes
+from ucl.stages.regions import region_sizes
+from ucl.stages.strategies import partition
+
+
+class StageResults:
+    """Runs the model's own `fit`, only as far as is asked for, so that the cheap views need not wait for clustering."""
+
+    def __init__(self, model: UCL, X: FloatArray, candidates: BoolArray) -> None:
+        self._model, self.X, self.candidates = model, X, candidates
+
+    def _fit(self) -> None:
+        clone(self._model).fit(self.X, self.candidates)
+
+    @lazy
+    def _up_to_regions(self) -> StepResults:
+        return run_until(partition, self._fit)
+
+    @lazy
+    def _up_to_features(self) -> StepResults:
+        return run_until(label_specific_features, self._fit)
+
+    @property
+    def graph(self) -> Graph:
+        return self._up_to_regions.of(neighbour_graph)
+
+    @property
+    def propagation(self) -> Propagation:
+        return self._up_to_regions.of(propagate_in_rounds)
+
+    @property
+    def confidence(self) -> FloatArray:
+        return self.propagation.confidence
+
+    @property
+    def regions(self) -> IntArray:
+        return self._up_to_regions.of(partition)
+
+    @lazy
+    def region_sizes(self) -> IntArray:
+        return region_sizes(self.regions)
+
+    @property
+    def prototypes(self) -> Prototypes:
+        return self._up_to_features.of(find_prototypes)
+
+    @property
+    def features(self) -> LabelSpecificFeatures:
+        return self._up_to_features.of(label_specific_features)
+
+    @property
+    def notes(self) -> list[str]:
+        """Every way in which these stages departed from the paper's."""
+        return [*self.graph.notes, *self.prototypes.notes]

@@ -1,0 +1,20 @@
+"""What a classifier needs of its features, whether they are label-specific or plain."""
+
+from typing import Protocol
+
+from ucl._numerics.arrays import FloatArray
+
+
+class FeatureMap(Protocol):
+    @property
+    def is_shared(self) -> bool:
+        """Whether all classes get the same features, so that work on them is needed only once."""
+
+    def of_class(self, label: int, X: FloatArray) -> FloatArray: ...
+
+
+class PlainFeatures:
+    is_shared = True
+
+    def of_class(self, label: int, X: FloatArray) -> FloatArray:
+        return X

@@ -1,0 +1,11 @@
+from .features import LabelSpecificFeatures as LabelSpecificFeatures
+from .features import label_specific_features as label_specific_features
+from .graph import Graph as Graph
+from .graph import neighbour_graph as neighbour_graph
+from .propagation import propagate as propagate
+from .prototypes import Prototypes as Prototypes
+from .prototypes import find_prototypes as find_prototypes
+from .regions import Region as Region
+from .strategies import STRATEGIES as STRATEGIES
+from .strategies import Strategy as Strategy
+from .strategies import partition as partition

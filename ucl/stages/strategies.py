@@ -1,0 +1,204 @@
+"""Step 3: every class splits the rows into regions (Eq. 4), by the paper's rule or another.
+
+To add a strategy, write its rule and give it an entry in `STRATEGIES`. Flags, links and pages read them from there.
+"""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._parameters import TAU_HIGH, TAU_LOW
+from ucl._runtime.steps import step
+from ucl.stages.regions import Region, as_regions
+
+Rule = Callable[..., ArrayLike]
+_TRUE_LABELS = "true_labels"
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """A partition rule, with the words that present it.
+
+    Parameters
+    ----------
+    name : str
+        Its name in arguments, flags and links.
+    title : str
+        Its name on pages and in tables.
+    explanation : str
+        One sentence on what it does.
+    rule : callable
+        ``rule(confidence, candidates)``, which takes two arrays of shape (n_samples, n_classes) and returns one of
+        `Region`. If it also has a parameter ``tau_low`` or ``tau_high`` without a default, it is given that cut.
+
+    References
+    ----------
+    Dong, Hang, Wei and Zhang, "Can Label-Specific Features Help Partial-Label Learning?", AAAI 2023, Figure 3.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from ucl.stages import STRATEGIES, Region, Strategy, partition
+    >>> STRATEGIES["pun"].title
+    'P/U/N'
+    >>> def trusting(confidence, candidates):
+    ...     return np.where(candidates, Region.POSITIVE, Region.NEGATIVE)
+    >>> strategy = Strategy("trusting", "Trust all", "Every candidate is positive.", trusting)
+    >>> partition([[0.9, 0.1, 0.0]], [[1, 1, 0]], strategy).tolist()
+    [[0, 0, 1]]
+    """
+
+    name: str
+    title: str
+    explanation: str
+    rule: Rule
+
+
+def _between_two_cuts(confidence: FloatArray, candidates: BoolArray, *, tau_low: float, tau_high: float) -> IntArray:
+    # Five equal candidates must sit on τl = 0.2, not a rounding error below it.
+    confidence = confidence.round(12)
+    return np.select(
+        [confidence > tau_high, confidence < tau_low], [Region.POSITIVE, Region.NEGATIVE], Region.UNCERTAIN
+    )
+
+
+def _one_cut(confidence: FloatArray, candidates: BoolArray, *, tau_high: float) -> IntArray:
+    return np.where(confidence.round(12) > tau_high, Region.POSITIVE, Region.NEGATIVE)
+
+
+def _no_partition(confidence: FloatArray, candidates: BoolArray) -> IntArray:
+    return np.full(confidence.shape, Region.ALL)
+
+
+def _by_true_label(
+    confidence: FloatArray, candidates: BoolArray, *, tau_high: float, true_labels: IntArray
+) -> IntArray:
+    """A row whose true label is unknown (−1) is cut by its confidences."""
+    is_true = true_labels[:, None] == np.arange(confidence.shape[1])
+    certain = np.where(is_true.any(axis=1, keepdims=True), is_true, confidence)
+    return _one_cut(certain, candidates, tau_high=tau_high)
+
+
+PAPERS_STRATEGY = Strategy("pun", "P/U/N", "The paper's: doubt gets its own prototypes.", _between_two_cuts)
+STRATEGIES: Mapping[str, Strategy] = MappingProxyType(
+    {
+        strategy.name: strategy
+        for strategy in (
+            Strategy("none", "No partition", "One set of prototypes for all classes.", _no_partition),
+            Strategy("pn", "PN", "One cut, at τh: doubt counts as negative.", _one_cut),
+            PAPERS_STRATEGY,
+            Strategy("oracle", "Oracle (sees true labels)", "Not a method: P is the true class.", _by_true_label),
+        )
+    }
+)
+
+
+@step
+def partition(
+    confidence: ArrayLike,
+    candidates: ArrayLike,
+    strategy: str | Strategy | Rule = PAPERS_STRATEGY.name,
+    *,
+    tau_low: float = TAU_LOW.default,
+    tau_high: float = TAU_HIGH.default,
+) -> IntArray:
+    """Give every row a region for every class.
+
+    Parameters
+    ----------
+    confidence : array-like of shape (n_samples, n_classes)
+        From `propagate`.
+    candidates : array-like of shape (n_samples, n_classes)
+        1 where a class is a candidate of a row.
+    strategy : str, Strategy or callable, default="pun"
+        A name from `STRATEGIES`, or your rule as `Strategy` describes it. "pun" is the paper's: positive above
+        `tau_high`, negative below `tau_low`, and uncertain from one to the other.
+    tau_low : float, default=0.2
+        τl, the lower cut.
+    tau_high : float, default=0.6
+        τh, the upper cut.
+
+    Returns
+    -------
+    ndarray of shape (n_samples, n_classes)
+        Values of `Region`.
+
+    Raises
+    ------
+    ValueError
+        If no strategy has that name, or the rule returns something other than regions.
+
+    References
+    ----------
+    Dong, Hang, Wei and Zhang, "Can Label-Specific Features Help Partial-Label Learning?", AAAI 2023, Eq. 4.
+
+    Examples
+    --------
+    >>> from ucl.stages import Region, partition
+    >>> [Region(value).name for value in partition([[0.7, 0.3, 0.0]], [[1, 1, 0]])[0]]
+    ['POSITIVE', 'UNCERTAIN', 'NEGATIVE']
+    """
+    strategy = as_strategy(strategy)
+    if is_oracle(strategy):
+        raise ValueError(
+            f"The strategy {strategy.name!r} needs true labels, which a fit never sees. "
+            "Choose another, or see it in `ucl evaluate --ablation` or on the Ablation page."
+        )
+    cuts = {TAU_LOW.name: tau_low, TAU_HIGH.name: tau_high}
+    cuts = {name: cuts[name] for name in cuts_of(strategy)}
+    if len(cuts) == 2 and tau_low > tau_high:
+        raise ValueError(f"tau_low ({tau_low}) is above tau_high ({tau_high}). Lower it or raise tau_high.")
+    # The rule gets copies, so that it may write to them.
+    regions = strategy.rule(np.array(confidence, dtype=float), np.asarray(candidates) > 0, **cuts)
+    return as_regions(regions, np.shape(confidence), f"The rule {strategy.name} returned")
+
+
+def as_strategy(value: str | Strategy | Rule) -> Strategy:
+    """A bare function goes by its name, and is explained by the first line of its docstring."""
+    if isinstance(value, Strategy):
+        return value
+    if callable(value):
+        function = value.func if isinstance(value, partial) else value
+        name = getattr(function, "__name__", type(function).__name__)
+        return Strategy(name, name, (inspect.getdoc(function) or "").partition("\n")[0], value)
+    if isinstance(value, str) and value in STRATEGIES:
+        return STRATEGIES[value]
+    names = ", ".join(map(repr, blind_strategies()))
+    raise ValueError(f"partition must be one of {names}, or a function rule(confidence, candidates); got {value!r}.")
+
+
+def blind_strategies() -> dict[str, Strategy]:
+    """Those that see no true label, and so can be used on any data."""
+    return {name: strategy for name, strategy in STRATEGIES.items() if not is_oracle(strategy)}
+
+
+def cuts_of(strategy: Strategy) -> list[str]:
+    """The names of the cuts that its rule depends on."""
+    return [cut.name for cut in (TAU_LOW, TAU_HIGH) if _asks_for(strategy.rule, cut.name)]
+
+
+def is_oracle(strategy: Strategy) -> bool:
+    return _asks_for(strategy.rule, _TRUE_LABELS)
+
+
+def with_true_labels(oracle: Strategy, true_labels: IntArray | None) -> Strategy:
+    """The only way by which true labels reach a fit. `true_labels` are those of the rows to be fitted."""
+    if true_labels is None:
+        raise ValueError("The oracle partition needs true labels, and this dataset has none. Choose another strategy.")
+    return replace(oracle, rule=partial(oracle.rule, **{_TRUE_LABELS: true_labels}))
+
+
+def _asks_for(rule: Callable[..., Any], name: str) -> bool:
+    """A parameter with a default is the rule's own business, and is left alone."""
+    try:
+        parameter = inspect.signature(rule).parameters.get(name)
+    except ValueError:  # compiled functions may have no signature
+        return False
+    return parameter is not None and parameter.default is parameter.empty
