@@ -2,8 +2,10 @@ import threading
 import tracemalloc
 from collections import Counter
 
+import joblib
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from tests.benchmarks.common import synthetic
 from ucl import UCL
@@ -115,6 +117,27 @@ def test_overlapping_fits_restore_the_blas_threads():
         ending.join()
         assert set(counts()) == {1}
     assert counts() == before
+
+
+def threads_used(model):
+    data, names = synthetic(700, 6, 8), set()
+    with working_with(observer=lambda *_: names.add(threading.current_thread().name)):
+        scores = model.fit(data.X, data.candidates).class_scores(data.X)
+    return names, scores
+
+
+def test_n_jobs_sets_the_threads_and_not_the_result():
+    (one, alone), (every, together) = threads_used(UCL(n_jobs=1)), threads_used(UCL())
+    assert len(one) == 1
+    assert len(every) > 1 or joblib.cpu_count() == 1
+    assert np.array_equal(alone, together)
+
+
+@pytest.mark.parametrize("user_api", [None, "blas", "openmp"])
+def test_a_limit_set_after_the_first_fit_is_respected(user_api):
+    threads_used(UCL())
+    with threadpool_limits(1, user_api=user_api):
+        assert len(threads_used(UCL())[0]) == 1
 
 
 def test_large_data_is_approximated_openly_and_without_a_square_array():

@@ -8,12 +8,12 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
 
 import joblib
-import scipy.linalg  # noqa: F401  (its BLAS must be loaded before the controller looks for libraries)
+import sklearn.cluster  # noqa: F401  (loads BLAS and OpenMP before the controller looks for them)
 from threadpoolctl import ThreadpoolController
 
 from ucl._runtime.context import checkpoint
@@ -21,12 +21,15 @@ from ucl._runtime.context import checkpoint
 T = TypeVar("T")
 R = TypeVar("R")
 
-# Each thread holds one class's matrices, so this bounds memory too.
+# Each thread holds one class's matrices, so this limit also bounds memory.
 _MAX_THREADS = 8
 _helpers = ThreadPoolExecutor(_MAX_THREADS - 1, thread_name_prefix="ucl")
 _lock = threading.Lock()
 _limit = ExitStack()
 _holders = 0
+_blas_allowance = _MAX_THREADS
+"""The BLAS threads that the process had before `single_threaded_blas` took them."""
+_n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 
 
 @cache
@@ -34,19 +37,27 @@ def thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-@cache
+_count_cores = cache(joblib.cpu_count)
+
+
+def _allowance(user_api: str) -> int:
+    return min((pool["num_threads"] for pool in thread_pools().select(user_api=user_api).info()), default=_MAX_THREADS)
+
+
 def _n_threads() -> int:
-    # Process pools and Dask announce a worker's share of the machine through OMP_NUM_THREADS.
-    allowed = [pool["num_threads"] for pool in thread_pools().select(user_api="openmp").info()]
-    return min(joblib.cpu_count(), _MAX_THREADS, *allowed)
+    """Read afresh each time: `threadpool_limits`, process pools and Dask all set the libraries' limits."""
+    n_jobs = _n_jobs.get() or -1
+    wanted = n_jobs if n_jobs > 0 else max(_count_cores() + 1 + n_jobs, 1)
+    return min(wanted, _MAX_THREADS, _blas_allowance, _allowance("openmp"))
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """The limit is process-wide, so only the last of several concurrent fits lifts it."""
-    global _holders
+    global _holders, _blas_allowance
     with _lock:
         if _holders == 0:
+            _blas_allowance = _allowance("blas")
             _limit.enter_context(thread_pools().limit(limits=1, user_api="blas"))
         _holders += 1
     try:
@@ -56,6 +67,17 @@ def single_threaded_blas() -> Iterator[None]:
             _holders -= 1
             if _holders == 0:
                 _limit.close()
+
+
+@contextmanager
+def fitting_threads(n_jobs: int | None) -> Iterator[None]:
+    """Hold BLAS to one thread, and `map_threads` to `n_jobs`: None or −1 for all cores, −2 for all but one."""
+    token = _n_jobs.set(n_jobs)
+    try:
+        with single_threaded_blas():
+            yield
+    finally:
+        _n_jobs.reset(token)
 
 
 def map_threads(function: Callable[[T], R], items: Sequence[T], *, stage: str, parallel: bool = True) -> list[R]:
@@ -74,8 +96,8 @@ def map_threads(function: Callable[[T], R], items: Sequence[T], *, stage: str, p
         finally:
             deque(waiting, maxlen=0)  # after an error, leave nothing for the others
 
-    n_helpers = min(_n_threads(), len(items)) - 1 if parallel else 0
     with single_threaded_blas():
+        n_helpers = min(_n_threads(), len(items)) - 1 if parallel else 0
         helpers = [_helpers.submit(copy_context().run, work) for _ in range(n_helpers)]
         try:
             work()

@@ -1,5 +1,6 @@
 """What all partial-label estimators share: their targets, `predict` and `score`."""
 
+from contextlib import AbstractContextManager
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 
 from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._numerics.inputs import as_indicator, check_candidates
-from ucl._runtime.threads import single_threaded_blas
+from ucl._runtime.threads import fitting_threads
 from ucl.models.constraints import Constraint, check_parameters
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
 
@@ -22,6 +23,9 @@ def _is_matrix(y: Any) -> bool:
 
 class PartialLabelEstimator(BaseEstimator):
     _constraints: ClassVar[dict[str, Constraint]] = {}
+
+    def _threads(self) -> AbstractContextManager[None]:
+        return fitting_threads(getattr(self, "n_jobs", None))
 
     def _check_training_data(self, X: ArrayLike, y: Any) -> tuple[FloatArray, BoolArray]:
         """Check parameters and data, set `classes_`, and return X with the candidate matrix."""
@@ -46,7 +50,7 @@ class PartialLabelEstimator(BaseEstimator):
     def fit(self, X: ArrayLike, y: Any) -> Self:
         """Fit on X (n, d) and y: an (n, L) candidate matrix, or n ordinary labels."""
         features, candidates = self._check_training_data(X, y)
-        with single_threaded_blas():
+        with self._threads():
             self._fit(features, candidates)
         return self
 
@@ -66,7 +70,7 @@ class PartialLabelClassifier(ClassifierMixin, PartialLabelEstimator):
     def class_scores(self, X: ArrayLike) -> FloatArray:
         """One score per class, (n, L) even for two classes. The highest wins."""
         features = self._check_new_data(X)
-        with single_threaded_blas():
+        with self._threads():
             return self._scores(features)
 
     def decision_function(self, X: ArrayLike) -> FloatArray:

@@ -27,6 +27,9 @@ NON_NEGATIVE = _number(lambda value: value >= 0, "a number of at least 0")
 FRACTION = _number(lambda value: 0 <= value <= 1, "a number from 0 to 1")
 POSITIVE_FRACTION = _number(lambda value: 0 < value <= 1, "a number above 0 and at most 1")
 BELOW_ONE = _number(lambda value: 0 <= value < 1, "a number of at least 0 and below 1")
+JOBS = Constraint(
+    lambda value: value is None or (isinstance(value, Integral) and value != 0), "None or a whole number other than 0"
+)
 SWITCH = one_of(True, False)
 
 

@@ -20,6 +20,7 @@ from ucl.models.base import PartialLabelClassifier, PerClassClassifier
 from ucl.models.constraints import (
     COUNT,
     FRACTION,
+    JOBS,
     POSITIVE,
     POSITIVE_FRACTION,
     Constraint,
@@ -72,6 +73,7 @@ class UCL(PartialLabelClassifier):
             lambda value: isinstance(value, PerClassClassifier | None), "None, a SURE, PLKNN or PLSVM"
         ),
         "solver": one_of(*SOLVER.options),
+        "n_jobs": JOBS,
     }
 
     def __init__(
@@ -89,6 +91,7 @@ class UCL(PartialLabelClassifier):
         classifier: PerClassClassifier | None = None,
         solver: str = SOLVER.default,
         random_state: Any = 0,
+        n_jobs: int | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.sigma = sigma
@@ -102,6 +105,7 @@ class UCL(PartialLabelClassifier):
         self.classifier = classifier
         self.solver = solver
         self.random_state = random_state
+        self.n_jobs = n_jobs
 
     def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
         seed = as_seed(self.random_state)

@@ -63,6 +63,7 @@ class UCLPlus(UCL):
         random_state: Any = 0,
         blend: bool = BLEND.default,
         cooccurrence: bool = COOCCURRENCE.default,
+        n_jobs: int | None = None,
     ) -> None:
         super().__init__(
             n_neighbors=n_neighbors,
@@ -77,6 +78,7 @@ class UCLPlus(UCL):
             classifier=classifier,
             solver=solver,
             random_state=random_state,
+            n_jobs=n_jobs,
         )
         self.blend = blend
         self.cooccurrence = cooccurrence

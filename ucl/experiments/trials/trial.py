@@ -153,5 +153,8 @@ def _class_scores(model: Any, X: FloatArray) -> FloatArray:
 def _describe(value: Any) -> Any:
     """An estimator's class and arguments, as nested tuples."""
     if isinstance(value, BaseEstimator):
-        return (type(value).__name__, _describe(list(value.get_params(deep=False).items())))
+        return (
+            type(value).__name__,
+            _describe([item for item in value.get_params(deep=False).items() if item[0] != "n_jobs"]),
+        )
     return tuple(map(_describe, value)) if isinstance(value, list | tuple) else value
