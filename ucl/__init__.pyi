@@ -6,6 +6,7 @@ from .models.baselines.plle import PLLE as PLLE
 from .models.lift import LIFT as LIFT
 from .models.plknn import PLKNN as PLKNN
 from .models.plsvm import PLSVM as PLSVM
+from .models.scoring import covering_scorer as covering_scorer
 from .models.sure import SURE as SURE
 from .models.ucl import UCL as UCL
 from .models.uclplus import UCLPlus as UCLPlus

@@ -18,6 +18,7 @@ from ucl._parameters import MODEL_PARAMETERS
 
 CLASSIFIERS = [UCL(), UCLPlus(), SURE(), PLKNN(), PLSVM(max_iter=100), IPAL(unit_rows=False), AGGD(n_rounds=2), PLLE()]
 REDUCERS = [CENDA(n_rounds=3), DELIN(max_rounds=3)]
+pytestmark = pytest.mark.filterwarnings("ignore:X is too small, too large or too far", "ignore:PLSVM ended")
 MODELS = [
     *CLASSIFIERS,
     UCL(classifier=PLKNN()),
@@ -40,6 +41,18 @@ def test_learns_from_candidates_and_survives_pickling(blobs, model):
     predicted = fitted.predict(X[72:])
     assert fitted.score(X[72:], y[72:]) == np.mean(predicted == y[72:]) > 0.8
     assert fitted.score(X[72:], candidates[72:]) == candidates[np.arange(72, 90), predicted].mean()
+
+
+@pytest.mark.parametrize("model", MODELS, ids=repr)
+def test_probabilities_follow_the_scores_and_no_other_row(blobs, model):
+    X, candidates, _ = blobs
+    fitted = clone(model).fit(X[:72], candidates[:72])
+    shares = fitted.predict_proba(X[72:])
+    assert (shares >= 0).all()
+    assert np.allclose(shares.sum(axis=1), 1)
+    assert np.array_equal(shares.argmax(axis=1), fitted.predict(X[72:]))
+    assert np.allclose(shares[:1], fitted.predict_proba(X[72:73]), atol=1e-5)
+    assert shares.max(axis=1).mean() > 0.45
 
 
 def test_grid_search_by_covering_rate(blobs):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.arrays import FloatArray, IntArray, Rows
 from ucl._numerics.kmeans import cluster_means, kmeans
 from ucl._numerics.spectral import AffinityFactor, columns_needed, dense_embedding, factor_affinity, landmarks_needed
 from ucl._runtime.cache import Key, digest
@@ -29,7 +29,7 @@ class Subset(NamedTuple):
 class Clusters:
     """The clusters of one subset."""
 
-    centres: FloatArray
+    centres: Rows
     rows: IntArray
     labels: IntArray
     """For each of `rows`, its cluster."""
@@ -41,7 +41,7 @@ class Clusters:
         return np.bincount(self.labels)
 
 
-def cluster_by_kmeans(X: FloatArray, subset: Subset, *, seed: int, exact: bool = False) -> Clusters:
+def cluster_by_kmeans(X: Rows, subset: Subset, *, seed: int, exact: bool = False) -> Clusters:
     labels = _obvious_labels(subset)
     if labels is None:
         labels = kmeans(X[subset.rows], subset.n_clusters, seed=seed, exact=exact)
@@ -54,7 +54,7 @@ class Clusterer:
     With a `bandwidth` it clusters spectrally, and with None by k-means.
     """
 
-    def __init__(self, X: FloatArray, bandwidth: float | None, *, exact: bool, seed: int) -> None:
+    def __init__(self, X: Rows, bandwidth: float | None, *, exact: bool, seed: int) -> None:
         self._X, self._bandwidth, self._exact, self._seed = X, bandwidth, exact, seed
         self._data_key = digest(X)
         self._factors: dict[int, AffinityFactor] = {}
@@ -119,7 +119,7 @@ def _obvious_labels(subset: Subset) -> IntArray | None:
     return np.arange(len(subset.rows)) if subset.n_clusters >= len(subset.rows) else None
 
 
-def _clusters(X: FloatArray, subset: Subset, labels: IntArray, note: str = "") -> Clusters:
+def _clusters(X: Rows, subset: Subset, labels: IntArray, note: str = "") -> Clusters:
     # Renumbering drops empty clusters.
     new_numbers = (np.bincount(labels) > 0).cumsum() - 1
     labels = new_numbers.astype(np.min_scalar_type(subset.n_clusters))[labels]

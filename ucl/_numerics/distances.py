@@ -1,16 +1,20 @@
 """Euclidean distances and Gaussian kernels, by matrix multiplication."""
 
 import numpy as np
+from sklearn.metrics.pairwise import euclidean_distances
 
-from ucl._numerics.arrays import FloatArray
+from ucl._numerics.arrays import FloatArray, Rows
 from ucl._runtime.threads import row_blocks
 
 
-def squared_distances(A: FloatArray, B: FloatArray, dtype: type = np.float64, unit: float = 1.0) -> FloatArray:
-    """Squared distances between rows, in multiples of `unit`: (len(A), len(B))."""
+def squared_distances(A: Rows, B: Rows, dtype: type = np.float64, unit: float = 1.0) -> FloatArray:
+    """Squared distances between rows, in multiples of `unit`: (A.shape[0], B.shape[0])."""
+    if not (isinstance(A, np.ndarray) and isinstance(B, np.ndarray)):
+        return (euclidean_distances(A, B, squared=True) / unit**2).astype(dtype, copy=False)
     # Centring and scaling before the cast is what makes float32 safe on any data.
     centre = B.mean(axis=0)
     left, right = _lift(A, centre, unit, dtype), _lift(B, centre, unit, dtype)
+    # The right side's rows become (−2x, 1, ‖x‖²).
     right[:, :-2] *= -2
     right[:, -2:] = right[:, :-3:-1].copy()
     squared = left @ right.T
@@ -26,12 +30,12 @@ def _lift(points: FloatArray, centre: FloatArray, unit: float, dtype: type) -> F
     return lifted
 
 
-def distances(A: FloatArray, B: FloatArray) -> FloatArray:
+def distances(A: Rows, B: Rows) -> FloatArray:
     squared = squared_distances(A, B)
     return np.sqrt(squared, out=squared)
 
 
-def gaussian_kernel(A: FloatArray, B: FloatArray, bandwidth: float, dtype: type = np.float64) -> FloatArray:
+def gaussian_kernel(A: Rows, B: Rows, bandwidth: float, dtype: type = np.float64) -> FloatArray:
     exponent = squared_distances(A, B, dtype, unit=bandwidth * np.sqrt(2))
     np.negative(exponent, out=exponent)
     if dtype is np.float32:
@@ -40,12 +44,13 @@ def gaussian_kernel(A: FloatArray, B: FloatArray, bandwidth: float, dtype: type 
     return np.exp(exponent, out=exponent)
 
 
-def mean_distance(X: FloatArray) -> float:
+def mean_distance(X: Rows) -> float:
     """The mean over distinct pairs of rows, or 1 where all rows are alike."""
     total = 0.0
-    for block in row_blocks(len(X), 256):
+    for block in row_blocks(X.shape[0], 256):
         upper = distances(X[block], X[block.start :])
         size = len(upper)
         total += (upper[:, :size].sum() - np.trace(upper)) / 2 + upper[:, size:].sum()
-    mean = total / max(len(X) * (len(X) - 1) / 2, 1)
-    return float(mean) if mean > 1e-12 * np.abs(X).max(initial=1e-100) else 1.0
+    mean = total / max(X.shape[0] * (X.shape[0] - 1) / 2, 1)
+    # A mean this far below the values is their rounding error.
+    return float(mean) if mean > 1e-12 * abs(X).max() else 1.0

@@ -6,23 +6,48 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import check_array
 
-from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.arrays import BoolArray, Rows
+
+# Up to this size a sparse matrix is made dense, which is faster and gives exactly the dense result.
+SMALL_CELLS = 2**22
 
 
-def as_features(X: Any) -> FloatArray:
-    return check_array(X, dtype=np.float64, order="C", input_name="X")
+def without_matrix_class(array: Any) -> Any:
+    """scikit-learn refuses `np.matrix`, which `todense()` returns."""
+    return np.asarray(array) if isinstance(array, np.matrix) else array
+
+
+def as_features(X: Any) -> Rows:
+    checked = check_array(without_matrix_class(X), accept_sparse="csr", dtype=np.float64, order="C", input_name="X")
+    return in_cheaper_form(checked)
+
+
+def in_cheaper_form(X: Rows) -> Rows:
+    """Sparse rows stay sparse only if they are many and mostly zero."""
+    if isinstance(X, np.ndarray):
+        return X
+    n_cells = X.shape[0] * X.shape[1]
+    return X.toarray() if n_cells <= max(SMALL_CELLS, 4 * X.nnz) else as_sparse(X)
+
+
+def as_sparse(X: Rows) -> Rows:
+    rows = sparse.csr_array(X)
+    if not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    return rows
 
 
 def as_indicator(y: Any) -> BoolArray:
     """An (n, L) matrix of 0/1 or ±1, dense or sparse, as booleans."""
-    matrix = check_array(y.toarray() if sparse.issparse(y) else y, input_name="y")
+    matrix = check_array(y.toarray() if sparse.issparse(y) else without_matrix_class(y), input_name="y")
     if matrix.dtype == bool:
         return matrix.copy()
     stray = matrix[(matrix != 0) & (np.abs(matrix) != 1)]
     if len(stray):
         raise ValueError(
             f"Expected a matrix of 0 and 1 with one column per class, but found {stray[0]}. "
-            "Mark each row's labels with 1, or pass one label per row as a 1-D array."
+            "Mark each row's labels with 1, or pass a set of labels for each row, or one label a row as a 1-D array."
         )
     return matrix > 0
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import kmeans_plusplus
+from sklearn.cluster import KMeans, kmeans_plusplus
 
-from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.arrays import FloatArray, IntArray, Rows
 from ucl._numerics.sampling import sample_rows
-from ucl._runtime.threads import row_blocks
+from ucl._runtime.threads import row_blocks, single_threaded_openmp
 
 _EXACT_STARTS = 5
 _EXACT_ROUNDS = 300
@@ -14,8 +14,10 @@ _QUICK_ROUNDS = 8
 _QUICK_ROWS_PER_CLUSTER = 20
 
 
-def kmeans(points: FloatArray, n_clusters: int, *, seed: int, exact: bool) -> IntArray:
+def kmeans(points: Rows, n_clusters: int, *, seed: int, exact: bool) -> IntArray:
     """Label the rows: the best of five converged starts if `exact`, else one short start on a sample."""
+    if not isinstance(points, np.ndarray):
+        return _sparse_kmeans(points, n_clusters, seed, exact)
     points = points - points.mean(axis=0)
     points /= np.abs(points).max() or 1.0
     if exact:
@@ -28,17 +30,25 @@ def kmeans(points: FloatArray, n_clusters: int, *, seed: int, exact: bool) -> In
     return _assign(points, _refine(sample, _spread_centres(sample, n_clusters, seed), _QUICK_ROUNDS))
 
 
-def cluster_means(points: FloatArray, labels: IntArray, rows: IntArray | None = None) -> FloatArray:
+def cluster_means(points: Rows, labels: IntArray, rows: IntArray | None = None) -> Rows:
     """The mean of each label's rows, where `labels[i]` belongs to `points[rows[i]]`; zero for an unused label."""
     sizes = np.bincount(labels)
     order = np.argsort(labels, kind="stable")
     members = order if rows is None else rows[order]
     membership = (np.ones(len(labels), points.dtype), members, np.concatenate([[0], sizes.cumsum()]))
-    return sparse.csr_array(membership, shape=(len(sizes), len(points))) @ points / np.maximum(sizes, 1)[:, None]
+    sums = sparse.csr_array(membership, shape=(len(sizes), points.shape[0])) @ points
+    means = sums / np.maximum(sizes, 1)[:, None]
+    return means if isinstance(means, np.ndarray) else means.tocsr()
+
+
+def _sparse_kmeans(points: Rows, n_clusters: int, seed: int, exact: bool) -> IntArray:
+    starts, rounds = (_EXACT_STARTS, _EXACT_ROUNDS) if exact else (1, _QUICK_ROUNDS)
+    with single_threaded_openmp():
+        return KMeans(n_clusters, n_init=starts, max_iter=rounds, random_state=seed).fit_predict(points)
 
 
 def _spread_centres(points: FloatArray, n_clusters: int, seed: int) -> FloatArray:
-    """k-means++, drawing each centre as the winner of an exponential race, which needs no cumulative sum."""
+    """k-means++. The largest of weight / exponential noise is a draw by weight, and needs no cumulative sum."""
     rng = np.random.default_rng(seed)
     half_norms = np.einsum("ij,ij->i", points, points) / 2
     luck = 1 / (rng.standard_exponential((n_clusters, len(points)), dtype=np.float32) + 1e-12)

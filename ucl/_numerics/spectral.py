@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import eigh
 
-from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.arrays import FloatArray, IntArray, Rows
 from ucl._numerics.distances import gaussian_kernel
 from ucl._numerics.lowrank import inverse_root
 from ucl._numerics.sampling import sample_rows
@@ -16,7 +16,7 @@ _MIN_CAPTURED = 0.5
 _GRAM_ROWS = 5000
 
 
-def dense_embedding(points: FloatArray, n_vectors: int, bandwidth: float) -> FloatArray | None:
+def dense_embedding(points: Rows, n_vectors: int, bandwidth: float) -> FloatArray | None:
     """The leading eigenvectors of D⁻¹A as unit columns, or None if some row has no affinity to any other."""
     affinity = gaussian_kernel(points, points, bandwidth)
     np.fill_diagonal(affinity, 0)
@@ -57,19 +57,21 @@ def landmarks_needed(n_vectors: int) -> int:
     return next(size for size in (192, 512, 1024) if size >= columns_needed(n_vectors))
 
 
-def factor_affinity(X: FloatArray, bandwidth: float, n_landmarks: int, seed: int) -> AffinityFactor:
-    landmarks = X[sample_rows(len(X), n_landmarks, seed)]
+def factor_affinity(X: Rows, bandwidth: float, n_landmarks: int, seed: int) -> AffinityFactor:
+    landmarks = X[sample_rows(X.shape[0], n_landmarks, seed)]
 
-    def kernel(points: FloatArray) -> FloatArray:
+    def kernel(points: Rows) -> FloatArray:
         return gaussian_kernel(points, landmarks, bandwidth, np.float32)
 
     root = inverse_root(kernel(landmarks), 1e-4)
-    sample = kernel(X[sample_rows(len(X), _GRAM_ROWS, seed + 1)]) @ root
-    rotation = root @ _leading_eigenvectors(sample.T @ sample, len(landmarks))
-    columns = np.vstack(map_threads(lambda block: kernel(X[block]) @ rotation, row_blocks(len(X)), stage="prototypes"))
+    sample = kernel(X[sample_rows(X.shape[0], _GRAM_ROWS, seed + 1)]) @ root
+    rotation = root @ _leading_eigenvectors(sample.T @ sample, landmarks.shape[0])
+    columns = np.vstack(
+        map_threads(lambda block: kernel(X[block]) @ rotation, row_blocks(X.shape[0]), stage="prototypes")
+    )
     captured = np.einsum("ij,ij->i", columns, columns)
     # Landmarks always capture themselves, so judge by the other rows.
-    others = np.sort(captured)[: max(len(X) - len(landmarks), 1)]
+    others = np.sort(captured)[: max(X.shape[0] - landmarks.shape[0], 1)]
     return AffinityFactor(columns, bool(others.mean() >= _MIN_CAPTURED))
 
 

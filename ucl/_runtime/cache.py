@@ -13,16 +13,18 @@ T = TypeVar("T")
 Key = tuple[Hashable, ...]
 
 _ENTRY_OVERHEAD = 1024
-# Small data would take an hour to fill the bytes with entries that nobody returns to.
+# Entries for small data are so small that the limit in bytes alone would let stale ones pile up for an hour.
 _MAX_ENTRIES = 20_000
 
 
-def digest(*arrays: np.ndarray | None) -> str:
-    """Identify arrays by their whole content."""
+def digest(*arrays: Any) -> str:
+    """Identify arrays, dense or in CSR form, by their whole content."""
     state = hashlib.sha256()
     for array in arrays:
         if array is None:
             state.update(b"none")
+        elif hasattr(array, "indptr"):
+            state.update(f"{array.shape}{digest(array.data, array.indices, array.indptr)}".encode())
         else:
             state.update(f"{array.dtype}{array.shape}".encode())
             state.update(np.ascontiguousarray(array).data)

@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
@@ -67,6 +67,11 @@ def single_threaded_blas() -> Iterator[None]:
             _holders -= 1
             if _holders == 0:
                 _limit.close()
+
+
+def single_threaded_openmp() -> AbstractContextManager[object]:
+    """For scikit-learn's searches and k-means, whose ties and sums would depend on the number of cores."""
+    return thread_pools().select(user_api="openmp").limit(limits=1)
 
 
 @contextmanager

@@ -1,104 +1,166 @@
-"""What all partial-label estimators share: their targets, `predict` and `score`."""
+"""What all partial-label estimators share: `fit`, and the ways of asking a classifier."""
 
-from contextlib import AbstractContextManager
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+from scipy.special import softmax
+from sklearn.base import ClassifierMixin
 
-from ucl._numerics.arrays import BoolArray, FloatArray
-from ucl._numerics.inputs import as_indicator, check_candidates
-from ucl._runtime.threads import fitting_threads
-from ucl.models.constraints import Constraint, check_parameters
+from ucl._numerics.arrays import BoolArray, FloatArray, Rows
+from ucl._numerics.inputs import check_candidates
+from ucl.models.estimator import Estimator
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
+from ucl.models.targets import match_target, warn_of_unknown_labels
 
 
-def _is_matrix(y: Any) -> bool:
-    shape = y.shape if hasattr(y, "shape") else np.asarray(y).shape
-    return len(shape) == 2 and shape[1] > 1
-
-
-class PartialLabelEstimator(BaseEstimator):
-    _constraints: ClassVar[dict[str, Constraint]] = {}
-
-    def _threads(self) -> AbstractContextManager[None]:
-        return fitting_threads(getattr(self, "n_jobs", None))
-
-    def _check_training_data(self, X: ArrayLike, y: Any) -> tuple[FloatArray, BoolArray]:
-        """Check parameters and data, set `classes_`, and return X with the candidate matrix."""
-        check_parameters(self, self._constraints)
-        if y is None:
-            raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-        features = validate_data(self, X, dtype=np.float64, order="C")
-        if _is_matrix(y):
-            candidates = as_indicator(y)
-            self.classes_ = np.arange(candidates.shape[1])
-        else:
-            labels = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
-            check_classification_targets(labels)
-            self.classes_ = np.unique(labels)
-            candidates = labels[:, None] == self.classes_
-        return features, check_candidates(candidates, len(features))
-
-    def _check_new_data(self, X: ArrayLike) -> FloatArray:
-        check_is_fitted(self)
-        return validate_data(self, X, dtype=np.float64, order="C", reset=False)
-
+class PartialLabelEstimator(Estimator):
     def fit(self, X: ArrayLike, y: Any) -> Self:
-        """Fit on X (n, d) and y: an (n, L) candidate matrix, or n ordinary labels."""
-        features, candidates = self._check_training_data(X, y)
+        """Learn from rows and their candidate labels.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples, n_classes) or (n_samples,)
+            A matrix with 1 where a class is a candidate and 0 or −1 elsewhere, which may be sparse or a DataFrame;
+            or a set of labels for each row; or one ordinary label for each row.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        rows = self._read_training_rows(X)
+        candidates = check_candidates(self._read_training_target(y), rows.shape[0])
+        warn_of_unknown_labels(
+            y,
+            "It is fitted as a class of its own. Leave those rows out, or fit on ucl.datasets.make_partial(y, r=0), "
+            "which gives them every class as a candidate.",
+        )
         with self._threads():
-            self._fit(features, candidates)
+            self._fit(rows, candidates)
         return self
 
-    def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
+    def _fit(self, X: Any, candidates: BoolArray) -> None:
+        """X is dense, unless the estimator `_works_on_sparse`."""
         raise NotImplementedError
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
 
 
 class PartialLabelClassifier(ClassifierMixin, PartialLabelEstimator):
-    def _scores(self, X: FloatArray) -> FloatArray:
+    _sharpness: ClassVar[float] = 6
+    """What `predict_proba` multiplies the scores by. For scores from 0 to 1, a full lead gives odds of 400 to 1."""
+
+    def _scores(self, X: Any) -> FloatArray:
         raise NotImplementedError
 
+    def _probabilities(self, scores: FloatArray) -> FloatArray:
+        return softmax(self._sharpness * scores, axis=1)
+
     def class_scores(self, X: ArrayLike) -> FloatArray:
-        """One score per class, (n, L) even for two classes. The highest wins."""
-        features = self._check_new_data(X)
-        with self._threads():
-            return self._scores(features)
+        """Score every class. The highest score wins.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            One column for each of `classes_`, even where there are only two.
+        """
+        return self._map_rows(self._scores, X)
 
     def decision_function(self, X: ArrayLike) -> FloatArray:
-        """`class_scores`, except that two classes give scikit-learn's (n,) margin of the second over the first."""
+        """Give `class_scores` in scikit-learn's form.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes) or (n_samples,)
+            The scores; for two classes, the lead of the second over the first.
+        """
         scores = self.class_scores(X)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
+    def predict_proba(self, X: ArrayLike) -> FloatArray:
+        """Turn `class_scores` into shares that sum to 1. They are not calibrated probabilities.
+
+        `PLKNN` gives each class's share of the neighbours' votes, and the other classifiers a softmax of their scores
+        at a fixed temperature. The shares rank a row's classes as the scores do, and depend on no other row of X.
+        A share of 0.9 does not mean that nine such predictions in ten are right.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            One column for each of `classes_`.
+        """
+        scores = self.class_scores(X)
+        return self._probabilities(scores)
+
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """Values of `classes_`: column indices after a fit on a candidate matrix."""
+        """Choose the class with the highest score.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            Values of `classes_`. After a fit on a matrix or a DataFrame, those are column numbers.
+        """
         best = self.class_scores(X).argmax(axis=1)
         return self.classes_[best]
 
     def score(self, X: ArrayLike, y: Any, sample_weight: ArrayLike | None = None) -> float:
-        """Accuracy for 1-D labels; for a candidate matrix, the share of predictions inside their candidate set."""
-        if not _is_matrix(y):
-            return super().score(X, y, sample_weight)
-        scores, candidates = self.class_scores(X), as_indicator(y)
-        if candidates.shape != scores.shape:
-            raise ValueError(f"Expected candidates of shape {scores.shape} (rows, classes), got {candidates.shape}.")
-        covered = candidates[np.arange(len(scores)), scores.argmax(axis=1)]
-        return float(np.average(covered, weights=None if sample_weight is None else np.asarray(sample_weight)))
+        """Measure accuracy against true labels, or the covering rate against candidates.
+
+        The covering rate is the share of predictions that are among their row's candidates. It flatters, since a
+        false candidate counts as right.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+        y : array-like of shape (n_samples,) or (n_samples, n_classes)
+            In any form that `fit` takes. A DataFrame's columns are matched to the fitted ones by name.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weight of each row.
+
+        Returns
+        -------
+        float
+            From 0 to 1.
+        """
+        best = self.class_scores(X).argmax(axis=1)
+        accepted = match_target(y, self._classes)
+        if len(accepted) != len(best):
+            raise ValueError(f"X has {len(best)} rows but y has {len(accepted)}. Give y one row per sample.")
+        if -1 not in self.classes_.tolist():
+            warn_of_unknown_labels(y, "Those rows count as mistakes. Leave them out.")
+        hits = accepted[np.arange(len(best)), best]
+        return float(np.average(hits, weights=None if sample_weight is None else np.asarray(sample_weight)))
 
 
 class PerClassClassifier(PartialLabelClassifier):
     """A classifier that can learn each class's score on that class's own features, and so can serve UCL."""
 
-    def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
+    _works_on_sparse = True
+
+    def _fit(self, X: Rows, candidates: BoolArray) -> None:
         self._fit_per_class(PlainFeatures(), X, candidates)
 
-    def _fit_per_class(self, features: FeatureMap, X: FloatArray, candidates: BoolArray) -> None:
+    def _fit_per_class(self, features: FeatureMap, X: Rows, candidates: BoolArray) -> None:
         raise NotImplementedError

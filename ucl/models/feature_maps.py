@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from ucl._numerics.arrays import FloatArray
+from ucl._numerics.arrays import Rows
 
 
 class FeatureMap(Protocol):
@@ -10,11 +10,11 @@ class FeatureMap(Protocol):
     def is_shared(self) -> bool:
         """Whether all classes get the same features, so that work on them is needed only once."""
 
-    def of_class(self, label: int, X: FloatArray) -> FloatArray: ...
+    def of_class(self, label: int, X: Rows) -> Rows: ...
 
 
 class PlainFeatures:
     is_shared = True
 
-    def of_class(self, label: int, X: FloatArray) -> FloatArray:
+    def of_class(self, label: int, X: Rows) -> Rows:
         return X

@@ -1,71 +1,132 @@
 """LIFT, UCL's ancestor for multi-label data, and the plain-feature model that it is measured against."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
-from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin
+from sklearn.base import ClassifierMixin, MultiOutputMixin
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.metrics import accuracy_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.svm import SVC
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._numerics.clustering import Subset, cluster_by_kmeans
-from ucl._numerics.inputs import as_indicator
 from ucl._numerics.sampling import ceil_share
 from ucl._parameters import (
     LIFT_RATIO,
 )
 from ucl._runtime.context import checkpoint
-from ucl._runtime.threads import single_threaded_blas
-from ucl.models.constraints import POSITIVE, POSITIVE_FRACTION, as_seed, check_parameters
+from ucl.models.constraints import POSITIVE, POSITIVE_FRACTION, Constraint, as_seed
+from ucl.models.estimator import Estimator
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
+from ucl.models.rescaling import UsableRange
+from ucl.models.targets import Form, form_of, match_target
 from ucl.stages.features import label_specific_features
 from ucl.stages.prototypes import ClassPrototypes, Prototypes
 from ucl.stages.regions import Region
 
 
-class BinaryRelevance(MultiOutputMixin, ClassifierMixin, BaseEstimator):
+class BinaryRelevance(MultiOutputMixin, ClassifierMixin, Estimator):
     """One linear SVM per label, with Platt's probabilities."""
+
+    # Outside this range, the SVM's cost C means that it learns nothing, or never converges.
+    _usable_range = UsableRange(smallest_spread=1e-4, largest_spread=1e5)
+    _depends_on_scale = True
+    _constraints: ClassVar[dict[str, Constraint]] = {"C": POSITIVE}
 
     def __init__(self, *, C: float = 1.0, random_state: Any = 0) -> None:
         self.C = C
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: Any) -> Self:
-        """Fit on X (n, d) and y, an (n, L) indicator of each row's true labels."""
-        check_parameters(self, {"C": POSITIVE})
-        features = validate_data(self, X, dtype=np.float64)
-        if np.ndim(y) != 2 or np.shape(y)[0] != len(features):
-            raise ValueError(
-                f"y must be a 0/1 matrix with {len(features)} rows and a column per label; got {np.shape(y)}."
-            )
-        label_sets, seed = as_indicator(y), as_seed(self.random_state)
-        self.classes_ = np.arange(label_sets.shape[1])
-        with single_threaded_blas():
-            self._features = self._fit_features(features, label_sets, seed)
+        """Learn from rows that each have any number of true labels.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples, n_labels) or (n_samples,)
+            A matrix with 1 where a row has a label, or a set of labels for each row.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        rows, seed = self._read_training_rows(X), as_seed(self.random_state)
+        if form_of(y, is_multi_label=True) is Form.LABELS:
+            raise ValueError("y must be a 0/1 matrix with a column per label, or a set of labels for each row.")
+        label_sets = self._read_training_target(y, is_multi_label=True)
+        if len(label_sets) != len(rows):
+            raise ValueError(f"X has {len(rows)} rows but y has {len(label_sets)}. Give y one row per sample.")
+        with self._threads():
+            self._features = self._fit_features(rows, label_sets, seed)
             self._models = []
             for label, marks in enumerate(label_sets.T):
                 checkpoint("classifier", label / len(self.classes_))
-                self._models.append(_LabelModel(self._features.of_class(label, features), marks, self.C, seed))
+                self._models.append(_LabelModel(self._features.of_class(label, rows), marks, self.C, seed))
         return self
 
     def _fit_features(self, X: FloatArray, label_sets: BoolArray, seed: int) -> FeatureMap:
         return PlainFeatures()
 
+    def _probabilities(self, X: FloatArray) -> FloatArray:
+        models = enumerate(self._models)
+        return np.column_stack([model.probability(self._features.of_class(label, X)) for label, model in models])
+
     def predict_proba(self, X: ArrayLike) -> FloatArray:
-        """(n, L), each label's own probability."""
-        check_is_fitted(self)
-        rows = validate_data(self, X, dtype=np.float64, reset=False)
-        return np.column_stack(
-            [model.probability(self._features.of_class(j, rows)) for j, model in enumerate(self._models)]
-        )
+        """Estimate the probability of each label by itself, with Platt's sigmoid on its SVM's margin.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels)
+            A row need not sum to 1.
+        """
+        return self._map_rows(self._probabilities, X)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """An (n, L) indicator. A row may get no label."""
+        """Give each row the labels whose probability is above one half.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_labels)
+            1 where a row gets a label. It may get none.
+        """
         return (self.predict_proba(X) > 0.5).astype(int)
+
+    def score(self, X: ArrayLike, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """Measure the share of rows whose labels are all predicted rightly.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+        y : array-like of shape (n_samples, n_labels) or (n_samples,)
+            As for `fit`. A DataFrame's columns are matched to the fitted ones by name.
+        sample_weight : array-like of shape (n_samples,), default=None
+            The weight of each row.
+
+        Returns
+        -------
+        float
+            From 0 to 1.
+        """
+        predicted = self.predict(X)
+        return accuracy_score(
+            match_target(y, self._classes, is_multi_label=True), predicted, sample_weight=sample_weight
+        )
 
 
 class LIFT(BinaryRelevance):
@@ -82,17 +143,18 @@ class LIFT(BinaryRelevance):
     prototypes_ : one array per label, the positive prototypes first.
     """
 
+    _constraints: ClassVar[dict[str, Constraint]] = BinaryRelevance._constraints | {"ratio": POSITIVE_FRACTION}
+
     def __init__(self, *, ratio: float = LIFT_RATIO.default, C: float = 1.0, random_state: Any = 0) -> None:
         self.ratio = ratio
         self.C = C
         self.random_state = random_state
 
     def _fit_features(self, X: FloatArray, label_sets: BoolArray, seed: int) -> FeatureMap:
-        check_parameters(self, {"ratio": POSITIVE_FRACTION})
         features = label_specific_features(
             Prototypes([label_prototypes(X, marks, self.ratio, seed) for marks in label_sets.T])
         )
-        self.prototypes_ = features.centres
+        self.prototypes_ = [self._rescaling.undo(centres) for centres in features.centres]
         return features
 
 

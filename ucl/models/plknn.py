@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.arrays import BoolArray, FloatArray, Rows
 from ucl._numerics.neighbours import query_neighbours
 from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import COUNT, Constraint
@@ -24,15 +24,20 @@ class PLKNN(PerClassClassifier):
     def __init__(self, *, n_neighbors: int = 10) -> None:
         self.n_neighbors = n_neighbors
 
-    def _fit_per_class(self, features: FeatureMap, X: FloatArray, candidates: BoolArray) -> None:
+    def _fit_per_class(self, features: FeatureMap, X: Rows, candidates: BoolArray) -> None:
         self._X, self._candidates, self._features = X.copy(), candidates, features
 
-    def _scores(self, X: FloatArray) -> FloatArray:
+    def _scores(self, X: Rows) -> FloatArray:
         if self._features.is_shared:
             return self._votes(0, X, self._candidates)
         return np.hstack([self._votes(label, X, self._candidates[:, [label]]) for label in range(len(self.classes_))])
 
-    def _votes(self, label: int, X: FloatArray, ballots: BoolArray) -> FloatArray:
+    def _probabilities(self, scores: FloatArray) -> FloatArray:
+        totals = scores.sum(axis=1, keepdims=True)
+        # On label-specific features each class has its own voters, and all may vote against.
+        return np.divide(scores, totals, out=np.full(scores.shape, 1 / scores.shape[1]), where=totals > 0)
+
+    def _votes(self, label: int, X: Rows, ballots: BoolArray) -> FloatArray:
         train, queries = (self._features.of_class(label, rows) for rows in (self._X, X))
         found = query_neighbours(train, queries, self.n_neighbors, stage="scores")
         totals = found.distances.sum(axis=1, keepdims=True)

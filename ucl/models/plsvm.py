@@ -1,17 +1,20 @@
 """PL-SVM: a margin between the best candidate and the best non-candidate."""
 
 import tempfile
+import warnings
 from typing import ClassVar
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import StandardScaler
 
-from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._numerics.candidates import top_candidate
 from ucl._runtime.context import checkpoint
 from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import COUNT, POSITIVE, Constraint
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
+from ucl.models.rescaling import UsableRange
 
 _IN_MEMORY_BYTES = 2**29
 
@@ -29,30 +32,36 @@ class PLSVM(PerClassClassifier):
     coef_ : one weight vector per class.
     """
 
+    # It has no bias term, so it can't separate classes that lie far from zero.
+    _usable_range = UsableRange(smallest_spread=1e-4, largest_spread=1e5, farthest_centre=20)
+    _depends_on_scale = True
+    _sharpness = 3
     _constraints: ClassVar[dict[str, Constraint]] = {"regularization": POSITIVE, "max_iter": COUNT}
 
     def __init__(self, *, regularization: float = 0.1, max_iter: int = 1000) -> None:
         self.regularization = regularization
         self.max_iter = max_iter
 
-    def _fit_per_class(self, features: FeatureMap, X: FloatArray, candidates: BoolArray) -> None:
+    def _fit_per_class(self, features: FeatureMap, X: Rows, candidates: BoolArray) -> None:
         self._features = features
         self._scalers: list[StandardScaler] = []
         n_views = 1 if features.is_shared else candidates.shape[1]
+        is_scaled = not isinstance(features, PlainFeatures)
         with tempfile.TemporaryFile() as spill:
             views: list[FloatArray] = []
             for label in range(n_views):
-                own = features.of_class(label, X)
-                is_scaled = not isinstance(features, PlainFeatures)
-                self._scalers.append(StandardScaler(with_mean=is_scaled, with_std=is_scaled).fit(own))
-                view = self._scalers[-1].transform(own).astype(np.float32 if is_scaled else np.float64)
+                unscaled = features.of_class(label, X)
+                self._scalers.append(StandardScaler(with_mean=is_scaled, with_std=is_scaled).fit(unscaled))
+                view = self._scalers[-1].transform(unscaled).astype(np.float32 if is_scaled else np.float64)
                 # Every step reads all classes' features, so past a budget they live in a temporary file.
                 if (offset := sum(earlier.nbytes for earlier in views)) > _IN_MEMORY_BYTES:
                     mapped = np.memmap(spill, view.dtype, "r+", offset, view.shape)
                     mapped[:], view = view, mapped
                 views.append(view)
             self._weights = self._pegasos(views, candidates)
-        self.coef_ = [column for block in self._weights for column in block.T]
+            self._warn_if_no_better_than_zero(views, candidates)
+        unit = 1 if is_scaled else self._rescaling.unit
+        self.coef_ = [column / unit for block in self._weights for column in block.T]
 
     def _pegasos(self, views: list[FloatArray], candidates: BoolArray) -> list[FloatArray]:
         """One block of weights per view: (d, L) for shared features, (d_j, 1) for a class's own."""
@@ -61,10 +70,9 @@ class PLSVM(PerClassClassifier):
         weights = [np.zeros((view.shape[1], width), view.dtype) for view in views]
         for step in range(1, self.max_iter + 1):
             checkpoint("classifier", step / self.max_iter)
-            scores = np.hstack([view @ block for view, block in zip(views, weights, strict=True)])
-            best, rival = top_candidate(scores, candidates), top_candidate(scores, ~candidates)
-            violated = rows[has_rival & (scores[rows, best] - scores[rows, rival] < 1)]
-            pull = np.zeros(scores.shape, scores.dtype, order="F")
+            best, rival, margins = _margins(views, weights, candidates)
+            violated = rows[has_rival & (margins < 1)]
+            pull = np.zeros(candidates.shape, margins.dtype, order="F")
             rate = 1 / (self.regularization * step * len(rows))
             pull[violated, best[violated]], pull[violated, rival[violated]] = rate, -rate
             for index, (view, block) in enumerate(zip(views, weights, strict=True)):
@@ -77,8 +85,24 @@ class PLSVM(PerClassClassifier):
         self.n_iter_ = self.max_iter
         return weights
 
-    def _scores(self, X: FloatArray) -> FloatArray:
+    def _warn_if_no_better_than_zero(self, views: list[FloatArray], candidates: BoolArray) -> None:
+        """Zero weights have a hinge loss of 1. Steps that are too long for large features end far above that."""
+        margins = _margins(views, self._weights, candidates)[2][~candidates.all(axis=1)]
+        if len(margins) and np.maximum(1 - margins, 0).mean() > 1.1:
+            message = "PLSVM ended with a higher loss than it began with. Standardize the features, or raise max_iter."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+
+    def _scores(self, X: Rows) -> FloatArray:
         parts = enumerate(zip(self._scalers, self._weights, strict=True))
         return np.hstack(
             [scaler.transform(self._features.of_class(label, X)) @ block for label, (scaler, block) in parts]
         )
+
+
+def _margins(
+    views: list[FloatArray], weights: list[FloatArray], candidates: BoolArray
+) -> tuple[IntArray, IntArray, FloatArray]:
+    """Each row's best candidate, its best non-candidate, and the lead of the first over the second."""
+    scores = np.hstack([view @ block for view, block in zip(views, weights, strict=True)])
+    rows, best, rival = np.arange(len(scores)), top_candidate(scores, candidates), top_candidate(scores, ~candidates)
+    return best, rival, scores[rows, best] - scores[rows, rival]

@@ -4,7 +4,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._numerics.candidates import unpack
 from ucl._numerics.ridge import ExactRidge, LandmarkRidge, Ridge
 from ucl._numerics.sampling import sample_rows
@@ -71,21 +71,21 @@ class SURE(PerClassClassifier):
         self.solver = solver
         self.random_state = random_state
 
-    def _fit_per_class(self, features: FeatureMap, X: FloatArray, candidates: BoolArray) -> None:
+    def _fit_per_class(self, features: FeatureMap, X: Rows, candidates: BoolArray) -> None:
         self._fit_views(X, candidates, [features], np.zeros(candidates.shape))
 
-    def _fit_views(self, X: FloatArray, candidates: BoolArray, views: list[FeatureMap], bonus: FloatArray) -> None:
+    def _fit_views(self, X: Rows, candidates: BoolArray, views: list[FeatureMap], bonus: FloatArray) -> None:
         """Score each class by the mean of its regressions on `views`; `bonus` joins the outputs in every round."""
         cells = np.full(candidates.shape, -1)
         cells[candidates] = np.arange(candidates.sum())
         seed, is_alone = as_seed(self.random_state), len(views) == 1
         offered = np.flatnonzero(candidates.any(axis=0)).tolist()
         tasks = [(view, label) for view in views for label in ([0] if view.is_shared else offered)]
-        counts = {view.is_shared: self._landmark_count(len(X), view.is_shared, is_alone) for view in views}
+        counts = {view.is_shared: self._landmark_count(X.shape[0], view.is_shared, is_alone) for view in views}
 
         def factorise(task: tuple[FeatureMap, int]) -> _Problem:
             view, label = task
-            rows = np.arange(len(X)) if view.is_shared else np.flatnonzero(candidates[:, label])
+            rows = np.arange(X.shape[0]) if view.is_shared else np.flatnonzero(candidates[:, label])
             labels = slice(None) if view.is_shared else label
             kernel, ridge = self._regression(X, view, label, rows, counts[view.is_shared], seed)
             return _Problem(labels, cells[rows, labels], kernel, ridge)
@@ -95,7 +95,7 @@ class SURE(PerClassClassifier):
         self._regressors = [(p.labels, p.kernel, *p.ridge.solve(fitted[p.cells] / len(views))) for p in problems]
         self.confidence_ = unpack(final[:-1], candidates)
         fewest = min(counts.values())
-        self.notes_ = [f"SURE's kernels use {fewest:,} landmark rows."] if fewest < len(X) else []
+        self.notes_ = [f"SURE's kernels use {fewest:,} landmark rows."] if fewest < X.shape[0] else []
 
     def _landmark_count(self, n_rows: int, is_shared: bool, is_alone: bool) -> int:
         """A kernel that is factored once can afford more than one that is factored for every class."""
@@ -104,14 +104,14 @@ class SURE(PerClassClassifier):
         return (256 if n_rows <= 2000 else 512) * (3 if is_shared else 1)
 
     def _regression(
-        self, X: FloatArray, view: FeatureMap, label: int, rows: IntArray, n_landmarks: int, seed: int
+        self, X: Rows, view: FeatureMap, label: int, rows: IntArray, n_landmarks: int, seed: int
     ) -> tuple[GaussianKernel, Ridge]:
-        if n_landmarks >= len(X):
+        if n_landmarks >= X.shape[0]:
             kernel = GaussianKernel(view, label, X, X)
             return kernel, ExactRidge(kernel.of_support(), self.ridge, rows)
-        landmarks = X[_choose_landmarks(len(X), rows, n_landmarks, seed + label)]
-        kernel = GaussianKernel(view, label, landmarks, X[sample_rows(len(X), _BANDWIDTH_ROWS, seed)])
-        blocks = ((block, kernel.of(X[block], np.float32)) for block in row_blocks(len(X)))
+        landmarks = X[_choose_landmarks(X.shape[0], rows, n_landmarks, seed + label)]
+        kernel = GaussianKernel(view, label, landmarks, X[sample_rows(X.shape[0], _BANDWIDTH_ROWS, seed)])
+        blocks = ((block, kernel.of(X[block], np.float32)) for block in row_blocks(X.shape[0]))
         return kernel, LandmarkRidge(kernel.of_support(np.float32), blocks, self.ridge, rows)
 
     def _retrain(
@@ -137,20 +137,20 @@ class SURE(PerClassClassifier):
             targets[slots] = project_to_candidates(guided, is_candidate)
         return fitted, targets
 
-    def _scores(self, X: FloatArray) -> FloatArray:
+    def _scores(self, X: Rows) -> FloatArray:
         def score(regressor: tuple[int | slice, GaussianKernel, FloatArray, FloatArray]) -> FloatArray:
             _, kernel, coefficients, bias = regressor
-            return np.concatenate([kernel.of(X[block]) @ coefficients + bias for block in row_blocks(len(X))])
+            return np.concatenate([kernel.of(X[block]) @ coefficients + bias for block in row_blocks(X.shape[0])])
 
-        scores = np.zeros((len(X), self.confidence_.shape[1]))
-        parts = map_threads(score, self._regressors, stage="scores", parallel=len(X) > 256)
+        scores = np.zeros((X.shape[0], self.confidence_.shape[1]))
+        parts = map_threads(score, self._regressors, stage="scores", parallel=X.shape[0] > 256)
         for (labels, *_), part in zip(self._regressors, parts, strict=True):
             scores[:, labels] += part
         return scores
 
 
-def _choose_landmarks(n_rows: int, own_rows: IntArray, count: int, seed: int) -> IntArray:
+def _choose_landmarks(n_rows: int, candidate_rows: IntArray, count: int, seed: int) -> IntArray:
     """Up to half from the class's candidates, near which its score varies most, and the rest from all rows."""
-    own = own_rows[sample_rows(len(own_rows), count // 2, seed)]
-    others = np.delete(np.arange(n_rows), own)
-    return np.concatenate([own, others[sample_rows(len(others), count - len(own), seed)]])
+    chosen = candidate_rows[sample_rows(len(candidate_rows), count // 2, seed)]
+    others = np.delete(np.arange(n_rows), chosen)
+    return np.concatenate([chosen, others[sample_rows(len(others), count - len(chosen), seed)]])

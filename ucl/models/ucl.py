@@ -1,10 +1,13 @@
 """UCL: label-specific features for partial-label learning."""
 
-from typing import Any, ClassVar
+from functools import partial
+from typing import Any, ClassVar, Self
 
+from numpy.typing import ArrayLike
 from sklearn.base import clone
+from sklearn.utils.validation import check_is_fitted
 
-from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.arrays import BoolArray, FloatArray, Rows
 from ucl._parameters import (
     ALPHA,
     BETA,
@@ -60,6 +63,7 @@ class UCL(PartialLabelClassifier):
     notes_ : sentences on every approximation, cap and fallback of this fit.
     """
 
+    _works_on_sparse = True
     _constraints: ClassVar[dict[str, Constraint]] = {
         "n_neighbors": COUNT,
         "sigma": POSITIVE,
@@ -107,7 +111,7 @@ class UCL(PartialLabelClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
+    def _fit(self, X: Rows, candidates: BoolArray) -> None:
         seed = as_seed(self.random_state)
         # Eq. 1: link each row to its nearest rows.
         graph = neighbour_graph(X, self.n_neighbors, self.sigma, solver=self.solver)
@@ -126,7 +130,7 @@ class UCL(PartialLabelClassifier):
 
         self.classifier_ = self._new_classifier(seed)
         self._fit_classifier(self._features, X, candidates)
-        self.prototypes_ = self._features.centres
+        self.prototypes_ = [self._rescaling.undo(centres) for centres in self._features.centres]
         self.notes_ = [*graph.notes, *prototypes.notes, *getattr(self.classifier_, "notes_", [])]
 
     def _new_classifier(self, seed: int) -> PerClassClassifier:
@@ -134,11 +138,51 @@ class UCL(PartialLabelClassifier):
         if self.solver == "exact" and isinstance(classifier, SURE):
             classifier.set_params(solver="exact")
         check_parameters(classifier, classifier._constraints)
-        classifier.classes_, classifier.n_features_in_ = self.classes_, self.n_features_in_
+        classifier._take_inputs_as(self)
         return classifier
 
-    def _fit_classifier(self, features: FeatureMap, X: FloatArray, candidates: BoolArray) -> None:
+    def _fit_classifier(self, features: FeatureMap, X: Rows, candidates: BoolArray) -> None:
         self.classifier_._fit_per_class(features, X, candidates)
 
-    def _scores(self, X: FloatArray) -> FloatArray:
+    def _scores(self, X: Rows) -> FloatArray:
         return self.classifier_._scores(X)
+
+    def _probabilities(self, scores: FloatArray) -> FloatArray:
+        return self.classifier_._probabilities(scores)
+
+    def class_features(self, X: ArrayLike, label: Any) -> FloatArray:
+        """Compute φ_label(X), the features on which one class's score is learned (Eq. 6).
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+        label : int or str
+            One of `classes_`, or a heading of the DataFrame that was fitted.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_prototypes)
+            The distances to the class's `prototypes_`, with those to the uncertain ones multiplied by `alpha`.
+        """
+        check_is_fitted(self)
+        column = self._classes.column_of(label)
+        return self._rescaling.unit * self._map_rows(partial(self._features.of_class, column), X)
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, including those of the default classifier, such as ``classifier__ridge``.
+
+        Parameters
+        ----------
+        **params : dict
+            The new values, by name.
+
+        Returns
+        -------
+        self
+            The estimator.
+        """
+        is_nested = any(name.startswith("classifier__") for name in params)
+        if is_nested and params.get("classifier", self.classifier) is None:
+            params["classifier"] = SURE(random_state=params.get("random_state", self.random_state))
+        return super().set_params(**params)

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.arrays import BoolArray, FloatArray, Rows
 from ucl._parameters import (
     ALPHA,
     BETA,
@@ -83,7 +83,7 @@ class UCLPlus(UCL):
         self.blend = blend
         self.cooccurrence = cooccurrence
 
-    def _fit_classifier(self, features: FeatureMap, X: FloatArray, candidates: BoolArray) -> None:
+    def _fit_classifier(self, features: FeatureMap, X: Rows, candidates: BoolArray) -> None:
         assert isinstance(self.classifier_, SURE)
         views = [PlainFeatures(), features] if self.blend else [features]
         bonus: FloatArray = np.zeros(candidates.shape)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from ucl._numerics.arrays import FloatArray
+from ucl._numerics.arrays import FloatArray, Rows
 from ucl._numerics.distances import distances
 from ucl._parameters import ALPHA
 from ucl._runtime.steps import step
@@ -40,7 +41,7 @@ class LabelSpecificFeatures:
     [[1.0, 1.5]]
     """
 
-    centres: Sequence[FloatArray]
+    centres: Sequence[Rows]
     weights: Sequence[FloatArray]
     is_shared: bool = False
 
@@ -59,7 +60,7 @@ class LabelSpecificFeatures:
         ndarray of shape (n_samples, n_prototypes)
             The weighted distances to the class's prototypes.
         """
-        features = distances(np.asarray(X), self.centres[label])
+        features = distances(X if sparse.issparse(X) else np.asarray(X), self.centres[label])
         features *= self.weights[label]
         return features
 

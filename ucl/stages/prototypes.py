@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
-from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.arrays import IntArray, Rows
 from ucl._numerics.clustering import Clusterer, Clusters, Subset
 from ucl._numerics.inputs import as_features
 from ucl._numerics.sampling import ceil_share
@@ -28,8 +29,9 @@ class ClassPrototypes:
         return sum(len(part.sizes) for part in self.clusters.values())
 
     @property
-    def centres(self) -> FloatArray:
-        return np.vstack([part.centres for part in self.clusters.values()])
+    def centres(self) -> Rows:
+        parts = [part.centres for part in self.clusters.values()]
+        return np.vstack(parts) if isinstance(parts[0], np.ndarray) else sparse.vstack(parts, format="csr")
 
     @property
     def regions(self) -> IntArray:

@@ -5,6 +5,7 @@ from sklearn.base import clone
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.lazy import lazy
 from ucl._runtime.steps import StepResults, run_until
+from ucl.models.rescaling import find_rescaling
 from ucl.models.ucl import UCL
 from ucl.stages.features import LabelSpecificFeatures, label_specific_features
 from ucl.stages.graph import Graph, neighbour_graph
@@ -18,7 +19,9 @@ class StageResults:
     """Runs the model's own `fit`, only as far as is asked for, so that the cheap views need not wait for clustering."""
 
     def __init__(self, model: UCL, X: FloatArray, candidates: BoolArray) -> None:
-        self._model, self.X, self.candidates = model, X, candidates
+        self._model, self.candidates = model, candidates
+        self.X = find_rescaling(X, model._usable_range).apply(X)
+        """The rows in the units that the stages work in, which differ from X's only where those are extreme."""
 
     def _fit(self) -> None:
         clone(self._model).fit(self.X, self.candidates)

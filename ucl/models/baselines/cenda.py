@@ -44,7 +44,7 @@ class CENDA(LinearReducer):
 
     def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
         self._scaler = StandardScaler().set_output(transform="default").fit(X)
-        X = self._prepared(X)
+        X = self._scaler.transform(X)
         lower = np.linalg.cholesky(self.mu * X.T @ X + (1 - self.mu) * np.eye(X.shape[1]))
         whitened = solve_triangular(lower, X.T, lower=True).T
         confidence = uniform_confidence(candidates)
@@ -60,5 +60,5 @@ class CENDA(LinearReducer):
         self.projection_ = solve_triangular(lower.T, directions)
         self.confidence_ = confidence
 
-    def _prepared(self, X: FloatArray) -> FloatArray:
-        return self._scaler.transform(X)
+    def _project(self, X: FloatArray) -> FloatArray:
+        return self._scaler.transform(X) @ self.projection_

@@ -47,13 +47,17 @@ class DELIN(LinearReducer):
         centred = X - X.mean(axis=0)
         scatter = centred.T @ centred
         self.confidence_ = uniform_confidence(candidates)
-        self.projection_ = _discriminants(centred, scatter, self.confidence_, width)
+        self._directions = _discriminants(centred, scatter, self.confidence_, width)
         for _ in range(self.max_rounds):
-            neighbours = find_neighbours(centred @ self.projection_, self.n_neighbors)
+            neighbours = find_neighbours(centred @ self._directions, self.n_neighbors)
             voted = _vote(self.confidence_, neighbours.indices, candidates)
             if np.array_equal(voted, self.confidence_):
                 break
-            self.confidence_, self.projection_ = voted, _discriminants(centred, scatter, voted, width)
+            self.confidence_, self._directions = voted, _discriminants(centred, scatter, voted, width)
+        self.projection_ = self._directions / self._rescaling.unit
+
+    def _project(self, X: FloatArray) -> FloatArray:
+        return X @ self._directions
 
 
 def _discriminants(centred: FloatArray, scatter: FloatArray, confidence: FloatArray, width: int) -> FloatArray:

@@ -71,6 +71,10 @@ class IPAL(PartialLabelClassifier):
                 scores[row] -= ~belongs[:, 0]
         return scores
 
+    def _probabilities(self, scores: FloatArray) -> FloatArray:
+        """The errors are in the features' units, so they are measured against the length of a training row."""
+        return super()._probabilities(scores / (np.linalg.norm(self._X, axis=1).mean() or 1))
+
     def _scaled(self, X: FloatArray) -> FloatArray:
         return normalize(X) if self.unit_rows else X.copy()
 

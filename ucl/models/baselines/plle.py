@@ -35,6 +35,7 @@ class PLLE(KernelClassifier):
     objective_ : the regression's objective at the start and after each round; it never rises.
     """
 
+    _sharpness = 3  # its scores span −1 to 1
     _constraints: ClassVar[dict[str, Constraint]] = {
         "n_neighbors": COUNT,
         "smoothing": NON_NEGATIVE,

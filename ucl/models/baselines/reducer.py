@@ -12,11 +12,22 @@ class LinearReducer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PartialLa
     projection_: FloatArray
 
     def transform(self, X: ArrayLike) -> FloatArray:
-        """(n, p), where p is `projection_.shape[1]`."""
-        return self._prepared(self._check_new_data(X)) @ self.projection_
+        """Project rows onto the learned directions.
 
-    def _prepared(self, X: FloatArray) -> FloatArray:
-        return X
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+            With as many columns as `projection_`.
+        """
+        return self._map_rows(self._project, X)
+
+    def _project(self, X: FloatArray) -> FloatArray:
+        raise NotImplementedError
 
     @property
     def _n_features_out(self) -> int:

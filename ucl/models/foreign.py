@@ -1,0 +1,80 @@
+"""Working with an estimator that was written elsewhere, and may have no more than `fit` and a way to predict."""
+
+import copy
+import inspect
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from ucl._numerics.arrays import IntArray
+
+_SCORING_METHODS = ("class_scores", "predict_proba", "decision_function")
+
+
+def is_estimator(value: Any) -> bool:
+    """True of a class as of its instances."""
+    return hasattr(value, "fit") and any(hasattr(value, name) for name in ("predict", *_SCORING_METHODS))
+
+
+def final_step(estimator: Any) -> Any:
+    return final_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+
+
+def seeded_copy(estimator: Any, seed: int) -> Any:
+    """A copy to fit. Every `random_state` in it that is still None or at its default becomes `seed`."""
+    try:
+        fresh = clone(estimator)
+    except (TypeError, RuntimeError, AttributeError):  # it has no get_params, or its constructor alters its arguments
+        fresh = copy.deepcopy(estimator)
+        parts = [fresh]
+    else:
+        parts = [fresh, *(value for value in fresh.get_params().values() if hasattr(value, "fit"))]
+    for part in parts:
+        parameter = inspect.signature(type(part)).parameters.get("random_state")
+        if parameter is not None and getattr(part, "random_state", None) in (None, parameter.default):
+            part.random_state = seed
+    return fresh
+
+
+def predict_columns(estimator: Any, X: Any, n_classes: int) -> IntArray:
+    """The column of the candidate matrix that the estimator picks for each row.
+
+    `predict` decides if it gives one class a row. Multi-label classifiers and regressors give a matrix instead, and
+    then the highest score wins.
+    """
+    name, n_rows = type(final_step(estimator)).__name__, np.shape(X)[0]
+    predicted = _as_array(estimator.predict(X)) if hasattr(estimator, "predict") else None
+    if predicted is not None and predicted.shape in ((n_rows,), (n_rows, 1)):
+        is_column = np.isin(predicted, np.arange(n_classes))
+        if not is_column.all():
+            raise ValueError(
+                f"{name} predicted {predicted[~is_column].tolist()[0]!r}. "
+                f"It must predict a column of the candidate matrix, from 0 to {n_classes - 1}."
+            )
+        return predicted.ravel().astype(int)
+
+    scorer = next((method for method in _SCORING_METHODS if hasattr(estimator, method)), None)
+    scores = predicted if scorer is None else _as_scores(getattr(estimator, scorer)(X), final_step(estimator))
+    if scores is None or scores.shape != (n_rows, n_classes):
+        raise ValueError(
+            f"{name} gave an array of shape {getattr(scores, 'shape', ())} for {n_rows} rows and {n_classes} classes. "
+            "Its predict must give a class for each row, or a score for each row and class."
+        )
+    if np.isnan(scores.astype(float)).any():
+        raise ValueError(f"{name} gave NaN as a score. Check it for a division by zero, as by a class without rows.")
+    return scores.argmax(axis=1)
+
+
+def _as_array(output: Any) -> np.ndarray:
+    return output.toarray() if sparse.issparse(output) else np.asarray(output)
+
+
+def _as_scores(output: Any, estimator: Any) -> np.ndarray:
+    """scikit-learn's multi-output classifiers give a list: for each column, the probabilities of 0 and of 1."""
+    if isinstance(output, list) and np.ndim(output[0]) == 2:
+        values = zip(output, estimator.classes_, strict=True)
+        return np.column_stack([shares @ np.asarray(classes, dtype=float) for shares, classes in values])
+    return _as_array(output)
