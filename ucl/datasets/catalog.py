@@ -151,10 +151,38 @@ CATALOG: dict[str, Entry] = {
 def load_dataset(
     name: str, *, overlap: float = OVERLAP.default, random_state: int = 0, download: bool = True
 ) -> Dataset:
-    """A built-in dataset, by name.
+    """Load a built-in dataset.
 
-    `overlap` (0 to 1) and `random_state` shape the generated ones. The real-world sets are fetched into
-    `UCL_DATA_DIR` or the user's cache on first use, unless `download` is false.
+    Parameters
+    ----------
+    name : str
+        Such as "glass", "spirals" or "lost". An unknown name gets the whole list.
+    overlap : float, default=0.3
+        From 0 to 1: how far the classes of a generated dataset run into each other.
+    random_state : int, default=0
+        Draws a generated dataset.
+    download : bool, default=True
+        Whether a real-world set that is missing may be fetched, into `UCL_DATA_DIR` or else the user's cache.
+
+    Returns
+    -------
+    Dataset
+        Its `candidates` are None unless the data brings real ones; `make_partial` makes them.
+
+    Raises
+    ------
+    DatasetError
+        If the name is unknown, or the data can't be fetched.
+
+    References
+    ----------
+    docs/data.md lists the datasets, with their credits.
+
+    Examples
+    --------
+    >>> from ucl.datasets import load_dataset
+    >>> load_dataset("glass")
+    Dataset('glass': 214 rows, 9 features, 6 classes)
     """
     name = name.lower()
     if name not in CATALOG:

@@ -22,11 +22,38 @@ def make_partial(
     n_classes: int | None = None,
     random_state: Any = 0,
 ) -> BoolArray:
-    """Return an (n, L) candidate matrix for the class indices `y`.
+    """Make candidate sets from true labels, by adding false ones.
 
-    A share `p` of the rows gets `r` false candidates, uniform over the other classes. With `epsilon` it gets one:
-    its class's partner (the next class) with that probability, otherwise one of the rest.
-    A row whose label is −1 (unknown) gets every class.
+    Parameters
+    ----------
+    y : array-like of shape (n_samples,)
+        Class numbers from 0. A row whose label is −1 (unknown) gets every class.
+    p : float, default=1.0
+        The share of the rows that get false candidates.
+    r : int, default=1
+        How many each of those gets, drawn evenly from the other classes.
+    epsilon : float, default=None
+        If given, each gets one: with this probability the next class, and otherwise one of the rest.
+    n_classes : int, default=None
+        The number of classes, if y lacks the last ones.
+    random_state : int, Generator or None, default=0
+        Draws the rows and their false candidates.
+
+    Returns
+    -------
+    ndarray of shape (n_samples, n_classes)
+        True where a class is a candidate of a row.
+
+    References
+    ----------
+    Dong, Hang, Wei and Zhang, "Can Label-Specific Features Help Partial-Label Learning?", AAAI 2023, whose two
+    configurations these are.
+
+    Examples
+    --------
+    >>> from ucl.datasets import make_partial
+    >>> make_partial([0, 1, 2], epsilon=1.0).astype(int).tolist()
+    [[1, 1, 0], [0, 1, 1], [1, 0, 1]]
     """
     labels = np.asarray(y)
     if labels.ndim != 1 or not len(labels) or labels.dtype.kind not in "iu" or labels.min() < UNKNOWN:

@@ -13,34 +13,91 @@ UNKNOWN = -1
 
 
 class DatasetError(ValueError):
-    """Data that can't be used. The message names the cause and the remedy."""
+    """Data that can't be used. It is a `ValueError`.
+
+    Parameters
+    ----------
+    message : str
+        The cause and the remedy.
+
+    Attributes
+    ----------
+    roles : dict of str to str
+        What had been inferred about the file's columns, so that a user can correct it.
+
+    References
+    ----------
+    docs/data.md describes what is refused.
+
+    Examples
+    --------
+    >>> from ucl.datasets import DatasetError, load_dataset
+    >>> try:
+    ...     load_dataset("glas")
+    ... except DatasetError as error:
+    ...     print(str(error).split(".")[0])
+    No built-in dataset is called 'glas'
+    """
 
     def __init__(self, message: str) -> None:
         super().__init__(message)
         self.roles: Mapping[str, str] = {}
-        """What had been inferred about the columns, so that a user can correct it."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Dataset:
+    """Rows, with whatever is known of their labels.
+
+    Treat it as read-only; `dataclasses.replace` makes a changed copy.
+
+    Parameters
+    ----------
+    name : str
+        What tables call it.
+    X : ndarray of shape (n_samples, n_features)
+        The features. NaN marks a missing value.
+    class_names : tuple of str
+        One name for each class.
+    candidates : ndarray of shape (n_samples, n_classes), default=None
+        True where a class is a candidate of a row.
+    y : ndarray of shape (n_samples,), default=None
+        Each row's true class, by its number; −1 where it is unknown.
+    label_sets : ndarray of shape (n_samples, n_classes), default=None
+        For multi-label data only: true where a row has a label.
+    folds : ndarray of shape (n_samples,), default=None
+        Each row's test fold; −1 for a row that is only trained on. It suits `PredefinedSplit`.
+    feature_names : tuple of str, default=()
+        One name for each feature, or none.
+    row_names : tuple of str, default=()
+        One name for each row, or none.
+    roles : dict of str to str, optional
+        The role that each column or variable of the file was given.
+    notes : tuple of str, default=()
+        What the reader inferred, repaired or found odd.
+
+    References
+    ----------
+    docs/data.md describes how files become datasets.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from ucl.datasets import Dataset
+    >>> Dataset(name="birds", X=np.ones((3, 4)), y=np.array([0, 1, -1]), class_names=("owl", "hawk"))
+    Dataset('birds': 3 rows, 4 features, 2 classes)
+    """
+
     name: str
     X: FloatArray
-    """(n, d); NaN marks a missing value."""
     class_names: tuple[str, ...]
     candidates: BoolArray | None = None
-    """(n, L)."""
     y: IntArray | None = None
-    """(n,) class indices; −1 where the true label is unknown."""
     label_sets: BoolArray | None = None
-    """(n, L), for multi-label data only."""
     folds: IntArray | None = None
-    """(n,) each row's test fold; −1 for a row that is only ever trained on."""
     feature_names: tuple[str, ...] = ()
     row_names: tuple[str, ...] = ()
     roles: Mapping[str, str] = field(default_factory=dict)
-    """The role that each column or variable of the file was given."""
     notes: tuple[str, ...] = ()
-    """What the reader inferred, repaired or found odd."""
 
     def __repr__(self) -> str:
         return (

@@ -130,17 +130,38 @@ class BinaryRelevance(MultiOutputMixin, ClassifierMixin, Estimator):
 
 
 class LIFT(BinaryRelevance):
-    """Multi-label learning with label-specific features (Zhang and Wu, TPAMI 2015). Scale features to [0, 1] first.
+    """Multi-label learning with label-specific features, from which UCL descends.
+
+    Each label gets a linear SVM on the distances to k-means prototypes of the rows with it and without it. Scale the
+    features to [0, 1] first.
 
     Parameters
     ----------
-    ratio : each side of a label gets ⌈ratio · min(positives, negatives)⌉ k-means prototypes.
-    C : the linear SVMs' cost.
-    random_state : seeds the clustering and the calibration folds.
+    ratio : float, default=0.1
+        Each side of a label gets ⌈ratio · min(positives, negatives)⌉ prototypes.
+    C : float, default=1.0
+        The SVMs' cost.
+    random_state : int, RandomState or None, default=0
+        Seeds the clustering and the calibration folds.
 
     Attributes
     ----------
-    prototypes_ : one array per label, the positive prototypes first.
+    classes_ : ndarray of shape (n_labels,)
+        What the columns of a prediction stand for.
+    prototypes_ : list of ndarray of shape (n_prototypes, n_features)
+        Each label's prototypes, the positive ones first.
+
+    References
+    ----------
+    Zhang and Wu, "LIFT: Multi-Label Learning with Label-Specific Features", IEEE TPAMI 37(1), 2015.
+
+    Examples
+    --------
+    >>> from ucl import LIFT
+    >>> from ucl.datasets import load_dataset
+    >>> data = load_dataset("patches")
+    >>> LIFT().fit(data.X, data.label_sets).predict_proba(data.X).shape
+    (360, 4)
     """
 
     _constraints: ClassVar[dict[str, Constraint]] = BinaryRelevance._constraints | {"ratio": POSITIVE_FRACTION}

@@ -12,11 +12,30 @@ from ucl.models.feature_maps import FeatureMap
 
 
 class PLKNN(PerClassClassifier):
-    """Weighted nearest-neighbour voting (Hüllermeier and Beringer, 2006).
+    """The nearest training rows vote for all their candidates.
 
     Parameters
     ----------
-    n_neighbors : how many training rows vote. A row at distance d weighs 1 − d/Σd.
+    n_neighbors : int, default=10
+        How many rows vote. One at distance d weighs 1 − d/Σd.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        What `predict` returns: the labels, or after a fit on a matrix its column numbers.
+
+    References
+    ----------
+    Hüllermeier and Beringer, "Learning from Ambiguously Labeled Examples", Intelligent Data Analysis 10(5), 2006.
+
+    Examples
+    --------
+    >>> from ucl import PLKNN
+    >>> from ucl.datasets import load_dataset, make_partial
+    >>> data = load_dataset("iris")
+    >>> candidates = make_partial(data.y, r=1)
+    >>> PLKNN().fit(data.X[::2], candidates[::2]).score(data.X[1::2], data.y[1::2]) > 0.8
+    True
     """
 
     _constraints: ClassVar[dict[str, Constraint]] = {"n_neighbors": COUNT}

@@ -20,16 +20,40 @@ _IN_MEMORY_BYTES = 2**29
 
 
 class PLSVM(PerClassClassifier):
-    """Linear scores trained by full-batch Pegasos (Nguyen and Caruana, KDD 2008). Under UCL, features are z-scored.
+    """Linear scores, with a margin between the best candidate and the best non-candidate.
+
+    It is trained by full-batch Pegasos and has no bias term, so standardize the features first. As UCL's classifier it
+    does that itself.
 
     Parameters
     ----------
-    regularization : λ in λ/2·‖w‖² + mean hinge loss.
-    max_iter : the number of Pegasos steps.
+    regularization : float, default=0.1
+        λ in λ/2·‖w‖² + mean hinge loss.
+    max_iter : int, default=1000
+        The number of Pegasos steps.
 
     Attributes
     ----------
-    coef_ : one weight vector per class.
+    classes_ : ndarray of shape (n_classes,)
+        What `predict` returns: the labels, or after a fit on a matrix its column numbers.
+    coef_ : list of ndarray of shape (n_features,)
+        Each class's weights.
+    n_iter_ : int
+        The steps taken.
+
+    References
+    ----------
+    Nguyen and Caruana, "Classification with Partial Labels", KDD 2008.
+
+    Examples
+    --------
+    >>> from sklearn.preprocessing import scale
+    >>> from ucl import PLSVM
+    >>> from ucl.datasets import load_dataset, make_partial
+    >>> data = load_dataset("wine")
+    >>> candidates = make_partial(data.y, r=1)
+    >>> PLSVM().fit(scale(data.X), candidates).score(scale(data.X), data.y) > 0.9
+    True
     """
 
     # It has no bias term, so it can't separate classes that lie far from zero.

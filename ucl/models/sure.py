@@ -33,20 +33,42 @@ class _Problem(NamedTuple):
 
 
 class SURE(PerClassClassifier):
-    """Self-guided retraining (Feng and An, AAAI 2019), and UCL's default classifier.
+    """Kernel ridge regression that retrains on its own best guesses. It is UCL's default classifier.
 
     Parameters
     ----------
-    guidance : the paper's λ, the push that each row's best candidate gets in every round.
-    ridge : the penalty of the kernel ridge regression.
-    n_rounds : how often to retrain.
-    solver : "exact" factors whole kernel matrices in float64; "auto" uses landmarks on larger data.
-    random_state : picks the landmarks.
+    guidance : float, default=0.3
+        The paper's λ, the push that each row's best candidate gets in every round.
+    ridge : float, default=0.05
+        The penalty of the kernel ridge regression.
+    n_rounds : int, default=50
+        How often to retrain.
+    solver : {"auto", "exact"}, default="auto"
+        "exact" factors whole kernel matrices in float64. "auto" uses landmark rows on larger data.
+    random_state : int, RandomState or None, default=0
+        Picks the landmarks.
 
     Attributes
     ----------
-    confidence_ : (n, L), the training targets after the last round.
-    notes_ : sentences on what was approximated.
+    classes_ : ndarray of shape (n_classes,)
+        What `predict` returns: the labels, or after a fit on a matrix its column numbers.
+    confidence_ : ndarray of shape (n_samples, n_classes)
+        The training targets after the last round.
+    notes_ : list of str
+        A sentence on each shortcut of this fit.
+
+    References
+    ----------
+    Feng and An, "Partial Label Learning with Self-Guided Retraining", AAAI 2019.
+
+    Examples
+    --------
+    >>> from ucl import SURE
+    >>> from ucl.datasets import load_dataset, make_partial
+    >>> data = load_dataset("iris")
+    >>> candidates = make_partial(data.y, r=1)
+    >>> SURE().fit(data.X[::2], candidates[::2]).score(data.X[1::2], data.y[1::2]) > 0.9
+    True
     """
 
     _constraints: ClassVar[dict[str, Constraint]] = {

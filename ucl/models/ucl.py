@@ -38,29 +38,73 @@ from ucl.stages.strategies import PAPERS_STRATEGY, Rule, Strategy
 
 
 class UCL(PartialLabelClassifier):
-    """Uncertainty-aware label-specific features (Dong, Hang, Wei and Zhang, AAAI 2023).
+    """Partial-label learning on uncertainty-aware label-specific features.
+
+    It spreads confidence among neighbours, splits each class into positive, uncertain and negative regions, clusters
+    those into prototypes, and learns each class's score on the distances to its prototypes. Scale the features first;
+    the paper standardizes the columns and then gives each row unit length.
 
     Parameters
     ----------
-    n_neighbors : k, the neighbours of each row in the graph.
-    sigma : σ, the bandwidth as a multiple of the mean distance between rows.
-    beta : β, the share of a row's confidence that comes from its neighbours.
-    tau_high, tau_low : τh and τl. Confidences above τh are positive, those below τl negative, the rest uncertain.
-    alpha : α, the weight of distances to uncertain prototypes.
-    rho : ρ, prototypes per row of a region.
-    partition : "pun", "pn" (no uncertain region) or "none" (one set of prototypes for all classes).
-    clustering : "spectral" or "kmeans".
-    classifier : a `SURE` (the default), `PLKNN` or `PLSVM`. It is cloned.
-    solver : "exact" follows the paper in float64; "auto" approximates by size and says so in `notes_`.
-    random_state : seeds the clustering.
+    n_neighbors : int, default=10
+        k, the neighbours of each row in the graph.
+    sigma : float, default=1.0
+        σ, the bandwidth as a multiple of the mean distance between rows.
+    beta : float, default=0.95
+        β, the share of a row's confidence that comes from its neighbours.
+    tau_high : float, default=0.6
+        τh. A row is positive for a class when its confidence is above this.
+    tau_low : float, default=0.2
+        τl. A row is negative below this, and uncertain from here to `tau_high`.
+    alpha : float, default=0.5
+        α, the weight of distances to uncertain prototypes.
+    rho : float, default=0.2
+        ρ, prototypes per row of a region.
+    partition : str, Strategy or callable, default="pun"
+        A name from `ucl.stages.STRATEGIES`, or your own ``rule(confidence, candidates)``, which takes two arrays of
+        shape (n_samples, n_classes) and returns one of `ucl.stages.Region`.
+    clustering : {"spectral", "kmeans"}, default="spectral"
+        How a region's rows are grouped into prototypes.
+    classifier : SURE, PLKNN or PLSVM, default=None
+        What learns from the label-specific features. It is cloned. None is a `SURE`.
+    solver : {"auto", "exact"}, default="auto"
+        "exact" follows the paper in float64. "auto" takes shortcuts by size, and lists them in `notes_`.
+    random_state : int, RandomState or None, default=0
+        Seeds the clustering, and the default classifier.
+    n_jobs : int, default=None
+        The threads to use: None or −1 for all cores, −2 for all but one. Never more than 8, or than
+        `threadpoolctl.threadpool_limits` allows. The result does not depend on it.
 
     Attributes
     ----------
-    confidence_ : (n, L), after propagation.
-    regions_ : (n, L); 0 is positive, 1 negative, 2 uncertain and 3 unpartitioned.
-    prototypes_ : one (m_j, d) array per class, ordered positive, negative, uncertain.
-    classifier_ : the fitted classifier.
-    notes_ : sentences on every approximation, cap and fallback of this fit.
+    classes_ : ndarray of shape (n_classes,)
+        What `predict` returns: the labels, or after a fit on a matrix its column numbers.
+    confidence_ : ndarray of shape (n_samples, n_classes)
+        The training rows' confidences after propagation.
+    regions_ : ndarray of shape (n_samples, n_classes)
+        Their regions, as values of `ucl.stages.Region`.
+    prototypes_ : list of ndarray of shape (n_prototypes, n_features)
+        Each class's prototypes: positive, negative, then uncertain. They are sparse if X was large and sparse.
+    classifier_ : estimator
+        The fitted classifier.
+    notes_ : list of str
+        A sentence on each shortcut, cap and fallback of this fit.
+
+    References
+    ----------
+    Dong, Hang, Wei and Zhang, "Can Label-Specific Features Help Partial-Label Learning?", AAAI 2023.
+
+    Examples
+    --------
+    >>> from ucl import UCL
+    >>> from ucl.datasets import load_dataset, make_partial
+    >>> data = load_dataset("iris")
+    >>> candidates = make_partial(data.y, r=1)
+    >>> model = UCL().fit(data.X[::2], candidates[::2])
+    >>> model.score(data.X[1::2], data.y[1::2]) > 0.9
+    True
+    >>> model.class_features(data.X, 0).shape == (150, len(model.prototypes_[0]))
+    True
     """
 
     _works_on_sparse = True

@@ -38,10 +38,42 @@ def read_dataset(
     decimal: str | None = None,
     encoding: str | None = None,
 ) -> Dataset:
-    """Read a path or an open binary file. A file that can't be used raises `DatasetError`, a `ValueError`.
+    """Read a dataset from a CSV, TSV, Excel, Parquet, ARFF, .mat or .npz file.
 
-    `roles` corrects what columns or variables are for, as in {"species": "label"}. `sheet`, `decimal` ("." or ",")
-    and `encoding` settle what a file leaves open. The result's `roles` and `notes` say what was inferred.
+    Parameters
+    ----------
+    source : str, path or binary file
+        The file. Its format is told by its content.
+    roles : dict of str to str, default=None
+        Corrects what columns or variables are for, as in ``{"species": "label"}``.
+    sheet : str, default=None
+        The workbook's sheet, if not the one that is detected.
+    decimal : {".", ","}, default=None
+        The decimal mark, where the file leaves it open.
+    encoding : str, default=None
+        The text's encoding, if not the one that is detected.
+
+    Returns
+    -------
+    Dataset
+        Its `roles` and `notes` say what was inferred.
+
+    Raises
+    ------
+    DatasetError
+        If the file can't be used.
+
+    References
+    ----------
+    docs/data.md describes the formats, the roles and the limits.
+
+    Examples
+    --------
+    >>> import io
+    >>> from ucl.datasets import read_dataset
+    >>> data = read_dataset(io.BytesIO(b"size,candidates\\n5.1,owl|hawk\\n4.9,owl\\n6.3,hawk\\n"))
+    >>> data.class_names, data.candidates[1].tolist()
+    (('hawk', 'owl'), [False, True])
     """
     options = ReadOptions(roles or {}, sheet, decimal, encoding)
     with _errors_naming(source) as name:

@@ -18,20 +18,46 @@ from ucl.models.constraints import COUNT, POSITIVE, Constraint
 
 
 class AGGD(KernelClassifier):
-    """Adaptive graph guided disambiguation (Wang, Li and Zhang, KDD 2019).
+    """PL-AGGD: a graph, confidences and a regressor, each refitted in turn to the other two.
 
-    Minimises ‖F − H‖² + γ·tr(AᵀKA) + μ‖F − WF‖² + λ‖U − WU‖², where U is X with unit rows.
+    It minimises ‖F − H‖² + γ·tr(AᵀKA) + μ‖F − WF‖² + λ‖U − WU‖², where U is X with unit rows. It holds n×n matrices,
+    and refuses more than 20,000 rows.
 
     Parameters
     ----------
-    n_neighbors : the neighbours that rebuild each row.
-    n_rounds : rounds of graph, confidence and regression steps.
-    feature_weight, label_weight, ridge : λ, μ and γ.
+    n_neighbors : int, default=10
+        The neighbours that rebuild each row.
+    n_rounds : int, default=20
+        Rounds of graph, confidence and regression steps.
+    feature_weight : float, default=1.0
+        λ, how well the graph must rebuild the features.
+    label_weight : float, default=1.0
+        μ, how well it must rebuild the confidences.
+    ridge : float, default=0.05
+        γ, the regression's penalty.
 
     Attributes
     ----------
-    confidence_ : (n, L).
-    objective_ : the objective after each round; it never rises.
+    classes_ : ndarray of shape (n_classes,)
+        What `predict` returns: the labels, or after a fit on a matrix its column numbers.
+    confidence_ : ndarray of shape (n_samples, n_classes)
+        The training rows' confidences.
+    objective_ : list of float
+        The objective after each round. It never rises.
+
+    References
+    ----------
+    Wang, Zhang and Li, "Adaptive Graph Guided Disambiguation for Partial Label Learning", IEEE TPAMI; first at KDD
+    2019.
+
+    Examples
+    --------
+    >>> from ucl import AGGD
+    >>> from ucl.datasets import load_dataset, make_partial
+    >>> data = load_dataset("iris")
+    >>> candidates = make_partial(data.y, r=1)
+    >>> AGGD().fit(data.X[::2], candidates[::2]).score(data.X[1::2], data.y[1::2]) > 0.9
+    True
     """
 
     _constraints: ClassVar[dict[str, Constraint]] = {

@@ -14,19 +14,43 @@ from ucl.models.constraints import BELOW_ONE, COUNT, POSITIVE_FRACTION, Constrai
 
 
 class CENDA(LinearReducer):
-    """Confidence-based dependence maximisation (Bao, Hang and Zhang, KDD 2021). It z-scores X itself.
+    """The projection on which the features depend most on the label confidences.
+
+    It standardizes X itself.
 
     Parameters
     ----------
-    threshold : the share of the dependence that the kept directions must reach.
-    mu : blends the constraint PᵀXᵀXP = I (towards 1) with PᵀP = I (at 0).
-    n_neighbors : the neighbours that vote on each row's confidences.
-    n_rounds : rounds of projecting and voting.
+    threshold : float, default=0.999
+        The share of the dependence that the kept directions must reach.
+    mu : float, default=0.5
+        Blends the constraint PᵀXᵀXP = I (towards 1) with PᵀP = I (at 0).
+    n_neighbors : int, default=8
+        The neighbours that vote on each row's confidences.
+    n_rounds : int, default=50
+        Rounds of projecting and voting.
 
     Attributes
     ----------
-    projection_ : (d, p), with p below the number of classes.
-    confidence_ : (n, L).
+    classes_ : ndarray of shape (n_classes,)
+        The labels, or after a fit on a matrix its column numbers.
+    projection_ : ndarray of shape (n_features, n_components)
+        The directions, fewer than there are classes.
+    confidence_ : ndarray of shape (n_samples, n_classes)
+        The training rows' confidences.
+
+    References
+    ----------
+    Bao, Hang and Zhang, "Partial Label Dimensionality Reduction via Confidence-Based Dependence Maximization", KDD
+    2021.
+
+    Examples
+    --------
+    >>> from ucl import CENDA
+    >>> from ucl.datasets import load_dataset, make_partial
+    >>> data = load_dataset("wine")
+    >>> candidates = make_partial(data.y, r=1)
+    >>> CENDA().fit_transform(data.X, candidates).shape
+    (178, 2)
     """
 
     _constraints: ClassVar[dict[str, Constraint]] = {

@@ -14,20 +14,41 @@ from ucl.models.constraints import COUNT, POSITIVE_FRACTION, Constraint
 
 
 class DELIN(LinearReducer):
-    """Disambiguation-enabled linear discriminant analysis (Wu and Zhang, KDD 2019).
+    """Discriminant analysis on confidences, alternating with neighbours' votes.
 
     It overfits when the features number nearly as many as the rows; apply PCA first there.
 
     Parameters
     ----------
-    ratio : the output has ⌈ratio · min(classes, features)⌉ columns, but fewer than there are classes.
-    n_neighbors : the neighbours that vote on each row's confidences.
-    max_rounds : the limit on rounds of voting and projecting.
+    ratio : float, default=0.6
+        The output has ⌈ratio · min(n_classes, n_features)⌉ columns, but fewer than there are classes.
+    n_neighbors : int, default=8
+        The neighbours that vote on each row's confidences.
+    max_rounds : int, default=75
+        The limit on rounds of voting and projecting.
 
     Attributes
     ----------
-    projection_ : (d, p), scaled so that the within-class scatter becomes the identity.
-    confidence_ : (n, L).
+    classes_ : ndarray of shape (n_classes,)
+        The labels, or after a fit on a matrix its column numbers.
+    projection_ : ndarray of shape (n_features, n_components)
+        The directions, scaled so that the within-class scatter becomes the identity.
+    confidence_ : ndarray of shape (n_samples, n_classes)
+        The training rows' confidences.
+
+    References
+    ----------
+    Wu and Zhang, "Disambiguation Enabled Linear Discriminant Analysis for Partial Label Dimensionality Reduction", KDD
+    2019.
+
+    Examples
+    --------
+    >>> from ucl import DELIN
+    >>> from ucl.datasets import load_dataset, make_partial
+    >>> data = load_dataset("wine")
+    >>> candidates = make_partial(data.y, r=1)
+    >>> DELIN().fit_transform(data.X, candidates).shape
+    (178, 2)
     """
 
     _constraints: ClassVar[dict[str, Constraint]] = {

@@ -15,19 +15,40 @@ from ucl.stages.propagation import propagate_in_rounds
 
 
 class IPAL(PartialLabelClassifier):
-    """Instance-based partial-label learning (Zhang and Yu, IJCAI 2015).
+    """Propagation over a graph of the weights that rebuild each row from its neighbours.
 
     Parameters
     ----------
-    n_neighbors : the neighbours that rebuild each row.
-    alpha : the share of a row's confidence that comes from them.
-    max_rounds : the limit on propagation.
-    unit_rows : scale rows to unit length, as the method does. 2-D data would keep only its angle.
+    n_neighbors : int, default=10
+        The neighbours that rebuild each row.
+    alpha : float, default=0.95
+        The share of a row's confidence that comes from them.
+    max_rounds : int, default=100
+        The limit on propagation.
+    unit_rows : bool, default=True
+        Scale rows to unit length, as the method does. 2-D data would keep only its angle.
 
     Attributes
     ----------
-    confidence_ : (n, L), after propagation.
-    labels_ : (n,) the training rows' resolved classes, once each class's mass is restored.
+    classes_ : ndarray of shape (n_classes,)
+        What `predict` returns: the labels, or after a fit on a matrix its column numbers.
+    confidence_ : ndarray of shape (n_samples, n_classes)
+        The training rows' confidences after propagation.
+    labels_ : ndarray of shape (n_samples,)
+        The column of each training row's resolved class, once each class's mass is restored.
+
+    References
+    ----------
+    Zhang and Yu, "Solving the Partial Label Learning Problem: An Instance-Based Approach", IJCAI 2015.
+
+    Examples
+    --------
+    >>> from ucl import IPAL
+    >>> from ucl.datasets import load_dataset, make_partial
+    >>> data = load_dataset("iris")
+    >>> candidates = make_partial(data.y, r=1)
+    >>> IPAL().fit(data.X[::2], candidates[::2]).score(data.X[1::2], data.y[1::2]) > 0.8
+    True
     """
 
     _constraints: ClassVar[dict[str, Constraint]] = {

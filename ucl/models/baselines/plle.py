@@ -18,21 +18,47 @@ _MAX_ROUNDS = 100
 
 
 class PLLE(KernelClassifier):
-    """A reconstruction of partial-label learning via label enhancement (Xu, Lv and Geng, AAAI 2019).
+    """A reconstruction of PL-LE: label enhancement, then multi-output support vector regression.
 
-    No code of PL-LE is public. This follows its authors' related methods, and misses the published accuracy on Lost
-    by about 0.1, so don't read its results as PL-LE's.
+    No code of PL-LE is public. This follows its authors' related methods, and misses the published accuracy on Lost by
+    about 0.1, so don't read its results as PL-LE's. It holds n×n matrices, and refuses more than 20,000 rows.
 
     Parameters
     ----------
-    n_neighbors : k of the graph, counting the row itself.
-    smoothing, width : the graph term's weight λ, and the width of its Gaussian links.
-    fit_weight, margin_weight, epsilon : C1, C2 and the regression's insensitive radius.
+    n_neighbors : int, default=20
+        k of the graph, counting the row itself.
+    smoothing : float, default=0.01
+        λ, the weight of the graph's term.
+    width : float, default=1.0
+        The width of the graph's Gaussian links.
+    fit_weight : float, default=1.0
+        C1, the weight of the regression's errors.
+    margin_weight : float, default=1.0
+        C2, the weight of the candidates' lead over the other classes.
+    epsilon : float, default=0.1
+        The radius within which an error is ignored.
 
     Attributes
     ----------
-    enhanced_ : (n, L), the enhanced labels from −1 to 1.
-    objective_ : the regression's objective at the start and after each round; it never rises.
+    classes_ : ndarray of shape (n_classes,)
+        What `predict` returns: the labels, or after a fit on a matrix its column numbers.
+    enhanced_ : ndarray of shape (n_samples, n_classes)
+        The enhanced labels, from −1 to 1.
+    objective_ : list of float
+        The regression's objective at the start and after each round. It never rises.
+
+    References
+    ----------
+    Xu, Lv and Geng, "Partial Label Learning via Label Enhancement", AAAI 2019.
+
+    Examples
+    --------
+    >>> from ucl import PLLE
+    >>> from ucl.datasets import load_dataset, make_partial
+    >>> data = load_dataset("iris")
+    >>> candidates = make_partial(data.y, r=1)
+    >>> PLLE().fit(data.X[::2], candidates[::2]).score(data.X[1::2], data.y[1::2]) > 0.8
+    True
     """
 
     _sharpness = 3  # its scores span −1 to 1
