@@ -1,5 +1,7 @@
 """Ten-fold accuracy on the real datasets, against the paper and independent implementations."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 from sklearn.preprocessing import scale
@@ -9,10 +11,16 @@ from ucl.datasets import load_dataset
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.trial import Trial
 
+# Another processor or BLAS clusters as another seed would. UCL's references are means over nine seeds, around which a
+# mean over three has a deviation of 0.004.
+ROOM = 0.015
 
-def accuracy(data, **changes):
-    trial = Trial(data, Settings(**changes))
-    return np.mean([trial.fold(fold).metrics["accuracy"] for fold in range(10)])
+
+@cache
+def accuracy(name, seeds=1, **changes):
+    data = load_dataset(name, download=False)
+    trials = [Trial(data, Settings(seed=seed, **changes)) for seed in range(seeds)]
+    return np.mean([trial.fold(fold).metrics["accuracy"] for trial in trials for fold in range(10)])
 
 
 def test_plknn_gives_the_published_figure(lost):
@@ -22,11 +30,21 @@ def test_plknn_gives_the_published_figure(lost):
 
 
 @pytest.mark.parametrize(
-    ("name", "method", "floor"), [("lost", "ucl", 0.79), ("msrcv2", "ucl", 0.51), ("lost", "ucl-plus", 0.8084)]
+    ("name", "method", "reference"), [("lost", "ucl", 0.795), ("msrcv2", "ucl", 0.513), ("lost", "ucl-plus", 0.824)]
 )
-def test_ucl_over_three_seeds(shared, name, method, floor):
-    data = load_dataset(name, download=False)
-    assert np.mean([accuracy(data, method=method, seed=seed) for seed in range(3)]) >= floor
+def test_ucl_over_three_seeds(shared, name, method, reference):
+    assert accuracy(name, seeds=3, method=method) == pytest.approx(reference, abs=ROOM)
+
+
+def test_the_uncertain_region_gives_ucl_its_lead_over_pn_on_lost(shared):
+    """Plain SURE scores what UCL does on Lost, but it has no partition to gain from."""
+    lead = accuracy("lost", seeds=3, method="ucl") - accuracy("lost", seeds=3, method="ucl", partition="pn")
+    assert lead == pytest.approx(0.07, abs=2 * ROOM)
+
+
+def test_label_specific_features_untangle_spirals_where_plain_sure_can_not():
+    lead = accuracy("spirals", seeds=3, method="ucl") - accuracy("spirals", seeds=3, method="sure")
+    assert lead == pytest.approx(0.14, abs=2 * ROOM)
 
 
 @pytest.mark.parametrize(
@@ -43,6 +61,8 @@ def test_ucl_over_three_seeds(shared, name, method, floor):
         "ucl-svm": 0.790,
     }.items(),
 )
-def test_baselines_on_lost(lost, method, reference):
+def test_baselines_on_lost(shared, method, reference):
     preprocessing = "unit" if method.startswith("ucl") else "standardize"
-    assert accuracy(lost, method=method, preprocessing=preprocessing) >= reference - 0.015
+    # Those on UCL's features have one clustering seed here, and so had the reference.
+    room = 2 * ROOM if method.startswith("ucl") else ROOM
+    assert accuracy("lost", method=method, preprocessing=preprocessing) == pytest.approx(reference, abs=room)
