@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import ucl
 from tests.benchmarks.common import synthetic
 from ucl._runtime.cache import StageCache
 from ucl._runtime.context import working_with
@@ -74,6 +75,27 @@ def test_a_sweep_shares_the_stages_that_it_leaves_alone(glass):
     assert (first["fold"], first["propagation"], first["neighbours"]) == (9, 3, 3)
     assert first["clusters"] <= 3 * 6 * 3
     assert cache.computed == first
+
+
+@pytest.mark.parametrize(
+    "change", [{"feature_names": tuple("abcdefghi")}, {"notes": ("private",)}, {"roles": {"salary": "ignore"}}], ids=str
+)
+def test_uploads_that_differ_only_in_words_do_not_share_a_cache_entry(glass, change):
+    with working_with(StageCache(2**26)):
+        prepare(glass, Settings(truth=False))
+        second = prepare(replace(glass, **change), Settings(truth=False))
+    assert {name: getattr(second, name) for name in change} == change
+
+
+def test_a_class_that_shares_a_name_does_not_share_its_scores(glass, monkeypatch):
+    class PLKNN(ucl.PLKNN):
+        def _scores(self, X):
+            return -super()._scores(X)
+
+    monkeypatch.setitem(METHODS, "contrary", replace(METHODS["pl-knn"], build=lambda *_: PLKNN()))
+    with working_with(StageCache(2**26)):
+        usual, contrary = (Trial(glass, Settings(method=name)).fold(0).predicted for name in ("pl-knn", "contrary"))
+    assert (usual != contrary).all()
 
 
 def test_a_grid_leaves_out_crossed_thresholds():

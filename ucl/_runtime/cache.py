@@ -31,6 +31,11 @@ def digest(*arrays: Any) -> str:
     return state.hexdigest()[:32]
 
 
+def text_array(text: str) -> np.ndarray:
+    """Text in the form that `digest` takes."""
+    return np.frombuffer(text.encode(), dtype=np.uint8)
+
+
 class StageCache:
     """Least-recently-used results. A key starts with its stage's name, under which `computed` counts the misses."""
 

@@ -1,12 +1,12 @@
 """The record that every source of data produces."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl._runtime.cache import digest
+from ucl._runtime.cache import digest, text_array
 from ucl._runtime.lazy import lazy
 
 UNKNOWN = -1
@@ -106,11 +106,12 @@ class Dataset:
 
     @lazy
     def _key(self) -> str:
-        names = np.frombuffer(repr((self.name, self.class_names, self.row_names)).encode(), dtype=np.uint8)
-        return digest(self.X, self.candidates, self.y, self.label_sets, self.folds, names)
+        values = [getattr(self, part.name) for part in fields(self)]
+        return digest(*(value if isinstance(value, np.ndarray) else text_array(repr(value)) for value in values))
 
 
 def content_key(data: Dataset) -> str:
+    """Covers every field, since cached copies of a dataset carry its headings and notes as well as its numbers."""
     return data._key
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from ucl._runtime.cache import digest, text_array
 from ucl.datasets.record import Dataset
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.designs import Run
@@ -25,9 +26,16 @@ class Cell:
 
     @property
     def key(self) -> str:
-        """Equal for cells that compute the same, whichever study they belong to."""
-        key = Trial(self.source, self.run.settings).fold_key(self.fold, self.run.timed)
-        return hashlib.sha256(repr(key).encode()).hexdigest()[:32]
+        """Equal for tasks that compute the same, whichever study they belong to.
+
+        Result files hold it, so a change to how it is made would make them run their fits again.
+        """
+        trial = Trial(self.source, self.run.settings)
+        data, test_rows = trial.data, trial.folds[self.fold][1]
+        names = text_array(repr((data.name, data.class_names, data.row_names)))
+        data_key = digest(data.X, data.candidates, data.y, data.label_sets, data.folds, names)
+        parts = ("fold", data_key, trial.preprocessing, trial.model_key, digest(test_rows), self.run.timed)
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
     def record(self, measured: Mapping[str, Any]) -> Record:
         run = self.run

@@ -1,11 +1,11 @@
 """One dataset under one set of settings: its stages on all rows, and its held-out folds."""
 
 import time
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.cache import Key, digest
@@ -22,6 +22,7 @@ from ucl.experiments.setup.preparation import (
 )
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials import metrics
+from ucl.experiments.trials.model_keys import describe_model
 from ucl.experiments.trials.stage_results import StageResults
 from ucl.models.ucl import UCL
 from ucl.stages.regions import is_unpartitioned
@@ -76,9 +77,13 @@ class Trial:
         return cached(("model", *self.key), lambda: self._new_model(slice(None)).fit(self.X, self.candidates))
 
     @lazy
+    def model_key(self) -> Hashable:
+        return describe_model(build_model(self.settings, self.data))
+
+    @lazy
     def key(self) -> Key:
         """Equal for two trials exactly when they would fit the same model to the same data."""
-        return (*self._data_key, _describe(build_model(self.settings, self.data)))
+        return (*self._data_key, self.model_key)
 
     def computed(self) -> "Trial":
         """Itself, now holding the all-rows model and stages, so that a page need not wait for them."""
@@ -148,13 +153,3 @@ class Trial:
 
 def _class_scores(model: Any, X: FloatArray) -> FloatArray:
     return model[-1].class_scores(model[:-1].transform(X)) if hasattr(model, "steps") else model.class_scores(X)
-
-
-def _describe(value: Any) -> Any:
-    """An estimator's class and arguments, as nested tuples."""
-    if isinstance(value, BaseEstimator):
-        return (
-            type(value).__name__,
-            _describe([item for item in value.get_params(deep=False).items() if item[0] != "n_jobs"]),
-        )
-    return tuple(map(_describe, value)) if isinstance(value, list | tuple) else value
