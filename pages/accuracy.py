@@ -34,7 +34,9 @@ with lead:
     difference = corrected_paired(pd.Series(ours), pd.Series(theirs, dtype=float), job.total)
     scores.difference_stat(f"What {titles[0]} adds", difference if job.is_complete and plain_job.is_complete else None)
 reading = f"Each dot is one fold, and the bar is their mean. {scores.score_meaning(trial)}"
-chart(fold_strip(dict(zip(titles, (ours, theirs), strict=True)), METRICS[trial.score_name]), "folds", reading, 120)
+chart(
+    fold_strip(dict(zip(titles, (ours, theirs), strict=True)), METRICS[trial.score_name].title), "folds", reading, 120
+)
 
 predicted, margin = mistakes.gather(trial, finished)
 height = max(340, pipeline.height_for(visit.data.class_names) + 40)

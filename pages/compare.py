@@ -25,7 +25,10 @@ def draw(cells: pd.DataFrame, is_final: bool = True) -> None:
     left, right = st.columns([2, 3], gap="medium")
     with left:
         chart(
-            method_scores(table, METRICS[metric]), "methods", "Mean ± deviation over the folds.", 90 + 28 * len(table)
+            method_scores(table, METRICS[metric].title),
+            "methods",
+            "Mean ± deviation over the folds.",
+            90 + 28 * len(table),
         )
     with right:
         text.table(comparison_table(table, metric, reference), "comparison")

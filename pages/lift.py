@@ -1,7 +1,6 @@
 """LIFT, UCL's ancestor, on multi-label data."""
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from ucl._numerics.sampling import sample_rows
@@ -49,7 +48,7 @@ def show_metrics(data: Dataset, ratio: float) -> None:
 
     progress.show(job, "folds")
     if job.results:
-        text.table(multilabel_table(pd.DataFrame([record for fold in job.results[:] for record in fold])), "lift")
+        text.table(multilabel_table(job.results[:]), "lift")
         text.caption("Mean ± deviation over the folds. Binary relevance is the same linear SVM on the plain features.")
 
 

@@ -40,6 +40,6 @@ with every:
     scores.cross_validated_stat(trial, job)
 with folds:
     figure = fold_strip({title_of(trial.settings): scores.fold_scores(trial, job.results[:] or [held_out])}, "")
-    chart(figure, "folds", f"{METRICS[trial.score_name]} of each fold (dots), and their mean (bar).", 84)
+    chart(figure, "folds", f"{METRICS[trial.score_name].title} of each fold (dots), and their mean (bar).", 84)
 text.caption(scores.score_meaning(trial))
 scores.fit_notes(trial, [*trial.stages.notes, *held_out.notes])

@@ -31,7 +31,7 @@ def accuracies(name, base, variants, seed):
         with working_with(StageCache(2**30)):
             for title, changes in variants.items():
                 trial = Trial(data, Settings(dataset=name, seed=seed).with_changes(**base | changes))
-                scores[title].append(trial.fold(fold).metrics["accuracy"])
+                scores[title].append(trial.fold(fold).metrics.accuracy)
     return {"data": " ".join([name, *(f"{key}={value}" for key, value in base.items())])} | {
         title: np.mean(own) for title, own in scores.items()
     }
@@ -47,7 +47,7 @@ def report(conditions, variants):
 def time_ratio(name):
     data = load_dataset(name)
     trials = [Trial(data, Settings(method=method)) for method in ("ucl", "ucl-plus")]
-    seconds = np.median([[trial.fold(fold).metrics["seconds"] for trial in trials] for fold in range(5)], axis=0)
+    seconds = np.median([[trial.fold(fold).metrics.seconds for trial in trials] for fold in range(5)], axis=0)
     return seconds[1] / seconds[0]
 
 

@@ -3,6 +3,7 @@ import pytest
 from ucl.dashboard.lessons import course
 from ucl.dashboard.views.equations import worked_equations
 from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials.metrics import Metrics
 from ucl.experiments.trials.trial import Trial
 
 LESSONS, PROBLEMS = course.read_lessons()
@@ -25,7 +26,7 @@ def test_claims_hold_on_their_data(story):
 
 
 def test_a_false_claim_is_caught():
-    facts = {"a": {"accuracy": 0.5}, "b": {"accuracy": 0.45}}
+    facts = {"a": Metrics(accuracy=0.5), "b": Metrics(accuracy=0.45)}
     claims = [
         "a.accuracy > b.accuracy",
         "a.accuracy > b.accuracy + 0.1",

@@ -44,4 +44,4 @@ def test_a_published_demo_trains_on_one_part_and_scores_on_the_other(shared):
     trial = Trial(read_dataset(shared / "inputs/public-train-test-split.mat"), Settings())
     ((train, test),) = trial.folds
     assert (train.tolist(), test.tolist()) == (list(range(107)), list(range(107, 214)))
-    assert trial.fold(0).metrics["accuracy"] > 0.4
+    assert trial.fold(0).metrics.accuracy > 0.4

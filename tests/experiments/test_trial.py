@@ -1,5 +1,5 @@
 from collections import Counter
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pytest
@@ -14,7 +14,7 @@ from ucl.experiments.setup.preparation import prepare
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs, suggestion
 from ucl.experiments.studies.tasks import compute, plan_cells, tidy_outcomes
-from ucl.experiments.trials.metrics import disambiguation_accuracy
+from ucl.experiments.trials.metrics import METRICS, Metrics, disambiguation_accuracy
 from ucl.experiments.trials.resolution import resolve_labels
 from ucl.experiments.trials.trial import Trial
 
@@ -32,7 +32,7 @@ def test_no_true_label_reaches_a_fit(zoo, method):
 
 @pytest.mark.parametrize("method", ["ucl", "ucl-plus"])
 def test_the_oracle_alone_sees_true_labels(zoo, method):
-    assert Trial(zoo, Settings(method=method, partition="oracle")).fold(0).metrics["purity"] == 1
+    assert Trial(zoo, Settings(method=method, partition="oracle")).fold(0).metrics.purity == 1
 
 
 def test_a_held_out_row_affects_no_other(zoo):
@@ -47,8 +47,12 @@ def test_a_held_out_row_affects_no_other(zoo):
 
 def test_without_truth_only_the_covering_rate_remains(glass):
     shown, hidden = (Trial(glass, Settings(truth=truth)).fold(0).metrics for truth in (True, False))
-    assert np.isnan([hidden[name] for name in ("accuracy", "disambiguation", "purity")]).all()
-    assert hidden["covering"] == shown["covering"]
+    assert np.isnan([hidden.accuracy, hidden.disambiguation, hidden.purity]).all()
+    assert hidden.covering == shown.covering
+
+
+def test_every_metric_has_a_title():
+    assert list(METRICS) == [field.name for field in fields(Metrics)]
 
 
 def test_ties_earn_their_share():
@@ -134,7 +138,7 @@ def test_the_search_is_bounded_and_blind_to_true_labels(zoo):
 
 def test_only_a_gain_above_its_noise_is_suggested():
     defaults, noisy, steady = (
-        suggestion.Tried(*own)
+        suggestion.ScoredChanges(*own)
         for own in (({}, 0.5, 0, 0), ({"rho": 0.1}, 0.6, 0.1, 0.2), ({"beta": 0.7}, 0.55, 0.05, 0.01))
     )
     assert suggestion.best([defaults, noisy]) is defaults
@@ -144,7 +148,7 @@ def test_only_a_gain_above_its_noise_is_suggested():
 def test_the_nested_check_searches_the_training_rows_only(zoo, monkeypatch):
     searched = []
     monkeypatch.setattr(
-        suggestion, "search", lambda data, _: searched.append(len(data.X)) or [suggestion.Tried({}, 0, 0, 0)]
+        suggestion, "search", lambda data, _: searched.append(len(data.X)) or [suggestion.ScoredChanges({}, 0, 0, 0)]
     )
     summary = suggestion.nested_summary(list(suggestion.nested_check(Trial(zoo, Settings(n_folds=2)))))
     assert searched == [50, 51]

@@ -42,7 +42,7 @@ def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
 def assert_script_reproduces(trial, options=None):
     namespace = {}
     exec(python_script(trial, options or {}), namespace)
-    expected = [trial.fold(fold).metrics[trial.score_name] for fold in range(len(trial.folds))]
+    expected = [trial.fold(fold).metrics.value_of(trial.score_name) for fold in range(len(trial.folds))]
     assert np.mean(namespace["scores"]) == pytest.approx(np.nanmean(expected), abs=1e-12)
 
 

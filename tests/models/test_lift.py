@@ -39,12 +39,12 @@ def test_works_with_scikit_learn():
 def test_the_five_metrics_by_hand():
     truth = np.array([[1, 0, 1], [0, 0, 0], [1, 1, 1]], dtype=bool)
     found = multilabel_metrics(truth, np.array([[0.6, 0.9, 0.2], [0.1, 0.1, 0.1], [0.7, 0.8, 0.9]]))
-    assert list(found.values()) == pytest.approx([2 / 9, 1, 2 / 3, 1, (1 / 2 + 2 / 3) / 2])
+    assert list(found) == pytest.approx([2 / 9, 1, 2 / 3, 1, (1 / 2 + 2 / 3) / 2])
 
 
 def test_emotions(shared):
     records = pd.DataFrame(
-        [fold[0] for fold in cross_validate_lift(load_dataset("emotions", download=False), 0.1, 10, 0)]
+        [fold.lift for fold in cross_validate_lift(load_dataset("emotions", download=False), 0.1, 10, 0)]
     )
-    assert records["Hamming loss"].mean() <= 0.19
-    assert records["Average precision"].mean() >= 0.81
+    assert records["hamming_loss"].mean() <= 0.19
+    assert records["average_precision"].mean() >= 0.81

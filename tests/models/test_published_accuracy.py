@@ -20,7 +20,7 @@ ROOM = 0.015
 def accuracy(name, seeds=1, **changes):
     data = load_dataset(name, download=False)
     trials = [Trial(data, Settings(seed=seed, **changes)) for seed in range(seeds)]
-    return np.mean([trial.fold(fold).metrics["accuracy"] for trial in trials for fold in range(10)])
+    return np.mean([trial.fold(fold).metrics.accuracy for trial in trials for fold in range(10)])
 
 
 def test_plknn_gives_the_published_figure(lost):

@@ -2,13 +2,13 @@
 
 from urllib.parse import parse_qsl
 
-import numpy as np
 import pytest
 
 from ucl.dashboard.lessons import course
 from ucl.dashboard.state.address import from_query
 from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials.metrics import mean_metrics
 from ucl.experiments.trials.trial import Trial
 
 # The means over the folds of accuracy, disambiguation accuracy, the share in U and the number of prototypes.
@@ -32,14 +32,14 @@ LESSONS = ("candidates", "propagation", "uncertainty", "prototypes", "features",
 def test_a_link_gives_its_numbers(link):
     settings, _, notices = from_query(dict(parse_qsl(link)), Settings())
     trial = Trial(load_built_in(settings), settings)
-    folds = [trial.fold(fold).metrics for fold in range(len(trial.folds))]
+    found = mean_metrics([trial.fold(fold).metrics for fold in range(len(trial.folds))])
     accuracy, disambiguation, uncertain, prototypes = LINKS[link]
     assert not notices
-    assert np.mean([fold["disambiguation"] for fold in folds]) == pytest.approx(disambiguation, abs=1e-5)
-    assert np.mean([fold["uncertain"] for fold in folds]) == pytest.approx(uncertain, abs=1e-5)
+    assert found.disambiguation == pytest.approx(disambiguation, abs=1e-5)
+    assert found.uncertain == pytest.approx(uncertain, abs=1e-5)
     # These two pass through k-means, which another BLAS may lead elsewhere.
-    assert np.mean([fold["prototypes"] for fold in folds]) == pytest.approx(prototypes, abs=1)
-    assert np.mean([fold["accuracy"] for fold in folds]) == pytest.approx(accuracy, abs=0.02)
+    assert found.prototypes == pytest.approx(prototypes, abs=1)
+    assert found.accuracy == pytest.approx(accuracy, abs=0.02)
 
 
 @pytest.mark.parametrize("slug", LESSONS)

@@ -1,5 +1,7 @@
 """Result tables with readable headings, shared by the pages and the command line."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -7,7 +9,7 @@ from ucl._parameters import PARAMETERS
 from ucl.experiments.results.summaries import mean_over_folds
 from ucl.experiments.studies.designs import GRID_SEPARATOR
 from ucl.experiments.trials.metrics import METRICS
-from ucl.experiments.trials.multilabel import HIGHER_IS_BETTER
+from ucl.experiments.trials.multilabel import METRIC_TITLES, LiftFold, MultiLabelMetrics
 
 
 def mean_and_deviation(mean: float, deviation: float, digits: int = 3) -> str:
@@ -26,7 +28,7 @@ def comparison_table(table: pd.DataFrame, metric: str, reference: str) -> pd.Dat
     report = pd.DataFrame(
         {
             "Method": table["variant"],
-            f"{METRICS[metric]}, measured": _scores(table),
+            f"{METRICS[metric].title}, measured": _scores(table),
             "Published": table["published"],
             "t-test": table["t_test"].replace(outcomes),
             "Corrected test": table["corrected"].replace(outcomes),
@@ -41,9 +43,9 @@ def ablation_table(table: pd.DataFrame, metric: str, reference: str) -> pd.DataF
     return pd.DataFrame(
         {
             "Strategy": table["variant"],
-            METRICS[metric]: _scores(table),
+            METRICS[metric].title: _scores(table),
             f"Lead of {reference} (95%)": leads,
-            METRICS["features"]: table["features"].round().astype("Int64"),
+            METRICS["features"].title: table["features"].round().astype("Int64"),
         }
     )
 
@@ -56,7 +58,7 @@ def sweep_table(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
         PARAMETERS[name].symbol if name in PARAMETERS else name: table[name].map("{:g}".format) for name in names
     }
     return pd.DataFrame(
-        {"Dataset": table["dataset"], **columns, METRICS[metric]: _scores(table), "Folds": table["folds"]}
+        {"Dataset": table["dataset"], **columns, METRICS[metric].title: _scores(table), "Folds": table["folds"]}
     )
 
 
@@ -79,13 +81,15 @@ def tally_table(tally: pd.DataFrame) -> pd.DataFrame:
     return tally.set_axis(["UCL against", "By t-test", "By corrected test"], axis=1)
 
 
-def multilabel_table(records: pd.DataFrame) -> pd.DataFrame:
-    """Metrics × methods, from one record per fold and method."""
-    table = {
-        "Metric": [
-            f"{name} ({'higher' if is_gain else 'lower'} is better)" for name, is_gain in HIGHER_IS_BETTER.items()
-        ]
-    }
-    for method, own in records.groupby("method", sort=False):
-        table[str(method)] = [mean_and_deviation(own[name].mean(), own[name].std()) for name in HIGHER_IS_BETTER]
-    return pd.DataFrame(table)
+def multilabel_table(folds: Sequence[LiftFold]) -> pd.DataFrame:
+    def column(results: list[MultiLabelMetrics]) -> list[str]:
+        table = pd.DataFrame(results)
+        return [mean_and_deviation(table[name].mean(), table[name].std()) for name in METRIC_TITLES]
+
+    return pd.DataFrame(
+        {
+            "Metric": list(METRIC_TITLES.values()),
+            "LIFT": column([fold.lift for fold in folds]),
+            "Binary relevance": column([fold.binary_relevance for fold in folds]),
+        }
+    )

@@ -118,7 +118,7 @@ def curves(
             "shapes": [rule("x", current, color=INK)],
             "annotations": [label | {"text": "now", "showarrow": False}],
         }
-    return figure(traces, showlegend=True, xaxis=x_axis, yaxis=axis(METRICS[metric]), **marks)
+    return figure(traces, showlegend=True, xaxis=x_axis, yaxis=axis(METRICS[metric].title), **marks)
 
 
 def grid_heat_map(
@@ -127,10 +127,10 @@ def grid_heat_map(
     """`stops` holds the x and then the y parameter's values. Cells that were not run stay blank."""
     (x_name, xs), (y_name, ys) = stops.items()
     means = cells.groupby([y_name, x_name])[metric].mean().unstack().reindex(index=ys, columns=xs)
-    digits = ".0f" if metric in ("prototypes", "features") else ".3f"
+    digits = ".0f" if METRICS[metric].is_count else ".3f"
     heat = {
         "type": "heatmap",
-        "name": METRICS[metric],
+        "name": METRICS[metric].title,
         "z": means.to_numpy(float),
         "colorscale": SCALE,
         "xgap": 2,
@@ -142,7 +142,7 @@ def grid_heat_map(
     heat |= {
         "texttemplate": "%{text}",
         "hoverongaps": False,
-        "colorbar": colour_bar(METRICS[metric]),
+        "colorbar": colour_bar(METRICS[metric].title),
         "meta": {"event": "cell"},
     }
     heat["hovertemplate"] = "%{text}<br>click to use these settings<extra></extra>"
@@ -181,7 +181,7 @@ def ranking_bars(ranking: pd.DataFrame, noise: float, metric: str) -> Figure:
             "showarrow": False,
         }
         marks = {"shapes": [rule("x", noise, color=INK)], "annotations": [label]}
-    x_axis = axis(f"{METRICS[metric]}: highest minus lowest", range=[0, 1.15 * np.nanmax([*spans, noise, 1e-3])])
+    x_axis = axis(f"{METRICS[metric].title}: highest minus lowest", range=[0, 1.15 * np.nanmax([*spans, noise, 1e-3])])
     return figure(
         [bars], xaxis=x_axis, yaxis=name_axis(ranking["parameter"].tolist(), range=downwards(len(spans))), **marks
     )
@@ -246,4 +246,4 @@ def strategy_bars(cells: pd.DataFrame, metric: str) -> Figure:
             "marker": marker,
         }
         traces.append(bars | {"y": _floats(own["mean"]), "error_y": {"type": "data", "array": _floats(own["error"])}})
-    return figure(traces, xaxis=name_axis(datasets), yaxis=axis(METRICS[metric]))
+    return figure(traces, xaxis=name_axis(datasets), yaxis=axis(METRICS[metric].title))

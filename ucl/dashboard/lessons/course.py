@@ -16,7 +16,7 @@ from ucl.datasets.catalog import CATALOG
 from ucl.experiments.setup.methods import LIVE_METHOD
 from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.metrics import METRICS
+from ucl.experiments.trials.metrics import METRICS, Metrics, mean_metrics
 from ucl.experiments.trials.trial import Trial
 from ucl.paths import ASSETS
 
@@ -33,7 +33,6 @@ PICTURES = (
 )
 _FACT = re.compile(r"\{(\w+)\.(\w+)\}")
 _CLAIM = re.compile(r"(\w+)\.(\w+) ([<>]) (?:([a-z_]\w*)\.(\w+) ?)?([-+]? ?[\d.]+)?")
-_COUNTS = ("prototypes", "features")
 
 
 class LessonError(ValueError):
@@ -65,22 +64,22 @@ class Lesson(Story):
     """The case whose settings Reveal moves to."""
 
 
-Facts = dict[str, dict[str, float]]
+Facts = Mapping[str, Metrics]
 
 
-def measure(story: Story) -> Iterator[tuple[str, dict[str, float]]]:
+def measure(story: Story) -> Iterator[tuple[str, Metrics]]:
     """Each case's metrics, averaged over its folds."""
     for name, settings in story.cases.items():
         trial = Trial(load_built_in(settings), settings)
         folds = [trial.fold(fold).metrics for fold in range(len(trial.folds))]
-        yield name, {metric: sum(own[metric] for own in folds) / len(folds) for metric in METRICS}
+        yield name, mean_metrics(folds)
 
 
 def fill(text: str, facts: Facts) -> str:
     def number(match: re.Match[str]) -> str:
         if match[1] not in facts:
             return "…"
-        return format(facts[match[1]][match[2]], ",.0f" if match[2] in _COUNTS else ".0%")
+        return format(facts[match[1]].value_of(match[2]), ",.0f" if METRICS[match[2]].is_count else ".0%")
 
     return _FACT.sub(number, text)
 
@@ -90,8 +89,8 @@ def holds(claim: str, facts: Facts) -> bool:
     match = _CLAIM.fullmatch(claim)
     assert match is not None
     case, metric, relation, other, other_metric, offset = match.groups()
-    bound = (facts[other][other_metric] if other else 0) + float((offset or "0").replace(" ", ""))
-    return {">": operator.gt, "<": operator.lt}[relation](facts[case][metric], bound)
+    bound = (facts[other].value_of(other_metric) if other else 0) + float((offset or "0").replace(" ", ""))
+    return {">": operator.gt, "<": operator.lt}[relation](facts[case].value_of(metric), bound)
 
 
 def _story_fields(table: dict[str, Any], texts: str) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from ucl.dashboard.views import pipeline, scores
 from ucl.dashboard.widgets import controls, progress, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.setup.methods import LIVE_METHOD, plain_counterpart, title_of
-from ucl.experiments.trials.metrics import METRICS, NEED_TRUTH
+from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.trial import Trial
 from ucl.figures.experiments import fold_strip
 
@@ -134,7 +134,7 @@ def _show_comparison(trial: Trial) -> None:
         "Each dot is one fold, and the bar is their mean. UCL is always rescaled; "
         "the control sets its rival's features."
     )
-    chart(fold_strip(results, METRICS[trial.score_name]), "folds", reading, 260)
+    chart(fold_strip(results, METRICS[trial.score_name].title), "folds", reading, 260)
 
 
 def _show_control(name: str) -> None:
@@ -148,14 +148,12 @@ def _show_control(name: str) -> None:
 
 def _show_watched(trial: Trial, metric: str) -> None:
     job = progress.cross_validation(trial)
-    metric = "covering" if trial.data.y is None and metric in NEED_TRUTH else metric
+    metric = "covering" if trial.data.y is None and METRICS[metric].needs_truth else metric
 
-    mean = pd.Series([result.metrics[metric] for result in job.results[:]], dtype=float).mean()
-    value = (
-        "…" if not job.is_complete else f"{mean:,.0f}" if metric in ("prototypes", "features") else text.percent(mean)
-    )
+    mean = pd.Series([result.metrics.value_of(metric) for result in job.results[:]], dtype=float).mean()
+    value = "…" if not job.is_complete else f"{mean:,.0f}" if METRICS[metric].is_count else text.percent(mean)
     text.stat(
-        METRICS[metric],
+        METRICS[metric].title,
         value,
         f"{title_of(trial.settings)}, mean of {job.total} folds",
         name="watched",

@@ -74,7 +74,7 @@ def show_pins() -> None:
     for index, pin in enumerate(pins):
         own = cells[cells["variant"] == str(index)]
         scores = {
-            METRICS[name]: mean_and_deviation(own[name].mean(), own[name].std())
+            METRICS[name].title: mean_and_deviation(own[name].mean(), own[name].std())
             for name in ("accuracy", "covering", "disambiguation")
         }
         rows.append(

@@ -16,7 +16,7 @@ from ucl.experiments.trials.trial import FoldResult, Trial
 
 
 def fold_scores(trial: Trial, results: Sequence[FoldResult]) -> list[float]:
-    return [result.metrics[trial.score_name] for result in results]
+    return [result.metrics.value_of(trial.score_name) for result in results]
 
 
 def _change(name: str, trial: Trial, value: float) -> str:
@@ -30,8 +30,8 @@ def _change(name: str, trial: Trial, value: float) -> str:
 
 
 def held_out_stat(trial: Trial, result: FoldResult) -> None:
-    label = f"{METRICS[trial.score_name]}, one fold"
-    value = result.metrics[trial.score_name]
+    label = f"{METRICS[trial.score_name].title}, one fold"
+    value = result.metrics.value_of(trial.score_name)
     text.stat(
         label,
         text.percent(value),
@@ -43,7 +43,7 @@ def held_out_stat(trial: Trial, result: FoldResult) -> None:
 def cross_validated_stat(trial: Trial, job: Job[FoldResult], title: str = "", name: str = "cross-validated") -> None:
     is_complete = job.is_complete
     scores = pd.Series(fold_scores(trial, job.results[:]), dtype=float)
-    label = f"{title or METRICS[trial.score_name]}, {job.total} fold{'s' * (job.total > 1)}"
+    label = f"{title or METRICS[trial.score_name].title}, {job.total} fold{'s' * (job.total > 1)}"
     value = text.percent(scores.mean()) + (f" ± {100 * scores.std():.1f}" if scores.count() > 1 else "")
     if is_complete:
         text.stat(label, value, _change(name, trial, scores.mean()) or "mean ± deviation over the folds", name=name)

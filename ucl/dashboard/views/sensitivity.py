@@ -15,7 +15,7 @@ from ucl.dashboard.widgets import controls, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.results import summaries
 from ucl.experiments.studies import designs
-from ucl.experiments.trials.metrics import METRICS, NEED_TRUTH
+from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.trial import Trial
 from ucl.export.reports import sweep_table
 from ucl.figures import experiments
@@ -24,7 +24,7 @@ _MEASURES = ("accuracy", "covering", "disambiguation", "uncertain", "purity", "p
 
 
 def _choose_metric(has_truth: bool) -> str:
-    titles = {name: METRICS[name] for name in _MEASURES if has_truth or name not in NEED_TRUTH}
+    titles = {name: METRICS[name].title for name in _MEASURES if has_truth or not METRICS[name].needs_truth}
     return controls.select("Measure", titles, controls.remembered("sensitivity-metric"))
 
 

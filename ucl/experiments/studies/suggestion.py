@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,7 @@ SEARCH_FITS = SEARCH_STEPS * _SEARCH_FOLDS
 
 
 @dataclass(frozen=True)
-class Tried:
+class ScoredChanges:
     changes: Changes
     covering: float
     gain: float
@@ -43,10 +44,10 @@ class Tried:
 
 
 def with_defaults(settings: Settings, changes: Changes) -> Settings:
-    return settings.with_changes(**{name: getattr(Settings(), name) for name in MODEL_PARAMETERS} | changes)
+    return settings.with_changes(**{name: parameter.default for name, parameter in MODEL_PARAMETERS.items()} | changes)
 
 
-def search(data: Dataset, settings: Settings) -> Iterator[Tried]:
+def search(data: Dataset, settings: Settings) -> Iterator[ScoredChanges]:
     """Try `OPTIONS`, then all convincing moves together. `data` must have candidates; its true labels are dropped."""
     blind = replace(data, y=None, folds=None)
     if data.folds is not None and (data.folds < 0).sum() >= _SEARCH_FOLDS:
@@ -54,47 +55,58 @@ def search(data: Dataset, settings: Settings) -> Iterator[Tried]:
 
     def covering(changes: Changes) -> np.ndarray:
         trial = Trial(blind, with_defaults(settings, changes).with_changes(n_folds=_SEARCH_FOLDS))
-        return np.array([trial.fold(fold).metrics["covering"] for fold in range(len(trial.folds))])
+        return np.array([trial.fold(fold).metrics.covering for fold in range(len(trial.folds))])
 
-    def attempt(changes: Changes) -> Tried:
+    def attempt(changes: Changes) -> ScoredChanges:
         rates = covering(changes)
         gains = rates - baseline
-        return Tried(changes, rates.mean(), round(gains.mean(), 12), gains.std(ddof=1) / np.sqrt(len(gains)))
+        return ScoredChanges(changes, rates.mean(), round(gains.mean(), 12), gains.std(ddof=1) / np.sqrt(len(gains)))
 
     baseline, tried = covering({}), []
     for changes in OPTIONS:
         tried.append(attempt(changes))
         yield tried[-1]
-    convincing = sorted((own for own in tried if own.is_convincing), key=lambda own: own.gain)
-    yield attempt({name: value for own in convincing for name, value in own.changes.items()})
+    convincing = sorted((option for option in tried if option.is_convincing), key=attrgetter("gain"))
+    yield attempt({name: value for option in convincing for name, value in option.changes.items()})
 
 
-def best(tried: list[Tried]) -> Tried:
+def best(tried: list[ScoredChanges]) -> ScoredChanges:
     """The largest convincing gain, or else the defaults."""
-    return max((own for own in tried if own.is_convincing), key=lambda own: own.gain, default=tried[0])
+    return max((option for option in tried if option.is_convincing), key=attrgetter("gain"), default=tried[0])
 
 
-def nested_check(trial: Trial) -> Iterator[dict[str, float]]:
-    """Search each outer fold's training rows alone; yield the held-out accuracy of the pick and of every option."""
+@dataclass(frozen=True)
+class CheckedFold:
+    """Held-out accuracies on one outer fold."""
+
+    suggested: float
+    options: list[float]
+    """One for each of `OPTIONS`."""
+
+
+def nested_check(trial: Trial) -> Iterator[CheckedFold]:
+    """Search each outer fold's training rows alone, and score the pick on the fold."""
+
+    def accuracy(changes: Changes, fold: int) -> float:
+        return Trial(trial.source, with_defaults(trial.settings, changes)).fold(fold).metrics.accuracy
+
     for fold, (train, _) in enumerate(trial.folds):
         chosen = best(list(search(replace(take_rows(trial.data, train), folds=None), trial.settings))).changes
-        options = {"suggested": chosen} | {describe_changes(changes): changes for changes in OPTIONS}
-        trials = {
-            name: Trial(trial.source, with_defaults(trial.settings, changes)) for name, changes in options.items()
-        }
-        yield {name: own.fold(fold).metrics["accuracy"] for name, own in trials.items()}
+        yield CheckedFold(accuracy(chosen, fold), [accuracy(changes, fold) for changes in OPTIONS])
 
 
-def nested_summary(folds: list[dict[str, float]]) -> pd.DataFrame:
-    table = pd.DataFrame(folds).dropna()
-    hindsight = table.drop(columns="suggested").mean().fillna(0).idxmax()
-    columns = {
-        "Defaults": describe_changes({}),
-        "Suggested": "suggested",
-        f"Best in hindsight ({hindsight})": hindsight,
-    }
-    gains = table.sub(table[describe_changes({})], axis=0)
-    rows = [(title, table[own].mean(), gains[own].mean(), gains[own].sem()) for title, own in columns.items()]
+def nested_summary(folds: list[CheckedFold]) -> pd.DataFrame:
+    options = pd.DataFrame([fold.options for fold in folds])
+    hindsight = int(options.mean().fillna(0).argmax())
+    defaults = options[0]
+    accuracies = (
+        ("Defaults", defaults),
+        ("Suggested", pd.Series([fold.suggested for fold in folds])),
+        (f"Best in hindsight ({describe_changes(OPTIONS[hindsight])})", options[hindsight]),
+    )
+    rows = [
+        (title, scores.mean(), (scores - defaults).mean(), (scores - defaults).sem()) for title, scores in accuracies
+    ]
     return pd.DataFrame(rows, columns=["setting", "accuracy", "gain", "error"])
 
 

@@ -50,7 +50,7 @@ class Outcome:
 
     @property
     def measured(self) -> Record:
-        return {**(self.result.metrics if self.result else {}), "error": self.error}
+        return {**(asdict(self.result.metrics) if self.result else {}), "error": self.error}
 
 
 def plan_cells(runs: Sequence[Run], source: Dataset) -> list[Cell]:

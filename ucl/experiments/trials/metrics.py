@@ -1,22 +1,56 @@
 """The figures by which a fit is judged. Those that need true labels are NaN without them."""
 
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.record import UNKNOWN
 from ucl.stages.regions import Region
 
+
+@dataclass(frozen=True)
+class Metric:
+    """How one field of `Metrics` is presented."""
+
+    title: str
+    needs_truth: bool = False
+    is_count: bool = False
+
+
 METRICS = {
-    "accuracy": "Held-out accuracy",
-    "covering": "Covering rate",
-    "disambiguation": "Disambiguation accuracy",
-    "uncertain": "Share of candidates in U",
-    "purity": "Purity of P",
-    "prototypes": "Number of prototypes",
-    "features": "Features per class",
-    "seconds": "Seconds per fold",
+    "accuracy": Metric("Held-out accuracy", needs_truth=True),
+    "covering": Metric("Covering rate"),
+    "disambiguation": Metric("Disambiguation accuracy", needs_truth=True),
+    "uncertain": Metric("Share of candidates in U"),
+    "purity": Metric("Purity of P", needs_truth=True),
+    "prototypes": Metric("Number of prototypes", is_count=True),
+    "features": Metric("Features per class", is_count=True),
+    "seconds": Metric("Seconds per fold"),
 }
-NEED_TRUTH = ("accuracy", "disambiguation", "purity")
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """What was measured on one fit. NaN where a figure does not apply."""
+
+    accuracy: float = np.nan
+    covering: float = np.nan
+    disambiguation: float = np.nan
+    uncertain: float = np.nan
+    purity: float = np.nan
+    prototypes: float = np.nan
+    features: float = np.nan
+    seconds: float = np.nan
+
+    def value_of(self, name: str) -> float:
+        """For a metric that the user chose."""
+        return getattr(self, name)
+
+
+def mean_metrics(folds: Sequence[Metrics]) -> Metrics:
+    return Metrics(*np.mean([astuple(fold) for fold in folds], axis=0).tolist())
 
 
 def _share(hits: BoolArray) -> float:
@@ -57,7 +91,6 @@ def purity(regions: IntArray, y: IntArray | None, region: Region = Region.POSITI
     """Of the rows in a region of one class (or of any), the share that truly are of that class."""
     if y is None:
         return np.nan
-    rows, labels = (
-        np.nonzero(regions == region) if label is None else (np.flatnonzero(regions[:, label] == region), label)
-    )
-    return _share((y[rows] == labels)[y[rows] != UNKNOWN])
+    classes = np.arange(regions.shape[1]) if label is None else np.array([label])
+    rows, columns = np.nonzero((regions[:, classes] == region) & (y != UNKNOWN)[:, None])
+    return _share(y[rows] == classes[columns])

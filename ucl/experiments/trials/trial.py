@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from ucl.experiments.setup.preparation import (
 )
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials import metrics
+from ucl.experiments.trials.metrics import Metrics
 from ucl.experiments.trials.model_keys import describe_model
 from ucl.experiments.trials.stage_results import StageResults
 from ucl.models.ucl import UCL
@@ -35,7 +36,7 @@ class FoldResult:
     predicted: IntArray
     margin: FloatArray
     """The winning score's lead over the runner-up."""
-    metrics: dict[str, float]
+    metrics: Metrics
     notes: tuple[str, ...]
 
 
@@ -127,28 +128,35 @@ class Trial:
         X_train, X_test = cached(key, lambda: self._preprocess(self.data.X[train], self.data.X[test]))
         model, start = self._new_model(train), time.perf_counter()
         with without_cache(timed):
-            scores = _class_scores(model.fit(X_train, self.candidates[train]), X_test)
-        seconds, predicted, ranked = time.perf_counter() - start, scores.argmax(axis=1), np.sort(scores, axis=1)
-        found = dict.fromkeys(metrics.METRICS, np.nan) | {
-            "accuracy": metrics.accuracy(predicted, self._truth(test)),
-            "covering": float(metrics.is_covered(predicted, self.candidates[test]).mean()),
-            "features": X_train.shape[1],
-            "seconds": seconds,
-        }
+            predicted, margin = self._fit_and_predict(model, X_train, self.candidates[train], X_test)
+        measured = Metrics(
+            seconds=time.perf_counter() - start,
+            accuracy=metrics.accuracy(predicted, self._truth(test)),
+            covering=float(metrics.is_covered(predicted, self.candidates[test]).mean()),
+            features=X_train.shape[1],
+        )
         if isinstance(model, UCL):
-            found |= self._stage_metrics(model, train)
-        return FoldResult(test, predicted, ranked[:, -1] - ranked[:, -2], found, tuple(getattr(model, "notes_", ())))
+            measured = self._with_stage_metrics(measured, model, train)
+        return FoldResult(test, predicted, margin, measured, tuple(getattr(model, "notes_", ())))
 
-    def _stage_metrics(self, model: UCL, train: IntArray) -> dict[str, float]:
+    def _fit_and_predict(
+        self, model: Any, X_train: FloatArray, candidates: BoolArray, X_test: FloatArray
+    ) -> tuple[IntArray, FloatArray]:
+        scores = _class_scores(model.fit(X_train, candidates), X_test)
+        ranked = np.sort(scores, axis=1)
+        return scores.argmax(axis=1), ranked[:, -1] - ranked[:, -2]
+
+    def _with_stage_metrics(self, measured: Metrics, model: UCL, train: IntArray) -> Metrics:
         candidates, y = self.candidates[train], self._truth(train)
-        counts = [len(centres) for centres in model.prototypes_]
-        return {
-            "disambiguation": metrics.disambiguation_accuracy(model.confidence_, y),
-            "uncertain": metrics.uncertain_share(model.regions_, candidates),
-            "purity": metrics.purity(model.regions_, y),
-            "prototypes": counts[0] if is_unpartitioned(model.regions_) else sum(counts),
-            "features": float(np.mean(counts)),
-        }
+        counts = [centres.shape[0] for centres in model.prototypes_]
+        return replace(
+            measured,
+            disambiguation=metrics.disambiguation_accuracy(model.confidence_, y),
+            uncertain=metrics.uncertain_share(model.regions_, candidates),
+            purity=metrics.purity(model.regions_, y),
+            prototypes=counts[0] if is_unpartitioned(model.regions_) else sum(counts),
+            features=float(np.mean(counts)),
+        )
 
 
 def _class_scores(model: Any, X: FloatArray) -> FloatArray:
