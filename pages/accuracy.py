@@ -13,8 +13,8 @@ from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.trial import Trial
 from ucl.figures.experiments import fold_strip
 
-visit = current()
-trial = visit.trial
+context = current()
+trial = context.trial
 plain = Trial(trial.source, plain_counterpart(trial.settings))
 titles = title_of(trial.settings), f"{title_of(plain.settings)} alone"
 held_out = trial.fold(0)
@@ -34,23 +34,21 @@ with lead:
     difference = corrected_paired(pd.Series(ours), pd.Series(theirs, dtype=float), job.total)
     scores.difference_stat(f"What {titles[0]} adds", difference if job.is_complete and plain_job.is_complete else None)
 reading = f"Each dot is one fold, and the bar is their mean. {scores.score_meaning(trial)}"
-chart(
-    fold_strip(dict(zip(titles, (ours, theirs), strict=True)), METRICS[trial.score_name].title), "folds", reading, 120
-)
+chart(fold_strip([(titles[0], ours), (titles[1], theirs)], METRICS[trial.score_name].title), "folds", reading, 120)
 
-predicted, margin = mistakes.gather(trial, finished)
-height = max(340, pipeline.height_for(visit.data.class_names) + 40)
+predicted, margin = mistakes.held_out_predictions(trial, finished)
+height = max(340, pipeline.height_for(context.data.class_names) + 40)
 left, right = st.columns(2, gap="medium")
 with left:
     text.heading("Confusion", "" if job.is_complete else f"{len(finished)} of {job.total} folds so far")
-    mistakes.show_confusion(visit, predicted, height)
+    mistakes.show_confusion(context, predicted, height)
 with right:
     text.heading("Mistakes on the map")
-    mistakes.show_map(visit, predicted, height)
+    mistakes.show_map(context, predicted, height)
 text.heading("The most confident mistakes")
-mistakes.confident_mistakes(visit, predicted, margin)
-if visit.data.X.shape[1] == 2:
-    pipeline.decisions(visit, 380)
+mistakes.confident_mistakes(context, predicted, margin)
+if context.data.X.shape[1] == 2:
+    pipeline.decisions(context, 380)
 else:
     text.caption("Choose 2-D data, such as Spirals, to see the decision regions here.")
 scores.fit_notes(trial, held_out.notes)

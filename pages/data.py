@@ -4,18 +4,18 @@ import numpy as np
 import streamlit as st
 
 from ucl._parameters import PREPROCESSING, SEED
-from ucl.dashboard.state.page_context import Visit, current_if_any
-from ucl.dashboard.state.session import change
+from ucl.dashboard.state.page_context import PageContext
+from ucl.dashboard.state.session import change, session
 from ucl.dashboard.views import pipeline, upload
 from ucl.dashboard.widgets import controls, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import summary
-from ucl.figures import stages
+from ucl.figures import charts
 
 
-def candidate_controls(visit: Visit) -> None:
-    settings, source = visit.trial.settings, visit.trial.source
+def candidate_controls(context: PageContext) -> None:
+    settings, source = context.trial.settings, context.trial.source
     if source.candidates is not None:
         text.caption("This dataset brings its own candidates, so p, r and ε don't apply.")
         return
@@ -35,8 +35,8 @@ def candidate_controls(visit: Visit) -> None:
         )
 
 
-def preparation_controls(visit: Visit) -> None:
-    trial = visit.trial
+def preparation_controls(context: PageContext) -> None:
+    trial = context.trial
     controls.preprocessing("data")
     if trial.settings.preprocessing == "auto":
         text.caption(f"Here: {PREPROCESSING.options[trial.preprocessing].lower()}.")
@@ -45,43 +45,43 @@ def preparation_controls(visit: Visit) -> None:
         controls.slider("overlap", "data")
 
 
-def charts(visit: Visit) -> None:
-    names, candidates = visit.data.class_names, visit.trial.candidates
+def show_charts(context: PageContext) -> None:
+    names, candidates = context.data.class_names, context.trial.candidates
     height = max(300, pipeline.height_for(names) + 40)
     first, second, third = st.columns([4, 2, 5], gap="medium")
     with first:
         text.heading("Class sizes")
         reading = "How often each class is offered" + (
-            ", and how often it is true." if visit.data.y is not None else "."
+            ", and how often it is true." if context.data.y is not None else "."
         )
-        chart(stages.class_sizes(candidates, visit.data.y, names), "class-sizes", reading, height)
+        chart(charts.class_sizes(candidates, context.data.y, names), "class-sizes", reading, height)
     with second:
         text.heading("Set sizes")
-        chart(stages.set_sizes(candidates), "set-sizes", "Rows by their number of candidates.", height)
+        chart(charts.set_sizes(candidates), "set-sizes", "Rows by their number of candidates.", height)
     with third:
         text.heading("Co-occurrence")
         together = (candidates.T.astype(np.float32) @ candidates).astype(int) * ~np.eye(len(names), dtype=bool)
         reading = "How often two classes share a candidate set. A strong cell is a pair that is hard to tell apart."
-        chart(stages.class_matrix(together, names, ("class", "offered with"), "rows"), "co-occurrence", reading, height)
+        chart(charts.class_matrix(together, names, ("class", "offered with"), "rows"), "co-occurrence", reading, height)
 
 
-visit = current_if_any()
+context = session().context
 about, making, preparing = st.columns([5, 3, 3], gap="large")
 with about:
-    if visit is not None:
-        entry = CATALOG.get(visit.trial.settings.dataset)
-        text.heading(entry.title if entry else visit.data.name)
-        text.caption(" ".join([f"{summary(visit.data)}.", *([entry.about, *visit.data.notes] if entry else [])]))
+    if context is not None:
+        entry = CATALOG.get(context.trial.settings.dataset)
+        text.heading(entry.title if entry else context.data.name)
+        text.caption(" ".join([f"{summary(context.data)}.", *([entry.about, *context.data.notes] if entry else [])]))
     upload.uploader("data", "Choose a dataset in the sidebar, or upload your own")
     upload.template_button()
-if visit is not None:
+if context is not None:
     with making:
         text.heading("Candidates")
-        candidate_controls(visit)
+        candidate_controls(context)
     with preparing:
         text.heading("Preparation")
-        preparation_controls(visit)
+        preparation_controls(context)
 with st.container(key="upload-report"):
     upload.show_report()
-if visit is not None:
-    charts(visit)
+if context is not None:
+    show_charts(context)

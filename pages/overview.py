@@ -12,21 +12,21 @@ from ucl.figures.experiments import fold_strip
 
 MAP_HEIGHT = 295
 
-visit = current()
-trial = visit.trial
+context = current()
+trial = context.trial
 first, second, third = st.columns(3)
 with first:
     text.heading("1 · Confidences", "spread between neighbours")
-    pipeline.confidences(visit, MAP_HEIGHT)
-    pipeline.disambiguation_stat(visit)
+    pipeline.confidences(context, MAP_HEIGHT)
+    pipeline.disambiguation_stat(context)
 with second:
     text.heading("2 · Partitions", "cut them into P, U and N")
-    pipeline.partitions(visit, MAP_HEIGHT)
-    pipeline.uncertain_stat(visit)
+    pipeline.partitions(context, MAP_HEIGHT)
+    pipeline.uncertain_stat(context)
 with third:
     text.heading("3 · Prototypes", "summarise each region")
-    pipeline.prototypes(visit, MAP_HEIGHT)
-    pipeline.prototype_stat(visit)
+    pipeline.prototypes(context, MAP_HEIGHT)
+    pipeline.prototype_stat(context)
 
 text.heading("4 · Accuracy", "from a classifier on the distances to the prototypes")
 held_out = trial.fold(0)
@@ -39,7 +39,7 @@ with one:
 with every:
     scores.cross_validated_stat(trial, job)
 with folds:
-    figure = fold_strip({title_of(trial.settings): scores.fold_scores(trial, job.results[:] or [held_out])}, "")
+    figure = fold_strip([(title_of(trial.settings), scores.fold_scores(trial, job.results[:] or [held_out]))], "")
     chart(figure, "folds", f"{METRICS[trial.score_name].title} of each fold (dots), and their mean (bar).", 84)
 text.caption(scores.score_meaning(trial))
 scores.fit_notes(trial, [*trial.stages.notes, *held_out.notes])

@@ -6,16 +6,16 @@ from ucl.dashboard.state.page_context import current
 from ucl.dashboard.views import pipeline
 from ucl.dashboard.widgets import text
 from ucl.dashboard.widgets.chart import chart
-from ucl.figures import stages
+from ucl.figures import charts
 from ucl.stages.propagation import MAX_ROUNDS, change_sizes
 
-visit = current()
-propagation = visit.trial.stages.propagation
+context = current()
+propagation = context.trial.stages.propagation
 
 left, right = st.columns([3, 2], gap="medium")
 with left:
-    text.heading("Confidence on the map", visit.focus_name)
-    pipeline.confidences(visit, 500, is_playable=True)
+    text.heading("Confidence on the map", context.focus_name)
+    pipeline.confidences(context, 500, is_playable=True)
 with right:
     text.heading(
         "Convergence",
@@ -25,20 +25,20 @@ with right:
         "How much each round changes the confidences. Propagation stops at the dotted line; "
         "a higher β gets there later."
     )
-    chart(stages.convergence(change_sizes(propagation, visit.trial.candidates)), "convergence", reading, 400)
-    pipeline.disambiguation_stat(visit)
+    chart(charts.convergence(change_sizes(propagation, context.trial.candidates)), "convergence", reading, 400)
+    pipeline.disambiguation_stat(context)
 
 text.heading("Every row and class")
-names = visit.data.class_names
+names = context.data.class_names
 reading = (
     "Each column is one row's confidences. One strong cell is a settled row; "
     "several faint ones are still in doubt. Click a column to follow it."
 )
 chart(
-    stages.confidence_heat_map(propagation.confidence, names, visit.sample),
+    charts.confidence_heat_map(propagation.confidence, names, context.sample),
     "heat-map",
     reading,
     pipeline.height_for(names),
 )
 text.heading("Top candidates")
-pipeline.top_candidates(visit, 500)
+pipeline.top_candidates(context, 500)

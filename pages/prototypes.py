@@ -7,17 +7,18 @@ from ucl.dashboard.state.page_context import current
 from ucl.dashboard.views import pipeline, scores
 from ucl.dashboard.widgets import text
 from ucl.figures.style import REGION_MARKS
+from ucl.stages.regions import Region
 
-visit = current()
-own = visit.trial.stages
+context = current()
+stages = context.trial.stages
 
 left, right = st.columns(2, gap="medium")
 with left:
-    text.heading("In the original space", visit.focus_name)
-    pipeline.prototypes(visit, 420)
+    text.heading("In the original space", context.focus_name)
+    pipeline.prototypes(context, 420)
 with right:
     text.heading("In this class's own space, φ")
-    pipeline.feature_space(visit, 420)
+    pipeline.feature_space(context, 420)
 
 rows = [
     {
@@ -25,13 +26,13 @@ rows = [
         "Rows": len(clusters.rows),
         "Prototypes": len(clusters.centres),
         "Members of each": f"{clusters.sizes.min():,} to {clusters.sizes.max():,}",
-        "Weight in φ": f"α = {visit.trial.settings.alpha:g}" if REGION_MARKS[region].letter == "U" else "1",
+        "Weight in φ": f"α = {context.trial.settings.alpha:g}" if region == Region.UNCERTAIN else "1",
     }
-    for region, clusters in own.prototypes.by_class[visit.focus].clusters.items()
+    for region, clusters in stages.prototypes.by_class[context.focus].clusters.items()
 ]
 text.table(pd.DataFrame(rows))
 text.caption(
     "A prototype is its cluster's mean among the features. "
     "A mean has no place of its own on a UMAP map, so a member stands in."
 )
-scores.fit_notes(visit.trial, own.notes)
+scores.fit_notes(context.trial, stages.notes)

@@ -21,7 +21,7 @@ SHOWN_ROWS = 200
 def preview(table: pd.DataFrame, name: str) -> None:
     text.downloads(table, name)
     text.table(
-        table.head(SHOWN_ROWS).rename(columns=lambda own: own.replace("_", "-", 1).replace("_", " ").capitalize())
+        table.head(SHOWN_ROWS).rename(columns=lambda column: column.replace("_", "-", 1).replace("_", " ").capitalize())
     )
     if len(table) > SHOWN_ROWS:
         text.caption(f"The first {SHOWN_ROWS} of {len(table):,} rows; the downloads have them all.")
@@ -62,7 +62,8 @@ if script.open:
         with right:
             job = progress.cross_validation(trial)
             scores.cross_validated_stat(trial, job)
-            text.caption("The script prints this mean." + " Run it in the folder that holds your file." * is_upload)
+            where = " Run it in the folder that holds your file." if is_upload else ""
+            text.caption(f"The script prints this mean.{where}")
             st.download_button("Download the script", code, "ucl_run.py", on_click="ignore")
             text.caption(
                 "The page's address restores these settings"

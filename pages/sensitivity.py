@@ -1,20 +1,17 @@
 """Which parameters matter here."""
 
 from ucl.dashboard.state.page_context import current
-from ucl.dashboard.views import sensitivity, studies
+from ucl.dashboard.views import result_files, sensitivity
 from ucl.dashboard.widgets import controls
+from ucl.experiments.studies.designs import Study
 
-VIEWS = {
-    "One parameter": sensitivity.show_curves,
-    "Two parameters": sensitivity.show_grid,
-    "Which ones matter": sensitivity.show_ranking,
-}
+TITLES = {"curves": "One parameter", "grid": "Two parameters", "ranking": "Which ones matter"}
+VIEWS = {"curves": sensitivity.show_curves, "grid": sensitivity.show_grid, "ranking": sensitivity.show_ranking}
 
-opened = studies.opened_cells("sweep", "grid", "co-occurrence")
+opened = result_files.opened_fits(Study.SWEEP, Study.GRID, Study.CO_OCCURRENCE)
 if opened is not None:
     sensitivity.show_file(opened)
 else:
-    binding = controls.remembered("sensitivity-view", "One parameter")
-    view = controls.segments("View", {name: name for name in VIEWS}, binding, label_visibility="collapsed")
+    view = controls.segments("View", TITLES, controls.selector("sensitivity_view"), label_visibility="collapsed")
     VIEWS[view](current().trial)
-studies.file_opener()
+result_files.show_opener()

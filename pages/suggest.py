@@ -6,7 +6,7 @@ import streamlit as st
 from ucl.dashboard.state.page_context import current
 from ucl.dashboard.state.session import adopt, session
 from ucl.dashboard.widgets import progress, text
-from ucl.experiments.setup.methods import estimate_seconds
+from ucl.experiments.setup.costs import estimate_seconds
 from ucl.experiments.studies import suggestion
 from ucl.experiments.trials.trial import Trial
 
@@ -43,15 +43,18 @@ def show_search() -> None:
             st.button(
                 "Accept", type="primary", on_click=adopt, args=(accepted,), disabled=accepted == session().settings
             )
-    rows = {suggestion.describe_changes(own.changes): own for own in sorted(tried, key=lambda own: -own.gain)}
+    # The combination of the convincing moves may be one that was already tried alone.
+    distinct = {frozenset(option.changes.items()): option for option in tried}
+    ranked = sorted(distinct.values(), key=lambda option: -option.gain)
     table = pd.DataFrame(
-        [(name, own.covering, own.gain, own.error) for name, own in rows.items()],
+        [
+            (suggestion.describe_changes(option.changes), option.covering, option.gain, option.error)
+            for option in ranked
+        ],
         columns=["Setting", "Covering rate", "Gain", "Standard error"],
     )
     text.table(
-        table,
-        "suggestion",
-        marked=list(rows).index(suggestion.describe_changes(chosen.changes)) if chosen else None,
+        table, "suggestion", marked=[option.changes for option in ranked].index(chosen.changes) if chosen else None
     )
 
 

@@ -2,6 +2,6 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
-APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+PACKAGE_ROOT = Path(__file__).parent
+APP_ROOT = PACKAGE_ROOT / "_app" if (PACKAGE_ROOT / "_app").is_dir() else PACKAGE_ROOT.parent
 ASSETS = APP_ROOT / "assets"

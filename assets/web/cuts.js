@@ -5,7 +5,7 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 function regionOf(confidence, [low, high]) {
   // The margin absorbs float32's rounding of a confidence that sits exactly on a cut.
-  return confidence > high + 1e-7 ? "P" : confidence < low - 1e-7 ? "N" : "U";
+  return confidence > high + 1e-7 ? "POSITIVE" : confidence < low - 1e-7 ? "NEGATIVE" : "UNCERTAIN";
 }
 
 function withRegions(plot) {
@@ -30,7 +30,7 @@ function recolourMap(map, cuts) {
     );
   }
   const groups = traces.map(({ meta }) => map.points.filter((point) => regionOf(point.confidence, cuts) === meta.region));
-  const update = { name: groups.map((group, i) => `${traces[i].meta.region} ${group.length.toLocaleString("en")}`) };
+  const update = { name: groups.map((group, i) => `${traces[i].meta.letter} ${group.length.toLocaleString("en")}`) };
   for (const field of ["x", "y", "customdata", "text", "marker.opacity"]) {
     update[field] = groups.map((group) => group.map((point) => point[field]));
   }

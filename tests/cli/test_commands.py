@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from ucl.cli import main
+from ucl.experiments.results.records import to_table
 from ucl.experiments.results.result_file import parse_results
-from ucl.experiments.studies.tasks import tidy
 from ucl.export.tables import TEMPLATE
 
 SWEEP = ["sweep", "glass", "--vary", "rho=0.1,0.3", "--folds", "4"]
@@ -27,8 +27,8 @@ def ucl(*arguments, code=0):
     return result.output
 
 
-def cells(path):
-    table = tidy(parse_results(path.read_bytes(), path.name)).drop(columns="seconds")
+def fits(path):
+    table = to_table(parse_results(path.read_bytes(), path.name)).drop(columns="seconds")
     return table.sort_values(["variant", "rho", "fold"], ignore_index=True)
 
 
@@ -74,7 +74,7 @@ def test_evaluate_on_given_folds(tmp_path):
     output = ucl("evaluate", "zoo", "-m", "ucl", "-m", "pl-le", "--folds-file", "folds.csv", "--jobs", "1")
     assert "0.9009 ± 0.1054" in output
     assert "reconstruction" in output
-    assert cells(tmp_path / "ucl-results.jsonl")["fold"].tolist() == [0, 1, 2] * 2
+    assert fits(tmp_path / "ucl-results.jsonl")["fold"].tolist() == [0, 1, 2] * 2
     assert "On these folds" in ucl("evaluate", "zoo", "--ablation", "--folds", "2", "--jobs", "1")
 
 
@@ -91,7 +91,7 @@ def test_a_killed_run_resumes(tmp_path):
     ucl(*arguments, "-o", "whole.jsonl")
     assert path.read_bytes().startswith(kept)
     assert path.read_bytes().count(b"\n") == 41
-    pd.testing.assert_frame_equal(cells(path), cells(tmp_path / "whole.jsonl"))
+    pd.testing.assert_frame_equal(fits(path), fits(tmp_path / "whole.jsonl"))
 
 
 def test_local_cores_and_a_dask_cluster_give_the_same_numbers(tmp_path):
@@ -104,7 +104,7 @@ def test_local_cores_and_a_dask_cluster_give_the_same_numbers(tmp_path):
         ucl(*sweep, "--scheduler", cluster.scheduler_address, "-o", "dask.jsonl")
         assert sum(count.duration_average > 0 for count in cluster.scheduler.task_prefixes.values()) >= 1
     for other in ("all.jsonl", "dask.jsonl"):
-        pd.testing.assert_frame_equal(cells(tmp_path / "one.jsonl"), cells(tmp_path / other))
+        pd.testing.assert_frame_equal(fits(tmp_path / "one.jsonl"), fits(tmp_path / other))
 
 
 def test_reproduce_writes_the_papers_tables_and_figures(tmp_path):

@@ -15,12 +15,12 @@ def test_every_lesson_reads():
     assert all(1 <= len(lesson.controls) <= 2 for lesson in LESSONS)
 
 
-@pytest.mark.parametrize("story", [*LESSONS, *course.scenarios()], ids=lambda story: story.title)
-def test_claims_hold_on_their_data(story):
-    facts = dict(course.measure(story))
-    assert story.claims
-    assert [claim for claim in story.claims if not course.holds(claim, facts)] == [], facts
-    filled = course.fill(story.text + getattr(story, "reveal", ""), facts)
+@pytest.mark.parametrize("measured", [*LESSONS, *course.scenarios()], ids=lambda measured: measured.title)
+def test_claims_hold_on_their_data(measured):
+    facts = dict(course.measure(measured))
+    assert measured.claims
+    assert [claim for claim in measured.claims if not course.holds(claim, facts)] == [], facts
+    filled = course.fill(measured.text + getattr(measured, "reveal", ""), facts)
     assert "…" not in filled
     assert "nan%" not in filled
 
@@ -45,6 +45,13 @@ def test_a_broken_lesson_is_reported_and_spares_the_others(tmp_path, monkeypatch
     assert lesson.slug == "mine"
     assert "2-typo.md" in problem
     assert "[cases.pared]" in problem
+
+
+def test_a_lesson_with_an_unknown_strategy_is_reported(tmp_path):
+    good = (course.LESSONS / "1-candidates.md").read_text(encoding="utf-8")
+    (path := tmp_path / "1-mine.md").write_text(good.replace("settings = {", 'settings = { partition = "np",'), "utf-8")
+    with pytest.raises(course.LessonError, match="partition must be one of"):
+        course.read_lesson(path)
 
 
 def test_the_worked_equations_arrive_at_the_models_confidence(glass):

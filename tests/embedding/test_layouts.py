@@ -6,7 +6,7 @@ from sklearn.manifold import trustworthiness
 
 from ucl.datasets import load_dataset
 from ucl.datasets.catalog import CATALOG
-from ucl.embedding.layouts import Layouts, layout_key, places_of_groups, principal_plane
+from ucl.embedding.layouts import LayoutKind, Layouts, layout_key, places_of_groups, principal_plane
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.trial import Trial
 
@@ -16,7 +16,7 @@ from ucl.experiments.trials.trial import Trial
 def test_built_in_sets_ship_a_faithful_layout(tmp_path, name, preprocessing):
     trial = Trial(load_dataset(name), Settings(preprocessing=preprocessing))
     layout = Layouts(tmp_path).get(trial.data.X, trial.X, layout_key(trial.data.X, preprocessing), False)
-    assert layout.kind == "UMAP"
+    assert layout.kind is LayoutKind.UMAP
     assert trustworthiness(trial.X, layout.points) > 0.9
 
 
@@ -29,13 +29,13 @@ def test_pca_stands_in_until_umap_is_done_and_uploads_stay_off_the_disk(tmp_path
     X, layouts = blobs[0], Layouts(tmp_path)
     for key in ("public", "private"):
         first = layouts.get(X, X, key, is_private=key == "private")
-        assert (first.kind, first.is_pending) == ("PCA", True)
+        assert (first.kind, first.is_pending) == (LayoutKind.PCA, True)
     deadline = time.monotonic() + 400
     while (layouts.is_pending("public") or layouts.is_pending("private")) and time.monotonic() < deadline:
         time.sleep(0.2)
-    assert layouts.get(X, X, "private", True).kind == "UMAP"
+    assert layouts.get(X, X, "private", True).kind is LayoutKind.UMAP
     assert [path.name for path in tmp_path.iterdir()] == ["public.npy"]
-    assert Layouts(tmp_path).get(X, X, "public", False).kind == "UMAP"
+    assert Layouts(tmp_path).get(X, X, "public", False).kind is LayoutKind.UMAP
 
 
 def test_one_feature_still_makes_a_plane():

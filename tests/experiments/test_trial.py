@@ -9,11 +9,12 @@ from tests.benchmarks.common import synthetic
 from ucl._runtime.cache import StageCache
 from ucl._runtime.context import working_with
 from ucl.datasets import load_dataset
+from ucl.experiments.results.records import to_table
 from ucl.experiments.setup.methods import METHODS
 from ucl.experiments.setup.preparation import prepare
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs, suggestion
-from ucl.experiments.studies.tasks import compute, plan_cells, tidy_outcomes
+from ucl.experiments.studies.tasks import plan_tasks, run_task
 from ucl.experiments.trials.metrics import METRICS, Metrics, disambiguation_accuracy
 from ucl.experiments.trials.resolution import resolve_labels
 from ucl.experiments.trials.trial import Trial
@@ -71,11 +72,11 @@ def test_large_data_is_subsampled_unless_told_otherwise():
 
 def test_a_sweep_shares_the_stages_that_it_leaves_alone(glass):
     cache = StageCache(2**27)
-    cells = plan_cells(designs.sweep(Settings(n_folds=3), "alpha", [0, 0.5, 1]), glass)
+    fits = plan_tasks(designs.sweep(Settings(n_folds=3), "alpha", [0, 0.5, 1]), glass)
     with working_with(cache):
-        list(map(compute, cells))
+        list(map(run_task, fits))
         first = Counter(cache.computed)
-        list(map(compute, cells))
+        list(map(run_task, fits))
     assert (first["fold"], first["propagation"], first["neighbours"]) == (9, 3, 3)
     assert first["clusters"] <= 3 * 6 * 3
     assert cache.computed == first
@@ -114,11 +115,13 @@ def test_the_papers_setup_gives_unit_rows_to_ucl_alone():
         ] == expected
 
 
-def test_a_failed_cell_does_not_lose_the_others(zoo):
-    cells = tidy_outcomes(map(compute, plan_cells(designs.ablation(Settings(n_folds=2), True), replace(zoo, y=None))))
-    failed = cells["error"] != ""
-    assert set(cells.loc[failed, "partition"]) == {"oracle"}
-    assert cells.loc[~failed, "covering"].count() == 8
+def test_a_failed_fit_does_not_lose_the_others(zoo):
+    fits = to_table(
+        run_task(task).record for task in plan_tasks(designs.ablation(Settings(n_folds=2), True), replace(zoo, y=None))
+    )
+    failed = fits["error"] != ""
+    assert set(fits.loc[failed, "partition"]) == {"oracle"}
+    assert fits.loc[~failed, "covering"].count() == 8
 
 
 def test_resolved_labels_put_the_doubtful_first(glass):

@@ -8,14 +8,16 @@ import plotly.graph_objects as go
 import pytest
 
 from ucl.experiments.results import summaries
+from ucl.experiments.results.records import to_table
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs
-from ucl.experiments.studies.tasks import compute, plan_cells, tidy_outcomes
+from ucl.experiments.studies.tasks import plan_tasks, run_task
 from ucl.experiments.trials.trial import Trial
-from ucl.figures import experiments, maps, stages
+from ucl.figures import charts, experiments, maps
 from ucl.figures.canvas import Canvas, describe_rows
 from ucl.figures.serialize import to_json
 from ucl.figures.style import class_marker
+from ucl.stages import STRATEGIES
 
 NAMES = ("<b>x</b>", "=1+1", "a_b%", 'say "hi"', "%{x}", "3")
 
@@ -26,10 +28,10 @@ def figures(glass):
     own, candidates, y = trial.stages, trial.candidates, glass.y
     canvas = Canvas(trial.X[:, :2], "key", "caption", describe_rows(trial.data), y == 0, 3, {4: 0.7, 5: 0.3})
     sweep, ablation = (
-        tidy_outcomes(map(compute, plan_cells(runs, glass)))
+        to_table(run_task(task).record for task in plan_tasks(runs, glass))
         for runs in (designs.sweep(trial.settings, "sigma", [0.5, 1]), designs.ablation(trial.settings, True))
     )
-    table = summaries.against(ablation, "P/U/N").assign(published="0.5 ± 0.1")
+    table = summaries.against(ablation, "pun").assign(published="0.5 ± 0.1")
     return [
         maps.confidence_map(
             canvas, own.confidence[:, 0], candidates[:, 0], own.propagation.history[:, np.nonzero(candidates)[1] == 0]
@@ -39,21 +41,21 @@ def figures(glass):
         maps.class_map(canvas, own.confidence.argmax(axis=1), NAMES, y),
         maps.decision_map(canvas, np.eye(4, dtype=int), y, NAMES),
         maps.outcome_map(canvas, {"good": y == 0}, {"bad": y == 1}, "rest"),
-        stages.class_sizes(candidates, y, NAMES),
-        stages.set_sizes(candidates),
-        stages.class_matrix(np.eye(6, dtype=int), NAMES, ("true", "predicted"), "rows"),
-        stages.confidence_heat_map(own.confidence, NAMES, 3),
-        stages.convergence(np.array([1, 0.1])),
-        stages.confidence_by_round(np.ones((3, 2)), np.array([0, 1]), NAMES),
-        stages.confidence_histogram(own.confidence[:, 0], own.regions[:, 0], 0.2, 0.6),
-        stages.region_counts(own.regions, candidates, NAMES, 1),
-        stages.picture(np.eye(8)),
-        experiments.fold_strip({"UCL": [0.5, np.nan], "none yet": []}, "title"),
+        charts.class_sizes(candidates, y, NAMES),
+        charts.set_sizes(candidates),
+        charts.class_matrix(np.eye(6, dtype=int), NAMES, ("true", "predicted"), "rows"),
+        charts.confidence_heat_map(own.confidence, NAMES, 3),
+        charts.convergence(np.array([1, 0.1])),
+        charts.confidence_by_round(np.ones((3, 2)), np.array([0, 1]), NAMES),
+        charts.confidence_histogram(own.confidence[:, 0], own.regions[:, 0], 0.2, 0.6),
+        charts.region_counts(own.regions, candidates, NAMES, 1),
+        charts.picture(np.eye(8)),
+        experiments.fold_strip([("UCL", [0.5, np.nan]), ("none yet", [])], "title"),
         experiments.curves(sweep.assign(dataset=NAMES[0]), "sigma", "accuracy", current=1),
         experiments.grid_heat_map(sweep, {"sigma": [0.5, 1, 2], "rho": [0.2]}, "accuracy", {"sigma": 1, "rho": 0.2}),
         experiments.ranking_bars(summaries.parameter_ranking(sweep, "accuracy")[0], 0.01, "accuracy"),
         experiments.method_scores(table, "title"),
-        experiments.paired_differences(table, "P/U/N"),
+        experiments.paired_differences(table, STRATEGIES["pun"]),
         experiments.strategy_bars(ablation, "accuracy"),
     ]
 

@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from ucl.cli import main
 from ucl.dashboard.lessons import course
+from ucl.experiments.results.records import to_table
 from ucl.experiments.results.result_file import parse_results
-from ucl.experiments.studies.tasks import tidy
 
 COMMAND = ["evaluate", "zoo", "-m", "ucl", "-m", "sure", "--folds", "3", "--jobs", "1", "-o"]
 
@@ -23,7 +23,7 @@ def lines_of(content):
 
 
 def test_the_result_file_opens_whole(stored):
-    table = tidy(parse_results(stored, "results-v1.jsonl"))
+    table = to_table(parse_results(stored, "results-v1.jsonl"))
     for column in ("dataset", "method", "fold", "n_folds", "accuracy", "covering", "features", "seconds"):
         assert table[column].tolist() == [line[column] for line in lines_of(stored)]
 
@@ -34,6 +34,16 @@ def test_the_result_file_resumes_without_a_new_fit(stored, tmp_path):
     assert result.exit_code == 0, result.output
     assert all(score in result.output for score in ("0.891 ± 0.069", "0.890 ± 0.077"))
     assert path.read_bytes() == stored
+
+
+def test_resuming_it_with_a_new_method_says_that_releases_are_mixed(stored, tmp_path):
+    (path := tmp_path / "results.jsonl").write_bytes(stored)
+    result = CliRunner().invoke(main, [*COMMAND, str(path), "-m", "pl-knn"])
+    assert "These results mix releases: 6 fit(s) by 0.1.0 and 3 fit(s) by" in result.output
+    assert path.read_bytes().startswith(stored)
+    assert "release" not in CliRunner().invoke(main, [*COMMAND, str(tmp_path / "new.jsonl")]).output.replace(
+        str(tmp_path), ""
+    )
 
 
 def test_the_same_command_writes_the_same_lines(stored, tmp_path):

@@ -43,11 +43,11 @@ def main(context: click.Context, host: str, port: int | None, no_browser: bool) 
 def _serve(host: str, port: int | None, no_browser: bool) -> None:
     from streamlit.web import cli
 
-    options = [
-        f"--server.address={host}",
-        *[f"--server.port={port}"] * bool(port),
-        *["--server.headless=true"] * no_browser,
-    ]
+    options = [f"--server.address={host}"]
+    if port:
+        options.append(f"--server.port={port}")
+    if no_browser:
+        options.append("--server.headless=true")
     cli.main(["run", str(APP_ROOT / "app.py"), *options], prog_name="streamlit")
 
 

@@ -41,10 +41,10 @@ def disambiguate(file: str, output: Path, predict: Path | None, **options: Any) 
     trial = Trial(open_data(file, options), settings_from(options))
     table = predict_rows(trial, read_new_rows(predict, trial.source)) if predict else resolve_labels(trial)
     write_atomically(output, to_csv(table))
-    made = ["The file has no candidates, so they were made from its labels by p, r and ε."] * (
-        trial.source.candidates is None
-    )
-    for note in (*trial.source.notes, *made, *trial.model.notes_):
+    notes = list(trial.source.notes)
+    if trial.source.candidates is None:
+        notes.append("The file has no candidates, so they were made from its labels by p, r and ε.")
+    for note in (*notes, *trial.model.notes_):
         click.echo(note, err=True)
     click.echo(f"Wrote {len(table):,} rows to {output}.")
 

@@ -1,7 +1,7 @@
 """Commands that cross-validate into a result file: evaluate, sweep and reproduce."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -17,12 +17,10 @@ from ucl.cli.options import (
     settings_from,
     value_type,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from ucl.datasets.record import Dataset
-    from ucl.experiments.studies.designs import Run
+from ucl.experiments.paper.reproduction import PAPER_DATASETS, PARTS, paper_runs
+from ucl.experiments.setup.methods import METHODS, PAPERS_METHOD
+from ucl.experiments.studies import designs
+from ucl.stages.strategies import PAPERS_STRATEGY
 
 _output_option = click.option(
     "-o", "--output", type=OUTPUT, default="ucl-results.jsonl", help="The result file; resumed if it exists."
@@ -32,52 +30,9 @@ _PARAMETER_NAMES = (
 )
 
 
-def _run(plans: list[tuple[list["Run"], "Dataset"]], output: Path, options: dict[str, Any]) -> "pd.DataFrame":
-    from tqdm import tqdm
-
-    from ucl.experiments.results.result_file import ResultFile
-    from ucl.experiments.setup.methods import costly_runs
-    from ucl.experiments.studies.batch import run_batch
-    from ucl.experiments.studies.tasks import plan_cells, tidy
-
-    cells = [cell for plan in plans for cell in plan_cells(*plan)]
-    if not cells:
-        raise click.UsageError(
-            "That leaves nothing to run. Check that τl stays at or below τh, and that the parts suit the data."
-        )
-    for warning in dict.fromkeys(
-        warning for runs, data in plans for warning in costly_runs([run.settings for run in runs], data)
-    ):
-        click.echo(warning, err=True)
-    records = run_batch(cells, ResultFile(output), options["jobs"] or -1, options["scheduler"])
-    table = tidy(tqdm(records, total=len(cells), unit="fit"))
-    # Cells finish in any order; reports follow the plan's.
-    for column, order in (("variant", [c.run.variant for c in cells]), ("dataset", [data.name for _, data in plans])):
-        table = table.sort_values(column, key=lambda own, order=order: own.map(order.index), kind="stable")
-    return table
-
-
-def _finish(cells: "pd.DataFrame", output: Path) -> None:
-    from ucl.experiments.results.summaries import caveats, failures
-
-    for caveat in caveats(cells):
-        click.echo(caveat)
-    click.echo(f"Results are in {output}; the dashboard's experiment pages open it.")
-    if failed := failures(cells):
-        raise click.ClickException(
-            "\n".join([*failed, "The other fits are saved. Run the command again to retry these."])
-        )
-
-
-def _show(title: str, table: "pd.DataFrame") -> None:
-    from ucl.export.tables import format_cell
-
-    click.echo(f"\n{title}\n{table.astype(object).map(format_cell).to_string(index=False)}")
-
-
 @click.command()
 @click.argument("datasets", nargs=-1, required=True)
-@click.option("-m", "--method", "methods", multiple=True, default=["ucl"], help="Repeatable, or 'all'.")
+@click.option("-m", "--method", "methods", multiple=True, default=[PAPERS_METHOD.name], help="Repeatable, or 'all'.")
 @click.option("--papers-setup", is_flag=True, help="Give unit rows to UCL alone, as the paper does.")
 @click.option("--ablation", is_flag=True, help="Compare the partition strategies instead of methods.")
 @_output_option
@@ -93,38 +48,36 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Cross-validate methods on the same folds of built-in datasets or files."""
+    from ucl.cli.running import finish, run_plans, show_table
     from ucl.experiments.results import summaries
-    from ucl.experiments.setup.methods import METHODS
-    from ucl.experiments.studies import designs
+    from ucl.experiments.studies.tasks import Plan
     from ucl.export import reports
 
     names = list(METHODS) if "all" in methods else list(dict.fromkeys(name.lower() for name in methods))
     if unknown := set(names) - set(METHODS):
         raise click.UsageError(f"No method is called {unknown.pop()!r}. Choose from {', '.join(METHODS)} or all.")
-    if ablation and not (len(names) == 1 and METHODS[names[0]].is_ucl):
+    if ablation and not (len(names) == 1 and METHODS[names[0]].partitions):
         raise click.UsageError("--ablation needs one method that partitions, such as ucl or ucl-plus.")
     plans = []
     for data in open_all(datasets, options):
         settings = settings_from(options).with_changes(dataset=data.name, method=names[0])
-        plans.append(
-            (
-                designs.ablation(settings, data.y is not None)
-                if ablation
-                else designs.comparison(settings, names, papers_setup),
-                data,
-            )
-        )
-    cells = _run(plans, output, options)
-    reference = designs.STRATEGY_TITLES["pun"] if ablation else plans[0][0][0].variant
-    for name, own in cells.groupby("dataset", sort=False):
-        table, report = (
-            summaries.against(own, reference),
-            reports.ablation_table if ablation else reports.comparison_table,
-        )
-        _show(str(name), report(table, summaries.score_column(own), reference))
         if ablation:
+            plans.append(Plan(designs.ablation(settings, has_truth=data.y is not None), data))
+        else:
+            plans.append(Plan(designs.comparison(settings, names, papers_setup), data))
+    fits = run_plans(plans, output, options)
+    for dataset, part in fits.groupby("dataset", sort=False):
+        metric = summaries.score_column(part)
+        if ablation:
+            table = summaries.against(part, PAPERS_STRATEGY.name)
+            show_table(str(dataset), reports.ablation_table(table, metric, PAPERS_STRATEGY.title))
             click.echo(summaries.ablation_verdict(table))
-    _finish(cells, output)
+        else:
+            first = plans[0].runs[0]
+            show_table(
+                str(dataset), reports.comparison_table(summaries.against(part, first.variant), metric, first.title)
+            )
+    finish(fits, output)
 
 
 @click.command()
@@ -139,8 +92,9 @@ def evaluate(
 @running_options
 def sweep(datasets: tuple[str, ...], vary: tuple[str, ...], output: Path, **options: Any) -> None:
     """Cross-validate UCL along one parameter, or on a grid of two."""
+    from ucl.cli.running import finish, run_plans, show_table
     from ucl.experiments.results import summaries
-    from ucl.experiments.studies import designs
+    from ucl.experiments.studies.tasks import Plan
     from ucl.export import reports
 
     chosen = dict(map(_parse_vary, vary))
@@ -155,10 +109,10 @@ def sweep(datasets: tuple[str, ...], vary: tuple[str, ...], output: Path, **opti
                 f"{data.name} has its own candidates, so p, r and ε can't vary. Sweep another parameter."
             )
         values = {name: chosen[name] or usual[name] for name in chosen}
-        plans.append((designs.grid(settings, values), data))
-    cells = _run(plans, output, options)
-    _show("Mean ± deviation over the folds", reports.sweep_table(cells, summaries.score_column(cells)))
-    _finish(cells, output)
+        plans.append(Plan(designs.grid(settings, values), data))
+    fits = run_plans(plans, output, options)
+    show_table("Mean ± deviation over the folds", reports.sweep_table(fits, summaries.score_column(fits)))
+    finish(fits, output)
 
 
 def _parse_vary(text: str) -> tuple[str, list[float]]:
@@ -175,7 +129,7 @@ def _parse_vary(text: str) -> tuple[str, list[float]]:
     "--part",
     "parts",
     multiple=True,
-    type=click.Choice(["tables", "figure1", "figure2", "figure3"]),
+    type=click.Choice(PARTS),
     help="Repeatable.  [default: all]",
 )
 @click.option(
@@ -190,8 +144,9 @@ def _parse_vary(text: str) -> tuple[str, list[float]]:
 def reproduce(datasets: tuple[str, ...], parts: tuple[str, ...], output: Path, **options: Any) -> None:
     """Rerun the paper's Tables 2, 5 and 6 and Figures 1–3, by default on its datasets that are on this machine."""
     from ucl.cli.paper import write_paper
+    from ucl.cli.running import finish, run_plans, show_table
     from ucl.datasets.catalog import CATALOG
-    from ucl.experiments.paper.reproduction import PAPER_DATASETS, PARTS, paper_runs
+    from ucl.experiments.studies.tasks import Plan
 
     if not datasets:
         datasets = tuple(name for name in PAPER_DATASETS if not CATALOG[name].missing)
@@ -199,13 +154,13 @@ def reproduce(datasets: tuple[str, ...], parts: tuple[str, ...], output: Path, *
             click.echo(f"Not on this machine: {', '.join(absent)}. Name a dataset to download it.", err=True)
     sources = open_all(datasets, options)
     plans = [
-        (paper_runs(settings_from(options).with_changes(dataset=data.name), data, parts or PARTS), data)
+        Plan(paper_runs(settings_from(options).with_changes(dataset=data.name), data, parts or PARTS), data)
         for data in sources
     ]
-    cells = _run(plans, output / "results.jsonl", options)
-    for title, table in write_paper(cells, [data.name for data in sources if data.candidates is None], output).items():
-        _show(title, table)
-    _finish(cells, output / "results.jsonl")
+    fits = run_plans(plans, output / "results.jsonl", options)
+    for table in write_paper(fits, [data.name for data in sources if data.candidates is None], output):
+        show_table(table.title, table.content)
+    finish(fits, output / "results.jsonl")
 
 
 COMMANDS = (evaluate, sweep, reproduce)

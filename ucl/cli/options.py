@@ -85,9 +85,8 @@ running_options = _together(
 
 
 def settings_from(options: dict[str, Any]) -> Settings:
-    settings = Settings(
-        subsample=False, **{own.name: options[own.name] for own in fields(Settings) if own.name in options}
-    )
+    given = {field.name: options[field.name] for field in fields(Settings) if field.name in options}
+    settings = Settings(subsample=False, **given)
     if settings.tau_low > settings.tau_high:
         raise click.UsageError("--tau-low is above --tau-high. Lower the one or raise the other.")
     if settings.epsilon is not None and settings.r != 1:

@@ -3,59 +3,75 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
-from ucl.experiments.paper.reproduction import TABLE_6
+from ucl.experiments.paper.reproduction import MAIN_METHODS, TABLE_6_METHODS
 from ucl.experiments.results import summaries
+from ucl.experiments.studies.designs import Study
 from ucl.export import reports
 from ucl.export.files import write_atomically
 from ucl.export.tables import to_csv, to_latex
 from ucl.figures import experiments
 from ucl.figures.serialize import to_html
-from ucl.figures.style import Figure, literal
+from ucl.figures.style import Figure, escaped
 
 
-def write_paper(cells: pd.DataFrame, synthetic: list[str], folder: Path) -> dict[str, pd.DataFrame]:
-    """`synthetic` names the datasets whose candidates were made. Returns the tables by title."""
-    tables = {title: table for title, table in _tables(cells, synthetic) if not table.empty}
-    for title, table in tables.items():
-        write_atomically(folder / f"{_slug(title)}.csv", to_csv(table))
-        write_atomically(folder / f"{_slug(title)}.tex", to_latex(table))
-    for title, figure in _figures(cells):
-        write_atomically(folder / f"{_slug(title)}.html", to_html(figure, literal(title)).encode())
+class PaperTable(NamedTuple):
+    file_stem: str
+    title: str
+    content: pd.DataFrame
+
+
+class _PaperFigure(NamedTuple):
+    file_stem: str
+    title: str
+    content: Figure
+
+
+def write_paper(fits: pd.DataFrame, synthetic: list[str], folder: Path) -> list[PaperTable]:
+    """`synthetic` names the datasets whose candidates were made. Returns the tables that were written."""
+    tables = [table for table in _tables(fits, synthetic) if not table.content.empty]
+    for table in tables:
+        write_atomically(folder / f"{table.file_stem}.csv", to_csv(table.content))
+        write_atomically(folder / f"{table.file_stem}.tex", to_latex(table.content))
+    for figure in _figures(fits):
+        write_atomically(folder / f"{figure.file_stem}.html", to_html(figure.content, escaped(figure.title)).encode())
     return tables
 
 
-def _slug(title: str) -> str:
-    return re.sub(r"\W+", "-", title.lower()).strip("-")
+def _tables(fits: pd.DataFrame, synthetic: list[str]) -> Iterator[PaperTable]:
+    compared = fits[fits["study"].isin([Study.COMPARE, Study.CO_OCCURRENCE])]
+    if compared.empty:
+        return
+    table = summaries.against_by_condition(compared)
+    made, real = table[table["dataset"].isin(synthetic)], table[~table["dataset"].isin(synthetic)]
+    main = real[real["variant"].isin(MAIN_METHODS)]
+    by_r = made[made["epsilon"].isna()].sort_values("r", kind="stable")
+    yield PaperTable("table-2", "Table 2", reports.paper_table(by_r, with_r=True))
+    yield PaperTable("table-5", "Table 5", reports.paper_table(main))
+    yield PaperTable(
+        "table-6", "Table 6", reports.paper_table(real[real["variant"].isin(TABLE_6_METHODS)], with_tests=False)
+    )
+    for kind, part in (("made", made), ("real", main)):
+        tally = reports.tally_table(summaries.win_tie_loss(part))
+        yield PaperTable(f"wins-ties-and-losses-{kind}-candidates", f"Wins, ties and losses, {kind} candidates", tally)
 
 
-def _tables(cells: pd.DataFrame, synthetic: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
-    compared = cells[cells["study"].isin(["compare", "co-occurrence"])]
-    if not compared.empty:
-        table = summaries.against_by_condition(compared)
-        is_made, is_extension = table["dataset"].isin(synthetic), table["variant"].isin(TABLE_6[::2])
-        yield "Table 2", reports.paper_table(table[is_made & table["epsilon"].isna()].sort_values("r", kind="stable"))
-        yield "Table 5", reports.paper_table(table[~is_made & ~is_extension]).drop(columns="r")
-        yield (
-            "Table 6",
-            reports.paper_table(table[~is_made & table["variant"].isin(TABLE_6)])[
-                ["Dataset", "Method", "Measured", "Published"]
-            ],
+def _figures(fits: pd.DataFrame) -> Iterator[_PaperFigure]:
+    metric = summaries.score_column(fits)
+    for dataset, part in fits[fits["study"] == Study.CO_OCCURRENCE].groupby("dataset"):
+        curves = experiments.curves(part, "epsilon", metric, series="variant")
+        yield _PaperFigure(f"figure-1-{_slug(str(dataset))}", f"Figure 1: {dataset}", curves)
+    for parameter, part in fits[fits["study"] == Study.SWEEP].groupby("variant"):
+        yield _PaperFigure(
+            f"figure-2-{parameter}", f"Figure 2: {parameter}", experiments.curves(part, str(parameter), metric)
         )
-        yield "Wins, ties and losses, made candidates", reports.tally_table(summaries.win_tie_loss(table[is_made]))
-        yield (
-            "Wins, ties and losses, real candidates",
-            reports.tally_table(summaries.win_tie_loss(table[~is_made & ~is_extension])),
-        )
+    ablation = fits[fits["study"] == Study.ABLATION]
+    if not ablation.empty:
+        yield _PaperFigure("figure-3", "Figure 3", experiments.strategy_bars(ablation, metric))
 
 
-def _figures(cells: pd.DataFrame) -> Iterator[tuple[str, Figure]]:
-    metric = summaries.score_column(cells)
-    for name, own in cells[cells["study"] == "co-occurrence"].groupby("dataset"):
-        yield f"Figure 1: {name}", experiments.curves(own, "epsilon", metric, series="variant")
-    for name, own in cells[cells["study"] == "sweep"].groupby("variant"):
-        yield f"Figure 2: {name}", experiments.curves(own, str(name), metric)
-    if (cells["study"] == "ablation").any():
-        yield "Figure 3", experiments.strategy_bars(cells[cells["study"] == "ablation"], metric)
+def _slug(name: str) -> str:
+    return re.sub(r"\W+", "-", name.lower()).strip("-")

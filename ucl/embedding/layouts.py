@@ -7,6 +7,7 @@ import sys
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 from queue import LifoQueue
@@ -24,14 +25,23 @@ _KEPT_LAYOUTS = 64
 _FEWEST_UMAP_ROWS = 10
 
 
+class LayoutKind(Enum):
+    DATA = auto()
+    UMAP = auto()
+    PCA = auto()
+
+
 @dataclass(frozen=True)
 class Layout:
     points: FloatArray
-    kind: str
-    """ "data", "UMAP" or "PCA"."""
+    kind: LayoutKind
     key: str
     """Changes whenever the points do."""
     is_pending: bool = False
+
+    @property
+    def title(self) -> str:
+        return "2-D data, as it is" if self.kind is LayoutKind.DATA else self.kind.name
 
 
 def layout_key(raw: FloatArray, preprocessing: str) -> str:
@@ -48,7 +58,7 @@ def principal_plane(X: FloatArray) -> FloatArray:
 
 
 def places_of_groups(points: FloatArray, groups: list[IntArray]) -> IntArray:
-    """For each group the member nearest to its median on the map, which unlike a mean can't fall between islands."""
+    """For each group, the member nearest to the group's median on the map. A mean could fall between islands."""
     return np.array(
         [rows[np.abs(points[rows] - np.median(points[rows], axis=0)).sum(axis=1).argmin()] for rows in groups]
     )
@@ -75,7 +85,7 @@ class Layouts:
     def get(self, raw: FloatArray, X: FloatArray, key: str, is_private: bool) -> Layout:
         """`X` is `raw` after preprocessing, and `key` their `layout_key`."""
         if raw.shape[1] == 2:
-            return Layout(np.where(np.isnan(raw), np.nanmean(raw, axis=0), raw), "data", key)
+            return Layout(np.where(np.isnan(raw), np.nanmean(raw, axis=0), raw), LayoutKind.DATA, key)
         with self._lock:
             points = self._lookup(key)
             if (
@@ -88,8 +98,8 @@ class Layouts:
                 self._requests.put((key, X, is_private))
             is_pending = key in self._pending
         if points is not None:
-            return Layout(points, "UMAP", key)
-        return Layout(cached(("pca", key), lambda: principal_plane(X)), "PCA", f"{key}-pca", is_pending)
+            return Layout(points, LayoutKind.UMAP, key)
+        return Layout(cached(("pca", key), lambda: principal_plane(X)), LayoutKind.PCA, f"{key}-pca", is_pending)
 
     def is_pending(self, key: str) -> bool:
         return key in self._pending

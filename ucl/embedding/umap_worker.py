@@ -22,7 +22,7 @@ _SEEDED_ROWS = 20_000
 def umap_layout(X: FloatArray) -> FloatArray:
     from umap import UMAP
 
-    # A seed costs UMAP its threads, which large data needs more.
+    # With a seed UMAP runs on one thread, so large data goes without.
     seeding = {"random_state": 0, "n_jobs": 1} if len(X) <= _SEEDED_ROWS else {}
     with warnings.catch_warnings(action="ignore"):
         return UMAP(n_neighbors=min(15, len(X) - 1), min_dist=0.5, compatibility_layout=True, **seeding).fit_transform(

@@ -22,38 +22,36 @@ def _scores(table: pd.DataFrame, digits: int = 3) -> list[str]:
     return [mean_and_deviation(*pair, digits) for pair in zip(table["mean"], table["std"], strict=True)]
 
 
-def comparison_table(table: pd.DataFrame, metric: str, reference: str) -> pd.DataFrame:
+def comparison_table(table: pd.DataFrame, metric: str, reference_title: str) -> pd.DataFrame:
     """From `summaries.against`."""
-    outcomes = {"win": f"{reference} wins", "loss": f"{reference} loses"}
-    report = pd.DataFrame(
-        {
-            "Method": table["variant"],
-            f"{METRICS[metric].title}, measured": _scores(table),
-            "Published": table["published"],
-            "t-test": table["t_test"].replace(outcomes),
-            "Corrected test": table["corrected"].replace(outcomes),
-            "Seconds a fold": table["seconds"],
-        }
-    )
-    return report if table["published"].any() else report.drop(columns="Published")
+    outcomes = {"win": f"{reference_title} wins", "loss": f"{reference_title} loses"}
+    columns = {"Method": table["title"], f"{METRICS[metric].title}, measured": _scores(table)}
+    if table["published"].any():
+        columns["Published"] = table["published"]
+    columns |= {
+        "t-test": table["t_test"].replace(outcomes),
+        "Corrected test": table["corrected"].replace(outcomes),
+        "Seconds a fold": table["seconds"],
+    }
+    return pd.DataFrame(columns)
 
 
-def ablation_table(table: pd.DataFrame, metric: str, reference: str) -> pd.DataFrame:
+def ablation_table(table: pd.DataFrame, metric: str, reference_title: str) -> pd.DataFrame:
     leads = [mean_and_deviation(*pair) for pair in zip(table["lead"], table["interval"], strict=True)]
     return pd.DataFrame(
         {
-            "Strategy": table["variant"],
+            "Strategy": table["title"],
             METRICS[metric].title: _scores(table),
-            f"Lead of {reference} (95%)": leads,
+            f"Lead of {reference_title} (95%)": leads,
             METRICS["features"].title: table["features"].round().astype("Int64"),
         }
     )
 
 
-def sweep_table(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """For the cells of one sweep or grid."""
-    names = cells["variant"].iloc[0].split(GRID_SEPARATOR)
-    table = mean_over_folds(cells, ["dataset", *names], metric)
+def sweep_table(fits: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """For the fits of one sweep or grid."""
+    names = fits["variant"].iloc[0].split(GRID_SEPARATOR)
+    table = mean_over_folds(fits, ["dataset", *names], metric)
     columns = {
         PARAMETERS[name].symbol if name in PARAMETERS else name: table[name].map("{:g}".format) for name in names
     }
@@ -62,19 +60,15 @@ def sweep_table(cells: pd.DataFrame, metric: str) -> pd.DataFrame:
     )
 
 
-def paper_table(table: pd.DataFrame) -> pd.DataFrame:
+def paper_table(table: pd.DataFrame, with_r: bool = False, with_tests: bool = True) -> pd.DataFrame:
     """From `summaries.against_by_condition`."""
-    return pd.DataFrame(
-        {
-            "Dataset": table["dataset"],
-            "r": table["r"],
-            "Method": table["variant"],
-            "Measured": _scores(table, 4),
-            "Published": table["published"],
-            "UCL by t-test": table["t_test"],
-            "UCL by corrected test": table["corrected"],
-        }
-    )
+    columns = {"Dataset": table["dataset"]}
+    if with_r:
+        columns["r"] = table["r"]
+    columns |= {"Method": table["title"], "Measured": _scores(table, 4), "Published": table["published"]}
+    if with_tests:
+        columns |= {"UCL by t-test": table["t_test"], "UCL by corrected test": table["corrected"]}
+    return pd.DataFrame(columns)
 
 
 def tally_table(tally: pd.DataFrame) -> pd.DataFrame:

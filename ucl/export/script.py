@@ -31,10 +31,10 @@ def _source(value: Any) -> str:
 
 def _imports(objects: list[Any]) -> list[str]:
     names: dict[str, set[str]] = {"sklearn.pipeline": {"make_pipeline"}}
-    for own in objects:
-        package, module = type(own).__module__.split(".")[:2]
-        names.setdefault("ucl" if package == "ucl" else f"{package}.{module}", set()).add(type(own).__name__)
-    return [f"from {module} import {', '.join(sorted(own))}" for module, own in sorted(names.items())]
+    for value in objects:
+        package, module = type(value).__module__.split(".")[:2]
+        names.setdefault("ucl" if package == "ucl" else f"{package}.{module}", set()).add(type(value).__name__)
+    return [f"from {module} import {', '.join(sorted(used))}" for module, used in sorted(names.items())]
 
 
 def python_script(trial: Trial, read_options: Mapping[str, Any]) -> str:

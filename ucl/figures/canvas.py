@@ -7,7 +7,8 @@ import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.record import UNKNOWN, Dataset, row_name
-from ucl.figures.style import GRID, INK, MUTED, PAPER, Figure, Trace, figure, literal
+from ucl.figures.events import EventKind
+from ucl.figures.style import GRID, INK, MUTED, PAPER, Figure, Trace, escaped, figure
 
 _MOST_DESCRIBED_ROWS = 6000
 
@@ -16,14 +17,14 @@ def describe_rows(data: Dataset) -> np.ndarray | None:
     """Each row's hover text; None where there are too many to send."""
     if len(data.X) > _MOST_DESCRIBED_ROWS:
         return None
-    names = np.array([literal(name) for name in data.class_names], dtype=object)
+    names = np.array([escaped(name) for name in data.class_names], dtype=object)
     sets, kind = (data.candidates, "candidates") if data.candidates is not None else (data.label_sets, "labels")
     texts = []
     for row in range(len(data.X)):
-        text = f"<b>{literal(row_name(data, row))}</b>"
+        text = f"<b>{escaped(row_name(data, row))}</b>"
         if sets is not None:
-            own = names[sets[row]]
-            text += f"<br>{kind}: {', '.join(own[:6]) or 'none'}{', …' if len(own) > 6 else ''}"
+            offered = names[sets[row]]
+            text += f"<br>{kind}: {', '.join(offered[:6]) or 'none'}{', …' if len(offered) > 6 else ''}"
         if data.y is not None and data.y[row] != UNKNOWN:
             text += f"<br>true label: {names[data.y[row]]}"
         texts.append(text)
@@ -58,7 +59,7 @@ class Canvas:
         return [np.linspace(low, high, count) for low, high in self.ranges]
 
     def scatter(self, rows: IntArray, name: str, marker: dict[str, Any], detail: str = "", **options: Any) -> Trace:
-        """Some rows as a trace. Its `customdata` is their numbers, which is how a click finds its sample."""
+        """Some rows as a trace. Its `customdata` holds their numbers, which tell a click which row it hit."""
         marker = {"size": self.point_size, "line": {"width": 0}, "opacity": 0.9} | marker
         if self.group is not None:
             marker["opacity"] = np.where(self.group[rows], 1.0, 0.12)
@@ -70,7 +71,7 @@ class Canvas:
             "y": self.points[rows, 1],
             "customdata": rows,
             "marker": marker,
-            "meta": {"event": "sample"},
+            "meta": {"event": EventKind.SAMPLE},
             "hovertemplate": ("" if self.hover is None else "%{text}<br>")
             + f"{detail or '%{fullData.name}'}<extra></extra>",
         }
@@ -78,7 +79,7 @@ class Canvas:
 
     def figure(self, traces: list[Trace], **layout: Any) -> Figure:
         hidden = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True, "mirror": True}
-        x_axis, y_axis = (hidden | {"linecolor": GRID, "range": own} for own in self.ranges)
+        x_axis, y_axis = (hidden | {"linecolor": GRID, "range": span} for span in self.ranges)
         corner = {
             "xref": "paper",
             "yref": "paper",

@@ -1,14 +1,15 @@
 """Charts of cross-validated results."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ucl._parameters import PARAMETERS
-from ucl.experiments.results.summaries import mean_over_folds
+from ucl.experiments.results.summaries import mean_over_folds, titles_of
 from ucl.experiments.trials.metrics import METRICS
+from ucl.figures.events import EventKind
 from ucl.figures.style import (
     ACCENT,
     FAINT,
@@ -21,21 +22,22 @@ from ucl.figures.style import (
     class_marker,
     colour_bar,
     downwards,
+    escaped,
     figure,
-    literal,
+    guide_line,
     name_axis,
-    rule,
 )
+from ucl.stages.strategies import Strategy
 
 
 def _floats(column: pd.Series) -> np.ndarray:
     return column.to_numpy(float)
 
 
-def fold_strip(scores: Mapping[str, list[float]], title: str) -> Figure:
-    """A row per method: a dot for each fold and a bar at their mean."""
+def fold_strip(scores: Sequence[tuple[str, list[float]]], title: str) -> Figure:
+    """A row for each method's title and scores: a dot for each fold and a bar at their mean."""
     traces = []
-    for index, (name, values) in enumerate(scores.items()):
+    for index, (name, values) in enumerate(scores):
         known = np.array([value for value in values if np.isfinite(value)])
         colour = ACCENT if index == 0 else MUTED
         base = {"type": "scatter", "mode": "markers", "hovertemplate": "%{fullData.name}: %{x:.3f}<extra></extra>"}
@@ -52,7 +54,7 @@ def fold_strip(scores: Mapping[str, list[float]], title: str) -> Figure:
         if len(known):
             bar = {"symbol": "line-ns", "size": 24, "line": {"color": INK, "width": 3}}
             traces.append(base | {"name": f"{name}, mean", "x": [known.mean()], "y": [index], "marker": bar})
-    y_axis = name_axis(list(scores), range=downwards(len(scores)))
+    y_axis = name_axis([name for name, _ in scores], range=downwards(len(scores)))
     return figure(
         traces,
         showlegend=False,
@@ -63,14 +65,14 @@ def fold_strip(scores: Mapping[str, list[float]], title: str) -> Figure:
 
 
 def curves(
-    cells: pd.DataFrame, parameter: str, metric: str, series: str = "dataset", current: float | None = None
+    fits: pd.DataFrame, parameter: str, metric: str, series: str = "dataset", current: float | None = None
 ) -> Figure:
     """One curve per value of the column `series`, in a band of ± one standard error."""
-    table = mean_over_folds(cells, [series, parameter], metric)
+    table = mean_over_folds(fits, [series, parameter], metric)
     traces: list[Trace] = []
-    for index, name in enumerate(cells[series].unique()):
-        own, marker = table[table[series] == name], class_marker(index)
-        x, mean, error = _floats(own[parameter]), _floats(own["mean"]), _floats(own["error"].fillna(0))
+    for index, (name, title) in enumerate(titles_of(fits, series).items()):
+        part, marker = table[table[series] == name], class_marker(index)
+        x, mean, error = _floats(part[parameter]), _floats(part["mean"]), _floats(part["error"].fillna(0))
         shared = {"type": "scatter", "legendgroup": str(index)}
         band = {
             "x": np.r_[x, x[::-1]],
@@ -82,7 +84,7 @@ def curves(
             shared
             | band
             | {
-                "name": f"{literal(name)}, band",
+                "name": f"{escaped(title)}, band",
                 "fillcolor": marker["color"],
                 "opacity": 0.14,
                 "hoverinfo": "skip",
@@ -97,7 +99,9 @@ def curves(
             "line": {"color": marker["color"]},
         }
         hover = f"{PARAMETERS[parameter].symbol} = %{{x:.3~g}}: %{{y:.3f}}<extra>%{{fullData.name}}</extra>"
-        traces.append(shared | line | {"name": literal(name), "hovertemplate": hover, "meta": {"event": "value"}})
+        traces.append(
+            shared | line | {"name": escaped(title), "hovertemplate": hover, "meta": {"event": EventKind.VALUE}}
+        )
     is_log = bool(PARAMETERS[parameter].stops)
     x_axis = axis(
         PARAMETERS[parameter].label,
@@ -115,18 +119,18 @@ def curves(
             "yanchor": "bottom",
         }
         marks = {
-            "shapes": [rule("x", current, color=INK)],
+            "shapes": [guide_line("x", current, color=INK)],
             "annotations": [label | {"text": "now", "showarrow": False}],
         }
     return figure(traces, showlegend=True, xaxis=x_axis, yaxis=axis(METRICS[metric].title), **marks)
 
 
 def grid_heat_map(
-    cells: pd.DataFrame, stops: Mapping[str, list[float]], metric: str, current: Mapping[str, Any]
+    fits: pd.DataFrame, stops: Mapping[str, list[float]], metric: str, current: Mapping[str, Any]
 ) -> Figure:
     """`stops` holds the x and then the y parameter's values. Cells that were not run stay blank."""
     (x_name, xs), (y_name, ys) = stops.items()
-    means = cells.groupby([y_name, x_name])[metric].mean().unstack().reindex(index=ys, columns=xs)
+    means = fits.groupby([y_name, x_name])[metric].mean().unstack().reindex(index=ys, columns=xs)
     digits = ".0f" if METRICS[metric].is_count else ".3f"
     heat = {
         "type": "heatmap",
@@ -143,7 +147,7 @@ def grid_heat_map(
         "texttemplate": "%{text}",
         "hoverongaps": False,
         "colorbar": colour_bar(METRICS[metric].title),
-        "meta": {"event": "cell"},
+        "meta": {"event": EventKind.CELL},
     }
     heat["hovertemplate"] = "%{text}<br>click to use these settings<extra></extra>"
     shapes = []
@@ -159,7 +163,9 @@ def grid_heat_map(
                 "line": {"color": INK, "width": 3},
             }
         ]
-    x_axis, y_axis = (name_axis([f"{value:g}" for value in own], PARAMETERS[name].label) for name, own in stops.items())
+    x_axis, y_axis = (
+        name_axis([f"{value:g}" for value in part], PARAMETERS[name].label) for name, part in stops.items()
+    )
     return figure([heat], xaxis=x_axis, yaxis=y_axis, shapes=shapes)
 
 
@@ -180,10 +186,13 @@ def ranking_bars(ranking: pd.DataFrame, noise: float, metric: str) -> Figure:
             "text": "changing only the seed",
             "showarrow": False,
         }
-        marks = {"shapes": [rule("x", noise, color=INK)], "annotations": [label]}
+        marks = {"shapes": [guide_line("x", noise, color=INK)], "annotations": [label]}
     x_axis = axis(f"{METRICS[metric].title}: highest minus lowest", range=[0, 1.15 * np.nanmax([*spans, noise, 1e-3])])
     return figure(
-        [bars], xaxis=x_axis, yaxis=name_axis(ranking["parameter"].tolist(), range=downwards(len(spans))), **marks
+        [bars],
+        xaxis=x_axis,
+        yaxis=name_axis([PARAMETERS[name].label for name in ranking["parameter"]], range=downwards(len(spans))),
+        **marks,
     )
 
 
@@ -204,14 +213,14 @@ def _dots(values: np.ndarray, errors: np.ndarray, name: str, marker: dict[str, A
 
 
 def _variant_axis(table: pd.DataFrame) -> dict[str, Any]:
-    names = table["variant"].tolist()
-    return name_axis(names, range=downwards(len(names)), ticktext=[literal(name) for name in names], showgrid=True)
+    names = table["title"].tolist()
+    return name_axis(names, range=downwards(len(names)), ticktext=[escaped(name) for name in names], showgrid=True)
 
 
 def method_scores(table: pd.DataFrame, title: str) -> Figure:
     """Mean ± deviation over the folds, with the published figure below it where there is one."""
     published = np.array(
-        [[float(part) for part in own.split("±")] if own else [np.nan] * 2 for own in table["published"]]
+        [[float(part) for part in part.split("±")] if part else [np.nan] * 2 for part in table["published"]]
     )
     has_published = np.isfinite(published).any()
     traces = [
@@ -224,26 +233,26 @@ def method_scores(table: pd.DataFrame, title: str) -> Figure:
     return figure(traces, showlegend=True, xaxis=axis(title), yaxis=_variant_axis(table))
 
 
-def paired_differences(table: pd.DataFrame, reference: str) -> Figure:
-    others = table[table["variant"] != reference]
+def paired_differences(table: pd.DataFrame, reference: Strategy) -> Figure:
+    others = table[table["variant"] != reference.name]
     dots = _dots(_floats(others["lead"]), _floats(others["interval"]), "lead", {"color": ACCENT})
     reach = 1.1 * np.nanmax([0.02, *(others["lead"].abs() + others["interval"].fillna(0))])
-    x_axis = axis(f"{literal(reference)} minus each", range=[-reach, reach])
-    return figure([dots], xaxis=x_axis, yaxis=_variant_axis(others), shapes=[rule("x", 0, color=INK)])
+    x_axis = axis(f"{escaped(reference.title)} minus each", range=[-reach, reach])
+    return figure([dots], xaxis=x_axis, yaxis=_variant_axis(others), shapes=[guide_line("x", 0, color=INK)])
 
 
-def strategy_bars(cells: pd.DataFrame, metric: str) -> Figure:
+def strategy_bars(fits: pd.DataFrame, metric: str) -> Figure:
     """The paper's Figure 3: a group of bars per dataset."""
-    table, datasets = mean_over_folds(cells, ["variant", "dataset"], metric), cells["dataset"].unique().tolist()
+    table, datasets = mean_over_folds(fits, ["variant", "dataset"], metric), fits["dataset"].unique().tolist()
     traces = []
-    for index, variant in enumerate(cells["variant"].unique()):
-        own = table[table["variant"] == variant]
+    for index, (variant, title) in enumerate(titles_of(fits, "variant").items()):
+        part = table[table["variant"] == variant]
         marker = {"color": class_marker(index)["color"], "pattern": {"shape": ("", "/", ".", "x", "\\")[index % 5]}}
         bars = {
             "type": "bar",
-            "name": literal(variant),
-            "x": [datasets.index(name) for name in own["dataset"]],
+            "name": escaped(title),
+            "x": [datasets.index(name) for name in part["dataset"]],
             "marker": marker,
         }
-        traces.append(bars | {"y": _floats(own["mean"]), "error_y": {"type": "data", "array": _floats(own["error"])}})
+        traces.append(bars | {"y": _floats(part["mean"]), "error_y": {"type": "data", "array": _floats(part["error"])}})
     return figure(traces, xaxis=name_axis(datasets), yaxis=axis(METRICS[metric].title))

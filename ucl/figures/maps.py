@@ -8,6 +8,7 @@ from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.record import UNKNOWN
 from ucl.embedding.layouts import places_of_groups
 from ucl.figures.canvas import Canvas
+from ucl.figures.events import EventKind
 from ucl.figures.style import (
     FAINT,
     INK,
@@ -20,10 +21,11 @@ from ucl.figures.style import (
     Trace,
     class_marker,
     colour_bar,
+    escaped,
     short,
 )
 from ucl.stages.prototypes import ClassPrototypes
-from ucl.stages.regions import Region
+from ucl.stages.regions import Region, is_unpartitioned
 
 _MOST_LEGEND_CLASSES = 5
 _MOST_NAMED_CLASSES = 30
@@ -59,7 +61,7 @@ def confidence_map(
             )
             - 1
         )
-        points["meta"] = {"event": "sample", "rounds": rounds, "frames": list(history[rounds]), "sizes": sizes}
+        points["meta"] = {"event": EventKind.SAMPLE, "rounds": rounds, "frames": list(history[rounds]), "sizes": sizes}
     return canvas.figure([_backdrop(canvas, np.flatnonzero(~is_candidate), "not a candidate"), points])
 
 
@@ -67,7 +69,8 @@ def _region_traces(canvas: Canvas, regions: IntArray, scale: float = 1, opacity:
     traces: dict[Region, Trace] = {}
     for region, mark in REGION_MARKS.items():
         rows = np.flatnonzero(regions == region)
-        if (region == Region.ALL) == (regions[0] == Region.ALL):
+        # A partition's legend lists P, U and N even where one is empty.
+        if (region == Region.ALL) == is_unpartitioned(regions):
             size = canvas.point_size * scale * (0.7 if region in (Region.NEGATIVE, Region.ALL) else 1.25)
             marker = {"color": mark.colour, "symbol": mark.symbol, "size": size, "opacity": opacity}
             traces[region] = canvas.scatter(
@@ -81,7 +84,11 @@ def partition_map(canvas: Canvas, regions: IntArray, confidence: FloatArray | No
     traces = _region_traces(canvas, regions)
     if confidence is not None:
         for region, trace in traces.items():
-            trace["meta"] |= {"region": REGION_MARKS[region].letter, "confidence": confidence[trace["customdata"]]}
+            trace["meta"] |= {
+                "region": region.name,
+                "letter": REGION_MARKS[region].letter,
+                "confidence": confidence[trace["customdata"]],
+            }
     return canvas.figure(list(traces.values()))
 
 
@@ -91,27 +98,28 @@ def prototype_map(canvas: Canvas, regions: IntArray, prototypes: ClassPrototypes
     members, kinds = prototypes.members, prototypes.regions
     places, sizes = places_of_groups(canvas.points, members), np.array([len(rows) for rows in members])
     for region, mark in REGION_MARKS.items():
-        own = np.flatnonzero(kinds == region)
-        if len(own):
+        chosen = np.flatnonzero(kinds == region)
+        if len(chosen):
             is_weighted = region == Region.UNCERTAIN
             marker = {
                 "color": mark.colour,
                 "symbol": mark.symbol,
-                "size": 7 + 12 * np.sqrt(sizes[own] / sizes.max()) * min(1, 8 / np.sqrt(len(sizes))),
+                "size": 7 + 12 * np.sqrt(sizes[chosen] / sizes.max()) * min(1, 8 / np.sqrt(len(sizes))),
                 "opacity": 0.12 + 0.88 * alpha if is_weighted else 0.95,
                 "line": {"color": INK, "width": 1},
             }
-            name = f"{mark.letter} {len(own):,}" + (f", α {alpha:g}" if is_weighted else "")
+            name = f"{mark.letter} {len(chosen):,}" + (f", α {alpha:g}" if is_weighted else "")
             traces.append(
-                canvas.scatter(places[own], name, {}, legendrank=-len(traces))
+                canvas.scatter(places[chosen], name, {}, legendrank=-len(traces))
                 | {
                     "marker": marker,
-                    "customdata": own,
+                    "customdata": chosen,
                     "text": [
-                        f"{mark.title} prototype of {size:,} row{'s' * (size != 1)}" for size in sizes[own].tolist()
+                        f"{mark.title} prototype of {size:,} {'row' if size == 1 else 'rows'}"
+                        for size in sizes[chosen].tolist()
                     ],
                     "hovertemplate": "%{text}<extra></extra>",
-                    "meta": {"event": "prototype"},
+                    "meta": {"event": EventKind.PROTOTYPE},
                 }
             )
     return canvas.figure(traces)
@@ -158,6 +166,7 @@ def outcome_map(canvas: Canvas, good: dict[str, BoolArray], bad: dict[str, BoolA
     for sets, colour, symbol in ((good, RIGHT, "circle"), (bad, WRONG, "x")):
         marker = {"color": colour, "symbol": symbol, "size": 1.2 * canvas.point_size}
         traces += [
-            canvas.scatter(np.flatnonzero(rows), f"{name} ({rows.sum():,})", marker) for name, rows in sets.items()
+            canvas.scatter(np.flatnonzero(rows), f"{escaped(name)} ({rows.sum():,})", marker)
+            for name, rows in sets.items()
         ]
     return canvas.figure(traces)

@@ -59,13 +59,13 @@ def class_marker(index: int) -> dict[str, Any]:
     return {"color": _CLASS_COLOURS[index % len(_CLASS_COLOURS)], "symbol": _CLASS_SYMBOLS[index % len(_CLASS_SYMBOLS)]}
 
 
-def literal(text: str) -> str:
+def escaped(text: str) -> str:
     """Plotly reads tags in any text, and would draw a class called <b>x</b> in bold."""
     return html.escape(text, quote=False)
 
 
 def short(text: str, length: int = 24) -> str:
-    return literal(text if len(text) <= length else text[: length - 1] + "…")
+    return escaped(text if len(text) <= length else text[: length - 1] + "…")
 
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:
@@ -74,7 +74,10 @@ def axis(title: str = "", **options: Any) -> dict[str, Any]:
 
 
 def name_axis(names: list[str] | tuple[str, ...], title: str = "", **options: Any) -> dict[str, Any]:
-    """Names at 0, 1, 2…; as categories, Plotly would take "3" for a number. Past 40, hover tells them instead."""
+    """Ticks at 0, 1, 2… labelled with the names, since Plotly would take a category "3" for a number.
+
+    More than 40 are not drawn.
+    """
     ticks = {"tickvals": list(range(len(names))), "ticktext": [short(name) for name in names]}
     return axis(title, showgrid=False, showticklabels=len(names) <= 40, **ticks) | options
 
@@ -83,7 +86,7 @@ def downwards(count: int) -> list[float]:
     return [count - 0.5, -0.5]
 
 
-def rule(orientation: str, at: float, **line: Any) -> dict[str, Any]:
+def guide_line(orientation: str, at: float, **line: Any) -> dict[str, Any]:
     """A line across the whole plot at x or y = `at`."""
     other = "y" if orientation == "x" else "x"
     ends = {f"{orientation}0": at, f"{orientation}1": at, f"{other}0": 0, f"{other}1": 1, f"{other}ref": "paper"}

@@ -14,11 +14,12 @@ from ucl._runtime.context import Cancelled, checkpoint, working_with
 T = TypeVar("T")
 
 CACHE = StageCache(768 * 2**20)
-"""Shared by all visitors. Its keys are digests of content, so nobody can reach data that they don't have."""
+"""Shared by all visitors. A key is a digest of the content, so only someone who has the data can find its results."""
 
-# A step holds the turn, and waits for pages, at most this long; so neither a long fit nor a busy class starves others.
+# Seconds. A step gives up its turn after this long, so that a long fit can't starve other jobs. It also waits no longer
+# than this for pages to be drawn, so that a busy class can't starve it.
 _PATIENCE = 1.0
-# The browser is usually on the same machine, and needs the cores to paint the move that started a job.
+# Seconds that a new job waits. The browser is usually on the same machine, and needs the cores to paint the move first.
 _HEAD_START = 0.25
 _turn = threading.Semaphore()
 _quiet = threading.Condition()
@@ -41,14 +42,15 @@ def drawing_page() -> Iterator[None]:
 class Job(Generic[T]):
     """Collects what `steps` yields. Pages read `results` while it grows."""
 
-    def __init__(self, signature: Hashable, steps: Iterator[T], total: int, outlives_moves: bool) -> None:
-        self.signature, self.total, self.outlives_moves = signature, total, outlives_moves
+    def __init__(self, name: str, signature: Hashable, steps: Iterator[T], total: int, outlives_moves: bool) -> None:
+        self.name, self.signature, self.total, self.outlives_moves = name, signature, total, outlives_moves
         self.results: list[T] = []
         self.progress: tuple[str, float] = ("", 0.0)
         self.error = ""
         self.is_finished = self.is_cancelled = False
         self._steps: Iterator[T] = steps
         self._held_turn: list[float] = []
+        """When the turn was taken, while it is held. A list, since `pop` is atomic."""
 
     @property
     def is_running(self) -> bool:
@@ -59,7 +61,8 @@ class Job(Generic[T]):
         return self.is_finished and not (self.is_cancelled or self.error)
 
     def cancel(self) -> None:
-        self.is_cancelled = not self.is_finished or self.is_cancelled
+        if not self.is_finished:
+            self.is_cancelled = True
 
     def run(self, takes_turns: bool = True) -> None:
         try:
@@ -97,7 +100,7 @@ class Job(Generic[T]):
 
     def _give_up_turn(self) -> None:
         try:
-            self._held_turn.pop()  # atomic, so only one of a fit's threads releases
+            self._held_turn.pop()  # only one of a fit's threads succeeds
         except IndexError:
             return
         _turn.release()
@@ -134,9 +137,10 @@ class JobBoard:
         """The job with this signature, started in place of any other of that name. A ready one is run at once."""
         job = self.find(name, signature)
         if job is None:
-            checkpoint(name)  # a page that a newer move has superseded must not replace that move's job
+            # This raises if a newer move has overtaken the page being drawn, which must not replace that move's job.
+            checkpoint(name)
             self.forget(name)
-            job = self._jobs[name] = Job(signature, steps(), total, outlives_moves)
+            job = self._jobs[name] = Job(name, signature, steps(), total, outlives_moves)
             if is_ready():
                 job.run(takes_turns=False)
             else:
@@ -148,9 +152,9 @@ class JobBoard:
             job.cancel()
 
     def discard(self, job: Job[Any]) -> None:
-        """So that the next `ensure` starts it again; the cells that it finished are still in the cache."""
-        for name in [name for name, own in self._jobs.items() if own is job]:
-            self.forget(name)
+        """Let the next `ensure` start it again. The fits that it finished are still in the cache."""
+        if self._jobs.get(job.name) is job:
+            self.forget(job.name)
 
     def cancel_stale(self) -> None:
         for job in [job for job in self._jobs.values() if job.is_running and not job.outlives_moves]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import streamlit as st
 
-from ucl.dashboard.state.page_context import Visit
+from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import change, session
 from ucl.dashboard.widgets import progress, text
-from ucl.experiments.setup.methods import describe_seconds, estimate_seconds
+from ucl.experiments.setup.costs import describe_seconds, estimate_seconds
 from ucl.experiments.setup.preparation import is_too_large_to_be_live
 from ucl.experiments.trials.trial import Trial
 
@@ -22,11 +22,11 @@ _STAGE_SPANS = {
 }
 
 
-def admit(visit: Visit) -> Visit | None:
-    """The visit to draw; None while its full fit is still running."""
-    trial = visit.trial
+def once_fitted(context: PageContext) -> PageContext | None:
+    """The context to draw, under a banner if its data is large; None while the fit of all rows is still running."""
+    trial = context.trial
     if not is_too_large_to_be_live(trial.source):
-        return visit
+        return context
     n_rows, duration = len(trial.source.X), describe_seconds(2 * estimate_seconds(trial.settings, trial.source))
     if trial.settings.subsample:
         _banner(
@@ -34,7 +34,7 @@ def admit(visit: Visit) -> Visit | None:
             f"{n_rows:,} rows, and every figure is for those alone.",
             f"Fit all rows ({duration})",
         )
-        return visit
+        return context
 
     def steps() -> Iterator[Trial]:
         yield trial.computed()
@@ -44,7 +44,7 @@ def admit(visit: Visit) -> Visit | None:
     job = progress.start("full fit", (trial.key, trial.settings), steps, 2)
     if job.is_complete:
         _banner(f"All {n_rows:,} rows. A move refits them, which takes up to {duration}.", "Back to the subsample")
-        return Visit(job.results[0])
+        return PageContext(job.results[0])
 
     stage, fraction = job.progress
     start, end = _STAGE_SPANS.get(stage, (0, 0))

@@ -9,7 +9,7 @@ from ucl._runtime.context import Cancelled, working_with
 from ucl.dashboard.background.jobs import CACHE, drawing_page
 from ucl.dashboard.background.ticker import Ticker
 from ucl.dashboard.frame import header, large_data, sidebar
-from ucl.dashboard.state.page_context import Visit
+from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import Session, read_address, session, write_address
 from ucl.dashboard.views import sources
 from ucl.dashboard.views.selection import show_selection
@@ -27,19 +27,19 @@ def run(page: Any) -> None:
     st.logo(_asset("logo.svg"))
     read_address()
     write_address()
-    own = session()
-    ticker = own.ticker = Ticker()
+    visitor = session()
+    ticker = visitor.ticker = Ticker()
 
     def stop_if_superseded(*_: object) -> None:
-        if own.ticker is not ticker:
+        if visitor.ticker is not ticker:
             raise Cancelled
 
     try:
         with drawing_page(), working_with(CACHE, stop_if_superseded):
-            _send_styles(own)
+            _send_styles(visitor)
             hidden = st.container(key="hidden")
-            _draw(page, own)
-        own.memory["drawn"] = own.settings
+            _draw(page, visitor)
+        visitor.drawn_settings = visitor.settings
         with hidden:
             ticker.start()
     except Cancelled:
@@ -51,37 +51,37 @@ def _asset(name: str) -> str:
     return (ASSETS / name).read_text(encoding="utf-8")
 
 
-def _send_styles(own: Session) -> None:
-    st.html(f"<style>{_asset('style.css')}{_asset('large.css') if own.view.large else ''}</style>")
-    has_moved = own.memory.get("drawn") != own.settings
+def _send_styles(visitor: Session) -> None:
+    st.html(f"<style>{_asset('style.css')}{_asset('large.css') if visitor.view.large else ''}</style>")
+    has_moved = visitor.drawn_settings != visitor.settings
     st.html(f"<style>{_asset('moved.css') if has_moved else '/* settled */'}</style>")
 
 
-def _draw(page: Any, own: Session) -> None:
-    visit, problem = None, ""
+def _draw(page: Any, visitor: Session) -> None:
+    context, problem = None, ""
     try:
-        if sources.is_at_hand(own.settings.dataset):
-            visit = Visit(Trial(sources.load(own.settings), own.settings))
+        if sources.is_at_hand(visitor.settings.dataset):
+            context = PageContext(Trial(sources.load(visitor.settings), visitor.settings))
     except DatasetError as error:
         problem = str(error)
-    own.memory["source"] = visit.trial.source if visit else None
-    sidebar.show(visit)
-    header.show(page.title, None if page.url_path == "lift" else visit)
-    # One container whatever it holds, so that the page below keeps its place and nothing is redrawn from scratch.
+    visitor.source = context.trial.source if context else None
+    sidebar.show(context)
+    header.show(page.title, None if page.url_path == "lift" else context)
+    # Streamlit knows elements by their position. With the notices in one container, the page below keeps its own.
     with st.container(key="notices"):
-        for notice in own.notices:
+        for notice in visitor.notices:
             text.notice(notice, "warning")
         if problem:
             text.notice(problem, "error")
         elif page.url_path == "lift":
-            visit = None
-        elif visit is None:
-            sources.offer_download(own.settings.dataset)
+            context = None
+        elif context is None:
+            sources.offer_download(visitor.settings.dataset)
         else:
-            visit = large_data.admit(visit)
-    own.memory["visit"] = visit
+            context = large_data.once_fitted(context)
+    visitor.context = context
     with st.container(key=f"page-{page.url_path or 'overview'}"):
-        if visit is not None or page.url_path in _INDEPENDENT_PAGES:
+        if context is not None or page.url_path in _INDEPENDENT_PAGES:
             page.run()
-    if visit is not None:
-        show_selection(visit)
+    if context is not None:
+        show_selection(context)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ucl._parameters import MODEL_PARAMETERS
 from ucl.dashboard.state.address import DATASETS
-from ucl.dashboard.state.page_context import Visit
+from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import change, session
 from ucl.dashboard.views import sources
 from ucl.dashboard.views.pins import pin_current
@@ -15,11 +15,11 @@ from ucl.experiments.setup.settings import UPLOAD, Settings
 _RESET = (*MODEL_PARAMETERS, "method", "partition", "clustering", "classifier", "solver", "blend", "cooccurrence")
 
 
-def show(visit: Visit | None) -> None:
+def show(context: PageContext | None) -> None:
     with st.sidebar:
         _dataset_select()
-        names = dict(enumerate(visit.data.class_names)) if visit else {}
-        focus = controls.field("focus", "sidebar")._replace(value=visit.focus if visit else None)
+        names = dict(enumerate(context.data.class_names)) if context else {}
+        focus = controls.field("focus", "sidebar")._replace(value=context.focus if context else None)
         controls.select("Class in focus", names, focus, disabled=not names)
         for name in MODEL_PARAMETERS:
             controls.slider(name, "sidebar")
@@ -28,12 +28,13 @@ def show(visit: Visit | None) -> None:
         ):
             controls.choice(LIVE_METHOD, "sidebar", label_visibility="collapsed")
             st.button("Reset", type="tertiary", on_click=_reset)
-            st.button("Pin run", type="tertiary", on_click=pin_current, disabled=not visit)
+            st.button("Pin run", type="tertiary", on_click=pin_current, disabled=not context)
 
 
 def _dataset_select() -> None:
-    names = [UPLOAD] * (session().upload is not None) + DATASETS
-    titles = {name: sources.title_of(name) + " (your file)" * (name == UPLOAD) for name in names}
+    titles = {name: sources.title_of(name) for name in DATASETS}
+    if session().upload is not None:
+        titles = {UPLOAD: f"{sources.title_of(UPLOAD)} (your file)"} | titles
     binding = controls.field("dataset", "sidebar")._replace(report=lambda new: change(dataset=new, subsample=True))
     controls.select("Dataset", titles, binding)
 

@@ -10,15 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from ucl._parameters import (
+    CLUSTERING,
+    PREPROCESSING,
     SLIDERS,
+    SOLVER,
 )
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.setup.methods import LIVE_METHOD
+from ucl.experiments.setup.methods import CLASSIFIER, LIVE_METHOD, METHODS
 from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.metrics import METRICS, Metrics, mean_metrics
 from ucl.experiments.trials.trial import Trial
 from ucl.paths import ASSETS
+from ucl.stages.strategies import as_strategy
 
 LESSONS = ASSETS / "lessons"
 PICTURES = (
@@ -40,8 +44,8 @@ class LessonError(ValueError):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Story:
-    """Text whose numbers, such as {case.accuracy}, are measured on named cases; and its claims about them."""
+class MeasuredText:
+    """A text whose numbers, such as {case.accuracy}, are measured on named cases. The tests check its claims."""
 
     title: str
     text: str
@@ -51,7 +55,7 @@ class Story:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Lesson(Story):
+class Lesson(MeasuredText):
     slug: str
     picture: str
     controls: tuple[str, ...]
@@ -67,9 +71,9 @@ class Lesson(Story):
 Facts = Mapping[str, Metrics]
 
 
-def measure(story: Story) -> Iterator[tuple[str, Metrics]]:
+def measure(measured: MeasuredText) -> Iterator[tuple[str, Metrics]]:
     """Each case's metrics, averaged over its folds."""
-    for name, settings in story.cases.items():
+    for name, settings in measured.cases.items():
         trial = Trial(load_built_in(settings), settings)
         folds = [trial.fold(fold).metrics for fold in range(len(trial.folds))]
         yield name, mean_metrics(folds)
@@ -93,9 +97,19 @@ def holds(claim: str, facts: Facts) -> bool:
     return {">": operator.gt, "<": operator.lt}[relation](facts[case].value_of(metric), bound)
 
 
-def _story_fields(table: dict[str, Any], texts: str) -> dict[str, Any]:
+def _check_choices(settings: Settings) -> None:
+    as_strategy(settings.partition)
+    for choice in (PREPROCESSING, CLUSTERING, CLASSIFIER, SOLVER):
+        choice.checked(getattr(settings, choice.name))
+    if settings.method not in METHODS:
+        raise ValueError(f"method must be one of {', '.join(METHODS)}")
+
+
+def _measured_fields(table: dict[str, Any], texts: str) -> dict[str, Any]:
     settings = Settings(n_folds=5).with_changes(**table.pop("settings", {}))
     cases = {name: settings.with_changes(**changes) for name, changes in table.pop("cases", {}).items()}
+    for chosen in (settings, *cases.values()):
+        _check_choices(chosen)
     claims = tuple(table.pop("claims", ()))
     for case, metric in _FACT.findall(texts) + re.findall(r"([a-z_]\w*)\.(\w+)", " ".join(claims)):
         if case not in cases or metric not in METRICS:
@@ -109,7 +123,7 @@ def read_lesson(path: Path) -> Lesson:
     try:
         _, front, body = path.read_text(encoding="utf-8-sig").split("+++", 2)
         text, reveal = body.split("<!-- reveal -->")
-        table = _story_fields(tomllib.loads(front), body)
+        table = _measured_fields(tomllib.loads(front), body)
         lesson = Lesson(slug=re.sub(r"^\d+-", "", path.stem), text=text.strip(), reveal=reveal.strip(), **table)
         if (
             lesson.picture not in PICTURES
@@ -146,6 +160,6 @@ def find_lesson(slug: str) -> Lesson | None:
 
 
 @cache
-def scenarios() -> list[Story]:
+def scenarios() -> list[MeasuredText]:
     tables = tomllib.loads((ASSETS / "scenarios.toml").read_text(encoding="utf-8"))["scenario"]
-    return [Story(**_story_fields(table, "")) for table in tables]
+    return [MeasuredText(**_measured_fields(table, "")) for table in tables]

@@ -8,7 +8,8 @@ import numpy as np
 from ucl._numerics.arrays import FloatArray
 from ucl._runtime.context import cached
 from ucl._runtime.lazy import lazy
-from ucl.dashboard.state.session import Group, session
+from ucl.dashboard.state.records import Group
+from ucl.dashboard.state.session import session
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.downloads import cache_directory
 from ucl.datasets.record import Dataset, content_key
@@ -31,14 +32,12 @@ def lay_out(data: Dataset, X: FloatArray, preprocessing: str, is_private: bool) 
 
 
 def canvas_for(data: Dataset, layout: Layout) -> Canvas:
-    caption = {"data": "2-D data, as it is", "UMAP": "UMAP"}.get(
-        layout.kind, "PCA" + " until UMAP is ready" * layout.is_pending
-    )
+    caption = f"{layout.title} until UMAP is ready" if layout.is_pending else layout.title
     return Canvas(layout.points, layout.key, caption, cached(("hover", content_key(data)), lambda: describe_rows(data)))
 
 
 @dataclass
-class Visit:
+class PageContext:
     trial: Trial
 
     @property
@@ -81,10 +80,8 @@ class Visit:
         return canvas
 
 
-def current() -> Visit:
-    return session().memory["visit"]
-
-
-def current_if_any() -> Visit | None:
-    """For the pages that also run while the chosen dataset can't be shown."""
-    return session().memory["visit"]
+def current() -> PageContext:
+    """For the pages that are drawn only while the chosen dataset can be shown."""
+    context = session().context
+    assert context is not None
+    return context

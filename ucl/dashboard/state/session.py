@@ -1,33 +1,31 @@
 """One visitor's state. Widgets and charts call `change`; the URL and every page follow from the result."""
 
+from collections.abc import Hashable
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from ucl._numerics.arrays import IntArray
 from ucl.dashboard.background.jobs import JobBoard
 from ucl.dashboard.background.ticker import Ticker
 from ucl.dashboard.lessons import course
 from ucl.dashboard.state import address
 from ucl.dashboard.state.address import View
+from ucl.dashboard.state.records import (
+    Group,
+    LessonProgress,
+    OfferedFile,
+    OpenedResults,
+    Pin,
+    Selectors,
+    ShownScore,
+    Upload,
+)
 from ucl.datasets.record import Dataset
 from ucl.experiments.setup.settings import UPLOAD, Settings
 
-
-@dataclass(frozen=True, eq=False)
-class Group:
-    """Rows picked by a lasso, a prototype or a confusion cell."""
-
-    title: str
-    rows: IntArray
-
-
-@dataclass(frozen=True)
-class Upload:
-    data: Dataset
-    options: dict[str, Any]
-    """The arguments that `read_dataset` was given."""
+if TYPE_CHECKING:
+    from ucl.dashboard.state.page_context import PageContext
 
 
 @dataclass
@@ -35,15 +33,30 @@ class Session:
     settings: Settings = field(default_factory=Settings)
     view: View = field(default_factory=View)
     group: Group | None = None
-    upload: Upload | None = None
     notices: list[str] = field(default_factory=list)
     """Shown until the settings next change."""
-    jobs: JobBoard = field(default_factory=JobBoard)
-    memory: dict[str, Any] = field(default_factory=dict)
-    """What pages keep while the visitor is elsewhere; Streamlit forgets the widgets that it does not draw."""
     query: dict[str, str] | None = None
+    """The address as last read or written."""
+
+    upload: Upload | None = None
+    multi_label_upload: Dataset | None = None
+    offered_file: OfferedFile | None = None
+    opened_results: OpenedResults | None = None
+    results_error: str = ""
+    pins: list[Pin] = field(default_factory=list)
+    lessons: LessonProgress = field(default_factory=LessonProgress)
+    selectors: Selectors = field(default_factory=Selectors)
+
+    jobs: JobBoard = field(default_factory=JobBoard)
+    approved: dict[str, Hashable] = field(default_factory=dict)
+    """For each costly job, the signature under which the visitor let it run."""
+
+    # These are set by every drawing of the page.
     ticker: Ticker = field(default_factory=Ticker)
-    """Replaced by every drawing of the page."""
+    source: Dataset | None = None
+    context: "PageContext | None" = None
+    drawn_settings: Settings | None = None
+    shown_scores: dict[str, ShownScore] = field(default_factory=dict)
 
 
 def session() -> Session:
@@ -54,23 +67,23 @@ def session() -> Session:
 
 def change(**changes: Any) -> None:
     """Change fields of the settings or of the view."""
-    own = session()
-    looks = {name: changes.pop(name) for name in asdict(own.view) if name in changes}
+    visitor = session()
+    view_changes = {name: changes.pop(name) for name in asdict(visitor.view) if name in changes}
     if changes:
-        adopt(own.settings.with_changes(**changes))
-    own.view = replace(own.view, **looks)
+        adopt(visitor.settings.with_changes(**changes))
+    visitor.view = replace(visitor.view, **view_changes)
 
 
 def adopt(settings: Settings, notice: str = "") -> None:
-    own = session()
-    if (settings.dataset, settings.subsample) != (own.settings.dataset, own.settings.subsample):
+    visitor = session()
+    if (settings.dataset, settings.subsample) != (visitor.settings.dataset, visitor.settings.subsample):
         forget_selection()
-    if settings != own.settings:
-        own.jobs.cancel_stale()
-    own.settings, own.notices = settings, [notice] if notice else []
+    if settings != visitor.settings:
+        visitor.jobs.cancel_stale()
+    visitor.settings, visitor.notices = settings, [notice] if notice else []
 
 
-def set_up(settings: Settings, notice: str = "") -> None:
+def adopt_for_teaching(settings: Settings, notice: str = "") -> None:
     """Adopt a lesson's or a scenario's settings. Whether true labels show is still the visitor's choice."""
     adopt(settings.with_changes(truth=session().settings.truth), notice)
 
@@ -87,24 +100,24 @@ def forget_selection() -> None:
 
 def read_address() -> None:
     """Take the state from the URL on arrival and on Back. Changing page empties the query, and changes nothing."""
-    own, query = session(), st.query_params.to_dict()
-    if not query or query == own.query:
+    visitor, query = session(), st.query_params.to_dict()
+    if not query or query == visitor.query:
         return
     # A bare link to a lesson brings the lesson's own settings.
     lesson = None if "v" in query else course.find_lesson(query.get("lesson", ""))
     settings, view, notices = address.from_query(query, lesson.settings if lesson else Settings())
-    if settings.dataset == UPLOAD and own.upload is None:
+    if settings.dataset == UPLOAD and visitor.upload is None:
         settings, view = settings.with_changes(dataset=Settings.dataset), View()
         notices.append(
             "This link was made with an uploaded file, which a link can't carry. Its settings are shown on the default "
             "dataset; upload the file on the Data page to see the same results."
         )
     adopt(settings)
-    own.view, own.notices, own.query = view, notices, query
+    visitor.view, visitor.notices, visitor.query = view, notices, query
 
 
 def write_address() -> None:
-    own = session()
-    own.query = address.to_query(own.settings, own.view)
-    if st.query_params.to_dict() != own.query:
-        st.query_params.from_dict(own.query)
+    visitor = session()
+    visitor.query = address.to_query(visitor.settings, visitor.view)
+    if st.query_params.to_dict() != visitor.query:
+        st.query_params.from_dict(visitor.query)

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from ucl._parameters import TAU_HIGH, TAU_LOW
-from ucl.dashboard.state.page_context import Visit
+from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.widgets import text
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.trial import Trial
@@ -16,9 +16,11 @@ from ucl.stages.regions import Region
 from ucl.stages.strategies import as_strategy, cuts_of
 
 
-def show(visit: Visit, row: int, label: int) -> None:
-    text.heading("The equations with this row's numbers", f"i is this row, and j is “{visit.data.class_names[label]}”")
-    for number, (title, formula) in enumerate(worked_equations(visit.trial, row, label), start=1):
+def show(context: PageContext, row: int, label: int) -> None:
+    text.heading(
+        "The equations with this row's numbers", f"i is this row, and j is “{context.data.class_names[label]}”"
+    )
+    for number, (title, formula) in enumerate(worked_equations(context.trial, row, label), start=1):
         left, right = st.columns([1, 4], vertical_alignment="center")
         with left:
             text.caption(f"Eq. {number} · {title}")

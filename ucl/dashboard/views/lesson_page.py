@@ -5,8 +5,8 @@ import streamlit as st
 
 from ucl.dashboard.lessons import course
 from ucl.dashboard.lessons.course import Lesson
-from ucl.dashboard.state.page_context import Visit
-from ucl.dashboard.state.session import adopt, change, session, set_up
+from ucl.dashboard.state.page_context import PageContext
+from ucl.dashboard.state.session import adopt, adopt_for_teaching, change, session
 from ucl.dashboard.views import pipeline, scores
 from ucl.dashboard.widgets import controls, progress, text
 from ucl.dashboard.widgets.chart import chart
@@ -18,33 +18,47 @@ from ucl.figures.experiments import fold_strip
 _HEIGHT = 370
 
 
+def show(context: PageContext) -> None:
+    lessons, problems = course.read_lessons()
+    slug = session().view.lesson
+    lesson = next((lesson for lesson in lessons if lesson.slug == slug), None)
+    if lesson is not None:
+        _show_lesson(context, lesson, lessons)
+        return
+    if slug:
+        problems.append(f"There is no lesson called {slug!r}. Choose one below.")
+    for problem in problems:
+        text.notice(problem, "error")
+    _show_index(lessons)
+
+
 def _start(lesson: Lesson) -> None:
-    own = session()
-    if not own.view.lesson:
-        own.memory["before lessons"] = own.settings
-    set_up(lesson.settings)
+    visitor = session()
+    if not visitor.view.lesson:
+        visitor.lessons.settings_before = visitor.settings
+    adopt_for_teaching(lesson.settings)
     change(lesson=lesson.slug, focus=None, sample=None)
 
 
 def _leave() -> None:
-    adopt(session().memory.pop("before lessons", session().settings))
+    visitor = session()
+    adopt(visitor.lessons.settings_before or visitor.settings)
+    visitor.lessons.settings_before = None
     change(lesson="")
 
 
-def show_index(lessons: list[Lesson]) -> None:
+def _show_index(lessons: list[Lesson]) -> None:
     text.paragraph(
         "A few minutes each, on the live model; no background is needed. A lesson sets up its own data, and your "
         "settings return when you come back to this list."
     )
     for number, lesson in enumerate(lessons, start=1):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
-            text.heading(
-                f"{number}. {lesson.title}", "✓ answered" if session().memory.get(f"revealed {lesson.slug}") else ""
-            )
+            text.heading(f"{number}. {lesson.title}", "✓ answered" if lesson.slug in session().lessons.revealed else "")
             st.button("Start", key=f"start-{lesson.slug}", on_click=_start, args=(lesson,))
 
 
-def show_lesson(visit: Visit, lesson: Lesson, lessons: list[Lesson]) -> None:
+def _show_lesson(context: PageContext, lesson: Lesson, lessons: list[Lesson]) -> None:
     position = lessons.index(lesson)
     job = progress.start(
         "lesson", repr(lesson.cases), lambda: course.measure(lesson), len(lesson.cases), outlives_moves=True
@@ -65,50 +79,51 @@ def show_lesson(visit: Visit, lesson: Lesson, lessons: list[Lesson]) -> None:
                 st.button("Next lesson", on_click=_start, args=(lessons[position + 1],))
             st.button("All lessons", type="tertiary", on_click=_leave)
     with picture:
-        if visit.trial.settings.dataset != lesson.settings.dataset:
+        if context.trial.settings.dataset != lesson.settings.dataset:
             text.notice("The text is about the lesson's own data, and the picture shows yours.", "warning")
             st.button("Back to the lesson's data", on_click=_start, args=(lesson,))
-        _show_picture(visit, lesson.picture)
+        _show_picture(context, lesson.picture)
         *columns, figure = st.columns(len(lesson.controls) + 1, vertical_alignment="center")
         for column, name in zip(columns, lesson.controls, strict=True):
             with column:
                 _show_control(name)
         with figure:
-            _show_watched(_rival(visit.trial) if lesson.picture == "comparison" else visit.trial, lesson.watch)
+            _show_watched(_rival(context.trial) if lesson.picture == "comparison" else context.trial, lesson.watch)
 
 
 def _reveal(lesson: Lesson) -> None:
-    session().memory[f"revealed {lesson.slug}"] = True
+    session().lessons.revealed.add(lesson.slug)
     if lesson.shows:
-        set_up(lesson.cases[lesson.shows])
+        adopt_for_teaching(lesson.cases[lesson.shows])
 
 
 def _ask(lesson: Lesson) -> bool:
-    memory, key = session().memory, f"revealed {lesson.slug}"
-    is_revealed = memory.get(key, False)
+    """Show the question, and return whether its answer has been revealed."""
+    is_revealed = lesson.slug in session().lessons.revealed
     st.markdown(f"**Predict:** {lesson.question}")
-    binding = controls.remembered(f"guess-{lesson.slug}")
+    binding = controls.entry(session().lessons.guesses, lesson.slug, "guess")
     guess = controls.radio(
         "Your prediction", lesson.options, binding, disabled=is_revealed, label_visibility="collapsed"
     )
-    if is_revealed:
-        right = lesson.options[lesson.answer - 1]
-        text.notice(
-            f"✓ Right: {right}" if guess == right else f"{'✗ Not quite. ' * (guess is not None)}The answer: {right}",
-            "verdict",
-        )
-    else:
+    answer = lesson.options[lesson.answer - 1]
+    if not is_revealed:
         st.button("Reveal", type="primary", on_click=_reveal, args=(lesson,))
+    elif guess is None:
+        text.notice(f"The answer: {answer}", "verdict")
+    elif guess == lesson.answer - 1:
+        text.notice(f"✓ Right: {answer}", "verdict")
+    else:
+        text.notice(f"✗ Not quite. The answer: {answer}", "verdict")
     return is_revealed
 
 
-def _show_picture(visit: Visit, name: str) -> None:
+def _show_picture(context: PageContext, name: str) -> None:
     if name == "propagation":
-        pipeline.confidences(visit, _HEIGHT - 40, is_playable=True)
-    elif name == "decisions" and visit.data.X.shape[1] == 2:
-        pipeline.decisions(visit, _HEIGHT - 30)
+        pipeline.confidences(context, _HEIGHT - 40, is_playable=True)
+    elif name == "decisions" and context.data.X.shape[1] == 2:
+        pipeline.decisions(context, _HEIGHT - 30)
     elif name == "comparison":
-        _show_comparison(visit.trial)
+        _show_comparison(context.trial)
     else:
         pictures = {
             "candidates": pipeline.candidate_sets,
@@ -116,7 +131,7 @@ def _show_picture(visit: Visit, name: str) -> None:
             "prototypes": pipeline.prototypes,
             "features": pipeline.feature_space,
         }
-        pictures.get(name, pipeline.top_candidates)(visit, _HEIGHT)
+        pictures.get(name, pipeline.top_candidates)(context, _HEIGHT)
 
 
 def _rival(trial: Trial) -> Trial:
@@ -125,11 +140,11 @@ def _rival(trial: Trial) -> Trial:
 
 def _show_comparison(trial: Trial) -> None:
     """UCL keeps its usual preprocessing, and the control sets its rival's."""
-    pair = {"usual": trial.with_settings(preprocessing="auto"), "cross-validation": _rival(trial)}
-    results = {
-        title_of(own.settings): scores.fold_scores(own, progress.cross_validation(own, name).results[:])
-        for name, own in pair.items()
-    }
+    pair = (("usual", trial.with_settings(preprocessing="auto")), ("cross-validation", _rival(trial)))
+    results = [
+        (title_of(side.settings), scores.fold_scores(side, progress.cross_validation(side, job_name).results[:]))
+        for job_name, side in pair
+    ]
     reading = (
         "Each dot is one fold, and the bar is their mean. UCL is always rescaled; "
         "the control sets its rival's features."

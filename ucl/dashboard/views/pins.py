@@ -1,44 +1,33 @@
 """Pinned runs: settings kept with their data, to compare and to return to."""
 
-from dataclasses import asdict, dataclass
-
 import pandas as pd
 import streamlit as st
 
 from ucl._parameters import PARAMETERS
-from ucl.dashboard.state.session import Upload, adopt, forget_selection, session
+from ucl.dashboard.state.records import Pin
+from ucl.dashboard.state.session import adopt, forget_selection, session
 from ucl.dashboard.views import sources, studies
 from ucl.dashboard.widgets import text
-from ucl.datasets.record import Dataset
 from ucl.experiments.setup.settings import UPLOAD, Settings
-from ucl.experiments.studies.designs import Run
+from ucl.experiments.studies.designs import Run, Study
+from ucl.experiments.studies.tasks import Plan
 from ucl.experiments.trials.metrics import METRICS
 from ucl.export.reports import mean_and_deviation
 
 _MOST_PINS = 20
 
 
-@dataclass(frozen=True)
-class Pin:
-    settings: Settings
-    source: Dataset
-    title: str
-    upload: Upload | None
-
-
-def _pins() -> list[Pin]:
-    return session().memory.setdefault("pins", [])
-
-
 def pin_current() -> None:
-    own = session()
-    name = own.settings.dataset
-    pin = Pin(own.settings, own.memory["source"], sources.title_of(name), own.upload if name == UPLOAD else None)
-    if len(_pins()) >= _MOST_PINS:
+    visitor = session()
+    name, pins = visitor.settings.dataset, visitor.pins
+    if visitor.source is None:
+        return
+    if len(pins) >= _MOST_PINS:
         st.toast(f"{_MOST_PINS} runs are pinned already. Remove one on the Results page.")
         return
-    if not any((old.settings, old.upload) == (pin.settings, pin.upload) for old in _pins()):
-        _pins().append(pin)
+    pin = Pin(visitor.settings, visitor.source, sources.title_of(name), visitor.upload if name == UPLOAD else None)
+    if not any((old.settings, old.upload) == (pin.settings, pin.upload) for old in pins):
+        pins.append(pin)
     st.toast("Pinned. Compare pinned runs under Start › Results.")
 
 
@@ -51,9 +40,7 @@ def _return_to(pin: Pin) -> None:
 
 def _differences(settings: Settings) -> str:
     changed = {
-        name: value
-        for name, value in asdict(settings).items()
-        if name != "dataset" and value != getattr(Settings, name)
+        name: value for name, value in vars(settings).items() if name != "dataset" and value != getattr(Settings, name)
     }
     return (
         ", ".join(
@@ -64,17 +51,20 @@ def _differences(settings: Settings) -> str:
 
 
 def show_pins() -> None:
-    pins = list(_pins())
+    pins = list(session().pins)
     if not pins:
         text.caption("Nothing is pinned. Press “Pin run” in the sidebar, move a slider, and pin again to compare.")
         return
-    plans = [([Run("pin", str(index), pin.settings)], pin.source) for index, pin in enumerate(pins)]
-    cells, _ = studies.stream("pins", plans)
+    plans = [
+        Plan([Run(Study.COMPARE, str(index), f"Pin {index + 1}", pin.settings)], pin.source)
+        for index, pin in enumerate(pins)
+    ]
+    fits = studies.stream("pins", plans).fits
     rows = []
     for index, pin in enumerate(pins):
-        own = cells[cells["variant"] == str(index)]
+        folds = fits[fits["variant"] == str(index)]
         scores = {
-            METRICS[name].title: mean_and_deviation(own[name].mean(), own[name].std())
+            METRICS[name].title: mean_and_deviation(folds[name].mean(), folds[name].std())
             for name in ("accuracy", "covering", "disambiguation")
         }
         rows.append(
@@ -83,13 +73,13 @@ def show_pins() -> None:
                 "Dataset": pin.title,
                 "Settings": _differences(pin.settings),
                 **scores,
-                "Folds": len(own),
+                "Folds": len(folds),
             }
         )
     text.table(pd.DataFrame(rows), "pinned-runs")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         index = st.selectbox(
-            "Pin", range(len(pins)), format_func=lambda own: f"{own + 1}: {_differences(pins[own].settings)}", width=340
+            "Pin", range(len(pins)), format_func=lambda at: f"{at + 1}: {_differences(pins[at].settings)}", width=340
         )
         st.button("Return to it", on_click=_return_to, args=(pins[index],))
-        st.button("Remove it", on_click=_pins().__delitem__, args=(index,))
+        st.button("Remove it", on_click=session().pins.__delitem__, args=(index,))

@@ -7,15 +7,17 @@ import streamlit as st
 
 from ucl._numerics.arrays import IntArray
 from ucl._runtime.context import cached
-from ucl.dashboard.state.page_context import Visit
-from ucl.dashboard.state.session import Group, select_group
+from ucl.dashboard.state.page_context import PageContext
+from ucl.dashboard.state.records import Group
+from ucl.dashboard.state.session import select_group
 from ucl.dashboard.widgets import text
-from ucl.dashboard.widgets.chart import Event, chart
+from ucl.dashboard.widgets.chart import chart
+from ucl.dashboard.widgets.chart_events import PrototypeClicked
 from ucl.embedding.layouts import principal_plane
 from ucl.experiments.setup.methods import plain_counterpart, title_of
 from ucl.experiments.trials import metrics
 from ucl.experiments.trials.trial import Trial
-from ucl.figures import maps, stages
+from ucl.figures import charts, maps
 from ucl.figures.canvas import Canvas
 from ucl.figures.style import REGION_MARKS
 from ucl.stages.regions import Region
@@ -28,13 +30,13 @@ def height_for(class_names: tuple[str, ...]) -> int:
     return 90 + 18 * int(np.clip(len(class_names), 7, 40))
 
 
-def confidences(visit: Visit, height: int, is_playable: bool = False) -> None:
-    propagation, candidates = visit.trial.stages.propagation, visit.trial.candidates
-    history = propagation.history[:, np.nonzero(candidates)[1] == visit.focus] if is_playable else None
+def confidences(context: PageContext, height: int, is_playable: bool = False) -> None:
+    propagation, candidates = context.trial.stages.propagation, context.trial.candidates
+    history = propagation.history[:, np.nonzero(candidates)[1] == context.focus] if is_playable else None
     figure = maps.confidence_map(
-        visit.canvas, propagation.confidence[:, visit.focus], candidates[:, visit.focus], history
+        context.canvas, propagation.confidence[:, context.focus], candidates[:, context.focus], history
     )
-    reading = f"Larger, stronger dots are surer of “{visit.focus_name}”. "
+    reading = f"Larger, stronger dots are surer of “{context.focus_name}”. "
     reading += (
         "Press play to watch neighbours persuade each other, from an even split."
         if is_playable
@@ -43,17 +45,19 @@ def confidences(visit: Visit, height: int, is_playable: bool = False) -> None:
     chart(figure, "rounds" if is_playable else "confidences", reading, height)
 
 
-def partitions(visit: Visit, height: int, is_draggable: bool = False) -> None:
-    own = visit.trial.stages
-    confidence = own.confidence[:, visit.focus] if is_draggable and visit.trial.settings.has_papers_cuts else None
-    figure = maps.partition_map(visit.canvas, own.regions[:, visit.focus], confidence)
+def partitions(context: PageContext, height: int, is_draggable: bool = False) -> None:
+    stages = context.trial.stages
+    confidence = (
+        stages.confidence[:, context.focus] if is_draggable and context.trial.settings.has_papers_cuts else None
+    )
+    figure = maps.partition_map(context.canvas, stages.regions[:, context.focus], confidence)
     chart(figure, "partitions", "Positive (P) above τh, negative (N) below τl, and uncertain (U) in between.", height)
 
 
-def cuts(visit: Visit, height: int) -> None:
-    own, settings, rows = visit.trial.stages, visit.trial.settings, visit.trial.candidates[:, visit.focus]
-    figure = stages.confidence_histogram(
-        own.confidence[rows, visit.focus], own.regions[rows, visit.focus], settings.tau_low, settings.tau_high
+def cuts(context: PageContext, height: int) -> None:
+    stages, settings, rows = context.trial.stages, context.trial.settings, context.trial.candidates[:, context.focus]
+    figure = charts.confidence_histogram(
+        stages.confidence[rows, context.focus], stages.regions[rows, context.focus], settings.tau_low, settings.tau_high
     )
     reading = (
         f"The confidences of this class's candidates; the other {(~rows).sum():,} rows sit at 0. "
@@ -63,84 +67,90 @@ def cuts(visit: Visit, height: int) -> None:
 
 
 def prototypes(
-    visit: Visit, height: int, name: str = "prototypes", trial: Trial | None = None, reading: str | None = None
+    context: PageContext, height: int, name: str = "prototypes", trial: Trial | None = None, reading: str | None = None
 ) -> None:
-    trial = trial or visit.trial
-    own = trial.stages.prototypes.by_class[visit.focus]
+    trial = trial or context.trial
+    of_class = trial.stages.prototypes.by_class[context.focus]
 
-    def light_up(event: Event) -> None:
-        kind = REGION_MARKS[Region(own.regions[int(event["id"])])].title
-        select_group(Group(f"The members of one {kind} prototype of “{visit.focus_name}”", own.members[event["id"]]))
+    def light_up(event: PrototypeClicked) -> None:
+        kind = REGION_MARKS[Region(of_class.regions[event.position])].title
+        title = f"The members of one {kind} prototype of “{context.focus_name}”"
+        select_group(Group(title, of_class.members[event.position]))
 
-    figure = maps.prototype_map(visit.canvas, trial.stages.regions[:, visit.focus], own, trial.settings.alpha)
+    figure = maps.prototype_map(context.canvas, trial.stages.regions[:, context.focus], of_class, trial.settings.alpha)
     usual = "A prototype sits on its most central member; click to see them all. Uncertain ones fade with α."
-    chart(figure, name, usual if reading is None else reading, height, prototype=light_up)
+    chart(figure, name, usual if reading is None else reading, height, on_prototype=light_up)
 
 
-def candidate_sets(visit: Visit, height: int) -> None:
-    is_candidate = visit.trial.candidates[:, visit.focus]
-    if visit.data.y is None:
-        figure = maps.outcome_map(visit.canvas, {"offered": is_candidate}, {}, "not offered")
+def candidate_sets(context: PageContext, height: int) -> None:
+    is_candidate = context.trial.candidates[:, context.focus]
+    if context.data.y is None:
+        figure = maps.outcome_map(context.canvas, {"offered": is_candidate}, {}, "not offered")
     else:
-        is_true = visit.data.y == visit.focus
+        is_true = context.data.y == context.focus
         figure = maps.outcome_map(
-            visit.canvas,
+            context.canvas,
             {"offered and true": is_candidate & is_true},
             {"offered but false": is_candidate & ~is_true},
             "not offered",
         )
     reading = (
-        f"The rows that have “{visit.focus_name}” among their candidates. "
+        f"The rows that have “{context.focus_name}” among their candidates. "
         "A learner can't see which of these offers are true."
     )
     chart(figure, "candidate-sets", reading, height)
 
 
-def top_candidates(visit: Visit, height: int) -> None:
-    trial = visit.trial
+def top_candidates(context: PageContext, height: int) -> None:
+    trial = context.trial
     figure = maps.class_map(
-        visit.canvas, metrics.clear_winners(trial.stages.confidence), visit.data.class_names, visit.data.y
+        context.canvas, metrics.clear_winners(trial.stages.confidence), context.data.class_names, context.data.y
     )
     reading = "Each row takes the colour and shape of its most confident candidate."
-    chart(figure, "top-candidates", reading + " A cross marks a wrong one." * (visit.data.y is not None), height)
+    if context.data.y is not None:
+        reading += " A cross marks a wrong one."
+    chart(figure, "top-candidates", reading, height)
 
 
-def feature_space(visit: Visit, height: int) -> None:
-    own, focus = visit.trial.stages, visit.focus
-    key = ("feature plane", *visit.trial.key, focus)
-    points = cached(key, lambda: principal_plane(own.features.of_class(focus, own.X)))
+def feature_space(context: PageContext, height: int) -> None:
+    stages, focus = context.trial.stages, context.focus
+    key = ("feature plane", *context.trial.key, focus)
+    points = cached(key, lambda: principal_plane(stages.features.of_class(focus, stages.X)))
     # φ's scale and signs are arbitrary; fixing both keeps the picture still while sliders move.
-    signs = np.where(points[own.confidence[:, focus].argmax()] < 0, -1, 1)
+    signs = np.where(points[stages.confidence[:, focus].argmax()] < 0, -1, 1)
     canvas = replace(
-        visit.canvas,
+        context.canvas,
         points=signs * points / (np.abs(points).max(axis=0) + 1e-12),
         caption="PCA of φ",
-        key=f"{visit.canvas.key}-{focus}",
+        key=f"{context.canvas.key}-{focus}",
     )
-    figure = maps.partition_map(canvas, own.regions[:, focus])
+    figure = maps.partition_map(canvas, stages.regions[:, focus])
     figure["layout"]["xaxis"]["range"] = figure["layout"]["yaxis"]["range"] = [-1.1, 1.1]
-    count = len(own.features.centres[focus])
+    count = len(stages.features.centres[focus])
     reading = (
-        f"The same rows in φ, their distances to the {count:,} prototypes of “{visit.focus_name}”, "
+        f"The same rows in φ, their distances to the {count:,} prototypes of “{context.focus_name}”, "
         "flattened by PCA. The classifier learns this class here."
     )
     chart(figure, "feature-space", reading, height)
 
 
-def decisions(visit: Visit, height: int) -> None:
+def decisions(context: PageContext, height: int) -> None:
     """For 2-D data only."""
-    trial, canvas = visit.trial, visit.canvas
-    labels = metrics.clear_winners(trial.stages.confidence) if visit.data.y is None else visit.data.y
+    trial, canvas = context.trial, context.canvas
+    labels = metrics.clear_winners(trial.stages.confidence) if context.data.y is None else context.data.y
     pair = (trial, Trial(trial.source, plain_counterpart(trial.settings)))
-    for column, own, name in zip(st.columns(2), pair, ("decision-ucl", "decision-plain"), strict=True):
+    for column, side, name in zip(st.columns(2), pair, ("decision-ucl", "decision-plain"), strict=True):
         with column:
-            text.heading(f"Decisions of {title_of(own.settings)}", "" if own is trial else "on plain features")
+            text.heading(f"Decisions of {title_of(side.settings)}", "" if side is trial else "on plain features")
             reading = (
                 "The shade is the class predicted there; "
-                f"dots show {'top candidates' if visit.data.y is None else 'true labels'}."
+                f"dots show {'top candidates' if context.data.y is None else 'true labels'}."
             )
             chart(
-                maps.decision_map(canvas, _winners(own, canvas), labels, visit.data.class_names), name, reading, height
+                maps.decision_map(canvas, _winners(side, canvas), labels, context.data.class_names),
+                name,
+                reading,
+                height,
             )
 
 
@@ -151,8 +161,8 @@ def _winners(trial: Trial, canvas: Canvas) -> IntArray:
     )
 
 
-def disambiguation_stat(visit: Visit) -> None:
-    confidence, y = visit.trial.stages.confidence, visit.data.y
+def disambiguation_stat(context: PageContext) -> None:
+    confidence, y = context.trial.stages.confidence, context.data.y
     if y is None:
         text.stat(
             "Mean top confidence",
@@ -165,14 +175,16 @@ def disambiguation_stat(visit: Visit) -> None:
     text.stat("Disambiguation accuracy", text.percent(share), "rows whose top candidate is true", name="disambiguation")
 
 
-def uncertain_stat(visit: Visit) -> None:
-    share = metrics.uncertain_share(visit.trial.stages.regions, visit.trial.candidates)
+def uncertain_stat(context: PageContext) -> None:
+    share = metrics.uncertain_share(context.trial.stages.regions, context.trial.candidates)
     detail = "so τh, τl and α matter little here" if share < 0.03 else "over all classes"
     text.stat("Candidates in U", text.percent(share), detail, name="uncertain")
 
 
-def prototype_stat(visit: Visit) -> None:
-    features = visit.trial.stages.features
+def prototype_stat(context: PageContext) -> None:
+    features = context.trial.stages.features
     counts = [len(centres) for centres in features.centres]
     total = counts[0] if features.is_shared else sum(counts)
-    text.stat("Prototypes", f"{total:,}", f"over all classes; {counts[visit.focus]:,} for this one", name="prototypes")
+    text.stat(
+        "Prototypes", f"{total:,}", f"over all classes; {counts[context.focus]:,} for this one", name="prototypes"
+    )

@@ -1,12 +1,12 @@
 """Held-out figures: one fold at once, then all folds as they finish."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ucl.dashboard.background.jobs import Job
+from ucl.dashboard.state.records import ShownScore
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import text
 from ucl.datasets.record import content_key
@@ -21,12 +21,13 @@ def fold_scores(trial: Trial, results: Sequence[FoldResult]) -> list[float]:
 
 def _change(name: str, trial: Trial, value: float) -> str:
     """How the figure differs from the last one that was shown, for other settings on the same data."""
-    memory, scope = session().memory, (content_key(trial.source), trial.score_name, len(trial.data.X))
-    shown: dict[str, Any] = memory.get(f"shown {name}", {})
-    if shown.get("settings") != trial.settings or shown["scope"] != scope:
-        before = shown["value"] if shown.get("scope") == scope else np.nan
-        shown = memory[f"shown {name}"] = {"scope": scope, "settings": trial.settings, "value": value, "before": before}
-    return "" if np.isnan(value - shown["before"]) else f"{text.points(value - shown['before'])} since the last move"
+    scope, shown = (content_key(trial.source), trial.score_name, len(trial.data.X)), session().shown_scores.get(name)
+    if shown is None or shown.scope != scope:
+        shown = ShownScore(scope, trial.settings, value, before=np.nan)
+    elif shown.settings != trial.settings:
+        shown = ShownScore(scope, trial.settings, value, before=shown.value)
+    session().shown_scores[name] = shown
+    return "" if np.isnan(value - shown.before) else f"{text.points(value - shown.before)} since the last move"
 
 
 def held_out_stat(trial: Trial, result: FoldResult) -> None:
@@ -43,7 +44,7 @@ def held_out_stat(trial: Trial, result: FoldResult) -> None:
 def cross_validated_stat(trial: Trial, job: Job[FoldResult], title: str = "", name: str = "cross-validated") -> None:
     is_complete = job.is_complete
     scores = pd.Series(fold_scores(trial, job.results[:]), dtype=float)
-    label = f"{title or METRICS[trial.score_name].title}, {job.total} fold{'s' * (job.total > 1)}"
+    label = f"{title or METRICS[trial.score_name].title}, {job.total} {'fold' if job.total == 1 else 'folds'}"
     value = text.percent(scores.mean()) + (f" ± {100 * scores.std():.1f}" if scores.count() > 1 else "")
     if is_complete:
         text.stat(label, value, _change(name, trial, scores.mean()) or "mean ± deviation over the folds", name=name)

@@ -6,28 +6,29 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ucl.dashboard.state.page_context import Visit
-from ucl.dashboard.state.session import Group, select_group
+from ucl.dashboard.state.page_context import PageContext
+from ucl.dashboard.state.records import Group
+from ucl.dashboard.state.session import select_group
 from ucl.dashboard.views import equations
 from ucl.dashboard.widgets import text
 from ucl.dashboard.widgets.chart import chart
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import UNKNOWN, row_name
 from ucl.experiments.trials.metrics import top_classes
-from ucl.figures import stages
+from ucl.figures import charts
 from ucl.figures.style import REGION_MARKS
 from ucl.stages.regions import Region
 
 
-def show_selection(visit: Visit) -> None:
-    if visit.sample is not None:
-        _pointer(f"Following {row_name(visit.data, visit.sample)}")
+def show_selection(context: PageContext) -> None:
+    if context.sample is not None:
+        _pointer(f"Following {row_name(context.data, context.sample)}")
         with st.container(border=True, key="selection"):
-            _show_sample(visit, visit.sample)
-    elif visit.group is not None:
-        _pointer(f"{len(visit.group.rows):,} rows selected")
+            _show_sample(context, context.sample)
+    elif context.group is not None:
+        _pointer(f"{len(context.group.rows):,} rows selected")
         with st.container(border=True, key="selection"):
-            _show_group(visit, visit.group)
+            _show_group(context, context.group)
 
 
 def _pointer(words: str) -> None:
@@ -41,10 +42,10 @@ def _title(title: str, detail: str) -> None:
     st.html(f'<h2 id="selection" class="ucl-heading">{escape(title)} <span>{escape(detail)}</span></h2>')
 
 
-def _show_sample(visit: Visit, row: int) -> None:
-    trial, data, own = visit.trial, visit.data, visit.trial.stages
+def _show_sample(context: PageContext, row: int) -> None:
+    trial, data, stages = context.trial, context.data, context.trial.stages
     labels = np.flatnonzero(trial.candidates[row])
-    detail = "candidates: " + ", ".join(data.class_names[label] for label in labels[:8]) + ", …" * (len(labels) > 8)
+    detail = "candidates: " + text.first_few([data.class_names[label] for label in labels], 8)
     if data.y is not None and data.y[row] != UNKNOWN:
         detail += f" · true label: {data.class_names[data.y[row]]}"
     _title(row_name(data, row), detail)
@@ -52,12 +53,12 @@ def _show_sample(visit: Visit, row: int) -> None:
     with left:
         entry = CATALOG.get(trial.settings.dataset)
         if entry and entry.image_shape:
-            chart(stages.picture(data.X[row].reshape(entry.image_shape)), "picture", "What the row looks like.", 110)
+            chart(charts.picture(data.X[row].reshape(entry.image_shape)), "picture", "What the row looks like.", 110)
         else:
-            values = [f"{name} {value:.4g}" for name, value in zip(data.feature_names[:9], data.X[row], strict=False)]
-            text.caption(", ".join(values) + ", …" * (data.X.shape[1] > 9))
-        history = own.propagation.history[:, trial.candidates[:row].sum() + np.arange(len(labels))]
-        figure = stages.confidence_by_round(history[:, :12], labels[:12], data.class_names)
+            values = [f"{name} {value:.4g}" for name, value in zip(data.feature_names, data.X[row], strict=False)]
+            text.caption(text.first_few(values, 9))
+        history = stages.propagation.history[:, trial.candidates[:row].sum() + np.arange(len(labels))]
+        figure = charts.confidence_by_round(history[:, :12], labels[:12], data.class_names)
         chart(
             figure,
             "sample-rounds",
@@ -69,22 +70,22 @@ def _show_sample(visit: Visit, row: int) -> None:
         scores = trial.scores(data.X[[row]])[0]
         order = np.lexsort((-scores, ~trial.candidates[row]))
         text.table(
-            pd.DataFrame([_class_row(visit, row, label, scores[label]) for label in order]),
+            pd.DataFrame([_class_row(context, row, label, scores[label]) for label in order]),
             marked=int(np.argmax(order == scores.argmax())),
         )
         text.caption("The highlighted class has the top score from the model fitted on all rows, this one included.")
-    equations.show(visit, row, visit.focus if trial.candidates[row, visit.focus] else int(order[0]))
+    equations.show(context, row, context.focus if trial.candidates[row, context.focus] else int(order[0]))
 
 
-def _class_row(visit: Visit, row: int, label: int, score: float) -> dict[str, object]:
-    own = visit.trial.stages
-    prototypes = own.prototypes.by_class[label]
-    distances = np.linalg.norm(prototypes.centres - own.X[row], axis=1)
+def _class_row(context: PageContext, row: int, label: int, score: float) -> dict[str, object]:
+    stages = context.trial.stages
+    prototypes = stages.prototypes.by_class[label]
+    distances = np.linalg.norm(prototypes.centres - stages.X[row], axis=1)
     return {
-        "Class": visit.data.class_names[label],
-        "Candidate": "yes" if own.candidates[row, label] else "no",
-        "Confidence": float(own.confidence[row, label]),
-        "Region": REGION_MARKS[Region(own.regions[row, label])].letter,
+        "Class": context.data.class_names[label],
+        "Candidate": "yes" if stages.candidates[row, label] else "no",
+        "Confidence": float(stages.confidence[row, label]),
+        "Region": REGION_MARKS[Region(stages.regions[row, label])].letter,
         "Nearest prototype": (
             f"{REGION_MARKS[Region(prototypes.regions[distances.argmin()])].letter} at {distances.min():.2f}"
         ),
@@ -92,23 +93,24 @@ def _class_row(visit: Visit, row: int, label: int, score: float) -> dict[str, ob
     }
 
 
-def _show_group(visit: Visit, group: Group) -> None:
-    trial, data, rows = visit.trial, visit.data, group.rows
-    own, n_classes = trial.stages, len(data.class_names)
-    regions = own.regions[rows, visit.focus]
+def _show_group(context: PageContext, group: Group) -> None:
+    trial, data, rows = context.trial, context.data, group.rows
+    stages, n_classes = trial.stages, len(data.class_names)
+    regions = stages.regions[rows, context.focus]
     split = ", ".join(
         f"{(regions == region).sum():,} in {mark.letter}" for region, mark in REGION_MARKS.items() if region in regions
     )
-    _title(group.title, f"{len(rows):,} rows · for “{visit.focus_name}”: {split}")
+    _title(group.title, f"{len(rows):,} rows · for “{context.focus_name}”: {split}")
+    offers, means = trial.candidates[rows].sum(axis=0), stages.confidence[rows].mean(axis=0)
     table = pd.DataFrame(
         {
             "Class": data.class_names,
-            "Candidate of": trial.candidates[rows].sum(axis=0),
-            "Top candidate of": top_classes(own.confidence[rows]).sum(axis=0),
-            "Mean confidence": own.confidence[rows].mean(axis=0),
+            "Candidate of": offers,
+            "Top candidate of": top_classes(stages.confidence[rows]).sum(axis=0),
+            "Mean confidence": means,
         }
     )
     if data.y is not None:
         table["True label of"] = (data.y[rows, None] == np.arange(n_classes)).sum(axis=0)
-    text.table(table[table["Candidate of"] > 0].sort_values("Mean confidence", ascending=False), "selected-rows")
-    text.caption("Rows: " + ", ".join(row_name(data, row) for row in rows[:30]) + ", …" * (len(rows) > 30))
+    text.table(table.iloc[[label for label in np.argsort(-means) if offers[label]]], "selected-rows")
+    text.caption("Rows: " + text.first_few([row_name(data, row) for row in rows], 30))

@@ -2,19 +2,25 @@
 
 import json
 from collections.abc import Callable
-from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from ucl.dashboard.server import static_root
-from ucl.dashboard.state.session import Group, change, select_group, session
+from ucl.dashboard.state.records import Group
+from ucl.dashboard.state.session import change, select_group, session
 from ucl.dashboard.widgets import text
+from ucl.dashboard.widgets.chart_events import (
+    CellClicked,
+    ClassClicked,
+    CutMoved,
+    PrototypeClicked,
+    RowClicked,
+    RowsLassoed,
+    ValueClicked,
+    read_event,
+)
 from ucl.figures.serialize import to_json
 from ucl.figures.style import DARK, Figure
-
-Event = dict[str, Any]
-Handler = Callable[[Event], None]
 
 _LOADER = """
 export default function (component) {
@@ -25,35 +31,38 @@ export default function (component) {
 """
 
 
-def _follow_sample(event: Event) -> None:
-    select_group(None)
-    change(sample=int(event["id"]))
-
-
-def _follow_lasso(event: Event) -> None:
-    select_group(Group("The lassoed rows", np.unique(np.array(event["ids"], dtype=int))) if event["ids"] else None)
-
-
-def _move_cut(event: Event) -> None:
-    change(**{("tau_low", "tau_high")[event["cut"]]: min(max(round(float(event["value"]), 2), 0.0), 1.0)})
-
-
-_COMMON: dict[str, Handler] = {
-    "sample": _follow_sample,
-    "lasso": _follow_lasso,
-    "cut": _move_cut,
-    "class": lambda event: change(focus=int(event["id"])),
-}
-
-
-def chart(figure: Figure, name: str, reading: str, height: int = 340, **handlers: Handler) -> None:
-    """Draw a figure above the sentence on how to read it. `handlers` answer the events that its traces name."""
+def chart(
+    figure: Figure,
+    name: str,
+    reading: str,
+    height: int = 340,
+    *,
+    selects_rows: bool = True,
+    on_prototype: Callable[[PrototypeClicked], None] | None = None,
+    on_cell: Callable[[CellClicked], None] | None = None,
+    on_value: Callable[[ValueClicked], None] | None = None,
+) -> None:
+    """Draw a figure above the sentence on how to read it. Rows, cuts and classes act the same on every chart."""
     key = f"chart-{name}"
 
     def dispatch() -> None:
-        event = st.session_state[key].get("event")
-        if event and (handler := (_COMMON | handlers).get(event["kind"])):
-            handler(event)
+        message = st.session_state[key].get("event")
+        match event := read_event(message) if message else None:
+            case RowClicked() if selects_rows:
+                select_group(None)
+                change(sample=event.row)
+            case RowsLassoed() if selects_rows:
+                select_group(Group("The lassoed rows", event.rows) if len(event.rows) else None)
+            case CutMoved():
+                change(**{event.parameter: event.value})
+            case ClassClicked():
+                change(focus=event.label)
+            case PrototypeClicked() if on_prototype:
+                on_prototype(event)
+            case CellClicked() if on_cell:
+                on_cell(event)
+            case ValueClicked() if on_value:
+                on_value(event)
 
     script = _LOADER.replace("ROOT", json.dumps(static_root()))
     component = st.components.v2.component("ucl_chart", js=script, isolate_styles=False)

@@ -1,6 +1,7 @@
 """Widgets bound to the visitor's state. The state alone owns a value; a widget shows it and reports moves."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -23,21 +24,29 @@ class Binding(NamedTuple):
 
 def field(name: str, place: str) -> Binding:
     """To a field of the settings or of the view."""
-    own = session()
-    value = getattr(own.view if hasattr(own.view, name) else own.settings, name)
+    visitor = session()
+    value = getattr(visitor.view if hasattr(visitor.view, name) else visitor.settings, name)
     return Binding(f"{place}-{name}", value, lambda new: change(**{name: new}))
 
 
-def remembered(key: str, default: Any = None) -> Binding:
-    """To a value that belongs to one page, and is kept while the visitor is elsewhere."""
-    memory = session().memory
-    return Binding(key, memory.get(key, default), lambda new: memory.update({key: new}))
+def selector(name: str) -> Binding:
+    """To a field of the visitor's `Selectors`."""
+    selectors = session().selectors
+    return Binding(name.replace("_", "-"), getattr(selectors, name), partial(setattr, selectors, name))
+
+
+def entry(values: dict[str, Any], name: str, place: str) -> Binding:
+    """To one entry of a dict in the visitor's state."""
+    return Binding(f"{place}-{name}", values.get(name), partial(values.__setitem__, name))
 
 
 def _connect(binding: Binding, value: Any) -> dict[str, Any]:
-    """Callers also pass `value` as the default, which is what the browser shows if it mounts the widget late."""
+    """The widget's `key` and `on_change`.
+
+    Callers pass `value` as the widget's default too, because a widget that the browser mounts late shows its default.
+    """
     key = binding.key
-    # Writing an equal value would snatch a slider from a hand that is already dragging it again.
+    # Write only a value that differs: any write resets the slider, even while it is being dragged again.
     if st.session_state.get(key, value) != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: binding.report(st.session_state[key])}
@@ -67,19 +76,21 @@ def select(label: str, titles: Mapping[Any, str], binding: Binding, **options: A
     values = list(titles)
     value = binding.value if binding.value in titles else next(iter(values), None)
     index = values.index(value) if values else None
-    # The browser holds the chosen title, which means nothing among other options; so those make a new widget.
+    # The browser remembers the chosen title, so a different list of titles needs a widget with a new key.
     binding = binding._replace(key=f"{binding.key}-{hash(tuple(titles.items())):x}")
     return st.selectbox(label, values, index, titles.__getitem__, **_connect(binding, value), **options)
 
 
-def radio(label: str, values: tuple[str, ...], binding: Binding, **options: Any) -> str | None:
-    value = binding.value if binding.value in values else None
-    return st.radio(label, values, values.index(value) if value else None, **_connect(binding, value), **options)
+def radio(label: str, titles: Sequence[str], binding: Binding, **options: Any) -> int | None:
+    """Its value is the position of the chosen title."""
+    value = binding.value if binding.value in range(len(titles)) else None
+    return st.radio(label, range(len(titles)), value, titles.__getitem__, **_connect(binding, value), **options)
 
 
 def segments(label: str, titles: Mapping[Any, str], binding: Binding, **options: Any) -> Any:
-    options |= {"default": binding.value, "format_func": titles.__getitem__, "required": True}
-    return st.segmented_control(label, list(titles), **_connect(binding, binding.value), **options)
+    value = binding.value if binding.value in titles else next(iter(titles))
+    options |= {"default": value, "format_func": titles.__getitem__, "required": True}
+    return st.segmented_control(label, list(titles), **_connect(binding, value), **options)
 
 
 def several(label: str, titles: Mapping[str, str], binding: Binding, **options: Any) -> list[str]:

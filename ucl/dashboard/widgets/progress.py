@@ -8,7 +8,8 @@ import streamlit as st
 from ucl.dashboard.background.jobs import Job
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import text
-from ucl.experiments.setup.methods import COSTLY_SECONDS, describe_seconds, estimate_seconds, title_of
+from ucl.experiments.setup.costs import COSTLY_SECONDS, describe_seconds, estimate_seconds
+from ucl.experiments.setup.methods import title_of
 from ucl.experiments.trials.trial import FoldResult, Trial
 
 T = TypeVar("T")
@@ -31,26 +32,26 @@ def watch(job: Job[T]) -> Job[T]:
 
 def show(job: Job[Any], unit: str = "fits", fraction: float | None = None, label: str = "") -> None:
     """A bar with Cancel while the job runs, and Resume once it has been cancelled."""
-    with st.container(horizontal=True, vertical_alignment="center", key=f"progress-{unit}"):
+    with st.container(horizontal=True, vertical_alignment="center", key=f"progress-{job.name}"):
         done = f"{len(job.results):,} of {job.total:,} {unit}"
         if job.is_running:
             st.progress(min(len(job.results) / max(job.total, 1) if fraction is None else fraction, 1.0), label or done)
-            st.button("Cancel", key=f"cancel-{unit}", on_click=job.cancel)
+            st.button("Cancel", key=f"cancel-{job.name}", on_click=job.cancel)
         elif not job.is_complete:
             text.notice(job.error or f"Stopped after {done}.", "error" if job.error else "info")
             action = "Try again" if job.error else "Resume"
-            st.button(action, key=f"resume-{unit}", on_click=session().jobs.discard, args=(job,))
+            st.button(action, key=f"resume-{job.name}", on_click=session().jobs.discard, args=(job,))
 
 
-def is_approved(name: str, signature: Any, seconds: float, what: str = "This", always_asks: bool = False) -> bool:
+def is_approved(name: str, signature: Hashable, seconds: float, what: str = "This", always_asks: bool = False) -> bool:
     """Cheap work starts by itself. Costly work says how long it will take, and waits for a click."""
-    memory = session().memory
-    if (seconds <= COSTLY_SECONDS and not always_asks) or memory.get(f"approved {name}") == signature:
+    approved = session().approved
+    if (seconds <= COSTLY_SECONDS and not always_asks) or approved.get(name) == signature:
         return True
     session().jobs.forget(name)
     with st.container(horizontal=True, vertical_alignment="center"):
         text.notice(f"{what} would take {describe_seconds(seconds)} on this data, so it has not started.")
-        st.button("Run it", key=f"approve-{name}", on_click=memory.__setitem__, args=(f"approved {name}", signature))
+        st.button("Run it", key=f"approve-{name}", on_click=approved.__setitem__, args=(name, signature))
     return False
 
 

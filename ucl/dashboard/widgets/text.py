@@ -1,7 +1,9 @@
 """Text and small tables. All of it is escaped here: Streamlit's own text elements would read names as Markdown."""
 
+from collections.abc import Sequence
 from functools import partial
 from html import escape
+from typing import Literal
 
 import pandas as pd
 import streamlit as st
@@ -21,15 +23,19 @@ def paragraph(sentence: str) -> None:
     st.html(f'<p class="ucl-paragraph">{escape(sentence)}</p>')
 
 
-def notice(sentence: str, kind: str = "info") -> None:
-    """`kind` is "info", "warning", "error" or "verdict"."""
+def notice(sentence: str, kind: Literal["info", "warning", "error", "verdict"] = "info") -> None:
     role = "alert" if kind == "error" else "status"
     st.html(f'<div class="ucl-notice ucl-{kind}" role="{role}">{escape(sentence)}</div>')
 
 
 def bullets(sentences: list[str] | tuple[str, ...]) -> None:
     if sentences:
-        st.html(f'<ul class="ucl-list">{"".join(f"<li>{escape(own)}</li>" for own in sentences)}</ul>')
+        st.html(f'<ul class="ucl-list">{"".join(f"<li>{escape(item)}</li>" for item in sentences)}</ul>')
+
+
+def first_few(items: Sequence[str], most: int) -> str:
+    shown = ", ".join(items[:most])
+    return f"{shown}, …" if len(items) > most else shown
 
 
 def percent(share: float) -> str:
@@ -43,8 +49,9 @@ def points(difference: float) -> str:
 
 
 def stat(label: str, value: str, detail: str = "", *, name: str, is_provisional: bool = False) -> None:
+    classes = "ucl-stat ucl-provisional" if is_provisional else "ucl-stat"
     st.html(
-        f'<div class="ucl-stat{" ucl-provisional" * is_provisional}" data-stat="{name}">'
+        f'<div class="{classes}" data-stat="{name}">'
         f"<div>{escape(label)}</div><strong>{escape(value)}</strong><small>{escape(detail)}</small></div>"
     )
 

@@ -73,7 +73,7 @@ def rows_from_table(table: Table, name: str, like: Dataset) -> Dataset:
 
 
 def _having(roles: Mapping[str, Role], role: Role) -> list[str]:
-    return [column for column, own in roles.items() if own == role]
+    return [column for column, given in roles.items() if given == role]
 
 
 def _row_names(table: Table, roles: Mapping[str, Role]) -> tuple[str, ...]:
@@ -132,7 +132,7 @@ def _labels(table: Table, roles: Mapping[str, Role]) -> dict[str, Any]:
         if not sets and truth.casefold() in MISSING[1:]
     ]
     spelling = merge_spellings([*sets, flagged, *([truth] for truth in truths if truth)])
-    if merged := [name for name, own in spelling.items() if name != own]:
+    if merged := [name for name, kept in spelling.items() if name != kept]:
         table.notes.append(f"{listed(merged)} differ(s) from another class only in letter case, and joined it.")
     class_names = natural_order(spelling.values())
     limits.check_classes(len(table.lines), len(class_names))

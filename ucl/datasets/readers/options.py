@@ -51,7 +51,7 @@ def quoted(text: str) -> str:
 
 def single(roles: Mapping[str, Role], role: Role) -> str | None:
     """The one column or variable that has a role, if any has."""
-    names = [name for name, own in roles.items() if own == role]
+    names = [name for name, given in roles.items() if given == role]
     if len(names) > 1:
         raise DatasetError(f"{listed(names)} could each have the role '{role}'. Give all but one of them another role.")
     return names[0] if names else None

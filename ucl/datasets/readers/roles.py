@@ -91,8 +91,10 @@ def _find_unnamed_label(
     sets = _sample_sets(roles, samples)
     for name, cells in open_columns.items():
         if sets and roles[name] != Role.CANDIDATES and cells.nunique() <= len(set().union(*sets)) + 1:
-            hits = [class_name(cell).casefold() in own for cell, own in zip(cells, sets, strict=True) if cell]
-            chance = max(np.mean([class_name(cell).casefold() in own for own in sets]) for cell in cells.unique())
+            hits = [class_name(cell).casefold() in offered for cell, offered in zip(cells, sets, strict=True) if cell]
+            chance = max(
+                np.mean([class_name(cell).casefold() in offered for offered in sets]) for cell in cells.unique()
+            )
             if hits and np.mean(hits) >= 0.9 and np.mean(hits) > chance:
                 roles[name] = Role.LABEL
         elif not sets and squeezed(name) == "y" and not cells.str.contains(r"[.,][0-9]*[1-9]").any():

@@ -12,17 +12,16 @@ CITATION = "Dong, Hang, Wei and Zhang, “Can Label-Specific Features Help Parti
 
 @cache
 def _table() -> pd.DataFrame:
-    return pd.read_csv(Path(__file__).with_suffix(".csv"), comment="#", index_col="condition", encoding="utf-8").fillna(
-        ""
-    )
+    path = Path(__file__).with_suffix(".csv")
+    return pd.read_csv(path, comment="#", index_col="condition", encoding="utf-8").fillna("")
 
 
-def published_accuracy(cell: Mapping[Any, Any]) -> str:
-    """ "mean ± deviation" for a cell's method and kind of candidates, or "" where the paper has no figure."""
-    conditions = [cell["dataset"]]
-    if cell["p"] == 1 and pd.isna(cell["epsilon"]):
-        conditions.append(f"{cell['dataset']} r={cell['r']}")
+def published_accuracy(fit: Mapping[Any, Any]) -> str:
+    """The paper's mean ± deviation for a fit's method and kind of candidates, or "" where it has none."""
+    conditions = [fit["dataset"]]
+    if fit["p"] == 1 and pd.isna(fit["epsilon"]):
+        conditions.append(f"{fit['dataset']} r={fit['r']}")
     for condition in conditions:
-        if condition in _table().index and cell["variant"] in _table():
-            return _table().loc[condition, cell["variant"]]
+        if condition in _table().index and fit["variant"] in _table():
+            return _table().loc[condition, fit["variant"]]
     return ""

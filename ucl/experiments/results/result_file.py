@@ -1,17 +1,21 @@
-"""The result file: JSON Lines, a header and then one finished cell a line, so that a kill loses at most one."""
+"""The result file: JSON Lines, a header and then one finished fit a line, so that a kill loses at most one."""
 
 import json
 import math
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Hashable
 from pathlib import Path
+from typing import Any
 
+from ucl.experiments.results.records import SETTING_NAMES, FitRecord, Measurement
+from ucl.experiments.results.release import FIRST_RELEASE
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies.tasks import Record
-from ucl.experiments.trials.metrics import METRICS
+from ucl.experiments.studies.designs import variant_in_study
+from ucl.experiments.trials.metrics import METRICS, Metrics
 
-HEADER = {"format": "ucl-results", "version": 1}
-_DEFAULTS = asdict(Settings())
+Line = dict[str, Any]
+
+_HEADER = {"format": "ucl-results", "version": 1}
+_DEFAULTS = vars(Settings()) | {"release": FIRST_RELEASE, "variant_key": ""}
 _TYPES: dict[str, type | tuple[type, ...]] = {
     **{name: str if isinstance(value, str) else (int, float) for name, value in _DEFAULTS.items()},
     **dict.fromkeys(("study", "variant", "error"), str),
@@ -24,28 +28,27 @@ class ResultFileError(ValueError):
     pass
 
 
-def parse_results(content: bytes, name: str) -> list[Record]:
+def parse_results(content: bytes, name: str) -> list[FitRecord]:
     """The records of a file. A last line without its newline was cut by a kill, and is left out."""
     lines = content.split(b"\n")[:-1]
     header = _parse_line(lines[0]) if lines else None
-    if header is None or header.get("format") != HEADER["format"]:
+    if header is None or header.get("format") != _HEADER["format"]:
         raise ResultFileError(f"{name} is not a result file of ucl evaluate, sweep or reproduce. Choose another file.")
-    if header.get("version") != HEADER["version"]:
+    if header.get("version") != _HEADER["version"]:
         raise ResultFileError(f"{name} has format version {header.get('version')}. Upgrade UCL Explorer to open it.")
     records = {}
-    for number, line in enumerate(lines[1:], start=2):
-        record = _DEFAULTS | (_parse_line(line) or {})
-        if not all(isinstance(record.get(field), types) for field, types in _TYPES.items()):
-            raise ResultFileError(f"Line {number} of {name} is damaged. Delete that line; its cell will be run again.")
-        # A later line is a retry of a failed cell.
-        records[(str(record.get("key", number)), record["study"], record["variant"], *map(record.get, _DEFAULTS))] = (
-            record
-        )
+    for number, text in enumerate(lines[1:], start=2):
+        line = _DEFAULTS | {"key": number} | (_parse_line(text) or {})
+        if not all(isinstance(line.get(field), types) for field, types in _TYPES.items()):
+            raise ResultFileError(f"Line {number} of {name} is damaged. Delete that line; its fit will be run again.")
+        record = _from_line(line)
+        records[place_of(record)] = record
     return list(records.values())
 
 
-def format_results(records: Iterable[Record]) -> bytes:
-    return b"".join(map(_format_line, [HEADER, *records]))
+def place_of(record: FitRecord) -> Hashable:
+    """A later record in the same place replaces an earlier one, as the retry of a failed fit does."""
+    return (record.study, record.variant, record.settings, record.fold, record.key)
 
 
 class ResultFile:
@@ -53,27 +56,52 @@ class ResultFile:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        content = path.read_bytes() if path.exists() else b""
-        is_new = content != format_results([]) and format_results([]).startswith(content)
+        content, header = path.read_bytes() if path.exists() else b"", _format_line(_HEADER)
+        is_new = content != header and header.startswith(content)
         self.records = [] if is_new else parse_results(content, path.name)
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab") as file:
             file.truncate(content.rfind(b"\n") + 1)
-            file.write(format_results([]) if is_new else b"")
+            file.write(header if is_new else b"")
 
-    def append(self, record: Record) -> None:
+    def append(self, record: FitRecord) -> None:
         with self._path.open("ab") as file:
-            file.write(_format_line(record))
+            file.write(_format_line(_to_line(record)))
 
 
-def _parse_line(line: bytes) -> Record | None:
+def _to_line(record: FitRecord) -> Line:
+    """In the file, `variant` is the title."""
+    measured = record.measured
+    return {
+        "study": record.study,
+        "variant": record.title,
+        **vars(record.settings),
+        "fold": record.fold,
+        **vars(measured.metrics),
+        "error": measured.error,
+        "key": record.key,
+        "variant_key": record.variant,
+        "release": measured.release,
+    }
+
+
+def _from_line(line: Line) -> FitRecord:
+    settings = Settings(**{name: line[name] for name in SETTING_NAMES})
+    metrics = Metrics(**{name: line[name] for name in METRICS if line.get(name) is not None})
+    # The first release wrote no `variant_key`.
+    variant = line["variant_key"] or variant_in_study(line["study"], settings) or line["variant"]
+    measured = Measurement(metrics, line["error"], line["release"])
+    return FitRecord(line["study"], variant, line["variant"], settings, line["fold"], measured, str(line["key"]))
+
+
+def _parse_line(text: bytes) -> Line | None:
     try:
-        value = json.loads(line)
+        value = json.loads(text)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
 
 
-def _format_line(record: Record) -> bytes:
-    plain = {name: None if isinstance(value, float) and math.isnan(value) else value for name, value in record.items()}
+def _format_line(line: Line) -> bytes:
+    plain = {name: None if isinstance(value, float) and math.isnan(value) else value for name, value in line.items()}
     return json.dumps(plain).encode() + b"\n"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import ucl
@@ -18,17 +17,22 @@ from ucl.experiments.setup.settings import Settings
 if TYPE_CHECKING:
     from ucl.datasets.record import Dataset
 
-COSTLY_SECONDS = 60
 
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Method:
+    name: str
+    """Its name in flags, links and result files."""
     title: str
     build: Callable[[Settings, "Dataset"], Any]
     seconds: Callable[[float, int, int], float]
     """A rough time for one fit on two cores, from thousands of rows, features and classes."""
+    classifier: str = ""
+    """For a method on UCL's features, the one that is its classifier on the plain features."""
     caveat: str = ""
-    is_ucl: bool = False
+
+    @property
+    def partitions(self) -> bool:
+        return bool(self.classifier)
 
 
 def _stage_arguments(settings: Settings) -> dict[str, Any]:
@@ -36,8 +40,8 @@ def _stage_arguments(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in names} | {"random_state": settings.seed}
 
 
-def _ucl(settings: Settings, data: "Dataset", classifier: str = "") -> Any:
-    classifier = classifier or settings.classifier
+def _ucl(settings: Settings, data: "Dataset") -> Any:
+    classifier = method_of(settings).classifier
     inner = None if classifier == "sure" else METHODS[classifier].build(settings, data)
     return ucl.UCL(**_stage_arguments(settings), classifier=inner)
 
@@ -68,29 +72,41 @@ def _reducer_seconds(n: float, d: int, classes: int) -> float:
     return 0.1 + n + 70 * _search_seconds(n, classes) + (d / 400) ** 3
 
 
-METHODS: dict[str, Method] = {
-    "ucl": Method("UCL", _ucl, _ucl_seconds, is_ucl=True),
-    "ucl-plus": Method("UCL+", _ucl_plus, lambda *size: 1.7 * _ucl_seconds(*size), is_ucl=True),
-    "sure": Method("SURE", _sure, lambda n, d, classes: 0.01 + n * (0.2 + classes * 0.005)),
-    "pl-knn": Method("PL-KNN", lambda *_: ucl.PLKNN(), lambda n, d, _: 0.01 + _search_seconds(n, d) / 9),
-    "pl-svm": Method("PL-SVM", lambda *_: ucl.PLSVM(), lambda n, d, classes: 0.05 + n * classes * (0.01 + d * 1.5e-4)),
-    "ipal": Method(
-        "IPAL", lambda _, data: ucl.IPAL(unit_rows=data.X.shape[1] > 2), lambda n, d, _: 0.1 * n + _search_seconds(n, d)
-    ),
-    "aggd": Method("PL-AGGD", lambda *_: ucl.AGGD(), lambda n, d, classes: n * (0.6 + 0.05 * classes) + 0.06 * n**3),
-    "pl-le": Method(
-        "PL-LE",
-        lambda *_: ucl.PLLE(),
-        lambda n, *_: 0.02 + 0.3 * n * n + 0.25 * n**3,
-        "PL-LE here is a reconstruction, since no code of it is public, and it misses the published figure on Lost "
-        "by about 0.1. Don't read its results as the original's.",
-    ),
-    "sure-cenda": Method("SURE-CENDA", lambda *given: _then_sure(ucl.CENDA(), *given), _reducer_seconds),
-    "sure-delin": Method("SURE-DELIN", lambda *given: _then_sure(ucl.DELIN(), *given), _reducer_seconds),
-    "ucl-knn": Method("UCL-KNN", partial(_ucl, classifier="pl-knn"), _ucl_seconds, is_ucl=True),
-    "ucl-svm": Method(
-        "UCL-SVM", partial(_ucl, classifier="pl-svm"), lambda *size: 4 * _ucl_seconds(*size), is_ucl=True
-    ),
+def _ipal(settings: Settings, data: "Dataset") -> Any:
+    return ucl.IPAL(unit_rows=data.X.shape[1] > 2)
+
+
+PAPERS_METHOD = Method("ucl", "UCL", _ucl, _ucl_seconds, classifier="sure")
+_WITH_OTHER_CLASSIFIERS = (
+    Method("ucl-knn", "UCL-KNN", _ucl, _ucl_seconds, classifier="pl-knn"),
+    Method("ucl-svm", "UCL-SVM", _ucl, lambda *size: 4 * _ucl_seconds(*size), classifier="pl-svm"),
+)
+METHODS = {
+    method.name: method
+    for method in (
+        PAPERS_METHOD,
+        Method("ucl-plus", "UCL+", _ucl_plus, lambda *size: 1.7 * _ucl_seconds(*size), classifier="sure"),
+        Method("sure", "SURE", _sure, lambda n, d, classes: 0.01 + n * (0.2 + classes * 0.005)),
+        Method("pl-knn", "PL-KNN", lambda *_: ucl.PLKNN(), lambda n, d, _: 0.01 + _search_seconds(n, d) / 9),
+        Method(
+            "pl-svm", "PL-SVM", lambda *_: ucl.PLSVM(), lambda n, d, classes: 0.05 + n * classes * (0.01 + d * 1.5e-4)
+        ),
+        Method("ipal", "IPAL", _ipal, lambda n, d, _: 0.1 * n + _search_seconds(n, d)),
+        Method(
+            "aggd", "PL-AGGD", lambda *_: ucl.AGGD(), lambda n, d, classes: n * (0.6 + 0.05 * classes) + 0.06 * n**3
+        ),
+        Method(
+            "pl-le",
+            "PL-LE",
+            lambda *_: ucl.PLLE(),
+            lambda n, *_: 0.02 + 0.3 * n * n + 0.25 * n**3,
+            caveat="PL-LE here is a reconstruction, since no code of it is public, and it misses the published figure "
+            "on Lost by about 0.1. Don't read its results as the original's.",
+        ),
+        Method("sure-cenda", "SURE-CENDA", lambda *given: _then_sure(ucl.CENDA(), *given), _reducer_seconds),
+        Method("sure-delin", "SURE-DELIN", lambda *given: _then_sure(ucl.DELIN(), *given), _reducer_seconds),
+        *_WITH_OTHER_CLASSIFIERS,
+    )
 }
 
 
@@ -108,44 +124,22 @@ CLASSIFIER = _choice_of_method(
 CHOICES = {choice.name: choice for choice in (PREPROCESSING, LIVE_METHOD, CLUSTERING, CLASSIFIER, SOLVER)}
 
 
+def method_of(settings: Settings) -> Method:
+    """UCL with another classifier is the method that the paper names after that classifier."""
+    if settings.method == PAPERS_METHOD.name:
+        renamed = (method for method in _WITH_OTHER_CLASSIFIERS if method.classifier == settings.classifier)
+        return next(renamed, PAPERS_METHOD)
+    return METHODS[settings.method]
+
+
 def build_model(settings: Settings, data: "Dataset") -> Any:
-    return METHODS[settings.method].build(settings, data)
-
-
-def _classifier_of(settings: Settings) -> str:
-    return {"ucl": settings.classifier, "ucl-knn": "pl-knn", "ucl-svm": "pl-svm"}.get(settings.method, "sure")
+    return method_of(settings).build(settings, data)
 
 
 def title_of(settings: Settings) -> str:
-    """UCL goes by the paper's name for it with another classifier."""
-    renamed = {"pl-knn": "ucl-knn", "pl-svm": "ucl-svm"}.get(_classifier_of(settings), settings.method)
-    return METHODS[renamed].title
+    return method_of(settings).title
 
 
 def plain_counterpart(settings: Settings) -> Settings:
     """The same classifier on the plain features."""
-    return settings.with_changes(method=_classifier_of(settings))
-
-
-def estimate_seconds(settings: Settings, data: "Dataset") -> float:
-    """One fit, to within a factor of about three."""
-    n, (d, n_classes) = len(data.X) / 1000, (data.X.shape[1], len(data.class_names))
-    method = METHODS[settings.method]
-    exact_solves = n**3 * 0.15 * n_classes if settings.solver == "exact" and method.is_ucl else 0
-    return method.seconds(n, d, n_classes) + exact_solves
-
-
-def describe_seconds(seconds: float) -> str:
-    if seconds < 90:
-        return f"about {max(round(seconds), 1)} s"
-    return f"about {seconds / 60:.0f} min" if seconds < 5400 else f"about {seconds / 3600:.0f} h"
-
-
-def costly_runs(settings: Iterable[Settings], data: "Dataset") -> list[str]:
-    """A warning for each cross-validation that would take over a minute."""
-    costs = {METHODS[own.method].title: own.n_folds * estimate_seconds(own, data) for own in settings}
-    return [
-        f"{title} takes {describe_seconds(cost)} a run on {data.name}."
-        for title, cost in costs.items()
-        if cost > COSTLY_SECONDS
-    ]
+    return settings.with_changes(method=method_of(settings).classifier)

@@ -17,7 +17,7 @@ from ucl.datasets.record import Dataset, DatasetError, content_key, take_rows
 from ucl.experiments.setup.settings import Settings
 
 SUBSAMPLE_ROWS = 2000
-_LIVE_ROWS = 6000
+LIVE_ROWS = 6000
 _LIVE_CELLS = 150_000
 # Unit rows would leave low-dimensional data little more than its angle.
 _UNIT_ROWS_FROM = 8
@@ -33,7 +33,7 @@ def load_built_in(settings: Settings) -> Dataset:
 
 def is_too_large_to_be_live(data: Dataset) -> bool:
     n_rows = len(data.X)
-    return n_rows > _LIVE_ROWS or (n_rows > SUBSAMPLE_ROWS and n_rows * len(data.class_names) > _LIVE_CELLS)
+    return n_rows > LIVE_ROWS or (n_rows > SUBSAMPLE_ROWS and n_rows * len(data.class_names) > _LIVE_CELLS)
 
 
 def partial_label_arguments(data: Dataset, settings: Settings) -> dict[str, Any]:

@@ -1,35 +1,53 @@
-"""What each experiment runs. A study is a list of runs, and a run is cross-validated one cell (fold) at a time."""
+"""What each experiment runs. A study is a list of runs, and a run is cross-validated one fold at a time."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from itertools import product
+from typing import TYPE_CHECKING
 
-from ucl._parameters import (
-    LABEL_PARAMETERS,
-    MODEL_PARAMETERS,
-    PARAMETERS,
-    SEED,
-)
-from ucl.datasets.record import Dataset
-from ucl.experiments.setup.methods import METHODS, plain_counterpart, title_of
+from ucl._parameters import LABEL_PARAMETERS, MODEL_PARAMETERS, PARAMETERS, SEED
+from ucl.experiments.setup.methods import METHODS, method_of, plain_counterpart, title_of
 from ucl.experiments.setup.settings import Settings
-from ucl.stages.strategies import STRATEGIES, blind_strategies
+from ucl.stages.strategies import STRATEGIES, Strategy, blind_strategies
 
-STRATEGY_TITLES = {name: strategy.title for name, strategy in STRATEGIES.items()}
-PLAIN = "Plain features"
+if TYPE_CHECKING:
+    from ucl.datasets.record import Dataset
+
+PLAIN_FEATURES = "plain"
+"""The variant of an ablation that is its control: the classifier without UCL."""
 GRID_SEPARATOR = ","
+
+
+class Study(StrEnum):
+    COMPARE = "compare"
+    CO_OCCURRENCE = "co-occurrence"
+    ABLATION = "ablation"
+    SWEEP = "sweep"
+    GRID = "grid"
 
 
 @dataclass(frozen=True)
 class Run:
-    study: str
+    study: Study
     variant: str
-    """What sets it apart in its study: a method, a strategy, or the names of the parameters that vary."""
+    """What sets it apart in its study: the name of a method or a strategy, or those of the parameters that vary."""
+    title: str
+    """The variant as tables show it."""
     settings: Settings
     timed: bool = False
 
 
-def sweep_values(parameter: str, settings: Settings, data: Dataset) -> list[float]:
+def variant_in_study(study: str, settings: Settings) -> str:
+    """The variant of a built-in method's or strategy's run; "" in a study that varies something else."""
+    if settings.method not in METHODS:
+        return ""
+    if study == Study.ABLATION:
+        return settings.partition if method_of(settings).partitions else PLAIN_FEATURES
+    return method_of(settings).name if study in (Study.COMPARE, Study.CO_OCCURRENCE) else ""
+
+
+def sweep_values(parameter: str, settings: Settings, data: "Dataset") -> list[float]:
     """The parameter's usual stops that make sense for this data, and its current value."""
     if parameter in LABEL_PARAMETERS and data.candidates is not None:
         return []
@@ -45,31 +63,39 @@ def grid(settings: Settings, values: Mapping[str, Iterable[float]]) -> list[Run]
     """Every combination of the values, but for those with τl above τh."""
     if set(values) == {"r", "epsilon"}:
         raise ValueError("r and ε are two different ways to make candidates, so they can't vary together.")
-    study, runs = "sweep" if len(values) == 1 else "grid", []
+    study, variant, runs = Study.SWEEP if len(values) == 1 else Study.GRID, GRID_SEPARATOR.join(values), []
     for combination in product(*values.values()):
         changes = dict(zip(values, combination, strict=True))
         if changes.get("tau_low", settings.tau_low) <= changes.get("tau_high", settings.tau_high):
-            runs.append(Run(study, GRID_SEPARATOR.join(values), settings.with_changes(**changes)))
+            runs.append(Run(study, variant, variant, settings.with_changes(**changes)))
     return runs
 
 
-def ranking(settings: Settings, data: Dataset) -> list[Run]:
+def ranking(settings: Settings, data: "Dataset") -> list[Run]:
     """Every parameter's sweep, and as many seeds, whose spread is the noise to beat."""
     runs = [run for name in MODEL_PARAMETERS for run in sweep(settings, name, sweep_values(name, settings, data))]
     return runs + sweep(settings, SEED.name, range(settings.seed, settings.seed + 7))
 
 
+def ablation_strategies(has_truth: bool) -> list[Strategy]:
+    return list((STRATEGIES if has_truth else blind_strategies()).values())
+
+
 def ablation(settings: Settings, has_truth: bool) -> list[Run]:
-    strategies = STRATEGIES if has_truth else blind_strategies()
-    runs = [Run("ablation", PLAIN, plain_counterpart(settings))]
-    return runs + [Run("ablation", STRATEGY_TITLES[name], settings.with_changes(partition=name)) for name in strategies]
+    runs = [Run(Study.ABLATION, PLAIN_FEATURES, "Plain features", plain_counterpart(settings))]
+    for strategy in ablation_strategies(has_truth):
+        runs.append(Run(Study.ABLATION, strategy.name, strategy.title, settings.with_changes(partition=strategy.name)))
+    return runs
 
 
-def comparison(settings: Settings, methods: Iterable[str], papers_setup: bool, study: str = "compare") -> list[Run]:
+def comparison(
+    settings: Settings, methods: Iterable[str], papers_setup: bool = False, study: Study = Study.COMPARE
+) -> list[Run]:
     """In the paper's set-up only UCL's pipelines get unit rows."""
     runs = []
-    for name in methods:
-        preprocessing = ("unit" if METHODS[name].is_ucl else "standardize") if papers_setup else settings.preprocessing
-        own = settings.with_changes(method=name, preprocessing=preprocessing)
-        runs.append(Run(study, title_of(own), own, timed=study == "compare"))
+    for method in methods:
+        chosen = settings.with_changes(method=method)
+        if papers_setup:
+            chosen = chosen.with_changes(preprocessing="unit" if method_of(chosen).partitions else "standardize")
+        runs.append(Run(study, method_of(chosen).name, title_of(chosen), chosen, timed=study is Study.COMPARE))
     return runs

@@ -1,25 +1,28 @@
-"""The unit of work of every experiment, and the tidy table that finished cells make."""
+"""The unit of work of every experiment: one run on one fold."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
-from typing import Any
-
-import pandas as pd
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from ucl._runtime.cache import digest, text_array
 from ucl.datasets.record import Dataset
-from ucl.experiments.setup.settings import Settings
+from ucl.experiments.results.records import FitRecord, Measurement
+from ucl.experiments.results.release import this_release
 from ucl.experiments.studies.designs import Run
-from ucl.experiments.trials.metrics import METRICS
+from ucl.experiments.trials.metrics import Metrics
 from ucl.experiments.trials.trial import FoldResult, Trial
 
-Record = dict[str, Any]
-COLUMNS = ["study", "variant", *(field.name for field in fields(Settings)), "fold", *METRICS, "error"]
+
+class Plan(NamedTuple):
+    """Runs on one dataset, which share their folds."""
+
+    runs: Sequence[Run]
+    source: Dataset
 
 
 @dataclass(frozen=True)
-class Cell:
+class Task:
     run: Run
     source: Dataset
     fold: int
@@ -37,39 +40,31 @@ class Cell:
         parts = ("fold", data_key, trial.preprocessing, trial.model_key, digest(test_rows), self.run.timed)
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
-    def record(self, measured: Mapping[str, Any]) -> Record:
+    def record(self, measured: Measurement, key: str = "") -> FitRecord:
         run = self.run
-        return {"study": run.study, "variant": run.variant, **asdict(run.settings), "fold": self.fold, **measured}
+        return FitRecord(run.study, run.variant, run.title, run.settings, self.fold, measured, key)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    cell: Cell
+    record: FitRecord
     result: FoldResult | None
-    error: str = ""
-
-    @property
-    def measured(self) -> Record:
-        return {**(asdict(self.result.metrics) if self.result else {}), "error": self.error}
+    """None if the fit failed."""
 
 
-def plan_cells(runs: Sequence[Run], source: Dataset) -> list[Cell]:
+def plan_tasks(runs: Sequence[Run], source: Dataset) -> list[Task]:
     """Fold by fold, so that a whole curve appears early and then sharpens, and neighbours share their stages."""
     n_folds = len(Trial(source, runs[0].settings).folds) if runs else 0
-    return [Cell(run, source, fold) for fold in range(n_folds) for run in runs]
+    return [Task(run, source, fold) for fold in range(n_folds) for run in runs]
 
 
-def compute(cell: Cell) -> Outcome:
+def run_task(task: Task) -> Outcome:
     try:
-        return Outcome(cell, Trial(cell.source, cell.run.settings).fold(cell.fold, cell.run.timed))
-    except Exception as error:  # one failed cell must not lose the others
-        return Outcome(cell, None, f"{type(error).__name__}: {error}")
+        result = Trial(task.source, task.run.settings).fold(task.fold, task.run.timed)
+    except Exception as error:  # one failed fit must not lose the others
+        return Outcome(task.record(failure(error)), None)
+    return Outcome(task.record(Measurement(result.metrics, "", this_release())), result)
 
 
-def tidy(records: Iterable[Record]) -> pd.DataFrame:
-    """One row per cell."""
-    return pd.DataFrame(list(records), columns=COLUMNS).astype(dict.fromkeys([*METRICS, "epsilon"], float))
-
-
-def tidy_outcomes(outcomes: Iterable[Outcome]) -> pd.DataFrame:
-    return tidy(outcome.cell.record(outcome.measured) for outcome in outcomes)
+def failure(error: Exception) -> Measurement:
+    return Measurement(Metrics(), f"{type(error).__name__}: {error}", this_release())

@@ -12,7 +12,7 @@ from ucl._runtime.cache import Key, digest
 from ucl._runtime.context import cached, is_cached, without_cache
 from ucl._runtime.lazy import lazy
 from ucl.datasets.record import Dataset, content_key
-from ucl.experiments.setup.methods import METHODS, build_model
+from ucl.experiments.setup.methods import build_model, method_of
 from ucl.experiments.setup.preparation import (
     make_folds,
     prepare,
@@ -115,7 +115,7 @@ class Trial:
     def _new_model(self, rows: IntArray | slice) -> Any:
         model = build_model(self.settings, self.data)
         strategy = as_strategy(self.settings.partition)
-        if is_oracle(strategy) and METHODS[self.settings.method].is_ucl:
+        if is_oracle(strategy) and method_of(self.settings).partitions:
             model.set_params(partition=with_true_labels(strategy, self._truth(rows)))
         return model
 

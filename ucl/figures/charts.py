@@ -7,6 +7,7 @@ import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._numerics.sampling import sample_rows
+from ucl.figures.events import EventKind
 from ucl.figures.style import (
     ACCENT,
     FAINT,
@@ -20,10 +21,10 @@ from ucl.figures.style import (
     class_marker,
     colour_bar,
     downwards,
+    escaped,
     figure,
-    literal,
+    guide_line,
     name_axis,
-    rule,
     short,
 )
 from ucl.stages.propagation import TOLERANCE
@@ -35,7 +36,7 @@ _HOVER_NAME = "%{hovertext}<br>%{fullData.name}: %{x:,}<extra></extra>"
 
 def _class_bars(values: IntArray, names: Sequence[str], name: str, marker: dict[str, Any]) -> dict[str, Any]:
     bars = {"type": "bar", "orientation": "h", "x": values, "y": np.arange(len(names)), "name": name, "marker": marker}
-    return bars | {"hovertext": [literal(own) for own in names], "hovertemplate": _HOVER_NAME}
+    return bars | {"hovertext": [escaped(title) for title in names], "hovertemplate": _HOVER_NAME}
 
 
 def class_sizes(candidates: BoolArray, y: IntArray | None, names: tuple[str, ...]) -> Figure:
@@ -57,9 +58,9 @@ def set_sizes(candidates: BoolArray) -> Figure:
 
 
 def class_matrix(
-    values: np.ndarray, names: tuple[str, ...], titles: tuple[str, str], cell: str, event: str = ""
+    values: np.ndarray, names: tuple[str, ...], titles: tuple[str, str], cell: str, is_clickable: bool = False
 ) -> Figure:
-    """Classes × classes. Counts of pairs are shaded as they are, others within each row. `titles` name both axes."""
+    """Classes × classes. A symmetric table is shaded as a whole, any other row by row. `titles` name the axes."""
     is_symmetric = np.array_equal(values, values.T) and not values.trace()
     shares = values / np.maximum(values.max() if is_symmetric else values.sum(axis=1, keepdims=True), 1)
     heat = {
@@ -74,11 +75,11 @@ def class_matrix(
     heat |= {
         "xgap": 1,
         "ygap": 1,
-        "meta": {"event": event},
+        "meta": {"event": EventKind.CELL} if is_clickable else {},
         "hovertemplate": f"%{{customdata:,}} {cell}<extra></extra>",
     }
     if len(names) <= 40:
-        heat["hovertext"] = [[f"{titles[0]} {literal(a)}<br>{titles[1]} {literal(b)}" for b in names] for a in names]
+        heat["hovertext"] = [[f"{titles[0]} {escaped(a)}<br>{titles[1]} {escaped(b)}" for b in names] for a in names]
         heat["hovertemplate"] = "%{hovertext}<br>" + str(heat["hovertemplate"])
     if len(names) <= 16:
         heat |= {"text": np.where(values > 0, values.astype(str), ""), "texttemplate": "%{text}"}
@@ -100,14 +101,14 @@ def confidence_heat_map(confidence: FloatArray, names: tuple[str, ...], sample: 
         "zmax": 1,
         "ygap": 1,
     }
-    heat |= {"colorbar": colour_bar("confidence"), "meta": {"event": "sample", "rows": rows}}
+    heat |= {"colorbar": colour_bar("confidence"), "meta": {"event": EventKind.SAMPLE, "rows": rows}}
     heat["hovertemplate"] = "confidence %{z:.2f}<extra></extra>"
     shown = "all rows" if len(rows) == len(confidence) else f"a sample of {len(rows):,} rows"
     return figure(
         [heat],
         xaxis=axis(f"{shown}, by top class", showticklabels=False, showgrid=False, ticks=""),
         yaxis=name_axis(names, range=downwards(len(names))),
-        shapes=[] if sample is None else [rule("x", int(np.argmax(rows == sample)), color=INK)],
+        shapes=[] if sample is None else [guide_line("x", int(np.argmax(rows == sample)), color=INK)],
     )
 
 
@@ -116,15 +117,21 @@ def convergence(changes: FloatArray) -> Figure:
     line |= {"mode": "lines+markers", "line": {"color": ACCENT}, "marker": {"size": 4}}
     line["hovertemplate"] = "round %{x}: %{y:.2g}<extra></extra>"
     y_axis = axis("size of the change", type="log", range=[-5.2, 1.5], exponentformat="power", dtick=2)
-    return figure([line], xaxis=axis("round", range=[0, 101]), yaxis=y_axis, shapes=[rule("y", TOLERANCE)])
+    return figure([line], xaxis=axis("round", range=[0, 101]), yaxis=y_axis, shapes=[guide_line("y", TOLERANCE)])
 
 
 def confidence_by_round(history: FloatArray, labels: IntArray, names: tuple[str, ...]) -> Figure:
     """One sample: `history` has a column for each of `labels`."""
     traces = [
-        {"type": "scatter", "mode": "lines+markers", "name": short(names[label]), "y": own, "x": np.arange(len(own))}
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": short(names[label]),
+            "y": curve,
+            "x": np.arange(len(curve)),
+        }
         | {"marker": class_marker(label) | {"maxdisplayed": 8}, "line": {"color": class_marker(label)["color"]}}
-        for label, own in zip(labels, history.T, strict=True)
+        for label, curve in zip(labels, history.T, strict=True)
     ]
     return figure(traces, showlegend=True, xaxis=axis("round"), yaxis=axis("confidence", range=[-0.03, 1.03]))
 
@@ -135,7 +142,7 @@ def confidence_histogram(confidence: FloatArray, regions: IntArray, tau_low: flo
     traces = [
         {"type": "bar", "name": mark.letter, "x": (edges[1:] + edges[:-1]) / 2, "width": 0.036}
         | {"y": np.histogram(confidence[regions == region].clip(0, 1), edges)[0], "marker": {"color": mark.colour}}
-        | {"hovertemplate": f"%{{y}} {mark.title}<extra></extra>", "meta": {"region": mark.letter}}
+        | {"hovertemplate": f"%{{y}} {mark.title}<extra></extra>", "meta": {"region": region.name}}
         for region, mark in REGION_MARKS.items()
         if region != Region.ALL or (regions == region).any()
     ]
@@ -160,7 +167,7 @@ def region_counts(regions: IntArray, candidates: BoolArray, names: tuple[str, ..
             "pattern": {"shape": pattern, "fillmode": "overlay", "fgcolor": PAPER, "size": 5},
         }
         bars = _class_bars(((regions == region) & candidates).sum(axis=0), names, mark.letter, marker)
-        traces.append(bars | {"customdata": np.arange(len(names)), "meta": {"event": "class"}})
+        traces.append(bars | {"customdata": np.arange(len(names)), "meta": {"event": EventKind.CLASS}})
     y_axis = name_axis(names, range=downwards(len(names)))
     y_axis["ticktext"][focus] = f"<b>{y_axis['ticktext'][focus]}</b>"
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"}

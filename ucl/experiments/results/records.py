@@ -1,0 +1,42 @@
+"""One finished fit, and the table that many make."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+
+import pandas as pd
+
+from ucl._parameters import EPSILON
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials.metrics import METRICS, Metrics
+
+SETTING_NAMES = [field.name for field in fields(Settings)]
+_COLUMNS = ["study", "variant", "title", *SETTING_NAMES, "fold", *METRICS, "error", "release"]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    metrics: Metrics
+    error: str
+    """Why the fit failed, if it did."""
+    release: str
+
+
+@dataclass(frozen=True)
+class FitRecord:
+    study: str
+    variant: str
+    title: str
+    settings: Settings
+    fold: int
+    measured: Measurement
+    key: str = ""
+    """Its task's key, in a result file."""
+
+
+def to_table(records: Iterable[FitRecord]) -> pd.DataFrame:
+    """One row per fit, with a column for each setting and each metric."""
+    rows = [
+        vars(record) | vars(record.settings) | vars(record.measured) | vars(record.measured.metrics)
+        for record in records
+    ]
+    return pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys([*METRICS, EPSILON.name], float))
