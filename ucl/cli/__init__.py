@@ -32,12 +32,34 @@ class _Commands(click.Group):
 @click.option("--host", default="127.0.0.1", help="The address to listen on; 0.0.0.0 lets a class in.")
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: the first free one from 8501]")
 @click.option("--no-browser", is_flag=True, help="Don't open a browser.")
+@click.option(
+    "-m",
+    "--module",
+    "modules",
+    multiple=True,
+    metavar="MODULE[:NAME]",
+    help="Add your module's or .py file's estimators and rules to the Compare and Ablation pages. Repeatable.",
+)
 @click.version_option(package_name="ucl-explorer")
 @click.pass_context
-def main(context: click.Context, host: str, port: int | None, no_browser: bool) -> None:
+def main(context: click.Context, host: str, port: int | None, no_browser: bool, modules: tuple[str, ...]) -> None:
     """Explore partial-label learning with UCL. Without a command, start the dashboard."""
     if context.invoked_subcommand is None:
+        if modules:
+            _offer_user_code(modules)
         _serve(host, port, no_browser)
+    elif modules:
+        raise click.UsageError("Before a command, -m is for the dashboard. Put it after, as in: ucl evaluate zoo -m …")
+
+
+def _offer_user_code(modules: tuple[str, ...]) -> None:
+    from ucl.dashboard.state import started_with
+    from ucl.experiments.setup.user_modules import load_user_code
+
+    code = load_user_code(modules)
+    started_with.offer(code)
+    click.echo(f"Your estimators: {', '.join(method.name for method in code.methods) or 'none'}")
+    click.echo(f"Your partition rules: {', '.join(strategy.name for strategy in code.strategies) or 'none'}")
 
 
 def _serve(host: str, port: int | None, no_browser: bool) -> None:

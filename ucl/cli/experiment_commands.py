@@ -8,6 +8,7 @@ import click
 from ucl._parameters import PARAMETERS
 from ucl.cli.options import (
     OUTPUT,
+    is_reference,
     live_method_option,
     model_options,
     open_all,
@@ -18,9 +19,11 @@ from ucl.cli.options import (
     value_type,
 )
 from ucl.experiments.paper.reproduction import PAPER_DATASETS, PARTS, paper_runs
-from ucl.experiments.setup.methods import METHODS, PAPERS_METHOD
+from ucl.experiments.setup.methods import METHODS, PAPERS_METHOD, Method
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.user_code import UserCode, UserMethod, UserStrategy
 from ucl.experiments.studies import designs
-from ucl.stages.strategies import PAPERS_STRATEGY
+from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
 
 _output_option = click.option(
     "-o", "--output", type=OUTPUT, default="ucl-results.jsonl", help="The result file; resumed if it exists."
@@ -32,7 +35,14 @@ _PARAMETER_NAMES = (
 
 @click.command()
 @click.argument("datasets", nargs=-1, required=True)
-@click.option("-m", "--method", "methods", multiple=True, default=[PAPERS_METHOD.name], help="Repeatable, or 'all'.")
+@click.option(
+    "-m",
+    "--method",
+    "methods",
+    multiple=True,
+    default=[PAPERS_METHOD.name],
+    help=f"One of {', '.join(METHODS)} or all; or your own estimator or rule as MODULE:NAME. Repeatable.",
+)
 @click.option("--papers-setup", is_flag=True, help="Give unit rows to UCL alone, as the paper does.")
 @click.option("--ablation", is_flag=True, help="Compare the partition strategies instead of methods.")
 @_output_option
@@ -53,18 +63,16 @@ def evaluate(
     from ucl.experiments.studies.tasks import Plan
     from ucl.export import reports
 
-    names = list(METHODS) if "all" in methods else list(dict.fromkeys(name.lower() for name in methods))
-    if unknown := set(names) - set(METHODS):
-        raise click.UsageError(f"No method is called {unknown.pop()!r}. Choose from {', '.join(METHODS)} or all.")
-    if ablation and not (len(names) == 1 and METHODS[names[0]].partitions):
-        raise click.UsageError("--ablation needs one method that partitions, such as ucl or ucl-plus.")
+    chosen = _read_methods(methods)
     plans = []
     for data in open_all(datasets, options):
-        settings = settings_from(options).with_changes(dataset=data.name, method=names[0])
-        if ablation:
-            plans.append(Plan(designs.ablation(settings, has_truth=data.y is not None), data))
-        else:
-            plans.append(Plan(designs.comparison(settings, names, papers_setup), data))
+        settings = settings_from(options).with_changes(dataset=data.name)
+        runs = (
+            _ablation(settings, chosen, data.y is not None)
+            if ablation
+            else designs.comparison(settings, chosen, papers_setup)
+        )
+        plans.append(Plan(runs, data))
     fits = run_plans(plans, output, options)
     for dataset, part in fits.groupby("dataset", sort=False):
         metric = summaries.score_column(part)
@@ -78,6 +86,36 @@ def evaluate(
                 str(dataset), reports.comparison_table(summaries.against(part, first.variant), metric, first.title)
             )
     finish(fits, output)
+
+
+def _read_methods(names: tuple[str, ...]) -> list[str | Method | Strategy]:
+    """In the order given, since the first is the reference."""
+    from ucl.experiments.setup.user_modules import load_user_code
+
+    chosen: dict[str, str | Method | Strategy] = {}
+    for name in names:
+        if is_reference(name):
+            code = load_user_code([name])
+            chosen |= {method.name: method for method in code.methods} | {rule.name: rule for rule in code.strategies}
+        elif name.lower() in METHODS:
+            chosen[name.lower()] = name.lower()
+        elif name != "all":
+            raise click.UsageError(
+                f"No method is called {name!r}. Choose from {', '.join(METHODS)} or all, "
+                "or name your own as MODULE:NAME."
+            )
+    if "all" in names:
+        chosen = {name: name for name in METHODS} | chosen
+    return list(chosen.values())
+
+
+def _ablation(settings: Settings, chosen: list[str | Method | Strategy], has_truth: bool) -> list[designs.Run]:
+    built_in = [name for name in chosen if isinstance(name, str)] or [PAPERS_METHOD.name]
+    if len(built_in) > 1 or not METHODS[built_in[0]].partitions:
+        raise click.UsageError("--ablation needs one method that partitions, such as ucl or ucl-plus.")
+    rules = {rule.name: rule for rule in (*chosen, settings.partition) if isinstance(rule, UserStrategy)}
+    user_code = UserCode(tuple(method for method in chosen if isinstance(method, UserMethod)), tuple(rules.values()))
+    return designs.ablation(settings.with_changes(method=built_in[0]), has_truth, user_code)
 
 
 @click.command()

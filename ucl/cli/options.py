@@ -11,6 +11,7 @@ from ucl._parameters import (
     CLUSTERING,
     N_FOLDS,
     N_NEIGHBORS,
+    OVERLAP,
     PREPROCESSING,
     SEED,
     SLIDERS,
@@ -19,7 +20,8 @@ from ucl._parameters import (
 )
 from ucl.experiments.setup.methods import CLASSIFIER, LIVE_METHOD
 from ucl.experiments.setup.settings import Settings
-from ucl.stages.strategies import blind_strategies
+from ucl.experiments.setup.user_code import NAME_SEPARATOR
+from ucl.stages.strategies import Strategy, blind_strategies
 
 if TYPE_CHECKING:
     from ucl.datasets.record import Dataset
@@ -58,6 +60,22 @@ def _choice_option(choice: Choice) -> Callable[[Command], Command]:
     )
 
 
+def is_reference(name: str) -> bool:
+    """Whether it names the user's code rather than something built in."""
+    return NAME_SEPARATOR in name or name.endswith(".py")
+
+
+def _read_partition(context: click.Context, option: click.Parameter, name: str) -> str | Strategy:
+    if not is_reference(name):
+        return click.Choice(list(blind_strategies())).convert(name, option, context)
+    from ucl.experiments.setup.user_modules import load_user_code
+
+    strategies = load_user_code([name]).strategies
+    if len(strategies) != 1:
+        raise click.BadParameter(f"{name} has {len(strategies)} partition rules. Name one, as in module:rule.")
+    return strategies[0]
+
+
 reading_options = _together(
     click.option("--role", "roles", multiple=True, metavar="COLUMN=ROLE", help="Correct a column's role. Repeatable."),
     click.option("--sheet", help="The workbook's sheet."),
@@ -69,7 +87,13 @@ seed_option = click.option(
 )
 model_options = _together(
     *map(_number_option, SLIDERS),
-    click.option("--partition", type=click.Choice(list(blind_strategies())), default=Settings.partition),
+    click.option(
+        "--partition",
+        default=Settings.partition,
+        metavar=f"[{'|'.join(blind_strategies())}|MODULE:RULE]",
+        callback=_read_partition,
+        help="A strategy, or a rule of your own.",
+    ),
     *map(_choice_option, (PREPROCESSING, CLUSTERING, CLASSIFIER, SOLVER)),
     seed_option,
 )
@@ -96,20 +120,21 @@ def settings_from(options: dict[str, Any]) -> Settings:
 
 def open_data(name: str, options: dict[str, Any]) -> "Dataset":
     """A built-in dataset, or else a file."""
-    from ucl.datasets.catalog import CATALOG, load_dataset
-    from ucl.datasets.readers.dispatch import read_dataset
+    from ucl.experiments.setup.sources import open_source
 
-    if name.lower() in CATALOG or not (Path(name).exists() or Path(name).suffix):
-        return load_dataset(name, overlap=options.get("overlap", Settings.overlap), random_state=options.get("seed", 0))
     if malformed := [pair for pair in options.get("roles", ()) if "=" not in pair]:
         raise click.UsageError(f"--role takes COLUMN=ROLE; got {malformed[0]!r}.")
     roles = dict(pair.rsplit("=", 1) for pair in options.get("roles", ()))
-    return read_dataset(name, roles=roles, **{key: options.get(key) for key in ("sheet", "decimal", "encoding")})
+    reading = {key: options.get(key) for key in ("sheet", "decimal", "encoding")}
+    return open_source(
+        name, options.get("seed", SEED.default), options.get("overlap", OVERLAP.default), roles=roles, **reading
+    )
 
 
 def open_all(names: tuple[str, ...], options: dict[str, Any]) -> list["Dataset"]:
     """Each folds file goes to the only dataset, or to the one that its name starts with."""
     from ucl.datasets.readers.folds import read_folds
+    from ucl.experiments.setup.sources import with_distinct_names
 
     datasets = [open_data(name, options) for name in names]
     for path in options["folds_files"]:
@@ -119,4 +144,4 @@ def open_all(names: tuple[str, ...], options: dict[str, Any]) -> list["Dataset"]
         if len(owners) != 1:
             raise click.UsageError(f"It is unclear which dataset {path.name} is for. Name it like lost-folds.csv.")
         datasets[owners[0]] = replace(datasets[owners[0]], folds=read_folds(path, len(datasets[owners[0]].X)))
-    return datasets
+    return with_distinct_names(datasets)

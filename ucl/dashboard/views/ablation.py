@@ -1,5 +1,7 @@
 """The Ablation page's sections: the strategies on maps, their scores, and the rows on which they disagree."""
 
+import math
+
 import pandas as pd
 import streamlit as st
 
@@ -7,22 +9,27 @@ from ucl._numerics.arrays import BoolArray
 from ucl._parameters import BLEND, CLUSTERING, COOCCURRENCE
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import change, session
+from ucl.dashboard.state.started_with import user_code
 from ucl.dashboard.views import mistakes, pipeline, result_files, studies
 from ucl.dashboard.views.studies import StudySoFar
 from ucl.dashboard.widgets import controls, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.results import summaries
+from ucl.experiments.setup.local_modules import describe_error
 from ucl.experiments.setup.methods import CLASSIFIER, LIVE_METHOD, PAPERS_METHOD
+from ucl.experiments.setup.user_code import UserStrategy
 from ucl.experiments.studies import designs
 from ucl.experiments.studies.tasks import Plan
 from ucl.experiments.trials.trial import Trial
 from ucl.export.reports import ablation_table
 from ucl.figures import experiments, maps
-from ucl.stages.strategies import PAPERS_STRATEGY
+from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
+
+_MOST_MAPS_IN_A_ROW = 5
 
 
 def plan(trial: Trial) -> Plan:
-    return Plan(designs.ablation(trial.settings, has_truth=trial.data.y is not None), trial.source)
+    return Plan(designs.ablation(trial.settings, trial.data.y is not None, user_code()), trial.source)
 
 
 def show_switches(trial: Trial) -> None:
@@ -45,12 +52,25 @@ def _switch_propagation(is_on: bool) -> None:
 
 
 def show_maps(context: PageContext) -> None:
-    strategies = designs.ablation_strategies(has_truth=context.data.y is not None)
-    for column, strategy in zip(st.columns(len(strategies)), strategies, strict=True):
-        with column:
+    strategies = designs.ablation_strategies(context.data.y is not None, user_code())
+    n_rows = math.ceil(len(strategies) / _MOST_MAPS_IN_A_ROW)
+    places = [column for _ in range(n_rows) for column in st.columns(math.ceil(len(strategies) / n_rows))]
+    for place, strategy in zip(places, strategies, strict=False):
+        with place:
             text.heading(strategy.title)
-            trial = context.trial.with_settings(partition=strategy.name)
-            pipeline.prototypes(context, 220, f"strategy-{strategy.name}", trial, strategy.explanation)
+            _show_map(context, strategy)
+
+
+def _show_map(context: PageContext, strategy: Strategy) -> None:
+    trial = Trial(context.trial.source, designs.with_strategy(context.trial.settings, strategy))
+    try:
+        _ = trial.stages.prototypes
+    except Exception as error:
+        if not isinstance(strategy, UserStrategy):
+            raise
+        text.notice(f"This rule failed. {describe_error(error)}", "error")
+    else:
+        pipeline.prototypes(context, 220, f"strategy-{strategy.name}", trial, strategy.explanation)
 
 
 def choose_from_file(fits: pd.DataFrame) -> pd.DataFrame:

@@ -4,19 +4,21 @@ import pandas as pd
 import streamlit as st
 
 from ucl._parameters import PREPROCESSING
+from ucl.dashboard.state.started_with import user_code
 from ucl.dashboard.views import result_files, studies
 from ucl.dashboard.widgets import controls, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.paper.published import CITATION
 from ucl.experiments.results import summaries
 from ucl.experiments.setup.costs import COSTLY_SECONDS, describe_seconds
-from ucl.experiments.setup.methods import CLASSIFIER, METHODS, PAPERS_METHOD
+from ucl.experiments.setup.methods import CLASSIFIER, METHODS, PAPERS_METHOD, Method
 from ucl.experiments.studies.designs import Run, comparison
 from ucl.experiments.studies.tasks import Plan
 from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.trial import Trial
 from ucl.export.reports import comparison_table
 from ucl.figures.experiments import method_scores
+from ucl.stages.strategies import PAPERS_STRATEGY, STRATEGIES, Strategy
 
 
 def choose_runs(trial: Trial) -> Plan:
@@ -32,7 +34,9 @@ def choose_runs(trial: Trial) -> Plan:
             text.caption(
                 f"Every method gets the same preprocessing: {PREPROCESSING.options[trial.preprocessing].lower()}."
             )
-    runs = comparison(trial.settings.with_changes(classifier=CLASSIFIER.default), METHODS, papers_setup)
+    methods: list[str | Method | Strategy] = [*METHODS]
+    methods[1:1] = [*user_code().strategies, *user_code().methods]  # next to UCL, the reference
+    runs = comparison(trial.settings.with_changes(classifier=CLASSIFIER.default), methods, papers_setup)
     return Plan(_without_unwanted(runs, trial), trial.source)
 
 
@@ -48,6 +52,10 @@ def _without_unwanted(runs: list[Run], trial: Trial) -> list[Run]:
 
 def choose_from_file(fits: pd.DataFrame) -> pd.DataFrame:
     """One condition's fits. A method that was run with two preprocessings counts as two."""
+    # A user's rule is part of its variant, and so makes no condition of its own.
+    fits = fits.assign(
+        partition=fits["partition"].where(fits["partition"].isin(list(STRATEGIES)), PAPERS_STRATEGY.name)
+    )
     part = result_files.choose_part(fits, "compare", result_files.settings_except("method", "preprocessing"))
     is_mixed = part.groupby("variant")["preprocessing"].transform("nunique") > 1
     suffix = (", " + part["preprocessing"]).where(is_mixed, "")

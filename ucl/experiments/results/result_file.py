@@ -9,6 +9,7 @@ from typing import Any
 from ucl.experiments.results.records import SETTING_NAMES, FitRecord, Measurement
 from ucl.experiments.results.release import FIRST_RELEASE
 from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.user_code import NAME_SEPARATOR
 from ucl.experiments.studies.designs import variant_in_study
 from ucl.experiments.trials.metrics import METRICS, Metrics
 
@@ -47,8 +48,12 @@ def parse_results(content: bytes, name: str) -> list[FitRecord]:
 
 
 def place_of(record: FitRecord) -> Hashable:
-    """A later record in the same place replaces an earlier one, as the retry of a failed fit does."""
-    return (record.study, record.variant, record.settings, record.fold, record.key)
+    """A later record in the same place replaces an earlier one, as the retry of a failed fit does.
+
+    So does the fit of a user's code after an edit, although the edit changed its key.
+    """
+    is_users = NAME_SEPARATOR in f"{record.settings.method}{record.settings.partition}"
+    return (record.study, record.variant, record.settings, record.fold, "" if is_users else record.key)
 
 
 class ResultFile:

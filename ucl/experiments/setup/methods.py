@@ -1,4 +1,4 @@
-"""Every method that the pages and the command line can run. To add one, add a line to `METHODS`."""
+"""Every method that the pages and the command line can run. To add one to the project, add a line to `METHODS`."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from ucl._parameters import (
     Choice,
 )
 from ucl.experiments.setup.settings import Settings
+from ucl.stages.strategies import Strategy
 
 if TYPE_CHECKING:
     from ucl.datasets.record import Dataset
@@ -126,6 +127,8 @@ CHOICES = {choice.name: choice for choice in (PREPROCESSING, LIVE_METHOD, CLUSTE
 
 def method_of(settings: Settings) -> Method:
     """UCL with another classifier is the method that the paper names after that classifier."""
+    if isinstance(settings.method, Method):
+        return settings.method
     if settings.method == PAPERS_METHOD.name:
         renamed = (method for method in _WITH_OTHER_CLASSIFIERS if method.classifier == settings.classifier)
         return next(renamed, PAPERS_METHOD)
@@ -137,7 +140,18 @@ def build_model(settings: Settings, data: "Dataset") -> Any:
 
 
 def title_of(settings: Settings) -> str:
-    return method_of(settings).title
+    method = method_of(settings)
+    if method.partitions and isinstance(settings.partition, Strategy):
+        return f"{method.title} with {settings.partition.title}"
+    return method.title
+
+
+def name_of(settings: Settings) -> str:
+    """With a user's rule, a method is no longer the one that the paper measured, and has another name."""
+    method = method_of(settings)
+    if method.partitions and isinstance(settings.partition, Strategy):
+        return f"{method.name}+{settings.partition.name}"
+    return method.name
 
 
 def plain_counterpart(settings: Settings) -> Settings:

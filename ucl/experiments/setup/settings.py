@@ -1,7 +1,7 @@
 """The one record from which the cache keys, the URL and the exported script all follow."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ucl._parameters import (
     ALPHA,
@@ -23,7 +23,10 @@ from ucl._parameters import (
     TAU_HIGH,
     TAU_LOW,
 )
-from ucl.stages.strategies import PAPERS_STRATEGY
+from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
+
+if TYPE_CHECKING:
+    from ucl.experiments.setup.methods import Method
 
 UPLOAD = "upload"
 
@@ -38,12 +41,13 @@ class Settings:
     subsample: bool = True
     """Whether data too large to be live is cut down."""
     truth: bool = True
-    """Whether true labels are shown. Hidden, they make the candidates and nothing else."""
+    """Whether true labels are shown. If not, they are used only to make the candidates."""
     preprocessing: str = PREPROCESSING.default
     seed: int = SEED.default
     n_folds: int = N_FOLDS.default
 
-    method: str = "ucl"
+    method: "str | Method" = "ucl"
+    """A built-in one by its name, or a user's as an object. So too the partition."""
     n_neighbors: int = N_NEIGHBORS.default
     sigma: float = SIGMA.default
     beta: float = BETA.default
@@ -51,7 +55,7 @@ class Settings:
     tau_low: float = TAU_LOW.default
     alpha: float = ALPHA.default
     rho: float = RHO.default
-    partition: str = PAPERS_STRATEGY.name
+    partition: str | Strategy = PAPERS_STRATEGY.name
     clustering: str = CLUSTERING.default
     classifier: str = "sure"
     solver: str = SOLVER.default
@@ -62,6 +66,11 @@ class Settings:
     def has_papers_cuts(self) -> bool:
         """Whether the regions are those between τl and τh, which the pages can draw and let the visitor drag."""
         return self.partition == PAPERS_STRATEGY.name
+
+    def by_name(self) -> "Settings":
+        """As a file or a table holds them: with names in place of a user's objects."""
+        method, partition = (value if isinstance(value, str) else value.name for value in (self.method, self.partition))
+        return replace(self, method=method, partition=partition)
 
     def with_changes(self, **changes: Any) -> "Settings":
         """A copy with changes. A threshold that would pass the other takes it along, and r and ε exclude each other."""

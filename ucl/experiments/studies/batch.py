@@ -21,13 +21,13 @@ def run_batch(
             by_key[task.key].append(task)
     succeeded = [record for record in file.records if not record.measured.error]
     stored = {record.key: record.measured for record in succeeded}
-    written = set(map(place_of, succeeded))
+    written = {(place_of(record), record.key) for record in succeeded}
 
     def records_for(key: str, measured: Measurement) -> Iterator[FitRecord]:
         """Tasks of different studies may share one fit, and each gets its line."""
         for task in by_key[key]:
             record = task.record(measured, key)
-            if place_of(record) not in written:
+            if (place_of(record), key) not in written:
                 file.append(record)
             yield record
 

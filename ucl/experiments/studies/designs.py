@@ -7,8 +7,17 @@ from itertools import product
 from typing import TYPE_CHECKING
 
 from ucl._parameters import LABEL_PARAMETERS, MODEL_PARAMETERS, PARAMETERS, SEED
-from ucl.experiments.setup.methods import METHODS, method_of, plain_counterpart, title_of
+from ucl.experiments.setup.methods import (
+    METHODS,
+    PAPERS_METHOD,
+    Method,
+    method_of,
+    name_of,
+    plain_counterpart,
+    title_of,
+)
 from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.user_code import NO_USER_CODE, UserCode, UserStrategy
 from ucl.stages.strategies import STRATEGIES, Strategy, blind_strategies
 
 if TYPE_CHECKING:
@@ -43,8 +52,8 @@ def variant_in_study(study: str, settings: Settings) -> str:
     if settings.method not in METHODS:
         return ""
     if study == Study.ABLATION:
-        return settings.partition if method_of(settings).partitions else PLAIN_FEATURES
-    return method_of(settings).name if study in (Study.COMPARE, Study.CO_OCCURRENCE) else ""
+        return str(settings.partition) if method_of(settings).partitions else PLAIN_FEATURES
+    return name_of(settings) if study in (Study.COMPARE, Study.CO_OCCURRENCE) else ""
 
 
 def sweep_values(parameter: str, settings: Settings, data: "Dataset") -> list[float]:
@@ -77,25 +86,38 @@ def ranking(settings: Settings, data: "Dataset") -> list[Run]:
     return runs + sweep(settings, SEED.name, range(settings.seed, settings.seed + 7))
 
 
-def ablation_strategies(has_truth: bool) -> list[Strategy]:
-    return list((STRATEGIES if has_truth else blind_strategies()).values())
+def ablation_strategies(has_truth: bool, user_code: UserCode = NO_USER_CODE) -> list[Strategy]:
+    return [*(STRATEGIES if has_truth else blind_strategies()).values(), *user_code.strategies]
 
 
-def ablation(settings: Settings, has_truth: bool) -> list[Run]:
+def with_strategy(settings: Settings, strategy: Strategy) -> Settings:
+    return settings.with_changes(partition=strategy if isinstance(strategy, UserStrategy) else strategy.name)
+
+
+def ablation(settings: Settings, has_truth: bool, user_code: UserCode = NO_USER_CODE) -> list[Run]:
+    """A user's rules join the strategies, and a user's estimators stand beside the control."""
     runs = [Run(Study.ABLATION, PLAIN_FEATURES, "Plain features", plain_counterpart(settings))]
-    for strategy in ablation_strategies(has_truth):
-        runs.append(Run(Study.ABLATION, strategy.name, strategy.title, settings.with_changes(partition=strategy.name)))
+    for strategy in ablation_strategies(has_truth, user_code):
+        runs.append(Run(Study.ABLATION, strategy.name, strategy.title, with_strategy(settings, strategy)))
+    for method in user_code.methods:
+        runs.append(Run(Study.ABLATION, method.name, method.title, settings.with_changes(method=method)))
     return runs
 
 
 def comparison(
-    settings: Settings, methods: Iterable[str], papers_setup: bool = False, study: Study = Study.COMPARE
+    settings: Settings,
+    methods: Iterable[str | Method | Strategy],
+    papers_setup: bool = False,
+    study: Study = Study.COMPARE,
 ) -> list[Run]:
-    """In the paper's set-up only UCL's pipelines get unit rows."""
+    """A strategy is compared as UCL with it. In the paper's set-up only UCL's pipelines get unit rows."""
     runs = []
     for method in methods:
-        chosen = settings.with_changes(method=method)
+        if isinstance(method, Strategy):
+            chosen = with_strategy(settings.with_changes(method=PAPERS_METHOD.name), method)
+        else:
+            chosen = settings.with_changes(method=method)
         if papers_setup:
             chosen = chosen.with_changes(preprocessing="unit" if method_of(chosen).partitions else "standardize")
-        runs.append(Run(study, method_of(chosen).name, title_of(chosen), chosen, timed=study is Study.COMPARE))
+        runs.append(Run(study, name_of(chosen), title_of(chosen), chosen, timed=study is Study.COMPARE))
     return runs

@@ -9,6 +9,7 @@ from ucl._runtime.cache import digest, text_array
 from ucl.datasets.record import Dataset
 from ucl.experiments.results.records import FitRecord, Measurement
 from ucl.experiments.results.release import this_release
+from ucl.experiments.setup.local_modules import describe_error
 from ucl.experiments.studies.designs import Run
 from ucl.experiments.trials.metrics import Metrics
 from ucl.experiments.trials.trial import FoldResult, Trial
@@ -42,7 +43,7 @@ class Task:
 
     def record(self, measured: Measurement, key: str = "") -> FitRecord:
         run = self.run
-        return FitRecord(run.study, run.variant, run.title, run.settings, self.fold, measured, key)
+        return FitRecord(run.study, run.variant, run.title, run.settings.by_name(), self.fold, measured, key)
 
 
 @dataclass(frozen=True)
@@ -67,4 +68,4 @@ def run_task(task: Task) -> Outcome:
 
 
 def failure(error: Exception) -> Measurement:
-    return Measurement(Metrics(), f"{type(error).__name__}: {error}", this_release())
+    return Measurement(Metrics(), describe_error(error), this_release())

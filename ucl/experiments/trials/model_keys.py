@@ -5,6 +5,8 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
+from ucl.experiments.setup.user_code import UserStrategy
+
 
 def describe_model(value: Any) -> Hashable:
     """An estimator's class and arguments, as nested tuples."""
@@ -12,6 +14,8 @@ def describe_model(value: Any) -> Hashable:
         # The number of threads changes no result.
         arguments = [item for item in value.get_params(deep=False).items() if item[0] != "n_jobs"]
         return (_describe_class(type(value)), describe_model(arguments))
+    if isinstance(value, UserStrategy):
+        return value.fingerprint
     if isinstance(value, list | tuple):
         return tuple(map(describe_model, value))
     return value

@@ -21,10 +21,13 @@ from ucl.experiments.setup.preparation import (
     resolve_preprocessing,
 )
 from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.user_code import UserMethod
 from ucl.experiments.trials import metrics
 from ucl.experiments.trials.metrics import Metrics
 from ucl.experiments.trials.model_keys import describe_model
 from ucl.experiments.trials.stage_results import StageResults
+from ucl.models.estimator import Estimator
+from ucl.models.foreign import final_step, predict_columns
 from ucl.models.ucl import UCL
 from ucl.stages.regions import is_unpartitioned
 from ucl.stages.strategies import as_strategy, is_oracle, with_true_labels
@@ -35,7 +38,7 @@ class FoldResult:
     rows: IntArray
     predicted: IntArray
     margin: FloatArray
-    """The winning score's lead over the runner-up."""
+    """The winning score's lead over the runner-up; NaN for a user's estimator."""
     metrics: Metrics
     notes: tuple[str, ...]
 
@@ -79,6 +82,8 @@ class Trial:
 
     @lazy
     def model_key(self) -> Hashable:
+        if isinstance(self.settings.method, UserMethod):
+            return (self.settings.method.fingerprint, self.settings.seed)
         return describe_model(build_model(self.settings, self.data))
 
     @lazy
@@ -87,7 +92,7 @@ class Trial:
         return (*self._data_key, self.model_key)
 
     def computed(self) -> "Trial":
-        """Itself, now holding the all-rows model and stages, so that a page need not wait for them."""
+        """Compute the model and the stages on all rows now, so that a page given this trial need not wait."""
         _ = self.model, self.stages.features, self.stages.graph
         return self
 
@@ -135,13 +140,19 @@ class Trial:
             covering=float(metrics.is_covered(predicted, self.candidates[test]).mean()),
             features=X_train.shape[1],
         )
-        if isinstance(model, UCL):
-            measured = self._with_stage_metrics(measured, model, train)
-        return FoldResult(test, predicted, margin, measured, tuple(getattr(model, "notes_", ())))
+        classifier = final_step(model)
+        if isinstance(classifier, UCL):
+            measured = self._with_stage_metrics(measured, classifier, train)
+        notes = getattr(model, "notes_", ()) if isinstance(model, Estimator) else ()
+        return FoldResult(test, predicted, margin, measured, tuple(notes))
 
     def _fit_and_predict(
         self, model: Any, X_train: FloatArray, candidates: BoolArray, X_test: FloatArray
     ) -> tuple[IntArray, FloatArray]:
+        if isinstance(self.settings.method, UserMethod):
+            # It gets copies, since other fits share these arrays and it may write to them.
+            model.fit(X_train.copy(), candidates.copy())
+            return predict_columns(model, X_test.copy(), candidates.shape[1]), np.full(len(X_test), np.nan)
         scores = _class_scores(model.fit(X_train, candidates), X_test)
         ranked = np.sort(scores, axis=1)
         return scores.argmax(axis=1), ranked[:, -1] - ranked[:, -2]

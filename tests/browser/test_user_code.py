@@ -1,0 +1,30 @@
+import sys
+
+from playwright.sync_api import expect
+
+from tests.browser.driver import serve
+from tests.user_code import sample
+
+
+def row(visitor, title):
+    return visitor.page.locator(".ucl-table tbody tr").filter(has=visitor.page.get_by_text(title, exact=True))
+
+
+def test_the_pages_run_the_modules_that_the_server_was_started_with(new_visitor, tmp_path):
+    command = (sys.executable, "-m", "ucl", "-m", "mine", "-m", "faulty:crashing", "--no-browser", "--port")
+    with serve(command, cwd=sample.write_to(tmp_path)) as (address, _):
+        visitor = new_visitor(address).open("ablation?dataset=zoo&folds=2")
+        assert [trace["name"][0] for trace in visitor.figure("strategy-mine:top_only")[3:]] == ["N", "P"]
+        assert "Only the <b>best</b> candidate is positive." in visitor.text
+        assert "This rule failed. ZeroDivisionError: division by zero (faulty.py, line 3)" in visitor.text
+        for title in ("top_only (mine)", "PLKNN (mine)"):
+            expect(row(visitor, title)).to_contain_text("±")
+            assert f"“{title}”" in visitor.text
+        assert "only PLKNN (mine) right" in str(visitor.choose("P/U/N against", "PLKNN").figure("disagreements"))
+
+        visitor.go("Experiments", "Compare")
+        titles = ("PL-KNN", "PLKNN (mine)", "UCL with top_only (mine)")
+        assert [row(visitor, title).inner_text().count("±") for title in titles] == [2, 1, 1]
+
+        assert "made no sense" in visitor.open("?method=broken:Thing&partition=faulty:crashing").text
+        visitor.page.goto("about:blank")

@@ -1,0 +1,15 @@
+"""What the person who started the dashboard named on its command line. Nothing that a visitor sends can change it."""
+
+from ucl.experiments.setup.user_code import NO_USER_CODE, UserCode
+
+_user_code = NO_USER_CODE
+
+
+def user_code() -> UserCode:
+    return _user_code
+
+
+def offer(code: UserCode) -> None:
+    """Call this before the server starts."""
+    global _user_code
+    _user_code = code

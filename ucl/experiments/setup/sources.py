@@ -1,0 +1,58 @@
+"""The datasets of an experiment, from however they were named or made."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import count
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ucl._numerics.inputs import as_indicator, check_candidates
+from ucl._parameters import OVERLAP
+from ucl.datasets.catalog import CATALOG, load_dataset
+from ucl.datasets.readers.dispatch import read_dataset
+from ucl.datasets.record import UNKNOWN, Dataset, DatasetError, content_key
+
+
+def open_source(name: str | PathLike[str], seed: int, overlap: float = OVERLAP.default, **reading: Any) -> Dataset:
+    """A built-in dataset, or else a file, which `read_dataset` reads with the arguments `reading`."""
+    if isinstance(name, str) and (name.lower() in CATALOG or not (Path(name).exists() or Path(name).suffix)):
+        return load_dataset(name, overlap=overlap, random_state=seed)
+    return read_dataset(name, **reading)
+
+
+def checked_copy(data: Dataset) -> Dataset:
+    """A dataset that a user put together, with arrays of the usual types. They are copies, which a cache may freeze."""
+    if sparse.issparse(data.X):
+        raise DatasetError(f"{data.name} has sparse features. Make them dense, with a TruncatedSVD if they are many.")
+    X, n_classes = np.array(data.X, dtype=float), len(data.class_names)
+    candidates = None if data.candidates is None else check_candidates(as_indicator(data.candidates), len(X))
+    if candidates is not None and candidates.shape[1] != n_classes:
+        raise DatasetError(
+            f"{data.name} has {candidates.shape[1]} columns of candidates but {n_classes} class_names. Name each once."
+        )
+    if set(getattr(data.candidates, "columns", ())) == set(data.class_names):
+        candidates = as_indicator(data.candidates[list(data.class_names)])  # type: ignore[index]
+    y = None if data.y is None else np.array(data.y)
+    if y is not None and (y.shape != (len(X),) or not np.isin(y, np.arange(UNKNOWN, n_classes)).all()):
+        raise DatasetError(
+            f"The y of {data.name} must give each of its {len(X):,} rows a class from 0 to {n_classes - 1}, or −1 for "
+            "unknown. Encode names with np.unique(y, return_inverse=True)."
+        )
+    folds = None if data.folds is None else np.array(data.folds)
+    return replace(
+        data, X=X, candidates=candidates, y=None if y is None else y.astype(int), folds=folds, label_sets=None
+    )
+
+
+def with_distinct_names(datasets: Iterable[Dataset]) -> list[Dataset]:
+    """Tables tell datasets apart by name, so a second one of the same name is numbered. A repeat is dropped."""
+    named: dict[str, Dataset] = {}
+    for data in {content_key(data): data for data in datasets}.values():
+        names = (data.name if number == 1 else f"{data.name} ({number})" for number in count(1))
+        name = next(name for name in names if name not in named)
+        named[name] = data if name == data.name else replace(data, name=name)
+    return list(named.values())
