@@ -1,11 +1,17 @@
 // The buttons that save a chart as SVG or PNG, and its data as CSV.
 import { withAllPoints } from "./points.js";
 
+/** @param {string} label */
 function plainText(label) {
+  /** @type {Record<string, string>} */
   const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&" };
-  return label.replaceAll("<br>", "; ").replace(/<\/?b>/g, "").replace(/&(lt|gt|amp);/g, (entity) => entities[entity]);
+  return label
+    .replaceAll("<br>", "; ")
+    .replace(/<\/?b>/g, "")
+    .replace(/&(lt|gt|amp);/g, (entity) => entities[entity]);
 }
 
+/** @param {string | number | undefined} value */
 function cell(value) {
   if (typeof value === "number") return Number.isNaN(value) ? "" : String(Number(value.toPrecision(7)));
   const text = plainText(value ?? "");
@@ -13,34 +19,60 @@ function cell(value) {
   return `"${(/^\s*[=+\-@]/.test(text) ? `'${text}` : text).replaceAll('"', '""')}"`;
 }
 
+/**
+ * @param {any} values
+ * @param {number} index
+ */
 function at(values, index) {
   return typeof values === "object" ? values?.[index] : undefined;
 }
 
-export function chartCsv({ data, layout }) {
+/** @param {Figure} figure */
+function chartCsv({ data, layout }) {
+  /**
+   * @param {Loose | undefined} axis
+   * @param {number} position
+   */
   const named = (axis, position) => axis?.ticktext?.[Math.round(position)] ?? position;
+  /** @type {(string | number | undefined)[][]} */
   const rows = [["series", "x", "y", "value", "error", "row", "about"]];
   for (const trace of data) {
     const { name, x, y, z, meta } = trace;
+    /**
+     * @param {number} a
+     * @param {number} b
+     */
     const place = (a, b) => [name, named(layout.xaxis, a), named(layout.yaxis, b)];
+    /** @param {number} row */
     const number = (row) => (meta?.event === "sample" ? row + 1 : undefined);
     if (z) {
-      const values = trace.customdata ?? z;
-      values.forEach((line, j) =>
-        line.forEach((value, i) => rows.push([...place(x?.[i] ?? i, y?.[j] ?? j), value, "", number(meta?.rows?.[i]), ""])),
-      );
+      for (const [j, line] of (trace.customdata ?? z).entries()) {
+        for (const [i, value] of line.entries()) {
+          rows.push([...place(x?.[i] ?? i, y?.[j] ?? j), value, "", number(meta?.rows?.[i]), ""]);
+        }
+      }
       continue;
     }
     for (let i = 0; i < x.length; i++) {
       const shade = at(trace.marker?.color, i);
       const error = (trace.error_x ?? trace.error_y)?.array[i];
       const about = at(trace.text ?? trace.hovertext, i);
-      rows.push([...place(x[i], y[i]), typeof shade === "number" ? shade : "", error, number(trace.customdata?.[i]), about]);
+      rows.push([
+        ...place(x[i], y[i]),
+        typeof shade === "number" ? shade : "",
+        error,
+        number(trace.customdata?.[i]),
+        about,
+      ]);
     }
   }
   return `\ufeff${rows.map((row) => row.map(cell).join(",")).join("\r\n")}\r\n`;
 }
 
+/**
+ * @param {Plot} plot
+ * @param {string} name
+ */
 function saveCsv(plot, name) {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([chartCsv(plot)], { type: "text/csv" }));
@@ -49,14 +81,26 @@ function saveCsv(plot, name) {
   setTimeout(() => URL.revokeObjectURL(link.href), 10000);
 }
 
+/**
+ * @param {string} label
+ * @param {(plot: Plot) => unknown} click
+ */
 function button(label, click) {
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 20"><text x="10" y="14" text-anchor="middle"
     font-size="10" font-weight="700" font-family="sans-serif" fill="#7d8896">${label}</text></svg>`;
   return { name: label, title: `Download as ${label}`, icon: { svg }, click };
 }
 
+/** @param {string} name */
 export function exportButtons(name) {
+  /** @type {(format: string, scale: number) => (plot: Plot) => unknown} */
   const image = (format, scale) => (plot) =>
-    Plotly.downloadImage(withAllPoints(plot), { format, scale, filename: name, width: plot.clientWidth, height: plot.clientHeight });
+    Plotly.downloadImage(withAllPoints(plot), {
+      format,
+      scale,
+      filename: name,
+      width: plot.clientWidth,
+      height: plot.clientHeight,
+    });
   return [button("SVG", image("svg", 1)), button("PNG", image("png", 3)), button("CSV", (plot) => saveCsv(plot, name))];
 }

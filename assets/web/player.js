@@ -2,26 +2,35 @@
 
 const SECONDS = 7;
 
+/** @param {Chart} chart */
 function build(chart) {
   const bar = chart.root.appendChild(document.createElement("div"));
   bar.className = "ucl-player";
-  bar.innerHTML = '<button type="button">▶ Play</button><input type="range" min="0" step="1" aria-label="Round"><output></output>';
+  bar.innerHTML =
+    '<button type="button">▶ Play</button><input type="range" min="0" step="1" aria-label="Round"><output></output>';
   return bar;
 }
 
+/** @param {Chart} chart */
 export function attachPlayer(chart) {
   const index = chart.plot.data.findIndex((trace) => trace.meta?.frames);
   if (index < 0) return;
+  /** @type {{ frames: Float32Array[], rounds: Int32Array, sizes: number[] }} */
   const { frames, rounds, sizes } = chart.plot.data[index].meta;
-  const [button, slider, label] = (chart.player ??= build(chart)).children;
+  chart.player ??= build(chart);
+  const [button, slider, label] = /** @type {[HTMLButtonElement, HTMLInputElement, HTMLOutputElement]} */ ([
+    ...chart.player.children,
+  ]);
   const last = frames.length - 1;
-  let animation = null;
+  let animation = 0;
 
+  /** @param {number} position */
   function mark(position) {
-    slider.value = Math.round(position);
+    slider.valueAsNumber = Math.round(position);
     label.textContent = `round ${rounds[Math.round(position)]} of ${rounds[last]}`;
   }
 
+  /** @param {number} position */
   function show(position) {
     const [before, after, share] = [frames[Math.floor(position)], frames[Math.ceil(position)], position % 1];
     const shades = before.map((value, row) => value + share * (after[row] - value));
@@ -32,7 +41,7 @@ export function attachPlayer(chart) {
 
   function stop() {
     cancelAnimationFrame(animation);
-    animation = null;
+    animation = 0;
     button.textContent = "▶ Play";
   }
 
@@ -50,12 +59,12 @@ export function attachPlayer(chart) {
     step();
   }
 
-  slider.max = last;
+  slider.max = String(last);
   mark(last);
   slider.oninput = () => {
     stop();
     show(Number(slider.value));
   };
-  button.onclick = () => (animation === null ? play() : stop());
+  button.onclick = () => (animation ? stop() : play());
   chart.stopPlaying = stop;
 }

@@ -1,8 +1,12 @@
 // Paints a map's rows on a 2-D canvas beneath Plotly's own layer, which keeps hover, lasso, legend and axes.
 // SVG takes over 100 ms for a thousand points, and WebGL is no faster on a machine without a graphics card.
 
+// biome-ignore format: a shape reads best on one line
 const CROSS = [[0, -0.5], [0.6, -1.1], [1.1, -0.6], [0.5, 0], [1.1, 0.6], [0.6, 1.1]];
+/** @param {number[][]} half */
 const mirrored = (half) => [...half, ...half.map(([x, y]) => [-x, -y])];
+// biome-ignore format: a shape reads best on one line
+/** @type {Record<string, number[][]>} */
 const OUTLINES = {
   square: mirrored([[-1, -1], [1, -1]]),
   diamond: mirrored([[0, -1.3], [1.3, 0]]),
@@ -15,10 +19,19 @@ const CROWD = 8000;
 const SHADES = 64;
 const CLEAR = "rgba(0,0,0,0)";
 
-const isPainted = (trace) => trace.type === "scatter" && trace.meta?.event === "sample" && trace.marker.symbol !== "x-thin";
+/** @param {Trace} trace */
+const isPainted = (trace) =>
+  trace.type === "scatter" && trace.meta?.event === "sample" && trace.marker.symbol !== "x-thin";
+/**
+ * @param {any} value
+ * @param {number} index
+ */
 const at = (value, index) => value[index] ?? value;
 
-// Leaves a map's rows to `paintPoints`. Decision maps stay with Plotly, whose shading would cover the canvas.
+/**
+ * Leaves a map's rows to `paintPoints`. Decision maps stay with Plotly, whose shading would cover the canvas.
+ * @param {Figure} figure
+ */
 export function takeOverPoints({ data, layout }) {
   if (!layout.meta?.map || data.some((trace) => trace.type === "heatmap")) return;
   layout.meta.background = layout.paper_bgcolor;
@@ -26,7 +39,10 @@ export function takeOverPoints({ data, layout }) {
   for (const trace of data.filter(isPainted)) trace.marker.maxdisplayed = 1;
 }
 
-// The figure as Plotly would draw it alone, for saving.
+/**
+ * The figure as Plotly would draw it alone, for saving.
+ * @param {Figure} figure
+ */
 export function withAllPoints({ data, layout }) {
   const paper = layout.meta?.background ?? layout.paper_bgcolor;
   return {
@@ -35,20 +51,33 @@ export function withAllPoints({ data, layout }) {
   };
 }
 
+/** @param {[number, string][]} stops */
 function shadesOf(stops) {
+  /** @param {string} hex */
   const channels = (hex) => [1, 3, 5].map((start) => parseInt(hex.slice(start, start + 2), 16));
   return Array.from({ length: SHADES + 1 }, (_, step) => {
-    const upper = Math.max(stops.findIndex(([place]) => place >= step / SHADES), 1);
+    const upper = Math.max(
+      stops.findIndex(([place]) => place >= step / SHADES),
+      1,
+    );
     const [[start, low], [end, high]] = [stops[upper - 1], stops[upper]];
     const share = (step / SHADES - start) / (end - start);
     return `rgb(${channels(low).map((value, i) => Math.round(value + share * (channels(high)[i] - value)))})`;
   });
 }
 
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Trace} trace
+ * @param {(x: number, y: number) => number[] | false} place
+ * @param {boolean} isCrowded
+ * @param {number} stride
+ */
 function paintTrace(pen, { x, y, marker }, place, isCrowded, stride) {
   const shades = marker.colorscale && shadesOf(marker.colorscale);
   const outline = OUTLINES[marker.symbol];
-  let [fill, alpha] = [];
+  // Setting a canvas's style is slow, so it is set only when it changes.
+  let [fill, alpha] = ["", -1];
   for (let i = 0; i < x.length; i += stride) {
     const point = place(x[i], y[i]);
     if (!point) continue;
@@ -68,24 +97,37 @@ function paintTrace(pen, { x, y, marker }, place, isCrowded, stride) {
   }
 }
 
-// While the map is being dragged, a crowd is thinned out so that it keeps up with the pointer.
+/**
+ * While the map is being dragged, a crowd is thinned out so that it keeps up with the pointer.
+ * @param {Chart} chart
+ */
 export function paintPoints(chart, isMoving = false) {
   const { plot, root } = chart;
   if (!plot.layout?.meta?.background) return;
-  const canvas = (chart.canvas ??= root.insertBefore(document.createElement("canvas"), plot));
+  chart.canvas ??= root.insertBefore(document.createElement("canvas"), plot);
+  const { canvas } = chart;
   const { xaxis, yaxis } = plot._fullLayout;
   const [width, height] = [xaxis._length, yaxis._length];
   canvas.style.cssText = `position:absolute;left:${xaxis._offset}px;top:${yaxis._offset}px;width:${width}px;height:${height}px`;
   [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
   const pen = canvas.getContext("2d", { willReadFrequently: true });
+  if (!pen) return;
   pen.scale(devicePixelRatio, devicePixelRatio);
 
   const [[x0, x1], [y0, y1]] = [xaxis.range, yaxis.range];
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
   const isInView = (x, y) => x >= x0 && x <= x1 && y >= y0 && y <= y1;
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
   const place = (x, y) => isInView(x, y) && [(width * (x - x0)) / (x1 - x0), (height * (y1 - y)) / (y1 - y0)];
   const traces = plot.data.filter((trace) => isPainted(trace) && trace.visible !== "legendonly");
   let count = 0;
-  for (const { x, y } of traces) for (let i = 0; i < x.length; i++) count += isInView(x[i], y[i]);
+  for (const { x, y } of traces) for (let i = 0; i < x.length; i++) count += Number(isInView(x[i], y[i]));
   const stride = isMoving ? Math.ceil((count + 1) / CROWD) : 1;
   for (const trace of traces) paintTrace(pen, trace, place, count > CROWD, stride);
 }

@@ -1,10 +1,12 @@
 // Fits a figure to the visitor's theme and text size, and unpacks its binary vectors.
 
+/** @param {Element} element */
 export function isDark(element) {
   const hex = getComputedStyle(element).getPropertyValue("--st-background-color").trim();
   return parseInt(hex.slice(1, 3), 16) < 128;
 }
 
+/** @param {{ dtype: string, bdata: string }} packed */
 function unpack({ dtype, bdata }) {
   const text = atob(bdata);
   const bytes = new Uint8Array(text.length);
@@ -12,6 +14,12 @@ function unpack({ dtype, bdata }) {
   return new (dtype === "f4" ? Float32Array : Int32Array)(bytes.buffer);
 }
 
+/**
+ * @param {any} value
+ * @param {Record<string, string>} swaps
+ * @param {number} scale
+ * @returns {any}
+ */
 export function decode(value, swaps, scale, key = "") {
   if (typeof value === "string") return key.includes("color") ? (swaps[value] ?? value) : value;
   if (Array.isArray(value)) return value.map((item) => decode(item, swaps, scale, key));
