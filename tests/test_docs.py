@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
@@ -35,12 +36,16 @@ def test_python_examples(name):
     assert "model" in namespace
 
 
-def test_command_examples(tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["commands.md", "your-own-ideas.md"])
+def test_command_examples(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path[:])
     (tmp_path / "birds.csv").write_bytes(TEMPLATE)
-    for line in "".join(blocks("commands.md", "sh")).splitlines():
+    (tmp_path / "mine.py").write_text(blocks("your-own-ideas.md", "python")[0], encoding="utf-8")
+    for line in "".join(blocks(name, "sh")).splitlines():
         result = CliRunner().invoke(main, shlex.split(line)[1:])
         assert result.exit_code == 0, (line, result.output)
+    sys.modules.pop("mine", None)
 
 
 def test_the_example_table_and_lesson(tmp_path):

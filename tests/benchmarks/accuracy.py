@@ -33,7 +33,7 @@ def accuracies(name, base, variants, seed):
                 trial = Trial(data, Settings(dataset=name, seed=seed).with_changes(**base | changes))
                 scores[title].append(trial.fold(fold).metrics.accuracy)
     return {"data": " ".join([name, *(f"{key}={value}" for key, value in base.items())])} | {
-        title: np.mean(own) for title, own in scores.items()
+        title: np.mean(folds) for title, folds in scores.items()
     }
 
 

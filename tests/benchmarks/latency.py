@@ -52,8 +52,8 @@ def moves(browser, address, dataset):
         marks = visitor.page.evaluate("window.marks")
         times.append({view: (mark - marks["release"]) / 1000 for view, mark in marks.items()})
     views = ("confidences", "partitions", "prototypes", "accuracy")
-    medians = (f"{view} {np.median([own[view] for own in times if view in own]):.2f} s" for view in views)
-    whole = np.median([max(own.get(view, 0) for view in views) for own in times if len(own) > 1])
+    medians = (f"{view} {np.median([move[view] for move in times if view in move]):.2f} s" for view in views)
+    whole = np.median([max(move.get(view, 0) for view in views) for move in times if len(move) > 1])
     print(f"{dataset}: {', '.join(medians)}; all four {whole:.2f} s")
     visitor.page.close()
 

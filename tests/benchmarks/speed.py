@@ -28,8 +28,8 @@ def dense_operations(model, X):
     n, d = X.shape
     landmarks = model.classifier_._landmark_count(n, False, True)
     per_class = [
-        2 * (n + landmarks) * len(own) * (d + landmarks) + 3 * n * landmarks**2 + 4 * landmarks**3 / 3
-        for own in model.prototypes_
+        2 * (n + landmarks) * len(centres) * (d + landmarks) + 3 * n * landmarks**2 + 4 * landmarks**3 / 3
+        for centres in model.prototypes_
     ]
     return 2 * n * n * d + sum(per_class)
 

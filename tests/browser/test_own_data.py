@@ -15,7 +15,10 @@ DATA = synthetic(60, 2, 4)
 OWN = text(
     [
         ["<i>w</i>", "h", "candidates"],
-        *([str(a), str(b), "|".join(NAMES[own])] for (a, b), own in zip(DATA.X.tolist(), DATA.candidates, strict=True)),
+        *(
+            [str(a), str(b), "|".join(NAMES[offered])]
+            for (a, b), offered in zip(DATA.X.tolist(), DATA.candidates, strict=True)
+        ),
     ]
 ).encode()
 

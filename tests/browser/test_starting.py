@@ -26,7 +26,9 @@ def test_a_deep_link_works_on_a_fresh_server_that_listens_on_loopback_alone(new_
         assert "Candidate sets" in visitor.go("Start", "Lessons").text
         assert str(tmp_path / "lost.mat") in visitor.choose("Dataset", "Lost").text
         connections = psutil.Process(process.pid).net_connections()
-        assert {end.ip for own in connections for end in (own.laddr, own.raddr) if end} == {"127.0.0.1"}
+        assert {end.ip for connection in connections for end in (connection.laddr, connection.raddr) if end} == {
+            "127.0.0.1"
+        }
         visitor.page.goto("about:blank")
 
 

@@ -120,4 +120,4 @@ def test_reproduce_writes_the_papers_tables_and_figures(tmp_path):
     } <= names
     assert len(pd.read_csv(tmp_path / "paper/table-2.csv")) == 3 * 9
     tally = pd.read_csv(tmp_path / "paper/wins-ties-and-losses-made-candidates.csv")
-    assert {sum(map(int, own.split("/"))) for own in tally["By t-test"]} == {10}
+    assert {sum(map(int, counts.split("/"))) for counts in tally["By t-test"]} == {10}

@@ -22,7 +22,7 @@ from ucl.datasets.readers import limits
 ARFF = "@relation 'r -C 2'\n@attribute a {0,1}\n@attribute b {0,1}\n@attribute 'c d' real\n"
 ARFF += "@data\n1,0,2.5\n{1 1,2 3}\n0,1,'4'\n"
 SEEDS = [
-    *(("f.csv", own if isinstance(own, bytes) else own.encode()) for own in test_tables.FORMS.values()),
+    *(("f.csv", content if isinstance(content, bytes) else content.encode()) for content in test_tables.FORMS.values()),
     *(("f.mat", test_arrays.FORMS[form]) for form in ("version 4", "version 5", "version 7", "nested struct") * 5),
     *[("f.arff", ARFF.encode())] * 10,
     ("f.npz", test_arrays.npz(X=X, candidates=CANDIDATES)),

@@ -37,7 +37,7 @@ def with_column(heading, cells):
 
 def flags(headings, marks=("0", "1")):
     body = [
-        [*row[:2], *(marks[int(own)] for own in offered), row[3]]
+        [*row[:2], *(marks[int(flag)] for flag in offered), row[3]]
         for row, offered in zip(rows(), CANDIDATES, strict=True)
     ]
     return text([["size", "mass", *headings, "label"], *body])

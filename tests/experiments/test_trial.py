@@ -42,7 +42,7 @@ def test_a_held_out_row_affects_no_other(zoo):
     X[0 if 0 not in test else 1, 3] = np.nan
     changed = X.copy()
     changed[test[0]] = 1000
-    first, second = (Trial(replace(zoo, X=own), Settings()).fold(0).margin for own in (X, changed))
+    first, second = (Trial(replace(zoo, X=case), Settings()).fold(0).margin for case in (X, changed))
     np.testing.assert_allclose(first[1:], second[1:], atol=1e-6)
 
 
@@ -67,7 +67,7 @@ def test_a_threshold_takes_the_other_along():
 
 def test_large_data_is_subsampled_unless_told_otherwise():
     data = synthetic(7000, 3, 3)
-    assert [len(prepare(data, Settings(subsample=own)).X) for own in (True, False)] == [2000, 7000]
+    assert [len(prepare(data, Settings(subsample=case)).X) for case in (True, False)] == [2000, 7000]
 
 
 def test_a_sweep_shares_the_stages_that_it_leaves_alone(glass):
@@ -129,7 +129,7 @@ def test_resolved_labels_put_the_doubtful_first(glass):
     is_right = table["label"].to_numpy() == np.array(glass.class_names)[glass.y[table["row"] - 1]]
     assert table["confidence"].is_monotonic_increasing
     assert is_right[:50].mean() + 0.1 < is_right[50:].mean()
-    assert all({own.label, own.runner_up} == set(own.candidates.split("|")) for own in table.itertuples())
+    assert all({case.label, case.runner_up} == set(case.candidates.split("|")) for case in table.itertuples())
 
 
 def test_the_search_is_bounded_and_blind_to_true_labels(zoo):
@@ -141,8 +141,8 @@ def test_the_search_is_bounded_and_blind_to_true_labels(zoo):
 
 def test_only_a_gain_above_its_noise_is_suggested():
     defaults, noisy, steady = (
-        suggestion.ScoredChanges(*own)
-        for own in (({}, 0.5, 0, 0), ({"rho": 0.1}, 0.6, 0.1, 0.2), ({"beta": 0.7}, 0.55, 0.05, 0.01))
+        suggestion.ScoredChanges(*case)
+        for case in (({}, 0.5, 0, 0), ({"rho": 0.1}, 0.6, 0.1, 0.2), ({"beta": 0.7}, 0.55, 0.05, 0.01))
     )
     assert suggestion.best([defaults, noisy]) is defaults
     assert suggestion.best([defaults, noisy, steady]) is steady

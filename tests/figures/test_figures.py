@@ -1,4 +1,4 @@
-"""Figures are plain dicts, so Plotly's own validation is run on them here."""
+"""Figures are plain dicts, so Plotly's stages validation is run on them here."""
 
 import json
 from dataclasses import replace
@@ -25,7 +25,7 @@ NAMES = ("<b>x</b>", "=1+1", "a_b%", 'say "hi"', "%{x}", "3")
 @pytest.fixture(scope="module")
 def figures(glass):
     trial = Trial(replace(glass, class_names=NAMES), Settings(n_folds=2))
-    own, candidates, y = trial.stages, trial.candidates, glass.y
+    stages, candidates, y = trial.stages, trial.candidates, glass.y
     canvas = Canvas(trial.X[:, :2], "key", "caption", describe_rows(trial.data), y == 0, 3, {4: 0.7, 5: 0.3})
     sweep, ablation = (
         to_table(run_task(task).record for task in plan_tasks(runs, glass))
@@ -34,21 +34,24 @@ def figures(glass):
     table = summaries.against(ablation, "pun").assign(published="0.5 ± 0.1")
     return [
         maps.confidence_map(
-            canvas, own.confidence[:, 0], candidates[:, 0], own.propagation.history[:, np.nonzero(candidates)[1] == 0]
+            canvas,
+            stages.confidence[:, 0],
+            candidates[:, 0],
+            stages.propagation.history[:, np.nonzero(candidates)[1] == 0],
         ),
-        maps.partition_map(canvas, own.regions[:, 0], own.confidence[:, 0]),
-        maps.prototype_map(canvas, own.regions[:, 0], own.prototypes.by_class[0], 0.5),
-        maps.class_map(canvas, own.confidence.argmax(axis=1), NAMES, y),
+        maps.partition_map(canvas, stages.regions[:, 0], stages.confidence[:, 0]),
+        maps.prototype_map(canvas, stages.regions[:, 0], stages.prototypes.by_class[0], 0.5),
+        maps.class_map(canvas, stages.confidence.argmax(axis=1), NAMES, y),
         maps.decision_map(canvas, np.eye(4, dtype=int), y, NAMES),
         maps.outcome_map(canvas, {"good": y == 0}, {"bad": y == 1}, "rest"),
         charts.class_sizes(candidates, y, NAMES),
         charts.set_sizes(candidates),
         charts.class_matrix(np.eye(6, dtype=int), NAMES, ("true", "predicted"), "rows"),
-        charts.confidence_heat_map(own.confidence, NAMES, 3),
+        charts.confidence_heat_map(stages.confidence, NAMES, 3),
         charts.convergence(np.array([1, 0.1])),
         charts.confidence_by_round(np.ones((3, 2)), np.array([0, 1]), NAMES),
-        charts.confidence_histogram(own.confidence[:, 0], own.regions[:, 0], 0.2, 0.6),
-        charts.region_counts(own.regions, candidates, NAMES, 1),
+        charts.confidence_histogram(stages.confidence[:, 0], stages.regions[:, 0], 0.2, 0.6),
+        charts.region_counts(stages.regions, candidates, NAMES, 1),
         charts.picture(np.eye(8)),
         experiments.fold_strip([("UCL", [0.5, np.nan]), ("none yet", [])], "title"),
         experiments.curves(sweep.assign(dataset=NAMES[0]), "sigma", "accuracy", current=1),

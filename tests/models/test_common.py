@@ -103,11 +103,12 @@ def awkward_data(draw):
 @st.composite
 def slider_positions(draw):
     values = {}
-    for name, own in MODEL_PARAMETERS.items():
-        stops = own.stops or [
-            type(own.step)(round(value, 2)) for value in np.arange(own.low, own.high + own.step / 2, own.step)
+    for name, parameter in MODEL_PARAMETERS.items():
+        stops = parameter.stops or [
+            type(parameter.step)(round(value, 2))
+            for value in np.arange(parameter.low, parameter.high + parameter.step / 2, parameter.step)
         ]
-        values[name] = draw(st.sampled_from([own.low, own.high]) | st.sampled_from(stops))
+        values[name] = draw(st.sampled_from([parameter.low, parameter.high]) | st.sampled_from(stops))
     values["tau_low"], values["tau_high"] = sorted([values["tau_low"], values["tau_high"]])
     choices = {
         "partition": ["pun", "pun", "pn", "none"],

@@ -15,7 +15,9 @@ from ucl.experiments.trials.multilabel import cross_validate_lift, multilabel_me
 def test_each_side_gets_its_share_of_prototypes():
     data = load_dataset("patches")
     smaller = np.minimum(data.label_sets.sum(axis=0), (~data.label_sets).sum(axis=0))
-    assert [len(own) for own in LIFT().fit(data.X, data.label_sets).prototypes_] == (2 * np.ceil(smaller / 10)).tolist()
+    assert [len(centres) for centres in LIFT().fit(data.X, data.label_sets).prototypes_] == (
+        2 * np.ceil(smaller / 10)
+    ).tolist()
 
 
 def test_labels_that_are_never_always_or_once_present(blobs):

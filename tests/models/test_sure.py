@@ -19,7 +19,7 @@ def test_the_projection_solves_the_quadratic_program(seed):
     solved = minimize(
         lambda t: ((t - values) ** 2).sum(),
         mask / 4,
-        bounds=[(0, int(own)) for own in mask],
+        bounds=[(0, int(chosen)) for chosen in mask],
         constraints={"type": "eq", "fun": lambda t: t.sum() - 1},
         tol=1e-12,
     )
@@ -53,7 +53,8 @@ def test_matches_the_authors_scores_on_their_prototypes(lost, shared):
     reference, X, train = np.load(shared / "reference/lost-fold0.npz"), normalize(scale(lost.X)), lost.folds != 0
     owners = [reference["prototype_class"] == label for label in np.unique(reference["prototype_class"])]
     features = LabelSpecificFeatures(
-        [reference["prototypes"][own] for own in owners], [reference["prototype_weight"][own] for own in owners]
+        [reference["prototypes"][chosen] for chosen in owners],
+        [reference["prototype_weight"][chosen] for chosen in owners],
     )
     model = SURE(solver="exact")
     model._fit_per_class(features, X[train], lost.candidates[train])

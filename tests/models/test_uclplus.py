@@ -14,8 +14,8 @@ def test_without_its_additions_it_is_ucl(blobs):
 
 def test_on_ordinary_labels_the_blend_is_the_mean_of_both_models(blobs):
     X, _, y = blobs
-    plus, own, plain = (model.fit(X, y).class_scores(X) for model in (UCLPlus(), UCL(), SURE()))
-    assert_allclose(plus, (own + plain) / 2, atol=1e-9)
+    plus, specific, plain = (model.fit(X, y).class_scores(X) for model in (UCLPlus(), UCL(), SURE()))
+    assert_allclose(plus, (specific + plain) / 2, atol=1e-9)
 
 
 def test_a_cow_explains_grass_better_than_grass_a_cow():
