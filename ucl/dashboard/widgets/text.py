@@ -10,6 +10,8 @@ import streamlit as st
 
 from ucl.export.tables import format_cell, to_csv, to_latex
 
+_MOST_ROWS_UNSCROLLED = 20
+
 
 def heading(title: str, detail: str = "") -> None:
     st.html(f'<h3 class="ucl-heading">{escape(title)} <span>{escape(detail)}</span></h3>')
@@ -65,8 +67,9 @@ def table(frame: pd.DataFrame, download: str = "", marked: int | None = None) ->
         + "</tr>"
         for index, row in enumerate(frame.itertuples(index=False))
     )
+    classes = "ucl-table ucl-long" if len(frame) > _MOST_ROWS_UNSCROLLED else "ucl-table"
     st.html(
-        '<div class="ucl-table" '
+        f'<div class="{classes}" '
         f'tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{"".join(rows)}</tbody></table></div>'
     )
     if download:
