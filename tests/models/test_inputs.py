@@ -188,3 +188,21 @@ def test_prototypes_and_features_keep_the_callers_units(blobs):
     usual, rescaled = (UCL().fit(X * factor, candidates) for factor in (1, tiny))
     assert_allclose(rescaled.prototypes_[0] / tiny, usual.prototypes_[0])
     assert_allclose(rescaled.class_features(X * tiny, 0) / tiny, usual.class_features(X, 0), atol=1e-6)
+
+
+def test_after_a_bare_matrix_a_data_frame_is_taken_in_its_order(blobs):
+    X, candidates, _ = blobs
+    frame = pd.DataFrame(candidates)[[2, 0, 1]]
+    assert SURE().fit(X, frame.to_numpy()).score(X, frame) > 0.95
+
+
+def test_numbers_that_only_the_headings_account_for_are_headings(blobs):
+    X, _, y = blobs
+    model = SURE().fit(X, pd.get_dummies(y + 1))
+    assert model.score(X, y + 1) == model.score(X, y) == 1
+
+
+def test_a_timestamp_among_sparse_columns_hides_nothing():
+    X, candidates, y = word_counts(300, 30_000)
+    X = sparse.hstack([X, np.full((300, 1), 1.7e9)], format="csr")
+    assert UCL().fit(X, candidates).score(X, y) > 0.95

@@ -58,3 +58,17 @@ def test_on_ordinary_labels_the_scorer_is_accuracy(glass):
         cross_val_score(KNeighborsClassifier(), glass.X, glass.y + 3, scoring=how) for how in (covering_scorer, None)
     ]
     assert_allclose(*scores)
+
+
+def test_the_scorer_sees_through_a_search_and_matches_names(blobs):
+    X, candidates, y = blobs
+    frame = pd.DataFrame(candidates, columns=["owl", "hawk", "crow"])
+    search = GridSearchCV(UCL(), {"rho": [0.2]}, scoring=covering_scorer, cv=FOLDS).fit(X, frame)
+    assert covering_scorer(search, X, frame[["crow", "owl", "hawk"]]) > 0.95
+    assert covering_scorer(search, X, frame.columns[y].to_numpy()) > 0.95
+
+
+def test_the_scorer_gives_a_regressors_accuracy_on_true_labels(blobs):
+    X, candidates, y = blobs
+    model = Ridge().fit(X, candidates)
+    assert covering_scorer(model, X, y) == np.mean(model.predict(X).argmax(axis=1) == y) > 0.9

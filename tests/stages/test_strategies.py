@@ -96,3 +96,8 @@ def test_the_oracle_is_a_rule_that_must_be_handed_the_truth(blobs):
         UCL(partition="oracle").fit(*blobs[:2])
     oracle = with_true_labels(STRATEGIES["oracle"], np.array([1, -1]))
     assert partition([[0.9, 0.1], [0.9, 0.1]], np.ones((2, 2)), oracle).tolist() == [[N, P], [P, N]]
+
+
+def test_a_rule_that_marks_positives_with_one_is_warned_of():
+    with pytest.warns(UserWarning, match="POSITIVE is 0"):
+        partition([[0.9, 0.1, 0]], [[1, 1, 0]], lambda confidence, candidates: (confidence > 0.6).astype(int))

@@ -88,3 +88,10 @@ def test_a_module_offers_its_estimators_and_rules_and_not_its_helpers_or_imports
 def test_errors_name_the_cause(folder, reference, words):
     (folder / "json.py").touch()
     assert words in ucl("evaluate", "iris", "--folds", "2", "--jobs", "1", "-m", reference, code=1)
+
+
+def test_a_file_in_a_package_can_import_its_siblings(folder):
+    (package := folder / "lab" / "ideas").mkdir(parents=True)
+    (package / "__init__.py").write_text("from sklearn.linear_model import Ridge")
+    (package / "first.py").write_text("from . import Ridge\nstrong = Ridge(alpha=9)")
+    assert [method.name for method in load_user_code(["lab/ideas/first.py"]).methods] == ["ideas.first:strong"]

@@ -1,14 +1,15 @@
 import sys
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator
+from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import FitFailedWarning
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 
@@ -67,6 +68,7 @@ def test_an_estimator_scores_what_its_built_in_name_does_at_every_seed():
 def test_scikit_learns_multi_label_estimators_and_pipelines_work(birds):
     methods = {
         "regressor": Ridge(),
+        "classifier": RidgeClassifier(),
         "one against the rest": OneVsRestClassifier(LogisticRegression(class_weight={0: 1, 1: 2})),
         "forest": RandomForestClassifier(20, min_samples_leaf=8),
         "pipeline": make_pipeline(CENDA(n_rounds=3), SURE()),
@@ -118,3 +120,19 @@ def test_a_failing_estimator_loses_no_other(birds):
 def test_errors_name_the_cause(arguments, words):
     with pytest.raises(ValueError, match=words):
         compare(**{"methods": {"UCL": UCL()}, "datasets": "iris"} | arguments)
+
+
+@dataclass(frozen=True)
+class Dice:
+    random_state: int | None = None
+
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        return KMeans(3, n_init=1).fit_predict(X)
+
+
+def test_an_estimator_that_ignores_its_seed_still_repeats():
+    first, second = (compare({"dice": Dice()}, "iris")["accuracy"].tolist() for _ in range(2))
+    assert first == second

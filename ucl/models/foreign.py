@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from ucl._numerics.arrays import IntArray
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 
 _SCORING_METHODS = ("class_scores", "predict_proba", "decision_function")
 
@@ -20,7 +20,10 @@ def is_estimator(value: Any) -> bool:
 
 
 def final_step(estimator: Any) -> Any:
-    return final_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+    """The classifier within any pipelines and fitted searches."""
+    if isinstance(estimator, Pipeline):
+        return final_step(estimator[-1])
+    return final_step(estimator.best_estimator_) if hasattr(estimator, "best_estimator_") else estimator
 
 
 def seeded_copy(estimator: Any, seed: int) -> Any:
@@ -35,8 +38,22 @@ def seeded_copy(estimator: Any, seed: int) -> Any:
     for part in parts:
         parameter = inspect.signature(type(part)).parameters.get("random_state")
         if parameter is not None and getattr(part, "random_state", None) in (None, parameter.default):
-            part.random_state = seed
+            object.__setattr__(part, "random_state", seed)  # it may be a frozen dataclass
     return fresh
+
+
+def fit_and_predict(estimator: Any, X: FloatArray, candidates: BoolArray, X_new: FloatArray, seed: int) -> IntArray:
+    """It gets copies, since other fits share these arrays and it may write to them."""
+    # Some of scikit-learn's multi-label classifiers misread a matrix of booleans.
+    wants_numbers = type(final_step(estimator)).__module__.startswith("sklearn.")
+    # Whatever it has left unseeded draws from NumPy's global generator.
+    state = np.random.get_state()  # noqa: NPY002
+    np.random.seed(seed)  # noqa: NPY002
+    try:
+        estimator.fit(X.copy(), candidates.astype(int if wants_numbers else bool))
+        return predict_columns(estimator, X_new.copy(), candidates.shape[1])
+    finally:
+        np.random.set_state(state)  # noqa: NPY002
 
 
 def predict_columns(estimator: Any, X: Any, n_classes: int) -> IntArray:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from ucl._numerics.arrays import FloatArray, Rows
 
@@ -29,30 +30,46 @@ class Rescaling:
         return self.origin is not None or self.unit != 1
 
     def apply(self, X: Rows) -> Rows:
-        moved = X if self.origin is None else X - self.origin
+        moved = X if self.origin is None else _shifted(X, -self.origin)
         return moved if self.unit == 1 else moved / self.unit
 
     def undo(self, X: Rows) -> Rows:
         resized = X if self.unit == 1 else X * self.unit
-        return resized if self.origin is None else resized + self.origin
+        return resized if self.origin is None else _shifted(resized, self.origin)
+
+
+def _shifted(X: Rows, offset: FloatArray) -> Rows:
+    if isinstance(X, np.ndarray):
+        return X + offset
+    return X + sparse.csr_array(np.ones((X.shape[0], 1))) @ sparse.csr_array(offset[None])
 
 
 def find_rescaling(X: Rows, usable: UsableRange) -> Rescaling:
-    """The spread is the root mean square distance from the centre. Sparse rows are measured from zero."""
+    """The spread is the root mean square distance from the centre.
+
+    In sparse rows only the columns without a zero have a centre, so that centring leaves them sparse.
+    """
+    if isinstance(X, np.ndarray):
+        is_full, others = np.ones(X.shape[1], dtype=bool), np.zeros(0)
+        full = X
+    else:
+        is_full = np.bincount(X.indices, minlength=X.shape[1]) == X.shape[0]
+        full, others = X[:, is_full].toarray(), X.data[~is_full[X.indices]]
     # Measuring from the first row keeps a constant column at exactly zero, however large it is.
-    offsets = X - X[0] if isinstance(X, np.ndarray) else X.data
-    largest = max(offsets.max(initial=0), -offsets.min(initial=0))
+    offsets = full - full[0]
+    largest = float(max(offsets.max(initial=0), -offsets.min(initial=0), np.abs(others).max(initial=0)))
     if largest == 0:
         return Rescaling()
-    offsets = offsets / largest  # so that squares neither overflow nor underflow
-    centre = None
-    if isinstance(X, np.ndarray):
-        mean = offsets.mean(axis=0)
-        offsets -= mean
-        centre = X[0] + largest * mean
-    spread = float(largest) * float(np.sqrt(np.vdot(offsets, offsets) / X.shape[0]))
+    offsets, others = offsets / largest, others / largest  # so that squares neither overflow nor underflow
+    mean = offsets.mean(axis=0)
+    offsets -= mean
+    centre = np.zeros(X.shape[1])
+    centre[is_full] = full[0] + largest * mean
+    spread = largest * float(np.sqrt((np.vdot(offsets, offsets) + np.vdot(others, others)) / X.shape[0]))
 
-    is_far = centre is not None and float(np.hypot.reduce(np.abs(centre))) > usable.farthest_centre * spread
+    # Distances between dense rows are centred as they are computed, and those between sparse rows are not.
+    farthest = usable.farthest_centre if isinstance(X, np.ndarray) else min(usable.farthest_centre, 1e3)
+    is_far = float(np.hypot.reduce(np.abs(centre))) > farthest * spread
     is_usable_size = usable.smallest_spread <= spread <= usable.largest_spread
     # Dividing by a power of two rounds nothing.
     return Rescaling(centre if is_far else None, 1.0 if is_usable_size else 2.0 ** np.floor(np.log2(spread)))

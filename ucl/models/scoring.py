@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ucl.models.base import PartialLabelClassifier
 from ucl.models.foreign import final_step, predict_columns
-from ucl.models.targets import Form, form_of, read_target
+from ucl.models.targets import Form, form_of, match_target, read_target
 
 
 def covering_scorer(estimator: Any, X: ArrayLike, y: Any) -> float:
@@ -45,11 +45,14 @@ def covering_scorer(estimator: Any, X: ArrayLike, y: Any) -> float:
     >>> bool(search.fit(data.X, make_partial(data.y)).best_score_ > 0.9)
     True
     """
-    if isinstance(final_step(estimator), PartialLabelClassifier):
-        return float(estimator.score(X, y))
-    candidates, classes = read_target(y)
-    if form_of(y) is Form.MATRIX:
-        predicted = predict_columns(estimator, X, candidates.shape[1])
+    classifier, predicted = final_step(estimator), estimator.predict(X)
+    if isinstance(classifier, PartialLabelClassifier):
+        candidates, labels = match_target(y, classifier._classes), classifier.classes_
     else:
-        predicted = np.asarray(estimator.predict(X))
-    return float((candidates & (predicted[:, None] == classes.labels)).any(axis=1).mean())
+        candidates, classes = read_target(y)
+        labels = classes.labels
+        if form_of(y) is Form.MATRIX:
+            predicted = predict_columns(estimator, X, len(labels))
+        elif np.ndim(predicted) == 2:
+            predicted = predict_columns(estimator, X, np.shape(predicted)[1])
+    return float((candidates & (np.asarray(predicted)[:, None] == labels)).any(axis=1).mean())

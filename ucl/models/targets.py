@@ -27,11 +27,13 @@ class Classes:
     """What `predict` returns for each: the labels themselves, or for a matrix the column numbers."""
     names: np.ndarray | None = None
     """A DataFrame's headings."""
+    are_positions: bool = False
+    """Whether `labels` merely number a matrix's columns."""
 
     def column_of(self, label: Any) -> int:
-        for known in (self.labels, self.names):
-            if known is not None and label in known.tolist():
-                return known.tolist().index(label)
+        known = (self.names if self.names is not None and isinstance(label, str) else self.labels).tolist()
+        if label in known:
+            return known.index(label)
         raise ValueError(f"The model has no class {label!r}. Choose from {_listed(self.labels.tolist())}.")
 
 
@@ -57,7 +59,7 @@ def read_target(y: Any, is_multi_label: bool = False) -> tuple[BoolArray, Classe
     if form is Form.MATRIX:
         matrix = as_indicator(y)
         names = y.columns.to_numpy(dtype=object) if isinstance(y, pd.DataFrame) else None
-        return matrix, Classes(np.arange(matrix.shape[1]), names)
+        return matrix, Classes(np.arange(matrix.shape[1]), names, are_positions=True)
     labels = _read_labels(y)
     classes = np.unique(labels)
     return labels[:, None] == classes, Classes(classes)
@@ -69,7 +71,7 @@ def match_target(y: Any, fitted: Classes, is_multi_label: bool = False) -> BoolA
     form = form_of(y, is_multi_label)
     if form is not Form.MATRIX:
         return _match_labels(matrix, given.labels.tolist(), fitted, is_single=form is Form.LABELS)
-    if given.names is not None:
+    if given.names is not None and (fitted.names is not None or not fitted.are_positions):
         headings, names = given.names.tolist(), (fitted.labels if fitted.names is None else fitted.names).tolist()
         if headings != names and _are_matched_by_name(headings, names, were_headings=fitted.names is not None):
             return _reordered(matrix, headings, names)
@@ -125,9 +127,12 @@ def _read_labels(y: Any) -> np.ndarray:
 def _match_labels(matrix: BoolArray, labels: list[Any], fitted: Classes, is_single: bool) -> BoolArray:
     """Labels may be what `predict` returns, or the fitted DataFrame's headings."""
     known = fitted.labels.tolist()
-    # Single numbers are compared with `predict`'s, even where the headings are numbers too.
-    may_be_headings = not is_single or isinstance(labels[0], str)
-    if fitted.names is not None and may_be_headings and set(labels) & set(fitted.names.tolist()):
+    # Single labels are compared with `predict`'s column numbers, unless only the headings account for them all.
+    headings = set() if fitted.names is None else set(fitted.names.tolist())
+    may_be_headings = (
+        not is_single or isinstance(labels[0], str) or (set(labels) <= headings and not set(labels) <= set(known))
+    )
+    if fitted.names is not None and may_be_headings and set(labels) & headings:
         known = fitted.names.tolist()
     if labels and isinstance(labels[0], str) != isinstance(known[0], str):
         raise ValueError(f"y holds {_listed(labels)}, but the model's classes are {_listed(known)}. Use those.")

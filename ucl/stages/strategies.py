@@ -4,6 +4,7 @@ To add a strategy, write its rule and give it an entry in `STRATEGIES`. Flags, l
 """
 
 import inspect
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -157,7 +158,12 @@ def partition(
         raise ValueError(f"tau_low ({tau_low}) is above tau_high ({tau_high}). Lower it or raise tau_high.")
     # The rule gets copies, so that it may write to them.
     regions = strategy.rule(np.array(confidence, dtype=float), np.asarray(candidates) > 0, **cuts)
-    return as_regions(regions, np.shape(confidence), f"The rule {strategy.name} returned")
+    checked = as_regions(regions, np.shape(confidence), f"The rule {strategy.name} returned")
+    is_offered = np.asarray(candidates) > 0
+    if not is_offered.all() and (checked[~is_offered] == Region.POSITIVE).all():
+        message = f"The rule {strategy.name} made every non-candidate positive. Region.POSITIVE is 0, and not 1."
+        warnings.warn(message, UserWarning, stacklevel=3)
+    return checked
 
 
 def as_strategy(value: str | Strategy | Rule) -> Strategy:

@@ -69,6 +69,8 @@ def _import(place: str) -> ModuleType:
     if file is not None and not file.is_file():
         raise ValueError(f"There is no file {place}. Check the path.")
     folder, name = (Path.cwd(), place) if file is None else (file.parent, file.stem)
+    while file is not None and (folder / "__init__.py").is_file():  # a file in a package may import its siblings
+        folder, name = folder.parent, f"{folder.name}.{name}"
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
     try:

@@ -27,7 +27,7 @@ from ucl.experiments.trials.metrics import Metrics
 from ucl.experiments.trials.model_keys import describe_model
 from ucl.experiments.trials.stage_results import StageResults
 from ucl.models.estimator import Estimator
-from ucl.models.foreign import final_step, predict_columns
+from ucl.models.foreign import final_step, fit_and_predict
 from ucl.models.ucl import UCL
 from ucl.stages.regions import is_unpartitioned
 from ucl.stages.strategies import as_strategy, is_oracle, with_true_labels
@@ -150,9 +150,7 @@ class Trial:
         self, model: Any, X_train: FloatArray, candidates: BoolArray, X_test: FloatArray
     ) -> tuple[IntArray, FloatArray]:
         if isinstance(self.settings.method, UserMethod):
-            # It gets copies, since other fits share these arrays and it may write to them.
-            model.fit(X_train.copy(), candidates.copy())
-            return predict_columns(model, X_test.copy(), candidates.shape[1]), np.full(len(X_test), np.nan)
+            return fit_and_predict(model, X_train, candidates, X_test, self.settings.seed), np.full(len(X_test), np.nan)
         scores = _class_scores(model.fit(X_train, candidates), X_test)
         ranked = np.sort(scores, axis=1)
         return scores.argmax(axis=1), ranked[:, -1] - ranked[:, -2]
