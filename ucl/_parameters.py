@@ -4,7 +4,7 @@ This module imports no library, so that `ucl --help` starts at once.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
@@ -29,6 +29,26 @@ class Choice(Setting[str]):
         return value
 
 
+@dataclass(frozen=True)
+class Axis:
+    """Something that a study varies, with the values that it usually tries."""
+
+    name: str
+    label: str
+    values: tuple[Any, ...]
+    symbol: str = ""
+    is_logarithmic: bool = False
+    titles: Mapping[Any, str] = field(default_factory=dict, hash=False)
+    """For values that are names."""
+
+    @property
+    def short_label(self) -> str:
+        return self.symbol or self.label
+
+    def describe(self, value: Any) -> str:
+        return f"{value:g}" if isinstance(value, float) else self.titles.get(value, str(value))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Parameter(Setting[T]):
     """A number. Its range is that of its slider, link and flag; an estimator may accept more."""
@@ -49,6 +69,10 @@ class Parameter(Setting[T]):
     @property
     def number_type(self) -> type:
         return type(self.step)
+
+    @property
+    def axis(self) -> Axis:
+        return Axis(self.name, self.label, self.sweep, self.symbol, is_logarithmic=bool(self.stops))
 
 
 N_NEIGHBORS = Parameter(
@@ -85,7 +109,7 @@ ALPHA = Parameter(
     name="alpha", symbol="α", title="weight of U", default=0.5, low=0.0, high=1.0, step=0.01,
     explanation="Multiplies the distances to uncertain prototypes. Changes the features and the classifier; no "
     "prototype moves.",
-    sweep=(0.0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0),
+    sweep=(0.0, 0.05, 0.1, 0.2, 0.5, 0.75, 1.0),
 )  # fmt: skip
 RHO = Parameter(
     name="rho", symbol="ρ", title="prototypes per row", default=0.2, low=0.02, high=1.0, step=0.01,
@@ -101,7 +125,7 @@ AMBIGUOUS_SHARE = Parameter(
 )  # fmt: skip
 FALSE_CANDIDATES = Parameter(
     name="r", symbol="r", title="false candidates", default=1, low=1, high=20, step=1,
-    explanation="How many false candidates an ambiguous row gets, drawn evenly from the other classes.",
+    explanation="How many false candidates an ambiguous row gets.",
     sweep=(1, 2, 3, 4),
 )  # fmt: skip
 EPSILON: Parameter[float | None] = Parameter(
@@ -109,9 +133,21 @@ EPSILON: Parameter[float | None] = Parameter(
     explanation="The chance that a row's one false candidate is its class's fixed partner.",
     sweep=(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.9),
 )  # fmt: skip
+NOISE = Parameter(
+    name="noise", symbol="η", title="missing true labels", default=0.0, low=0.0, high=0.9, step=0.05,
+    explanation="The share of rows whose candidates lack the true label.",
+    sweep=(0.0, 0.1, 0.2, 0.3, 0.4),
+)  # fmt: skip
+TRAIN_SIZE = Parameter(
+    name="train_size", title="training rows", default=0, low=50, high=1000, step=50,
+    explanation="How many rows each draw trains on. The other 2,000 or more are its test set.",
+    sweep=(100, 250, 500, 1000),
+)  # fmt: skip
+"""0 stands for the dataset's own way: its own number of rows, or else cross-validation."""
 OVERLAP = Parameter(
     name="overlap", title="overlap", default=0.3, low=0.0, high=1.0, step=0.05,
     explanation="How far the generated classes run into each other.",
+    sweep=(0.1, 0.3, 0.5, 0.7, 0.9),
 )  # fmt: skip
 SEED = Parameter(
     name="seed", title="seed", default=0, low=0, high=1_000_000, step=1,
@@ -119,7 +155,8 @@ SEED = Parameter(
 )  # fmt: skip
 N_FOLDS = Parameter(
     name="n_folds", title="folds", default=10, low=2, high=20, step=1,
-    explanation="Into how many parts cross-validation cuts the rows, unless the data brings folds.",
+    explanation="Into how many parts cross-validation cuts the rows, unless the data brings folds. For data with a "
+    "large test set, how many training sets are drawn.",
 )  # fmt: skip
 LIFT_RATIO = Parameter(
     name="ratio", symbol="r", title="prototypes per row", default=0.1, low=0.01, high=0.5, step=0.01,
@@ -148,6 +185,18 @@ SOLVER = Choice(
     options={"auto": "Automatic", "exact": "Exact"},
     explanation="The automatic solver takes shortcuts that depend on the data's size; the exact one takes none.",
 )
+LOOK_ALIKE = Setting(
+    name="look_alike",
+    title="Look-alike",
+    default=False,
+    explanation="False candidates are the wrong classes that a row most resembles.",
+)
+EQUAL_PROTOTYPES = Setting(
+    name="equal_prototypes",
+    title="Same number of prototypes",
+    default=False,
+    explanation="Every strategy gets as many prototypes for each class as P/U/N does, so only where they lie differs.",
+)
 BLEND = Setting(
     name="blend",
     title="Blend with plain features",
@@ -167,7 +216,7 @@ def _by_name(*parameters: Parameter[Any]) -> dict[str, Parameter[Any]]:
 
 
 MODEL_PARAMETERS = _by_name(N_NEIGHBORS, SIGMA, BETA, TAU_HIGH, TAU_LOW, ALPHA, RHO)
-LABEL_PARAMETERS = _by_name(AMBIGUOUS_SHARE, FALSE_CANDIDATES, EPSILON)
+LABEL_PARAMETERS = _by_name(AMBIGUOUS_SHARE, FALSE_CANDIDATES, EPSILON, NOISE)
 PARAMETERS = MODEL_PARAMETERS | LABEL_PARAMETERS
 """Those that a study can sweep."""
 SLIDERS = PARAMETERS | _by_name(OVERLAP)

@@ -27,7 +27,8 @@ CLOUD = np.random.default_rng(0).normal(size=(600, 5)) * [5, 4, 3, 1, 1]
     ],
 )
 def test_cluster_counts(sizes, rho, expected):
-    assert cluster_counts(sizes, rho) == expected
+    """The three dropped rows get none."""
+    assert cluster_counts([*sizes, 3], rho) == expected
 
 
 def test_dense_embedding_is_the_plain_one():

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from ucl import UCL, UCLPlus
+from ucl.datasets import make_partial
 from ucl.stages import STRATEGIES, Region, partition
 from ucl.stages.strategies import as_strategy, with_true_labels
 
@@ -101,3 +102,44 @@ def test_the_oracle_is_a_rule_that_must_be_handed_the_truth(blobs):
 def test_a_rule_that_marks_positives_with_one_is_warned_of():
     with pytest.warns(UserWarning, match="POSITIVE is 0"):
         partition([[0.9, 0.1, 0]], [[1, 1, 0]], lambda confidence, candidates: (confidence > 0.6).astype(int))
+
+
+D = Region.DROPPED
+DOUBTS = np.array([[0.9, 0.1, 0], [0.5, 0.3, 0.2], [0.05, 0.7, 0.25]])
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    {
+        "u-joins-p": [[P, N, N], [P, P, P], [N, P, P]],
+        "u-dropped": [[P, N, N], [D, D, D], [N, P, D]],
+        "top": [[P, N, N], [P, N, N], [N, P, N]],
+        "candidates": [[P, P, N], [P, P, P], [P, P, P]],
+        "quantile": [[P, N, N], [U, U, N], [N, P, P]],
+        "histogram": [[P, N, N], [U, U, N], [N, P, P]],
+    }.items(),
+)
+def test_each_rule(name, expected):
+    assert partition(DOUBTS, DOUBTS > 0, name).tolist() == expected
+
+
+def test_histogram_cuts_find_the_gaps_wherever_they_are():
+    confidence = np.repeat([0.01, 0.15, 0.4], [50, 10, 20]) + np.linspace(0, 0.02, 80)
+    regions = partition(confidence[:, None], np.ones((80, 1)), "histogram")
+    assert regions[:, 0].tolist() == [N] * 50 + [U] * 10 + [P] * 20
+
+
+def test_the_control_keeps_each_regions_size_and_follows_the_seed():
+    confidence = np.random.default_rng(0).dirichlet(np.ones(3), 200)
+    papers, first, again, other = (
+        partition(confidence, confidence > 0, name, seed=seed)
+        for name, seed in (("pun", 0), ("shuffled", 0), ("shuffled", 0), ("shuffled", 1))
+    )
+    assert np.array_equal(np.sort(first, axis=0), np.sort(papers, axis=0))
+    assert (first == again).all() and (first == other).mean() < 0.6 and (first == papers).mean() < 0.6
+
+
+def test_dropping_u_is_alpha_zero(glass):
+    X, candidates = glass.X, make_partial(glass.y, r=2)
+    dropped, silenced = UCL(partition="u-dropped").fit(X, candidates), UCL(alpha=0).fit(X, candidates)
+    np.testing.assert_allclose(dropped.class_scores(X), silenced.class_scores(X), atol=1e-6)

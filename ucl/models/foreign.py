@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,18 @@ def fit_and_predict(estimator: Any, X: FloatArray, candidates: BoolArray, X_new:
         return predict_columns(estimator, X_new.copy(), candidates.shape[1])
     finally:
         np.random.set_state(state)  # noqa: NPY002
+
+
+def set_arguments(estimator: Any, arguments: Mapping[str, Any]) -> Any:
+    """By `set_params` if it has that, and otherwise as attributes."""
+    if arguments and hasattr(estimator, "set_params"):
+        estimator.set_params(**arguments)
+        return estimator
+    for name, value in arguments.items():
+        if not hasattr(estimator, name):
+            raise ValueError(f"{type(estimator).__name__} has no parameter {name!r}. Check its spelling.")
+        setattr(estimator, name, value)
+    return estimator
 
 
 def predict_columns(estimator: Any, X: Any, n_classes: int) -> IntArray:

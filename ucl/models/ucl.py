@@ -1,5 +1,6 @@
 """UCL: label-specific features for partial-label learning."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -74,6 +75,8 @@ class UCL(PartialLabelClassifier):
     n_jobs : int, default=None
         The threads to use: None or −1 for all cores, −2 for all but one. Never more than 8, or than
         `threadpoolctl.threadpool_limits` allows. The result does not depend on it.
+    n_prototypes : int or list of int, default=None
+        If given, the number of prototypes for each class, in place of the number that `rho` gives.
 
     Attributes
     ----------
@@ -140,6 +143,7 @@ class UCL(PartialLabelClassifier):
         solver: str = SOLVER.default,
         random_state: Any = 0,
         n_jobs: int | None = None,
+        n_prototypes: int | Sequence[int] | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.sigma = sigma
@@ -154,6 +158,7 @@ class UCL(PartialLabelClassifier):
         self.solver = solver
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.n_prototypes = n_prototypes
 
     def _fit(self, X: Rows, candidates: BoolArray) -> None:
         seed = as_seed(self.random_state)
@@ -163,11 +168,18 @@ class UCL(PartialLabelClassifier):
         self.confidence_ = propagate(graph, candidates, beta=self.beta)
         # Eq. 4: for each class, split the rows into positive, uncertain and negative.
         self.regions_ = partition(
-            self.confidence_, candidates, self.partition, tau_low=self.tau_low, tau_high=self.tau_high
+            self.confidence_, candidates, self.partition, tau_low=self.tau_low, tau_high=self.tau_high, seed=seed
         )
         # Eq. 5: summarise each region by the means of its clusters.
         prototypes = find_prototypes(
-            X, self.regions_, graph.bandwidth, rho=self.rho, clustering=self.clustering, solver=self.solver, seed=seed
+            X,
+            self.regions_,
+            graph.bandwidth,
+            rho=self.rho,
+            clustering=self.clustering,
+            solver=self.solver,
+            seed=seed,
+            n_prototypes=self.n_prototypes,
         )
         # Eq. 6: describe a row, for each class, by its distances to that class's prototypes.
         self._features = label_specific_features(prototypes, alpha=self.alpha)

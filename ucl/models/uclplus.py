@@ -1,5 +1,6 @@
 """UCL+: UCL with a second view of the data, and with the evidence in which labels occur together."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -68,6 +69,8 @@ class UCLPlus(UCL):
     n_jobs : int, default=None
         The threads to use: None or −1 for all cores, −2 for all but one. Never more than 8, or than
         `threadpoolctl.threadpool_limits` allows. The result does not depend on it.
+    n_prototypes : int or list of int, default=None
+        If given, the number of prototypes for each class, in place of the number that `rho` gives.
 
     Attributes
     ----------
@@ -123,6 +126,7 @@ class UCLPlus(UCL):
         blend: bool = BLEND.default,
         cooccurrence: bool = COOCCURRENCE.default,
         n_jobs: int | None = None,
+        n_prototypes: int | Sequence[int] | None = None,
     ) -> None:
         super().__init__(
             n_neighbors=n_neighbors,
@@ -138,6 +142,7 @@ class UCLPlus(UCL):
             solver=solver,
             random_state=random_state,
             n_jobs=n_jobs,
+            n_prototypes=n_prototypes,
         )
         self.blend = blend
         self.cooccurrence = cooccurrence

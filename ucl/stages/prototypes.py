@@ -85,6 +85,7 @@ def find_prototypes(
     clustering: str = CLUSTERING.default,
     solver: str = SOLVER.default,
     seed: int = 0,
+    n_prototypes: int | Sequence[int] | None = None,
 ) -> Prototypes:
     """Summarise each region of each class by the means of its clusters.
 
@@ -106,6 +107,8 @@ def find_prototypes(
         "auto" takes shortcuts by size, and lists them in the result's `notes`.
     seed : int, default=0
         Seeds the clustering.
+    n_prototypes : int or list of int, default=None
+        If given, each class gets this many, shared among its regions in the proportions of Eq. 5.
 
     Returns
     -------
@@ -132,6 +135,8 @@ def find_prototypes(
         distinct = distinct[:, :1]
 
     wanted = [cluster_counts(sizes, rho) for sizes in region_sizes(distinct).tolist()]
+    if n_prototypes is not None:
+        wanted = _with_totals(wanted, region_sizes(distinct), _totals(n_prototypes, n_classes, is_shared))
     cap = n_rows if exact else _most_prototypes(n_rows)
     subsets = [
         Subset(np.flatnonzero(distinct[:, label] == region), min(count, cap))
@@ -158,7 +163,28 @@ def cluster_counts(sizes: Sequence[int], rho: float) -> dict[Region, int]:
             return paired or min(_LONE_REGION_CLUSTERS, sizes[region])
         return ceil_share(rho, sizes[region])
 
-    return {region: count(region) for region in Region if sizes[region]}
+    return {region: count(region) for region in Region if sizes[region] and region != Region.DROPPED}
+
+
+def _totals(n_prototypes: int | Sequence[int], n_classes: int, is_shared: bool) -> list[int]:
+    totals = np.asarray(n_prototypes)
+    if totals.shape not in ((), (n_classes,)) or totals.dtype.kind not in "iu" or totals.min() < 1:
+        raise ValueError(
+            f"n_prototypes must be a whole number of at least 1, or {n_classes} of them; got {n_prototypes!r}."
+        )
+    return [round(totals.mean())] if is_shared else np.broadcast_to(totals, n_classes).tolist()
+
+
+def _with_totals(wanted: list[dict[Region, int]], sizes: IntArray, totals: list[int]) -> list[dict[Region, int]]:
+    """Every region gets one prototype. Each further one goes to the region that is furthest below its share."""
+    shared_out = []
+    for shares, rows, total in zip(wanted, sizes, totals, strict=True):
+        counts = dict.fromkeys(shares, 1)
+        for _ in range(min(total, rows[list(shares)].sum()) - len(shares)):
+            needs = {region: shares[region] / (count + 0.5) for region, count in counts.items() if count < rows[region]}
+            counts[max(needs, key=needs.__getitem__)] += 1
+        shared_out.append(counts)
+    return shared_out
 
 
 def _most_prototypes(n_rows: int) -> int:

@@ -21,6 +21,8 @@ class Region(IntEnum):
         2: it may. Distances to this region's prototypes are multiplied by α.
     ALL : int
         3: there is no partition. A rule gives this to every row and class, or to none.
+    DROPPED : int
+        4: the row is left out, and shapes none of the class's prototypes.
 
     References
     ----------
@@ -38,6 +40,10 @@ class Region(IntEnum):
     NEGATIVE = 1
     UNCERTAIN = 2
     ALL = 3
+    DROPPED = 4
+
+
+PAPERS_REGIONS = (Region.POSITIVE, Region.UNCERTAIN, Region.NEGATIVE)
 
 
 def is_unpartitioned(regions: IntArray) -> bool:
@@ -45,7 +51,7 @@ def is_unpartitioned(regions: IntArray) -> bool:
 
 
 def region_sizes(regions: IntArray) -> IntArray:
-    """(L, 4): each class's rows in each region, with the columns indexed by `Region`."""
+    """(L, 5): each class's rows in each region, with the columns indexed by `Region`."""
     return np.stack([(regions == region).sum(axis=0) for region in Region], axis=1)
 
 
@@ -63,4 +69,6 @@ def as_regions(value: Any, shape: tuple[int, ...], source: str) -> IntArray:
         raise ValueError(f"{source} {regions[~is_region].tolist()[0]!r}, which is not a region. {remedy}")
     if (regions == Region.ALL).any() and not (regions == Region.ALL).all():
         raise ValueError(f"{source} Region.ALL beside other regions, but it means no partition at all. {remedy}")
+    if (regions == Region.DROPPED).all(axis=0).any():
+        raise ValueError(f"{source} Region.DROPPED for every row of a class, which leaves it no prototype. Keep some.")
     return regions.astype(np.int8)

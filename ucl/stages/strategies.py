@@ -37,7 +37,7 @@ class Strategy:
         One sentence on what it does.
     rule : callable
         ``rule(confidence, candidates)``, which takes two arrays of shape (n_samples, n_classes) and returns one of
-        `Region`. If it also has a parameter ``tau_low`` or ``tau_high`` without a default, it is given that cut.
+        `Region`. It is also given ``tau_low``, ``tau_high`` or ``seed`` if it has such a parameter without a default.
 
     References
     ----------
@@ -74,8 +74,66 @@ def _one_cut(confidence: FloatArray, candidates: BoolArray, *, tau_high: float) 
     return np.where(confidence.round(12) > tau_high, Region.POSITIVE, Region.NEGATIVE)
 
 
+def _doubt_is_positive(confidence: FloatArray, candidates: BoolArray, *, tau_low: float) -> IntArray:
+    return np.where(confidence.round(12) < tau_low, Region.NEGATIVE, Region.POSITIVE)
+
+
+def _doubt_is_dropped(confidence: FloatArray, candidates: BoolArray, *, tau_low: float, tau_high: float) -> IntArray:
+    regions = _between_two_cuts(confidence, candidates, tau_low=tau_low, tau_high=tau_high)
+    is_uncertain = regions == Region.UNCERTAIN
+    # A class whose rows are all uncertain keeps them, since it needs some prototypes.
+    return np.where(is_uncertain & ~is_uncertain.all(axis=0), Region.DROPPED, regions)
+
+
+def _top_candidate(confidence: FloatArray, candidates: BoolArray) -> IntArray:
+    confidence = confidence.round(12)
+    return np.where(confidence == confidence.max(axis=1, keepdims=True), Region.POSITIVE, Region.NEGATIVE)
+
+
+def _every_candidate(confidence: FloatArray, candidates: BoolArray) -> IntArray:
+    return np.where(candidates, Region.POSITIVE, Region.NEGATIVE)
+
+
+def _quantile_cuts(confidence: FloatArray, candidates: BoolArray, *, tau_low: float, tau_high: float) -> IntArray:
+    return _cut_each_class(confidence, candidates, lambda values: np.quantile(values, [tau_low, tau_high]))
+
+
+def _histogram_cuts(confidence: FloatArray, candidates: BoolArray) -> IntArray:
+    return _cut_each_class(confidence, candidates, _otsu_cuts)
+
+
+def _cut_each_class(confidence: FloatArray, candidates: BoolArray, find_cuts: Callable[[FloatArray], Any]) -> IntArray:
+    """`find_cuts` gives a class's two cuts from its candidates' confidences. Its other rows are negative."""
+    regions = np.full(confidence.shape, Region.NEGATIVE)
+    for label in np.flatnonzero(candidates.any(axis=0)):
+        rows = candidates[:, label]
+        values = confidence[rows, label].round(12)
+        low, high = find_cuts(values)
+        regions[rows, label] = _between_two_cuts(values, rows, tau_low=low, tau_high=high)
+    return regions
+
+
+def _otsu_cuts(values: FloatArray) -> tuple[float, float]:
+    """The two cuts that leave the least variance within the three groups (Otsu's method)."""
+    ordered = np.sort(values)
+    # Cuts are tried only between bins that hold something, each bin being a fiftieth of the range of confidences.
+    starts = np.flatnonzero(np.diff(np.floor(ordered * 50))) + 1
+    if len(starts) < 2:
+        return ordered[0] + (ordered[-1] - ordered[0]) / 3, ordered[-1] - (ordered[-1] - ordered[0]) / 3
+    first, second = starts[np.array(np.triu_indices(len(starts), 1))]
+    sums = np.concatenate([[0], ordered.cumsum()])
+    groups = ((0, first), (first, second), (second, len(ordered)))
+    best = np.argmax(sum((sums[end] - sums[start]) ** 2 / (end - start) for start, end in groups))
+    return ordered[first[best]], ordered[second[best] - 1]
+
+
 def _no_partition(confidence: FloatArray, candidates: BoolArray) -> IntArray:
     return np.full(confidence.shape, Region.ALL)
+
+
+def _shuffled(confidence: FloatArray, candidates: BoolArray, *, tau_low: float, tau_high: float, seed: int) -> IntArray:
+    regions = _between_two_cuts(confidence, candidates, tau_low=tau_low, tau_high=tau_high)
+    return np.random.default_rng(seed).permuted(regions, axis=0)
 
 
 def _by_true_label(
@@ -92,9 +150,24 @@ STRATEGIES: Mapping[str, Strategy] = MappingProxyType(
     {
         strategy.name: strategy
         for strategy in (
-            Strategy("none", "No partition", "One set of prototypes for all classes.", _no_partition),
-            Strategy("pn", "PN", "One cut, at τh: doubt counts as negative.", _one_cut),
             PAPERS_STRATEGY,
+            Strategy("pn", "PN", "One cut, at τh: doubt counts as negative.", _one_cut),
+            Strategy("u-joins-p", "U joins P", "One cut, at τl: doubt counts as positive.", _doubt_is_positive),
+            Strategy("u-dropped", "U dropped", "Doubtful rows get no prototypes, as with α = 0.", _doubt_is_dropped),
+            Strategy(
+                "top", "Top candidate", "Each row is positive for its most confident class alone.", _top_candidate
+            ),
+            Strategy(
+                "candidates", "Every candidate", "All candidates are positive, as if all were true.", _every_candidate
+            ),
+            Strategy(
+                "quantile", "Quantile cuts", "τl and τh are shares of each class's ranked candidates.", _quantile_cuts
+            ),
+            Strategy(
+                "histogram", "Histogram cuts", "Each class is cut where its confidences part best.", _histogram_cuts
+            ),
+            Strategy("none", "No partition", "One set of prototypes for all classes.", _no_partition),
+            Strategy("shuffled", "Shuffled (control)", "P/U/N's regions, dealt to the rows at random.", _shuffled),
             Strategy("oracle", "Oracle (sees true labels)", "Not a method: P is the true class.", _by_true_label),
         )
     }
@@ -109,6 +182,7 @@ def partition(
     *,
     tau_low: float = TAU_LOW.default,
     tau_high: float = TAU_HIGH.default,
+    seed: int = 0,
 ) -> IntArray:
     """Give every row a region for every class.
 
@@ -125,6 +199,8 @@ def partition(
         τl, the lower cut.
     tau_high : float, default=0.6
         τh, the upper cut.
+    seed : int, default=0
+        For a rule that draws at random.
 
     Returns
     -------
@@ -156,11 +232,12 @@ def partition(
     cuts = {name: cuts[name] for name in cuts_of(strategy)}
     if len(cuts) == 2 and tau_low > tau_high:
         raise ValueError(f"tau_low ({tau_low}) is above tau_high ({tau_high}). Lower it or raise tau_high.")
+    seeding = {"seed": seed} if _asks_for(strategy.rule, "seed") else {}
     # The rule gets copies, so that it may write to them.
-    regions = strategy.rule(np.array(confidence, dtype=float), np.asarray(candidates) > 0, **cuts)
+    regions = strategy.rule(np.array(confidence, dtype=float), np.asarray(candidates) > 0, **cuts, **seeding)
     checked = as_regions(regions, np.shape(confidence), f"The rule {strategy.name} returned")
     is_offered = np.asarray(candidates) > 0
-    if not is_offered.all() and (checked[~is_offered] == Region.POSITIVE).all():
+    if strategy not in STRATEGIES.values() and not is_offered.all() and (checked[~is_offered] == Region.POSITIVE).all():
         message = f"The rule {strategy.name} made every non-candidate positive. Region.POSITIVE is 0, and not 1."
         warnings.warn(message, UserWarning, stacklevel=3)
     return checked
