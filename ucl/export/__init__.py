@@ -1,1 +1,1 @@
-"""Tables, LaTeX and the Python script, in which users' text stays text. Internal."""
+"""The tables that results are reported in, and the Python script. Internal."""

@@ -1,0 +1,133 @@
+"""One description of a table, from which its text, its CSV and its LaTeX all follow, so that they agree."""
+
+import math
+import re
+import textwrap
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import repeat
+from typing import Any
+
+import pandas as pd
+
+from ucl._formats.latex import escape_latex
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
+
+
+class Unit(Enum):
+    PLAIN = auto()
+    SHARE = auto()
+    """A fraction, which pages show as a percentage."""
+    POINTS = auto()
+    """A difference of two shares."""
+    AMOUNT = auto()
+    AMOUNT_CHANGE = auto()
+    P_VALUE = auto()
+    SETTING = auto()
+    """A value that someone chose, which is shown as it is."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    title: str
+    values: Collection[Any]
+    unit: Unit = Unit.PLAIN
+    spread: Collection[float] | None = None
+    spread_title: str = ""
+    """What the ± is, such as "standard deviation"."""
+    digits: int = 3
+    """Of a fraction that is shown as one."""
+
+
+Table = Sequence[Column]
+
+
+def as_table(table: Table | pd.DataFrame) -> Table:
+    return [Column(str(title), values) for title, values in table.items()] if isinstance(table, pd.DataFrame) else table
+
+
+def as_text(table: Table | pd.DataFrame, percent: bool = False) -> tuple[list[str], list[tuple[str, ...]]]:
+    """The headings and the rows, with each spread beside its value."""
+    columns = as_table(table)
+    rows = zip(*(cells_of(column, percent) for column in columns), strict=True)
+    return [_heading(column, percent) for column in columns], list(rows)
+
+
+def to_terminal(table: Table) -> str:
+    headings, rows = as_text(table)
+    return pd.DataFrame(rows, columns=headings).to_string(index=False).replace("−", "-")
+
+
+def to_csv(table: Table | pd.DataFrame) -> bytes:
+    """Shares stay fractions, and a spread gets a column of its own. Without a byte-order mark Excel garbles accents."""
+    columns = []
+    for column in as_table(table):
+        columns.append(pd.Series(map(_csv_value, column.values), name=_csv_value(column.title), dtype=object))
+        if column.spread is not None:
+            title = _csv_value(f"{column.title}, ± {column.spread_title}")
+            columns.append(pd.Series(map(_csv_value, column.spread), name=title, dtype=object))
+    return pd.concat(columns, axis=1).to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+
+
+def to_latex(table: Table | pd.DataFrame, percent: bool = False) -> bytes:
+    """A tabular that needs the booktabs package."""
+    headings, rows = as_text(table, percent)
+    header, *body = (
+        " & ".join(cells) + r" \\"
+        for cells in (map(_latex_heading, headings), *(map(escape_latex, row) for row in rows))
+    )
+    alignment = "".join(
+        "l" if any(isinstance(value, str) for value in column.values) else "r" for column in as_table(table)
+    )
+    lines = [
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        header,
+        r"\midrule",
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+    return "\n".join([*lines, ""]).encode()
+
+
+def _heading(column: Column, percent: bool) -> str:
+    title = f"{column.title}, points" if percent and column.unit is Unit.POINTS else column.title
+    return title if column.spread is None else f"{title} ± {column.spread_title}"
+
+
+def cells_of(column: Column, percent: bool) -> list[str]:
+    is_percent = percent and column.unit in (Unit.SHARE, Unit.POINTS)
+    scale = 100 if is_percent else 1
+    digits = 1 if is_percent or column.unit in (Unit.AMOUNT, Unit.AMOUNT_CHANGE) else column.digits
+
+    def cell(value: Any, spread: float) -> str:
+        if pd.isna(value):
+            return ""
+        if column.unit is Unit.SETTING or (column.unit is Unit.PLAIN and not isinstance(value, float)):
+            return str(value)
+        if column.unit is Unit.P_VALUE and value < 0.001:
+            return "< 0.001"
+        rounded = round(scale * value, digits)
+        is_signed = column.unit in (Unit.POINTS, Unit.AMOUNT_CHANGE)
+        sign = "−" if rounded < 0 else "+" if rounded > 0 and is_signed else ""
+        text = f"{sign}{abs(rounded):,.{digits}f}{'%' if is_percent and column.unit is Unit.SHARE else ''}"
+        return text if pd.isna(spread) else f"{text} ± {scale * spread:,.{digits}f}"
+
+    return list(map(cell, column.values, repeat(math.nan) if column.spread is None else column.spread))
+
+
+def _csv_value(cell: Any) -> Any:
+    """A leading apostrophe keeps spreadsheets from running a text as a formula."""
+    if isinstance(cell, float):
+        return float(f"{cell:.6g}") + 0.0 if abs(cell) < 1 else cell  # adding 0.0 turns −0.0 into 0.0
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def _latex_heading(heading: str) -> str:
+    """Long headings are stacked, or the table would be wider than a page."""
+    lines = textwrap.wrap(heading, 18, break_long_words=False)
+    return escape_latex(heading) if len(lines) < 2 else r"\shortstack{" + r"\\".join(map(escape_latex, lines)) + "}"
