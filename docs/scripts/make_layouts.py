@@ -1,4 +1,4 @@
-"""Write the UMAP layouts that ship with the built-in datasets. Run it after adding one."""
+"""Write the UMAP layouts that ship with the built-in datasets. Run it after adding one; the others stay."""
 
 import numpy as np
 
@@ -10,11 +10,14 @@ from ucl.experiments.setup.preparation import preprocess, preprocessing_steps
 
 
 def main() -> None:
+    with np.load(SHIPPED) as archive:
+        earlier = dict(archive)
     layouts = {}
     for data in (load_dataset(name) for name, entry in CATALOG.items() if entry.load):
         for choice in (choice for choice in PREPROCESSING.options if choice != "auto"):
             (X,) = preprocess(preprocessing_steps(choice, data), data.X)
-            layouts[layout_key(data.X, choice)] = umap_layout(X).astype(np.float32)
+            key = layout_key(data.X, choice)
+            layouts[key] = earlier[key] if key in earlier else umap_layout(X).astype(np.float32)
     np.savez_compressed(SHIPPED, allow_pickle=False, **layouts)
 
 

@@ -7,9 +7,11 @@ import pytest
 from tests.datasets.samples import assert_is_the_sample
 from tests.datasets.test_arrays import FORMS
 from ucl import PLKNN
-from ucl.datasets import DatasetError, load_dataset, make_partial
+from ucl.datasets import DatasetError, load_dataset
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.downloads import Remote, download
+from ucl.datasets.fashion import ARCHIVE
+from ucl.embedding.layouts import SHIPPED
 
 CONTENT = FORMS["version 7"]
 SHA256, BLOB_ID = hashlib.sha256(CONTENT).hexdigest(), hashlib.sha1(b"blob %d\0" % len(CONTENT) + CONTENT).hexdigest()
@@ -18,6 +20,7 @@ SHA256, BLOB_ID = hashlib.sha256(CONTENT).hexdigest(), hashlib.sha1(b"blob %d\0"
 @pytest.mark.parametrize(
     ("name", "shape"),
     {
+        "fashion": (3000, 50, 10),
         "zoo": (101, 16, 7),
         "glass": (214, 9, 6),
         "yeast": (1484, 8, 10),
@@ -47,7 +50,11 @@ def test_overlap_makes_shapes_harder(name):
 
 
 def test_the_pinned_checksums_are_those_of_the_real_files(shared):
-    remotes = [remote for name in ("lost", "msrcv2", "birdsong", "emotions") for remote in CATALOG[name].remotes]
+    remotes = [
+        remote
+        for name in ("lost", "msrcv2", "birdsong", "emotions", "fashion-votes")
+        for remote in CATALOG[name].remotes
+    ]
     assert all(remote.matches((shared / "datasets" / remote.file_name).read_bytes()) for remote in remotes)
 
 
@@ -80,26 +87,16 @@ def test_a_failure_leaves_nothing_and_says_which_file_goes_where(served, tmp_pat
     assert not list((tmp_path / "data").iterdir())
 
 
-def test_make_partial_follows_p_and_r():
-    y = np.arange(1000) % 5
-    candidates = make_partial(y, p=0.3, r=2)
-    assert candidates[np.arange(1000), y].all()
-    assert np.bincount(candidates.sum(axis=1)).tolist() == [0, 700, 0, 300]
-    assert np.array_equal(candidates, make_partial(y, p=0.3, r=2))
-    assert not np.array_equal(candidates, make_partial(y, p=0.3, r=2, random_state=1))
+def test_fashion_is_small_and_has_its_pictures_and_licence():
+    data = load_dataset("fashion")
+    assert data.images.shape == (3000, 28, 28)
+    assert (data.class_names[data.y[0]], len(data.X) - data.train_size) == ("ankle boot", 2500)
+    assert ARCHIVE.stat().st_size + SHIPPED.stat().st_size < 2_000_000
+    assert "MIT License" in ARCHIVE.with_name("fashion-LICENSE.txt").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("epsilon", [0, 0.7, 1])
-def test_make_partial_picks_the_partner_with_probability_epsilon(epsilon):
-    y = np.arange(5000) % 5
-    candidates = make_partial(y, epsilon=epsilon)
-    assert (candidates.sum(axis=1) == 2).all()
-    assert candidates[np.arange(5000), (y + 1) % 5].mean() == pytest.approx(epsilon, abs=0.02)
-
-
-@pytest.mark.parametrize(
-    ("arguments", "words"), [({"r": 3}, "from 0 to 2"), ({"p": 2}, "probabilities"), ({"r": 2, "epsilon": 0.5}, "r=1")]
-)
-def test_make_partial_refuses(arguments, words):
-    with pytest.raises(ValueError, match=words):
-        make_partial([0, 1, 2], **arguments)
+def test_peoples_votes_belong_to_their_images(shared):
+    data = load_dataset("fashion-votes", download=False)
+    assert np.array_equal(data.X, load_dataset("fashion").X)
+    assert (data.votes.argmax(axis=1) == data.y).mean() > 0.8
+    assert np.array_equal(data.candidates, data.votes / data.votes.sum(axis=1, keepdims=True) >= 0.05)

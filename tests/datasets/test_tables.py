@@ -22,7 +22,7 @@ from tests.datasets.samples import (
 )
 from ucl.datasets import DatasetError, read_dataset
 from ucl.datasets.readers.dispatch import read_new_rows
-from ucl.export.tables import TEMPLATE
+from ucl.datasets.template import TEMPLATE
 
 
 def with_cell(row, column, value):

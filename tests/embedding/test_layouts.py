@@ -15,9 +15,10 @@ from ucl.experiments.trials.trial import Trial
 @pytest.mark.parametrize("preprocessing", ["none", "standardize", "unit"])
 def test_built_in_sets_ship_a_faithful_layout(tmp_path, name, preprocessing):
     trial = Trial(load_dataset(name), Settings(preprocessing=preprocessing))
-    layout = Layouts(tmp_path).get(trial.data.X, trial.X, layout_key(trial.data.X, preprocessing), False)
+    raw, X = trial.pool.X, trial.preprocessed(trial.pool)
+    layout = Layouts(tmp_path).get(raw, X, layout_key(raw, preprocessing), False)
     assert layout.kind is LayoutKind.UMAP
-    assert trustworthiness(trial.X, layout.points) > 0.9
+    assert trustworthiness(X, layout.points) > 0.9
 
 
 def test_flat_data_is_drawn_as_it_is(tmp_path):

@@ -6,11 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from ucl._parameters import (
+    FALSE_CANDIDATES,
     OVERLAP,
 )
 from ucl.datasets.downloads import Remote, data_directory
 from ucl.datasets.downloads import download as download_file
-from ucl.datasets.generators import SHAPES, make_patches, make_shape
+from ucl.datasets.fashion import TRAIN_ROWS, load_fashion, read_fashion_votes
+from ucl.datasets.generators import N_ROWS, SHAPES, make_patches, make_shape
 from ucl.datasets.readers.dispatch import read_dataset
 from ucl.datasets.readers.folds import read_folds
 from ucl.datasets.record import Dataset, DatasetError
@@ -22,10 +24,15 @@ class Entry:
     about: str
     """What a row is, and whom the data is credited to."""
     load: Callable[[], Dataset] | None = None
-    generate: Callable[[float, int], Dataset] | None = None
+    generate: Callable[[float, int, int], Dataset] | None = None
     remotes: tuple[Remote, ...] = ()
     is_multi_label: bool = False
-    image_shape: tuple[int, int] | None = None
+    read: Callable[[Path], Dataset] = read_dataset
+    """Reads the first of `remotes`."""
+    usual_r: int = FALSE_CANDIDATES.default
+    """The false candidates that it gets unless told otherwise."""
+    train_size: int = 0
+    """The training rows that the dashboard starts with, where there is a large test set beside them."""
 
     @property
     def missing(self) -> list[Remote]:
@@ -41,7 +48,14 @@ def _from_scikit_learn(name: str) -> Dataset:
 
     bunch = getattr(datasets, f"load_{name}")()
     class_names, feature_names = tuple(map(str, bunch.target_names)), tuple(bunch.feature_names)
-    return Dataset(name=name, X=bunch.data, y=bunch.target, class_names=class_names, feature_names=feature_names)
+    return Dataset(
+        name=name,
+        X=bunch.data,
+        y=bunch.target,
+        class_names=class_names,
+        feature_names=feature_names,
+        images=bunch.get("images"),
+    )
 
 
 def _github(file_name: str, location: str, checksum: str) -> Remote:
@@ -54,7 +68,26 @@ _PLCP = "SJTU-DeepVisionLab/PLCP/17bdffcaad1ce636e18c0dc4e66b75275565d5f4/datase
 _MULAN = "tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/emotions"
 _ZHANG = "Distributed by Min-Ling Zhang for academic use."
 
+_FASHION = (
+    "Photos of clothes from Fashion-MNIST, as 50 principal components. Xiao, Rasul and Vollgraf 2017; MIT licence."
+)
+
 CATALOG: dict[str, Entry] = {
+    "fashion": Entry("Fashion", _FASHION, load_fashion, usual_r=4, train_size=TRAIN_ROWS),
+    "fashion-votes": Entry(
+        "Fashion, people's votes",
+        f"{_FASHION} The candidates are the classes that got at least 5% of an image's votes in Fashion-MNIST-H: "
+        "Ishida, Yamane, Charoenphakdee, Niu and Sugiyama 2023, and the people who labelled for them; GPL-3.0.",
+        remotes=(
+            _github(
+                "fashion-votes.csv",
+                "takashiishida/irreducible/4bc347d387c103c355d2ebff0b3983e73f4a9bc2/data/fmh_counts.csv",
+                "bec7efff5d6f901a6224758d71caadb436dbd8de1284b0be7089d193be94ddbc",
+            ),
+        ),
+        read=read_fashion_votes,
+        train_size=TRAIN_ROWS,
+    ),
     "glass": Entry(
         "Glass",
         "Fragments of glass, by refractive index and oxide content. B. German; UCI Machine Learning Repository.",
@@ -78,10 +111,14 @@ CATALOG: dict[str, Entry] = {
         "Digits",
         "Handwritten digits of 8×8 pixels. E. Alpaydin and C. Kaynak; via scikit-learn.",
         partial(_from_scikit_learn, "digits"),
-        image_shape=(8, 8),
     ),
     **{
-        name: Entry(f"{name.title()} (2-D)", "Generated points, drawn as they are.", generate=partial(make_shape, name))
+        name: Entry(
+            f"{name.title()} (2-D)",
+            "Generated points, drawn as they are.",
+            generate=partial(make_shape, name),
+            train_size=TRAIN_ROWS,
+        )
         for name in SHAPES
     },
     "lost": Entry(
@@ -149,7 +186,12 @@ CATALOG: dict[str, Entry] = {
 
 
 def load_dataset(
-    name: str, *, overlap: float = OVERLAP.default, random_state: int = 0, download: bool = True
+    name: str,
+    *,
+    overlap: float = OVERLAP.default,
+    random_state: int = 0,
+    download: bool = True,
+    n_samples: int = N_ROWS,
 ) -> Dataset:
     """Load a built-in dataset.
 
@@ -163,6 +205,8 @@ def load_dataset(
         Draws a generated dataset.
     download : bool, default=True
         Whether a real-world set that is missing may be fetched, into `UCL_DATA_DIR` or else the user's cache.
+    n_samples : int, default=360
+        How many rows a generated dataset gets.
 
     Returns
     -------
@@ -191,7 +235,9 @@ def load_dataset(
     if entry.generate:
         if not 0 <= overlap <= 1:
             raise DatasetError(f"overlap must be from 0 to 1; got {overlap}.")
-        return entry.generate(overlap, random_state)
+        if n_samples < 2:
+            raise DatasetError(f"n_samples must be at least 2; got {n_samples}.")
+        return entry.generate(overlap, random_state, n_samples)
     return replace(entry.load() if entry.load else _load_remote(name, entry, download), name=name)
 
 
@@ -201,7 +247,7 @@ def _load_remote(name: str, entry: Entry, download: bool) -> Dataset:
             raise DatasetError(f"{entry.title} is not on this machine. {remote.manual_steps}")
         download_file(remote)
     main = entry.remotes[0]
-    data = read_dataset(main.path)
+    data = entry.read(main.path)
     if not main.matches(main.path.read_bytes()):
         data = replace(data, notes=(*data.notes, f"{main.file_name} differs from the published file; results may too."))
     folds_file = data_directory() / f"{name}-folds.csv"

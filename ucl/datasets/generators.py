@@ -7,7 +7,7 @@ import numpy as np
 from ucl._numerics.arrays import FloatArray, IntArray
 from ucl.datasets.record import Dataset
 
-_ROWS = 360
+N_ROWS = 360
 Curve = Callable[[IntArray, FloatArray], FloatArray]
 
 
@@ -28,18 +28,18 @@ SHAPES: dict[str, tuple[int, float, Curve]] = {
 }
 
 
-def make_shape(name: str, overlap: float, seed: int) -> Dataset:
+def make_shape(name: str, overlap: float, seed: int, n_rows: int) -> Dataset:
     n_classes, noise, curve = SHAPES[name]
     rng = np.random.default_rng(seed)
-    y = np.arange(_ROWS) % n_classes
-    X = curve(y, rng.random(_ROWS)) + rng.normal(scale=noise * (0.05 + 0.95 * overlap), size=(_ROWS, 2))
+    y = np.arange(n_rows) % n_classes
+    X = curve(y, rng.random(n_rows)) + rng.normal(scale=noise * (0.05 + 0.95 * overlap), size=(n_rows, 2))
     return Dataset(name=name, X=X, y=y, class_names=tuple("ABCDE"[:n_classes]), feature_names=("x", "y"))
 
 
-def make_patches(overlap: float, seed: int) -> Dataset:
+def make_patches(overlap: float, seed: int, n_rows: int) -> Dataset:
     """Points in a square. Each of four labels covers two round patches, whose edges blur as `overlap` grows."""
     rng = np.random.default_rng(seed)
-    X = rng.uniform(-1, 1, size=(_ROWS, 2))
+    X = rng.uniform(-1, 1, size=(n_rows, 2))
     angles = np.pi * np.arange(4) / 2
     patches = ((_polar(0.4, angles), 0.5), (_polar(1.0, angles + 0.75 * np.pi), 0.4))
     depth = np.max([radius - np.linalg.norm(X[:, None] - centres, axis=2) for centres, radius in patches], axis=0)

@@ -5,12 +5,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ucl._numerics.arrays import BoolArray
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
+from ucl._numerics.distances import distances
+from ucl._numerics.inputs import as_features
+from ucl._numerics.sampling import sample_rows
 from ucl._parameters import (
     AMBIGUOUS_SHARE,
     FALSE_CANDIDATES,
+    NOISE,
 )
+from ucl._runtime.threads import row_blocks, single_threaded_blas
 from ucl.datasets.record import UNKNOWN
+
+_RESEMBLING_ROWS = 5
+_MOST_ROWS_A_CLASS = 500
 
 
 def make_partial(
@@ -21,6 +29,8 @@ def make_partial(
     epsilon: float | None = None,
     n_classes: int | None = None,
     random_state: Any = 0,
+    look_alike: ArrayLike | None = None,
+    noise: float = NOISE.default,
 ) -> BoolArray:
     """Make candidate sets from true labels, by adding false ones.
 
@@ -38,6 +48,11 @@ def make_partial(
         The number of classes, if y lacks the last ones.
     random_state : int, Generator or None, default=0
         Draws the rows and their false candidates.
+    look_alike : array-like of shape (n_samples, n_features), default=None
+        The rows' scaled features. If given, a row's false candidates are not drawn evenly, but are the wrong classes
+        that it most resembles: those whose five nearest other rows are nearest to it.
+    noise : float, default=0.0
+        η, the share of the rows whose set lacks the true label. A further false candidate takes its place.
 
     Returns
     -------
@@ -67,13 +82,36 @@ def make_partial(
         raise ValueError(f"p and epsilon are probabilities from 0 to 1; got p={p} and epsilon={epsilon}.")
     if epsilon is not None and r != 1:
         raise ValueError("epsilon gives each row one false candidate. Use r=1, or leave epsilon out.")
+    if epsilon is not None and look_alike is not None:
+        raise ValueError("epsilon and look_alike are two ways to choose false candidates. Leave one out.")
+    if not 0 <= noise <= 1 or (noise and n_classes < 2):
+        raise ValueError(f"noise is a share from 0 to 1, and needs at least two classes; got {noise}.")
 
-    # The draws don't depend on p, r or ε, so that neighbouring settings of a sweep differ only where they must.
+    # Each row queues its classes and takes the first few. The random numbers don't depend on p, r or η, so that
+    # neighbouring settings of a sweep differ only where they must.
     rng, rows = np.random.default_rng(random_state), np.arange(len(labels))
     is_partial = rng.permutation(len(labels)) < round(p * len(labels))
-    queue = rng.random((len(labels), n_classes))
+    queue: FloatArray = rng.random((len(labels), n_classes))
     if epsilon is not None:
         queue[rows, (labels + 1) % n_classes] = np.where(rng.random(len(labels)) < epsilon, -1, 2)
-    queue[rows, labels] = -2
-    places = queue.argsort(axis=1).argsort(axis=1)
-    return (places <= np.where(is_partial, r, 0)[:, None]) | (labels == UNKNOWN)[:, None]
+    if look_alike is not None:
+        queue = _distance_to_classes(as_features(look_alike), labels, n_classes)
+    is_noisy = rng.permutation(len(labels)) < round(noise * len(labels)) if noise else np.zeros(len(labels), dtype=bool)
+    queue[rows, labels] = np.where(is_noisy, np.inf, -2)
+    places = queue.argsort(axis=1, kind="stable").argsort(axis=1)
+    sizes = np.minimum(np.where(is_partial, r, 0) + 1, n_classes - is_noisy)
+    return (places < sizes[:, None]) | (labels == UNKNOWN)[:, None]
+
+
+def _distance_to_classes(X: Rows, labels: IntArray, n_classes: int) -> FloatArray:
+    """(n, L): the mean distance to each class's nearest rows. A class without rows is farthest."""
+    if X.shape[0] != len(labels):
+        raise ValueError(f"look_alike has {X.shape[0]} rows but y has {len(labels)}. Give it the same rows' features.")
+    means = np.full((len(labels), n_classes), np.finfo(float).max)
+    with single_threaded_blas():
+        for label in np.unique(labels[labels != UNKNOWN]):
+            members = np.flatnonzero(labels == label)
+            examples = X[members[sample_rows(len(members), _MOST_ROWS_A_CLASS, 0)]]
+            for block in row_blocks(len(labels)):
+                means[block, label] = np.sort(distances(X[block], examples), axis=1)[:, :_RESEMBLING_ROWS].mean(axis=1)
+    return means

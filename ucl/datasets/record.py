@@ -74,6 +74,15 @@ class Dataset:
         The role that each column or variable of the file was given.
     notes : tuple of str, default=()
         What the reader inferred, repaired or found odd.
+    votes : ndarray of shape (n_samples, n_classes), default=None
+        How many people chose each class for a row.
+    images : ndarray of shape (n_samples, height, width), default=None
+        What each row looks like.
+    train_size : int, default=None
+        If set, experiments train on this many rows, drawn by the seed, and test on all the others. Otherwise they
+        cross-validate.
+    is_scaled : bool, default=False
+        Whether the features are ready to use, so that automatic preprocessing leaves them alone.
 
     References
     ----------
@@ -98,6 +107,10 @@ class Dataset:
     row_names: tuple[str, ...] = ()
     roles: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    votes: IntArray | None = None
+    images: np.ndarray | None = None
+    train_size: int | None = None
+    is_scaled: bool = False
 
     def __repr__(self) -> str:
         return (
@@ -115,11 +128,17 @@ def content_key(data: Dataset) -> str:
     return data._key
 
 
+def candidates_of(data: Dataset) -> BoolArray:
+    """For data that is known to have them."""
+    assert data.candidates is not None
+    return data.candidates
+
+
 def take_rows(data: Dataset, rows: IntArray) -> Dataset:
     """Some rows, which keep their names or, failing those, their numbers in the whole."""
-    arrays = {name: getattr(data, name) for name in ("X", "candidates", "y", "label_sets", "folds")}
+    arrays = {name: getattr(data, name) for name in ("X", "candidates", "y", "label_sets", "folds", "votes", "images")}
     taken = {name: array[rows] for name, array in arrays.items() if array is not None}
-    return replace(data, **taken, row_names=tuple(row_name(data, row) for row in rows))
+    return replace(data, **taken, row_names=tuple(row_name(data, row) for row in rows), train_size=None)
 
 
 def row_name(data: Dataset, row: int) -> str:
