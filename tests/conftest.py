@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -37,6 +38,21 @@ def chromium():
     path = os.environ.get("UCL_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     require(path, "no chromium on PATH or in UCL_CHROMIUM")
     return path
+
+
+@pytest.fixture
+def compile_latex(tmp_path):
+    """Fails unless pdflatex sets the tables, within the width of a landscape page."""
+    require(shutil.which("pdflatex"), "no pdflatex on PATH")
+
+    def compile_tables(*tables):
+        preamble = r"\documentclass{article}\usepackage{booktabs}\textwidth=24cm\begin{document}"
+        (tmp_path / "tables.tex").write_text("\n\n".join([preamble, *tables, r"\end{document}"]), encoding="utf-8")
+        command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "tables.tex"]
+        run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+        assert run.returncode == 0 and r"Overfull \hbox" not in run.stdout, run.stdout[-1500:]
+
+    return compile_tables
 
 
 @pytest.fixture(scope="session", autouse=True)

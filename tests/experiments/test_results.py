@@ -3,14 +3,17 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
+from ucl._parameters import RHO
 from ucl.experiments.paper.published import published_accuracy
 from ucl.experiments.results import summaries
+from ucl.experiments.results.conditions import comparison_conditions
+from ucl.experiments.results.pairing import unfinished_warning
 from ucl.experiments.results.records import FitRecord, Measurement, to_table
 from ucl.experiments.results.release import this_release
 from ucl.experiments.results.result_file import ResultFile, ResultFileError, parse_results
-from ucl.experiments.results.significance import corrected_paired, two_sample
+from ucl.experiments.results.significance import Finding
+from ucl.experiments.results.wording import ranking_verdict, sweep_verdict
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.metrics import Metrics
 
@@ -32,7 +35,7 @@ def test_two_variants_with_one_title_stay_apart():
         record(variant, "UCL", fold, score) for variant, score in (("ucl", 0.9), ("mine", 0.2)) for fold in (0, 1)
     )
     table = summaries.against(fits, "ucl")
-    assert (table["mean"].tolist(), table["published"].tolist()) == ([0.9, 0.2], ["0.7106 ± 0.0742", ""])
+    assert (table["mean"].tolist(), table["published"].fillna(0).tolist()) == ([0.9, 0.2], [0.7106, 0])
 
 
 def test_fits_of_another_release_are_pointed_out():
@@ -55,48 +58,80 @@ def test_the_first_releases_titles_become_keys():
     assert [fit.variant for fit in parse_results(content, "old")] == ["ucl-knn", "plain", "none", "rho,alpha"]
 
 
-def test_the_papers_test_is_scipys():
-    interval, difference = stats.ttest_ind(A, B).confidence_interval(), two_sample(A, B)
-    assert (difference.mean - difference.half_width, difference.mean + difference.half_width) == pytest.approx(
-        tuple(interval)
-    )
-
-
-def test_the_correction_widens_the_paired_interval():
-    low, high = stats.ttest_rel(A, B).confidence_interval()
-    assert corrected_paired(A, B, 10).half_width == pytest.approx((high - low) / 2 * np.sqrt(1 + 10 / 9))
-    assert corrected_paired(A, A, 10).outcome == corrected_paired(A[:1], B[:1], 1).outcome == "tie"
-
-
-def test_the_verdict_names_each_outcome():
-    scores = {("pun", "P/U/N"): A, ("pn", "PN"): A - 0.1, ("none", "No partition"): A[::-1]}
-    scores |= {("plain", "Plain features"): A + 0.1, ("oracle", "Oracle"): A + 0.2}
-    fits = to_table(
-        record(variant, title, fold, value)
-        for (variant, title), folds in scores.items()
+def table_of(scores, **settings):
+    return to_table(
+        record(variant, variant.upper(), fold, value, **settings)
+        for variant, folds in scores.items()
         for fold, value in enumerate(folds)
     )
-    assert summaries.ablation_verdict(summaries.against(fits, "pun")) == (
-        "On these folds, P/U/N is clearly better than “PN”; P/U/N is clearly worse than “Plain features”; "
-        "there is no clear difference between P/U/N and “No partition”."
+
+
+def test_the_verdict_ranks_all_and_says_what_it_could_have_seen():
+    fits = table_of({"pun": A, "pn": A - 0.1, "none": A[::-1], "plain": A + 0.1, "oracle": A + 0.2})
+    table = summaries.against(fits, "pun")
+    assert ranking_verdict(table, "P/U/N") == (
+        "Best first, over 10 folds: “ORACLE” and “PLAIN” beat P/U/N; “NONE” shows no clear difference from it; “PN” "
+        f"does worse than it. This could have seen a difference of {100 * table['interval'][2]:.1f} points, but "
+        "nothing smaller."
     )
 
 
-def test_the_ranking_ignores_unfinished_folds():
-    rows = [("rho", 0.1, 0, 0.5), ("rho", 0.2, 0, 0.6), ("rho", 0.1, 1, 0.0), ("seed", 0, 0, 0.5), ("seed", 1, 0, 0.52)]
-    fits = to_table(record(name, name, fold, score, **{name: value}) for name, value, fold, score in rows)
-    ranking, noise = summaries.parameter_ranking(fits, "accuracy")
-    assert (ranking["span"].item(), noise) == pytest.approx((0.1, 0.02))
+def test_means_are_over_the_folds_that_all_have():
+    fits = table_of({"ucl": [0.5, 0.7, 0.0], "sure": [0.6, 0.9]})
+    assert summaries.against(fits, "ucl")[["mean", "splits"]].to_numpy().tolist() == [[0.6, 2], [0.75, 2]]
+    assert "is unfinished: it has 5 of the 20 fits" in unfinished_warning(fits)
+    assert not unfinished_warning(table_of({"ucl": A, "sure": B}))
+
+
+def test_two_preprocessings_are_two_conditions_and_keep_their_published_figures():
+    fits = pd.concat(
+        [table_of({name: A}, method=name, preprocessing=how) for name, how in
+         (("ucl", "auto"), ("sure", "auto"), ("ucl", "unit"), ("sure", "standardize"))],
+        ignore_index=True,
+    )  # fmt: skip
+    conditions = comparison_conditions(fits)
+    assert [condition.title for condition in conditions] == [
+        "glass, preprocessing: automatic",
+        "glass, the paper's set-up",
+    ]
+    for condition in conditions:
+        table = summaries.against(condition.fits, "ucl")
+        assert table["variant"].tolist() == ["ucl", "sure"]
+        assert table["published"].notna().all()
+
+
+def sweep_of(scores):
+    return to_table(
+        record(name, name, fold, score, **{name: value})
+        for (name, value), folds in scores.items()
+        for fold, score in enumerate(folds)
+    )
+
+
+def test_the_ranking_puts_the_largest_paired_change_first():
+    fits = sweep_of(
+        {("alpha", 0.5): A, ("alpha", 0.0): B, ("rho", 0.2): A, ("rho", 0.1): A - 0.2, ("rho", 0.4): A + 0.01}
+    )
+    ranking = summaries.parameter_ranking(fits, vars(Settings()), "accuracy")
+    assert ranking[["parameter", "variant"]].to_numpy().tolist() == [["rho", (0.1,)], ["alpha", (0.0,)]]
+
+
+def test_a_sweeps_verdict_is_not_taken_in_by_one_chance_finding():
+    wobble = 0.01 * (-1) ** np.arange(10)
+    scores = {("rho", 0.2): A, ("rho", 0.3): A + wobble + 0.012} | {("rho", rho): A + wobble for rho in (0.4, 0.5, 0.6)}
+    table = summaries.sweep_changes(sweep_of(scores), ["rho"], [0.2], "accuracy")
+    assert table["finding"][1] == Finding.HIGHER
+    assert sweep_verdict(table, [RHO.axis], "accuracy").startswith("No value makes a clear difference, given that 4")
 
 
 def test_published_figures_match_the_paper_and_only_its_conditions(shared):
     table = pd.read_csv(shared / "reference/published-accuracy.csv").query("dataset not in ['tmc2007', 'sport']")
+    usual = vars(Settings()) | {"splitting": "folds"}
     for row in table.itertuples():
-        cell = {"dataset": row.dataset, "variant": row.method.lower(), "p": 1, "epsilon": None}
-        assert (
-            published_accuracy(cell | {"r": 1 if np.isnan(row.r) else int(row.r)}) == f"{row.mean:.4f} ± {row.std:.4f}"
-        )
-    assert published_accuracy({"dataset": "zoo", "variant": "ucl", "p": 0.5, "r": 1, "epsilon": None}) == ""
+        cell = {"dataset": row.dataset, "variant": row.method.lower(), "r": 1 if np.isnan(row.r) else int(row.r)}
+        assert published_accuracy(usual | cell) == (row.mean, row.std)
+    for other in ({"p": 0.5}, {"noise": 0.1}, {"look_alike": True}, {"splitting": "draws"}):
+        assert np.isnan(published_accuracy(usual | {"variant": "ucl"} | other)).all()
 
 
 def test_version_1_opens():

@@ -10,14 +10,16 @@ from ucl._runtime.cache import StageCache
 from ucl._runtime.context import working_with
 from ucl.datasets import load_dataset
 from ucl.experiments.results.records import to_table
-from ucl.experiments.setup.methods import METHODS
-from ucl.experiments.setup.preparation import prepare
+from ucl.experiments.results.significance import Difference
+from ucl.experiments.setup.methods import METHODS, usual_tuning
+from ucl.experiments.setup.preparation import load_built_in, prepare, usual_settings
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs, suggestion
-from ucl.experiments.studies.tasks import plan_tasks, run_task
+from ucl.experiments.studies.tasks import Plan, plan_tasks, run_task
 from ucl.experiments.trials.metrics import METRICS, Metrics, disambiguation_accuracy
 from ucl.experiments.trials.resolution import resolve_labels
 from ucl.experiments.trials.trial import Trial
+from ucl.stages.strategies import STRATEGIES
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +36,42 @@ def test_no_true_label_reaches_a_fit(zoo, method):
 @pytest.mark.parametrize("method", ["ucl", "ucl-plus"])
 def test_the_oracle_alone_sees_true_labels(zoo, method):
     assert Trial(zoo, Settings(method=method, partition="oracle")).fold(0).metrics.purity == 1
+
+
+@pytest.mark.parametrize("method", ["ucl", "pl-knn", "sure-delin"])
+def test_no_true_label_or_test_row_reaches_the_tuning(zoo, method):
+    settings = Settings(method=method, tuning=usual_tuning(METHODS[method]))
+    test = Trial(zoo, settings).folds[0][1]
+    offered = zoo.candidates.copy()
+    offered[test] = ~offered[test]
+    real, other = (Trial(data, settings).fold(0) for data in (zoo, replace(zoo, y=zoo.y[::-1], candidates=offered)))
+    assert np.array_equal(real.margin, other.margin)
+
+
+def test_tuning_picks_the_better_value(zoo):
+    tuned, good = (
+        Settings(method="pl-knn", tuning=(("n_neighbors", (50, 5)),)),
+        Settings(method="pl-knn", arguments=(("n_neighbors", 5),)),
+    )
+    assert np.array_equal(Trial(zoo, tuned).fold(0).margin, Trial(zoo, good).fold(0).margin)
+
+
+@pytest.mark.parametrize("name", ["fashion", "spirals"])
+def test_draws_train_on_a_few_rows_and_test_on_all_the_others(name):
+    trial = Trial(load_built_in(usual_settings(name)), usual_settings(name))
+    assert {(len(train), len(test), len({*train, *test})) for train, test in trial.folds} == {(500, 2500, 3000)}
+    assert np.array_equal(trial.data.X, trial.pool.X[trial.folds[0][0]])
+    assert trial.splits_key == trial.with_settings(rho=0.5, r=2).splits_key != trial.with_settings(seed=1).splits_key
+    assert len(trial.undrawn().data.X) == 3000
+
+
+@pytest.mark.parametrize("strategy", ["pn", "candidates", "none", "oracle"])
+def test_the_switch_gives_every_strategy_the_papers_number_of_prototypes(glass, strategy):
+    papers, free, equalled = (
+        Trial(glass, Settings(r=2, partition=name, equal_prototypes=is_equal)).fold(0).metrics.features
+        for name, is_equal in (("pun", False), (strategy, False), (strategy, True))
+    )
+    assert abs(equalled - papers) <= 0.5 < abs(free - papers)
 
 
 def test_a_held_out_row_affects_no_other(zoo):
@@ -72,7 +110,7 @@ def test_large_data_is_subsampled_unless_told_otherwise():
 
 def test_a_sweep_shares_the_stages_that_it_leaves_alone(glass):
     cache = StageCache(2**27)
-    fits = plan_tasks(designs.sweep(Settings(n_folds=3), "alpha", [0, 0.5, 1]), glass)
+    fits = plan_tasks([Plan(designs.sweep(Settings(n_folds=3), {"alpha": [0, 0.5, 1]}), glass)])
     with working_with(cache):
         list(map(run_task, fits))
         first = Counter(cache.computed)
@@ -104,7 +142,7 @@ def test_a_class_that_shares_a_name_does_not_share_its_scores(glass, monkeypatch
 
 
 def test_a_grid_leaves_out_crossed_thresholds():
-    runs = designs.grid(Settings(), {"tau_high": [0.3, 0.6], "tau_low": [0.3, 0.5]})
+    runs = designs.sweep(Settings(), {"tau_high": [0.3, 0.6], "tau_low": [0.3, 0.5]})
     assert [(run.settings.tau_high, run.settings.tau_low) for run in runs] == [(0.3, 0.3), (0.6, 0.3), (0.6, 0.5)]
 
 
@@ -117,11 +155,12 @@ def test_the_papers_setup_gives_unit_rows_to_ucl_alone():
 
 def test_a_failed_fit_does_not_lose_the_others(zoo):
     fits = to_table(
-        run_task(task).record for task in plan_tasks(designs.ablation(Settings(n_folds=2), True), replace(zoo, y=None))
+        run_task(task).record
+        for task in plan_tasks([Plan(designs.ablation(Settings(n_folds=2), STRATEGIES.values()), replace(zoo, y=None))])
     )
     failed = fits["error"] != ""
     assert set(fits.loc[failed, "partition"]) == {"oracle"}
-    assert fits.loc[~failed, "covering"].count() == 8
+    assert fits.loc[~failed, "covering"].count() == 2 * len(STRATEGIES)
 
 
 def test_resolved_labels_put_the_doubtful_first(glass):
@@ -142,7 +181,11 @@ def test_the_search_is_bounded_and_blind_to_true_labels(zoo):
 def test_only_a_gain_above_its_noise_is_suggested():
     defaults, noisy, steady = (
         suggestion.ScoredChanges(*case)
-        for case in (({}, 0.5, 0, 0), ({"rho": 0.1}, 0.6, 0.1, 0.2), ({"beta": 0.7}, 0.55, 0.05, 0.01))
+        for case in (
+            ({}, 0.5, Difference(0), False),
+            ({"rho": 0.1}, 0.6, Difference(0.1), False),
+            ({"beta": 0.7}, 0.55, Difference(0.05), True),
+        )
     )
     assert suggestion.best([defaults, noisy]) is defaults
     assert suggestion.best([defaults, noisy, steady]) is steady
@@ -151,8 +194,11 @@ def test_only_a_gain_above_its_noise_is_suggested():
 def test_the_nested_check_searches_the_training_rows_only(zoo, monkeypatch):
     searched = []
     monkeypatch.setattr(
-        suggestion, "search", lambda data, _: searched.append(len(data.X)) or [suggestion.ScoredChanges({}, 0, 0, 0)]
+        suggestion,
+        "search",
+        lambda data, _: searched.append(len(data.X)) or [suggestion.ScoredChanges({}, 0, Difference(0), False)],
     )
-    summary = suggestion.nested_summary(list(suggestion.nested_check(Trial(zoo, Settings(n_folds=2)))))
+    trial = Trial(zoo, Settings(n_folds=2))
+    defaults, suggested, hindsight = suggestion.nested_summary(list(suggestion.nested_check(trial)), trial)
     assert searched == [50, 51]
-    assert summary["gain"][0] == summary["gain"][1] == 0 <= summary["gain"][2]
+    assert defaults.gain.mean == suggested.gain.mean == 0 <= hindsight.gain.mean

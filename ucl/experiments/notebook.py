@@ -1,45 +1,45 @@
 """The experiments as functions, for a notebook or a script."""
 
-import inspect
-import uuid
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from sklearn.exceptions import FitFailedWarning
-from tqdm import tqdm
 
-from ucl._parameters import AMBIGUOUS_SHARE, FALSE_CANDIDATES, N_FOLDS, PREPROCESSING
+from ucl._parameters import EPSILON, MODEL_PARAMETERS
 from ucl.datasets.record import Dataset
-from ucl.experiments.results import summaries
-from ucl.experiments.results.records import to_table
-from ucl.experiments.setup.methods import METHODS, Method
+from ucl.experiments.results.conditions import split_by
+from ucl.experiments.results.pairing import unfinished_warning, varied_values
+from ucl.experiments.results.result_file import read_fits
+from ucl.experiments.results.summaries import release_warning
+from ucl.experiments.results.summary import Summary, summarize_conditions, summarize_fits
+from ucl.experiments.setup.axes import check_sweep
+from ucl.experiments.setup.methods import METHODS, PAPERS_METHOD, title_of
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.setup.sources import checked_copy, open_source, with_distinct_names
-from ucl.experiments.setup.user_code import user_method
 from ucl.experiments.studies import designs
-from ucl.experiments.studies.tasks import Task, plan_tasks
-from ucl.experiments.studies.workers import measure_all
-from ucl.experiments.trials.metrics import METRICS
-from ucl.models.foreign import is_estimator
-
-Source = str | PathLike[str] | Dataset
+from ucl.experiments.studies.designs import Run, Study
+from ucl.experiments.studies.protocol import COLUMNS, Protocol, Source, as_distinct_strategies, as_method, tuning_for
+from ucl.stages.strategies import PAPERS_STRATEGY, Rule, Strategy
 
 
 def compare(
     methods: Mapping[str, Any],
     datasets: Source | Iterable[Source],
     *,
-    seeds: int | Iterable[int] = 1,
-    folds: int = N_FOLDS.default,
-    preprocessing: str = PREPROCESSING.default,
-    p: float = AMBIGUOUS_SHARE.default,
-    r: int = FALSE_CANDIDATES.default,
+    seeds: int | Iterable[int] = Protocol.seeds,
+    folds: int = Protocol.folds,
+    train_size: int | None = None,
+    preprocessing: str = Protocol.preprocessing,
+    p: float = Protocol.p,
+    r: int | None = None,
     epsilon: float | None = None,
+    look_alike: bool = Protocol.look_alike,
+    noise: float = Protocol.noise,
+    overlap: float = Protocol.overlap,
+    tune: bool | Mapping[str, Mapping[str, Sequence[Any]]] = False,
     n_jobs: int | None = None,
 ) -> pd.DataFrame:
     """Cross-validate estimators on the same folds, candidates and preprocessing.
@@ -56,25 +56,39 @@ def compare(
         How many seeds to repeat it for, or which. A seed draws the candidates and the folds, and becomes every
         `random_state` that you left at None or at its default.
     folds : int, default=10
-        The number of folds, unless a dataset brings its own.
+        The number of folds, unless a dataset brings its own; or of draws, where training sets are drawn.
+    train_size : int, default=None
+        If given, each fit trains on this many rows, drawn by the seed, and is tested on all the others. That tells
+        settings apart better than folds do. A generated dataset then gets at least 2,000 more. Fashion is always drawn.
     preprocessing : {"auto", "none", "standardize", "unit"}, default="auto"
         Fitted on each fold's training rows. "unit" standardizes and then gives each row unit length; "auto" is that
         from 8 features up, and "standardize" below.
     p : float, default=1.0
         For data without candidates, the share of rows that get false ones.
-    r : int, default=1
-        How many false candidates each of those gets, if there are that many other classes.
+    r : int, default=None
+        How many false candidates each of those gets, if there are that many other classes. None is 4 for Fashion, and
+        1 for all other data.
     epsilon : float, default=None
         If given, each gets one, which with this probability is its class's fixed partner.
+    look_alike : bool, default=False
+        Whether false candidates are the wrong classes that a row most resembles.
+    noise : float, default=0.0
+        η, the share of rows whose made candidates lack the true label.
+    overlap : float, default=0.3
+        How far the classes of a generated dataset run into each other.
+    tune : bool or dict of str to dict, default=False
+        Choose arguments within each fold, by the three-fold covering rate of its training rows. True tries the usual
+        values for every method; ``{"mine": {"ridge": [0.1, 1]}}`` tries those for the methods that it names.
     n_jobs : int, default=None
         The processes to use: None for this one alone, −1 for one on each core.
 
     Returns
     -------
-    DataFrame of shape (n_fits, 13)
+    DataFrame of shape (n_fits, 15)
         A row for each fit: its `dataset`, `method`, `seed` and `fold`; held-out `accuracy` and `covering` rate; for
-        UCL, `disambiguation`, `uncertain`, `purity` and `prototypes`; `features`, `seconds` and `error`. A figure
-        that does not apply is NaN. A failed fit has its cause under `error`, and is warned of.
+        UCL, `disambiguation`, `uncertain`, `purity` and `prototypes`; `features` and `seconds`; the `splitting`
+        and `n_splits` that `summarize` needs; and `error`. A figure that does not apply is NaN. A failed fit has its
+        cause under `error`, and is warned of.
 
     Raises
     ------
@@ -96,66 +110,174 @@ def compare(
     """
     if not isinstance(methods, Mapping) or not methods:
         raise ValueError('methods must be a dict of names and estimators, such as {"UCL": UCL()}.')
-    if not isinstance(folds, Integral) or folds < 2:
-        raise ValueError(f"folds must be a whole number of at least 2; got {folds!r}.")
-    if epsilon is not None and r != 1:
-        raise ValueError("epsilon gives each row one false candidate. Leave r out.")
-    chosen = [_as_method(name, method) for name, method in methods.items()]
-    settings = Settings(
-        subsample=False, n_folds=folds, preprocessing=PREPROCESSING.checked(preprocessing), p=p, r=r, epsilon=epsilon
-    )
-    sources = [datasets] if isinstance(datasets, str | PathLike | Dataset) else list(datasets)
+    grids = tune if isinstance(tune, Mapping) else {}
+    if unknown := set(grids) - set(methods):
+        raise ValueError(f"tune names {unknown.pop()!r}, which is not among the methods. Use their names.")
+    chosen = {name: as_method(name, method) for name, method in methods.items()}
 
-    tasks = []
-    for seed in _as_seeds(seeds):
-        for data in with_distinct_names(_open(source, seed) for source in sources):
-            runs = designs.comparison(settings.with_changes(dataset=data.name, seed=seed), chosen)
-            named = [replace(run, variant=str(name), title=str(name)) for run, name in zip(runs, methods, strict=True)]
-            tasks += plan_tasks(named, data)
-    fits = _run(tasks, n_jobs)
-    return fits.assign(method=fits["variant"])[["dataset", "method", "seed", "fold", *METRICS, "error"]]
+    def design(settings: Settings, data: Dataset) -> list[Run]:
+        runs = []
+        for name, method in chosen.items():
+            untuned = settings.with_changes(method=method)
+            tuning = tuple((argument, tuple(values)) for argument, values in grids.get(name, {}).items())
+            if tune is True:
+                tuning = tuning_for(methods[name], untuned, data)
+            runs.append(Run(Study.COMPARE, str(name), str(name), untuned.with_changes(tuning=tuning), timed=True))
+        return runs
 
-
-def _as_method(name: str, method: Any) -> str | Method:
-    if isinstance(method, str):
-        if method.lower() not in METHODS:
-            raise ValueError(f"No method is called {method!r}. Choose from {', '.join(METHODS)}, or pass an estimator.")
-        return method.lower()
-    if not is_estimator(method):
-        raise ValueError(
-            f"{name!r} is not an estimator, since it lacks fit or predict. Pass a rule as UCL(partition=rule)."
-        )
-    estimator = method() if inspect.isclass(method) else method
-    # A notebook may redefine a class under the same name, so no two calls share a fingerprint.
-    return user_method(estimator, str(name), str(name), fingerprint=uuid.uuid4().hex)
+    protocol = Protocol(
+        seeds=seeds, folds=folds, train_size=train_size, preprocessing=preprocessing, n_jobs=n_jobs,
+        p=p, r=r, epsilon=epsilon, look_alike=look_alike, noise=noise, overlap=overlap,
+    )  # fmt: skip
+    return protocol.run(datasets, design)[COLUMNS]
 
 
-def _as_seeds(seeds: int | Iterable[int]) -> list[int]:
-    chosen = list(dict.fromkeys(seeds)) if isinstance(seeds, Iterable) else list(range(seeds))
-    if not chosen or not all(isinstance(seed, Integral) and seed >= 0 for seed in chosen):
-        raise ValueError(f"seeds must be a count of at least 1, or a list of whole numbers from 0 up; got {seeds!r}.")
-    return [int(seed) for seed in chosen]
+def sweep(
+    method: Any, values: Mapping[str, Iterable[Any]], datasets: Source | Iterable[Source], **protocol: Any
+) -> pd.DataFrame:
+    """Try a method at every combination of some values, on the same rows.
+
+    Parameters
+    ----------
+    method : estimator or str
+        As one of `compare`'s methods.
+    values : dict of str to list
+        The values to try for each of the estimator's arguments, or for p, r, epsilon, noise or train_size. Write
+        ``model__p`` for an argument that has one of those names.
+    datasets : str, path, Dataset or list of those
+        Built-in names, files, or your own records.
+    **protocol : dict
+        Any of `compare`'s keyword arguments but `tune`.
+
+    Returns
+    -------
+    DataFrame of shape (n_fits, 15 + n_varied)
+        As from `compare`, with a column for each name in `values`.
+
+    References
+    ----------
+    Dong, Hang, Wei and Zhang, "Can Label-Specific Features Help Partial-Label Learning?", AAAI 2023, Figure 2.
+
+    Examples
+    --------
+    >>> from ucl import UCL
+    >>> from ucl.experiments import summarize, sweep
+    >>> table = sweep(UCL(), {"rho": [0.02, 0.2]}, "fashion", folds=3)
+    >>> bool(summarize(table, by="rho", reference=0.2).table["change"][0] < -0.02)
+    True
+    """
+    if not isinstance(values, Mapping) or not values:
+        raise ValueError('values must be a dict of names and lists, such as {"rho": [0.1, 0.2]}.')
+    name = method if isinstance(method, str) else getattr(method, "__name__", type(method).__name__)
+    chosen, grid = as_method(name, method), {argument: list(tried) for argument, tried in values.items()}
+
+    def design(settings: Settings, data: Dataset) -> list[Run]:
+        settings = settings.with_changes(method=chosen)
+        check_sweep(settings, grid, data)
+        return [replace(run, title=title_of(settings)) for run in designs.sweep(settings, grid)]
+
+    usual: dict[str, Any] = {"r": 1} if EPSILON.name in grid else {}  # ε goes with one false candidate
+    fits = Protocol(**usual | protocol).run(datasets, design)
+    return fits[COLUMNS].assign(**{argument: varied_values(fits, argument) for argument in grid})
 
 
-def _open(source: Source, seed: int) -> Dataset:
-    if isinstance(source, Dataset):
-        return checked_copy(source)
-    if not isinstance(source, str | PathLike):
-        raise ValueError(
-            f"A dataset must be a name, a path or a Dataset; got {type(source).__name__}. "
-            "Wrap arrays in ucl.datasets.Dataset(name=…, X=…, candidates=…, class_names=…)."
-        )
-    return open_source(source, seed)
+def ablate(
+    datasets: Source | Iterable[Source],
+    strategies: Iterable[str | Strategy | Rule] | None = None,
+    *,
+    method: str = PAPERS_METHOD.name,
+    parameters: Mapping[str, Any] | None = None,
+    equal_prototypes: bool = False,
+    **protocol: Any,
+) -> pd.DataFrame:
+    """Try partition strategies on the same rows, beside the classifier on the plain features.
+
+    Parameters
+    ----------
+    datasets : str, path, Dataset or list of those
+        Built-in names, files, or your own records.
+    strategies : list of str, Strategy or callable, default=None
+        Names from `ucl.stages.STRATEGIES`, or your own rules. None is all the built-in ones, with the oracle where
+        there are true labels. P/U/N is always run, and comes first.
+    method : {"ucl", "ucl-plus", "ucl-knn", "ucl-svm"}, default="ucl"
+        The method whose partition is replaced.
+    parameters : dict, default=None
+        Values for any of n_neighbors, sigma, beta, tau_high, tau_low, alpha and rho.
+    equal_prototypes : bool, default=False
+        Give every strategy as many prototypes for each class as P/U/N has in that fit.
+    **protocol : dict
+        Any of `compare`'s keyword arguments but `tune`.
+
+    Returns
+    -------
+    DataFrame of shape (n_fits, 15)
+        As from `compare`, with each strategy's title as its `method`.
+
+    References
+    ----------
+    Dong, Hang, Wei and Zhang, "Can Label-Specific Features Help Partial-Label Learning?", AAAI 2023, Figure 3.
+
+    Examples
+    --------
+    >>> from ucl.experiments import ablate
+    >>> table = ablate("fashion", ["shuffled"], folds=2)
+    >>> table.groupby("method")["accuracy"].mean().idxmin()
+    'Shuffled (control)'
+    """
+    if method not in METHODS or not METHODS[method].partitions:
+        raise ValueError(f"method must be one that partitions, such as 'ucl' or 'ucl-plus'; got {method!r}.")
+    if unknown := set(parameters or {}) - set(MODEL_PARAMETERS):
+        raise ValueError(f"parameters has {unknown.pop()!r}. Choose from {', '.join(MODEL_PARAMETERS)}.")
+    chosen = None if strategies is None else as_distinct_strategies([PAPERS_STRATEGY, *strategies])
+
+    def design(settings: Settings, data: Dataset) -> list[Run]:
+        settings = settings.with_changes(method=method, equal_prototypes=equal_prototypes, **parameters or {})
+        return designs.ablation(settings, chosen or designs.ablation_strategies(data.y is not None))
+
+    return Protocol(**protocol).run(datasets, design)[COLUMNS]
 
 
-def _run(tasks: Sequence[Task], n_jobs: int | None) -> pd.DataFrame:
-    if not tasks:
-        raise ValueError("There is nothing to run. Give at least one dataset.")
-    measured = dict(tqdm(measure_all(tasks, n_jobs or 1), total=len(tasks), unit="fit", delay=3, leave=False))
-    fits = to_table(task.record(measured[position]) for position, task in enumerate(tasks))
-    failures = "\n".join(summaries.failures(fits))
-    if (fits["error"] != "").all():
-        raise ValueError(f"Every fit failed.\n{failures}")
-    if failures:
-        warnings.warn(failures, FitFailedWarning, stacklevel=3)
-    return fits
+def summarize(results: pd.DataFrame | str | PathLike[str], reference: Any = None, *, by: str = "method") -> Summary:
+    """Set methods against a reference over all datasets and seeds, with corrected p-values and ranks.
+
+    A change is paired: both sides were tested on the same rows. Draws get the paired t-test, and folds Nadeau and
+    Bengio's corrected one. Only the folds that all methods have are used.
+
+    Parameters
+    ----------
+    results : DataFrame or path
+        A table from `compare`, `sweep` or `ablate`, or several of them joined; or a result file of `ucl evaluate`. A
+        column that you add to a table, such as r, parts it into further datasets.
+    reference : object, default=None
+        What the changes are from: a value in the column `by`, or for a file a name such as "sure". None is the first.
+    by : str, default="method"
+        The column whose values are compared. For a sweep, name the parameter.
+
+    Returns
+    -------
+    Summary
+        The table, the ranks and the critical-difference diagram.
+
+    References
+    ----------
+    Nadeau and Bengio, "Inference for the Generalization Error", Machine Learning 52, 2003.
+
+    Examples
+    --------
+    >>> from ucl.experiments import compare, summarize
+    >>> table = compare({"SURE": "sure", "PL-KNN": "pl-knn"}, ["iris", "wine"], seeds=2, folds=3)
+    >>> summarize(table, reference="PL-KNN").table["splits"].tolist()
+    [6, 6, 6, 6]
+    """
+    if not isinstance(results, pd.DataFrame):
+        fits = read_fits(Path(results))
+        for warning in filter(None, [unfinished_warning(fits), release_warning(fits)]):
+            warnings.warn(warning, UserWarning, stacklevel=2)
+        return summarize_fits(fits, reference)
+    if missing := [column for column in (*COLUMNS, by) if column not in results]:
+        raise ValueError(f"The table has no column {missing[0]!r}. Pass one from compare, sweep or ablate.")
+    parting = [column for column in ("dataset", "method", *results.columns.drop(COLUMNS)) if column != by]
+    if results.duplicated([*parting, by, "seed", "fold"]).any():
+        raise ValueError("The table has the same fit twice. Add a column that tells the joined tables apart.")
+    titles = results[by].map(str if by == "method" else lambda value: f"{by} = {value}")
+    return summarize_conditions(split_by(results.assign(variant=results[by], title=titles), parting), reference)

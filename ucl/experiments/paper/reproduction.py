@@ -14,6 +14,7 @@ PARTS = ("tables", "figure1", "figure2", "figure3")
 # These are the paper's, so a method that is added to the project does not join them.
 MAIN_METHODS = ("ucl", "sure", "pl-knn", "pl-svm", "ipal", "aggd", "pl-le", "sure-cenda", "sure-delin")
 TABLE_6_METHODS = ("ucl-knn", "pl-knn", "ucl-svm", "pl-svm")
+_FIGURE_3 = ("pun", "pn", "none", "oracle")
 _FIGURE_2 = {
     "tau_high": (0.5, 0.6, 0.7, 0.8, 0.9),
     "tau_low": (0.1, 0.2, 0.3, 0.4),
@@ -38,7 +39,8 @@ def paper_runs(settings: Settings, data: "Dataset", parts: tuple[str, ...]) -> l
                 settings.with_changes(epsilon=tenths / 10), MAIN_METHODS, True, Study.CO_OCCURRENCE
             )
     if "figure2" in parts and (settings.dataset in _FIGURE_2_DATASETS or settings.dataset not in PAPER_DATASETS):
-        runs += [run for name, values in _FIGURE_2.items() for run in designs.sweep(settings, name, values)]
+        runs += [run for name, values in _FIGURE_2.items() for run in designs.sweep(settings, {name: values})]
     if "figure3" in parts:
-        runs += designs.ablation(settings, has_truth=data.y is not None)
+        strategies = designs.ablation_strategies(has_truth=data.y is not None)
+        runs += designs.ablation(settings, [strategy for strategy in strategies if strategy.name in _FIGURE_3])
     return runs

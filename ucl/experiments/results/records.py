@@ -6,11 +6,12 @@ from dataclasses import dataclass, fields
 import pandas as pd
 
 from ucl._parameters import EPSILON
+from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.metrics import METRICS, Metrics
 
 SETTING_NAMES = [field.name for field in fields(Settings)]
-_COLUMNS = ["study", "variant", "title", *SETTING_NAMES, "fold", *METRICS, "error", "release"]
+_COLUMNS = ["study", "variant", "title", *SETTING_NAMES, "fold", "splitting", "n_splits", *METRICS, "error", "release"]
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class FitRecord:
     settings: Settings
     fold: int
     measured: Measurement
+    splitting: str = Splitting.FOLDS
+    n_splits: int = 0
+    """How many folds or draws its run has; 0 if its file does not say."""
     key: str = ""
     """Its task's key, in a result file."""
 

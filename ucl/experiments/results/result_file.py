@@ -6,22 +6,29 @@ from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
-from ucl.experiments.results.records import SETTING_NAMES, FitRecord, Measurement
+import pandas as pd
+
+from ucl.experiments.results.records import SETTING_NAMES, FitRecord, Measurement, to_table
 from ucl.experiments.results.release import FIRST_RELEASE
+from ucl.experiments.setup.methods import METHODS
+from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.setup.user_code import NAME_SEPARATOR
 from ucl.experiments.studies.designs import variant_in_study
 from ucl.experiments.trials.metrics import METRICS, Metrics
+from ucl.stages.strategies import STRATEGIES
 
 Line = dict[str, Any]
 
 _HEADER = {"format": "ucl-results", "version": 1}
-_DEFAULTS = vars(Settings()) | {"release": FIRST_RELEASE, "variant_key": ""}
+_DEFAULTS: Line = vars(Settings()) | {"arguments": {}, "tuning": {}}
+_DEFAULTS |= {"release": FIRST_RELEASE, "variant_key": "", "splitting": Splitting.FOLDS.value, "n_splits": 0}
 _TYPES: dict[str, type | tuple[type, ...]] = {
     **{name: str if isinstance(value, str) else (int, float) for name, value in _DEFAULTS.items()},
     **dict.fromkeys(("study", "variant", "error"), str),
     **dict.fromkeys((*METRICS, "epsilon"), (int, float, type(None))),
-    "fold": int,
+    **dict.fromkeys(("arguments", "tuning"), dict),
+    **dict.fromkeys(("fold", "n_splits"), int),
 }
 
 
@@ -45,6 +52,19 @@ def parse_results(content: bytes, name: str) -> list[FitRecord]:
         record = _from_line(line)
         records[place_of(record)] = record
     return list(records.values())
+
+
+def read_fits(path: Path) -> pd.DataFrame:
+    return parse_fits(path.read_bytes(), path.name)
+
+
+def parse_fits(content: bytes, name: str) -> pd.DataFrame:
+    """Lines come in the order in which fits happened to finish. Here methods and strategies are in their usual one."""
+    usual = {variant: place for place, variant in enumerate([*METHODS, *STRATEGIES])}
+    records = parse_results(content, name)
+    return to_table(
+        sorted(records, key=lambda fit: (usual.get(fit.variant.partition("+")[0], len(usual)), fit.variant))
+    )
 
 
 def place_of(record: FitRecord) -> Hashable:
@@ -81,7 +101,11 @@ def _to_line(record: FitRecord) -> Line:
         "study": record.study,
         "variant": record.title,
         **vars(record.settings),
+        "arguments": dict(record.settings.arguments),
+        "tuning": dict(record.settings.tuning),
         "fold": record.fold,
+        "splitting": record.splitting,
+        "n_splits": record.n_splits,
         **vars(measured.metrics),
         "error": measured.error,
         "key": record.key,
@@ -91,12 +115,28 @@ def _to_line(record: FitRecord) -> Line:
 
 
 def _from_line(line: Line) -> FitRecord:
-    settings = Settings(**{name: line[name] for name in SETTING_NAMES})
+    settings = Settings(**{name: _hashable(line[name]) for name in SETTING_NAMES})
     metrics = Metrics(**{name: line[name] for name in METRICS if line.get(name) is not None})
     # The first release wrote no `variant_key`.
     variant = line["variant_key"] or variant_in_study(line["study"], settings) or line["variant"]
     measured = Measurement(metrics, line["error"], line["release"])
-    return FitRecord(line["study"], variant, line["variant"], settings, line["fold"], measured, str(line["key"]))
+    return FitRecord(
+        line["study"],
+        variant,
+        line["variant"],
+        settings,
+        line["fold"],
+        measured,
+        line["splitting"],
+        line["n_splits"],
+        str(line["key"]),
+    )
+
+
+def _hashable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return tuple((name, _hashable(item)) for name, item in value.items())
+    return tuple(map(_hashable, value)) if isinstance(value, list) else value
 
 
 def _parse_line(text: bytes) -> Line | None:

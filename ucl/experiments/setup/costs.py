@@ -1,20 +1,25 @@
 """How long fits will take, so that nothing slow starts unannounced."""
 
+import math
 from collections.abc import Iterable
 
 from ucl.datasets.record import Dataset
 from ucl.experiments.setup.methods import method_of, title_of
 from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials.tuning import INNER_FOLDS
 
 COSTLY_SECONDS = 60
 
 
 def estimate_seconds(settings: Settings, data: Dataset) -> float:
     """One fit, to within a factor of about three."""
-    thousands, n_features, n_classes = len(data.X) / 1000, data.X.shape[1], len(data.class_names)
+    n_train = (settings.train_size or data.train_size) if data.train_size else len(data.X)
+    n_rows = n_train + (len(data.X) - n_train) / 3  # a row costs less to test than to train on
+    thousands, n_features, n_classes = n_rows / 1000, data.X.shape[1], len(data.class_names)
     method = method_of(settings)
     exact_solves = thousands**3 * 0.15 * n_classes if settings.solver == "exact" and method.partitions else 0
-    return method.seconds(thousands, n_features, n_classes) + exact_solves
+    n_fits = 1 + INNER_FOLDS * math.prod(len(values) for _, values in settings.tuning) if settings.tuning else 1
+    return n_fits * (method.seconds(thousands, n_features, n_classes) + exact_solves)
 
 
 def describe_seconds(seconds: float) -> str:

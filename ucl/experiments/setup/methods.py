@@ -6,14 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import ucl
 from ucl._parameters import (
+    BETA,
     CLUSTERING,
     MODEL_PARAMETERS,
     PREPROCESSING,
+    RHO,
     SOLVER,
+    Axis,
     Choice,
 )
 from ucl.experiments.setup.settings import Settings
-from ucl.stages.strategies import Strategy
+from ucl.stages.strategies import Strategy, as_strategy, is_oracle
 
 if TYPE_CHECKING:
     from ucl.datasets.record import Dataset
@@ -30,6 +33,8 @@ class Method:
     classifier: str = ""
     """For a method on UCL's features, the one that is its classifier on the plain features."""
     caveat: str = ""
+    axes: tuple[Axis, ...] = ()
+    """Its estimator's arguments that are worth sweeping. Tuning tries the first."""
 
     @property
     def partitions(self) -> bool:
@@ -77,6 +82,26 @@ def _ipal(settings: Settings, data: "Dataset") -> Any:
     return ucl.IPAL(unit_rows=data.X.shape[1] > 2)
 
 
+def _axis(name: str, title: str, *values: float) -> Axis:
+    return Axis(name, title, values, is_logarithmic=values[0] > 0 and values[-1] / values[0] >= 100)
+
+
+_NEIGHBOURS = _axis("n_neighbors", "Neighbours", 1, 3, 5, 10, 20, 35, 50)
+_RIDGE = _axis("ridge", "Ridge penalty", 0.005, 0.02, 0.05, 0.2, 0.5, 2.0)
+_SURE_AXES = (_RIDGE, _axis("guidance", "Push for the best candidate", 0.0, 0.1, 0.3, 0.5, 1.0))
+_SVM_AXES = (_axis("regularization", "Regularization", 0.001, 0.01, 0.1, 1.0, 10.0),)
+_IPAL_AXES = (_NEIGHBOURS, _axis("alpha", "Trust in neighbours", 0.0, 0.5, 0.7, 0.85, 0.95, 0.99))
+_PLLE_AXES = (
+    _axis("fit_weight", "Weight of errors", 0.1, 0.3, 1.0, 3.0, 10.0),
+    _axis("margin_weight", "Weight of the margin", 0.0, 0.3, 1.0, 3.0),
+)
+_CENDA_AXES = (
+    _axis("cenda__mu", "Whitening", 0.0, 0.1, 0.5, 0.9),
+    _axis("cenda__threshold", "Dependence kept", 0.8, 0.9, 0.99, 0.999),
+)
+_DELIN_AXES = (_axis("delin__ratio", "Directions per class", 0.2, 0.4, 0.6, 0.8, 1.0),)
+_UCL_TUNING = ((BETA.name, (0.7, 0.95)), (RHO.name, (0.1, 0.2, 0.4)))
+
 PAPERS_METHOD = Method("ucl", "UCL", _ucl, _ucl_seconds, classifier="sure")
 _WITH_OTHER_CLASSIFIERS = (
     Method("ucl-knn", "UCL-KNN", _ucl, _ucl_seconds, classifier="pl-knn"),
@@ -87,14 +112,28 @@ METHODS = {
     for method in (
         PAPERS_METHOD,
         Method("ucl-plus", "UCL+", _ucl_plus, lambda *size: 1.7 * _ucl_seconds(*size), classifier="sure"),
-        Method("sure", "SURE", _sure, lambda n, d, classes: 0.01 + n * (0.2 + classes * 0.005)),
-        Method("pl-knn", "PL-KNN", lambda *_: ucl.PLKNN(), lambda n, d, _: 0.01 + _search_seconds(n, d) / 9),
+        Method("sure", "SURE", _sure, lambda n, d, classes: 0.01 + n * (0.2 + classes * 0.005), axes=_SURE_AXES),
         Method(
-            "pl-svm", "PL-SVM", lambda *_: ucl.PLSVM(), lambda n, d, classes: 0.05 + n * classes * (0.01 + d * 1.5e-4)
+            "pl-knn",
+            "PL-KNN",
+            lambda *_: ucl.PLKNN(),
+            lambda n, d, _: 0.01 + _search_seconds(n, d) / 9,
+            axes=(_NEIGHBOURS,),
         ),
-        Method("ipal", "IPAL", _ipal, lambda n, d, _: 0.1 * n + _search_seconds(n, d)),
         Method(
-            "aggd", "PL-AGGD", lambda *_: ucl.AGGD(), lambda n, d, classes: n * (0.6 + 0.05 * classes) + 0.06 * n**3
+            "pl-svm",
+            "PL-SVM",
+            lambda *_: ucl.PLSVM(),
+            lambda n, d, classes: 0.05 + n * classes * (0.01 + d * 1.5e-4),
+            axes=_SVM_AXES,
+        ),
+        Method("ipal", "IPAL", _ipal, lambda n, d, _: 0.1 * n + _search_seconds(n, d), axes=_IPAL_AXES),
+        Method(
+            "aggd",
+            "PL-AGGD",
+            lambda *_: ucl.AGGD(),
+            lambda n, d, classes: n * (0.6 + 0.05 * classes) + 0.06 * n**3,
+            axes=(_RIDGE, _NEIGHBOURS),
         ),
         Method(
             "pl-le",
@@ -103,9 +142,22 @@ METHODS = {
             lambda n, *_: 0.02 + 0.3 * n * n + 0.25 * n**3,
             caveat="PL-LE here is a reconstruction, since no code of it is public, and it misses the published figure "
             "on Lost by about 0.1. Don't read its results as the original's.",
+            axes=_PLLE_AXES,
         ),
-        Method("sure-cenda", "SURE-CENDA", lambda *given: _then_sure(ucl.CENDA(), *given), _reducer_seconds),
-        Method("sure-delin", "SURE-DELIN", lambda *given: _then_sure(ucl.DELIN(), *given), _reducer_seconds),
+        Method(
+            "sure-cenda",
+            "SURE-CENDA",
+            lambda *given: _then_sure(ucl.CENDA(), *given),
+            _reducer_seconds,
+            axes=_CENDA_AXES,
+        ),
+        Method(
+            "sure-delin",
+            "SURE-DELIN",
+            lambda *given: _then_sure(ucl.DELIN(), *given),
+            _reducer_seconds,
+            axes=_DELIN_AXES,
+        ),
         *_WITH_OTHER_CLASSIFIERS,
     )
 }
@@ -136,24 +188,40 @@ def method_of(settings: Settings) -> Method:
 
 
 def build_model(settings: Settings, data: "Dataset") -> Any:
-    return method_of(settings).build(settings, data)
+    from ucl.models.foreign import set_arguments  # here, so that the command line can list the methods at once
+
+    return set_arguments(method_of(settings).build(settings, data), dict(settings.arguments))
+
+
+def usual_tuning(method: Method) -> tuple[tuple[str, tuple[Any, ...]], ...]:
+    if method.partitions:
+        return _UCL_TUNING
+    if not method.axes:
+        raise ValueError(f"There are no usual values to try for {method.title}. Name its arguments and their values.")
+    return ((method.axes[0].name, method.axes[0].values),)
+
+
+def _unusual_strategy(settings: Settings) -> Strategy | None:
+    """With a user's rule or the oracle, a method is not the one that the paper measured, and its name must say so."""
+    strategy = as_strategy(settings.partition)
+    is_unusual = isinstance(settings.partition, Strategy) or is_oracle(strategy)
+    return strategy if is_unusual and method_of(settings).partitions else None
 
 
 def title_of(settings: Settings) -> str:
-    method = method_of(settings)
-    if method.partitions and isinstance(settings.partition, Strategy):
-        return f"{method.title} with {settings.partition.title}"
-    return method.title
+    title, strategy = method_of(settings).title, _unusual_strategy(settings)
+    if strategy is not None:
+        title = f"{title} with {strategy.title}"
+    return f"{title}, tuned" if settings.tuning else title
 
 
 def name_of(settings: Settings) -> str:
-    """With a user's rule, a method is no longer the one that the paper measured, and has another name."""
-    method = method_of(settings)
-    if method.partitions and isinstance(settings.partition, Strategy):
-        return f"{method.name}+{settings.partition.name}"
-    return method.name
+    name, strategy = method_of(settings).name, _unusual_strategy(settings)
+    if strategy is not None:
+        name = f"{name}+{strategy.name}"
+    return f"{name}+tuned" if settings.tuning else name
 
 
 def plain_counterpart(settings: Settings) -> Settings:
     """The same classifier on the plain features."""
-    return settings.with_changes(method=method_of(settings).classifier)
+    return settings.with_changes(method=method_of(settings).classifier, arguments=())

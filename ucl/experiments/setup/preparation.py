@@ -1,15 +1,17 @@
 """From a dataset and the settings to what a fit sees: candidates, a subsample, folds and preprocessing."""
 
 from dataclasses import replace
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import KFold, PredefinedSplit
+from sklearn.model_selection import KFold, PredefinedSplit, ShuffleSplit
 from sklearn.preprocessing import Normalizer, StandardScaler
 
 from ucl._numerics.arrays import FloatArray, IntArray
 from ucl._numerics.sampling import sample_rows
+from ucl._parameters import FALSE_CANDIDATES
 from ucl._runtime.context import cached
 from ucl.datasets.catalog import CATALOG, load_dataset
 from ucl.datasets.partial import make_partial
@@ -21,14 +23,64 @@ LIVE_ROWS = 6000
 _LIVE_CELLS = 150_000
 # Unit rows would leave low-dimensional data little more than its angle.
 _UNIT_ROWS_FROM = 8
+_GENERATED_ROWS = 3000
+_FEWEST_TEST_ROWS = 2000
 
 
-def load_built_in(settings: Settings) -> Dataset:
-    """Never downloads."""
+class Splitting(StrEnum):
+    """How rows are parted into training and test sets. It decides how two settings' scores are compared."""
+
+    DRAWS = "draws"
+    """A few hundred training rows are drawn, and all the others tested."""
+    FOLDS = "folds"
+    GIVEN_FOLDS = "given folds"
+    """The data's own, which are the same for every seed."""
+
+
+def can_be_drawn(name: str) -> bool:
+    """Whether a built-in dataset has, or can generate, a large test set."""
+    return name in CATALOG and CATALOG[name].train_size > 0
+
+
+def usual_r(name: str) -> int:
+    return CATALOG[name].usual_r if name in CATALOG else FALSE_CANDIDATES.default
+
+
+def with_usual_r(settings: Settings) -> Settings:
+    """For a command or a call that was given no r."""
+    return settings if settings.epsilon is not None else settings.with_changes(r=usual_r(settings.dataset))
+
+
+def usual_settings(name: str) -> Settings:
+    """What the dashboard starts a dataset with, and what a version 2 link leaves out."""
+    return Settings(dataset=name, r=usual_r(name), train_size=CATALOG[name].train_size if name in CATALOG else 0)
+
+
+def with_dataset(settings: Settings, name: str) -> Settings:
+    """The same settings on other data. Those that were the old data's usual ones become the new data's."""
+    old, new = usual_settings(settings.dataset), usual_settings(name)
+    keeps_r = settings.r != old.r or settings.epsilon is not None
+    keeps_size = settings.train_size != old.train_size and can_be_drawn(name)
+    return settings.with_changes(
+        dataset=name,
+        subsample=True,
+        r=settings.r if keeps_r else new.r,
+        train_size=(settings.train_size if keeps_size else 0) or new.train_size,
+    )
+
+
+def load_built_in(settings: Settings, download: bool = False) -> Dataset:
     name = settings.dataset
-    overlap, seed = (settings.overlap, settings.seed) if CATALOG[name].generate else (Settings.overlap, 0)
-    key = ("dataset", name, overlap, seed)
-    return cached(key, lambda: load_dataset(name, overlap=overlap, random_state=seed, download=False))
+    if not CATALOG[name].generate:
+        return cached(("dataset", name), lambda: load_dataset(name, download=download))
+    shape: dict[str, Any] = {"overlap": settings.overlap, "random_state": settings.seed}
+    if not settings.train_size:
+        return cached(("dataset", name, *shape.values()), lambda: load_dataset(name, **shape))
+    shape["n_samples"] = max(_GENERATED_ROWS, settings.train_size + _FEWEST_TEST_ROWS)
+    return cached(
+        ("dataset", name, *shape.values()),
+        lambda: replace(load_dataset(name, **shape), train_size=CATALOG[name].train_size),
+    )
 
 
 def is_too_large_to_be_live(data: Dataset) -> bool:
@@ -39,7 +91,16 @@ def is_too_large_to_be_live(data: Dataset) -> bool:
 def partial_label_arguments(data: Dataset, settings: Settings) -> dict[str, Any]:
     n_classes = len(data.class_names)
     r = min(settings.r, n_classes - 1)
-    return {"p": settings.p, "r": r, "epsilon": settings.epsilon, "n_classes": n_classes, "random_state": settings.seed}
+    arguments = {"p": settings.p, "r": r, "epsilon": settings.epsilon, "noise": settings.noise}
+    return arguments | {"n_classes": n_classes, "random_state": settings.seed}
+
+
+def _with_candidates(source: Dataset, labels: IntArray, settings: Settings) -> Dataset:
+    # What a row resembles must not change with the preprocessing, or methods would get different candidates.
+    features = preprocess(preprocessing_steps("auto", source), source.X)[0] if settings.look_alike else None
+    return replace(
+        source, candidates=make_partial(labels, look_alike=features, **partial_label_arguments(source, settings))
+    )
 
 
 def prepare(source: Dataset, settings: Settings) -> Dataset:
@@ -53,8 +114,8 @@ def prepare(source: Dataset, settings: Settings) -> Dataset:
                 "page; if its label sets are candidates, give them that role."
             )
         arguments = partial_label_arguments(source, settings)
-        key = ("candidates", content_key(source), *arguments.values())
-        data = cached(key, lambda: replace(source, candidates=make_partial(labels, **arguments)))
+        key = ("candidates", content_key(source), *arguments.values(), settings.look_alike)
+        data = cached(key, lambda: _with_candidates(source, labels, settings))
     if not settings.truth and data.y is not None:
         data = cached(("hidden truth", content_key(data)), lambda: replace(data, y=None))
     if settings.subsample and is_too_large_to_be_live(data):
@@ -63,22 +124,41 @@ def prepare(source: Dataset, settings: Settings) -> Dataset:
     return data
 
 
-def make_splitter(data: Dataset, n_folds: int, seed: int) -> KFold | PredefinedSplit:
-    """The data's own folds, or shuffled ones: real files are ordered by class."""
+def splitting_of(data: Dataset) -> Splitting:
     if data.folds is not None and data.folds.max() >= 0 and len(np.unique(data.folds)) > 1:
-        return PredefinedSplit(data.folds)
-    return KFold(min(n_folds, len(data.X)), shuffle=True, random_state=seed)
+        return Splitting.GIVEN_FOLDS
+    return Splitting.DRAWS if data.train_size else Splitting.FOLDS
 
 
-def make_folds(data: Dataset, n_folds: int, seed: int) -> list[tuple[IntArray, IntArray]]:
-    return cached(
-        ("folds", content_key(data), n_folds, seed), lambda: list(make_splitter(data, n_folds, seed).split(data.X))
-    )
+def make_splitter(
+    data: Dataset, n_folds: int, seed: int, train_size: int = 0
+) -> KFold | PredefinedSplit | ShuffleSplit:
+    """Folds are shuffled, since real files are ordered by class. `train_size` replaces a drawn dataset's own."""
+    match splitting_of(data):
+        case Splitting.GIVEN_FOLDS:
+            return PredefinedSplit(data.folds)
+        case Splitting.FOLDS:
+            return KFold(min(n_folds, len(data.X)), shuffle=True, random_state=seed)
+    size = train_size or data.train_size or 0
+    if not 2 <= size < len(data.X):
+        raise DatasetError(
+            f"{data.name} has {len(data.X):,} rows, so the training size must be from 2 to {len(data.X) - 1:,}; "
+            f"got {size:,}."
+        )
+    return ShuffleSplit(n_folds, train_size=size, random_state=seed)
+
+
+def make_folds(data: Dataset, n_folds: int, seed: int, train_size: int = 0) -> list[tuple[IntArray, IntArray]]:
+    """The training and test rows of each fold, or of each draw."""
+    key = ("folds", content_key(data), n_folds, seed, train_size)
+    return cached(key, lambda: list(make_splitter(data, n_folds, seed, train_size).split(data.X)))
 
 
 def resolve_preprocessing(choice: str, data: Dataset) -> str:
     if choice != "auto":
         return choice
+    if data.is_scaled:
+        return "none"
     return "unit" if data.X.shape[1] >= _UNIT_ROWS_FROM else "standardize"
 
 

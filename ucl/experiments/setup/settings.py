@@ -1,6 +1,7 @@
 """The one record from which the cache keys, the URL and the exported script all follow."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from ucl._parameters import (
@@ -11,9 +12,12 @@ from ucl._parameters import (
     CLUSTERING,
     COOCCURRENCE,
     EPSILON,
+    EQUAL_PROTOTYPES,
     FALSE_CANDIDATES,
+    LOOK_ALIKE,
     N_FOLDS,
     N_NEIGHBORS,
+    NOISE,
     OVERLAP,
     PREPROCESSING,
     RHO,
@@ -22,6 +26,7 @@ from ucl._parameters import (
     SOLVER,
     TAU_HIGH,
     TAU_LOW,
+    TRAIN_SIZE,
 )
 from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
 
@@ -29,15 +34,36 @@ if TYPE_CHECKING:
     from ucl.experiments.setup.methods import Method
 
 UPLOAD = "upload"
+STUDY_SETTINGS = ("equal_prototypes", "arguments", "tuning")
+_USUAL_EPSILON = 0.5
+
+
+class CandidateKind(StrEnum):
+    """How false candidates are chosen."""
+
+    EVEN = "even"
+    LOOK_ALIKE = "look-alike"
+    PARTNER = "partner"
+
+
+CANDIDATE_KINDS = {
+    CandidateKind.EVEN: "At random",
+    CandidateKind.LOOK_ALIKE: LOOK_ALIKE.title,
+    CandidateKind.PARTNER: "Fixed partner",
+}
 
 
 @dataclass(frozen=True)
 class Settings:
+    """Its defaults are those of the commands, of result files and lessons, and of version 1 links."""
+
     dataset: str = "glass"
     overlap: float = OVERLAP.default
     p: float = AMBIGUOUS_SHARE.default
     r: int = FALSE_CANDIDATES.default
     epsilon: float | None = EPSILON.default
+    look_alike: bool = LOOK_ALIKE.default
+    noise: float = NOISE.default
     subsample: bool = True
     """Whether data too large to be live is cut down."""
     truth: bool = True
@@ -45,6 +71,7 @@ class Settings:
     preprocessing: str = PREPROCESSING.default
     seed: int = SEED.default
     n_folds: int = N_FOLDS.default
+    train_size: int = TRAIN_SIZE.default
 
     method: "str | Method" = "ucl"
     """A built-in one by its name, or a user's as an object. So too the partition."""
@@ -62,6 +89,24 @@ class Settings:
     blend: bool = BLEND.default
     cooccurrence: bool = COOCCURRENCE.default
 
+    # Only studies set these.
+    equal_prototypes: bool = EQUAL_PROTOTYPES.default
+    arguments: tuple[tuple[str, Any], ...] = ()
+    """Further arguments of the method's estimator, as names and values."""
+    tuning: tuple[tuple[str, tuple[Any, ...]], ...] = ()
+    """Arguments to choose within each fold, as names and the values to try."""
+
+    @property
+    def candidate_kind(self) -> CandidateKind:
+        if self.epsilon is not None:
+            return CandidateKind.PARTNER
+        return CandidateKind.LOOK_ALIKE if self.look_alike else CandidateKind.EVEN
+
+    def with_candidate_kind(self, kind: CandidateKind) -> "Settings":
+        if kind is CandidateKind.PARTNER:
+            return self.with_changes(epsilon=_USUAL_EPSILON if self.epsilon is None else self.epsilon)
+        return self.with_changes(epsilon=None, look_alike=kind is CandidateKind.LOOK_ALIKE)
+
     @property
     def has_papers_cuts(self) -> bool:
         """Whether the regions are those between τl and τh, which the pages can draw and let the visitor drag."""
@@ -73,11 +118,11 @@ class Settings:
         return replace(self, method=method, partition=partition)
 
     def with_changes(self, **changes: Any) -> "Settings":
-        """A copy with changes. A threshold that would pass the other takes it along, and r and ε exclude each other."""
+        """A copy with changes. A threshold that passes the other takes it along, and ε excludes r and look-alikes."""
         new = replace(self, **changes)
         if new.tau_low > new.tau_high:
             meeting = new.tau_high if "tau_high" in changes else new.tau_low
             new = replace(new, tau_low=meeting, tau_high=meeting)
-        if new.epsilon is not None and new.r != 1:
-            new = replace(new, r=1) if "epsilon" in changes else replace(new, epsilon=None)
+        if new.epsilon is not None and (new.r != 1 or new.look_alike):
+            new = replace(new, r=1, look_alike=False) if "epsilon" in changes else replace(new, epsilon=None)
         return new

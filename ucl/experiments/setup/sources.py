@@ -11,17 +11,32 @@ import numpy as np
 from scipy import sparse
 
 from ucl._numerics.inputs import as_indicator, check_candidates
-from ucl._parameters import OVERLAP
 from ucl.datasets.catalog import CATALOG, load_dataset
 from ucl.datasets.readers.dispatch import read_dataset
 from ucl.datasets.record import UNKNOWN, Dataset, DatasetError, content_key
+from ucl.experiments.setup.preparation import load_built_in
+from ucl.experiments.setup.settings import Settings
 
 
-def open_source(name: str | PathLike[str], seed: int, overlap: float = OVERLAP.default, **reading: Any) -> Dataset:
-    """A built-in dataset, or else a file, which `read_dataset` reads with the arguments `reading`."""
-    if isinstance(name, str) and (name.lower() in CATALOG or not (Path(name).exists() or Path(name).suffix)):
-        return load_dataset(name, overlap=overlap, random_state=seed)
-    return read_dataset(name, **reading)
+def open_source(name: str | PathLike[str] | Dataset, settings: Settings, **reading: Any) -> Dataset:
+    """A built-in dataset, the user's record, or else a file, which `read_dataset` reads with `reading`.
+
+    With a training size in the settings, any of them is drawn from rather than cross-validated.
+    """
+    if isinstance(name, Dataset):
+        data = checked_copy(name)
+    elif not isinstance(name, str | PathLike):
+        raise ValueError(
+            f"A dataset must be a name, a path or a Dataset; got {type(name).__name__}. "
+            "Wrap arrays in ucl.datasets.Dataset(name=…, X=…, candidates=…, class_names=…)."
+        )
+    elif isinstance(name, str) and name.lower() in CATALOG:
+        data = load_built_in(settings.with_changes(dataset=name.lower()), download=True)
+    elif isinstance(name, str) and not (Path(name).exists() or Path(name).suffix):
+        data = load_dataset(name)  # for its error, which lists the names
+    else:
+        data = read_dataset(name, **reading)
+    return replace(data, train_size=settings.train_size, folds=None) if settings.train_size else data
 
 
 def checked_copy(data: Dataset) -> Dataset:
@@ -44,7 +59,14 @@ def checked_copy(data: Dataset) -> Dataset:
         )
     folds = None if data.folds is None else np.array(data.folds)
     return replace(
-        data, X=X, candidates=candidates, y=None if y is None else y.astype(int), folds=folds, label_sets=None
+        data,
+        X=X,
+        candidates=candidates,
+        y=None if y is None else y.astype(int),
+        folds=folds,
+        label_sets=None,
+        votes=None,
+        images=None,
     )
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ucl._parameters import LABEL_PARAMETERS, MODEL_PARAMETERS, PARAMETERS, SEED
+from ucl._parameters import MODEL_PARAMETERS, TAU_HIGH, TAU_LOW
+from ucl.experiments.setup.axes import axes_for, is_argument, one_experiment, usual_values, with_values
 from ucl.experiments.setup.methods import (
     METHODS,
     PAPERS_METHOD,
@@ -15,10 +16,11 @@ from ucl.experiments.setup.methods import (
     name_of,
     plain_counterpart,
     title_of,
+    usual_tuning,
 )
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.setup.user_code import NO_USER_CODE, UserCode, UserStrategy
-from ucl.stages.strategies import STRATEGIES, Strategy, blind_strategies
+from ucl.stages.strategies import PAPERS_STRATEGY, STRATEGIES, Strategy, blind_strategies
 
 if TYPE_CHECKING:
     from ucl.datasets.record import Dataset
@@ -34,6 +36,9 @@ class Study(StrEnum):
     ABLATION = "ablation"
     SWEEP = "sweep"
     GRID = "grid"
+
+
+COMPARISONS = (Study.COMPARE, Study.CO_OCCURRENCE)
 
 
 @dataclass(frozen=True)
@@ -53,37 +58,24 @@ def variant_in_study(study: str, settings: Settings) -> str:
         return ""
     if study == Study.ABLATION:
         return str(settings.partition) if method_of(settings).partitions else PLAIN_FEATURES
-    return name_of(settings) if study in (Study.COMPARE, Study.CO_OCCURRENCE) else ""
+    return name_of(settings) if study in COMPARISONS else ""
 
 
-def sweep_values(parameter: str, settings: Settings, data: "Dataset") -> list[float]:
-    """The parameter's usual stops that make sense for this data, and its current value."""
-    if parameter in LABEL_PARAMETERS and data.candidates is not None:
-        return []
-    values = {*PARAMETERS[parameter].sweep, getattr(settings, parameter)} - {None}
-    return sorted(value for value in values if parameter != "r" or value < len(data.class_names))
-
-
-def sweep(settings: Settings, parameter: str, values: Iterable[float]) -> list[Run]:
-    return grid(settings, {parameter: values})
-
-
-def grid(settings: Settings, values: Mapping[str, Iterable[float]]) -> list[Run]:
+def sweep(settings: Settings, values: Mapping[str, Iterable[Any]]) -> list[Run]:
     """Every combination of the values, but for those with τl above τh."""
-    if set(values) == {"r", "epsilon"}:
-        raise ValueError("r and ε are two different ways to make candidates, so they can't vary together.")
+    settings = one_experiment(settings, *values)
     study, variant, runs = Study.SWEEP if len(values) == 1 else Study.GRID, GRID_SEPARATOR.join(values), []
     for combination in product(*values.values()):
         changes = dict(zip(values, combination, strict=True))
-        if changes.get("tau_low", settings.tau_low) <= changes.get("tau_high", settings.tau_high):
-            runs.append(Run(study, variant, variant, settings.with_changes(**changes)))
+        if changes.get(TAU_LOW.name, settings.tau_low) <= changes.get(TAU_HIGH.name, settings.tau_high):
+            runs.append(Run(study, variant, variant, with_values(settings, changes)))
     return runs
 
 
-def ranking(settings: Settings, data: "Dataset") -> list[Run]:
-    """Every parameter's sweep, and as many seeds, whose spread is the noise to beat."""
-    runs = [run for name in MODEL_PARAMETERS for run in sweep(settings, name, sweep_values(name, settings, data))]
-    return runs + sweep(settings, SEED.name, range(settings.seed, settings.seed + 7))
+def ranking(settings: Settings, source: "Dataset") -> list[Run]:
+    """A sweep of each of the method's parameters."""
+    names = [name for name in axes_for(settings, source) if name in MODEL_PARAMETERS or is_argument(settings, name)]
+    return [run for name in names for run in sweep(settings, {name: usual_values(settings, name, source)})]
 
 
 def ablation_strategies(has_truth: bool, user_code: UserCode = NO_USER_CODE) -> list[Strategy]:
@@ -94,13 +86,17 @@ def with_strategy(settings: Settings, strategy: Strategy) -> Settings:
     return settings.with_changes(partition=strategy if isinstance(strategy, UserStrategy) else strategy.name)
 
 
-def ablation(settings: Settings, has_truth: bool, user_code: UserCode = NO_USER_CODE) -> list[Run]:
-    """A user's rules join the strategies, and a user's estimators stand beside the control."""
-    runs = [Run(Study.ABLATION, PLAIN_FEATURES, "Plain features", plain_counterpart(settings))]
-    for strategy in ablation_strategies(has_truth, user_code):
-        runs.append(Run(Study.ABLATION, strategy.name, strategy.title, with_strategy(settings, strategy)))
-    for method in user_code.methods:
-        runs.append(Run(Study.ABLATION, method.name, method.title, settings.with_changes(method=method)))
+def strategy_run(settings: Settings, strategy: Strategy) -> Run:
+    return Run(Study.ABLATION, strategy.name, strategy.title, with_strategy(settings, strategy))
+
+
+def ablation(settings: Settings, strategies: Iterable[Strategy], estimators: Iterable[Method] = ()) -> list[Run]:
+    """The strategies; then the control, which is the classifier on the plain features; and any estimators beside it."""
+    runs = [strategy_run(settings, strategy) for strategy in strategies]
+    plain = settings.with_changes(partition=PAPERS_STRATEGY.name)
+    runs.append(Run(Study.ABLATION, PLAIN_FEATURES, "Plain features", plain_counterpart(plain)))
+    for method in estimators:
+        runs.append(Run(Study.ABLATION, method.name, method.title, plain.with_changes(method=method)))
     return runs
 
 
@@ -109,8 +105,12 @@ def comparison(
     methods: Iterable[str | Method | Strategy],
     papers_setup: bool = False,
     study: Study = Study.COMPARE,
+    tune: bool = False,
 ) -> list[Run]:
-    """A strategy is compared as UCL with it. In the paper's set-up only UCL's pipelines get unit rows."""
+    """A strategy is compared as UCL with it. In the paper's set-up only UCL's pipelines get unit rows.
+
+    With `tune`, a method that has no values to try gets its usual ones.
+    """
     runs = []
     for method in methods:
         if isinstance(method, Strategy):
@@ -119,5 +119,7 @@ def comparison(
             chosen = settings.with_changes(method=method)
         if papers_setup:
             chosen = chosen.with_changes(preprocessing="unit" if method_of(chosen).partitions else "standardize")
+        if tune and not chosen.tuning:
+            chosen = chosen.with_changes(tuning=usual_tuning(method_of(chosen)))
         runs.append(Run(study, name_of(chosen), title_of(chosen), chosen, timed=study is Study.COMPARE))
     return runs

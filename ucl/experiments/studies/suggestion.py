@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ucl._parameters import MODEL_PARAMETERS
 from ucl.datasets.record import Dataset, take_rows
+from ucl.experiments.results.significance import Difference, paired
+from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.trial import Trial
 
@@ -33,14 +36,10 @@ SEARCH_FITS = SEARCH_STEPS * _SEARCH_FOLDS
 class ScoredChanges:
     changes: Changes
     covering: float
-    gain: float
+    gain: Difference
     """Over the defaults, on the same folds."""
-    error: float
-    """The gain's standard error."""
-
-    @property
-    def is_convincing(self) -> bool:
-        return self.gain > self.error
+    is_convincing: bool
+    """Whether the gain is above its standard error."""
 
 
 def with_defaults(settings: Settings, changes: Changes) -> Settings:
@@ -49,30 +48,30 @@ def with_defaults(settings: Settings, changes: Changes) -> Settings:
 
 def search(data: Dataset, settings: Settings) -> Iterator[ScoredChanges]:
     """Try `OPTIONS`, then all convincing moves together. `data` must have candidates; its true labels are dropped."""
-    blind = replace(data, y=None, folds=None)
+    blind = replace(data, y=None, folds=None, train_size=None)
     if data.folds is not None and (data.folds < 0).sum() >= _SEARCH_FOLDS:
         blind = take_rows(blind, np.flatnonzero(data.folds < 0))  # a fixed test part stays untouched
 
-    def covering(changes: Changes) -> np.ndarray:
+    def covering(changes: Changes) -> pd.Series:
         trial = Trial(blind, with_defaults(settings, changes).with_changes(n_folds=_SEARCH_FOLDS))
-        return np.array([trial.fold(fold).metrics.covering for fold in range(len(trial.folds))])
+        return pd.Series([trial.fold(fold).metrics.covering for fold in range(len(trial.folds))])
 
     def attempt(changes: Changes) -> ScoredChanges:
         rates = covering(changes)
-        gains = rates - baseline
-        return ScoredChanges(changes, rates.mean(), round(gains.mean(), 12), gains.std(ddof=1) / np.sqrt(len(gains)))
+        gain = paired(rates, baseline, Splitting.FOLDS, len(rates))
+        return ScoredChanges(changes, rates.mean(), gain, bool(gain.mean > (rates - baseline).sem()))
 
     baseline, tried = covering({}), []
     for changes in OPTIONS:
         tried.append(attempt(changes))
         yield tried[-1]
-    convincing = sorted((option for option in tried if option.is_convincing), key=attrgetter("gain"))
+    convincing = sorted((option for option in tried if option.is_convincing), key=attrgetter("gain.mean"))
     yield attempt({name: value for option in convincing for name, value in option.changes.items()})
 
 
 def best(tried: list[ScoredChanges]) -> ScoredChanges:
     """The largest convincing gain, or else the defaults."""
-    return max((option for option in tried if option.is_convincing), key=attrgetter("gain"), default=tried[0])
+    return max((option for option in tried if option.is_convincing), key=attrgetter("gain.mean"), default=tried[0])
 
 
 @dataclass(frozen=True)
@@ -91,11 +90,17 @@ def nested_check(trial: Trial) -> Iterator[CheckedFold]:
         return Trial(trial.source, with_defaults(trial.settings, changes)).fold(fold).metrics.accuracy
 
     for fold, (train, _) in enumerate(trial.folds):
-        chosen = best(list(search(replace(take_rows(trial.data, train), folds=None), trial.settings))).changes
+        chosen = best(list(search(replace(take_rows(trial.pool, train), folds=None), trial.settings))).changes
         yield CheckedFold(accuracy(chosen, fold), [accuracy(changes, fold) for changes in OPTIONS])
 
 
-def nested_summary(folds: list[CheckedFold]) -> pd.DataFrame:
+class CheckedSetting(NamedTuple):
+    title: str
+    accuracy: float
+    gain: Difference
+
+
+def nested_summary(folds: list[CheckedFold], trial: Trial) -> list[CheckedSetting]:
     options = pd.DataFrame([fold.options for fold in folds])
     hindsight = int(options.mean().fillna(0).argmax())
     defaults = options[0]
@@ -104,10 +109,10 @@ def nested_summary(folds: list[CheckedFold]) -> pd.DataFrame:
         ("Suggested", pd.Series([fold.suggested for fold in folds])),
         (f"Best in hindsight ({describe_changes(OPTIONS[hindsight])})", options[hindsight]),
     )
-    rows = [
-        (title, scores.mean(), (scores - defaults).mean(), (scores - defaults).sem()) for title, scores in accuracies
+    return [
+        CheckedSetting(title, scores.mean(), paired(scores, defaults, trial.splitting, len(trial.folds)))
+        for title, scores in accuracies
     ]
-    return pd.DataFrame(rows, columns=["setting", "accuracy", "gain", "error"])
 
 
 def describe_changes(changes: Changes) -> str:

@@ -1,7 +1,7 @@
 """The unit of work of every experiment: one run on one fold."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from ucl.datasets.record import Dataset
 from ucl.experiments.results.records import FitRecord, Measurement
 from ucl.experiments.results.release import this_release
 from ucl.experiments.setup.local_modules import describe_error
+from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.studies.designs import Run
 from ucl.experiments.trials.metrics import Metrics
 from ucl.experiments.trials.trial import FoldResult, Trial
@@ -27,6 +28,8 @@ class Task:
     run: Run
     source: Dataset
     fold: int
+    splitting: Splitting
+    n_splits: int
 
     @property
     def key(self) -> str:
@@ -35,7 +38,7 @@ class Task:
         Result files hold it, so a change to how it is made would make them run their fits again.
         """
         trial = Trial(self.source, self.run.settings)
-        data, test_rows = trial.data, trial.folds[self.fold][1]
+        data, test_rows = trial.pool, trial.folds[self.fold][1]
         names = text_array(repr((data.name, data.class_names, data.row_names)))
         data_key = digest(data.X, data.candidates, data.y, data.label_sets, data.folds, names)
         parts = ("fold", data_key, trial.preprocessing, trial.model_key, digest(test_rows), self.run.timed)
@@ -43,7 +46,17 @@ class Task:
 
     def record(self, measured: Measurement, key: str = "") -> FitRecord:
         run = self.run
-        return FitRecord(run.study, run.variant, run.title, run.settings.by_name(), self.fold, measured, key)
+        return FitRecord(
+            run.study,
+            run.variant,
+            run.title,
+            run.settings.by_name(),
+            self.fold,
+            measured,
+            self.splitting,
+            self.n_splits,
+            key,
+        )
 
 
 @dataclass(frozen=True)
@@ -53,18 +66,28 @@ class Outcome:
     """None if the fit failed."""
 
 
-def plan_tasks(runs: Sequence[Run], source: Dataset) -> list[Task]:
+def plan_tasks(plans: Iterable[Plan]) -> list[Task]:
     """Fold by fold, so that a whole curve appears early and then sharpens, and neighbours share their stages."""
-    n_folds = len(Trial(source, runs[0].settings).folds) if runs else 0
-    return [Task(run, source, fold) for fold in range(n_folds) for run in runs]
+    tasks = []
+    for runs, source in plans:
+        if runs:
+            trial = Trial(source, runs[0].settings)
+            n_splits = len(trial.folds)
+            tasks += [Task(run, source, fold, trial.splitting, n_splits) for fold in range(n_splits) for run in runs]
+    return sorted(tasks, key=lambda task: task.fold)
+
+
+def evaluate(run: Run, source: Dataset, fold: int) -> tuple[Measurement, FoldResult | None]:
+    try:
+        result = Trial(source, run.settings).fold(fold, run.timed)
+    except Exception as error:  # one failed fit must not lose the others
+        return failure(error), None
+    return Measurement(result.metrics, "", this_release()), result
 
 
 def run_task(task: Task) -> Outcome:
-    try:
-        result = Trial(task.source, task.run.settings).fold(task.fold, task.run.timed)
-    except Exception as error:  # one failed fit must not lose the others
-        return Outcome(task.record(failure(error)), None)
-    return Outcome(task.record(Measurement(result.metrics, "", this_release())), result)
+    measured, result = evaluate(task.run, task.source, task.fold)
+    return Outcome(task.record(measured), result)
 
 
 def failure(error: Exception) -> Measurement:

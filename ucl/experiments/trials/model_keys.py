@@ -11,14 +11,18 @@ from ucl.experiments.setup.user_code import UserStrategy
 def describe_model(value: Any) -> Hashable:
     """An estimator's class and arguments, as nested tuples."""
     if isinstance(value, BaseEstimator):
-        # The number of threads changes no result.
-        arguments = [item for item in value.get_params(deep=False).items() if item[0] != "n_jobs"]
+        arguments = [item for item in value.get_params(deep=False).items() if _changes_results(*item)]
         return (_describe_class(type(value)), describe_model(arguments))
     if isinstance(value, UserStrategy):
         return value.fingerprint
     if isinstance(value, list | tuple):
         return tuple(map(describe_model, value))
     return value
+
+
+def _changes_results(name: str, value: Any) -> bool:
+    """An argument added since the first release is left out while it is unset, so that stored keys still match."""
+    return name != "n_jobs" and not (name == "n_prototypes" and value is None)
 
 
 def _describe_class(cls: type) -> Hashable:

@@ -1,24 +1,28 @@
-"""One dataset under one set of settings: its stages on all rows, and its held-out folds."""
+"""One dataset under one set of settings: the stages that the maps show, and the held-out scores."""
 
 import time
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.cache import Key, digest
 from ucl._runtime.context import cached, is_cached, without_cache
 from ucl._runtime.lazy import lazy
-from ucl.datasets.record import Dataset, content_key
+from ucl.datasets.record import Dataset, candidates_of, content_key, take_rows
 from ucl.experiments.setup.methods import build_model, method_of
 from ucl.experiments.setup.preparation import (
+    Splitting,
     make_folds,
     prepare,
     preprocess,
     preprocessing_steps,
     resolve_preprocessing,
+    splitting_of,
 )
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.setup.user_code import UserMethod
@@ -26,11 +30,12 @@ from ucl.experiments.trials import metrics
 from ucl.experiments.trials.metrics import Metrics
 from ucl.experiments.trials.model_keys import describe_model
 from ucl.experiments.trials.stage_results import StageResults
+from ucl.experiments.trials.tuning import best_arguments
 from ucl.models.estimator import Estimator
-from ucl.models.foreign import final_step, fit_and_predict
+from ucl.models.foreign import final_step, fit_and_predict, set_arguments
 from ucl.models.ucl import UCL
 from ucl.stages.regions import is_unpartitioned
-from ucl.stages.strategies import as_strategy, is_oracle, with_true_labels
+from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle, with_true_labels
 
 
 @dataclass(frozen=True)
@@ -44,100 +49,150 @@ class FoldResult:
 
 
 class Trial:
-    """Everything is computed on first use, through the cache in force."""
+    """Everything is computed on first use, through the cache in force.
+
+    `pool` is all the rows that are trained or tested on. `data` is those that the maps and the model show: the whole
+    pool, or where training sets are drawn, the first of them.
+    """
 
     def __init__(self, source: Dataset, settings: Settings) -> None:
         self.source, self.settings = source, settings
-        self.data = prepare(source, settings)
-        assert self.data.candidates is not None
-        self.candidates: BoolArray = self.data.candidates
-        self.preprocessing = resolve_preprocessing(settings.preprocessing, self.data)
+        self.pool = prepare(source, settings)
+        self.splitting = splitting_of(self.pool)
+        self.preprocessing = resolve_preprocessing(settings.preprocessing, self.pool)
 
     def with_settings(self, **changes: Any) -> "Trial":
         return Trial(self.source, self.settings.with_changes(**changes))
 
+    def undrawn(self) -> "Trial":
+        """The trial whose model is fitted on the whole pool."""
+        if self.splitting is not Splitting.DRAWS:
+            return self
+        source = cached(("undrawn", content_key(self.source)), lambda: replace(self.source, train_size=None))
+        return Trial(source, self.settings)
+
     @lazy
     def folds(self) -> list[tuple[IntArray, IntArray]]:
-        return make_folds(self.data, self.settings.n_folds, self.settings.seed)
+        """The training and test rows of each fold or draw, as rows of the pool."""
+        return make_folds(self.pool, self.settings.n_folds, self.settings.seed, self.settings.train_size)
+
+    @lazy
+    def data(self) -> Dataset:
+        if self.splitting is not Splitting.DRAWS:
+            return self.pool
+        rows = self.folds[0][0]
+        return cached(("training rows", content_key(self.pool), digest(rows)), lambda: take_rows(self.pool, rows))
+
+    @property
+    def candidates(self) -> BoolArray:
+        return candidates_of(self.data)
 
     @property
     def score_name(self) -> str:
         """The metric that stands for held-out quality: accuracy, or without true labels the covering rate."""
-        return "covering" if self.data.y is None else "accuracy"
+        return "covering" if self.pool.y is None else "accuracy"
 
     @lazy
     def X(self) -> FloatArray:
-        """All rows, preprocessed."""
-        return cached(("preprocessing", *self._data_key), lambda: self._preprocess(self.data.X)[0])
+        """`data`'s rows, preprocessed."""
+        return self.preprocessed(self.data)
+
+    def preprocessed(self, data: Dataset) -> FloatArray:
+        return cached(("preprocessing", content_key(data), self.preprocessing), lambda: self._preprocess(data.X)[0])
 
     @lazy
     def stages(self) -> StageResults:
-        """UCL's stages on all rows: what the maps show."""
-        return StageResults(self._new_model(slice(None)), self.X, self.candidates)
+        """UCL's stages on `data`."""
+        return StageResults(self._new_model(self.X, self.candidates, self.data.y), self.X, self.candidates)
 
     @lazy
     def model(self) -> Any:
-        """Fitted on all rows."""
-        return cached(("model", *self.key), lambda: self._new_model(slice(None)).fit(self.X, self.candidates))
+        """Fitted on `data`."""
+
+        def fit() -> Any:
+            return self._new_model(self.X, self.candidates, self.data.y).fit(self.X, self.candidates)
+
+        return cached(("model", *self.key), fit)
 
     @lazy
     def model_key(self) -> Hashable:
-        if isinstance(self.settings.method, UserMethod):
-            return (self.settings.method.fingerprint, self.settings.seed)
-        return describe_model(build_model(self.settings, self.data))
+        settings, method = self.settings, method_of(self.settings)
+        if isinstance(method, UserMethod):
+            return (method.fingerprint, settings.seed, repr(settings.arguments), repr(settings.tuning))
+        model = describe_model(build_model(settings, self.pool))
+        is_equalled = settings.equal_prototypes and method.partitions and not settings.has_papers_cuts
+        return (model, repr(settings.tuning), is_equalled) if settings.tuning or is_equalled else model
 
     @lazy
     def key(self) -> Key:
         """Equal for two trials exactly when they would fit the same model to the same data."""
-        return (*self._data_key, self.model_key)
+        return (content_key(self.data), self.preprocessing, self.model_key)
+
+    @property
+    def splits_key(self) -> Key:
+        """Equal for two trials whose folds hold the same rows, so that their scores can be paired."""
+        first_test = digest(self.folds[0][1])
+        return (
+            content_key(self.source),
+            len(self.pool.X),
+            self.score_name,
+            len(self.folds),
+            self.settings.seed,
+            first_test,
+        )
 
     def computed(self) -> "Trial":
-        """Compute the model and the stages on all rows now, so that a page given this trial need not wait."""
+        """Compute the model and the stages now, so that a page given this trial need not wait."""
         _ = self.model, self.stages.features, self.stages.graph
         return self
 
     def scores(self, rows: FloatArray) -> FloatArray:
-        """The all-rows model's class scores for raw feature rows."""
+        """`model`'s class scores for raw feature rows."""
         return _class_scores(self.model, self._preprocess(self.data.X, rows)[1])
 
     def fold_key(self, fold: int, timed: bool = False) -> Key:
-        return ("fold", *self.key, digest(self.folds[fold][1]), timed)
+        return ("fold", content_key(self.pool), self.preprocessing, self.model_key, digest(self.folds[fold][1]), timed)
 
     def has_fold(self, fold: int) -> bool:
         return is_cached(self.fold_key(fold))
 
     def fold(self, fold: int, timed: bool = False) -> FoldResult:
-        """Train without the fold's rows, and predict them. A `timed` fit shares no stage with other fits."""
+        """Train without the fold's test rows, and predict them. A `timed` fit shares no stage with other fits."""
         return cached(self.fold_key(fold, timed), lambda: self._evaluate(fold, timed))
 
-    @property
-    def _data_key(self) -> Key:
-        return (content_key(self.data), self.preprocessing)
-
     def _preprocess(self, train: FloatArray, *others: FloatArray) -> list[FloatArray]:
-        return preprocess(preprocessing_steps(self.preprocessing, self.data), train, *others)
+        return preprocess(preprocessing_steps(self.preprocessing, self.pool), train, *others)
 
-    def _new_model(self, rows: IntArray | slice) -> Any:
-        model = build_model(self.settings, self.data)
-        strategy = as_strategy(self.settings.partition)
-        if is_oracle(strategy) and method_of(self.settings).partitions:
-            model.set_params(partition=with_true_labels(strategy, self._truth(rows)))
+    def _new_model(self, X: FloatArray, candidates: BoolArray, true_labels: IntArray | None) -> Any:
+        """A model to fit on these rows. Only the oracle is given their true labels."""
+        settings, new_model = self.settings, partial(build_model, self.settings, self.pool)
+        model = new_model()
+        if settings.tuning:
+            set_arguments(model, best_arguments(new_model, dict(settings.tuning), X, candidates, settings.seed))
+        if not method_of(settings).partitions:
+            return model
+        if settings.equal_prototypes and not settings.has_papers_cuts:
+            papers = StageResults(clone(model).set_params(partition=PAPERS_STRATEGY.name), X, candidates)
+            model.set_params(n_prototypes=list(map(len, papers.prototypes.by_class)))
+        if is_oracle(strategy := as_strategy(settings.partition)):
+            model.set_params(partition=with_true_labels(strategy, true_labels))
         return model
 
-    def _truth(self, rows: IntArray | slice) -> IntArray | None:
-        return None if self.data.y is None else self.data.y[rows]
+    def _truth(self, rows: IntArray) -> IntArray | None:
+        return None if self.pool.y is None else self.pool.y[rows]
 
     def _evaluate(self, fold: int, timed: bool) -> FoldResult:
-        train, test = self.folds[fold]
-        key = ("preprocessing", *self._data_key, digest(test))
-        X_train, X_test = cached(key, lambda: self._preprocess(self.data.X[train], self.data.X[test]))
-        model, start = self._new_model(train), time.perf_counter()
+        (train, test), candidates = self.folds[fold], candidates_of(self.pool)
+        key = ("preprocessing", content_key(self.pool), self.preprocessing, digest(test))
+        X_train, X_test = cached(key, lambda: self._preprocess(self.pool.X[train], self.pool.X[test]))
+        start = time.perf_counter()
         with without_cache(timed):
-            predicted, margin = self._fit_and_predict(model, X_train, self.candidates[train], X_test)
+            model = self._new_model(X_train, candidates[train], self._truth(train))
+            predicted, margin = self._fit_and_predict(model, X_train, candidates[train], X_test)
         measured = Metrics(
             seconds=time.perf_counter() - start,
             accuracy=metrics.accuracy(predicted, self._truth(test)),
-            covering=float(metrics.is_covered(predicted, self.candidates[test]).mean()),
+            covering=float(metrics.is_covered(predicted, candidates[test]).mean()),
             features=X_train.shape[1],
         )
         classifier = final_step(model)
@@ -156,7 +211,7 @@ class Trial:
         return scores.argmax(axis=1), ranked[:, -1] - ranked[:, -2]
 
     def _with_stage_metrics(self, measured: Metrics, model: UCL, train: IntArray) -> Metrics:
-        candidates, y = self.candidates[train], self._truth(train)
+        candidates, y = candidates_of(self.pool)[train], self._truth(train)
         counts = [centres.shape[0] for centres in model.prototypes_]
         return replace(
             measured,

@@ -1,0 +1,137 @@
+"""Findings as plain sentences."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from ucl._parameters import Axis
+from ucl.experiments.results.pairing import split_noun
+from ucl.experiments.results.significance import LEVEL, Difference, Finding, holm
+from ucl.experiments.setup.preparation import Splitting
+from ucl.experiments.trials.metrics import METRICS
+
+
+def enumerated(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def size_of(difference: float, is_count: bool = False) -> str:
+    return f"{abs(difference):,.1f}" if is_count else f"{100 * abs(difference):.1f} points"
+
+
+def could_have_seen(intervals: pd.Series, is_count: bool = False) -> str:
+    """What a finding of no clear difference is worth, from the half-widths of its intervals."""
+    narrowest, widest = size_of(intervals.min(), is_count), size_of(intervals.max(), is_count)
+    if not intervals.max():
+        return "Their scores were the same every time."
+    if intervals.min() > 1 and not is_count:
+        return "So few repeats could not have seen any."
+    if narrowest == widest:
+        return f"This could have seen a difference of {widest}, but nothing smaller."
+    span = f"{narrowest.removesuffix(' points')} to {widest}"
+    return f"This could have seen a difference of {span}, depending on the pair, but nothing smaller."
+
+
+def describe_difference(difference: Difference) -> str:
+    """What to say beneath a difference of two shares."""
+    if difference.finding is Finding.UNTESTED:
+        return "too few folds for an interval"
+    if difference.finding is not Finding.UNCLEAR:
+        return "± 95% interval: a clear difference"
+    if not difference.half_width:
+        return "the same score every time"
+    return f"± 95% interval. No clear difference; it could have seen {size_of(difference.half_width)}"
+
+
+def ranking_verdict(table: pd.DataFrame, reference_title: str) -> str:
+    """From `changes_from`: every variant, best first, grouped by how it compares with the reference."""
+    tested = table[table["finding"] != Finding.UNTESTED].sort_values("change", ascending=False, kind="stable")
+    if tested.empty:
+        splits = split_noun(table["splitting"].iloc[0])
+        return f"There is no verdict until {reference_title} and another have two {splits} each."
+    phrases = {
+        Finding.HIGHER: (f"beats {reference_title}", f"beat {reference_title}"),
+        Finding.UNCLEAR: ("shows no clear difference from it", "show no clear difference from it"),
+        Finding.LOWER: ("does worse than it", "do worse than it"),
+    }
+    clauses: list[str] = []
+    for finding, (singular, plural) in phrases.items():
+        names = [f"“{title}”" for title in tested.loc[tested["finding"] == finding, "title"]]
+        if names:
+            phrase = singular if len(names) == 1 else plural
+            if not clauses and finding is not Finding.HIGHER:
+                phrase = phrase.removesuffix("it") + reference_title
+            clauses.append(f"{enumerated(names)} {phrase}")
+    n_splits = tested["splits"].max()
+    verdict = f"Best first, over {n_splits} {split_noun(tested['splitting'].iloc[0])}: {'; '.join(clauses)}."
+    unclear = tested.loc[tested["finding"] == Finding.UNCLEAR, "interval"]
+    return f"{verdict} {could_have_seen(unclear)}" if len(unclear) else verdict
+
+
+def describe_design(fits: pd.DataFrame) -> str:
+    """How the intervals of a table of fits come about."""
+    sentences = []
+    for splitting, part in fits.groupby("splitting", sort=False):
+        n_splits, n_seeds = len(part.drop_duplicates(["seed", "fold"])), part["seed"].nunique()
+        splits = f"{n_splits} {split_noun(str(splitting), n_splits)}"
+        if splitting == Splitting.DRAWS:
+            design = f"{splits} of training rows, each tested on all the other rows"
+        else:
+            repeats = f" from {n_seeds} rounds of cross-validation" if n_seeds > 1 else ""
+            design = f"{splits}{repeats}, allowing for the training rows that folds share"
+        sentences.append(f"Differences are paired over {design}.")
+    return " ".join([*sentences, "Each ± on a difference is its 95% interval."])
+
+
+def sweep_verdict(table: pd.DataFrame, axes: Sequence[Axis], metric: str) -> str:
+    """From one dataset's `sweep_changes`: the largest clear gain and loss, or what could have been seen."""
+    tested, is_count = table[table["finding"] != Finding.UNTESTED], METRICS[metric].is_count
+    if tested.empty:
+        return f"There is no verdict until there are two {split_noun(table['splitting'].iloc[0])} of two values."
+    # The largest of many differences may look clear by chance, so it must stand Holm's correction.
+    standing = tested[holm(tested["p_value"]) < LEVEL]
+    clauses: list[str] = []
+    for finding, verb in ((Finding.HIGHER, "raises"), (Finding.LOWER, "lowers")):
+        clear = standing[standing["finding"] == finding]
+        if len(clear):
+            row = clear.iloc[int(clear["change"].abs().argmax())]
+            size = f"{size_of(row['change'], is_count).removesuffix(' points')} ± {size_of(row['interval'], is_count)}"
+            subject = "it" if clauses else f"the {METRICS[metric].title[0].lower()}{METRICS[metric].title[1:]}"
+            clauses.append(f"{describe_values(axes, row['variant'])} {verb} {subject} most, by {size}")
+    if clauses:
+        return f"{'; '.join(clauses)}."
+    doubt = "" if (tested["finding"] == Finding.UNCLEAR).all() else f", given that {len(tested)} were tried"
+    return f"No value makes a clear difference{doubt}. {could_have_seen(tested['interval'], is_count)}"
+
+
+def describe_values(axes: Sequence[Axis], values: Sequence[Any]) -> str:
+    return ", ".join(f"{axis.short_label} = {axis.describe(value)}" for axis, value in zip(axes, values, strict=True))
+
+
+def lead_verdict(table: pd.DataFrame, leader: str, rival: str) -> str:
+    """From `leads`."""
+    ahead, behind, unclear = (
+        table[table["finding"] == finding] for finding in (Finding.HIGHER, Finding.LOWER, Finding.UNCLEAR)
+    )
+    if (table["finding"] == Finding.UNTESTED).all():
+        return f"There is no verdict until there are two {split_noun(table['splitting'].iloc[0])} of each cell."
+    verdict = f"“{leader}” is clearly ahead of “{rival}” in {len(ahead)} of {len(table)} conditions"
+    verdict += f", and behind in {len(behind) or 'none'}."
+    return (
+        f"{verdict} The other {len(unclear)} are unclear. {could_have_seen(unclear['interval'])}"
+        if len(unclear)
+        else verdict
+    )
+
+
+def importance_verdict(ranking: pd.DataFrame, axes: Sequence[Axis], metric: str) -> str:
+    """From `parameter_ranking`, with the axis of each of its rows."""
+    names = pd.Series([axis.short_label for axis in axes], ranking.index)
+    clear = names[ranking["finding"].isin([Finding.HIGHER, Finding.LOWER])].tolist()
+    is_unclear = ranking["finding"] == Finding.UNCLEAR
+    sentences = [f"Largest effect first, what clearly matters is {enumerated(clear)}."] if clear else []
+    if is_unclear.any():
+        sentences.append(f"There is no clear effect of {enumerated(names[is_unclear].tolist())}.")
+        sentences.append(could_have_seen(ranking.loc[is_unclear, "interval"], METRICS[metric].is_count))
+    return " ".join(sentences) or f"There is no verdict until there are two {split_noun(ranking['splitting'].iloc[0])}."
