@@ -8,9 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 from ucl.cli import main
+from ucl.datasets.template import TEMPLATE
 from ucl.experiments.results.records import to_table
 from ucl.experiments.results.result_file import parse_results
-from ucl.export.tables import TEMPLATE
 
 SWEEP = ["sweep", "glass", "--vary", "rho=0.1,0.3", "--folds", "4"]
 
@@ -54,13 +54,18 @@ def test_disambiguate_and_predict(tmp_path):
     ("arguments", "code", "words"),
     [
         ("inspect absent.csv", 1, "Check the path"),
-        ("evaluate glas", 1, "Choose from glass"),
+        ("evaluate glas", 1, "Choose from fashion"),
         ("evaluate glass -m svm", 2, "No method is called"),
         ("evaluate glass --tau-low 0.9", 2, "above --tau-high"),
         ("evaluate glass -o birds.csv", 1, "not a result file"),
         ("evaluate glass --folds-file birds.csv", 1, "the data has 214"),
         ("evaluate patches", 1, "LIFT"),
         ("sweep birds.csv --vary r", 2, "its own candidates"),
+        ("sweep blobs --epsilon 0.95 --vary r", 2, "can't go with r"),
+        ("sweep glass -m sure --vary beta", 2, "Choose from ridge"),
+        ("evaluate glass -m ucl --reference sure", 2, "is not being run"),
+        ("evaluate glass --equal-prototypes", 2, "goes with --ablation"),
+        ("evaluate glass --train-size 214", 1, "from 2 to 213"),
         ("sweep glass --vary rho=7", 2, "range"),
         ("disambiguate birds.csv -o birds.csv", 2, "replace an input"),
     ],
@@ -75,7 +80,7 @@ def test_evaluate_on_given_folds(tmp_path):
     assert "0.9009 ± 0.1054" in output
     assert "reconstruction" in output
     assert fits(tmp_path / "ucl-results.jsonl")["fold"].tolist() == [0, 1, 2] * 2
-    assert "On these folds" in ucl("evaluate", "zoo", "--ablation", "--folds", "2", "--jobs", "1")
+    assert "Best first, over 2 folds" in ucl("evaluate", "zoo", "--ablation", "--folds", "2", "--jobs", "1")
 
 
 def test_a_killed_run_resumes(tmp_path):
@@ -107,7 +112,7 @@ def test_local_cores_and_a_dask_cluster_give_the_same_numbers(tmp_path):
         pd.testing.assert_frame_equal(fits(tmp_path / "one.jsonl"), fits(tmp_path / other))
 
 
-def test_reproduce_writes_the_papers_tables_and_figures(tmp_path):
+def test_reproduce_writes_the_papers_tables_and_figures(tmp_path, compile_latex):
     ucl("reproduce", "zoo", "birds.csv", "--folds", "2", "-o", "paper")
     names = {path.name for path in (tmp_path / "paper").iterdir()}
     assert {
@@ -121,3 +126,43 @@ def test_reproduce_writes_the_papers_tables_and_figures(tmp_path):
     assert len(pd.read_csv(tmp_path / "paper/table-2.csv")) == 3 * 9
     tally = pd.read_csv(tmp_path / "paper/wins-ties-and-losses-made-candidates.csv")
     assert {sum(map(int, counts.split("/"))) for counts in tally["By t-test"]} == {10}
+    compile_latex(*(path.read_text(encoding="utf-8") for path in (tmp_path / "paper").glob("*.tex")))
+
+
+def test_seeds_and_datasets_give_one_table_with_any_reference(tmp_path, compile_latex):
+    methods = ("-m", "sure", "-m", "pl-knn", "-m", "ipal", "--reference", "pl-knn")
+    output = ucl("evaluate", "iris", "wine", *methods, "--seed", "3", "--seed", "4", "--folds", "3", "--jobs", "1")
+    assert all(words in output for words in ("Change from PL-KNN", "Holm", "Mean ranks"))
+    assert set(fits(tmp_path / "ucl-results.jsonl")["seed"]) == {3, 4}
+    ucl("report", "ucl-results.jsonl", "--reference", "ipal", "-o", "paper")
+    table = pd.read_csv("paper/table.csv")
+    assert table["Splits"].tolist() == [6] * 6
+    assert table["Change from IPAL"].isna().tolist() == [False, False, True] * 2
+    assert (tmp_path / "paper/ranks.svg").read_text(encoding="utf-8").count("IPAL") == 1
+    compile_latex((tmp_path / "paper/table.tex").read_text(encoding="utf-8"))
+
+
+def test_fashion_gets_its_usual_candidates_unless_told_otherwise(tmp_path):
+    quick = ("fashion", "-m", "pl-knn", "--folds", "2", "--jobs", "1")
+    ucl("evaluate", *quick)
+    ucl("evaluate", *quick, "--r", "2", "--look-alike", "--noise", "0.2", "--train-size", "100")
+    ucl("sweep", *quick, "--vary", "epsilon=0.2,0.9")
+    table = fits(tmp_path / "ucl-results.jsonl")
+    assert set(table["splitting"]) == {"draws"}
+    conditions = set(table[["r", "look_alike", "noise", "train_size"]].itertuples(index=False))
+    assert conditions == {(4, False, 0, 0), (2, True, 0.2, 100), (1, False, 0, 0)}
+
+
+def test_a_baseline_is_swept_and_tuned(tmp_path):
+    quick = ("glass", "-m", "pl-knn", "--folds", "2", "--jobs", "1")
+    assert "reference" in ucl("sweep", *quick, "--vary", "k=1,10,50")
+    assert fits(tmp_path / "ucl-results.jsonl").groupby("arguments")["accuracy"].mean().nunique() == 3
+    assert "PL-KNN, tuned" in ucl("evaluate", *quick, "--tune-over", "k=1,50")
+
+
+def test_a_cut_file_is_called_unfinished(tmp_path):
+    ucl("evaluate", "iris", "-m", "sure", "-m", "pl-knn", "--folds", "5", "--jobs", "1")
+    lines = (tmp_path / "ucl-results.jsonl").read_bytes().splitlines(keepends=True)
+    (tmp_path / "cut.jsonl").write_bytes(b"".join(lines[:6]))
+    assert "is unfinished: it has 5 of the 10 fits" in ucl("report", "cut.jsonl", "-o", "paper")
+    assert pd.read_csv("paper/table.csv")["Splits"].tolist() == [2, 2]

@@ -8,12 +8,14 @@ import pandas as pd
 import pytest
 
 from tests.benchmarks.common import synthetic
-from ucl.datasets import load_dataset, read_dataset
+from ucl._formats.files import write_atomically
+from ucl._formats.tables import Column, Unit, as_text, to_csv, to_latex
+from ucl.datasets import read_dataset
+from ucl.datasets.template import TEMPLATE
+from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.trial import Trial
-from ucl.export.files import write_atomically
 from ucl.export.script import python_script
-from ucl.export.tables import TEMPLATE, to_csv, to_latex
 
 
 def test_csv_keeps_formulas_as_text_and_numbers_as_numbers():
@@ -29,6 +31,29 @@ def test_latex_escapes_names():
     assert r"a\_b\% & 1.000 \\" in latex
     assert r"\textbackslash{}input\{x\}" in latex
     assert r"\textless{}b\textgreater{}\& &  \\" in latex
+
+
+CHANGES = [
+    Column("ρ", [0.1, 0.2, 0.4], Unit.SETTING),
+    Column("Change", [-0.0123, -1e-9, 0.0456], Unit.POINTS, [0.004, 0.001, np.nan], "95% interval"),
+]
+
+
+def test_the_screen_the_csv_and_the_latex_agree_and_name_their_spread():
+    headings, rows = as_text(CHANGES, percent=True)
+    assert headings[1] == "Change, points ± 95% interval"
+    assert [row[1] for row in rows] == ["−1.2 ± 0.4", "0.0 ± 0.1", "+4.6"]
+    assert r"0.1 & $-$1.2 $\pm$ 0.4 \\" in to_latex(CHANGES, percent=True).decode()
+    saved = pd.read_csv(io.BytesIO(to_csv(CHANGES)))
+    assert saved.columns.tolist() == ["ρ", "Change", "Change, ± 95% interval"]
+    assert (saved.dtypes == np.float64).all()
+    assert saved.iloc[0].tolist() == [0.1, -0.0123, 0.004]
+
+
+def test_latex_compiles_whatever_the_names(compile_latex):
+    names = [r"\input{x}", "[a]", "*", "a_b%#$&~^|", 'say "hi"', "τh ± σ−η", "naïve “é”", "Ωμέγα", "鳥", "🦉"]
+    names += ["".join(map(chr, range(first, first + 16))) for first in range(0, 0x400, 16)]
+    compile_latex(to_latex(pd.DataFrame({"名 & more": names})).decode(), to_latex(CHANGES, percent=True).decode())
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path, monkeypatch):
@@ -61,13 +86,13 @@ def assert_script_reproduces(trial, options=None):
             blend=False,
             n_folds=3,
         ),
+        Settings(dataset="fashion", r=3, look_alike=True, noise=0.1, train_size=100, n_folds=2, partition="shuffled"),
+        Settings(dataset="rings", look_alike=True, p=0.5, train_size=150, n_folds=2, seed=1),
         Settings(dataset="zoo", r=20, classifier="pl-knn", clustering="kmeans", truth=False, preprocessing="none"),
     ],
 )
 def test_the_script_reproduces_built_in_data(settings):
-    assert_script_reproduces(
-        Trial(load_dataset(settings.dataset, overlap=settings.overlap, random_state=settings.seed), settings)
-    )
+    assert_script_reproduces(Trial(load_built_in(settings), settings))
 
 
 def test_the_script_reproduces_an_upload_with_an_awkward_name(tmp_path, monkeypatch):

@@ -31,7 +31,7 @@ def test_one_process_local_cores_and_dask_workers_that_lack_her_files_agree(fold
     assert scores["pl-knn"] != scores["mine:PLKNN"] > 0.5
     # Only the paper's methods have a published figure beside the measured one.
     titles = ("PL-KNN", "PLKNN (mine)", "UCL with top_only (mine)")
-    assert [line_of(output, title).count("±") for title in titles] == [2, 1, 1]
+    assert [line_of(output, title).count("±") for title in titles] == [3, 2, 2]
 
 
 def test_her_code_joins_an_ablation_a_sweep_and_disambiguation(folder):

@@ -5,7 +5,15 @@ from typing import Any
 
 import click
 
-from ucl.cli.options import FILE, OUTPUT, live_method_option, model_options, open_data, reading_options, settings_from
+from ucl.cli.options import (
+    FILE,
+    OUTPUT,
+    live_method_option,
+    model_options,
+    open_data,
+    reading_options,
+    settings_for,
+)
 
 
 @click.command()
@@ -28,22 +36,26 @@ def inspect(file: str, **options: Any) -> None:
 @reading_options
 def disambiguate(file: str, output: Path, predict: Path | None, **options: Any) -> None:
     """Write each row's resolved label, confidence and runner-up, least certain first."""
+    from ucl._formats.files import write_atomically
+    from ucl._formats.tables import to_csv
     from ucl.datasets.readers.dispatch import read_new_rows
     from ucl.experiments.trials.resolution import predict_rows, resolve_labels
     from ucl.experiments.trials.trial import Trial
-    from ucl.export.files import write_atomically
-    from ucl.export.tables import to_csv
 
     if output.resolve() in (Path(file).resolve(), predict and predict.resolve()):
         raise click.UsageError("The output would replace an input. Choose another name.")
     if not output.parent.is_dir():
         raise click.UsageError(f"The folder {output.parent} does not exist. Make it, or choose another.")
-    trial = Trial(open_data(file, options), settings_from(options))
+    *ignored, seed = options["seeds"]
+    if ignored:
+        click.echo(f"This command makes one fit, so it uses only the last seed, {seed}.", err=True)
+    data = open_data(file, options, seed)
+    trial = Trial(data, settings_for(data, options, seed)).undrawn()
     table = predict_rows(trial, read_new_rows(predict, trial.source)) if predict else resolve_labels(trial)
     write_atomically(output, to_csv(table))
     notes = list(trial.source.notes)
     if trial.source.candidates is None:
-        notes.append("The file has no candidates, so they were made from its labels by p, r and ε.")
+        notes.append("The file has no candidates, so they were made from its labels by p, r, ε and η.")
     for note in (*notes, *trial.model.notes_):
         click.echo(note, err=True)
     click.echo(f"Wrote {len(table):,} rows to {output}.")

@@ -1,50 +1,52 @@
-"""Commands that cross-validate into a result file: evaluate, sweep and reproduce."""
+"""Commands that cross-validate into a result file, and the one that reports on it."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ucl._parameters import PARAMETERS
+from ucl._parameters import EPSILON, EQUAL_PROTOTYPES, SLIDERS
+from ucl.cli.methods import ablation_runs, read_methods, read_values
 from ucl.cli.options import (
+    FILE,
     OUTPUT,
-    is_reference,
-    live_method_option,
     model_options,
     open_all,
     reading_options,
     running_options,
     seed_option,
-    settings_from,
     value_type,
 )
 from ucl.experiments.paper.reproduction import PAPER_DATASETS, PARTS, paper_runs
-from ucl.experiments.setup.methods import METHODS, PAPERS_METHOD, Method
+from ucl.experiments.setup import axes
+from ucl.experiments.setup.methods import METHODS, PAPERS_METHOD, build_model
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.setup.user_code import UserCode, UserMethod, UserStrategy
 from ucl.experiments.studies import designs
-from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
 
+if TYPE_CHECKING:
+    from ucl.datasets.record import Dataset
+
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_METHOD_HELP = f"One of {', '.join(METHODS)}; or your own estimator or rule as MODULE:NAME."
 _output_option = click.option(
     "-o", "--output", type=OUTPUT, default="ucl-results.jsonl", help="The result file; resumed if it exists."
 )
-_PARAMETER_NAMES = (
-    {name.replace("_", "-"): name for name in PARAMETERS} | {name: name for name in PARAMETERS} | {"k": "n_neighbors"}
+_reference_option = click.option(
+    "--reference", metavar="NAME", help="The method or strategy that changes are measured from.  [default: the first]"
 )
 
 
 @click.command()
 @click.argument("datasets", nargs=-1, required=True)
 @click.option(
-    "-m",
-    "--method",
-    "methods",
-    multiple=True,
-    default=[PAPERS_METHOD.name],
-    help=f"One of {', '.join(METHODS)} or all; or your own estimator or rule as MODULE:NAME. Repeatable.",
+    "-m", "--method", "methods", multiple=True, default=[PAPERS_METHOD.name], help=f"{_METHOD_HELP} Repeatable, or all."
 )
 @click.option("--papers-setup", is_flag=True, help="Give unit rows to UCL alone, as the paper does.")
 @click.option("--ablation", is_flag=True, help="Compare the partition strategies instead of methods.")
+@click.option("--equal-prototypes", is_flag=True, help=f"With --ablation. {EQUAL_PROTOTYPES.explanation}")
+@click.option("--tune", is_flag=True, help="Choose each method's main arguments within each fold, without true labels.")
+@click.option("--tune-over", multiple=True, metavar="NAME=V1,V2,…", help="Tune these arguments instead. Repeatable.")
+@_reference_option
 @_output_option
 @model_options
 @reading_options
@@ -54,68 +56,43 @@ def evaluate(
     methods: tuple[str, ...],
     papers_setup: bool,
     ablation: bool,
+    tune: bool,
+    tune_over: tuple[str, ...],
+    reference: str | None,
     output: Path,
     **options: Any,
 ) -> None:
-    """Cross-validate methods on the same folds of built-in datasets or files."""
-    from ucl.cli.running import finish, run_plans, show_table
-    from ucl.experiments.results import summaries
+    """Test methods on the same rows of built-in datasets or files."""
+    from ucl.cli.running import finish, run_plans, show_changes
     from ucl.experiments.studies.tasks import Plan
-    from ucl.export import reports
+    from ucl.export.reports import ablation_table, comparison_table
 
-    chosen = _read_methods(methods)
-    plans = []
-    for data in open_all(datasets, options):
-        settings = settings_from(options).with_changes(dataset=data.name)
-        runs = (
-            _ablation(settings, chosen, data.y is not None)
-            if ablation
-            else designs.comparison(settings, chosen, papers_setup)
-        )
-        plans.append(Plan(runs, data))
-    fits = run_plans(plans, output, options)
-    for dataset, part in fits.groupby("dataset", sort=False):
-        metric = summaries.score_column(part)
+    if (tune or tune_over) if ablation else options["equal_prototypes"]:
+        raise click.UsageError("--equal-prototypes goes with --ablation, and tuning goes without it. Leave one out.")
+    tuning = tuple((name, tuple(values)) for name, values in map(read_values, tune_over))
+    if not all(values for _, values in tuning):
+        raise click.UsageError("--tune-over takes NAME=V1,V2,…. Give it the values to try.")
+    chosen, plans = read_methods(methods), []
+    for settings, data in open_all(datasets, options):
         if ablation:
-            table = summaries.against(part, PAPERS_STRATEGY.name)
-            show_table(str(dataset), reports.ablation_table(table, metric, PAPERS_STRATEGY.title))
-            click.echo(summaries.ablation_verdict(table))
+            runs = ablation_runs(settings, chosen, has_truth=data.y is not None)
         else:
-            first = plans[0].runs[0]
-            show_table(
-                str(dataset), reports.comparison_table(summaries.against(part, first.variant), metric, first.title)
-            )
+            runs = designs.comparison(settings.with_changes(tuning=tuning), chosen, papers_setup, tune=tune)
+        plans.append(Plan(runs, data))
+    variant = _find_reference(reference, [run.variant for run in plans[0].runs])
+    fits = run_plans(plans, output, options)
+    show_changes(fits, variant, ablation_table if ablation else comparison_table)
     finish(fits, output)
 
 
-def _read_methods(names: tuple[str, ...]) -> list[str | Method | Strategy]:
-    """In the order given, since the first is the reference."""
-    from ucl.experiments.setup.user_modules import load_user_code
-
-    chosen: dict[str, str | Method | Strategy] = {}
-    for name in names:
-        if is_reference(name):
-            code = load_user_code([name])
-            chosen |= {method.name: method for method in code.methods} | {rule.name: rule for rule in code.strategies}
-        elif name.lower() in METHODS:
-            chosen[name.lower()] = name.lower()
-        elif name != "all":
-            raise click.UsageError(
-                f"No method is called {name!r}. Choose from {', '.join(METHODS)} or all, "
-                "or name your own as MODULE:NAME."
-            )
-    if "all" in names:
-        chosen = {name: name for name in METHODS} | chosen
-    return list(chosen.values())
-
-
-def _ablation(settings: Settings, chosen: list[str | Method | Strategy], has_truth: bool) -> list[designs.Run]:
-    built_in = [name for name in chosen if isinstance(name, str)] or [PAPERS_METHOD.name]
-    if len(built_in) > 1 or not METHODS[built_in[0]].partitions:
-        raise click.UsageError("--ablation needs one method that partitions, such as ucl or ucl-plus.")
-    rules = {rule.name: rule for rule in (*chosen, settings.partition) if isinstance(rule, UserStrategy)}
-    user_code = UserCode(tuple(method for method in chosen if isinstance(method, UserMethod)), tuple(rules.values()))
-    return designs.ablation(settings.with_changes(method=built_in[0]), has_truth, user_code)
+def _find_reference(name: str | None, variants: list[str]) -> str:
+    """A tuned method, or UCL with a user's rule, may be named as it was after -m."""
+    if name is None or name in variants:
+        return name or variants[0]
+    matches = [variant for variant in variants if name.lower() in variant.lower().split("+")]
+    if not matches:
+        raise click.UsageError(f"The reference {name!r} is not being run. Choose from {', '.join(variants)}.")
+    return matches[0]
 
 
 @click.command()
@@ -123,60 +100,82 @@ def _ablation(settings: Settings, chosen: list[str | Method | Strategy], has_tru
 @click.option(
     "--vary", multiple=True, required=True, metavar="NAME[=V1,V2,…]", help="A parameter to sweep. Twice for a grid."
 )
+@click.option("-m", "--method", "method_name", default=PAPERS_METHOD.name, help=_METHOD_HELP)
 @_output_option
-@live_method_option
 @model_options
 @reading_options
 @running_options
-def sweep(datasets: tuple[str, ...], vary: tuple[str, ...], output: Path, **options: Any) -> None:
-    """Cross-validate UCL along one parameter, or on a grid of two."""
-    from ucl.cli.running import finish, run_plans, show_table
-    from ucl.experiments.results import summaries
+def sweep(datasets: tuple[str, ...], vary: tuple[str, ...], method_name: str, output: Path, **options: Any) -> None:
+    """Test a method along one parameter, or on a grid of two."""
+    from ucl.cli.running import finish, run_plans, show_sweep
     from ucl.experiments.studies.tasks import Plan
-    from ucl.export import reports
 
-    chosen = dict(map(_parse_vary, vary))
-    if len(chosen) != len(vary) or len(vary) > 2:
+    given, chosen = dict(map(read_values, vary)), read_methods([method_name])
+    if len(given) != len(vary) or len(vary) > 2:
         raise click.UsageError("Give --vary once, or twice for two different parameters.")
-    plans = []
-    for data in open_all(datasets, options):
-        settings = settings_from(options).with_changes(dataset=data.name)
-        usual = {name: designs.sweep_values(name, settings, data) for name in chosen}
-        if not all(usual.values()):
-            raise click.UsageError(
-                f"{data.name} has its own candidates, so p, r and ε can't vary. Sweep another parameter."
-            )
-        values = {name: chosen[name] or usual[name] for name in chosen}
-        plans.append(Plan(designs.grid(settings, values), data))
+    if len(chosen) != 1:
+        raise click.UsageError("A sweep is of one method. Name just one.")
+    if EPSILON.name in given:
+        options["r"] = options["r"] or 1  # ε goes with one false candidate, whatever the dataset usually has
+    plans, current = [], {}
+    for settings, data in open_all(datasets, options):
+        settings = designs.comparison(settings, chosen)[0].settings
+        values = {name: _values_to_sweep(name, listed, settings, data) for name, listed in given.items()}
+        try:
+            axes.check_sweep(settings, values, data)
+        except ValueError as error:
+            raise click.UsageError(str(error)) from error
+        current[data.name] = [axes.current_value(settings, name, data) for name in values]
+        plans.append(Plan(designs.sweep(settings, values), data))
     fits = run_plans(plans, output, options)
-    show_table("Mean ± deviation over the folds", reports.sweep_table(fits, summaries.score_column(fits)))
+    show_sweep(fits, list(given), current)
     finish(fits, output)
 
 
-def _parse_vary(text: str) -> tuple[str, list[float]]:
-    name, _, values = text.partition("=")
-    if name not in _PARAMETER_NAMES:
-        raise click.UsageError(f"{name!r} can't be swept. Choose from {', '.join(PARAMETERS)}.")
-    name = _PARAMETER_NAMES[name]
-    return name, [value_type(name).convert(value, None, None) for value in values.split(",") if value]
+def _values_to_sweep(name: str, listed: list[Any], settings: Settings, data: "Dataset") -> list[Any]:
+    usual = axes.axes_for(settings, data)
+    if axes.is_argument(settings, name):
+        model = build_model(settings, data)
+        try:
+            build_model(axes.with_values(settings, {name: listed[0] if listed else None}), data)
+        except ValueError as error:
+            known = [*usual, *(model.get_params() if hasattr(model, "get_params") else vars(model))]
+            raise click.UsageError(
+                f"{name!r} can't be swept. Choose from {', '.join(dict.fromkeys(known))}."
+            ) from error
+        if not listed and name not in usual:
+            raise click.UsageError(f"There are no usual values for {name}. List some, as in --vary {name}=1,2.")
+    elif name in SLIDERS:
+        listed = [value_type(name).convert(str(value), None, None) for value in listed]
+    return listed or axes.usual_values(settings, name, data)
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@_reference_option
+@click.option("-o", "--output", type=_FOLDER, help="A folder for the table as CSV and LaTeX, and the diagram as SVG.")
+def report(file: Path, reference: str | None, output: Path | None) -> None:
+    """Summarise a result file of ucl evaluate as one table, with corrected p-values and ranks."""
+    from ucl.cli.paper import write_summary
+    from ucl.cli.running import show_summary
+    from ucl.experiments.results import summaries
+    from ucl.experiments.results.pairing import unfinished_warning
+    from ucl.experiments.results.result_file import read_fits
+    from ucl.experiments.results.summary import summarize_fits
+
+    fits = read_fits(file)
+    summary = summarize_fits(fits, reference and _find_reference(reference, fits["variant"].unique().tolist()))
+    show_summary(summary)
+    for warning in filter(None, [unfinished_warning(fits), *summaries.failures(fits), summaries.release_warning(fits)]):
+        click.echo(warning)
+    if output:
+        click.echo(f"Wrote {', '.join(write_summary(summary, output))} in {output}.")
 
 
 @click.command()
 @click.argument("datasets", nargs=-1)
-@click.option(
-    "--part",
-    "parts",
-    multiple=True,
-    type=click.Choice(PARTS),
-    help="Repeatable.  [default: all]",
-)
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="ucl-reproduction",
-    help="The folder to write.",
-)
+@click.option("--part", "parts", multiple=True, type=click.Choice(PARTS), help="Repeatable.  [default: all]")
+@click.option("-o", "--output", type=_FOLDER, default="ucl-reproduction", help="The folder to write.")
 @seed_option
 @running_options
 def reproduce(datasets: tuple[str, ...], parts: tuple[str, ...], output: Path, **options: Any) -> None:
@@ -190,15 +189,11 @@ def reproduce(datasets: tuple[str, ...], parts: tuple[str, ...], output: Path, *
         datasets = tuple(name for name in PAPER_DATASETS if not CATALOG[name].missing)
         if absent := [name for name in PAPER_DATASETS if name not in datasets]:
             click.echo(f"Not on this machine: {', '.join(absent)}. Name a dataset to download it.", err=True)
-    sources = open_all(datasets, options)
-    plans = [
-        Plan(paper_runs(settings_from(options).with_changes(dataset=data.name), data, parts or PARTS), data)
-        for data in sources
-    ]
+    plans = [Plan(paper_runs(settings, data, parts or PARTS), data) for settings, data in open_all(datasets, options)]
     fits = run_plans(plans, output / "results.jsonl", options)
-    for table in write_paper(fits, [data.name for data in sources if data.candidates is None], output):
+    for table in write_paper(fits, [data.name for _, data in plans if data.candidates is None], output):
         show_table(table.title, table.content)
     finish(fits, output / "results.jsonl")
 
 
-COMMANDS = (evaluate, sweep, reproduce)
+COMMANDS = (evaluate, sweep, report, reproduce)

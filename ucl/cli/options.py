@@ -9,9 +9,10 @@ import click
 
 from ucl._parameters import (
     CLUSTERING,
+    FALSE_CANDIDATES,
+    LOOK_ALIKE,
     N_FOLDS,
     N_NEIGHBORS,
-    OVERLAP,
     PREPROCESSING,
     SEED,
     SLIDERS,
@@ -51,6 +52,8 @@ def _number_option(name: str) -> Callable[[Command], Command]:
     parameter, flags = SLIDERS[name], [f"--{name.replace('_', '-')}"]
     if parameter is N_NEIGHBORS:
         flags.append("--k")
+    if parameter is FALSE_CANDIDATES:
+        return click.option(*flags, type=value_type(name), help=f"{parameter.label}  [default: 1; on fashion, 4]")
     return click.option(*flags, name, type=value_type(name), default=parameter.default, help=parameter.label)
 
 
@@ -83,16 +86,22 @@ reading_options = _together(
     click.option("--encoding", help="The text's encoding, such as cp1250."),
 )
 seed_option = click.option(
-    "--seed", type=click.IntRange(0, int(SEED.high)), default=SEED.default, help=SEED.explanation
+    "--seed",
+    "seeds",
+    type=click.IntRange(0, int(SEED.high)),
+    multiple=True,
+    default=[SEED.default],
+    help=f"{SEED.explanation} In an experiment, repeat it for more repeats.",
 )
 model_options = _together(
     *map(_number_option, SLIDERS),
+    click.option("--look-alike", is_flag=True, help=LOOK_ALIKE.explanation),
     click.option(
         "--partition",
         default=Settings.partition,
-        metavar=f"[{'|'.join(blind_strategies())}|MODULE:RULE]",
+        metavar="NAME",
         callback=_read_partition,
-        help="A strategy, or a rule of your own.",
+        help=f"One of {', '.join(blind_strategies())}; or a rule of your own as MODULE:NAME.",
     ),
     *map(_choice_option, (PREPROCESSING, CLUSTERING, CLASSIFIER, SOLVER)),
     seed_option,
@@ -101,6 +110,11 @@ live_method_option = _choice_option(LIVE_METHOD)
 running_options = _together(
     click.option("--folds", "n_folds", type=click.IntRange(2), default=N_FOLDS.default, help=N_FOLDS.explanation),
     click.option(
+        "--train-size",
+        type=click.IntRange(2),
+        help="Train on this many drawn rows and test on the others, in place of cross-validation.",
+    ),
+    click.option(
         "--folds-file", "folds_files", multiple=True, type=FILE, help="Each row's test fold. One per dataset."
     ),
     click.option("--jobs", type=click.IntRange(1), help="Local processes.  [default: all cores]"),
@@ -108,17 +122,24 @@ running_options = _together(
 )
 
 
-def settings_from(options: dict[str, Any]) -> Settings:
-    given = {field.name: options[field.name] for field in fields(Settings) if field.name in options}
-    settings = Settings(subsample=False, **given)
+def settings_from(options: dict[str, Any], seed: int = SEED.default) -> Settings:
+    given = {field.name: options[field.name] for field in fields(Settings) if options.get(field.name) is not None}
+    settings = Settings(subsample=False, seed=seed, **given)
     if settings.tau_low > settings.tau_high:
         raise click.UsageError("--tau-low is above --tau-high. Lower the one or raise the other.")
-    if settings.epsilon is not None and settings.r != 1:
-        raise click.UsageError("--epsilon gives each row one false candidate. Leave --r out.")
+    if settings.epsilon is not None and (settings.r != 1 or settings.look_alike):
+        raise click.UsageError("--epsilon gives each row one false candidate. Leave --r and --look-alike out.")
     return settings
 
 
-def open_data(name: str, options: dict[str, Any]) -> "Dataset":
+def settings_for(data: "Dataset", options: dict[str, Any], seed: int) -> Settings:
+    from ucl.experiments.setup.preparation import with_usual_r
+
+    settings = settings_from(options, seed).with_changes(dataset=data.name)
+    return settings if options.get(FALSE_CANDIDATES.name) else with_usual_r(settings)
+
+
+def open_data(name: str, options: dict[str, Any], seed: int = SEED.default) -> "Dataset":
     """A built-in dataset, or else a file."""
     from ucl.experiments.setup.sources import open_source
 
@@ -126,17 +147,26 @@ def open_data(name: str, options: dict[str, Any]) -> "Dataset":
         raise click.UsageError(f"--role takes COLUMN=ROLE; got {malformed[0]!r}.")
     roles = dict(pair.rsplit("=", 1) for pair in options.get("roles", ()))
     reading = {key: options.get(key) for key in ("sheet", "decimal", "encoding")}
-    return open_source(
-        name, options.get("seed", SEED.default), options.get("overlap", OVERLAP.default), roles=roles, **reading
-    )
+    return open_source(name, settings_from(options, seed), roles=roles, **reading)
 
 
-def open_all(names: tuple[str, ...], options: dict[str, Any]) -> list["Dataset"]:
+def open_all(names: tuple[str, ...], options: dict[str, Any]) -> list[tuple[Settings, "Dataset"]]:
+    """Every dataset for every seed, with its settings."""
+    return [
+        (settings_for(data, options, seed), data)
+        for seed in dict.fromkeys(options["seeds"])
+        for data in _open_with_folds(names, options, seed)
+    ]
+
+
+def _open_with_folds(names: tuple[str, ...], options: dict[str, Any], seed: int) -> list["Dataset"]:
     """Each folds file goes to the only dataset, or to the one that its name starts with."""
     from ucl.datasets.readers.folds import read_folds
     from ucl.experiments.setup.sources import with_distinct_names
 
-    datasets = [open_data(name, options) for name in names]
+    if options["folds_files"] and options["train_size"]:
+        raise click.UsageError("--folds-file and --train-size are two ways to choose the test rows. Leave one out.")
+    datasets = [open_data(name, options, seed) for name in names]
     for path in options["folds_files"]:
         owners = [
             i for i, data in enumerate(datasets) if len(datasets) == 1 or path.name.startswith(Path(data.name).stem)

@@ -1,5 +1,6 @@
-"""The files of `ucl reproduce`: the paper's tables as CSV and LaTeX, and its figures as pages."""
+"""The files of `ucl reproduce` and `ucl report`: tables as CSV and LaTeX, and figures."""
 
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,21 +8,23 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from ucl._formats.files import write_atomically
+from ucl._formats.tables import Table, to_csv, to_latex
 from ucl.experiments.paper.reproduction import MAIN_METHODS, TABLE_6_METHODS
 from ucl.experiments.results import summaries
-from ucl.experiments.studies.designs import Study
+from ucl.experiments.results.pairing import score_column
+from ucl.experiments.results.summary import Summary, summary_columns
+from ucl.experiments.studies.designs import COMPARISONS, Study
 from ucl.export import reports
-from ucl.export.files import write_atomically
-from ucl.export.tables import to_csv, to_latex
 from ucl.figures import experiments
 from ucl.figures.serialize import to_html
-from ucl.figures.style import Figure, escaped
+from ucl.figures.style import Figure
 
 
 class PaperTable(NamedTuple):
     file_stem: str
     title: str
-    content: pd.DataFrame
+    content: Table
 
 
 class _PaperFigure(NamedTuple):
@@ -32,17 +35,29 @@ class _PaperFigure(NamedTuple):
 
 def write_paper(fits: pd.DataFrame, synthetic: list[str], folder: Path) -> list[PaperTable]:
     """`synthetic` names the datasets whose candidates were made. Returns the tables that were written."""
-    tables = [table for table in _tables(fits, synthetic) if not table.content.empty]
+    tables = [table for table in _tables(fits, synthetic) if len(table.content[0].values)]
     for table in tables:
         write_atomically(folder / f"{table.file_stem}.csv", to_csv(table.content))
         write_atomically(folder / f"{table.file_stem}.tex", to_latex(table.content))
     for figure in _figures(fits):
-        write_atomically(folder / f"{figure.file_stem}.html", to_html(figure.content, escaped(figure.title)).encode())
+        write_atomically(folder / f"{figure.file_stem}.html", to_html(figure.content, figure.title).encode())
     return tables
 
 
+def write_summary(summary: Summary, folder: Path) -> list[str]:
+    """Returns the names of the files."""
+    columns = summary_columns(summary)
+    files = {"table.csv": to_csv(columns), "table.tex": to_latex(columns)}
+    if not math.isnan(summary.critical_difference):
+        files["ranks.svg"] = summary.to_svg().encode()
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        write_atomically(folder / name, content)
+    return list(files)
+
+
 def _tables(fits: pd.DataFrame, synthetic: list[str]) -> Iterator[PaperTable]:
-    compared = fits[fits["study"].isin([Study.COMPARE, Study.CO_OCCURRENCE])]
+    compared = fits[fits["study"].isin(COMPARISONS)]
     if compared.empty:
         return
     table = summaries.against_by_condition(compared)
@@ -60,7 +75,7 @@ def _tables(fits: pd.DataFrame, synthetic: list[str]) -> Iterator[PaperTable]:
 
 
 def _figures(fits: pd.DataFrame) -> Iterator[_PaperFigure]:
-    metric = summaries.score_column(fits)
+    metric = score_column(fits)
     for dataset, part in fits[fits["study"] == Study.CO_OCCURRENCE].groupby("dataset"):
         curves = experiments.curves(part, "epsilon", metric, series="variant")
         yield _PaperFigure(f"figure-1-{_slug(str(dataset))}", f"Figure 1: {dataset}", curves)

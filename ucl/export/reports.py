@@ -1,89 +1,132 @@
 """Result tables with readable headings, shared by the pages and the command line."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
-from ucl._parameters import PARAMETERS
+from ucl._formats.tables import Column, Table, Unit
+from ucl._parameters import Axis
+from ucl.experiments.results.pairing import split_noun
+from ucl.experiments.results.significance import Finding
 from ucl.experiments.results.summaries import mean_over_folds
-from ucl.experiments.studies.designs import GRID_SEPARATOR
 from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.multilabel import METRIC_TITLES, LiftFold, MultiLabelMetrics
 
-
-def mean_and_deviation(mean: float, deviation: float, digits: int = 3) -> str:
-    if np.isnan(mean):
-        return ""
-    return f"{mean:.{digits}f}" + ("" if np.isnan(deviation) else f" ± {deviation:.{digits}f}")
+DEVIATION, INTERVAL = "standard deviation", "95% interval"
+_FINDINGS = {Finding.HIGHER: "higher", Finding.LOWER: "lower", Finding.UNCLEAR: "not clear", Finding.UNTESTED: ""}
+_FOR_THE_REFERENCE = {Finding.HIGHER: "loss", Finding.LOWER: "win", Finding.UNCLEAR: "tie", Finding.UNTESTED: ""}
 
 
-def _scores(table: pd.DataFrame, digits: int = 3) -> list[str]:
-    return [mean_and_deviation(*pair, digits) for pair in zip(table["mean"], table["std"], strict=True)]
+def mean_column(table: pd.DataFrame, metric: str, with_deviation: bool = False) -> Column:
+    unit = Unit.AMOUNT if METRICS[metric].is_count else Unit.SHARE
+    return Column(METRICS[metric].title, table["mean"], unit, table["std"] if with_deviation else None, DEVIATION)
 
 
-def comparison_table(table: pd.DataFrame, metric: str, reference_title: str) -> pd.DataFrame:
+def change_column(table: pd.DataFrame, metric: str, title: str) -> Column:
+    unit = Unit.AMOUNT_CHANGE if METRICS[metric].is_count else Unit.POINTS
+    return Column(title, table["change"], unit, table["interval"], INTERVAL)
+
+
+def _splits_column(table: pd.DataFrame) -> Column:
+    nouns = dict.fromkeys(map(split_noun, table["splitting"]))
+    return Column(" or ".join(nouns).capitalize(), table["splits"])
+
+
+def _published_column(table: pd.DataFrame) -> Column:
+    return Column("Published", table["published"], Unit.SHARE, table["published_std"], DEVIATION, digits=4)
+
+
+def comparison_table(table: pd.DataFrame, metric: str, reference_title: str) -> Table:
     """From `summaries.against`."""
-    outcomes = {"win": f"{reference_title} wins", "loss": f"{reference_title} loses"}
-    columns = {"Method": table["title"], f"{METRICS[metric].title}, measured": _scores(table)}
-    if table["published"].any():
-        columns["Published"] = table["published"]
-    columns |= {
-        "t-test": table["t_test"].replace(outcomes),
-        "Corrected test": table["corrected"].replace(outcomes),
-        "Seconds a fold": table["seconds"],
-    }
-    return pd.DataFrame(columns)
+    return [
+        Column("Method", table["title"]),
+        mean_column(table, metric, with_deviation=True),
+        *([_published_column(table)] if table["published"].notna().any() else []),
+        change_column(table, metric, f"Change from {reference_title}"),
+        Column("By the paper's t-test", table["t_test"].map(_FINDINGS)),
+        Column("Seconds a fit", table["seconds"], digits=2),
+    ]
 
 
-def ablation_table(table: pd.DataFrame, metric: str, reference_title: str) -> pd.DataFrame:
-    leads = [mean_and_deviation(*pair) for pair in zip(table["lead"], table["interval"], strict=True)]
-    return pd.DataFrame(
-        {
-            "Strategy": table["title"],
-            METRICS[metric].title: _scores(table),
-            f"Lead of {reference_title} (95%)": leads,
-            METRICS["features"].title: table["features"].round().astype("Int64"),
-        }
-    )
+def ablation_table(table: pd.DataFrame, metric: str, reference_title: str) -> Table:
+    return [
+        Column("Strategy", table["title"]),
+        mean_column(table, metric),
+        change_column(table, metric, f"Change from {reference_title}"),
+        Column(METRICS["features"].title, table["features"], Unit.AMOUNT),
+    ]
 
 
-def sweep_table(fits: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """For the fits of one sweep or grid."""
-    names = fits["variant"].iloc[0].split(GRID_SEPARATOR)
-    table = mean_over_folds(fits, ["dataset", *names], metric)
-    columns = {
-        PARAMETERS[name].symbol if name in PARAMETERS else name: table[name].map("{:g}".format) for name in names
-    }
-    return pd.DataFrame(
-        {"Dataset": table["dataset"], **columns, METRICS[metric].title: _scores(table), "Folds": table["folds"]}
-    )
+def sweep_table(
+    table: pd.DataFrame, axes: Sequence[Axis], metric: str, title: str = "Change from the reference"
+) -> Table:
+    """From `summaries.sweep_changes`, for any number of datasets."""
+    values = [
+        Column(axis.short_label, [variant[at] for variant in table["variant"]], Unit.SETTING)
+        for at, axis in enumerate(axes)
+    ]
+    return [
+        Column("Dataset", table["dataset"]),
+        *values,
+        mean_column(table, metric),
+        change_column(table, metric, title),
+        Column("Finding", table["finding"].map(_FINDINGS).mask(table["is_reference"], "reference")),
+        _splits_column(table),
+    ]
 
 
-def paper_table(table: pd.DataFrame, with_r: bool = False, with_tests: bool = True) -> pd.DataFrame:
+def means_table(fits: pd.DataFrame, axis: Axis, metric: str) -> Table:
+    """Each method's curve."""
+    table = mean_over_folds(fits, ["title", axis.name], metric)
+    return [
+        Column("Method", table["title"]),
+        Column(axis.short_label, table[axis.name], Unit.SETTING),
+        replace(mean_column(table, metric), spread=table["error"], spread_title="standard error"),
+    ]
+
+
+def ranking_table(ranking: pd.DataFrame, axes: Sequence[Axis], metric: str) -> Table:
+    """From `summaries.parameter_ranking`, with the axis of each of its rows."""
+    return [
+        Column("Parameter", [axis.label for axis in axes]),
+        Column("Moved to", [variant[0] for variant in ranking["variant"]], Unit.SETTING),
+        replace(
+            change_column(ranking, metric, f"Change in {METRICS[metric].title.lower()}"),
+            spread_title=f"{INTERVAL}, widened",
+        ),
+        _splits_column(ranking),
+    ]
+
+
+def paper_table(table: pd.DataFrame, with_r: bool = False, with_tests: bool = True) -> Table:
     """From `summaries.against_by_condition`."""
-    columns = {"Dataset": table["dataset"]}
+    columns = [Column("Dataset", table["dataset"])]
     if with_r:
-        columns["r"] = table["r"]
-    columns |= {"Method": table["title"], "Measured": _scores(table, 4), "Published": table["published"]}
+        columns.append(Column("r", table["r"]))
+    measured = Column("Measured", table["mean"], Unit.SHARE, table["std"], DEVIATION, digits=4)
+    columns += [Column("Method", table["title"]), measured, _published_column(table)]
     if with_tests:
-        columns |= {"UCL by t-test": table["t_test"], "UCL by corrected test": table["corrected"]}
-    return pd.DataFrame(columns)
+        columns.append(Column("UCL by t-test", table["t_test"].map(_FOR_THE_REFERENCE)))
+        columns.append(Column("UCL by corrected test", table["finding"].map(_FOR_THE_REFERENCE)))
+    return columns
 
 
-def tally_table(tally: pd.DataFrame) -> pd.DataFrame:
-    return tally.set_axis(["UCL against", "By t-test", "By corrected test"], axis=1)
+def tally_table(tally: pd.DataFrame) -> Table:
+    return [
+        Column("UCL against", tally["title"]),
+        Column("By t-test", tally["t_test"]),
+        Column("By corrected test", tally["finding"]),
+    ]
 
 
-def multilabel_table(folds: Sequence[LiftFold]) -> pd.DataFrame:
-    def column(results: list[MultiLabelMetrics]) -> list[str]:
-        table = pd.DataFrame(results)
-        return [mean_and_deviation(table[name].mean(), table[name].std()) for name in METRIC_TITLES]
+def multilabel_table(folds: Sequence[LiftFold]) -> Table:
+    def column(title: str, results: list[MultiLabelMetrics]) -> Column:
+        table = pd.DataFrame(results)[list(METRIC_TITLES)]
+        return Column(title, table.mean(), spread=table.std(), spread_title=DEVIATION)
 
-    return pd.DataFrame(
-        {
-            "Metric": list(METRIC_TITLES.values()),
-            "LIFT": column([fold.lift for fold in folds]),
-            "Binary relevance": column([fold.binary_relevance for fold in folds]),
-        }
-    )
+    return [
+        Column("Metric", list(METRIC_TITLES.values())),
+        column("LIFT", [fold.lift for fold in folds]),
+        column("Binary relevance", [fold.binary_relevance for fold in folds]),
+    ]

@@ -4,13 +4,29 @@ from collections.abc import Mapping
 from typing import Any
 
 from sklearn.base import BaseEstimator
-from sklearn.model_selection import KFold
 
 from ucl._parameters import MODEL_PARAMETERS
 from ucl.datasets.catalog import CATALOG
 from ucl.experiments.setup.methods import build_model
-from ucl.experiments.setup.preparation import make_splitter, partial_label_arguments, preprocessing_steps
+from ucl.experiments.setup.preparation import Splitting, make_splitter, partial_label_arguments, preprocessing_steps
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.user_code import NAME_SEPARATOR
 from ucl.experiments.trials.trial import Trial
+
+
+class _Code(str):
+    """Source that a call takes as it is."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _users_rule(settings: Settings) -> tuple[_Code | None, list[str]]:
+    """Source for the user's rule, if one is chosen, and the import that it needs."""
+    if isinstance(settings.partition, str):
+        return None, []
+    module, name = settings.partition.name.split(NAME_SEPARATOR)
+    return _Code(f"import_module({module!r}).{name}"), ["from importlib import import_module"]
 
 
 def _call(name: str, *values: Any, **arguments: Any) -> str:
@@ -38,8 +54,14 @@ def _imports(objects: list[Any]) -> list[str]:
 
 
 def python_script(trial: Trial, read_options: Mapping[str, Any]) -> str:
-    settings, source, data = trial.settings, trial.source, trial.data
-    model, splitter = build_model(settings, data), make_splitter(data, settings.n_folds, settings.seed)
+    settings, source, data = trial.settings, trial.source, trial.pool
+    model, splitter = (
+        build_model(settings, data),
+        make_splitter(data, settings.n_folds, settings.seed, settings.train_size),
+    )
+    rule, rule_imports = _users_rule(settings)
+    if rule:
+        model.set_params(partition=rule)
     steps = [*preprocessing_steps(trial.preprocessing, data), model]
     if settings.dataset not in CATALOG:
         loader, load = "read_dataset", _call("read_dataset", source.name, **read_options)
@@ -47,15 +69,23 @@ def python_script(trial: Trial, read_options: Mapping[str, Any]) -> str:
         shape = (
             {"overlap": settings.overlap, "random_state": settings.seed} if CATALOG[settings.dataset].generate else {}
         )
+        if shape and source.train_size:
+            shape["n_samples"] = len(source.X)
         loader, load = "load_dataset", _call("load_dataset", settings.dataset, **shape)
-    candidates = "data.candidates"
+    candidates, scaling = "data.candidates", []
     if source.candidates is None:
         loader += ", make_partial"
-        candidates = _call("make_partial", **partial_label_arguments(source, settings)).replace("(", "(data.y, ", 1)
+        arguments = partial_label_arguments(source, settings)
+        if settings.look_alike:
+            scaling = preprocessing_steps("auto", source)
+            scaled = f"make_pipeline({', '.join(map(_source, scaling))}).fit_transform(data.X)" if scaling else "data.X"
+            arguments["look_alike"] = _Code(scaled)
+        candidates = _call("make_partial", _Code("data.y"), **arguments)
     lines = [
         "import numpy as np",
-        *_imports([*steps, splitter, *filter(None, [model.classifier])]),
+        *_imports([*steps, *scaling, splitter, *filter(None, [model.classifier])]),
         f"from ucl.datasets import {loader}",
+        *rule_imports,
         "",
         f"data = {load}",
         f"candidates = {candidates}",
@@ -68,12 +98,13 @@ def python_script(trial: Trial, read_options: Mapping[str, Any]) -> str:
         lines[-1] = (
             f"rows = np.sort(np.random.default_rng({settings.seed}).choice(len(data.X), {len(data.X)}, replace=False))"
         )
-    is_shuffled = isinstance(splitter, KFold)
-    folds = (
-        _call("KFold", splitter.get_n_splits(), shuffle=True, random_state=settings.seed)
-        if is_shuffled
-        else "PredefinedSplit(data.folds[rows])"
-    )
+    folds = {
+        Splitting.GIVEN_FOLDS: "PredefinedSplit(data.folds[rows])",
+        Splitting.FOLDS: _call("KFold", len(trial.folds), shuffle=True, random_state=settings.seed),
+        Splitting.DRAWS: _call(
+            "ShuffleSplit", len(trial.folds), train_size=len(trial.data.X), random_state=settings.seed
+        ),
+    }[trial.splitting]
     lines += [
         "",
         "scores = []",

@@ -1,0 +1,61 @@
+"""When the fits can't go on, the command says so once, and says that a rerun resumes."""
+
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+COMMAND = "import ucl.experiments.studies.workers as w; w._PATIENCE_SECONDS = 3; from ucl.cli import main; main()"
+LONG_RUN = ["evaluate", "yeast", "--folds", "200", "-o", "results.jsonl"]
+
+
+def start(folder, *options):
+    return psutil.Popen(
+        [sys.executable, "-c", COMMAND, *LONG_RUN, *options], cwd=folder, stderr=subprocess.PIPE, text=True
+    )
+
+
+def wait_for_a_fit(process, folder):
+    path = folder / "results.jsonl"
+    while process.poll() is None and not (path.exists() and path.read_bytes().count(b"\n") > 1):
+        time.sleep(0.05)
+
+
+def assert_one_message(process, words):
+    errors = process.communicate(timeout=120)[1]
+    assert process.returncode == 1
+    assert (errors.count("Error"), errors.count(words), errors.count("rerun of this command resumes")) == (1, 1, 1), (
+        errors
+    )
+    assert "Traceback" not in errors
+
+
+@pytest.fixture
+def cluster():
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        host="127.0.0.1", n_workers=0, processes=False, dashboard_address=None, protocol="tcp"
+    ) as cluster:
+        yield cluster
+
+
+def test_a_killed_local_worker(tmp_path):
+    process = start(tmp_path, "--jobs", "2")
+    wait_for_a_fit(process, tmp_path)
+    max(process.children(), key=lambda child: child.memory_info().rss).kill()
+    assert_one_message(process, "A worker process was killed")
+
+
+def test_a_scheduler_without_workers(tmp_path, cluster):
+    assert_one_message(start(tmp_path, "--scheduler", cluster.scheduler_address), "has no workers")
+
+
+def test_a_lost_scheduler(tmp_path, cluster):
+    cluster.scale(1)
+    process = start(tmp_path, "--scheduler", cluster.scheduler_address)
+    wait_for_a_fit(process, tmp_path)
+    cluster.sync(cluster.scheduler.close)
+    assert_one_message(process, "was lost")

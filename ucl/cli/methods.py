@@ -1,0 +1,65 @@
+"""The methods that a command was given: built-in names, and the user's estimators and rules."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from ucl._parameters import N_NEIGHBORS
+from ucl.cli.options import is_reference
+from ucl.experiments.setup.methods import METHODS, PAPERS_METHOD, Method
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.user_code import UserCode, UserMethod, UserStrategy
+from ucl.experiments.studies import designs
+from ucl.stages.strategies import Strategy
+
+Chosen = str | Method | Strategy
+
+
+def read_methods(names: Sequence[str]) -> list[Chosen]:
+    """In the order given, since the first is the reference."""
+    from ucl.experiments.setup.user_modules import load_user_code
+
+    chosen: dict[str, Chosen] = {}
+    for name in names:
+        if is_reference(name):
+            code = load_user_code([name])
+            chosen |= {method.name: method for method in code.methods} | {rule.name: rule for rule in code.strategies}
+        elif name.lower() in METHODS:
+            chosen[name.lower()] = name.lower()
+        elif name != "all":
+            raise click.UsageError(
+                f"No method is called {name!r}. Choose from {', '.join(METHODS)} or all, "
+                "or name your own as MODULE:NAME."
+            )
+    if "all" in names:
+        chosen = {name: name for name in METHODS} | chosen
+    return list(chosen.values())
+
+
+def ablation_runs(settings: Settings, chosen: list[Chosen], has_truth: bool) -> list[designs.Run]:
+    built_in = [name for name in chosen if isinstance(name, str)] or [PAPERS_METHOD.name]
+    if len(built_in) > 1 or not METHODS[built_in[0]].partitions:
+        raise click.UsageError("--ablation needs one method that partitions, such as ucl or ucl-plus.")
+    rules = {rule.name: rule for rule in (*chosen, settings.partition) if isinstance(rule, UserStrategy)}
+    strategies = designs.ablation_strategies(has_truth, UserCode(strategies=tuple(rules.values())))
+    estimators = [method for method in chosen if isinstance(method, UserMethod)]
+    return designs.ablation(settings.with_changes(method=built_in[0]), strategies, estimators)
+
+
+def read_values(text: str) -> tuple[str, list[Any]]:
+    """NAME=V1,V2,… Each value is a number, true or false if it reads as one, and otherwise text."""
+    name, _, values = text.partition("=")
+    name = {N_NEIGHBORS.symbol: N_NEIGHBORS.name}.get(name, name.replace("-", "_"))
+    return name, list(dict.fromkeys(_read_value(value) for value in values.split(",") if value))
+
+
+def _read_value(text: str) -> Any:
+    try:
+        return json.loads(text.lower())
+    except ValueError:
+        try:
+            return float(text)
+        except ValueError:
+            return text
