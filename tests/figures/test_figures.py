@@ -1,4 +1,4 @@
-"""Figures are plain dicts, so Plotly's stages validation is run on them here."""
+"""Figures are plain dicts, so Plotly's own validation is run on them here."""
 
 import json
 from dataclasses import replace
@@ -7,13 +7,14 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 
+from ucl._parameters import RHO, SIGMA
 from ucl.experiments.results import summaries
 from ucl.experiments.results.records import to_table
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs
-from ucl.experiments.studies.tasks import plan_tasks, run_task
+from ucl.experiments.studies.tasks import Plan, plan_tasks, run_task
 from ucl.experiments.trials.trial import Trial
-from ucl.figures import charts, experiments, maps
+from ucl.figures import changes, charts, experiments, maps
 from ucl.figures.canvas import Canvas, describe_rows
 from ucl.figures.serialize import to_json
 from ucl.figures.style import class_marker
@@ -28,10 +29,17 @@ def figures(glass):
     stages, candidates, y = trial.stages, trial.candidates, glass.y
     canvas = Canvas(trial.X[:, :2], "key", "caption", describe_rows(trial.data), y == 0, 3, {4: 0.7, 5: 0.3})
     sweep, ablation = (
-        to_table(run_task(task).record for task in plan_tasks(runs, glass))
-        for runs in (designs.sweep(trial.settings, "sigma", [0.5, 1]), designs.ablation(trial.settings, True))
+        to_table(run_task(task).record for task in plan_tasks([Plan(runs, glass)]))
+        for runs in (
+            designs.sweep(trial.settings, {"sigma": [0.5, 1], "rho": [0.2]}),
+            designs.ablation(trial.settings, [STRATEGIES["pun"], STRATEGIES["pn"]]),
+        )
     )
-    table = summaries.against(ablation, "pun").assign(published="0.5 ± 0.1")
+    table = summaries.against(ablation, "pun").assign(published=0.5, published_std=0.1)
+    curve, grid = (
+        summaries.sweep_changes(sweep, names, [1, 0.2][: len(names)], "accuracy")
+        for names in (["sigma"], ["sigma", "rho"])
+    )
     return [
         maps.confidence_map(
             canvas,
@@ -50,15 +58,15 @@ def figures(glass):
         charts.confidence_heat_map(stages.confidence, NAMES, 3),
         charts.convergence(np.array([1, 0.1])),
         charts.confidence_by_round(np.ones((3, 2)), np.array([0, 1]), NAMES),
-        charts.confidence_histogram(stages.confidence[:, 0], stages.regions[:, 0], 0.2, 0.6),
+        charts.confidence_histogram(stages.confidence[:, 0], stages.regions[:, 0], (0.2, 0.6)),
         charts.region_counts(stages.regions, candidates, NAMES, 1),
         charts.picture(np.eye(8)),
         experiments.fold_strip([("UCL", [0.5, np.nan]), ("none yet", [])], "title"),
-        experiments.curves(sweep.assign(dataset=NAMES[0]), "sigma", "accuracy", current=1),
-        experiments.grid_heat_map(sweep, {"sigma": [0.5, 1, 2], "rho": [0.2]}, "accuracy", {"sigma": 1, "rho": 0.2}),
-        experiments.ranking_bars(summaries.parameter_ranking(sweep, "accuracy")[0], 0.01, "accuracy"),
+        experiments.curves(sweep.assign(dataset=NAMES[0]), "sigma", "accuracy"),
+        changes.change_curves(curve.assign(dataset=NAMES[0]), SIGMA.axis, "accuracy", NAMES[0]),
+        changes.change_cells(grid, [replace(SIGMA.axis, values=(0.5, 1, 2)), RHO.axis], "accuracy", NAMES[0], (1, 0.2)),
         experiments.method_scores(table, "title"),
-        experiments.paired_differences(table, STRATEGIES["pun"]),
+        changes.change_dots(table, NAMES[:3], "accuracy", NAMES[0]),
         experiments.strategy_bars(ablation, "accuracy"),
     ]
 

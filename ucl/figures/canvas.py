@@ -8,7 +8,7 @@ import numpy as np
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.record import UNKNOWN, Dataset, row_name
 from ucl.figures.events import EventKind
-from ucl.figures.style import GRID, INK, MUTED, PAPER, Figure, Trace, escaped, figure
+from ucl.figures.style import GRID, INK, INTERFACE, MUTED, PAPER, Figure, Trace, escaped, figure
 
 _MOST_DESCRIBED_ROWS = 6000
 
@@ -43,10 +43,18 @@ class Canvas:
     sample: int | None = None
     neighbours: dict[int, float] = field(default_factory=dict)
     """The sample's neighbours, with their weights."""
+    is_linked: bool = False
+    """Whether it zooms together with the other linked maps of its page."""
+    is_small: bool = False
+    """For one of a strip, which has room for no legend and no tools."""
+
+    @property
+    def scale(self) -> float:
+        return 0.5 if self.is_small else 1
 
     @property
     def point_size(self) -> float:
-        return float(np.clip(170 / np.sqrt(len(self.points)), 3, 8))
+        return self.scale * float(np.clip(170 / np.sqrt(len(self.points)), 3, 8))
 
     @property
     def ranges(self) -> list[list[float]]:
@@ -95,8 +103,10 @@ class Canvas:
             "showlegend": True,
             "margin": {"l": 2, "r": 2, "t": 32, "b": 2},
             "annotations": [corner | {"text": self.caption}, *layout.pop("annotations", [])],
-            "meta": {"map": True},
+            "meta": {"map": True, "link": self.key if self.is_linked else "", "small": self.is_small},
         }
+        if self.is_small:
+            base |= {"showlegend": False, "margin": dict.fromkeys("lrtb", 2), "annotations": []}
         return figure([*traces, *self._sample_traces()], **base | layout)
 
     def _sample_traces(self) -> list[Trace]:
@@ -108,7 +118,7 @@ class Canvas:
         edges = [
             quiet
             | {
-                "name": "edge",
+                "name": INTERFACE,
                 "mode": "lines",
                 "x": [x, self.points[row, 0]],
                 "y": [y, self.points[row, 1]],
@@ -121,7 +131,7 @@ class Canvas:
         return edges + [
             quiet
             | {
-                "name": "selected",
+                "name": INTERFACE,
                 "mode": "markers",
                 "x": [x],
                 "y": [y],

@@ -12,6 +12,7 @@ from ucl.figures.style import (
     ACCENT,
     FAINT,
     INK,
+    INTERFACE,
     MUTED,
     PAPER,
     REGION_MARKS,
@@ -25,12 +26,14 @@ from ucl.figures.style import (
     figure,
     guide_line,
     name_axis,
+    regions_to_show,
     short,
 )
 from ucl.stages.propagation import TOLERANCE
 from ucl.stages.regions import Region
 
 _HEAT_MAP_CELLS = 20_000
+_PATTERNS = {Region.UNCERTAIN: "/", Region.NEGATIVE: "."}
 _HOVER_NAME = "%{hovertext}<br>%{fullData.name}: %{x:,}<extra></extra>"
 
 
@@ -108,7 +111,9 @@ def confidence_heat_map(confidence: FloatArray, names: tuple[str, ...], sample: 
         [heat],
         xaxis=axis(f"{shown}, by top class", showticklabels=False, showgrid=False, ticks=""),
         yaxis=name_axis(names, range=downwards(len(names))),
-        shapes=[] if sample is None else [guide_line("x", int(np.argmax(rows == sample)), color=INK)],
+        shapes=[]
+        if sample is None
+        else [guide_line("x", int(np.argmax(rows == sample)), color=INK) | {"name": INTERFACE}],
     )
 
 
@@ -136,32 +141,32 @@ def confidence_by_round(history: FloatArray, labels: IntArray, names: tuple[str,
     return figure(traces, showlegend=True, xaxis=axis("round"), yaxis=axis("confidence", range=[-0.03, 1.03]))
 
 
-def confidence_histogram(confidence: FloatArray, regions: IntArray, tau_low: float, tau_high: float) -> Figure:
-    """One class's candidates. The browser draws a handle on each cut."""
+def confidence_histogram(confidence: FloatArray, regions: IntArray, cuts: tuple[float, float] | None) -> Figure:
+    """One class's candidates. The browser draws a handle on each of the cuts, τl and τh."""
     edges = np.linspace(0, 1, 26)
     traces = [
         {"type": "bar", "name": mark.letter, "x": (edges[1:] + edges[:-1]) / 2, "width": 0.036}
         | {"y": np.histogram(confidence[regions == region].clip(0, 1), edges)[0], "marker": {"color": mark.colour}}
         | {"hovertemplate": f"%{{y}} {mark.title}<extra></extra>", "meta": {"region": region.name}}
         for region, mark in REGION_MARKS.items()
-        if region != Region.ALL or (regions == region).any()
+        if region in regions_to_show(regions)
     ]
     return figure(
         traces,
         barmode="stack",
-        showlegend=False,
+        showlegend=not cuts,
         margin={"l": 52, "r": 24, "t": 58, "b": 44},
         xaxis=axis("confidence", range=[-0.02, 1.02], showgrid=False, automargin=False),
         yaxis=axis("candidates", automargin=False),
-        meta={"cuts": [tau_low, tau_high], "confidence": confidence},
+        meta={"cuts": cuts, "confidence": confidence} if cuts else {},
     )
 
 
 def region_counts(regions: IntArray, candidates: BoolArray, names: tuple[str, ...], focus: int) -> Figure:
     """How each class's candidates split. Clicking a bar puts its class in focus."""
     traces = []
-    for region, pattern in ((Region.POSITIVE, ""), (Region.UNCERTAIN, "/"), (Region.NEGATIVE, ".")):
-        mark = REGION_MARKS[region]
+    for region in regions_to_show(regions):
+        mark, pattern = REGION_MARKS[region], _PATTERNS.get(region, "")
         marker = {
             "color": mark.colour,
             "pattern": {"shape": pattern, "fillmode": "overlay", "fgcolor": PAPER, "size": 5},

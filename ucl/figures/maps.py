@@ -22,10 +22,11 @@ from ucl.figures.style import (
     class_marker,
     colour_bar,
     escaped,
+    regions_to_show,
     short,
 )
 from ucl.stages.prototypes import ClassPrototypes
-from ucl.stages.regions import Region, is_unpartitioned
+from ucl.stages.regions import Region
 
 _MOST_LEGEND_CLASSES = 5
 _MOST_NAMED_CLASSES = 30
@@ -49,6 +50,7 @@ def confidence_map(
         "colorscale": POINT_SCALE,
         "cmin": 0,
         "cmax": 1,
+        "showscale": not canvas.is_small,
         "colorbar": colour_bar(
             "", **bar, thickness=7, tickvals=[0, 0.5, 1], tickfont={"size": 10}, ticklabelposition="outside"
         ),
@@ -69,8 +71,7 @@ def _region_traces(canvas: Canvas, regions: IntArray, scale: float = 1, opacity:
     traces: dict[Region, Trace] = {}
     for region, mark in REGION_MARKS.items():
         rows = np.flatnonzero(regions == region)
-        # A partition's legend lists P, U and N even where one is empty.
-        if (region == Region.ALL) == is_unpartitioned(regions):
+        if region in regions_to_show(regions):
             size = canvas.point_size * scale * (0.7 if region in (Region.NEGATIVE, Region.ALL) else 1.25)
             marker = {"color": mark.colour, "symbol": mark.symbol, "size": size, "opacity": opacity}
             traces[region] = canvas.scatter(
@@ -104,7 +105,8 @@ def prototype_map(canvas: Canvas, regions: IntArray, prototypes: ClassPrototypes
             marker = {
                 "color": mark.colour,
                 "symbol": mark.symbol,
-                "size": 7 + 12 * np.sqrt(sizes[chosen] / sizes.max()) * min(1, 8 / np.sqrt(len(sizes))),
+                "size": canvas.scale
+                * (7 + 12 * np.sqrt(sizes[chosen] / sizes.max()) * min(1, 8 / np.sqrt(len(sizes)))),
                 "opacity": 0.12 + 0.88 * alpha if is_weighted else 0.95,
                 "line": {"color": INK, "width": 1},
             }

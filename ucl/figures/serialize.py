@@ -1,6 +1,7 @@
 """Figures as JSON for the browser, or as a page of their own."""
 
 import base64
+import html
 import json
 import math
 from typing import Any
@@ -9,6 +10,8 @@ import numpy as np
 
 from ucl.figures.style import Figure
 
+_COLUMN_WIDTH = 336  # 3.5 inches
+
 
 def to_json(figure: Figure) -> str:
     """Vectors travel in Plotly's binary form, which keeps a 100,000-point map near a megabyte."""
@@ -16,11 +19,17 @@ def to_json(figure: Figure) -> str:
 
 
 def to_html(figure: Figure, title: str) -> str:
-    """A page that works offline."""
+    """A page that works offline. Its camera button saves the figure as an SVG, one column wide."""
     import plotly.io
 
-    layout = figure["layout"] | {"title": {"text": title}, "margin": {"t": 110}}
-    return plotly.io.to_html(json.loads(to_json(figure | {"layout": layout})), validate=False, default_height="90vh")
+    saving = {"format": "svg", "width": _COLUMN_WIDTH, "height": _COLUMN_WIDTH}
+    config = {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageButtonOptions": saving}
+    plot = plotly.io.to_html(
+        json.loads(to_json(figure)), config, full_html=False, validate=False, default_height="85vh"
+    )
+    heading = html.escape(title)
+    head = f'<!doctype html><meta charset="utf-8"><title>{heading}</title>'
+    return f'{head}<h1 style="font: 1.3rem sans-serif">{heading}</h1>{plot}'
 
 
 def _plain(value: Any) -> Any:

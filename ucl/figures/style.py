@@ -3,17 +3,23 @@
 import html
 from typing import Any, NamedTuple
 
-from ucl.stages.regions import Region
+from ucl._numerics.arrays import IntArray
+from ucl.stages.regions import PAPERS_REGIONS, Region, is_unpartitioned
 
 Figure = dict[str, Any]
 Trace = dict[str, Any]
 
 INK, MUTED, FAINT, GRID, PAPER = "#1f2933", "#5f6b7a", "#c9d0d8", "#e6e9ed", "#ffffff"
+INTERFACE = "interface"
+"""The name of a shape or a trace that helps on screen, and is left out of a saved figure."""
 CLEAR = "rgba(0,0,0,0)"
 ACCENT, WRONG, RIGHT = "#5b3fd6", "#d1440a", "#00875f"
 _BLUE, _AMBER, _SLATE = "#0072b2", "#e69f00", "#8793a0"
 _RAMP = ("#f1edfc", "#a48fef", "#32178f")
 SCALE = [[0, _RAMP[0]], [0.5, _RAMP[1]], [1, _RAMP[2]]]
+# Light enough throughout for the text colour to be read on it.
+_LOSS, _NEITHER, _GAIN = "#f0a35e", "#eef0f3", "#74b3de"
+DIVERGING = [[0, _LOSS], [0.5, _NEITHER], [1, _GAIN]]
 POINT_SCALE = [[0, "#d9d0f7"], *SCALE[1:]]
 
 _CLASS_COLOURS = (_BLUE, _AMBER, "#009e73", "#cc79a7", "#56b4e9", "#8c613c", "#7f58d6", "#8a9a1b")
@@ -36,6 +42,9 @@ DARK = {
     "#8c613c": "#c29165",
     "#7f58d6": "#a583f0",
     "#d9d0f7": "#463a7d",
+    _LOSS: "#9c5214",
+    _NEITHER: "#222833",
+    _GAIN: "#17639b",
     **dict(zip(_RAMP, ("#1d1b33", "#7a62dc", "#e6dfff"), strict=True)),
 }
 
@@ -52,7 +61,15 @@ REGION_MARKS = {
     Region.UNCERTAIN: Mark("U", "uncertain", _AMBER, "diamond"),
     Region.POSITIVE: Mark("P", "positive", _BLUE, "triangle-up"),
     Region.ALL: Mark("all", "unpartitioned", ACCENT, "square"),
+    Region.DROPPED: Mark("dropped", "dropped", FAINT, "diamond"),
 }
+
+
+def regions_to_show(regions: IntArray) -> list[Region]:
+    """P, U and N even where one is empty, unless there is no partition; and any other that has rows."""
+    if regions.size and is_unpartitioned(regions):
+        return [Region.ALL]
+    return [*PAPERS_REGIONS, *([Region.DROPPED] if (regions == Region.DROPPED).any() else [])]
 
 
 def class_marker(index: int) -> dict[str, Any]:

@@ -1,0 +1,149 @@
+"""Charts of paired differences. Each takes rows of `changes_from`, and draws every change with its 95% interval."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ucl._formats.tables import Column, Unit, cells_of
+from ucl._numerics.arrays import FloatArray
+from ucl._parameters import Axis
+from ucl.experiments.results.significance import Finding
+from ucl.experiments.trials.metrics import METRICS
+from ucl.figures.events import EventKind
+from ucl.figures.style import (
+    ACCENT,
+    DIVERGING,
+    INK,
+    INTERFACE,
+    PAPER,
+    Figure,
+    Trace,
+    axis,
+    class_marker,
+    colour_bar,
+    downwards,
+    escaped,
+    figure,
+    guide_line,
+    name_axis,
+    short,
+)
+
+_CLEAR_FINDINGS = [Finding.HIGHER, Finding.LOWER]
+
+
+def _sizes(table: pd.DataFrame, metric: str) -> tuple[FloatArray, FloatArray]:
+    """The changes and their half-widths, in points unless the metric is a count."""
+    scale = 1 if METRICS[metric].is_count else 100
+    return scale * table["change"].to_numpy(float), scale * table["interval"].to_numpy(float)
+
+
+def _texts(table: pd.DataFrame, metric: str) -> list[str]:
+    unit = Unit.AMOUNT_CHANGE if METRICS[metric].is_count else Unit.POINTS
+    return cells_of(Column("", table["change"], unit, table["interval"]), percent=True)
+
+
+def _change_axis(title: str, table: pd.DataFrame, metric: str) -> dict[str, Any]:
+    """It always spans zero and a point to either side, so that a tiny change looks tiny."""
+    change, interval = _sizes(table, metric)
+    reach = np.nan_to_num(interval)
+    low, high = np.nanmin([-1, *(change - reach)]), np.nanmax([1, *(change + reach)])
+    unit = "" if METRICS[metric].is_count else ", points"
+    return axis(f"{escaped(title)}{unit}", range=[low - 0.05 * (high - low), high + 0.05 * (high - low)])
+
+
+def _marks(table: pd.DataFrame, metric: str, marker: dict[str, Any], bars: str) -> Trace:
+    """Solid where the change is clear, and hollow where it is not."""
+    is_solid = table["finding"].isin(_CLEAR_FINDINGS) | table["is_reference"]
+    colour, interval = marker["color"], np.nan_to_num(_sizes(table, metric)[1])
+    fills = [colour if solid else PAPER for solid in is_solid]
+    return {
+        "type": "scatter",
+        "marker": marker | {"size": 9, "color": fills, "line": {"color": colour, "width": 2}},
+        bars: {"type": "data", "array": interval, "color": colour, "thickness": 1.5, "width": 3},
+        "text": _texts(table, metric),
+    }
+
+
+def change_dots(table: pd.DataFrame, titles: Sequence[str], metric: str, axis_title: str) -> Figure:
+    dots = _marks(table, metric, {"color": ACCENT}, "error_x")
+    dots |= {"mode": "markers", "name": "change", "x": _sizes(table, metric)[0], "y": np.arange(len(table))}
+    dots["hovertemplate"] = "%{text}<extra></extra>"
+    y_axis = name_axis(list(titles), range=downwards(len(titles)), showgrid=True)
+    y_axis["ticktext"] = [short(title, 34) for title in titles]
+    return figure(
+        [dots],
+        xaxis=_change_axis(axis_title, table, metric),
+        yaxis=y_axis,
+        shapes=[guide_line("x", 0, color=INK)],
+        showlegend=False,
+    )
+
+
+def change_curves(table: pd.DataFrame, varied: Axis, metric: str, axis_title: str) -> Figure:
+    """A curve for each dataset of a sweep. Values that are not all numbers are spaced evenly."""
+    values = list(dict.fromkeys(variant[0] for variant in table["variant"]))
+    is_numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
+    traces = []
+    for index, (dataset, part) in enumerate(table.groupby("dataset", sort=False)):
+        marker = class_marker(index) | ({"color": ACCENT} if table["dataset"].nunique() == 1 else {})
+        x = [value if is_numeric else values.index(value) for (value,) in part["variant"]]
+        line = {"mode": "lines+markers", "x": x, "y": _sizes(part, metric)[0], "line": {"color": marker["color"]}}
+        line |= {"name": escaped(str(dataset)), "meta": {"event": EventKind.VALUE}}
+        line["hovertemplate"] = "%{text}<extra>%{fullData.name}</extra>"
+        traces.append(_marks(part, metric, marker, "error_y") | line)
+    if is_numeric:
+        scale = "log" if varied.is_logarithmic and min(values) > 0 else "linear"
+        x_axis = axis(escaped(varied.label), type=scale, tickvals=_spaced(values, scale), tickangle=0)
+    else:
+        x_axis = name_axis([str(value) for value in values], escaped(varied.label))
+    return figure(
+        traces,
+        showlegend=len(traces) > 1,
+        xaxis=x_axis,
+        yaxis=_change_axis(axis_title, table, metric),
+        shapes=[guide_line("y", 0, color=INK)],
+    )
+
+
+def change_cells(
+    table: pd.DataFrame, axes: Sequence[Axis], metric: str, title: str, current: Sequence[Any] = ()
+) -> Figure:
+    """A heat map over two axes, whose values each row has as its variant. An unclear change is grey and bracketed."""
+    across, up = axes
+    shape = (len(up.values), len(across.values))
+    shades, texts = np.full(shape, np.nan), np.full(shape, "", dtype=object)
+    rows = zip(table.to_dict("records"), _sizes(table, metric)[0], _texts(table, metric), strict=True)
+    for row, change, words in rows:
+        cell = (up.values.index(row["variant"][1]), across.values.index(row["variant"][0]))
+        amount, _, spread = words.partition(" ± ")
+        is_clear = row["finding"] in _CLEAR_FINDINGS
+        if words:
+            shades[cell] = change if is_clear else 0
+            amount = f"<b>{amount}</b>" if is_clear else amount if row["is_reference"] else f"({amount})"
+            texts[cell] = f"{amount}<br>± {spread}" if spread else amount
+    reach = max(np.nan_to_num(np.abs(shades)).max(), 1)
+    heat = {"type": "heatmap", "name": escaped(title), "z": shades, "zmin": -reach, "zmax": reach, "xgap": 2, "ygap": 2}
+    heat |= {"colorscale": DIVERGING, "text": texts, "texttemplate": "%{text}", "textfont": {"color": INK}}
+    heat |= {"hoverongaps": False, "hovertemplate": "%{text}<extra></extra>", "meta": {"event": EventKind.CELL}}
+    heat["colorbar"] = colour_bar(escaped(title) + ("" if METRICS[metric].is_count else ", points"))
+    shapes = []
+    if current and current[0] in across.values and current[1] in up.values:
+        x, y = across.values.index(current[0]), up.values.index(current[1])
+        frame = {"type": "rect", "x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5, "name": INTERFACE}
+        shapes = [frame | {"line": {"color": INK, "width": 2.5}}]
+    x_axis, y_axis = (name_axis([each.describe(value) for value in each.values], escaped(each.label)) for each in axes)
+    return figure([heat], xaxis=x_axis, yaxis=y_axis, shapes=shapes)
+
+
+def _spaced(values: list[float], scale: str) -> list[float]:
+    """The values that have room for a tick label."""
+    ordered = sorted(values)
+    places = np.log(ordered) if scale == "log" else np.array(ordered)
+    kept = [0]
+    for index in range(1, len(ordered)):
+        if places[index] - places[kept[-1]] >= 0.095 * np.ptp(places):
+            kept.append(index)
+    return [ordered[index] for index in kept]
