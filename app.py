@@ -17,7 +17,6 @@ PAGES = {
         "sensitivity": "Sensitivity",
         "ablation": "Ablation",
         "compare": "Compare",
-        "suggest": "Suggest settings",
         "lift": "LIFT",
     },
 }

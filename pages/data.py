@@ -3,27 +3,28 @@
 import numpy as np
 import streamlit as st
 
-from ucl._parameters import PREPROCESSING, SEED
+from ucl._parameters import LOOK_ALIKE, PREPROCESSING, SEED, TRAIN_SIZE
 from ucl.dashboard.state.page_context import PageContext
-from ucl.dashboard.state.session import change, session
+from ucl.dashboard.state.session import adopt, change, session
 from ucl.dashboard.views import pipeline, upload
 from ucl.dashboard.widgets import controls, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.datasets.catalog import CATALOG
-from ucl.datasets.record import summary
+from ucl.datasets.record import candidates_of, summary
+from ucl.experiments.setup.preparation import can_be_drawn, usual_settings
+from ucl.experiments.setup.settings import CANDIDATE_KINDS
 from ucl.figures import charts
 
 
 def candidate_controls(context: PageContext) -> None:
     settings, source = context.trial.settings, context.trial.source
     if source.candidates is not None:
-        text.caption("This dataset brings its own candidates, so p, r and ε don't apply.")
+        text.caption("This dataset brings its own candidates, so p, r, ε and η don't apply.")
         return
-    modes = {False: "At random", True: "A fixed partner"}
     binding = controls.Binding(
-        "data-mode", settings.epsilon is not None, lambda paired: change(epsilon=0.5 if paired else None)
+        "data-mode", settings.candidate_kind, lambda kind: adopt(session().settings.with_candidate_kind(kind))
     )
-    controls.segments("False candidates", modes, binding)
+    controls.select("False candidates", CANDIDATE_KINDS, binding, help=f"{LOOK_ALIKE.title}: {LOOK_ALIKE.explanation}")
     controls.slider("p", "data")
     if settings.epsilon is not None:
         controls.slider("epsilon", "data")
@@ -33,6 +34,7 @@ def candidate_controls(context: PageContext) -> None:
         text.caption(
             "With two classes, an ambiguous row has both as candidates. Lower p, or nothing is left to learn from."
         )
+    controls.slider("noise", "data")
 
 
 def preparation_controls(context: PageContext) -> None:
@@ -43,10 +45,15 @@ def preparation_controls(context: PageContext) -> None:
     controls.number(SEED.label, 0, int(SEED.high), controls.field("seed", "data"), help=SEED.explanation)
     if trial.settings.dataset in CATALOG and CATALOG[trial.settings.dataset].generate:
         controls.slider("overlap", "data")
+    if context.is_drawn:
+        controls.even_slider(TRAIN_SIZE, controls.field(TRAIN_SIZE.name, "data")._replace(value=len(trial.data.X)))
+    elif can_be_drawn(trial.settings.dataset):
+        size = usual_settings(trial.settings.dataset).train_size
+        st.button("Generate a large test set", on_click=lambda: change(train_size=size))
 
 
 def show_charts(context: PageContext) -> None:
-    names, candidates = context.data.class_names, context.trial.candidates
+    names, candidates = context.data.class_names, candidates_of(context.trial.pool)
     height = max(300, pipeline.height_for(names) + 40)
     first, second, third = st.columns([4, 2, 5], gap="medium")
     with first:
@@ -54,7 +61,7 @@ def show_charts(context: PageContext) -> None:
         reading = "How often each class is offered" + (
             ", and how often it is true." if context.data.y is not None else "."
         )
-        chart(charts.class_sizes(candidates, context.data.y, names), "class-sizes", reading, height)
+        chart(charts.class_sizes(candidates, context.trial.pool.y, names), "class-sizes", reading, height)
     with second:
         text.heading("Set sizes")
         chart(charts.set_sizes(candidates), "set-sizes", "Rows by their number of candidates.", height)
@@ -71,7 +78,9 @@ with about:
     if context is not None:
         entry = CATALOG.get(context.trial.settings.dataset)
         text.heading(entry.title if entry else context.data.name)
-        text.caption(" ".join([f"{summary(context.data)}.", *([entry.about, *context.data.notes] if entry else [])]))
+        text.caption(
+            " ".join([f"{summary(context.trial.pool)}.", *([entry.about, *context.data.notes] if entry else [])])
+        )
     upload.uploader("data", "Choose a dataset in the sidebar, or upload your own")
     upload.template_button()
 if context is not None:

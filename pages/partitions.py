@@ -9,8 +9,7 @@ from ucl.dashboard.widgets import text
 from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.trials.metrics import purity
 from ucl.figures import charts
-from ucl.figures.style import REGION_MARKS
-from ucl.stages.regions import Region
+from ucl.figures.style import REGION_MARKS, regions_to_show
 
 context = current()
 stages, names, y = context.trial.stages, context.data.class_names, context.data.y
@@ -20,11 +19,8 @@ with left:
     text.heading("Regions on the map", context.focus_name)
     pipeline.partitions(context, 360, is_draggable=True)
 with right:
-    text.heading("The two cuts")
-    if context.trial.settings.has_papers_cuts:
-        pipeline.cuts(context, 360)
-    else:
-        text.notice("This link chose a strategy without an uncertain region. Reset brings back the two cuts.")
+    text.heading("The two cuts" if context.trial.settings.has_papers_cuts else "Regions by confidence")
+    pipeline.cuts(context, 360)
 
 left, right = st.columns(2, gap="medium")
 with left:
@@ -38,7 +34,7 @@ with left:
     )
 with right:
     text.heading("Rows per region", "and how many truly belong" if y is not None else "")
-    regions = (Region.POSITIVE, Region.UNCERTAIN, Region.NEGATIVE)
+    regions = regions_to_show(stages.regions)
     table = pd.DataFrame(
         {"Class": names} | {REGION_MARKS[region].letter: stages.region_sizes[:, region] for region in regions}
     )

@@ -5,7 +5,7 @@ import streamlit as st
 
 from ucl.dashboard.state.page_context import current
 from ucl.dashboard.state.session import session
-from ucl.dashboard.views import scores
+from ucl.dashboard.views import scores, strategies
 from ucl.dashboard.views.pins import show_pins
 from ucl.dashboard.widgets import progress, text
 from ucl.datasets.readers.dispatch import read_new_rows
@@ -27,7 +27,7 @@ def preview(table: pd.DataFrame, name: str) -> None:
         text.caption(f"The first {SHOWN_ROWS} of {len(table):,} rows; the downloads have them all.")
 
 
-trial, upload = current().trial, session().upload
+trial, upload = strategies.without_oracle(current().trial), session().upload
 labels, predictions, pins, script = st.tabs(
     ["Resolved labels", "Predict new rows", "Pinned runs", "Show as Python"], key="results-tab", on_change="rerun"
 )
@@ -39,7 +39,7 @@ if labels.open:
             "check those by hand. "
             "The confidence ranks rows well, but it is not a calibrated probability."
         )
-        preview(resolve_labels(trial), "resolved-labels")
+        preview(resolve_labels(trial.undrawn()), "resolved-labels")
 if predictions.open:
     with predictions:
         file = st.file_uploader("A file of new rows with the same feature columns. It needs no labels.")
@@ -47,7 +47,7 @@ if predictions.open:
         if file is not None:
             file.seek(0)
             try:
-                preview(predict_rows(trial, read_new_rows(file, trial.source)), "predictions")
+                preview(predict_rows(trial.undrawn(), read_new_rows(file, trial.source)), "predictions")
             except DatasetError as error:
                 text.notice(str(error), "error")
 if pins.open:
@@ -61,7 +61,7 @@ if script.open:
         left.code(code, wrap_lines=True)
         with right:
             job = progress.cross_validation(trial)
-            scores.cross_validated_stat(trial, job)
+            scores.held_out_stat(trial, job)
             where = " Run it in the folder that holds your file." if is_upload else ""
             text.caption(f"The script prints this mean.{where}")
             st.download_button("Download the script", code, "ucl_run.py", on_click="ignore")

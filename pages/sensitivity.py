@@ -1,17 +1,30 @@
 """Which parameters matter here."""
 
+import streamlit as st
+
 from ucl.dashboard.state.page_context import current
-from ucl.dashboard.views import result_files, sensitivity
-from ucl.dashboard.widgets import controls
-from ucl.experiments.studies.designs import Study
+from ucl.dashboard.views import result_files, sensitivity, suggestion, sweep_files
+from ucl.dashboard.widgets import controls, text
 
-TITLES = {"curves": "One parameter", "grid": "Two parameters", "ranking": "Which ones matter"}
-VIEWS = {"curves": sensitivity.show_curves, "grid": sensitivity.show_grid, "ranking": sensitivity.show_ranking}
+TITLES = {
+    "curve": "One parameter",
+    "grid": "Two parameters",
+    "ranking": "Which ones matter",
+    "suggest": "Suggest settings",
+}
+VIEWS = {
+    "curve": sensitivity.show_curve,
+    "grid": sensitivity.show_grid,
+    "ranking": sensitivity.show_ranking,
+    "suggest": suggestion.show,
+}
 
-opened = result_files.opened_fits(Study.SWEEP, Study.GRID, Study.CO_OCCURRENCE)
+opened = result_files.opened_fits("sensitivity")
 if opened is not None:
-    sensitivity.show_file(opened)
+    sweep_files.show(opened)
 else:
-    view = controls.segments("View", TITLES, controls.selector("sensitivity_view"), label_visibility="collapsed")
-    VIEWS[view](current().trial)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        view = controls.segments("View", TITLES, controls.selector("sensitivity_view"), label_visibility="collapsed")
+        text.paragraph("What would another value gain or lose?")
+    VIEWS[view](current())
 result_files.show_opener()

@@ -14,8 +14,7 @@ from ucl.dashboard.lessons import course
 from ucl.dashboard.state import address
 from ucl.datasets import read_dataset
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.setup.settings import Settings
-from ucl.export.tables import TEMPLATE
+from ucl.datasets.template import TEMPLATE
 
 ROOT = Path(__file__).parents[1]
 DOCS = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
@@ -60,7 +59,7 @@ def test_the_example_table_and_lesson(tmp_path):
 def test_links(name):
     for link in map(urlsplit, re.findall(r"\]\(([^)]+)\)", read(name))):
         if link.hostname == "localhost":
-            _, view, notices = address.from_query(dict(parse_qsl(link.query)), Settings())
+            _, view, _, notices = address.from_query(dict(parse_qsl(link.query)))
             assert (ROOT / "pages" / f"{link.path[1:] or 'overview'}.py").exists()
             assert not notices
             assert not view.lesson or course.find_lesson(view.lesson)

@@ -1,6 +1,7 @@
 // Draws a figure from Python with Plotly.react, and reports clicks, lassos and drags back.
 import { attachCuts } from "./cuts.js";
 import { exportButtons } from "./export.js";
+import { followLink, forgetUnusedLinks, leadLink } from "./link.js";
 import { attachPlayer } from "./player.js";
 import { paintPoints, takeOverPoints } from "./points.js";
 import { decode, isDark } from "./theme.js";
@@ -70,6 +71,7 @@ function prototypeUnder(plot, { target, clientX, clientY }) {
 
 /** @param {Chart} chart */
 function listen(chart) {
+  leadLink(chart, charts);
   paintPoints(chart);
   chart.plot.on("plotly_afterplot", () => paintPoints(chart));
   chart.plot.on("plotly_relayouting", () => paintPoints(chart, true));
@@ -107,7 +109,8 @@ async function draw(chart) {
     displaylogo: false,
     showTips: false,
     doubleClick: "reset",
-    modeBarButtons: [[...tools, ...exportButtons(data.name)]],
+    displayModeBar: figure.layout.meta?.small ? false : "hover",
+    modeBarButtons: [[...tools, ...exportButtons(chart)]],
   };
   chart.stopPlaying?.();
   chart.width ||= plot.clientWidth;
@@ -118,6 +121,7 @@ async function draw(chart) {
     chart.config,
   );
   if (!chart.drawn) listen(chart);
+  await followLink(chart);
   Object.assign(chart, { drawn: data.figure, look });
   attachPlayer(chart);
   attachCuts(chart, charts);
@@ -144,6 +148,7 @@ export function release({ data }) {
     const chart = charts.get(data.name);
     if (!chart || chart.root.isConnected) return;
     charts.delete(data.name);
+    forgetUnusedLinks(charts);
     chart.stopPlaying?.();
     chart.resizer.disconnect();
     chart.queue.then(() => Plotly.purge(chart.plot));

@@ -87,7 +87,11 @@ function build(chart) {
  */
 export function attachCuts(chart, charts) {
   const { meta, margin, xaxis } = chart.plot.layout;
-  if (!meta?.cuts) return;
+  if (!meta?.cuts) {
+    chart.track?.remove();
+    chart.track = undefined;
+    return;
+  }
   chart.track ??= build(chart);
   const { track } = chart;
   track.style.inset = `${margin.t}px ${margin.r}px ${margin.b}px ${margin.l}px`;

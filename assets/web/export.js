@@ -1,5 +1,5 @@
 // The buttons that save a chart as SVG or PNG, and its data as CSV.
-import { withAllPoints } from "./points.js";
+import { forPrint } from "./print.js";
 
 /** @param {string} label */
 function plainText(label) {
@@ -35,8 +35,8 @@ function chartCsv({ data, layout }) {
    */
   const named = (axis, position) => axis?.ticktext?.[Math.round(position)] ?? position;
   /** @type {(string | number | undefined)[][]} */
-  const rows = [["series", "x", "y", "value", "error", "row", "about"]];
-  for (const trace of data) {
+  const rows = [["series", "x", "y", "value", "row", "about"]];
+  for (const trace of data.filter(({ name }) => name !== "interface")) {
     const { name, x, y, z, meta } = trace;
     /**
      * @param {number} a
@@ -48,34 +48,24 @@ function chartCsv({ data, layout }) {
     if (z) {
       for (const [j, line] of (trace.customdata ?? z).entries()) {
         for (const [i, value] of line.entries()) {
-          rows.push([...place(x?.[i] ?? i, y?.[j] ?? j), value, "", number(meta?.rows?.[i]), ""]);
+          rows.push([...place(x?.[i] ?? i, y?.[j] ?? j), value, number(meta?.rows?.[i]), ""]);
         }
       }
       continue;
     }
     for (let i = 0; i < x.length; i++) {
       const shade = at(trace.marker?.color, i);
-      const error = (trace.error_x ?? trace.error_y)?.array[i];
       const about = at(trace.text ?? trace.hovertext, i);
-      rows.push([
-        ...place(x[i], y[i]),
-        typeof shade === "number" ? shade : "",
-        error,
-        number(trace.customdata?.[i]),
-        about,
-      ]);
+      rows.push([...place(x[i], y[i]), typeof shade === "number" ? shade : "", number(trace.customdata?.[i]), about]);
     }
   }
   return `\ufeff${rows.map((row) => row.map(cell).join(",")).join("\r\n")}\r\n`;
 }
 
-/**
- * @param {Plot} plot
- * @param {string} name
- */
-function saveCsv(plot, name) {
+/** @param {Chart} chart */
+function saveCsv({ plot, data: { name, csv } }) {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([chartCsv(plot)], { type: "text/csv" }));
+  link.href = URL.createObjectURL(new Blob([csv || chartCsv(plot)], { type: "text/csv" }));
   link.download = `${name}.csv`;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 10000);
@@ -83,7 +73,7 @@ function saveCsv(plot, name) {
 
 /**
  * @param {string} label
- * @param {(plot: Plot) => unknown} click
+ * @param {() => unknown} click
  */
 function button(label, click) {
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 20"><text x="10" y="14" text-anchor="middle"
@@ -91,16 +81,12 @@ function button(label, click) {
   return { name: label, title: `Download as ${label}`, icon: { svg }, click };
 }
 
-/** @param {string} name */
-export function exportButtons(name) {
-  /** @type {(format: string, scale: number) => (plot: Plot) => unknown} */
-  const image = (format, scale) => (plot) =>
-    Plotly.downloadImage(withAllPoints(plot), {
-      format,
-      scale,
-      filename: name,
-      width: plot.clientWidth,
-      height: plot.clientHeight,
-    });
-  return [button("SVG", image("svg", 1)), button("PNG", image("png", 3)), button("CSV", (plot) => saveCsv(plot, name))];
+/** @param {Chart} chart */
+export function exportButtons(chart) {
+  /** @type {(format: string, scale: number) => () => unknown} */
+  const image = (format, scale) => () => {
+    const { figure, width, height } = forPrint(chart);
+    Plotly.downloadImage(figure, { format, scale, width, height, filename: chart.data.name });
+  };
+  return [button("SVG", image("svg", 1)), button("PNG", image("png", 4)), button("CSV", () => saveCsv(chart))];
 }

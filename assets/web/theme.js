@@ -23,7 +23,7 @@ function unpack({ dtype, bdata }) {
 export function decode(value, swaps, scale, key = "") {
   if (typeof value === "string") return key.includes("color") ? (swaps[value] ?? value) : value;
   if (Array.isArray(value)) return value.map((item) => decode(item, swaps, scale, key));
-  if (value === null || typeof value !== "object") return value;
+  if (value === null || typeof value !== "object" || ArrayBuffer.isView(value)) return value;
   if ("bdata" in value) return unpack(value);
   for (const name of Object.keys(value)) value[name] = decode(value[name], swaps, scale, name);
   if (key.endsWith("font") && value.size) value.size *= scale;

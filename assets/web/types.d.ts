@@ -19,6 +19,8 @@ interface ChartData {
   height: number;
   scale: number;
   label: string;
+  /** What the CSV button saves; if empty, the points. */
+  csv: string;
 }
 
 /** What ucl/dashboard/widgets/chart_events.py reads. */

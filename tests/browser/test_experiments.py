@@ -1,38 +1,111 @@
-from click.testing import CliRunner
-from playwright.sync_api import expect
+import io
+import re
 
-from ucl.cli import main
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
 
 QUICK = "dataset=zoo&folds=2"
 
 
+def saved_table(visitor, button):
+    return pd.read_csv(io.BytesIO(visitor.download(button)))
+
+
+def zoom(visitor, name):
+    box, mouse = visitor.plot(name).bounding_box(), visitor.page.mouse
+    mouse.move(box["x"] + 40, box["y"] + 70)
+    mouse.down()
+    mouse.move(box["x"] + 110, box["y"] + 115, steps=4)
+    mouse.up()
+    return visitor.settle()
+
+
+def test_a_curve_is_a_paired_change_and_its_exports_match_the_screen(visitor):
+    page = visitor.open(f"sensitivity?{QUICK}&sensitivity_parameter=rho").page
+    (curve,) = visitor.figure("curves")
+    assert curve["y"][curve["x"].index(0.2)] == 0
+    counts = [sum(len(trace["x"]) for trace in visitor.figure(f"strip-{at}")[3:]) for at in range(7)]
+    assert counts == sorted(counts) and counts[0] < counts[-1]
+    visitor.plot("curves").hover()
+    for button in (visitor.plot("curves").get_by_label("Download as CSV"), page.get_by_role("button", name="CSV").last):
+        table = saved_table(visitor, button)
+        assert (100 * table["Change from ρ = 0.2"]).tolist() == pytest.approx(curve["y"], abs=1e-3)
+        spread = 100 * table["Change from ρ = 0.2, ± 95% interval"].fillna(0)
+        assert spread.tolist() == pytest.approx(curve["error_y"]["array"], abs=1e-3)
+    assert "over 6 folds from 3 rounds" in visitor.text
+    page.get_by_role("button", name="More repeats").click()
+    expect(page.get_by_text("over 8 folds from 4 rounds")).to_be_visible()
+    assert visitor.click_chart("curves", 0.4, visitor.settle().figure("curves")[0]["y"][5]).query["rho"] == "0.4"
+
+
 def test_sensitivity_views_and_a_click_that_sets_the_sliders(visitor):
-    visitor.open(f"sensitivity?{QUICK}").choose("Also on", "Iris").page.keyboard.press("Escape")
-    assert [trace["name"] for trace in visitor.figure("curves")[1::2]] == ["Zoo", "Iris"]
-    assert visitor.choose("Parameter", "false candidates").figure("curves")[3]["x"] == [1, 2]
+    visitor.open(f"sensitivity?{QUICK}&epsilon=0.95").choose("Also on", "Iris").page.keyboard.press("Escape")
+    assert [trace["name"] for trace in visitor.figure("curves")] == ["Zoo", "Iris"]
+    assert visitor.choose("Parameter", "false candidates").figure("curves")[1]["x"] == [1, 2]
+    assert "all these fits draw their false candidates at random" in visitor.text
     assert visitor.click("Two parameters").figure("grid")[0]["z"][-1][0] is None
     visitor.click_chart("grid", 5, 1)
     assert (visitor.query["tau_high"], visitor.query["tau_low"]) == ("0.8", "0.1")
-    assert "Beyond the noise between seeds" in visitor.click("Which ones matter").text
+    visitor.choose("Method", "SURE").click("Which ones matter").page.reload()
+    assert len(visitor.settle().figure("ranking")[0]["x"]) == 2
+    assert "mistakes" in visitor.click("One parameter").text
+
+
+def test_a_saved_figure_is_a_column_wide_light_and_without_interface_marks(new_visitor):
+    visitor = new_visitor(color_scheme="dark").open(f"?{QUICK}&sample=3")
+    visitor.plot("partitions").hover()
+    svg = visitor.download(visitor.plot("partitions").get_by_label("Download as SVG")).decode()
+    assert 'width="336"' in svg and "rgb(17, 21, 28)" not in svg and "js-line" not in svg
+    assert min(map(float, re.findall(r"font-size: ([\d.]+)px", svg))) >= 10
 
 
 def test_cancel_keeps_the_results_across_pages_and_resume_finishes(visitor):
-    page = visitor.open("compare?seed=77", jobs=False).page
+    page = visitor.open("compare?seed=77&folds=5", jobs=False).page
     expect(visitor.plot("methods")).to_be_visible()
     visitor.click("Cancel").go("Start", "Data").go("Experiments", "Compare")
-    assert "Stopped after" in visitor.text
-    expect(visitor.plot("methods")).to_be_visible()
-    visitor.click("Resume")
+    assert "Stopped after" in visitor.text and "Unfinished." in visitor.text
+    visitor.click("Resume").choose("Measure changes from", "IPAL")
     assert page.locator(".ucl-table tbody tr").count() == 12
-    assert all(words in visitor.text for words in ("over 10 folds", "0.7106 ± 0.0742", "reconstruction"))
+    assert all(words in visitor.text for words in ("over 15 folds", "71.1% ± 7.4", "reconstruction", "from IPAL"))
 
 
-def test_ablation_switches_and_verdict(visitor):
-    visitor.open(f"ablation?{QUICK}").click("k-means").click("PL-KNN").click("Propagation")
+def test_ablation_picks_linked_maps_and_switches(visitor):
+    visitor.open(f"ablation?{QUICK}&r=3&ablation_strategies=pn").click("Top candidate").click("Every candidate")
+    assert visitor.page.locator("[data-chart^=strategy]").count() == 3
+    assert "Best first, over 6 folds" in visitor.text
+
+    def ranges():
+        return [visitor.figure(f"strategy-{name}", "_fullLayout.xaxis.range") for name in ("pn", "top")]
+
+    whole = ranges()
+    zoom(visitor, "strategy-pn").click("Same number of prototypes")
+    assert whole[0] != ranges()[0] == ranges()[1]
+    sizes = [float(size) for size in visitor.page.locator(".ucl-table td:last-child").all_inner_texts()[:-1]]
+    assert max(sizes) - min(sizes) < 0.5
+    visitor.plot("strategy-top").dblclick(position={"x": 20, "y": 60})
+    visitor.settle()
+    assert ranges() == whole
+
+    visitor.click("Other stages").click("k-means").click("PL-KNN").click("Propagation")
     assert {"clustering": "kmeans", "classifier": "pl-knn", "beta": "0.0"}.items() <= visitor.query.items()
-    assert "On these folds" in visitor.text
-    assert len(visitor.figure("differences")[0]["x"]) == 4
-    assert visitor.click("UCL+").click("Co-occurrence").query["cooccurrence"] == "0"
+
+
+def test_a_cell_of_the_lead_grid_opens_on_the_maps_and_back_returns(visitor):
+    visitor.open(f"ablation?{QUICK}&ablation_view=when&ablation_y=kind")
+    cells = visitor.figure("leads")[0]
+    assert cells["z"][2][1:] == [None] * 3
+    assert all(
+        shade == 0
+        for shades, texts in zip(cells["z"], cells["text"], strict=True)
+        for shade, words in zip(shades, texts, strict=True)
+        if "(" in words
+    )
+    visitor.click_chart("leads", 1, 1)
+    assert {"r": "2", "look_alike": "1", "ablation_strategies": "pun,pn"}.items() <= visitor.query.items()
+    assert visitor.page.locator("[data-chart^=strategy]").count() == 2
+    visitor.page.go_back()
+    assert visitor.settle().figure("leads")[0] == cells
 
 
 def test_accepting_a_suggestion_moves_the_sliders(visitor):
@@ -45,23 +118,3 @@ def test_lift_follows_its_ratio(visitor):
     before = visitor.open("lift?folds=2").figure("lift")
     assert "Average precision" in visitor.text
     assert len(visitor.slide("ratio", 0.8, "lift").figure("lift")[-1]["x"]) > len(before[-1]["x"])
-
-
-def test_pages_open_a_result_file(visitor, tmp_path):
-    path = tmp_path / "results.jsonl"
-    for command in (
-        "evaluate iris -m ucl -m ipal",
-        "evaluate iris --ablation",
-        "sweep iris wine --vary rho=0.1,0.3",
-        "sweep iris --vary k=3,5 --vary alpha=0,1",
-    ):
-        assert (
-            CliRunner().invoke(main, [*command.split(), "--folds", "2", "--jobs", "1", "-o", str(path)]).exit_code == 0
-        )
-    visitor.open(f"ablation?{QUICK}").click("Open a result file from the command line").upload(
-        path.name, path.read_bytes()
-    )
-    assert "Showing results.jsonl" in visitor.text
-    assert visitor.go("Experiments", "Compare").page.locator(".ucl-table tbody tr").count() == 2
-    assert len(visitor.go("Experiments", "Sensitivity").figure("curves")) == 4
-    assert len(visitor.choose("Varied", "n_neighbors,alpha").figure("grid")[0]["z"]) == 2

@@ -1,5 +1,9 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
+
+from ucl._parameters import MODEL_PARAMETERS
 
 MAPS = ("confidences", "partitions", "prototypes")
 MOVES = {
@@ -17,11 +21,11 @@ def places(visitor):
     return [(trace["x"], trace["y"]) for trace in visitor.figure("prototypes")]
 
 
-@pytest.mark.parametrize("dataset", ["glass", "lost"])
+@pytest.mark.parametrize("dataset", ["fashion", "lost"])
 def test_each_slider_changes_its_views_and_no_others(visitor, dataset, request):
     if dataset == "lost":
         request.getfixturevalue("shared")
-    visitor.open(f"?dataset={dataset}")
+    visitor.open(f"?v=2&dataset={dataset}&folds=2")
     # Lost's map moves once by itself, when UMAP takes over from PCA.
     expect(visitor.page.get_by_text("until UMAP is ready")).to_have_count(0, timeout=300_000)
     visitor.settle()
@@ -31,7 +35,7 @@ def test_each_slider_changes_its_views_and_no_others(visitor, dataset, request):
         changed = [chart for chart in before if visitor.figure(chart) != before[chart]]
         assert changed == [*affected, "folds"], name
         assert (places(visitor) == before_places) == (name == "alpha"), name
-        assert "since the last move" in visitor.text
+        assert f"Change from {MODEL_PARAMETERS[name].symbol} = " in visitor.text
         visitor.click("Reset")
 
 
@@ -41,26 +45,27 @@ def test_the_first_screen_needs_no_click_and_no_scrolling(visitor):
     count_painted = (
         "(map) => map.getContext('2d').getImageData(0, 0, map.width, map.height).data.filter(Boolean).length"
     )
-    assert visitor.page.locator('[data-chart="partitions"] canvas').evaluate(count_painted) > 214 * 40
+    assert visitor.page.locator('[data-chart="partitions"] canvas').evaluate(count_painted) > 500 * 40
     visitor.plot("partitions").hover()
     saved = visitor.download(visitor.plot("partitions").get_by_label("Download as SVG"))
-    assert saved.count(b'class="point plotly-customdata"') == 214
+    assert saved.count(b'class="point plotly-customdata"') == 500
+    assert "standard deviation of 10 draws" in visitor.text
     assert float(visitor.stat("uncertain").rstrip("%")) >= 10
     for element in (visitor.page.get_by_role("button", name="Reset"), visitor.plot("folds")):
         expect(element.first).to_be_in_viewport(ratio=1)
 
 
 def test_settings_live_in_the_url_and_survive_page_changes(visitor, new_visitor):
-    visitor.open().slide("tau_low", 0.9).choose("Class in focus", "headlamp").go("Pipeline", "Partitions")
+    visitor.open("?v=1").slide("tau_low", 0.9).choose("Class in focus", "headlamp").go("Pipeline", "Partitions")
     assert visitor.query["tau_low"] == visitor.query["tau_high"] == "0.9"
     other = new_visitor().open(visitor.page.url.split("/", 3)[3])
     assert other.figure("partitions") == visitor.figure("partitions")
     assert "made no sense" in other.open("?k=many&rho=0.3").text
-    assert other.query == {"v": "1", "rho": "0.3"}
+    assert other.query == {"v": "2", "dataset": "glass", "rho": "0.3"}
 
 
 def test_zoom_and_the_selected_point_survive_a_move(visitor):
-    trace = visitor.open().figure("confidences")[1]
+    trace = visitor.open("?v=1").figure("confidences")[1]
     visitor.click_chart("confidences", trace["x"][0], trace["y"][0])
     assert visitor.query["sample"] == str(trace["customdata"][0])
     whole, box = visitor.figure("partitions", "_fullLayout.xaxis.range"), visitor.plot("partitions").bounding_box()
@@ -72,12 +77,12 @@ def test_zoom_and_the_selected_point_survive_a_move(visitor):
     visitor.slide("tau_high", 0.85)
     assert whole != zoomed == visitor.figure("partitions", "_fullLayout.xaxis.range")
     visitor.go("Pipeline", "Prototypes")
-    assert [trace["name"] for trace in visitor.figure("prototypes")].count("edge") == 10
+    assert [trace["name"] for trace in visitor.figure("prototypes")].count("interface") == 12
     assert visitor.page.locator(".st-key-selection .katex-display").count() == 6
 
 
 def test_play_pause_and_scrub(visitor):
-    page = visitor.open("propagation").page
+    page = visitor.open("propagation?v=1").page
     final = visitor.figure("rounds")[1]["marker"]["color"]
     page.get_by_role("button", name="Play").click()
     expect(page.locator(".ucl-player output")).to_contain_text("round 1 of")
@@ -92,7 +97,7 @@ def test_the_map_recolours_during_a_drag_and_the_sliders_follow_on_release(visit
     def regions():
         return {trace["name"]: sorted(trace["customdata"]) for trace in visitor.figure("partitions")}
 
-    page = visitor.open("partitions").page
+    page = visitor.open("partitions?v=1").page
     before = regions()
     page.get_by_role("slider", name="τh cut").hover()
     page.mouse.down()
@@ -114,7 +119,7 @@ def lit_rows(visitor, chart):
 
 
 def test_lasso_prototype_and_confusion_cell_select_groups(visitor):
-    page, box = visitor.open().page, visitor.plot("partitions").bounding_box()
+    page, box = visitor.open("?v=1").page, visitor.plot("partitions").bounding_box()
     visitor.plot("partitions").hover()
     visitor.plot("partitions").get_by_label("Lasso Select").click()
     page.mouse.move(box["x"] + 20, box["y"] + 80)
@@ -154,6 +159,38 @@ def test_a_whole_lesson_and_a_scenario(visitor):
     for _ in range(7):
         visitor.click("Next lesson").click("Reveal")
     assert visitor.query["lesson"] == "beyond"
-    assert visitor.click("All lessons").query == {"v": "1", "rho": "0.3"}
+    assert visitor.click("All lessons").query == {"v": "2", "dataset": "glass", "rho": "0.3"}
     assert visitor.open("lessons?lesson=features").query["dataset"] == "rings"
     assert visitor.click("Break it").click("A tiny σ").query["sigma"] == "0.02"
+
+
+def test_a_move_is_measured_on_the_same_rows_and_a_small_fold_is_never_shown(visitor):
+    page = visitor.open("?v=2&folds=5").slide("rho", 0).page
+    change, interval = map(float, re.findall(r"[\d.]+", visitor.stat("change")))
+    assert visitor.stat("change").startswith("−") and change > interval
+    visitor.choose("Dataset", "Zoo")
+    page.evaluate("""() => { window.seen = new Set(); new MutationObserver(() => {
+      const card = document.querySelector('.ucl-provisional[data-stat="held-out"] strong');
+      if (card) seen.add(card.textContent);
+    }).observe(document.body, { subtree: true, childList: true }); }""")
+    visitor.slide("rho", 0.6)
+    assert page.evaluate("[...seen]") == ["…"]
+
+
+def test_any_strategy_drives_the_pipeline_pages(visitor):
+    visitor.open("?v=2&folds=2&train_size=150&sample=2").choose("Partition", "Oracle")
+    assert visitor.query["partition"] == "oracle"
+    assert "The oracle needs true labels" in visitor.click("True labels").text
+    assert "this page uses P/U/N instead" in visitor.click("True labels").go("Start", "Results").text
+    visitor.go("Pipeline", "Partitions")
+    for title, letters in {"U dropped": {"P", "N", "dropped"}, "No partition": {"all"}, "Quantile": {*"PUN"}}.items():
+        traces = visitor.choose("Partition", title).figure("partitions")
+        assert {trace["name"].split()[0] for trace in traces if trace["x"]} - {"interface"} == letters
+        assert not visitor.page.get_by_role("slider", name="τh cut").count()
+
+
+def test_held_out_rows_of_a_draw_can_be_looked_at(visitor):
+    visitor.open("accuracy?v=2&folds=2").click_chart("confusion", 0, 6)
+    assert "True “shirt”, predicted “T-shirt”" in visitor.text
+    assert lit_rows(visitor, "mistakes") == visitor.figure("confusion")[0]["customdata"][6][0]
+    assert set(visitor.page.locator(".st-key-selection td:nth-child(2)").all_inner_texts()) == {"T-shirt"}

@@ -39,11 +39,11 @@ def test_a_refusal_changes_nothing_and_uploads_are_private(visitor, new_visitor)
     visitor.open("data?rho=0.4").upload("own.csv", OWN).upload("bad.csv", b"w,label\n1,a\n2,b\n1.2.3,a\n")
     expect(visitor.page.get_by_role("alert")).to_contain_text("Row 4, column 'w'")
     assert "own.csv · 60 rows" in visitor.text
-    assert visitor.query == {"v": "1", "dataset": "upload", "rho": "0.4"}
+    assert visitor.query == {"v": "2", "dataset": "upload", "rho": "0.4"}
     stranger = new_visitor().open("data?v=1&dataset=upload&rho=0.4")
     assert "a link can't carry" in stranger.text
     assert "own.csv" not in stranger.page.content()
-    assert stranger.query == {"v": "1", "rho": "0.4"}
+    assert stranger.query == {"v": "2", "rho": "0.4"}
 
 
 def test_roles_can_be_corrected_after_a_refusal(visitor):
@@ -76,7 +76,7 @@ def test_taking_results_away(visitor, tmp_path):
     (tmp_path / "own.csv").write_bytes(OWN)
     (tmp_path / "run.py").write_bytes(visitor.download(page.get_by_role("button", name="Download the script")))
     printed = subprocess.check_output([sys.executable, "run.py"], cwd=tmp_path, text=True)
-    assert printed.split()[-1] == visitor.stat("cross-validated").split()[0]
+    assert printed.split()[-1] == visitor.stat("held-out").split()[0]
 
     assert visitor.click("Pinned runs").page.locator(".ucl-table tbody tr:visible").count() == 2
     assert "rho" not in visitor.click("Return to it").query

@@ -14,7 +14,7 @@ TITLES = {
     "sensitivity": "Sensitivity",
     "ablation": "Ablation",
     "compare": "Compare",
-    "suggest": "Suggest settings",
+    "suggest": "Sensitivity",
     "lift": "LIFT",
 }
 
@@ -30,3 +30,5 @@ def test_every_address_opens_its_page_with_the_links_settings(visitor):
 def test_a_link_shows_the_numbers_that_it_did(visitor):
     visitor.open("?v=1&dataset=zoo&r=2&k=5&folds=4")
     assert (visitor.stat("disambiguation"), visitor.stat("uncertain")) == ("95.0%", "3.6%")
+    assert "Glass · 214 rows" in visitor.open("?k=5&folds=2").text
+    assert "Moons (2-D) · 360 rows" in visitor.open("?v=1&dataset=moons&folds=2").text

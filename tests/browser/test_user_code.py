@@ -22,9 +22,12 @@ def test_the_pages_run_the_modules_that_the_server_was_started_with(new_visitor,
             assert f"“{title}”" in visitor.text
         assert "only PLKNN (mine) right" in str(visitor.choose("P/U/N against", "PLKNN").figure("disagreements"))
 
-        visitor.go("Experiments", "Compare")
-        titles = ("PL-KNN", "PLKNN (mine)", "UCL with top_only (mine)")
-        assert [row(visitor, title).inner_text().count("±") for title in titles] == [2, 1, 1]
+        assert "P/U/N is shown instead" in visitor.choose("Partition", "crashing").text
+        assert visitor.choose("Partition", "top_only").query["partition"] == "mine:top_only"
 
-        assert "made no sense" in visitor.open("?method=broken:Thing&partition=faulty:crashing").text
+        visitor.click("Reset").go("Experiments", "Compare")
+        titles = ("PL-KNN", "PLKNN (mine)", "UCL with top_only (mine)")
+        assert [row(visitor, title).inner_text().count("±") for title in titles] == [3, 2, 2]
+
+        assert "made no sense" in visitor.open("?method=broken:Thing&partition=broken:rule").text
         visitor.page.goto("about:blank")

@@ -1,56 +1,73 @@
-from dataclasses import asdict
+from urllib.parse import parse_qsl
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ucl.dashboard.state.address import _KEYS, View, from_query, to_query
-from ucl.experiments.setup.settings import Settings
+from ucl.dashboard.state.address import _CHOICE_PARSERS, _KEYS, START, View, from_query, to_query
+from ucl.experiments.setup.settings import STUDY_SETTINGS, Settings
 
-RELEASED_LINK = (
-    "v=1&dataset=moons&overlap=0.5&p=0.8&epsilon=0.7&subsample=0&truth=0&preprocessing=none&seed=4&folds=5&method=ucl-plus"
-    "&k=7&sigma=0.3&beta=0.5&tau_high=0.7&tau_low=0.1&alpha=1.0&rho=0.4&partition=pn&clustering=kmeans&classifier=pl-knn"
-    "&solver=exact&blend=0&cooccurrence=0&focus=2&sample=0&lesson=features&large=1"
+EVERYTHING = (
+    "v=2&dataset=moons&overlap=0.5&p=0.8&epsilon=0.7&noise=0.1&subsample=0&truth=0&preprocessing=none&seed=4&folds=5"
+    "&train_size=100&method=ucl-plus&k=7&sigma=0.3&beta=0.5&tau_high=0.7&tau_low=0.1&alpha=1.0&rho=0.4&partition=top"
+    "&clustering=kmeans&classifier=pl-knn&solver=exact&blend=0&cooccurrence=0&focus=2&sample=0&lesson=features&large=1"
+    "&ablation_strategies=pn,none&ablation_equal=1&ablation_x=noise"
 )
+
+
+def read(link):
+    return from_query(dict(parse_qsl(link)))
 
 
 def test_every_field_has_a_key():
-    assert set(_KEYS) == set(asdict(Settings()) | asdict(View()))
+    assert set(_KEYS) == {*vars(Settings()), *vars(View()), *_CHOICE_PARSERS} - set(STUDY_SETTINGS)
 
 
 def test_a_link_with_everything_round_trips():
-    query = dict(pair.split("=") for pair in RELEASED_LINK.split("&"))
-    settings, view, notices = from_query(query, Settings())
-    assert (settings.n_neighbors, settings.truth, view.sample, notices) == (7, False, 0, [])
-    assert to_query(settings, view) == query
+    settings, view, choices, notices = read(EVERYTHING)
+    assert (settings.n_neighbors, view.sample, choices["ablation_strategies"], notices) == (7, 0, ["pn", "none"], [])
+    assert to_query(settings, view, choices) == dict(parse_qsl(EVERYTHING))
+
+
+@pytest.mark.parametrize(
+    ("link", "dataset", "r", "train_size"),
+    [
+        ("v=2", "fashion", 4, 500),
+        ("v=2&dataset=glass", "glass", 1, 0),
+        ("v=2&dataset=moons", "moons", 1, 500),
+        ("v=1", "glass", 1, 0),
+        ("rho=0.2", "glass", 1, 0),
+        ("v=1&dataset=moons", "moons", 1, 0),
+    ],
+)
+def test_a_links_version_says_whose_defaults_it_means(link, dataset, r, train_size):
+    settings = read(link).settings
+    assert settings == Settings(dataset=dataset, r=r, train_size=train_size)
+    assert from_query(to_query(settings, View(), {})).settings == settings
 
 
 def test_nonsense_falls_back_with_a_notice():
-    query = {
-        "k": "2.5",
-        "beta": "nan",
-        "rho": "0.3",
-        "dataset": "../x",
-        "tau_low": "0.9",
-        "tau_high": "0.1",
-        "what": "1",
-    }
-    settings, _, (notice,) = from_query(query, Settings())
+    settings, _, _, (notice,) = read(
+        "k=2.5&beta=nan&rho=0.3&dataset=../x&tau_low=0.9&tau_high=0.1&what=1&partition=os:x"
+    )
     assert settings == Settings(rho=0.3)
-    assert all(word in notice for word in ("k=2.5", "beta=nan", "dataset", "tau_low", "what"))
+    assert all(word in notice for word in ("k=2.5", "beta=nan", "dataset", "tau_low", "what", "os:x"))
 
 
 def test_a_later_versions_link_is_not_misread():
-    settings, _, notices = from_query({"v": "2", "k": "3"}, Settings())
-    assert (settings, len(notices)) == (Settings(), 1)
+    link = read("v=3&k=3")
+    assert (link.settings, len(link.notices)) == (START, 1)
 
 
 @given(
+    st.sampled_from("12"),
     st.dictionaries(
         st.sampled_from(list(_KEYS.values())),
         st.text(max_size=5) | st.floats().map(str) | st.integers().map(str) | st.floats(0, 1).map(str),
-    )
+    ),
 )
-def test_any_query_gives_settings_that_round_trip(query):
-    settings, view, _ = from_query(query, Settings())
+def test_any_query_gives_settings_that_round_trip(version, query):
+    settings, view, choices, _ = from_query(query | {"v": version})
     assert settings.tau_low <= settings.tau_high
-    assert from_query(to_query(settings, view), Settings()) == (settings, view, [])
+    again = from_query(to_query(settings, view, choices))
+    assert (again.settings, again.view, again.notices) == (settings, view, [])

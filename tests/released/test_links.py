@@ -7,7 +7,6 @@ import pytest
 from ucl.dashboard.lessons import course
 from ucl.dashboard.state.address import from_query
 from ucl.experiments.setup.preparation import load_built_in
-from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.metrics import mean_metrics
 from ucl.experiments.trials.trial import Trial
 
@@ -30,7 +29,7 @@ LESSONS = ("candidates", "propagation", "uncertainty", "prototypes", "features",
 
 @pytest.mark.parametrize("link", LINKS)
 def test_a_link_gives_its_numbers(link):
-    settings, _, notices = from_query(dict(parse_qsl(link)), Settings())
+    settings, _, _, notices = from_query(dict(parse_qsl(link)))
     trial = Trial(load_built_in(settings), settings)
     found = mean_metrics([trial.fold(fold).metrics for fold in range(len(trial.folds))])
     accuracy, disambiguation, uncertain, prototypes = LINKS[link]

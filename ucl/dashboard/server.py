@@ -10,7 +10,9 @@ from importlib import import_module, resources
 from typing import Any
 
 import streamlit as st
-from starlette.routing import BaseRoute, Mount
+from starlette.requests import Request
+from starlette.responses import RedirectResponse
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from streamlit import net_util
 
@@ -26,7 +28,13 @@ def routes() -> list[BaseRoute]:
     return [
         Mount(f"{static_root()}/web", StaticFiles(directory=ASSETS / "web")),
         Mount(f"{static_root()}/plotly", StaticFiles(directory=str(resources.files("plotly") / "package_data"))),
+        Route(f"{static_root().removesuffix('ucl')}suggest", _to_suggestions),
     ]
+
+
+def _to_suggestions(request: Request) -> RedirectResponse:
+    """/suggest is a view of the Sensitivity page. A redirect leaves no entry for Back to stop at."""
+    return RedirectResponse(f"sensitivity?{request.url.query or 'v=2'}&sensitivity_view=suggest")
 
 
 @asynccontextmanager

@@ -4,23 +4,21 @@ from html import escape
 
 import streamlit as st
 
-from ucl._parameters import CLUSTERING, SOLVER
 from ucl.dashboard.lessons import course
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import adopt_for_teaching, change, select_group
 from ucl.dashboard.views import sources
 from ucl.dashboard.widgets import controls, text
-from ucl.experiments.setup.methods import CLASSIFIER
+from ucl.experiments.setup.describing import describe_setting
+from ucl.experiments.setup.methods import PAPERS_METHOD
 from ucl.experiments.setup.settings import Settings
 from ucl.paths import ASSETS
-from ucl.stages.strategies import as_strategy
 
 
-def show(title: str, context: PageContext | None) -> None:
+def show(title: str, context: PageContext | None, file_name: str = "") -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="header"):
-        st.html(
-            f'<h1 class="ucl-title">{escape(title)} <span>{escape(_loaded(context) if context else "")}</span></h1>'
-        )
+        shown = _loaded(context) if context else file_name
+        st.html(f'<h1 class="ucl-title">{escape(title)} <span>{escape(shown)}</span></h1>')
         has_truth = context is not None and context.trial.source.y is not None
         controls.toggle("True labels", controls.field("truth", "header"), disabled=not has_truth)
         with st.popover("Break it", type="tertiary", key="scenarios"):
@@ -39,19 +37,22 @@ def show(title: str, context: PageContext | None) -> None:
 
 
 def _loaded(context: PageContext) -> str:
-    settings, data = context.trial.settings, context.data
-    parts = [sources.title_of(settings.dataset), f"{len(data.X):,} rows", f"{len(data.class_names):,} classes"]
-    # The sidebar has no control for these settings, so they are named here when they are not at their defaults.
-    unusual = {
-        "partition": f"partition: {as_strategy(settings.partition).title}",
-        "clustering": CLUSTERING.options[settings.clustering],
-        "classifier": CLASSIFIER.options[settings.classifier] if settings.method == "ucl" else "",
-        "solver": SOLVER.options[settings.solver].lower(),
-        "blend": "no blend" if settings.method != "ucl" else "",
-        "cooccurrence": "no co-occurrence" if settings.method != "ucl" else "",
-        "epsilon": f"ε = {settings.epsilon}" if context.trial.source.candidates is None else "",
-    }
-    parts += [words for name, words in unusual.items() if words and getattr(settings, name) != getattr(Settings, name)]
+    trial, settings = context.trial, context.trial.settings
+    n_rows, n_pool = len(trial.data.X), len(trial.pool.X)
+    rows = f"{n_rows:,} training rows of {n_pool:,}" if context.is_drawn else f"{n_rows:,} rows"
+    parts = [sources.title_of(settings.dataset), rows, f"{len(trial.data.class_names):,} classes"]
+    # The sidebar does not show these in full, so they are named here when they are not the usual ones.
+    names = ["partition", "preprocessing", "clustering", "solver", "seed"]
+    names += ["classifier"] if settings.method == PAPERS_METHOD.name else ["blend", "cooccurrence"]
+    if trial.source.candidates is None:
+        names += ["p", "epsilon", "noise", "look_alike"]
+        if settings.epsilon is None:
+            parts.append(describe_setting("r", min(settings.r, len(trial.data.class_names) - 1)))
+    parts += [
+        describe_setting(name, getattr(settings, name))
+        for name in names
+        if getattr(settings, name) != getattr(Settings, name)
+    ]
     return " · ".join(parts)
 
 

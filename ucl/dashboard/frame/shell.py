@@ -11,22 +11,19 @@ from ucl.dashboard.background.ticker import Ticker
 from ucl.dashboard.frame import header, large_data, sidebar
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import Session, read_address, session, write_address
-from ucl.dashboard.views import sources
+from ucl.dashboard.views import result_files, sources, strategies
 from ucl.dashboard.views.selection import show_selection
 from ucl.dashboard.widgets import text
 from ucl.datasets.record import DatasetError
 from ucl.experiments.trials.trial import Trial
 from ucl.paths import ASSETS
 
-# These pages still have something to offer when the chosen dataset can't be shown.
-_INDEPENDENT_PAGES = ("data", "lift")
-
 
 def run(page: Any) -> None:
     st.set_page_config(f"{page.title} · UCL Explorer", _asset("icon.svg"), layout="wide", initial_sidebar_state=290)
     st.logo(_asset("logo.svg"))
-    read_address()
-    write_address()
+    read_address(page.url_path)
+    write_address(page.url_path)
     visitor = session()
     ticker = visitor.ticker = Ticker()
 
@@ -58,22 +55,25 @@ def _send_styles(visitor: Session) -> None:
 
 
 def _draw(page: Any, visitor: Session) -> None:
-    context, problem = None, ""
+    context, problem, warning = None, "", ""
     try:
         if sources.is_at_hand(visitor.settings.dataset):
-            context = PageContext(Trial(sources.load(visitor.settings), visitor.settings))
+            trial, warning = strategies.usable(Trial(sources.load(visitor.settings), visitor.settings))
+            context = PageContext(trial)
     except DatasetError as error:
         problem = str(error)
     visitor.source = context.trial.source if context else None
     sidebar.show(context)
-    header.show(page.title, None if page.url_path == "lift" else context)
+    opened = result_files.shown_on(page.url_path)
+    has_own_data = page.url_path == "lift" or opened is not None
+    header.show(page.title, None if has_own_data else context, opened.name if opened else "")
     # Streamlit knows elements by their position. With the notices in one container, the page below keeps its own.
     with st.container(key="notices"):
-        for notice in visitor.notices:
+        for notice in filter(None, [*visitor.notices, warning]):
             text.notice(notice, "warning")
         if problem:
             text.notice(problem, "error")
-        elif page.url_path == "lift":
+        elif has_own_data:
             context = None
         elif context is None:
             sources.offer_download(visitor.settings.dataset)
@@ -81,7 +81,7 @@ def _draw(page: Any, visitor: Session) -> None:
             context = large_data.once_fitted(context)
     visitor.context = context
     with st.container(key=f"page-{page.url_path or 'overview'}"):
-        if context is not None or page.url_path in _INDEPENDENT_PAGES:
+        if context is not None or has_own_data or page.url_path == "data":
             page.run()
     if context is not None:
         show_selection(context)

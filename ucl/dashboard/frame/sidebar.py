@@ -5,8 +5,8 @@ import streamlit as st
 from ucl._parameters import MODEL_PARAMETERS
 from ucl.dashboard.state.address import DATASETS
 from ucl.dashboard.state.page_context import PageContext
-from ucl.dashboard.state.session import change, session
-from ucl.dashboard.views import sources
+from ucl.dashboard.state.session import change, choose_dataset, session
+from ucl.dashboard.views import sources, strategies
 from ucl.dashboard.views.pins import pin_current
 from ucl.dashboard.widgets import controls
 from ucl.experiments.setup.methods import LIVE_METHOD
@@ -20,7 +20,9 @@ def show(context: PageContext | None) -> None:
         _dataset_select()
         names = dict(enumerate(context.data.class_names)) if context else {}
         focus = controls.field("focus", "sidebar")._replace(value=context.focus if context else None)
-        controls.select("Class in focus", names, focus, disabled=not names)
+        with st.container(horizontal=True, gap="xsmall", wrap=False, key="sidebar-pair"):
+            controls.select("Class in focus", names, focus, disabled=not names)
+            strategies.select(has_truth=context is not None and context.trial.pool.y is not None)
         for name in MODEL_PARAMETERS:
             controls.slider(name, "sidebar")
         with st.container(
@@ -35,8 +37,7 @@ def _dataset_select() -> None:
     titles = {name: sources.title_of(name) for name in DATASETS}
     if session().upload is not None:
         titles = {UPLOAD: f"{sources.title_of(UPLOAD)} (your file)"} | titles
-    binding = controls.field("dataset", "sidebar")._replace(report=lambda new: change(dataset=new, subsample=True))
-    controls.select("Dataset", titles, binding)
+    controls.select("Dataset", titles, controls.field("dataset", "sidebar")._replace(report=choose_dataset))
 
 
 def _reset() -> None:

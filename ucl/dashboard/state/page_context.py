@@ -14,6 +14,7 @@ from ucl.datasets.catalog import CATALOG
 from ucl.datasets.downloads import cache_directory
 from ucl.datasets.record import Dataset, content_key
 from ucl.embedding.layouts import Layout, Layouts, layout_key
+from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.trials.trial import Trial
 from ucl.figures.canvas import Canvas, describe_rows
 
@@ -39,6 +40,13 @@ def canvas_for(data: Dataset, layout: Layout) -> Canvas:
 @dataclass
 class PageContext:
     trial: Trial
+    fixed_focus: int | None = None
+    has_same_rows: bool = True
+    """Whether the visitor's selection, which is by row number, means anything here."""
+
+    def showing(self, trial: Trial) -> "PageContext":
+        """The same view of other settings."""
+        return PageContext(trial, self.focus, len(trial.data.X) == len(self.data.X))
 
     @property
     def data(self) -> Dataset:
@@ -47,7 +55,7 @@ class PageContext:
     @lazy
     def focus(self) -> int:
         """The class in focus: the chosen one, or the one with most candidates."""
-        chosen = session().view.focus
+        chosen = session().view.focus if self.fixed_focus is None else self.fixed_focus
         is_valid = chosen is not None and chosen < len(self.data.class_names)
         return chosen if chosen is not None and is_valid else int(self.trial.candidates.sum(axis=0).argmax())
 
@@ -57,20 +65,45 @@ class PageContext:
 
     @lazy
     def sample(self) -> int | None:
-        row = session().view.sample
+        row = session().view.sample if self.has_same_rows else None
         return row if row is not None and row < len(self.data.X) else None
 
     @lazy
     def group(self) -> Group | None:
         group = session().group
-        return group if group is not None and len(group.rows) and group.rows.max() < len(self.data.X) else None
+        if group is None or not self.has_same_rows or not len(group.rows):
+            return None
+        return group if group.rows.max() < len((self.trial.pool if group.is_held_out else self.data).X) else None
+
+    @property
+    def is_drawn(self) -> bool:
+        return self.trial.splitting is Splitting.DRAWS
+
+    @lazy
+    def _layout(self) -> Layout:
+        """Of the whole pool, so that the map stays the same whichever rows are drawn."""
+        trial = self.trial
+        is_private = trial.settings.dataset not in CATALOG
+        return lay_out(trial.pool, trial.preprocessed(trial.pool), trial.preprocessing, is_private)
+
+    @lazy
+    def held_out_canvas(self) -> Canvas:
+        """For all the rows that are ever tested."""
+        if not self.is_drawn:
+            return self.canvas
+        canvas = canvas_for(self.trial.pool, self._layout)
+        if self.group is not None and self.group.is_held_out:
+            canvas = replace(canvas, group=np.isin(np.arange(len(canvas.points)), self.group.rows))
+        return canvas
 
     @lazy
     def canvas(self) -> Canvas:
-        trial = self.trial
-        layout = lay_out(self.data, trial.X, trial.preprocessing, is_private=trial.settings.dataset not in CATALOG)
-        canvas = canvas_for(self.data, layout)
-        if self.group is not None:
+        """For the rows that the stages work on."""
+        trial, layout = self.trial, self._layout
+        canvas = canvas_for(
+            self.data, replace(layout, points=layout.points[trial.folds[0][0]]) if self.is_drawn else layout
+        )
+        if self.group is not None and not self.group.is_held_out:
             canvas = replace(canvas, group=np.isin(np.arange(len(trial.X)), self.group.rows))
         if self.sample is not None:
             near, weights = trial.stages.graph.neighbours[self.sample], trial.stages.graph.weights[self.sample]

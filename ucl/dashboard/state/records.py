@@ -7,9 +7,12 @@ from typing import Any
 import pandas as pd
 
 from ucl._numerics.arrays import IntArray
-from ucl._parameters import BETA, LIFT_RATIO, TAU_HIGH, TAU_LOW
+from ucl._parameters import ALPHA, BETA, FALSE_CANDIDATES, LIFT_RATIO, TAU_HIGH, TAU_LOW, TRAIN_SIZE
+from ucl.dashboard.state.started_with import user_code
 from ucl.datasets.record import Dataset
+from ucl.experiments.setup.methods import PAPERS_METHOD
 from ucl.experiments.setup.settings import Settings
+from ucl.stages.strategies import PAPERS_STRATEGY
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +21,8 @@ class Group:
 
     title: str
     rows: IntArray
+    is_held_out: bool = False
+    """Whether they are rows of the pool, which the model on the maps was not trained on."""
 
 
 @dataclass(frozen=True)
@@ -56,14 +61,13 @@ class OpenedResults:
 
 
 @dataclass(frozen=True)
-class ShownScore:
-    """A figure that a page showed, and what it was before the last move."""
+class LastMove:
+    """The settings whose score a page last showed, and those that it showed before them."""
 
-    scope: Hashable
-    """Figures are compared only within one scope: the same data and the same metric."""
-    settings: Settings
-    value: float
-    before: float
+    splits: Hashable
+    """Scores are compared only while the test rows stay the same."""
+    after: Settings
+    before: Settings | None = None
 
 
 @dataclass(slots=True)
@@ -74,21 +78,38 @@ class LessonProgress:
     revealed: set[str] = field(default_factory=set)
 
 
+def _usual_strategies() -> list[str]:
+    usual = [PAPERS_STRATEGY.name, "pn", "u-dropped", "candidates", "none", "oracle"]
+    return usual + [strategy.name for strategy in user_code().strategies]
+
+
 @dataclass(slots=True)
 class Selectors:
-    """Choices that belong to one page. None stands for the first option."""
+    """Choices that belong to one page. An empty one stands for the first option.
 
-    sensitivity_view: str | None = None
-    sensitivity_metric: str | None = None
-    sensitivity_parameter: str = BETA.name
+    Those that start with an experiment page's address travel in its links, under these names.
+    """
+
+    sensitivity_view: str = "curve"
+    sensitivity_method: str = ""
+    sensitivity_metric: str = ""
+    sensitivity_parameter: str = ALPHA.name
     sensitivity_x: str = TAU_HIGH.name
     sensitivity_y: str = TAU_LOW.name
     sensitivity_datasets: list[str] = field(default_factory=list)
+    ablation_view: str = "maps"
+    ablation_strategies: list[str] = field(default_factory=_usual_strategies)
+    ablation_equal: bool = False
+    ablation_leader: str = PAPERS_STRATEGY.name
     ablation_rival: str = "pn"
+    ablation_x: str = FALSE_CANDIDATES.name
+    ablation_y: str = TRAIN_SIZE.name
+    compare_reference: str = PAPERS_METHOD.name
+    compare_papers_setup: bool = False
+    compare_tuned: bool = False
+    compare_costly: list[str] = field(default_factory=list)
     beta_when_on: float = BETA.default
     """What the Ablation page's propagation switch returns to."""
-    compare_papers_setup: bool = False
-    compare_costly: list[str] = field(default_factory=list)
     lift_dataset: str | None = None
     lift_label: int | None = None
     lift_ratio: float = LIFT_RATIO.default

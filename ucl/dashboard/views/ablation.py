@@ -1,43 +1,48 @@
-"""The Ablation page's sections: the strategies on maps, their scores, and the rows on which they disagree."""
+"""The strategies side by side: on maps, by their scores, and by the rows on which they disagree."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from ucl._numerics.arrays import BoolArray
-from ucl._parameters import BLEND, CLUSTERING, COOCCURRENCE
+from ucl._parameters import BLEND, CLUSTERING, COOCCURRENCE, EQUAL_PROTOTYPES
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import change, session
 from ucl.dashboard.state.started_with import user_code
-from ucl.dashboard.views import mistakes, pipeline, result_files, studies
+from ucl.dashboard.views import differences, mistakes, pipeline, result_files, small_maps, strategies, studies
 from ucl.dashboard.views.studies import StudySoFar
 from ucl.dashboard.widgets import controls, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.results import summaries
-from ucl.experiments.setup.local_modules import describe_error
-from ucl.experiments.setup.methods import CLASSIFIER, LIVE_METHOD, PAPERS_METHOD
-from ucl.experiments.setup.user_code import UserStrategy
+from ucl.experiments.results.conditions import ablation_conditions
+from ucl.experiments.results.pairing import score_column, unfinished_warning
+from ucl.experiments.results.significance import Difference
+from ucl.experiments.results.wording import describe_design, ranking_verdict
+from ucl.experiments.setup.methods import CLASSIFIER, PAPERS_METHOD
+from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs
 from ucl.experiments.studies.tasks import Plan
 from ucl.experiments.trials.trial import Trial
 from ucl.export.reports import ablation_table
-from ucl.figures import experiments, maps
+from ucl.figures import maps
 from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
 
-_MOST_MAPS_IN_A_ROW = 5
+_MOST_MAPS_IN_A_ROW = 4
 
 
-def plan(trial: Trial) -> Plan:
-    return Plan(designs.ablation(trial.settings, trial.data.y is not None, user_code()), trial.source)
+def settings_of(trial: Trial) -> Settings:
+    return trial.settings.with_changes(equal_prototypes=session().selectors.ablation_equal)
 
 
 def show_switches(trial: Trial) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        controls.choice(LIVE_METHOD, "ablation", label_visibility="collapsed")
-        controls.choice(CLUSTERING, "ablation", label_visibility="collapsed")
+    controls.toggle(EQUAL_PROTOTYPES.title, controls.selector("ablation_equal"), help=EQUAL_PROTOTYPES.explanation)
+    with st.popover("Other stages"):
+        controls.choice(CLUSTERING, "ablation")
         if trial.settings.method == PAPERS_METHOD.name:
-            controls.choice(CLASSIFIER, "ablation", label_visibility="collapsed")
+            controls.choice(CLASSIFIER, "ablation")
         else:
             controls.switch(BLEND, "ablation")
             controls.switch(COOCCURRENCE, "ablation")
@@ -51,62 +56,90 @@ def _switch_propagation(is_on: bool) -> None:
     change(beta=visitor.selectors.beta_when_on if is_on else 0.0)
 
 
-def show_maps(context: PageContext) -> None:
-    strategies = designs.ablation_strategies(context.data.y is not None, user_code())
-    n_rows = math.ceil(len(strategies) / _MOST_MAPS_IN_A_ROW)
-    places = [column for _ in range(n_rows) for column in st.columns(math.ceil(len(strategies) / n_rows))]
-    for place, strategy in zip(places, strategies, strict=False):
-        with place:
-            text.heading(strategy.title)
-            _show_map(context, strategy)
-
-
-def _show_map(context: PageContext, strategy: Strategy) -> None:
-    trial = Trial(context.trial.source, designs.with_strategy(context.trial.settings, strategy))
-    try:
-        _ = trial.stages.prototypes
-    except Exception as error:
-        if not isinstance(strategy, UserStrategy):
-            raise
-        text.notice(f"This rule failed. {describe_error(error)}", "error")
+def show_side_by_side(context: PageContext) -> None:
+    settings, chosen = settings_of(context.trial), _choose_strategies(context.trial)
+    scored = list({strategy.name: strategy for strategy in (PAPERS_STRATEGY, *chosen)}.values())
+    plan = Plan(designs.ablation(settings, scored, user_code().methods), context.trial.source)
+    study = studies.stream("ablation", [plan])
+    table = summaries.against(study.fits, PAPERS_STRATEGY.name) if study.done else None
+    if table is None:
+        text.notice("The ranking follows when the first fits are in.", "verdict")
     else:
-        pipeline.prototypes(context, 220, f"strategy-{strategy.name}", trial, strategy.explanation)
+        studies.show_verdict(ranking_verdict(table, PAPERS_STRATEGY.title), study.is_final)
+    _show_maps(context, settings, chosen, table)
+    if table is not None:
+        _show_scores(table, score_column(study.fits))
+        _show_disagreements(context, plan, study)
 
 
-def choose_from_file(fits: pd.DataFrame) -> pd.DataFrame:
-    """One method's strategies under one condition, with the controls."""
-    part = result_files.choose_part(fits, "ablation", result_files.settings_except("method", "partition"))
-    is_control = part["variant"] != part["partition"]
-    return pd.concat([part[is_control], result_files.choose_part(part[~is_control], "method", ["method"], "Method")])
+def _choose_strategies(trial: Trial) -> list[Strategy]:
+    offered, binding = strategies.offered(trial.pool.y is not None), controls.selector("ablation_strategies")
+    titles = {name: strategy.title for name, strategy in offered.items()}
+    names = controls.pills("Strategies", titles, binding, label_visibility="collapsed")
+    return [strategy for name, strategy in offered.items() if name in names] or [PAPERS_STRATEGY]
 
 
-def show_scores(fits: pd.DataFrame, is_final: bool = True) -> None:
-    table, metric = summaries.against(fits, PAPERS_STRATEGY.name), summaries.score_column(fits)
-    studies.show_verdict(summaries.ablation_verdict(table), is_final)
+def _show_maps(context: PageContext, settings: Settings, chosen: list[Strategy], table: pd.DataFrame | None) -> None:
+    trials = [Trial(context.trial.source, designs.with_strategy(settings, strategy)) for strategy in chosen]
+    ready = small_maps.fitted(
+        "strategy maps", trials, lambda trial: strategies.failure_of(trial) or trial.stages.prototypes
+    )
+    n_rows = math.ceil(len(chosen) / _MOST_MAPS_IN_A_ROW)
+    places = [column for _ in range(n_rows) for column in st.columns(max(math.ceil(len(chosen) / n_rows), 2))]
+    changes = {} if table is None else {row["variant"]: row for row in table.to_dict("records")}
+    for place, strategy, trial in zip(places, chosen, ready, strict=False):
+        with place:
+            text.heading(strategy.title, _score_of(changes.get(strategy.name)))
+            if failure := strategies.failure_of(trial):
+                text.notice(failure, "error")
+            else:
+                name, height = f"strategy-{strategy.name}", 200 if len(chosen) > 2 else 340
+                pipeline.prototypes(context.showing(trial), height, name, strategy.explanation, is_linked=True)
+    text.caption(
+        f"The prototypes of “{context.focus_name}”, counted by region: positive (P), uncertain (U) and negative (N). "
+        "The maps zoom together. To use a strategy on every page, choose it in the sidebar."
+    )
+
+
+def _score_of(row: Mapping[Any, Any] | None) -> str:
+    if row is None or math.isnan(row["mean"]):
+        return ""
+    return text.percent(row["mean"]) if row["is_reference"] else text.points(Difference(row["change"], row["interval"]))
+
+
+def show_file(fits: pd.DataFrame) -> None:
+    part = result_files.choose_or_summarize(ablation_conditions(fits), "ablation", PAPERS_STRATEGY.name)
+    if part is not None:
+        table = summaries.against(part, PAPERS_STRATEGY.name)
+        studies.show_verdict(ranking_verdict(table, PAPERS_STRATEGY.title), not unfinished_warning(part))
+        _show_scores(table, score_column(part))
+        text.caption(describe_design(part))
+
+
+def _show_scores(table: pd.DataFrame, metric: str) -> None:
+    report = ablation_table(table, metric, PAPERS_STRATEGY.title)
     left, right = st.columns([6, 5], gap="medium")
     with left:
-        text.table(ablation_table(table, metric, PAPERS_STRATEGY.title), "ablation")
+        text.table(report, "ablation")
+        text.caption("“Plain features” is the same classifier without UCL. A feature is the distance to one prototype.")
     with right:
-        reading = "Paired differences with corrected 95% intervals. One that crosses the line is no clear difference."
-        chart(
-            experiments.paired_differences(table, PAPERS_STRATEGY), "differences", reading, 60 + 24 * max(len(table), 5)
-        )
+        differences.show_dots(table, metric, PAPERS_STRATEGY.title, report)
 
 
-def show_disagreements(context: PageContext, plan: Plan, study: StudySoFar) -> None:
+def _show_disagreements(context: PageContext, plan: Plan, study: StudySoFar) -> None:
     def right_and_wrong(variant: str) -> tuple[BoolArray, BoolArray]:
-        results = [done.result for done in study.outcomes if done.result and done.record.variant == variant]
+        results = [done.result for done in study.first_repeat() if done.result and done.record.variant == variant]
         return mistakes.right_and_wrong(context.trial, mistakes.held_out_predictions(context.trial, results)[0])
 
-    text.heading("Where they disagree")
+    text.heading("Where they disagree", "in the first draw" if context.is_drawn else "")
     rivals = {run.variant: run.title for run in plan.runs if run.variant != PAPERS_STRATEGY.name}
     rival = controls.select(f"{PAPERS_STRATEGY.title} against", rivals, controls.selector("ablation_rival"), width=260)
     (ours_right, ours_wrong), (theirs_right, theirs_wrong) = map(right_and_wrong, (PAPERS_STRATEGY.name, rival))
     figure = maps.outcome_map(
-        context.canvas,
+        context.held_out_canvas,
         {f"only {PAPERS_STRATEGY.title} right": ours_right & theirs_wrong},
         {f"only {rivals[rival]} right": theirs_right & ours_wrong},
         "same outcome",
     )
-    reading = "The held-out rows that one strategy gets right and the other wrong. Click one to follow it."
-    chart(figure, "disagreements", reading, 420)
+    reading = "The held-out rows that one strategy gets right and the other wrong. Click one to see it."
+    chart(figure, "disagreements", reading, 420, is_held_out=context.is_drawn)

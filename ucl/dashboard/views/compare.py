@@ -5,43 +5,57 @@ import streamlit as st
 
 from ucl._parameters import PREPROCESSING
 from ucl.dashboard.state.started_with import user_code
-from ucl.dashboard.views import result_files, studies
+from ucl.dashboard.views import differences, result_files, studies
 from ucl.dashboard.widgets import controls, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.paper.published import CITATION
 from ucl.experiments.results import summaries
+from ucl.experiments.results.conditions import comparison_conditions
+from ucl.experiments.results.pairing import score_column, unfinished_warning
+from ucl.experiments.results.wording import describe_design, ranking_verdict
 from ucl.experiments.setup.costs import COSTLY_SECONDS, describe_seconds
-from ucl.experiments.setup.methods import CLASSIFIER, METHODS, PAPERS_METHOD, Method
+from ucl.experiments.setup.methods import CLASSIFIER, METHODS
 from ucl.experiments.studies.designs import Run, comparison
+from ucl.experiments.studies.repeats import seconds_for
 from ucl.experiments.studies.tasks import Plan
 from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.trial import Trial
 from ucl.export.reports import comparison_table
 from ucl.figures.experiments import method_scores
-from ucl.stages.strategies import PAPERS_STRATEGY, STRATEGIES, Strategy
+
+_TUNING = "Chooses each method's main arguments within every fold or draw, by the covering rate, without true labels."
 
 
-def choose_runs(trial: Trial) -> Plan:
+def show_live(trial: Trial) -> None:
     """Every method, but for the costly ones that the visitor has not asked for."""
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        text.paragraph("Which method is best on this data?")
         papers_setup = controls.toggle("The paper's set-up", controls.selector("compare_papers_setup"))
-        if papers_setup:
-            text.caption(
-                "Only UCL's pipelines get unit rows; the others are standardized. "
-                "See how much of the lead that explains."
-            )
-        else:
-            text.caption(
-                f"Every method gets the same preprocessing: {PREPROCESSING.options[trial.preprocessing].lower()}."
-            )
-    methods: list[str | Method | Strategy] = [*METHODS]
-    methods[1:1] = [*user_code().strategies, *user_code().methods]  # next to UCL, the reference
-    runs = comparison(trial.settings.with_changes(classifier=CLASSIFIER.default), methods, papers_setup)
-    return Plan(_without_unwanted(runs, trial), trial.source)
+        is_tuned = controls.toggle("Tune each method", controls.selector("compare_tuned"), help=_TUNING)
+    if papers_setup:
+        text.caption(
+            "Only UCL's pipelines get unit rows; the others are standardized. See how much of the lead that explains."
+        )
+    else:
+        steps = PREPROCESSING.options[trial.preprocessing].lower()
+        text.caption(f"Every method gets the same rows, and the same preprocessing ({steps}).")
+    settings, (first, *others) = trial.settings.with_changes(classifier=CLASSIFIER.default), METHODS
+    runs = [
+        *comparison(settings, [first, *user_code().strategies], papers_setup, tune=is_tuned),
+        *comparison(settings, user_code().methods, papers_setup),  # they have no usual values to try
+        *comparison(settings, others, papers_setup, tune=is_tuned),
+    ]
+    runs = _without_unwanted(list({run.variant: run for run in runs}.values()), trial)
+    if not runs:
+        return
+    study = studies.stream("compare", [Plan(runs, trial.source)], ask=False)
+    reference = _choose_reference({run.variant: run.title for run in runs})
+    if reference in set(study.fits["variant"]):
+        _show_scores(study.fits, reference, study.is_final)
 
 
 def _without_unwanted(runs: list[Run], trial: Trial) -> list[Run]:
-    costs = [(run, studies.seconds_for(Plan([run], trial.source))) for run in runs]
+    costs = [(run, seconds_for(Plan([run], trial.source))) for run in runs]
     costly = {run.variant: f"{run.title} ({describe_seconds(cost)})" for run, cost in costs if cost > COSTLY_SECONDS}
     if not costly:
         return runs
@@ -50,34 +64,40 @@ def _without_unwanted(runs: list[Run], trial: Trial) -> list[Run]:
     return [run for run in runs if run.variant not in costly or run.variant in wanted]
 
 
-def choose_from_file(fits: pd.DataFrame) -> pd.DataFrame:
-    """One condition's fits. A method that was run with two preprocessings counts as two."""
-    # A user's rule is part of its variant, and so makes no condition of its own.
-    fits = fits.assign(
-        partition=fits["partition"].where(fits["partition"].isin(list(STRATEGIES)), PAPERS_STRATEGY.name)
-    )
-    part = result_files.choose_part(fits, "compare", result_files.settings_except("method", "preprocessing"))
-    is_mixed = part.groupby("variant")["preprocessing"].transform("nunique") > 1
-    suffix = (", " + part["preprocessing"]).where(is_mixed, "")
-    return part.assign(variant=part["variant"] + suffix, title=part["title"] + suffix)
+def _choose_reference(titles: dict[str, str]) -> str:
+    return controls.select("Measure changes from", titles, controls.selector("compare_reference"), width=300)
 
 
-def show_scores(fits: pd.DataFrame, is_final: bool = True) -> None:
-    titles = summaries.titles_of(fits, "variant")
-    reference = PAPERS_METHOD.name if PAPERS_METHOD.name in titles else next(iter(titles))
-    table, metric = summaries.against(fits, reference), summaries.score_column(fits)
-    left, right = st.columns([2, 3], gap="medium")
+def show_file(fits: pd.DataFrame) -> None:
+    reference = _choose_reference(summaries.titles_of(fits, "variant"))
+    part = result_files.choose_or_summarize(comparison_conditions(fits), "compare", reference)
+    if part is not None:
+        variants = part["variant"].tolist()
+        _show_scores(part, reference if reference in variants else variants[0], not unfinished_warning(part))
+        text.caption(describe_design(part))
+
+
+def _show_scores(fits: pd.DataFrame, reference: str, is_final: bool) -> None:
+    table, metric = summaries.against(fits, reference), score_column(fits)
+    title = summaries.titles_of(fits, "variant")[reference]
+    report = comparison_table(table, metric, title)
+    if len(table) > 1:
+        studies.show_verdict(ranking_verdict(table, title), is_final)
+    left, right = st.columns(2, gap="medium")
     with left:
-        figure = method_scores(table, METRICS[metric].title)
-        chart(figure, "methods", "Mean ± deviation over the folds.", 90 + 28 * len(table))
+        differences.show_dots(table, metric, title, report)
     with right:
-        text.table(comparison_table(table, metric, titles[reference]), "comparison")
-    studies.show_verdict(summaries.comparison_verdict(table, titles[reference]), is_final)
-    text.caption(
-        "The paper's test takes folds for independent samples. The corrected one (Nadeau and Bengio) "
-        "pairs them, and allows for their shared training rows. Both are at 0.05."
-    )
-    if table["published"].any():
+        reading = "The scores themselves: mean ± standard deviation."
+        chart(
+            method_scores(table, METRICS[metric].title),
+            "methods",
+            reading,
+            70 + 25 * max(len(table) - 1, 4),
+            table=report,
+        )
+    text.table(report, "comparison")
+    text.caption("The paper's t-test takes the scores for independent samples, and does not pair them. It is at 0.05.")
+    if table["published"].notna().any():
         text.caption(f"Published: {CITATION}, with its own preprocessing, tuning and draw of candidates.")
     for caveat in summaries.caveats(fits):
         text.notice(caveat, "warning")

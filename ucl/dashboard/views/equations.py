@@ -15,6 +15,9 @@ from ucl.stages.prototypes import cluster_counts
 from ucl.stages.regions import Region
 from ucl.stages.strategies import as_strategy, cuts_of
 
+# Under other strategies, τl and τh are not values of a row's confidence, or do not decide its region.
+_CUT_BY_CONFIDENCE = ("pun", "pn", "u-joins-p", "u-dropped")
+
 
 def show(context: PageContext, row: int, label: int) -> None:
     text.heading(
@@ -65,7 +68,10 @@ def _region_formula(settings: Settings, region: Region, confidence: float) -> st
     """Where the confidence lies among the cuts that the strategy uses."""
     if region == Region.ALL:
         return r"\text{no partition}"
-    cuts, confidence = cuts_of(as_strategy(settings.partition)), round(confidence, 12)
+    strategy, confidence = as_strategy(settings.partition), round(confidence, 12)
+    if strategy.name not in _CUT_BY_CONFIDENCE:
+        return rf"F_{{ij}} = {confidence:.3f},\quad \text{{{REGION_MARKS[region].title} by this strategy's rule}}"
+    cuts = cuts_of(strategy)
     high, low = rf"\tau_h = {settings.tau_high:g}", rf"\tau_l = {settings.tau_low:g}"
     test = rf"F_{{ij}} = {confidence:.3f}"
     if TAU_HIGH.name in cuts and confidence > settings.tau_high:
@@ -75,7 +81,8 @@ def _region_formula(settings: Settings, region: Region, confidence: float) -> st
     else:
         test = rf"{low} \le {test}" if TAU_LOW.name in cuts else test
         test = rf"{test} \le {high}" if TAU_HIGH.name in cuts else test
-    return rf"{test} \;\Rightarrow\; x_i \in {REGION_MARKS[region].letter}_j"
+    outcome = r"\text{dropped}" if region == Region.DROPPED else rf"x_i \in {REGION_MARKS[region].letter}_j"
+    return rf"{test} \;\Rightarrow\; {outcome}"
 
 
 def _count_formula(trial: Trial, label: int) -> str:

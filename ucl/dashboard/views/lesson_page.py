@@ -9,11 +9,10 @@ from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import adopt, adopt_for_teaching, change, session
 from ucl.dashboard.views import pipeline, scores
 from ucl.dashboard.widgets import controls, progress, text
-from ucl.dashboard.widgets.chart import chart
+from ucl.experiments.results.pairing import split_noun
 from ucl.experiments.setup.methods import LIVE_METHOD, plain_counterpart, title_of
 from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.trial import Trial
-from ucl.figures.experiments import fold_strip
 
 _HEIGHT = 370
 
@@ -145,11 +144,7 @@ def _show_comparison(trial: Trial) -> None:
         (title_of(side.settings), scores.fold_scores(side, progress.cross_validation(side, job_name).results[:]))
         for job_name, side in pair
     ]
-    reading = (
-        "Each dot is one fold, and the bar is their mean. UCL is always rescaled; "
-        "the control sets its rival's features."
-    )
-    chart(fold_strip(results, METRICS[trial.score_name].title), "folds", reading, 260)
+    scores.split_strip(trial, results, 260, "UCL is always rescaled; the control sets its rival's features.")
 
 
 def _show_control(name: str) -> None:
@@ -170,7 +165,7 @@ def _show_watched(trial: Trial, metric: str) -> None:
     text.stat(
         METRICS[metric].title,
         value,
-        f"{title_of(trial.settings)}, mean of {job.total} folds",
+        f"{title_of(trial.settings)}, mean of {job.total} {split_noun(trial.splitting)}",
         name="watched",
         is_provisional=not job.is_complete,
     )

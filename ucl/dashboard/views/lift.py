@@ -65,4 +65,4 @@ def show_metrics(data: Dataset, ratio: float) -> None:
     progress.show(job, "folds")
     if job.results:
         text.table(multilabel_table(job.results[:]), "lift")
-        text.caption("Mean ± deviation over the folds. Binary relevance is the same linear SVM on the plain features.")
+        text.caption("Binary relevance is the same linear SVM on the plain features.")

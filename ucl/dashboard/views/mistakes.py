@@ -12,23 +12,27 @@ from ucl.dashboard.state.session import select_group
 from ucl.dashboard.widgets import text
 from ucl.dashboard.widgets.chart import chart
 from ucl.dashboard.widgets.chart_events import CellClicked
-from ucl.datasets.record import row_name
+from ucl.datasets.record import candidates_of, row_name
+from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.trials.trial import FoldResult, Trial
 from ucl.figures import charts, maps
 
 
 def held_out_predictions(trial: Trial, results: Sequence[FoldResult]) -> tuple[IntArray, FloatArray]:
-    """Each row's held-out prediction (−1 until its fold is done) and its margin."""
-    predicted, margin = np.full(len(trial.data.X), -1), np.zeros(len(trial.data.X))
-    for result in results:
+    """Each row's held-out prediction (−1 until its fold is done) and its margin.
+
+    Draws test the same rows over and over, so only the first counts here.
+    """
+    predicted, margin = np.full(len(trial.pool.X), -1), np.zeros(len(trial.pool.X))
+    for result in results[:1] if trial.splitting is Splitting.DRAWS else results:
         predicted[result.rows], margin[result.rows] = result.predicted, result.margin
     return predicted, margin
 
 
 def acceptable(trial: Trial) -> BoolArray:
     """(n, L): the predictions that would count as right. A row whose true label is unknown has none."""
-    y = trial.data.y
-    return trial.candidates if y is None else y[:, None] == np.arange(trial.candidates.shape[1])
+    y, candidates = trial.pool.y, candidates_of(trial.pool)
+    return candidates if y is None else y[:, None] == np.arange(candidates.shape[1])
 
 
 def right_and_wrong(trial: Trial, predicted: IntArray) -> tuple[BoolArray, BoolArray]:
@@ -47,7 +51,8 @@ def show_confusion(context: PageContext, predicted: IntArray, height: int) -> No
 
     def select(event: CellClicked) -> None:
         title = f"{kind.capitalize()} “{names[event.row]}”, predicted “{names[event.column]}”"
-        select_group(Group(title, np.flatnonzero(accepted[:, event.row] & (predicted == event.column))))
+        chosen = np.flatnonzero(accepted[:, event.row] & (predicted == event.column))
+        select_group(Group(title, chosen, is_held_out=context.is_drawn))
 
     reading = f"Held-out rows by {kind} class and prediction, shaded within each row. Click a cell to see its rows."
     chart(
@@ -61,12 +66,20 @@ def show_confusion(context: PageContext, predicted: IntArray, height: int) -> No
 
 def show_map(context: PageContext, predicted: IntArray, height: int) -> None:
     title = "outside its candidates" if context.data.y is None else "wrong"
-    figure = maps.outcome_map(context.canvas, {}, {title: right_and_wrong(context.trial, predicted)[1]}, "the rest")
-    chart(figure, "mistakes", "Where the held-out mistakes lie. Click one to follow it.", height)
+    figure = maps.outcome_map(
+        context.held_out_canvas, {}, {title: right_and_wrong(context.trial, predicted)[1]}, "the rest"
+    )
+    chart(
+        figure,
+        "mistakes",
+        "Where the held-out mistakes lie. Click one to see it.",
+        height,
+        is_held_out=context.is_drawn,
+    )
 
 
 def confident_mistakes(context: PageContext, predicted: IntArray, margin: FloatArray) -> None:
-    data, wrong = context.data, np.flatnonzero(right_and_wrong(context.trial, predicted)[1])
+    data, wrong = context.trial.pool, np.flatnonzero(right_and_wrong(context.trial, predicted)[1])
     rows, names = wrong[np.argsort(-margin[wrong])[:10]], np.array(data.class_names, dtype=object)
     if not len(rows):
         text.caption("There are none so far.")
@@ -80,5 +93,5 @@ def confident_mistakes(context: PageContext, predicted: IntArray, margin: FloatA
     )
     if data.y is not None:
         table["True label"] = names[data.y[rows]]
-    table["Candidates"] = [", ".join(names[offered]) for offered in context.trial.candidates[rows]]
+    table["Candidates"] = [", ".join(names[offered]) for offered in candidates_of(data)[rows]]
     text.table(table, "confident-mistakes")

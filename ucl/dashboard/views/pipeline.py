@@ -21,6 +21,7 @@ from ucl.figures import charts, maps
 from ucl.figures.canvas import Canvas
 from ucl.figures.style import REGION_MARKS
 from ucl.stages.regions import Region
+from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy
 
 _GRID_SIDE = 70
 
@@ -51,25 +52,31 @@ def partitions(context: PageContext, height: int, is_draggable: bool = False) ->
         stages.confidence[:, context.focus] if is_draggable and context.trial.settings.has_papers_cuts else None
     )
     figure = maps.partition_map(context.canvas, stages.regions[:, context.focus], confidence)
-    chart(figure, "partitions", "Positive (P) above τh, negative (N) below τl, and uncertain (U) in between.", height)
+    strategy = as_strategy(context.trial.settings.partition)
+    reading = "Positive (P) above τh, negative (N) below τl, and uncertain (U) in between."
+    chart(
+        figure,
+        "partitions",
+        reading if strategy is PAPERS_STRATEGY else f"{strategy.title}. {strategy.explanation}",
+        height,
+    )
 
 
 def cuts(context: PageContext, height: int) -> None:
     stages, settings, rows = context.trial.stages, context.trial.settings, context.trial.candidates[:, context.focus]
+    draggable = (settings.tau_low, settings.tau_high) if settings.has_papers_cuts else None
     figure = charts.confidence_histogram(
-        stages.confidence[rows, context.focus], stages.regions[rows, context.focus], settings.tau_low, settings.tau_high
+        stages.confidence[rows, context.focus], stages.regions[rows, context.focus], draggable
     )
-    reading = (
-        f"The confidences of this class's candidates; the other {(~rows).sum():,} rows sit at 0. "
-        "Drag a cut and watch the map."
-    )
+    reading = f"The confidences of this class's candidates; the other {(~rows).sum():,} rows sit at 0. "
+    reading += "Drag a cut and watch the map." if draggable else "Colours are the regions that this strategy gives."
     chart(figure, "cuts", reading, height)
 
 
 def prototypes(
-    context: PageContext, height: int, name: str = "prototypes", trial: Trial | None = None, reading: str | None = None
+    context: PageContext, height: int, name: str = "prototypes", reading: str | None = None, is_linked: bool = False
 ) -> None:
-    trial = trial or context.trial
+    trial = context.trial
     of_class = trial.stages.prototypes.by_class[context.focus]
 
     def light_up(event: PrototypeClicked) -> None:
@@ -77,7 +84,12 @@ def prototypes(
         title = f"The members of one {kind} prototype of “{context.focus_name}”"
         select_group(Group(title, of_class.members[event.position]))
 
-    figure = maps.prototype_map(context.canvas, trial.stages.regions[:, context.focus], of_class, trial.settings.alpha)
+    figure = maps.prototype_map(
+        replace(context.canvas, is_linked=is_linked),
+        trial.stages.regions[:, context.focus],
+        of_class,
+        trial.settings.alpha,
+    )
     usual = "A prototype sits on its most central member; click to see them all. Uncertain ones fade with α."
     chart(figure, name, usual if reading is None else reading, height, on_prototype=light_up)
 
@@ -177,7 +189,8 @@ def disambiguation_stat(context: PageContext) -> None:
 
 def uncertain_stat(context: PageContext) -> None:
     share = metrics.uncertain_share(context.trial.stages.regions, context.trial.candidates)
-    detail = "so τh, τl and α matter little here" if share < 0.03 else "over all classes"
+    is_inert = share < 0.03 and context.trial.settings.has_papers_cuts
+    detail = "so τh, τl and α matter little here" if is_inert else "over all classes"
     text.stat("Candidates in U", text.percent(share), detail, name="uncertain")
 
 

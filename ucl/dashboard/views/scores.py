@@ -1,61 +1,101 @@
-"""Held-out figures: one fold at once, then all folds as they finish."""
+"""Held-out figures, which sharpen as their folds or draws finish."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-import numpy as np
 import pandas as pd
 
 from ucl.dashboard.background.jobs import Job
-from ucl.dashboard.state.records import ShownScore
+from ucl.dashboard.state.records import LastMove
 from ucl.dashboard.state.session import session
-from ucl.dashboard.widgets import text
-from ucl.datasets.record import content_key
-from ucl.experiments.results.significance import Difference
+from ucl.dashboard.widgets import progress, text
+from ucl.dashboard.widgets.chart import chart
+from ucl.experiments.results.pairing import split_noun
+from ucl.experiments.results.significance import Finding, paired
+from ucl.experiments.results.wording import describe_difference
+from ucl.experiments.setup.describing import differences
+from ucl.experiments.setup.preparation import Splitting
+from ucl.experiments.studies.designs import Run, Study
+from ucl.experiments.studies.repeats import repeated_steps, usual_repeats
+from ucl.experiments.studies.tasks import Plan, run_task
 from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.trial import FoldResult, Trial
+from ucl.figures.experiments import fold_strip
+
+_FEWEST_TESTED_ROWS = 200
+_REPEAT_SECONDS = 6
 
 
 def fold_scores(trial: Trial, results: Sequence[FoldResult]) -> list[float]:
     return [result.metrics.value_of(trial.score_name) for result in results]
 
 
-def _change(name: str, trial: Trial, value: float) -> str:
-    """How the figure differs from the last one that was shown, for other settings on the same data."""
-    scope, shown = (content_key(trial.source), trial.score_name, len(trial.data.X)), session().shown_scores.get(name)
-    if shown is None or shown.scope != scope:
-        shown = ShownScore(scope, trial.settings, value, before=np.nan)
-    elif shown.settings != trial.settings:
-        shown = ShownScore(scope, trial.settings, value, before=shown.value)
-    session().shown_scores[name] = shown
-    return "" if np.isnan(value - shown.before) else f"{text.points(value - shown.before)} since the last move"
+def held_out_stat(trial: Trial, job: Job[FoldResult], title: str = "", name: str = "held-out") -> None:
+    """The mean over the splits so far, once they have tested enough rows to mean something."""
+    results = job.results[:] or ([trial.fold(0)] if trial.has_fold(0) else [])
+    scores, splits = pd.Series(fold_scores(trial, results), dtype=float), split_noun(trial.splitting, job.total)
+    n_tested = sum(len(result.rows) for result in results)
+    value = text.percent(scores.mean()) + (f" ± {100 * scores.std():.1f}" if scores.count() > 1 else "")
+    if not job.is_complete:
+        value = value if n_tested >= _FEWEST_TESTED_ROWS else "…"
+        detail = job.error or f"so far: {len(results)} of {job.total} {splits}"
+    elif len(results) == 1:
+        detail = f"on {n_tested:,} unseen rows"
+    else:
+        detail = f"mean ± standard deviation of {job.total} {splits}"
+    label = METRICS[trial.score_name].title
+    text.stat(f"{label}, {title}" if title else label, value, detail, name=name, is_provisional=not job.is_complete)
 
 
-def held_out_stat(trial: Trial, result: FoldResult) -> None:
-    label = f"{METRICS[trial.score_name].title}, one fold"
-    value = result.metrics.value_of(trial.score_name)
+def last_move_stat(trial: Trial, n_splits: int) -> None:
+    before = _before_last_move(trial)
+    if before is None:
+        text.stat("Change from your last move", "–", "move a slider to see its effect on the same rows", name="change")
+        return
+    label = f"Change from {text.first_few(differences(before.settings, trial.settings), 2)}"
+    difference_stat(label, trial, before, n_splits, name="change")
+
+
+def _before_last_move(trial: Trial) -> Trial | None:
+    """Settings that were passed through before their score was in don't count."""
+    move = session().last_move
+    if move is None or move.splits != trial.splits_key:
+        move = LastMove(trial.splits_key, trial.settings)
+    elif move.after != trial.settings:
+        left = Trial(trial.source, move.after)
+        is_skipped = move.before not in (None, trial.settings) and not left.has_fold(len(left.folds) - 1)
+        move = LastMove(trial.splits_key, trial.settings, move.before if is_skipped else move.after)
+    session().last_move = move
+    return None if move.before is None else Trial(trial.source, move.before)
+
+
+def difference_stat(label: str, trial: Trial, other: Trial, n_splits: int, name: str = "difference") -> None:
+    """`trial` minus `other` on their first `n_splits` splits. Where those are all the folds, they are repeated."""
+    plans = [Plan([Run(Study.COMPARE, "", "", side.settings)], side.source) for side in (trial, other)]
+    is_repeated = trial.splitting is Splitting.FOLDS and n_splits == len(trial.folds)
+    steps = repeated_steps(plans, usual_repeats(plans, _REPEAT_SECONDS) if is_repeated else n_splits / len(trial.folds))
+
+    def pairs() -> Iterator[list[float]]:
+        for pair in zip(steps[::2], steps[1::2], strict=True):
+            yield [run_task(step.task).record.measured.metrics.value_of(trial.score_name) for step in pair]
+
+    job = progress.start(name, (trial.key, other.key, trial.splits_key, n_splits), pairs, len(steps) // 2)
+    scores = pd.DataFrame(job.results[:], columns=["ours", "theirs"], dtype=float)
+    difference = paired(scores["ours"], scores["theirs"], trial.splitting, len(trial.folds))
+    is_shown = job.is_complete or difference.finding is not Finding.UNTESTED
+    if job.is_complete:
+        detail = describe_difference(difference)
+    else:
+        detail = f"± 95% interval, so far from {len(scores)} of {job.total} {split_noun(trial.splitting)}"
     text.stat(
-        label,
-        text.percent(value),
-        _change("fold", trial, value) or f"on {len(result.rows):,} unseen rows",
-        name="held-out",
+        label, text.points(difference) if is_shown else "…", detail, name=name, is_provisional=not job.is_complete
     )
 
 
-def cross_validated_stat(trial: Trial, job: Job[FoldResult], title: str = "", name: str = "cross-validated") -> None:
-    is_complete = job.is_complete
-    scores = pd.Series(fold_scores(trial, job.results[:]), dtype=float)
-    label = f"{title or METRICS[trial.score_name].title}, {job.total} {'fold' if job.total == 1 else 'folds'}"
-    value = text.percent(scores.mean()) + (f" ± {100 * scores.std():.1f}" if scores.count() > 1 else "")
-    if is_complete:
-        text.stat(label, value, _change(name, trial, scores.mean()) or "mean ± deviation over the folds", name=name)
-    else:
-        text.stat(
-            label,
-            value if len(scores) else "…",
-            job.error or f"so far: {len(scores)} of {job.total} folds",
-            name=name,
-            is_provisional=True,
-        )
+def split_strip(trial: Trial, rows: Sequence[tuple[str, list[float]]], height: int, sentence: str = "") -> None:
+    """Each title's score on every fold or draw."""
+    noun, metric = split_noun(trial.splitting, 1), METRICS[trial.score_name].title
+    reading = f"Each dot is one {noun}, and the bar is their mean. {sentence}"
+    chart(fold_strip(rows, metric if height > 100 else "", noun), "folds", reading, height)
 
 
 def score_meaning(trial: Trial) -> str:
@@ -63,6 +103,11 @@ def score_meaning(trial: Trial) -> str:
         return (
             "Without true labels, the covering rate counts the held-out "
             "predictions that fall inside their candidate set."
+        )
+    if trial.splitting is Splitting.DRAWS:
+        n_train, n_test = map(len, trial.folds[0])
+        return (
+            f"A draw trains on {n_train:,} random rows, and is tested on the other {n_test:,}. The maps show the first."
         )
     return "Held-out rows are unseen: scaling, graph and prototypes are fitted without them."
 
@@ -76,16 +121,3 @@ def fit_notes(trial: Trial, notes: Sequence[str]) -> None:
         )
     if notes:
         text.caption("Shortcuts in this fit: " + " ".join(dict.fromkeys(notes)))
-
-
-def difference_stat(label: str, difference: Difference | None) -> None:
-    if difference is None:
-        text.stat(label, "…", "when all folds are in", name="difference", is_provisional=True)
-        return
-    verdict = "no clear difference" if difference.outcome == "tie" else "a clear difference"
-    detail = (
-        f"± {100 * difference.half_width:.1f}: {verdict}"
-        if np.isfinite(difference.half_width)
-        else "on one fold, untested"
-    )
-    text.stat(label, text.points(difference.mean), detail, name="difference")

@@ -12,12 +12,13 @@ from ucl.dashboard.state.session import select_group
 from ucl.dashboard.views import equations
 from ucl.dashboard.widgets import text
 from ucl.dashboard.widgets.chart import chart
-from ucl.datasets.catalog import CATALOG
-from ucl.datasets.record import UNKNOWN, row_name
+from ucl.datasets.record import UNKNOWN, candidates_of, row_name
 from ucl.experiments.trials.metrics import top_classes
 from ucl.figures import charts
 from ucl.figures.style import REGION_MARKS
 from ucl.stages.regions import Region
+
+_MOST_LISTED_ROWS = 20
 
 
 def show_selection(context: PageContext) -> None:
@@ -26,9 +27,10 @@ def show_selection(context: PageContext) -> None:
         with st.container(border=True, key="selection"):
             _show_sample(context, context.sample)
     elif context.group is not None:
-        _pointer(f"{len(context.group.rows):,} rows selected")
+        count = len(context.group.rows)
+        _pointer(f"{count:,} {'row' if count == 1 else 'rows'} selected")
         with st.container(border=True, key="selection"):
-            _show_group(context, context.group)
+            (_show_held_out if context.group.is_held_out else _show_group)(context, context.group)
 
 
 def _pointer(words: str) -> None:
@@ -51,9 +53,8 @@ def _show_sample(context: PageContext, row: int) -> None:
     _title(row_name(data, row), detail)
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        entry = CATALOG.get(trial.settings.dataset)
-        if entry and entry.image_shape:
-            chart(charts.picture(data.X[row].reshape(entry.image_shape)), "picture", "What the row looks like.", 110)
+        if data.images is not None:
+            chart(charts.picture(data.images[row].astype(float)), "picture", "What the row looks like.", 110)
         else:
             values = [f"{name} {value:.4g}" for name, value in zip(data.feature_names, data.X[row], strict=False)]
             text.caption(text.first_few(values, 9))
@@ -73,7 +74,9 @@ def _show_sample(context: PageContext, row: int) -> None:
             pd.DataFrame([_class_row(context, row, label, scores[label]) for label in order]),
             marked=int(np.argmax(order == scores.argmax())),
         )
-        text.caption("The highlighted class has the top score from the model fitted on all rows, this one included.")
+        text.caption(
+            "The highlighted class has the top score from the model fitted on the map's rows, this one included."
+        )
     equations.show(context, row, context.focus if trial.candidates[row, context.focus] else int(order[0]))
 
 
@@ -114,3 +117,20 @@ def _show_group(context: PageContext, group: Group) -> None:
         table["True label of"] = (data.y[rows, None] == np.arange(n_classes)).sum(axis=0)
     text.table(table.iloc[[label for label in np.argsort(-means) if offers[label]]], "selected-rows")
     text.caption("Rows: " + text.first_few([row_name(data, row) for row in rows], 30))
+
+
+def _show_held_out(context: PageContext, group: Group) -> None:
+    """Rows that the stages never saw have no confidences or regions."""
+    trial, rows = context.trial, group.rows[:_MOST_LISTED_ROWS]
+    pool, names = trial.pool, np.array(trial.pool.class_names, dtype=object)
+    shown = f"the first {len(rows)} of {len(group.rows):,}; " if len(rows) < len(group.rows) else ""
+    _title(group.title, f"{shown}predicted by the model on the maps")
+    if pool.images is not None:
+        chart(charts.picture(np.hstack(list(pool.images[rows])).astype(float)), "picture", "In the table's order.", 80)
+    table = pd.DataFrame(
+        {"Row": [row_name(pool, row) for row in rows], "Predicted": names[trial.scores(pool.X[rows]).argmax(axis=1)]}
+    )
+    if pool.y is not None:
+        table["True label"] = np.where(pool.y[rows] == UNKNOWN, "", names[pool.y[rows]])
+    table["Candidates"] = [", ".join(names[offered]) for offered in candidates_of(pool)[rows]]
+    text.table(table, "selected-rows")

@@ -1,6 +1,7 @@
 """Running a study in the background while its page shows the fits so far."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -11,45 +12,75 @@ from ucl.dashboard.widgets import progress, text
 from ucl.datasets.record import content_key
 from ucl.experiments.results.records import to_table
 from ucl.experiments.results.summaries import failures
-from ucl.experiments.setup.costs import estimate_seconds
-from ucl.experiments.setup.preparation import prepare
-from ucl.experiments.studies.tasks import Outcome, Plan, plan_tasks, run_task
+from ucl.experiments.results.wording import describe_design
+from ucl.experiments.setup.costs import describe_seconds
+from ucl.experiments.studies.repeats import Step, can_be_repeated, repeated_steps, seconds_for, usual_repeats
+from ucl.experiments.studies.tasks import Outcome, Plan, run_task
+
+_UNASKED_SECONDS = 36
+"""What a study may spend on repeats that nobody asked for."""
 
 
 @dataclass(frozen=True, eq=False)
 class StudySoFar:
-    outcomes: list[Outcome]
+    done: list[tuple[Step, Outcome]]
     fits: pd.DataFrame
+    """With the column `plan`, the position of each fit's plan."""
     is_final: bool
 
-
-def seconds_for(plan: Plan) -> float:
-    data = prepare(plan.source, plan.runs[0].settings) if plan.runs else plan.source
-    return sum(run.settings.n_folds * estimate_seconds(run.settings, data) for run in plan.runs)
+    def first_repeat(self, plan: int = 0) -> list[Outcome]:
+        return [outcome for step, outcome in self.done if step.plan == plan and step.repeat == 0]
 
 
 def stream(name: str, plans: Sequence[Plan], ask: bool = True) -> StudySoFar:
-    """Cross-validate each dataset's runs, and show the progress. With `ask`, a costly study waits for a click."""
+    """Run the plans, and show the progress. With `ask`, a costly study waits for a click."""
     signature = tuple((tuple(runs), content_key(source)) for runs, source in plans)
+    usual = usual_repeats(plans, _UNASKED_SECONDS)
+    asked_for, wanted = session().repeats.get(name, (None, 0))
+    repeats, seconds = wanted if asked_for == signature else usual, sum(map(seconds_for, plans))
     with st.container(key="study-status"):
-        job = session().jobs.find(name, signature)
+        job = session().jobs.find(name, (signature, repeats))
         if job is None:
-            if ask and not progress.is_approved(name, signature, sum(map(seconds_for, plans))):
-                return StudySoFar([], to_table([]), is_final=False)
-            tasks = sorted((task for plan in plans for task in plan_tasks(*plan)), key=lambda task: task.fold)
-            job = session().jobs.ensure(name, signature, lambda: map(run_task, tasks), len(tasks))
-        progress.show(progress.watch(job))
-        outcomes: list[Outcome] = job.results[:]
-        is_final = len(outcomes) == job.total
-        if not is_final:
-            text.caption("Unfinished: the figures below are for the folds done so far, and will change.")
-            # Runs are comparable only on folds that all of them have finished.
-            outcomes = [done for done in outcomes if done.record.fold < outcomes[-1].record.fold] or outcomes
-        fits = to_table(outcome.record for outcome in outcomes)
-        for failure in failures(fits):
+            if ask and not progress.is_approved(name, signature, usual * seconds):
+                return _so_far([], is_final=False)
+            steps = repeated_steps(plans, repeats)
+            results = ((step, run_task(step.task)) for step in steps)
+            job = session().jobs.ensure(name, (signature, repeats), lambda: results, len(steps))
+        n_runs = sum(len(plan.runs) for plan in plans)
+        progress.watch_study(job, n_runs)
+        progress.show(job, label=f"{len(job.results):,} of {job.total:,} fits; the intervals narrow as more come in")
+        is_final, done = job.is_complete, job.results[:]
+        study = _so_far(done if is_final else _whole_rounds(done, n_runs), is_final)
+        if is_final and done:
+            _offer_repeat(name, signature, math.floor(repeats) + 1, seconds if can_be_repeated(plans) else 0, study)
+        for failure in failures(study.fits):
             text.notice(failure, "error")
-    return StudySoFar(outcomes, fits, is_final)
+    return study
+
+
+def _whole_rounds(done: list[tuple[Step, Outcome]], n_runs: int) -> list[tuple[Step, Outcome]]:
+    """Runs are comparable only on the splits that all of them have finished. The first is shown as it comes."""
+    splits = [(step.repeat, step.fold) for step, _ in done]
+    n_newest = splits.count(splits[-1]) if splits else 0
+    return done if n_newest in (n_runs, len(done)) else done[:-n_newest]
+
+
+def _so_far(done: list[tuple[Step, Outcome]], is_final: bool) -> StudySoFar:
+    fits = to_table(outcome.record for _, outcome in done).assign(plan=[step.plan for step, _ in done])
+    return StudySoFar(done, fits, is_final)
+
+
+def _offer_repeat(name: str, signature: Hashable, repeats: int, seconds: float, study: StudySoFar) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.caption(describe_design(study.fits))
+        if seconds:
+            st.button(
+                f"More repeats ({describe_seconds(seconds)})",
+                key=f"repeat-{name}",
+                on_click=session().repeats.__setitem__,
+                args=(name, (signature, repeats)),
+            )
 
 
 def show_verdict(sentence: str, is_final: bool) -> None:
-    text.notice(sentence if is_final else "The verdict follows when all folds are in.", "verdict")
+    text.notice(sentence if is_final else f"Unfinished. {sentence}", "verdict")

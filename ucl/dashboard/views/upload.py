@@ -5,14 +5,14 @@ import io
 import streamlit as st
 
 from ucl.dashboard.state.records import OfferedFile, Upload
-from ucl.dashboard.state.session import change, forget_selection, session
+from ucl.dashboard.state.session import choose_dataset, forget_selection, session
 from ucl.dashboard.widgets import text
 from ucl.datasets.description import describe
 from ucl.datasets.readers.dispatch import read_dataset
 from ucl.datasets.readers.options import Role
 from ucl.datasets.record import DatasetError
-from ucl.experiments.setup.settings import UPLOAD, Settings
-from ucl.export.tables import TEMPLATE
+from ucl.datasets.template import TEMPLATE
+from ucl.experiments.setup.settings import UPLOAD
 
 _ROLE_TITLES = {
     Role.FEATURE: "Feature (number)",
@@ -48,7 +48,7 @@ def _read(offered: OfferedFile) -> None:
     visitor.upload = Upload(data, dict(offered.options))
     visitor.jobs.cancel_stale()
     forget_selection()
-    change(dataset=UPLOAD, subsample=Settings.subsample)
+    choose_dataset(UPLOAD)
 
 
 def uploader(place: str, label: str) -> None:

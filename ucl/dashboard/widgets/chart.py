@@ -3,8 +3,10 @@
 import json
 from collections.abc import Callable
 
+import numpy as np
 import streamlit as st
 
+from ucl._formats.tables import Table, to_csv
 from ucl.dashboard.server import static_root
 from ucl.dashboard.state.records import Group
 from ucl.dashboard.state.session import change, select_group, session
@@ -38,21 +40,28 @@ def chart(
     height: int = 340,
     *,
     selects_rows: bool = True,
+    is_held_out: bool = False,
+    table: Table | None = None,
     on_prototype: Callable[[PrototypeClicked], None] | None = None,
     on_cell: Callable[[CellClicked], None] | None = None,
     on_value: Callable[[ValueClicked], None] | None = None,
 ) -> None:
-    """Draw a figure above the sentence on how to read it. Rows, cuts and classes act the same on every chart."""
+    """Draw a figure above the sentence on how to read it. Rows, cuts and classes act the same on every chart.
+
+    `is_held_out` says that its rows are those of the pool. Its CSV button saves `table`, or else its points.
+    """
     key = f"chart-{name}"
 
     def dispatch() -> None:
         message = st.session_state[key].get("event")
         match event := read_event(message) if message else None:
+            case RowClicked() if is_held_out:
+                select_group(Group("A held-out row", np.array([event.row]), is_held_out))
             case RowClicked() if selects_rows:
                 select_group(None)
                 change(sample=event.row)
             case RowsLassoed() if selects_rows:
-                select_group(Group("The lassoed rows", event.rows) if len(event.rows) else None)
+                select_group(Group("The lassoed rows", event.rows, is_held_out) if len(event.rows) else None)
             case CutMoved():
                 change(**{event.parameter: event.value})
             case ClassClicked():
@@ -74,6 +83,7 @@ def chart(
         "height": height,
         "scale": scale,
         "label": reading or name,
+        "csv": to_csv(table).decode() if table else "",
     }
     component(key=key, data=data, on_event_change=dispatch)
     if reading:

@@ -14,6 +14,7 @@ from ucl._parameters import (
     Setting,
 )
 from ucl.dashboard.state.session import change, session
+from ucl.dashboard.widgets import text
 
 
 class Binding(NamedTuple):
@@ -96,6 +97,14 @@ def segments(label: str, titles: Mapping[Any, str], binding: Binding, **options:
 def several(label: str, titles: Mapping[str, str], binding: Binding, **options: Any) -> list[str]:
     chosen = [value for value in binding.value if value in titles]
     return st.multiselect(label, list(titles), chosen, titles.__getitem__, **_connect(binding, chosen), **options)
+
+
+def pills(label: str, titles: Mapping[str, str], binding: Binding, **options: Any) -> list[str]:
+    """Like `several`, with every option in view."""
+    chosen = [value for value in binding.value if value in titles]
+    options |= {"default": chosen, "format_func": lambda value: text.as_markdown(titles[value])}
+    binding = binding._replace(key=f"{binding.key}-{len(titles)}")
+    return st.pills(label, list(titles), selection_mode="multi", **_connect(binding, chosen), **options)
 
 
 def slider(name: str, place: str, high: float | None = None) -> None:

@@ -1,5 +1,6 @@
 """Starting background work from a page, and showing its progress."""
 
+import time
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, TypeVar
 
@@ -8,11 +9,14 @@ import streamlit as st
 from ucl.dashboard.background.jobs import Job
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import text
+from ucl.experiments.results.pairing import split_noun
 from ucl.experiments.setup.costs import COSTLY_SECONDS, describe_seconds, estimate_seconds
 from ucl.experiments.setup.methods import title_of
 from ucl.experiments.trials.trial import FoldResult, Trial
 
 T = TypeVar("T")
+_LONGEST_WAIT = 5
+"""Seconds for which a study's page may lag behind its results."""
 
 
 def start(name: str, signature: Hashable, steps: Callable[[], Iterator[T]], total: int, **options: Any) -> Job[T]:
@@ -27,6 +31,21 @@ def watch(job: Job[T]) -> Job[T]:
 
     if seen := state():
         session().ticker.watch(state, seen)
+    return job
+
+
+def watch_study(job: Job[T], round_size: int) -> Job[T]:
+    """Redraw at the end of a round of results, ever less often: drawing holds the work up, and each round adds less."""
+    started, n_drawn = time.monotonic(), len(job.results)
+    n_rounds = n_drawn // round_size
+    n_due = round_size * (n_rounds + 1 + n_rounds // 6)
+
+    def is_due() -> bool:
+        has_waited = len(job.results) > n_drawn and time.monotonic() - started > _LONGEST_WAIT
+        return not job.is_running or len(job.results) >= n_due or has_waited
+
+    if job.is_running:
+        session().ticker.watch(is_due, seen=False)
     return job
 
 
@@ -57,9 +76,9 @@ def is_approved(name: str, signature: Hashable, seconds: float, what: str = "Thi
 
 def cross_validation(trial: Trial, name: str = "cross-validation") -> Job[FoldResult]:
     """All folds, or only the first while the rest wait for approval."""
-    signature = (trial.key, trial.settings.n_folds, trial.settings.seed)
-    seconds = len(trial.folds) * estimate_seconds(trial.settings, trial.data)
-    what = f"Cross-validating {title_of(trial.settings)}"
+    signature = (trial.key, trial.splits_key)
+    seconds = len(trial.folds) * estimate_seconds(trial.settings, trial.pool)
+    what = f"Testing {title_of(trial.settings)} on every {split_noun(trial.splitting, 1)}"
     is_wanted = len(trial.folds) == 1 or is_approved(f"all of {name}", signature, seconds, what)
     folds = range(len(trial.folds) if is_wanted else 1)
 

@@ -1,6 +1,8 @@
 """Text and small tables. All of it is escaped here: Streamlit's own text elements would read names as Markdown."""
 
-from collections.abc import Sequence
+import base64
+import re
+from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
 from typing import Literal
@@ -8,7 +10,8 @@ from typing import Literal
 import pandas as pd
 import streamlit as st
 
-from ucl.export.tables import format_cell, to_csv, to_latex
+from ucl._formats.tables import Column, Table, Unit, as_text, cells_of, to_csv, to_latex
+from ucl.experiments.results.significance import Difference
 
 _MOST_ROWS_UNSCROLLED = 20
 
@@ -35,6 +38,16 @@ def bullets(sentences: list[str] | tuple[str, ...]) -> None:
         st.html(f'<ul class="ucl-list">{"".join(f"<li>{escape(item)}</li>" for item in sentences)}</ul>')
 
 
+def picture(svg: str, description: str) -> None:
+    source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
+    st.html(f'<img class="ucl-picture" src="{source}" alt="{escape(description)}">')
+
+
+def as_markdown(words: str) -> str:
+    """For the few widgets whose options Streamlit reads as Markdown."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", words)
+
+
 def first_few(items: Sequence[str], most: int) -> str:
     shown = ", ".join(items[:most])
     return f"{shown}, …" if len(items) > most else shown
@@ -44,10 +57,10 @@ def percent(share: float) -> str:
     return "–" if pd.isna(share) else f"{share:.1%}"
 
 
-def points(difference: float) -> str:
-    """A difference of two shares, with an arrow."""
-    amount = round(100 * difference, 1)
-    return f"{'▲' if amount > 0 else '▼'} {abs(amount):.1f} points" if amount else "no change"
+def points(difference: Difference) -> str:
+    """A difference of two shares, with its interval."""
+    column = Column("", [difference.mean], Unit.POINTS, [difference.half_width])
+    return f"{cells_of(column, percent=True)[0]} points"
 
 
 def stat(label: str, value: str, detail: str = "", *, name: str, is_provisional: bool = False) -> None:
@@ -58,22 +71,21 @@ def stat(label: str, value: str, detail: str = "", *, name: str, is_provisional:
     )
 
 
-def table(frame: pd.DataFrame, download: str = "", marked: int | None = None) -> None:
+def table(content: Table | pd.DataFrame, download: str = "", marked: int | None = None) -> None:
     """A short table. `download` names its CSV and LaTeX files; `marked` is a row to highlight."""
-    head = "".join(f'<th scope="col">{escape(str(column))}</th>' for column in frame.columns)
+    headings, cells = as_text(content, percent=True)
+    head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in headings)
     rows = (
-        ('<tr class="ucl-marked">' if index == marked else "<tr>")
-        + "".join(_cell(format_cell(cell)) for cell in row)
-        + "</tr>"
-        for index, row in enumerate(frame.itertuples(index=False))
+        ('<tr class="ucl-marked">' if index == marked else "<tr>") + "".join(map(_cell, row)) + "</tr>"
+        for index, row in enumerate(cells)
     )
-    classes = "ucl-table ucl-long" if len(frame) > _MOST_ROWS_UNSCROLLED else "ucl-table"
+    classes = "ucl-table ucl-long" if len(cells) > _MOST_ROWS_UNSCROLLED else "ucl-table"
     st.html(
         f'<div class="{classes}" '
         f'tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{"".join(rows)}</tbody></table></div>'
     )
     if download:
-        downloads(frame, download)
+        downloads(content, download)
 
 
 def _cell(content: str) -> str:
@@ -81,12 +93,16 @@ def _cell(content: str) -> str:
     return f"{opening}{escape(content)}</td>"
 
 
-def downloads(frame: pd.DataFrame, name: str) -> None:
+def downloads(content: Table | pd.DataFrame, name: str) -> None:
+    writers: dict[tuple[str, str], Callable[..., bytes]] = {
+        ("CSV", "csv"): to_csv,
+        ("LaTeX", "tex"): partial(to_latex, percent=True),
+    }
     with st.container(horizontal=True, gap="medium"):
-        for label, suffix, write in (("CSV", "csv", to_csv), ("LaTeX", "tex", to_latex)):
+        for (label, suffix), write in writers.items():
             st.download_button(
                 label,
-                partial(write, frame),
+                partial(write, content),
                 f"{name}.{suffix}",
                 key=f"download-{name}-{suffix}",
                 on_click="ignore",
