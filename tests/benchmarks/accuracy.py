@@ -53,8 +53,10 @@ def time_ratio(name):
 
 def nested(name):
     with working_with(StageCache(2**30)):
-        folds = list(suggestion.nested_check(Trial(load_dataset(name), Settings(dataset=name))))
-    return f"{name}\n{suggestion.nested_summary(folds).round(4).to_string(index=False)}"
+        trial = Trial(load_dataset(name), Settings(dataset=name))
+        rows = suggestion.nested_summary(list(suggestion.nested_check(trial)), trial)
+    lines = (f"{title}: {accuracy:.4f}, {gain.mean:+.4f} ± {gain.half_width:.4f}" for title, accuracy, gain in rows)
+    return "\n  ".join([name, *lines])
 
 
 def main(part):

@@ -17,7 +17,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 from tests.browser.driver import Visitor, launch, serve
-from ucl.export.tables import TEMPLATE
+from ucl.datasets.template import TEMPLATE
 
 CLIENTS, PAUSE = 20, 5
 RANGES = {

@@ -12,7 +12,7 @@ from tests.benchmarks.common import synthetic
 from tests.browser.driver import Visitor, launch, serve
 from ucl._parameters import MODEL_PARAMETERS
 
-# Each view's time is that of the first frame after its last change.
+# Each map's time is that of the first frame after its last change; accuracy's is that of its first new figure.
 _WATCH = """() => {
   window.marks = {};
   addEventListener("pointerup", () => (window.marks = { release: performance.now() }), true);
@@ -20,8 +20,8 @@ _WATCH = """() => {
   let shown = "";
   new MutationObserver((changes) => {
     for (const { target, attributeName } of changes) if (attributeName === "data-draws") stamp(target.dataset.chart);
-    const now = document.querySelector('[data-stat="held-out"]')?.outerHTML;
-    if (now && now !== shown) stamp("accuracy");
+    const now = document.querySelector('[data-stat="held-out"] strong')?.textContent;
+    if (now && now !== shown && now !== "…" && !window.marks.accuracy) stamp("accuracy");
     shown = now ?? shown;
   }).observe(document.body, { subtree: true, childList: true, attributes: true });
 }"""
@@ -34,14 +34,14 @@ def first_start(browser):
             visitor.page.goto(address)
             visitor.page.wait_for_function("document.querySelectorAll('.ucl-chart[data-draws]').length === 4")
             drawn = time.perf_counter() - start
-            visitor.page.wait_for_selector('[data-stat="cross-validated"]:not(.ucl-provisional)')
-            print(f"start: all views at {drawn:.1f} s, ten folds at {time.perf_counter() - start:.1f} s")
+            visitor.page.wait_for_selector('[data-stat="held-out"]:not(.ucl-provisional)')
+            print(f"start: all views at {drawn:.1f} s, ten draws at {time.perf_counter() - start:.1f} s")
             visitor.page.close()
 
 
 def moves(browser, address, dataset):
     """Every move is to a setting that the server has not seen, made while the last one's folds may still run."""
-    visitor, rng, times = Visitor(browser, address).open(f"?dataset={dataset}"), np.random.default_rng(0), []
+    visitor, rng, times = Visitor(browser, address).open(f"?v=2&dataset={dataset}"), np.random.default_rng(0), []
     visitor.page.wait_for_function("document.body.textContent.includes('until UMAP') === false", timeout=400_000)
     visitor.settle().page.evaluate(_WATCH)
     spans = {"sigma": (0.6, 1), "beta": (0.6, 1), "tau_high": (0.5, 0.9), "tau_low": (0.08, 0.4), "rho": (0.05, 0.35)}
@@ -81,6 +81,6 @@ if __name__ == "__main__":
     with launch(shutil.which("chromium")) as browser:
         first_start(browser)
         with serve() as (address, _):
-            moves(browser, address, "glass")
+            moves(browser, address, "fashion")
             moves(browser, address, "lost")
             large_map(browser, address)
