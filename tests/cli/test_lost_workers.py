@@ -3,7 +3,9 @@
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
+import dask
 import psutil
 import pytest
 
@@ -36,10 +38,11 @@ def assert_one_message(process, words):
 def cluster():
     from distributed import LocalCluster
 
-    with LocalCluster(
-        host="127.0.0.1", n_workers=0, processes=False, dashboard_address=None, protocol="tcp"
-    ) as cluster:
-        yield cluster
+    cluster = LocalCluster(host="127.0.0.1", n_workers=0, processes=False, dashboard_address=None, protocol="tcp")
+    yield cluster
+    # A cluster that has lost its scheduler would wait half a minute for it.
+    with dask.config.set({"distributed.comm.timeouts.connect": 1}), suppress(OSError):
+        cluster.close(timeout=2)
 
 
 def test_a_killed_local_worker(tmp_path):

@@ -52,7 +52,7 @@ def test_the_screen_the_csv_and_the_latex_agree_and_name_their_spread():
 
 def test_latex_compiles_whatever_the_names(compile_latex):
     names = [r"\input{x}", "[a]", "*", "a_b%#$&~^|", 'say "hi"', "τh ± σ−η", "naïve “é”", "Ωμέγα", "鳥", "🦉"]
-    names += ["".join(map(chr, range(first, first + 16))) for first in range(0, 0x400, 16)]
+    names += ["".join(map(chr, range(first, first + 8))) for first in range(0, 0x400, 8)]
     compile_latex(to_latex(pd.DataFrame({"名 & more": names})).decode(), to_latex(CHANGES, percent=True).decode())
 
 
