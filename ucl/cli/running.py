@@ -35,7 +35,7 @@ def run_plans(plans: Sequence[Plan], output: Path, options: dict[str, Any]) -> p
         click.echo(warning, err=True)
     records = run_batch(tasks, ResultFile(output), options["jobs"] or -1, options["scheduler"])
     try:
-        finished = list(tqdm(records, total=len(tasks), unit="fit"))
+        finished = list(tqdm(records, total=len(tasks), unit="fit", mininterval=1))
     except WorkersLost as error:
         remedy = f"The finished fits are saved in {output}, and a rerun of this command resumes from them."
         raise click.ClickException(f"{error} {remedy}") from error

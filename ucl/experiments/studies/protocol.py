@@ -89,7 +89,9 @@ class Protocol:
                 tasks += plan_tasks([Plan(design(with_usual_r(on_data) if self.r is None else on_data, data), data)])
         if not tasks:
             raise ValueError("There is nothing to run. Give at least one dataset, and values with τl at most τh.")
-        progress = tqdm(measure_all(tasks, self.n_jobs or 1), total=len(tasks), unit="fit", delay=3, leave=False)
+        progress = tqdm(
+            measure_all(tasks, self.n_jobs or 1), total=len(tasks), unit="fit", mininterval=1, delay=3, leave=False
+        )
         measured = dict(progress)
         fits = to_table(task.record(measured[position]) for position, task in enumerate(tasks))
         failures = "\n".join(summaries.failures(fits))

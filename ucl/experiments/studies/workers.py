@@ -20,7 +20,8 @@ from ucl.experiments.setup.local_modules import pickle_with_source
 from ucl.experiments.studies.tasks import Task, evaluate, failure, run_task
 
 CACHE_BYTES = 512 * 2**20
-_WORKER_CACHE = StageCache(CACHE_BYTES)
+# joblib takes a worker that grows by 300 MB for a leaking one, and replaces it with a warning.
+_WORKER_CACHE = StageCache(128 * 2**20)
 _PATIENCE_SECONDS = 15
 """How long a cluster may be without workers, or its scheduler silent."""
 
