@@ -41,7 +41,8 @@ export function forPrint({ plot, data: { dark, scale } }) {
   /** @type {Figure} */
   const figure = withAllPoints(plot);
   const { data, layout } = decode(structuredClone(figure), light, 1 / scale);
-  layout.font.size = FONT_SIZE;
+  // A saved picture can't use the page's font, and its margins are measured with the one named here.
+  Object.assign(layout.font, { size: FONT_SIZE, family: "Helvetica, Arial, sans-serif" });
   layout.shapes = [...(layout.shapes ?? []).filter(isContent), ...(layout.meta?.cuts ?? []).map(cutLine)];
   for (const axis of [layout.xaxis, layout.yaxis]) axis.title = wrapped(axis.title);
   for (const trace of data) {

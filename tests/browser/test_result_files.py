@@ -1,6 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
+from ucl._formats.rank_diagram import rank_diagram
 from ucl.cli import main
 
 COMMANDS = (
@@ -39,6 +40,12 @@ def test_pages_open_a_result_file(visitor, results):
     assert len(visitor.choose("Varied", "prototypes per row").figure("curves")) == 2
     assert len(visitor.choose("Varied", "neighbours").figure("grid")[0]["z"]) == 2
     assert "Change from Ridge penalty = 0.05" in visitor.choose("Varied", "Ridge").text
+
+
+def test_the_rank_diagram_keeps_its_names_inside(visitor):
+    visitor.page.set_content(rank_diagram(["SURE", "PL-KNN", "A VERY LONG NAME " * 3, "鳥" * 30], [1, 2, 3, 4], 2))
+    box = visitor.page.locator("svg").evaluate("(svg) => [svg.getBBox().x, svg.getBBox().width]")
+    assert box == [0, 240]
 
 
 def test_a_cut_file_says_so_and_gives_no_final_verdict(visitor, results):

@@ -6,17 +6,14 @@ from html import escape
 
 _WIDTH, _FONT, _ROW = 240, 8, 11  # in points
 _AXIS_Y = 38
-_LETTER_WIDTH = 0.52 * _FONT
-_LONGEST_NAME = 22
+_WIDEST_NAME = 88
 
 
 def rank_diagram(titles: Sequence[str], ranks: Sequence[float], critical_difference: float) -> str:
     """Each method hangs from its mean rank, and a thick bar joins those that the test can't tell apart."""
     ordered = sorted(zip(ranks, map(_shortened, titles), strict=True))
     count, n_left = len(ordered), math.ceil(len(ordered) / 2)
-    start, end = (
-        8 + _LETTER_WIDTH * max(len(title) for _, title in side) for side in (ordered[:n_left], ordered[n_left:])
-    )
+    start, end = (8 + max(_width_of(title) for _, title in side) for side in (ordered[:n_left], ordered[n_left:]))
     # With few datasets the critical difference is longer than the axis, and must still fit.
     step = min((_WIDTH - start - end) / (count - 1), (_WIDTH - start - 4) / critical_difference)
 
@@ -64,8 +61,15 @@ def _groups(ranks: list[float], critical_difference: float) -> list[tuple[float,
     return groups
 
 
+def _width_of(title: str) -> float:
+    """Roughly, and rather too wide. Capitals are wider than small letters, and those of other scripts may be square."""
+    return _FONT * sum(1 if not letter.isascii() else 0.78 if letter.isupper() else 0.55 for letter in title)
+
+
 def _shortened(title: str) -> str:
-    return title if len(title) <= _LONGEST_NAME else f"{title[: _LONGEST_NAME - 1]}…"
+    while _width_of(title) > _WIDEST_NAME:
+        title = f"{title[:-2]}…"
+    return title
 
 
 def _line(points: list[tuple[float, float]], width: float = 0.6) -> str:
