@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from ucl._formats.rank_diagram import rank_diagram
+from ucl._formats.tables import Column, Unit, cells_of
 from ucl.experiments.results.significance import Finding, critical_difference, holm, paired, two_sample
 from ucl.experiments.setup.preparation import Splitting
 
@@ -26,6 +27,16 @@ def test_draws_get_the_paired_test_and_folds_the_corrected_one():
     assert folds.half_width == pytest.approx(half_width(test) * np.sqrt(1 + 10 / 9))
     assert paired(A, A, Splitting.FOLDS, 10).finding is Finding.UNCLEAR
     assert paired(A[:1], B[:1], Splitting.FOLDS, 10).finding is Finding.UNTESTED
+
+
+def test_a_few_equal_differences_prove_nothing():
+    assert paired(A[:2] + 0.01, A[:2], Splitting.FOLDS, 2).finding is Finding.UNTESTED
+    assert paired(A + 0.01, A, Splitting.FOLDS, 10).finding is Finding.HIGHER
+
+
+def test_a_tiny_interval_is_not_shown_as_zero():
+    column = Column("", [-0.0003, 0.0], Unit.POINTS, [0.0002, 0.0])
+    assert cells_of(column, percent=True) == ["−0.03 ± 0.02", "0.0 ± 0.0"]
 
 
 def test_the_same_folds_again_narrow_nothing():

@@ -102,7 +102,7 @@ def _heading(column: Column, percent: bool) -> str:
 def cells_of(column: Column, percent: bool) -> list[str]:
     is_percent = percent and column.unit in (Unit.SHARE, Unit.POINTS)
     scale = 100 if is_percent else 1
-    digits = 1 if is_percent or column.unit in (Unit.AMOUNT, Unit.AMOUNT_CHANGE) else column.digits
+    usual_digits = 1 if is_percent or column.unit in (Unit.AMOUNT, Unit.AMOUNT_CHANGE) else column.digits
 
     def cell(value: Any, spread: float) -> str:
         if pd.isna(value):
@@ -111,6 +111,7 @@ def cells_of(column: Column, percent: bool) -> list[str]:
             return str(value)
         if column.unit is Unit.P_VALUE and value < 0.001:
             return "< 0.001"
+        digits = usual_digits + int(0 < scale * spread < 0.5 * 10**-usual_digits)  # or it would read ± 0.0
         rounded = round(scale * value, digits)
         is_signed = column.unit in (Unit.POINTS, Unit.AMOUNT_CHANGE)
         sign = "−" if rounded < 0 else "+" if rounded > 0 and is_signed else ""

@@ -14,6 +14,8 @@ from ucl._numerics.arrays import FloatArray
 from ucl.experiments.setup.preparation import Splitting
 
 LEVEL = 0.05
+# On small test sets, a few differences can be equal by chance. From six, even the sign test calls them clear.
+_FEWEST_EQUAL_DIFFERENCES = 6
 
 
 class Finding(StrEnum):
@@ -67,6 +69,8 @@ def two_sample(first: pd.Series, second: pd.Series) -> Difference:
 def _tested(mean: float, variance: float, freedom: int, level: float) -> Difference:
     # Rounding makes settings that give the same predictions differ by exactly nothing.
     mean, error = round(float(mean), 12), round(math.sqrt(variance), 12)
+    if mean and not error and freedom + 1 < _FEWEST_EQUAL_DIFFERENCES:
+        return Difference(mean)
     p_value = 2 * float(stdtr(freedom, -abs(mean) / error)) if error else float(mean == 0)
     return Difference(mean, float(stdtrit(freedom, 1 - level / 2)) * error, p_value)
 

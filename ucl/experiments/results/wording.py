@@ -17,7 +17,8 @@ def enumerated(names: Sequence[str]) -> str:
 
 
 def size_of(difference: float, is_count: bool = False) -> str:
-    return f"{abs(difference):,.1f}" if is_count else f"{100 * abs(difference):.1f} points"
+    size = abs(difference) if is_count else 100 * abs(difference)
+    return f"{size:,.{2 if 0 < size < 0.05 else 1}f}{'' if is_count else ' points'}"
 
 
 def could_have_seen(intervals: pd.Series, is_count: bool = False) -> str:
