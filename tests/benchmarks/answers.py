@@ -18,7 +18,7 @@ READ_CHANGES = """() => {
 
 def watch(visitor, page):
     """The seconds from which the chart stayed precise enough, those until it was final, and its final changes."""
-    start, precise_since, changes = time.monotonic(), None, []
+    start, precise_since = time.monotonic(), None
     visitor.page.goto(f"{visitor.address}/{page}")
     while not visitor.page.get_by_text("More repeats").count():
         changes = visitor.page.evaluate(READ_CHANGES)
@@ -26,7 +26,8 @@ def watch(visitor, page):
         is_precise = n_clear >= FEWEST_CLEAR and max(interval for _, interval in changes) <= WIDEST_POINTS
         precise_since = (precise_since or time.monotonic() - start) if is_precise else None
         visitor.page.wait_for_timeout(300)
-    return precise_since, time.monotonic() - start, changes
+    final = time.monotonic() - start
+    return precise_since, final, visitor.settle().page.evaluate(READ_CHANGES)
 
 
 def main():
