@@ -4,8 +4,9 @@ import numpy as np
 
 from ucl._parameters import PREPROCESSING
 from ucl.datasets.catalog import CATALOG, load_dataset
-from ucl.embedding.layouts import SHIPPED, layout_key
-from ucl.embedding.umap_worker import umap_layout
+from ucl.embedding.layout_store import SHIPPED
+from ucl.embedding.layouts import layout_key
+from ucl.embedding.umap_layout import umap_layout
 from ucl.experiments.setup.preparation import preprocess, preprocessing_steps
 
 

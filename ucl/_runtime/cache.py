@@ -66,6 +66,30 @@ class StageCache:
                     self.n_bytes -= self._entries.popitem(last=False)[1][1]
         return value
 
+    def forget(self, is_unwanted: Callable[[Key], bool]) -> None:
+        with self._lock:
+            for key in list(filter(is_unwanted, self._entries)):
+                self.n_bytes -= self._entries.pop(key)[1]
+
+
+class PrivateCache:
+    """One owner's corner of a shared cache. It counts against the same limit, and can be emptied by itself."""
+
+    def __init__(self, shared: StageCache) -> None:
+        self._shared, self._owner = shared, object()
+
+    def __contains__(self, key: Key) -> bool:
+        return (*key, self._owner) in self._shared
+
+    def get(self, key: Key, compute: Callable[[], T]) -> T:
+        return self._shared.get((*key, self._owner), compute)
+
+    def clear(self) -> None:
+        self._shared.forget(lambda key: key[-1] is self._owner)
+
+
+Cache = StageCache | PrivateCache
+
 
 def _freeze(value: object, seen: set[int]) -> int:
     """Make the arrays inside `value` read-only, since visitors share them, and count its bytes."""

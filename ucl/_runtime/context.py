@@ -1,16 +1,16 @@
 """What surrounds a fit without changing its result: a cache to go through and an observer that may cancel it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
-from ucl._runtime.cache import Key, StageCache
+from ucl._runtime.cache import Cache, Key
 
 T = TypeVar("T")
 Observer = Callable[[str, float], None]
 
-_cache: ContextVar[StageCache | None] = ContextVar("cache", default=None)
+_cache: ContextVar[Cache | None] = ContextVar("cache", default=None)
 _observer: ContextVar[Observer | None] = ContextVar("observer", default=None)
 
 
@@ -19,7 +19,7 @@ class Cancelled(BaseException):
 
 
 @contextmanager
-def working_with(cache: StageCache | None = None, observer: Observer | None = None) -> Iterator[None]:
+def working_with(cache: Cache | None = None, observer: Observer | None = None) -> Iterator[None]:
     cache_token, observer_token = _cache.set(cache), _observer.set(observer)
     try:
         yield
@@ -28,10 +28,12 @@ def working_with(cache: StageCache | None = None, observer: Observer | None = No
         _observer.reset(observer_token)
 
 
-@contextmanager
-def without_cache(condition: bool = True) -> Iterator[None]:
-    with working_with(None if condition else _cache.get(), _observer.get()):
-        yield
+def with_cache(cache: Cache | None) -> AbstractContextManager[None]:
+    return working_with(cache, _observer.get())
+
+
+def without_cache(condition: bool = True) -> AbstractContextManager[None]:
+    return with_cache(None if condition else _cache.get())
 
 
 def cached(key: Key, compute: Callable[[], T]) -> T:

@@ -11,6 +11,7 @@ from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Step = Callable[..., Any]
 
 
 class StepResults:
@@ -22,6 +23,10 @@ class StepResults:
 
     def of(self, step: Callable[..., T]) -> T:
         return self._results[step]
+
+    def keep(self, *steps: Step) -> "StepResults":
+        self._results = {step: self._results[step] for step in steps}
+        return self
 
     def record(self, step: Callable[..., T], result: T) -> None:
         self._results[step] = result
