@@ -155,7 +155,7 @@ def test_the_papers_setup_gives_unit_rows_to_ucl_alone():
 
 def test_a_failed_fit_does_not_lose_the_others(zoo):
     fits = to_table(
-        run_task(task).record
+        run_task(task)
         for task in plan_tasks([Plan(designs.ablation(Settings(n_folds=2), STRATEGIES.values()), replace(zoo, y=None))])
     )
     failed = fits["error"] != ""

@@ -29,7 +29,7 @@ def figures(glass):
     stages, candidates, y = trial.stages, trial.candidates, glass.y
     canvas = Canvas(trial.X[:, :2], "key", "caption", describe_rows(trial.data), y == 0, 3, {4: 0.7, 5: 0.3})
     sweep, ablation = (
-        to_table(run_task(task).record for task in plan_tasks([Plan(runs, glass)]))
+        to_table(run_task(task) for task in plan_tasks([Plan(runs, glass)]))
         for runs in (
             designs.sweep(trial.settings, {"sigma": [0.5, 1], "rho": [0.2]}),
             designs.ablation(trial.settings, [STRATEGIES["pun"], STRATEGIES["pn"]]),

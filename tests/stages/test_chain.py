@@ -31,7 +31,7 @@ def test_the_dashboard_runs_the_fit_no_further_than_it_needs_and_shares_its_cach
     X, candidates, _ = blobs
     cache, stages_seen = StageCache(2**26), set()
     with working_with(cache, lambda stage, _: stages_seen.add(stage)):
-        stages = StageResults(UCL(), X, candidates)
+        stages = StageResults.of(UCL(), X, candidates)
         regions = stages.regions
         assert stages_seen == {"neighbours", "propagation"}
         centres = stages.features.centres
@@ -49,4 +49,4 @@ def test_steps_called_by_a_rule_are_not_mistaken_for_the_fits(blobs):
         regions[:10] = Region.UNCERTAIN
         return regions
 
-    assert (StageResults(UCL(partition=doubting), *blobs[:2]).regions[:10] == Region.UNCERTAIN).all()
+    assert (StageResults.of(UCL(partition=doubting), *blobs[:2]).regions[:10] == Region.UNCERTAIN).all()

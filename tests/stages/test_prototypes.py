@@ -57,7 +57,7 @@ def test_kmeans_is_about_as_tight_as_scikit_learns(exact, slack):
 
 def test_prototypes_are_their_members_means_and_features_their_distances(blobs):
     X, candidates, _ = blobs
-    stages = StageResults(UCL(beta=0.5, tau_high=0.7, alpha=0.25), X, candidates)
+    stages = StageResults.of(UCL(beta=0.5, tau_high=0.7, alpha=0.25), X, candidates)
     prototypes = stages.prototypes.by_class[0]
     assert U in prototypes.regions
     assert sorted(np.concatenate(prototypes.members)) == list(range(len(X)))
@@ -69,6 +69,6 @@ def test_prototypes_are_their_members_means_and_features_their_distances(blobs):
 def test_counts_and_fallback_on_lost(lost, shared):
     reference, train = np.load(shared / "reference/lost-fold0.npz"), lost.folds != 0
     X, candidates = normalize(scale(lost.X))[train], lost.candidates[train]
-    counts = list(map(len, StageResults(UCL(), X, candidates).prototypes.by_class))
+    counts = list(map(len, StageResults.of(UCL(), X, candidates).prototypes.by_class))
     assert counts == np.unique(reference["prototype_class"], return_counts=True)[1].tolist()
-    assert any("no affinity" in note for note in StageResults(UCL(sigma=0.02), X, candidates).notes)
+    assert any("no affinity" in note for note in StageResults.of(UCL(sigma=0.02), X, candidates).notes)

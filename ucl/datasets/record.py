@@ -141,6 +141,11 @@ def take_rows(data: Dataset, rows: IntArray) -> Dataset:
     return replace(data, **taken, row_names=tuple(row_name(data, row) for row in rows), train_size=None)
 
 
+def bare(data: Dataset) -> Dataset:
+    """Without what only a page shows."""
+    return replace(data, images=None, row_names=(), feature_names=(), roles={}, notes=())
+
+
 def row_name(data: Dataset, row: int) -> str:
     return data.row_names[row] if data.row_names else f"row {row + 1}"
 

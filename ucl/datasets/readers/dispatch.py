@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -81,6 +81,12 @@ def read_dataset(
         if isinstance(content, Table):
             return _checked(dataset_from_table(content, name, options))
         return _checked(dataset_from_variables(content, name, options))
+
+
+def read_named_bytes(content: bytes, name: str, options: Mapping[str, Any]) -> Dataset:
+    file = io.BytesIO(content)
+    file.name = name
+    return read_dataset(file, **options)
 
 
 def read_new_rows(source: Source, like: Dataset) -> Dataset:

@@ -9,17 +9,30 @@ from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.tuning import INNER_FOLDS
 
 COSTLY_SECONDS = 60
+_HOLDING_SQUARES = ("aggd", "pl-le")
 
 
 def estimate_seconds(settings: Settings, data: Dataset) -> float:
     """One fit, to within a factor of about three."""
-    n_train = (settings.train_size or data.train_size) if data.train_size else len(data.X)
+    n_train = _training_rows(settings, data)
     n_rows = n_train + (len(data.X) - n_train) / 3  # a row costs less to test than to train on
     thousands, n_features, n_classes = n_rows / 1000, data.X.shape[1], len(data.class_names)
     method = method_of(settings)
     exact_solves = thousands**3 * 0.15 * n_classes if settings.solver == "exact" and method.partitions else 0
     n_fits = 1 + INNER_FOLDS * math.prod(len(values) for _, values in settings.tuning) if settings.tuning else 1
     return n_fits * (method.seconds(thousands, n_features, n_classes) + exact_solves)
+
+
+def estimate_bytes(settings: Settings, data: Dataset) -> int:
+    """One fit's peak, roughly: copies of the rows, arrays of rows by classes or by landmarks, and any of n×n."""
+    n_train, (n_rows, n_features) = _training_rows(settings, data), data.X.shape
+    has_squares = settings.solver == "exact" or settings.method in _HOLDING_SQUARES
+    per_row = 32 * n_features + 64 * len(data.class_names) + 8000
+    return n_rows * per_row + (64 * n_train**2 if has_squares else 0)
+
+
+def _training_rows(settings: Settings, data: Dataset) -> int:
+    return (settings.train_size or data.train_size) if data.train_size else len(data.X)
 
 
 def describe_seconds(seconds: float) -> str:

@@ -64,7 +64,7 @@ def _by_value(modules: list[ModuleType]) -> Iterator[None]:
 
 def describe_error(error: BaseException) -> str:
     """Its type and message, and the last line of the user's code that it passed through."""
-    frames = traceback.extract_tb(error.__traceback__)
+    frames = getattr(error, "frames", None) or traceback.extract_tb(error.__traceback__)  # a worker's, or ours
     local = [frame for frame in frames if frame.filename.endswith(".py") and is_local(Path(frame.filename))]
     place = f" ({Path(local[-1].filename).name}, line {local[-1].lineno})" if local else ""
     return f"{type(error).__name__}: {error}{place}"

@@ -13,7 +13,7 @@ from ucl.experiments.setup.local_modules import describe_error
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.studies.designs import Run
 from ucl.experiments.trials.metrics import Metrics
-from ucl.experiments.trials.trial import FoldResult, Trial
+from ucl.experiments.trials.trial import Trial
 
 
 class Plan(NamedTuple):
@@ -59,13 +59,6 @@ class Task:
         )
 
 
-@dataclass(frozen=True)
-class Outcome:
-    record: FitRecord
-    result: FoldResult | None
-    """None if the fit failed."""
-
-
 def plan_tasks(plans: Iterable[Plan]) -> list[Task]:
     """Fold by fold, so that a whole curve appears early and then sharpens, and neighbours share their stages."""
     tasks = []
@@ -77,17 +70,16 @@ def plan_tasks(plans: Iterable[Plan]) -> list[Task]:
     return sorted(tasks, key=lambda task: task.fold)
 
 
-def evaluate(run: Run, source: Dataset, fold: int) -> tuple[Measurement, FoldResult | None]:
+def evaluate(run: Run, source: Dataset, fold: int) -> Measurement:
     try:
         result = Trial(source, run.settings).fold(fold, run.timed)
     except Exception as error:  # one failed fit must not lose the others
-        return failure(error), None
-    return Measurement(result.metrics, "", this_release()), result
+        return failure(error)
+    return Measurement(result.metrics, "", this_release())
 
 
-def run_task(task: Task) -> Outcome:
-    measured, result = evaluate(task.run, task.source, task.fold)
-    return Outcome(task.record(measured), result)
+def run_task(task: Task) -> FitRecord:
+    return task.record(evaluate(task.run, task.source, task.fold))
 
 
 def failure(error: Exception) -> Measurement:

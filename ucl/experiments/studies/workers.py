@@ -17,7 +17,7 @@ from ucl._runtime.context import working_with
 from ucl.datasets.record import Dataset, content_key
 from ucl.experiments.results.records import Measurement
 from ucl.experiments.setup.local_modules import pickle_with_source
-from ucl.experiments.studies.tasks import Task, evaluate, failure, run_task
+from ucl.experiments.studies.tasks import Task, evaluate, failure
 
 CACHE_BYTES = 512 * 2**20
 # joblib takes a worker that grows by 300 MB for a leaking one, and replaces it with a warning.
@@ -43,8 +43,8 @@ def _in_this_process(tasks: Sequence[Task]) -> Iterator[tuple[int, Measurement]]
     cache = StageCache(CACHE_BYTES)
     for position, task in enumerate(tasks):
         with working_with(cache):
-            outcome = run_task(task)
-        yield position, outcome.record.measured
+            measured = evaluate(task.run, task.source, task.fold)
+        yield position, measured
 
 
 def _on_local_cores(tasks: Sequence[Task], n_jobs: int) -> Iterator[tuple[int, Measurement]]:
@@ -145,4 +145,4 @@ def _measure(position: int, pickled_run: bytes, source: list[Dataset], fold: int
     except Exception as error:  # such as a library that the user's code imports and this worker lacks
         return position, failure(error)
     with working_with(_WORKER_CACHE):
-        return position, evaluate(run, source[0], fold)[0]
+        return position, evaluate(run, source[0], fold)

@@ -1,7 +1,7 @@
 """Cross-validating LIFT beside binary relevance, by the five multi-label metrics."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from sklearn import metrics
@@ -11,10 +11,14 @@ from sklearn.preprocessing import MinMaxScaler
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.cache import digest
 from ucl._runtime.context import cached
+from ucl._runtime.offloading import Work, offload
 from ucl.datasets.record import Dataset, content_key
 from ucl.experiments.setup.preparation import make_folds, preprocess
 from ucl.experiments.trials.model_keys import describe_model
-from ucl.models.lift import LIFT, BinaryRelevance
+from ucl.models.lift import LIFT, BinaryRelevance, label_prototypes
+from ucl.stages.prototypes import ClassPrototypes
+
+T = TypeVar("T")
 
 
 class MultiLabelMetrics(NamedTuple):
@@ -71,14 +75,31 @@ def cross_validate_lift(data: Dataset, ratio: float, n_folds: int, seed: int) ->
 
 
 def _evaluate(model: BinaryRelevance, data: Dataset, train: IntArray, test: IntArray) -> MultiLabelMetrics:
-    def compute() -> MultiLabelMetrics:
-        assert data.label_sets is not None
-        X_train, X_test = scale_to_unit_range(data.X[train], data.X[test])
-        return multilabel_metrics(
-            data.label_sets[test], model.fit(X_train, data.label_sets[train]).predict_proba(X_test)
-        )
+    key = ("multi-label fold", content_key(data), digest(test), describe_model(model))
+    return cached(key, lambda: _offloaded(_fit_and_measure, data, estimate_seconds(data) / 2, model, train, test))
 
-    return cached(("multi-label fold", content_key(data), digest(test), describe_model(model)), compute)
+
+def _fit_and_measure(data: Dataset, model: BinaryRelevance, train: IntArray, test: IntArray) -> MultiLabelMetrics:
+    assert data.label_sets is not None
+    X_train, X_test = scale_to_unit_range(data.X[train], data.X[test])
+    return multilabel_metrics(data.label_sets[test], model.fit(X_train, data.label_sets[train]).predict_proba(X_test))
+
+
+def prototypes_of_label(data: Dataset, label: int, ratio: float, seed: int) -> ClassPrototypes:
+    seconds = estimate_seconds(data) / len(data.class_names) / 10
+    key = ("label's prototypes", content_key(data), label, ratio, seed)
+    return cached(key, lambda: _offloaded(_cluster_label, data, seconds, label, ratio, seed))
+
+
+def _cluster_label(data: Dataset, label: int, ratio: float, seed: int) -> ClassPrototypes:
+    assert data.label_sets is not None
+    return label_prototypes(scale_to_unit_range(data.X)[0], data.label_sets[:, label], ratio, seed)
+
+
+def _offloaded(function: Callable[..., T], data: Dataset, seconds: float, *arguments: Any) -> T:
+    return offload(
+        Work(function, data, arguments, seconds, 4 * data.X.nbytes + 8 * len(data.X) ** 2, content_key(data))
+    )
 
 
 def estimate_seconds(data: Dataset) -> float:

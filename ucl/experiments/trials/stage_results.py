@@ -1,10 +1,13 @@
 """What each of UCL's stages makes of a training set. The maps are drawn from this."""
 
+from collections.abc import Callable
+from functools import partial
+
 from sklearn.base import clone
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.lazy import lazy
-from ucl._runtime.steps import StepResults, run_until
+from ucl._runtime.steps import Step, StepResults, run_until
 from ucl.models.rescaling import find_rescaling
 from ucl.models.ucl import UCL
 from ucl.stages.features import LabelSpecificFeatures, label_specific_features
@@ -15,24 +18,33 @@ from ucl.stages.regions import region_sizes
 from ucl.stages.strategies import partition
 
 
+def run_stages(model: UCL, X: FloatArray, candidates: BoolArray, last: Step) -> StepResults:
+    """Run the model's own `fit`, only as far as is asked for, so that the cheap views need not wait for clustering."""
+    return run_until(last, lambda: clone(model).fit(X, candidates))
+
+
 class StageResults:
-    """Runs the model's own `fit`, only as far as is asked for, so that the cheap views need not wait for clustering."""
+    """`run` gives the results of the steps up to the one that it is asked for."""
 
-    def __init__(self, model: UCL, X: FloatArray, candidates: BoolArray) -> None:
-        self._model, self.candidates = model, candidates
-        self.X = find_rescaling(X, model._usable_range).apply(X)
+    def __init__(self, run: Callable[[Step], StepResults], X: FloatArray, candidates: BoolArray) -> None:
+        self._run, self._X, self.candidates = run, X, candidates
+
+    @classmethod
+    def of(cls, model: UCL, X: FloatArray, candidates: BoolArray) -> "StageResults":
+        return cls(partial(run_stages, model, X, candidates), X, candidates)
+
+    @lazy
+    def X(self) -> FloatArray:
         """The rows in the units that the stages work in, which differ from X's only where those are extreme."""
-
-    def _fit(self) -> None:
-        clone(self._model).fit(self.X, self.candidates)
+        return find_rescaling(self._X, UCL._usable_range).apply(self._X)
 
     @lazy
     def _up_to_regions(self) -> StepResults:
-        return run_until(partition, self._fit)
+        return self._run(partition)
 
     @lazy
     def _up_to_features(self) -> StepResults:
-        return run_until(label_specific_features, self._fit)
+        return self._run(label_specific_features)
 
     @property
     def graph(self) -> Graph:

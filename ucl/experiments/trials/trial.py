@@ -1,10 +1,10 @@
 """One dataset under one set of settings: the stages that the maps show, and the held-out scores."""
 
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.base import clone
@@ -13,7 +13,10 @@ from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.cache import Key, digest
 from ucl._runtime.context import cached, is_cached, without_cache
 from ucl._runtime.lazy import lazy
-from ucl.datasets.record import Dataset, candidates_of, content_key, take_rows
+from ucl._runtime.offloading import Work, offload
+from ucl._runtime.steps import Step, StepResults
+from ucl.datasets.record import Dataset, bare, candidates_of, content_key, take_rows
+from ucl.experiments.setup.costs import estimate_bytes, estimate_seconds
 from ucl.experiments.setup.methods import build_model, method_of
 from ucl.experiments.setup.preparation import (
     Splitting,
@@ -29,13 +32,19 @@ from ucl.experiments.setup.user_code import UserMethod
 from ucl.experiments.trials import metrics
 from ucl.experiments.trials.metrics import Metrics
 from ucl.experiments.trials.model_keys import describe_model
-from ucl.experiments.trials.stage_results import StageResults
+from ucl.experiments.trials.stage_results import StageResults, run_stages
 from ucl.experiments.trials.tuning import best_arguments
 from ucl.models.estimator import Estimator
 from ucl.models.foreign import final_step, fit_and_predict, set_arguments
 from ucl.models.ucl import UCL
+from ucl.stages.features import label_specific_features
+from ucl.stages.prototypes import find_prototypes
 from ucl.stages.regions import is_unpartitioned
-from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle, with_true_labels
+from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle, partition, with_true_labels
+
+T = TypeVar("T")
+# Of a fit this quick, the steps up to the regions take less time than handing them to another process.
+_QUICK_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -103,16 +112,17 @@ class Trial:
     @lazy
     def stages(self) -> StageResults:
         """UCL's stages on `data`."""
-        return StageResults(self._new_model(self.X, self.candidates, self.data.y), self.X, self.candidates)
+        return StageResults(self._steps_until, self.X, self.candidates)
 
     @lazy
     def model(self) -> Any:
         """Fitted on `data`."""
+        return cached(("model", *self.key), lambda: self._offloaded(Trial._fit))
 
-        def fit() -> Any:
-            return self._new_model(self.X, self.candidates, self.data.y).fit(self.X, self.candidates)
-
-        return cached(("model", *self.key), fit)
+    @lazy
+    def seconds(self) -> float:
+        """What one fit is likely to take."""
+        return estimate_seconds(self.settings, self.pool)
 
     @lazy
     def model_key(self) -> Hashable:
@@ -141,10 +151,9 @@ class Trial:
             first_test,
         )
 
-    def computed(self) -> "Trial":
-        """Compute the model and the stages now, so that a page given this trial need not wait."""
-        _ = self.model, self.stages.features, self.stages.graph
-        return self
+    @property
+    def has_stages(self) -> bool:
+        return is_cached(self._steps_key(label_specific_features))
 
     def scores(self, rows: FloatArray) -> FloatArray:
         """`model`'s class scores for raw feature rows."""
@@ -158,7 +167,31 @@ class Trial:
 
     def fold(self, fold: int, timed: bool = False) -> FoldResult:
         """Train without the fold's test rows, and predict them. A `timed` fit shares no stage with other fits."""
-        return cached(self.fold_key(fold, timed), lambda: self._evaluate(fold, timed))
+        return cached(self.fold_key(fold, timed), lambda: self._offloaded(Trial._evaluate, fold, timed))
+
+    def _offloaded(self, method: Callable[..., T], *arguments: Any) -> T:
+        """The method's result, from a worker process if there is one."""
+        settings, rows = self.settings, cached(("bare", content_key(self.pool)), lambda: bare(self.pool))
+        n_bytes, has_user_code = estimate_bytes(settings, rows), settings != settings.by_name()
+        call = (settings, method, *arguments)
+        return offload(Work(_on_trial, rows, call, self.seconds, n_bytes, content_key(rows), has_user_code))
+
+    def _steps_key(self, last: Step) -> Key:
+        return ("steps", *self.key, last.__name__)
+
+    def _steps_until(self, last: Step) -> StepResults:
+        if last is partition and self.seconds < _QUICK_SECONDS and not self.settings.equal_prototypes:
+            return self._run_stages(last)
+        return cached(self._steps_key(last), lambda: self._offloaded(Trial._run_stages, last))
+
+    def _run_stages(self, last: Step) -> StepResults:
+        results = run_stages(self._new_model(self.X, self.candidates, self.data.y), self.X, self.candidates, last)
+        return results if last is partition else results.keep(find_prototypes, last)
+
+    def _fit(self) -> Any:
+        model = self._new_model(self.X, self.candidates, self.data.y).fit(self.X, self.candidates)
+        # A user's rule has done its work, and may not be one that can be sent back.
+        return model.set_params(partition=PAPERS_STRATEGY.name) if isinstance(model, UCL) else model
 
     def _preprocess(self, train: FloatArray, *others: FloatArray) -> list[FloatArray]:
         return preprocess(preprocessing_steps(self.preprocessing, self.pool), train, *others)
@@ -172,7 +205,7 @@ class Trial:
         if not method_of(settings).partitions:
             return model
         if settings.equal_prototypes and not settings.has_papers_cuts:
-            papers = StageResults(clone(model).set_params(partition=PAPERS_STRATEGY.name), X, candidates)
+            papers = StageResults.of(clone(model).set_params(partition=PAPERS_STRATEGY.name), X, candidates)
             model.set_params(n_prototypes=list(map(len, papers.prototypes.by_class)))
         if is_oracle(strategy := as_strategy(settings.partition)):
             model.set_params(partition=with_true_labels(strategy, true_labels))
@@ -221,6 +254,10 @@ class Trial:
             prototypes=counts[0] if is_unpartitioned(model.regions_) else sum(counts),
             features=float(np.mean(counts)),
         )
+
+
+def _on_trial(pool: Dataset, settings: Settings, method: Callable[..., T], *arguments: Any) -> T:
+    return method(Trial(pool, settings), *arguments)
 
 
 def _class_scores(model: Any, X: FloatArray) -> FloatArray:
