@@ -1,42 +1,18 @@
-"""Background work, one step at a time. Steps take turns, give way to pages being drawn, and stop when stale."""
+"""Background work, one step at a time. A job's thread only waits: its fits run in the pool."""
 
 import logging
 import threading
 import time
-import weakref
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
-from ucl._runtime.cache import StageCache
-from ucl._runtime.context import Cancelled, checkpoint, working_with
+from ucl._runtime.context import Cancelled, checkpoint
+from ucl.dashboard.background.turns import Urgency
+from ucl.dashboard.background.workplace import Workplace
 
 T = TypeVar("T")
-
-CACHE = StageCache(768 * 2**20)
-"""Shared by all visitors. A key is a digest of the content, so only someone who has the data can find its results."""
-
-# Seconds. A step gives up its turn after this long, so that a long fit can't starve other jobs. It also waits no longer
-# than this for pages to be drawn, so that a busy class can't starve it.
-_PATIENCE = 1.0
-# Seconds that a new job waits. The browser is usually on the same machine, and needs the cores to paint the move first.
-_HEAD_START = 0.25
-_turn = threading.Semaphore()
-_quiet = threading.Condition()
-_pages_being_drawn = 0
-
-
-@contextmanager
-def drawing_page() -> Iterator[None]:
-    global _pages_being_drawn
-    with _quiet:
-        _pages_being_drawn += 1
-    try:
-        yield
-    finally:
-        with _quiet:
-            _pages_being_drawn -= 1
-            _quiet.notify_all()
+# Seconds. A job started during a drag will most likely be stale before this has passed.
+_PAUSE_IN_A_DRAG = 0.3
 
 
 class Job(Generic[T]):
@@ -49,8 +25,6 @@ class Job(Generic[T]):
         self.error = ""
         self.is_finished = self.is_cancelled = False
         self._steps: Iterator[T] = steps
-        self._held_turn: list[float] = []
-        """When the turn was taken, while it is held. A list, since `pop` is atomic."""
 
     @property
     def is_running(self) -> bool:
@@ -64,13 +38,16 @@ class Job(Generic[T]):
         if not self.is_finished:
             self.is_cancelled = True
 
-    def run(self, takes_turns: bool = True) -> None:
+    def run(self, workplace: Workplace, urgency: Urgency, delay: float = 0) -> None:
+        time.sleep(delay)
         try:
-            with working_with(CACHE, self._observe):
-                while self._step(takes_turns):
-                    time.sleep(0)  # lets a waiting job take the turn
+            with workplace.working(urgency, self._observe):
+                self._observe("", 0.0)
+                for result in self._steps:
+                    self.results.append(result)
+                    self._observe("", 0.0)
         except Cancelled:
-            pass
+            self.is_cancelled = True
         except Exception as error:
             if not isinstance(error, ValueError):
                 logging.getLogger(__name__).exception("A background job failed.")
@@ -78,47 +55,19 @@ class Job(Generic[T]):
         finally:
             self.is_finished, self._steps = True, iter(())
 
-    def _step(self, takes_turns: bool) -> bool:
-        try:
-            if takes_turns:
-                self._wait_for_turn()
-            self._observe(*self.progress)
-            self.results.append(next(self._steps))
-        except StopIteration:
-            return False
-        finally:
-            self._give_up_turn()
-        return True
-
-    def _wait_for_turn(self) -> None:
-        if not self.results:
-            time.sleep(_HEAD_START)
-        _turn.acquire()
-        with _quiet:
-            _quiet.wait_for(lambda: not _pages_being_drawn or self.is_cancelled, _PATIENCE)
-        self._held_turn.append(time.monotonic())
-
-    def _give_up_turn(self) -> None:
-        try:
-            self._held_turn.pop()  # only one of a fit's threads succeeds
-        except IndexError:
-            return
-        _turn.release()
-
     def _observe(self, stage: str, fraction: float) -> None:
         if self.is_cancelled:
             raise Cancelled
         self.progress = (stage, fraction)
-        if any(time.monotonic() - since > _PATIENCE for since in self._held_turn[:]):
-            self._give_up_turn()
 
 
 class JobBoard:
     """One visitor's jobs by name. They run on while the visitor changes page, and end with the visit."""
 
     def __init__(self) -> None:
+        self.workplace = Workplace()
+        self.is_dragging = False
         self._jobs: dict[str, Job[Any]] = {}
-        weakref.finalize(self, _cancel_all, self._jobs)
 
     def find(self, name: str, signature: Hashable) -> Job[Any] | None:
         job = self._jobs.get(name)
@@ -133,6 +82,7 @@ class JobBoard:
         *,
         is_ready: Callable[[], bool] = lambda: False,
         outlives_moves: bool = False,
+        urgency: Urgency = Urgency.JOB,
     ) -> Job[T]:
         """The job with this signature, started in place of any other of that name. A ready one is run at once."""
         job = self.find(name, signature)
@@ -142,9 +92,10 @@ class JobBoard:
             self.forget(name)
             job = self._jobs[name] = Job(name, signature, steps(), total, outlives_moves)
             if is_ready():
-                job.run(takes_turns=False)
+                job.run(self.workplace, Urgency.PAGE)
             else:
-                threading.Thread(target=job.run, daemon=True, name=f"job {name}").start()
+                delay = _PAUSE_IN_A_DRAG if self.is_dragging else 0
+                threading.Thread(target=job.run, args=(self.workplace, urgency, delay), daemon=True, name=name).start()
         return job
 
     def forget(self, name: str) -> None:
@@ -157,10 +108,17 @@ class JobBoard:
             self.forget(job.name)
 
     def cancel_stale(self) -> None:
-        for job in [job for job in self._jobs.values() if job.is_running and not job.outlives_moves]:
-            self.discard(job)
+        for job in list(self._jobs.values()):
+            if job.is_running and not job.outlives_moves:
+                self.discard(job)
 
+    def pause(self) -> None:
+        """While the visitor is away. Her next page starts them again."""
+        for job in list(self._jobs.values()):
+            if job.is_running:
+                self.discard(job)
 
-def _cancel_all(jobs: dict[str, Job[Any]]) -> None:
-    for job in jobs.values():
-        job.cancel()
+    def clear(self) -> None:
+        for name in list(self._jobs):
+            self.forget(name)
+        self.workplace.clear()
