@@ -3,11 +3,21 @@
 import numpy as np
 import streamlit as st
 
-from ucl._parameters import LOOK_ALIKE, PREPROCESSING, SEED, TRAIN_SIZE
+from ucl._parameters import (
+    AMBIGUOUS_SHARE,
+    EPSILON,
+    FALSE_CANDIDATES,
+    LOOK_ALIKE,
+    NOISE,
+    OVERLAP,
+    PREPROCESSING,
+    SEED,
+    TRAIN_SIZE,
+)
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import adopt, change, session
 from ucl.dashboard.views import pipeline, upload
-from ucl.dashboard.widgets import controls, text
+from ucl.dashboard.widgets import controls, sliders, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import candidates_of, summary
@@ -25,16 +35,16 @@ def candidate_controls(context: PageContext) -> None:
         "data-mode", settings.candidate_kind, lambda kind: adopt(session().settings.with_candidate_kind(kind))
     )
     controls.select("False candidates", CANDIDATE_KINDS, binding, help=f"{LOOK_ALIKE.title}: {LOOK_ALIKE.explanation}")
-    controls.slider("p", "data")
+    sliders.slider(AMBIGUOUS_SHARE, "data")
     if settings.epsilon is not None:
-        controls.slider("epsilon", "data")
+        sliders.slider(EPSILON, "data")
     elif len(source.class_names) > 2:
-        controls.slider("r", "data", high=min(len(source.class_names) - 1, 20))
+        sliders.slider(FALSE_CANDIDATES, "data", high=min(len(source.class_names) - 1, 20))
     else:
         text.caption(
             "With two classes, an ambiguous row has both as candidates. Lower p, or nothing is left to learn from."
         )
-    controls.slider("noise", "data")
+    sliders.slider(NOISE, "data")
 
 
 def preparation_controls(context: PageContext) -> None:
@@ -44,9 +54,9 @@ def preparation_controls(context: PageContext) -> None:
         text.caption(f"Here: {PREPROCESSING.options[trial.preprocessing].lower()}.")
     controls.number(SEED.label, 0, int(SEED.high), controls.field("seed", "data"), help=SEED.explanation)
     if trial.settings.dataset in CATALOG and CATALOG[trial.settings.dataset].generate:
-        controls.slider("overlap", "data")
+        sliders.slider(OVERLAP, "data")
     if context.is_drawn:
-        controls.even_slider(TRAIN_SIZE, controls.field(TRAIN_SIZE.name, "data")._replace(value=len(trial.data.X)))
+        sliders.slider(TRAIN_SIZE, "data", value=len(trial.data.X))
     elif can_be_drawn(trial.settings.dataset):
         size = usual_settings(trial.settings.dataset).train_size
         st.button("Generate a large test set", on_click=lambda: change(train_size=size))

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from ucl._parameters import LIFT_RATIO
+from ucl.dashboard.state.session import session
 from ucl.dashboard.views import lift
-from ucl.dashboard.widgets import controls, text
+from ucl.dashboard.widgets import controls, sliders, text
 from ucl.experiments.setup.settings import UPLOAD
 
 text.paragraph(
@@ -19,7 +20,8 @@ if data is not None:
     with second:
         label = controls.select("Label", dict(enumerate(data.class_names)), controls.selector("lift_label"))
     with third:
-        ratio = controls.even_slider(LIFT_RATIO, controls.selector("lift_ratio"))
+        ratio = session().selectors.lift_ratio
+        sliders.slider(LIFT_RATIO, "lift", value=ratio)
     left, right = st.columns(2, gap="medium")
     with left:
         lift.show_map(data, label, ratio, is_private=name == UPLOAD)

@@ -2,40 +2,32 @@
 
 import streamlit as st
 
-from ucl.dashboard.state.page_context import current
 from ucl.dashboard.views import pipeline, scores
-from ucl.dashboard.widgets import progress, text
-from ucl.experiments.setup.methods import title_of
+from ucl.dashboard.widgets import live, text
 
 MAP_HEIGHT = 295
 
-context = current()
-trial = context.trial
+live.needs_no_rerun()
 first, second, third = st.columns(3)
 with first:
     text.heading("1 · Confidences", "spread between neighbours")
-    pipeline.confidences(context, MAP_HEIGHT)
-    pipeline.disambiguation_stat(context)
+    live.follow("confidences", lambda context: pipeline.confidences(context, MAP_HEIGHT))
+    live.follow("disambiguation", pipeline.disambiguation_stat)
 with second:
     text.heading("2 · Partitions", "cut them into regions")
-    pipeline.partitions(context, MAP_HEIGHT)
-    pipeline.uncertain_stat(context)
+    live.follow("partitions", lambda context: pipeline.partitions(context, MAP_HEIGHT))
+    live.follow("uncertain", pipeline.uncertain_stat)
 with third:
     text.heading("3 · Prototypes", "summarise each region")
-    pipeline.prototypes(context, MAP_HEIGHT)
-    pipeline.prototype_stat(context)
+    live.follow("prototypes", lambda context: pipeline.prototypes(context, MAP_HEIGHT))
+    live.follow("prototype-count", pipeline.prototype_stat)
 
 text.heading("4 · Accuracy", "from a classifier on the distances to the prototypes")
-first_split = trial.fold(0)
-job = progress.cross_validation(trial)
 score, change, splits = st.columns(3)
 with score:
-    scores.held_out_stat(trial, job)
+    live.follow("score", lambda context: scores.headline_stat(context.trial))
 with change:
-    scores.last_move_stat(trial, job.total)
+    live.follow("change", lambda context: scores.last_move_stat(context.trial))
 with splits:
-    scores.split_strip(
-        trial, [(title_of(trial.settings), scores.fold_scores(trial, job.results[:] or [first_split]))], 66
-    )
-text.caption(scores.score_meaning(trial))
-scores.fit_notes(trial, [*trial.stages.notes, *first_split.notes])
+    live.follow("splits", lambda context: scores.own_splits(context.trial))
+live.follow("notes", lambda context: scores.explanation(context.trial))

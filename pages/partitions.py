@@ -5,7 +5,7 @@ import streamlit as st
 
 from ucl.dashboard.state.page_context import current
 from ucl.dashboard.views import pipeline
-from ucl.dashboard.widgets import text
+from ucl.dashboard.widgets import live, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.trials.metrics import purity
 from ucl.figures import charts
@@ -17,10 +17,10 @@ stages, names, y = context.trial.stages, context.data.class_names, context.data.
 left, right = st.columns(2, gap="medium")
 with left:
     text.heading("Regions on the map", context.focus_name)
-    pipeline.partitions(context, 360, is_draggable=True)
+    live.follow("partitions", lambda context: pipeline.partitions(context, 360))
 with right:
     text.heading("The two cuts" if context.trial.settings.has_papers_cuts else "Regions by confidence")
-    pipeline.cuts(context, 360)
+    live.follow("cuts", lambda context: pipeline.cuts(context, 360))
 
 left, right = st.columns(2, gap="medium")
 with left:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ucl.dashboard.state.page_context import current
 from ucl.dashboard.views import pipeline
-from ucl.dashboard.widgets import text
+from ucl.dashboard.widgets import live, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.figures import charts
 from ucl.stages.propagation import MAX_ROUNDS, change_sizes
@@ -15,7 +15,7 @@ propagation = context.trial.stages.propagation
 left, right = st.columns([3, 2], gap="medium")
 with left:
     text.heading("Confidence on the map", context.focus_name)
-    pipeline.confidences(context, 500, is_playable=True)
+    live.follow("rounds", lambda context: pipeline.confidences(context, 500, is_playable=True))
 with right:
     text.heading(
         "Convergence",
@@ -26,7 +26,7 @@ with right:
         "a higher β gets there later."
     )
     chart(charts.convergence(change_sizes(propagation, context.trial.candidates)), "convergence", reading, 400)
-    pipeline.disambiguation_stat(context)
+    live.follow("disambiguation", pipeline.disambiguation_stat)
 
 text.heading("Every row and class")
 names = context.data.class_names

@@ -5,7 +5,7 @@ import streamlit as st
 
 from ucl.dashboard.state.page_context import current
 from ucl.dashboard.views import pipeline, scores
-from ucl.dashboard.widgets import text
+from ucl.dashboard.widgets import live, text
 from ucl.figures.style import REGION_MARKS
 from ucl.stages.regions import Region
 
@@ -15,10 +15,10 @@ stages = context.trial.stages
 left, right = st.columns(2, gap="medium")
 with left:
     text.heading("In the original space", context.focus_name)
-    pipeline.prototypes(context, 420)
+    live.follow("prototypes", lambda context: pipeline.prototypes(context, 420))
 with right:
     text.heading("In this class's own space, φ")
-    pipeline.feature_space(context, 420)
+    live.follow("feature-space", lambda context: pipeline.feature_space(context, 420))
 
 rows = [
     {

@@ -1,10 +1,17 @@
-// Draws a figure from Python with Plotly.react, and reports clicks, lassos and drags back.
-import { attachCuts } from "./cuts.js";
+// Draws a figure from Python with Plotly.react: always the newest, whether Streamlit or the live channel brought it.
+import { placeCuts } from "./cuts.js";
 import { exportButtons } from "./export.js";
 import { followLink, forgetUnusedLinks, leadLink } from "./link.js";
+import * as moves from "./moves.js";
+import { listenForPicks } from "./picking.js";
 import { attachPlayer } from "./player.js";
 import { paintPoints, takeOverPoints } from "./points.js";
-import { decode, isDark } from "./theme.js";
+import { preview } from "./preview.js";
+import { areEqual, figureOf } from "./sections.js";
+import { isDark } from "./theme.js";
+
+const TOOLBAR_HEIGHT = 30;
+const isTouch = matchMedia("(hover: none)").matches;
 
 const plotlyReady = new Promise((resolve, reject) => {
   const script = document.createElement("script");
@@ -43,107 +50,112 @@ function create(data, send) {
   return chart;
 }
 
-/**
- * Plotly prefers the smallest marker under the pointer, so the rows beneath a prototype would hide it.
- * @param {Plot} plot
- * @param {MouseEvent} event
- */
-function prototypeUnder(plot, { target, clientX, clientY }) {
-  if (!(target instanceof Element)) return undefined;
-  const box = target.getBoundingClientRect();
-  const [[x0, x1], [y0, y1]] = [plot._fullLayout.xaxis.range, plot._fullLayout.yaxis.range];
-  let nearest;
-  let smallestGap = Infinity;
-  for (const [curveNumber, { x, y, marker, meta, visible }] of plot.data.entries()) {
-    if (meta?.event !== "prototype" || visible === "legendonly") continue;
-    for (let pointNumber = 0; pointNumber < x.length; pointNumber++) {
-      const across = box.left + (box.width * (x[pointNumber] - x0)) / (x1 - x0) - clientX;
-      const down = box.bottom - (box.height * (y[pointNumber] - y0)) / (y1 - y0) - clientY;
-      const gap = Math.hypot(across, down);
-      if (gap < Math.min(marker.size[pointNumber] / 2, smallestGap)) {
-        nearest = { curveNumber, pointNumber };
-        smallestGap = gap;
-      }
-    }
-  }
-  return nearest;
-}
-
 /** @param {Chart} chart */
 function listen(chart) {
   leadLink(chart, charts);
+  listenForPicks(chart);
   paintPoints(chart);
   chart.plot.on("plotly_afterplot", () => paintPoints(chart));
   chart.plot.on("plotly_relayouting", () => paintPoints(chart, true));
-  chart.plot.on("plotly_beforehover", (event) => {
-    const prototype = prototypeUnder(chart.plot, event);
-    if (prototype) queueMicrotask(() => Plotly.Fx.hover(chart.plot, [prototype]));
-    return !prototype;
-  });
-  chart.plot.on("plotly_click", ({ points: [point] }) => {
-    const { event, rows } = point.data.meta ?? {};
-    if (event) chart.send({ kind: event, id: rows ? rows[point.x] : point.customdata, x: point.x, y: point.y });
-  });
-  chart.plot.on("plotly_selected", (selection) => {
-    if (!selection?.lassoPoints && !selection?.range) return;
-    /** @type {Loose[]} */
-    const points = selection.points;
-    const samples = points.filter((point) => point.data.meta?.event === "sample");
-    chart.send({ kind: "lasso", ids: [...new Set(samples.map((point) => point.customdata))] });
-    // Python greys out the rest on every map, so Plotly's own outline and dimming can go.
-    Plotly.update(chart.plot, { selectedpoints: null }, { selections: [] });
-  });
+}
+
+/**
+ * A swipe scrolls the page until a tool is picked, and the tools, which no hover can hide, get room of their own.
+ * @param {Loose} layout
+ */
+function fitToTouch(layout) {
+  layout.dragmode = false;
+  return layout.meta?.small ? 0 : TOOLBAR_HEIGHT;
 }
 
 /** @param {Chart} chart */
 async function draw(chart) {
   await plotlyReady;
   const { data, plot, root } = chart;
+  if (!root.isConnected) return;
   const dark = isDark(root);
   const look = `${dark} ${data.scale} ${data.height}`;
-  if (chart.drawn === data.figure && chart.look === look) return;
-  const figure = decode(JSON.parse(data.figure), dark ? data.dark : {}, data.scale);
-  takeOverPoints(figure);
-  const tools = figure.layout.meta?.map ? ["zoom2d", "pan2d", "lasso2d", "resetScale2d"] : [];
-  chart.config ??= {
-    displaylogo: false,
-    showTips: false,
-    doubleClick: "reset",
-    displayModeBar: figure.layout.meta?.small ? false : "hover",
-    modeBarButtons: [[...tools, ...exportButtons(chart)]],
-  };
-  chart.stopPlaying?.();
-  chart.width ||= plot.clientWidth;
-  await Plotly.react(
-    plot,
-    figure.data,
-    { ...figure.layout, width: chart.width || undefined, height: data.height },
-    chart.config,
-  );
-  if (!chart.drawn) listen(chart);
-  await followLink(chart);
-  Object.assign(chart, { drawn: data.figure, look });
-  attachPlayer(chart);
-  attachCuts(chart, charts);
-  root.dataset.draws = String(Number(root.dataset.draws ?? 0) + 1);
+  if (!areEqual(data.sections, chart.shown?.sections) || chart.look !== look || chart.previewed) {
+    const figure = figureOf(data.sections, dark ? data.dark : {}, data.scale);
+    takeOverPoints(figure);
+    if (isTouch) root.style.paddingBottom = `${fitToTouch(figure.layout)}px`;
+    const tools = figure.layout.meta?.map ? ["zoom2d", "pan2d", "lasso2d", "resetScale2d"] : [];
+    chart.config ??= {
+      displaylogo: false,
+      showTips: false,
+      doubleClick: "reset",
+      displayModeBar: figure.layout.meta?.small ? false : "hover",
+      modeBarButtons: [[...tools, ...exportButtons(chart)]],
+    };
+    chart.stopPlaying?.();
+    chart.width ||= plot.clientWidth;
+    chart.previewed = undefined;
+    const layout = { ...figure.layout, width: chart.width || undefined, height: data.height };
+    await Plotly.react(plot, figure.data, layout, chart.config);
+    if (!chart.shown) listen(chart);
+    await followLink(chart);
+    attachPlayer(chart);
+    root.dataset.draws = String(Number(root.dataset.draws ?? 0) + 1);
+  }
+  Object.assign(chart, { shown: data, look, previewedFor: undefined });
+  followMoves(chart);
+}
+
+/** @param {Chart} chart */
+function followMoves(chart) {
+  if (!chart.shown || !chart.root.isConnected) return;
+  placeCuts(chart);
+  const isCurrent = preview(chart) || !moves.isOutdated(chart.shown);
+  chart.root.classList.toggle("ucl-outdated", !isCurrent);
+}
+
+let frame = 0;
+moves.events.addEventListener("change", () => {
+  cancelAnimationFrame(frame);
+  frame = requestAnimationFrame(() => {
+    for (const chart of charts.values()) followMoves(chart);
+  });
+});
+
+/**
+ * @param {Chart} chart
+ * @param {ChartData} data
+ */
+function show(chart, data) {
+  if (!moves.isOlder(data, chart.data)) chart.data = data;
+  chart.plot.style.height = `${chart.data.height}px`;
+  chart.plot.setAttribute("aria-label", chart.data.label);
+  chart.queue = chart.queue.then(() => draw(chart)).catch(console.error);
+}
+
+/**
+ * What the live channel last sent of each chart. Its next message leaves out the sections that are the same.
+ * @type {Map<string, ChartData>}
+ */
+const sentLive = new Map();
+
+/** @param {ChartData} data */
+export function updateChart(data) {
+  const earlier = sentLive.get(data.name)?.sections ?? {};
+  for (const name of Object.keys(data.sections)) data.sections[name] ??= earlier[name];
+  sentLive.set(data.name, data);
+  const chart = charts.get(data.name);
+  if (chart) show(chart, data);
 }
 
 /** @param {Component} component */
-export function render({ data, parentElement, setTriggerValue }) {
+export function renderChart({ data, parentElement, setTriggerValue }) {
   /** @type {Chart["send"]} */
   const send = (event) => setTriggerValue("event", event);
   const chart = charts.get(data.name) ?? create(data, send);
   if (chart.root.parentNode !== parentElement) parentElement.append(chart.root);
-  chart.plot.style.height = `${data.height}px`;
-  chart.plot.setAttribute("aria-label", data.label);
-  chart.data = data;
   chart.send = send;
-  // One draw at a time, always of the newest figure.
-  chart.queue = chart.queue.then(() => draw(chart)).catch(console.error);
+  const live = sentLive.get(data.name);
+  show(chart, live && moves.isOlder(data, live) ? live : data);
 }
 
 /** @param {Component} component */
-export function release({ data }) {
+export function releaseChart({ data }) {
   setTimeout(() => {
     const chart = charts.get(data.name);
     if (!chart || chart.root.isConnected) return;

@@ -125,7 +125,7 @@ export function paintPoints(chart, isMoving = false) {
    * @param {number} y
    */
   const place = (x, y) => isInView(x, y) && [(width * (x - x0)) / (x1 - x0), (height * (y1 - y)) / (y1 - y0)];
-  const traces = plot.data.filter((trace) => isPainted(trace) && trace.visible !== "legendonly");
+  const traces = (chart.previewed ?? plot.data).filter((trace) => isPainted(trace) && trace.visible !== "legendonly");
   let count = 0;
   for (const { x, y } of traces) for (let i = 0; i < x.length; i++) count += Number(isInView(x[i], y[i]));
   const stride = isMoving ? Math.ceil((count + 1) / CROWD) : 1;

@@ -8,13 +8,60 @@ type Figure = { data: Trace[]; layout: Loose };
 /** The element that Plotly draws in. */
 interface Plot extends HTMLDivElement, Figure {
   _fullLayout: Loose;
+  _fullData: Trace[];
   on(event: string, handler: (event: any) => unknown): void;
 }
 
-/** What ucl/dashboard/widgets/chart.py sends. */
-interface ChartData {
+/** Which of the visitor's states something was drawn from (ucl/dashboard/widgets/component.py). */
+interface Origin {
+  revision: number;
+  move: number;
+  drawnAt?: number;
+}
+
+interface TextData extends Origin {
   name: string;
-  figure: string;
+  html: string;
+}
+
+/** What ucl/dashboard/widgets/sliders.py says of each. */
+interface Slider {
+  name: string;
+  label: string;
+  symbol: string;
+  explanation: string;
+  low: number;
+  high: number;
+  step: number;
+  stops: number[];
+  isLive: boolean;
+}
+
+/** What ucl/dashboard/state/moves.py reads. */
+interface MovesMessage {
+  number: number;
+  moves: Record<string, [number, number]>;
+  isDragging: boolean;
+}
+
+/** What ucl/dashboard/live/neighbour_table.py sends. */
+interface NeighbourTable {
+  neighbours: Int32Array;
+  distances: Float32Array;
+  rows: Int32Array;
+  classes: Int32Array;
+  nRows: number;
+  nClasses: number;
+  maxRounds: number;
+  tolerance: number;
+}
+
+type Sections = Record<string, string>;
+
+/** What ucl/dashboard/widgets/chart.py sends. */
+interface ChartData extends Origin {
+  name: string;
+  sections: Sections;
   dark: Record<string, string>;
   height: number;
   scale: number;
@@ -26,14 +73,14 @@ interface ChartData {
 /** What ucl/dashboard/widgets/chart_events.py reads. */
 type ChartEvent =
   | { kind: "sample" | "class" | "prototype" | "cell" | "value"; id: number; x: number; y: number }
-  | { kind: "lasso"; ids: number[] }
-  | { kind: "cut"; cut: number; value: number };
+  | { kind: "lasso"; ids: number[] };
 
 /** What Streamlit hands a component. */
 interface Component {
-  data: ChartData;
+  /** Its `kind` says what else it holds. */
+  data: any;
   parentElement: HTMLElement;
-  setTriggerValue(name: "event", event: ChartEvent): void;
+  setTriggerValue(name: "event", event: object): void;
 }
 
 interface Chart {
@@ -47,21 +94,21 @@ interface Chart {
   width: number;
   config?: Loose;
   /** The figure that is on screen, and the theme and size that it was drawn in. */
-  drawn?: string;
+  shown?: ChartData;
   look?: string;
   canvas?: HTMLCanvasElement;
   player?: HTMLDivElement;
   stopPlaying?(): void;
   track?: HTMLDivElement;
-  /** A partition map's rows, kept while a cut is dragged, and the figure that they came from. */
-  points?: Loose[];
-  pointsOf?: string;
+  /** The traces that are painted in place of the figure's while a slider is ahead of it, and the values behind them. */
+  previewed?: Trace[];
+  previewedFor?: string;
 }
 
 declare const Plotly: {
   react(plot: Plot, data: Trace[], layout: Loose, config: Loose): Promise<unknown>;
   relayout(plot: Plot, layout: Loose): Promise<unknown>;
-  restyle(plot: Plot, style: Loose, traces: number[]): Promise<unknown>;
+  restyle(plot: Plot, style: Loose, traces?: number[]): Promise<unknown>;
   update(plot: Plot, style: Loose, layout: Loose): Promise<unknown>;
   purge(plot: Plot): void;
   downloadImage(figure: Figure, options: Loose): Promise<unknown>;

@@ -13,10 +13,10 @@ from urllib.parse import parse_qsl, urlsplit
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
-_BUSY = """(waitForJobs) => !document.querySelector('.ucl-title')
+_BUSY = """(waitForJobs) => !document.querySelector('.ucl-dock')
   || !!document.querySelector('.ucl-chart:not([data-draws]), [data-testid=stSkeleton]')
   || (waitForJobs && (document.querySelector('[data-testid=stApp]').dataset.testScriptState !== 'notRunning'
-    || !!document.querySelector('.ucl-provisional, [data-testid=stProgress]')))"""
+    || !!document.querySelector('.ucl-provisional, [data-testid=stProgress], div.ucl-outdated')))"""
 _PLAIN = "(key, value) => ArrayBuffer.isView(value) ? [...value] : value"
 expect.set_options(timeout=45_000)
 
@@ -103,14 +103,24 @@ class Visitor:
         self.page.get_by_role("option", name=option).first.click()
         return self.settle(jobs)
 
+    def slider(self, name, place="sidebar"):
+        holder = {"sidebar": ".st-key-sidebar-sliders", "dock": ".ucl-dock"}.get(place, f".st-key-{place}-{name}")
+        return self.page.locator(f'{holder} [data-slider="{name}"] input')
+
+    def value(self, name, place="sidebar"):
+        return float(self.slider(name, place).get_attribute("aria-valuetext"))
+
+    def along(self, name, share, place="sidebar"):
+        """The pixel at a share of a slider's track."""
+        box = self.slider(name, place).bounding_box()
+        return box["x"] + 7 + share * (box["width"] - 14), box["y"] + box["height"] / 2
+
     def grab(self, name, share, place="sidebar"):
         """Drag a slider to a share of its track, and keep holding it."""
-        slider = self.page.locator(f".st-key-{place}-{name}")
-        thumb = slider.get_by_test_id("stSliderThumbValue").locator("..").bounding_box()
-        box, y = slider.bounding_box(), thumb["y"] + thumb["height"] / 2
-        self.page.mouse.move(thumb["x"] + thumb["width"] / 2, y)
+        now = self.slider(name, place).evaluate("(input) => (input.value - input.min) / (input.max - input.min)")
+        self.page.mouse.move(*self.along(name, now, place))
         self.page.mouse.down()
-        self.page.mouse.move(box["x"] + 6 + share * (box["width"] - 12), y, steps=3)
+        self.page.mouse.move(*self.along(name, share, place), steps=3)
 
     def slide(self, name, share, place="sidebar", jobs=True):
         self.grab(name, share, place)

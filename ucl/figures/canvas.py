@@ -8,7 +8,7 @@ import numpy as np
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.record import UNKNOWN, Dataset, row_name
 from ucl.figures.events import EventKind
-from ucl.figures.style import GRID, INK, INTERFACE, MUTED, PAPER, Figure, Trace, escaped, figure
+from ucl.figures.style import GRID, INK, INTERFACE, MUTED, PAPER, Figure, Trace, figure, short
 
 _MOST_DESCRIBED_ROWS = 6000
 
@@ -17,11 +17,11 @@ def describe_rows(data: Dataset) -> np.ndarray | None:
     """Each row's hover text; None where there are too many to send."""
     if len(data.X) > _MOST_DESCRIBED_ROWS:
         return None
-    names = np.array([escaped(name) for name in data.class_names], dtype=object)
+    names = np.array([short(name, 40) for name in data.class_names], dtype=object)
     sets, kind = (data.candidates, "candidates") if data.candidates is not None else (data.label_sets, "labels")
     texts = []
     for row in range(len(data.X)):
-        text = f"<b>{escaped(row_name(data, row))}</b>"
+        text = f"<b>{short(row_name(data, row), 60)}</b>"
         if sets is not None:
             offered = names[sets[row]]
             text += f"<br>{kind}: {', '.join(offered[:6]) or 'none'}{', …' if len(offered) > 6 else ''}"
@@ -107,7 +107,8 @@ class Canvas:
         }
         if self.is_small:
             base |= {"showlegend": False, "margin": dict.fromkeys("lrtb", 2), "annotations": []}
-        return figure([*traces, *self._sample_traces()], **base | layout)
+        rows = {"x": self.points[:, 0], "y": self.points[:, 1]} | ({} if self.hover is None else {"text": self.hover})
+        return figure([*traces, *self._sample_traces()], **base | layout) | {"rows": rows}
 
     def _sample_traces(self) -> list[Trace]:
         if self.sample is None:

@@ -158,7 +158,7 @@ def confidence_histogram(confidence: FloatArray, regions: IntArray, cuts: tuple[
         margin={"l": 52, "r": 24, "t": 58, "b": 44},
         xaxis=axis("confidence", range=[-0.02, 1.02], showgrid=False, automargin=False),
         yaxis=axis("candidates", automargin=False),
-        meta={"cuts": cuts, "confidence": confidence} if cuts else {},
+        meta={"cuts": cuts} if cuts else {},
     )
 
 

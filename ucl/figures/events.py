@@ -6,7 +6,6 @@ from enum import StrEnum
 class EventKind(StrEnum):
     SAMPLE = "sample"
     LASSO = "lasso"
-    CUT = "cut"
     CLASS = "class"
     PROTOTYPE = "prototype"
     CELL = "cell"

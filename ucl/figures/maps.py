@@ -31,6 +31,7 @@ from ucl.stages.regions import Region
 _MOST_LEGEND_CLASSES = 5
 _MOST_NAMED_CLASSES = 30
 _MOST_FRAME_VALUES = 400_000
+_OPACITIES_BY_ALPHA = (0.12, 1.0)
 
 
 def _backdrop(canvas: Canvas, rows: IntArray, name: str) -> Trace:
@@ -56,6 +57,7 @@ def confidence_map(
         ),
     }
     points = canvas.scatter(rows, "candidate", marker, "confidence %{marker.color:.2f}", showlegend=False)
+    points["meta"] |= {"sizes": sizes}
     if history is not None:
         rounds = (
             np.unique(
@@ -63,7 +65,7 @@ def confidence_map(
             )
             - 1
         )
-        points["meta"] = {"event": EventKind.SAMPLE, "rounds": rounds, "frames": list(history[rounds]), "sizes": sizes}
+        points["meta"] |= {"rounds": rounds, "frames": list(history[rounds])}
     return canvas.figure([_backdrop(canvas, np.flatnonzero(~is_candidate), "not a candidate"), points])
 
 
@@ -80,16 +82,11 @@ def _region_traces(canvas: Canvas, regions: IntArray, scale: float = 1, opacity:
     return traces
 
 
-def partition_map(canvas: Canvas, regions: IntArray, confidence: FloatArray | None = None) -> Figure:
-    """One class's regions. With `confidence`, the browser can redraw them while a cut is dragged."""
+def partition_map(canvas: Canvas, regions: IntArray) -> Figure:
+    """One class's regions."""
     traces = _region_traces(canvas, regions)
-    if confidence is not None:
-        for region, trace in traces.items():
-            trace["meta"] |= {
-                "region": region.name,
-                "letter": REGION_MARKS[region].letter,
-                "confidence": confidence[trace["customdata"]],
-            }
+    for region, trace in traces.items():
+        trace["meta"] |= {"region": region.name, "letter": REGION_MARKS[region].letter}
     return canvas.figure(list(traces.values()))
 
 
@@ -107,7 +104,7 @@ def prototype_map(canvas: Canvas, regions: IntArray, prototypes: ClassPrototypes
                 "symbol": mark.symbol,
                 "size": canvas.scale
                 * (7 + 12 * np.sqrt(sizes[chosen] / sizes.max()) * min(1, 8 / np.sqrt(len(sizes)))),
-                "opacity": 0.12 + 0.88 * alpha if is_weighted else 0.95,
+                "opacity": np.interp(alpha, [0, 1], _OPACITIES_BY_ALPHA) if is_weighted else 0.95,
                 "line": {"color": INK, "width": 1},
             }
             name = f"{mark.letter} {len(chosen):,}" + (f", α {alpha:g}" if is_weighted else "")
@@ -121,7 +118,8 @@ def prototype_map(canvas: Canvas, regions: IntArray, prototypes: ClassPrototypes
                         for size in sizes[chosen].tolist()
                     ],
                     "hovertemplate": "%{text}<extra></extra>",
-                    "meta": {"event": EventKind.PROTOTYPE},
+                    "meta": {"event": EventKind.PROTOTYPE}
+                    | ({"opacities": _OPACITIES_BY_ALPHA} if is_weighted else {}),
                 }
             )
     return canvas.figure(traces)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ucl.figures.events import EventKind
 from ucl.figures.style import Figure
 
 _COLUMN_WIDTH = 336  # 3.5 inches
@@ -16,6 +17,18 @@ _COLUMN_WIDTH = 336  # 3.5 inches
 def to_json(figure: Figure) -> str:
     """Vectors travel in Plotly's binary form, which keeps a 100,000-point map near a megabyte."""
     return json.dumps(_plain(figure), separators=(",", ":"), allow_nan=False)
+
+
+def to_sections(figure: Figure) -> dict[str, str]:
+    """A figure in pieces that can be sent one without the other: its layout, each trace, and a map's rows.
+
+    A map's traces name their rows by number, so that places and hover texts need not travel when only colours change.
+    """
+    sections = {"layout": figure["layout"]} | ({"rows": figure["rows"]} if "rows" in figure else {})
+    for position, trace in enumerate(figure["data"]):
+        is_of_rows = "rows" in figure and trace.get("meta", {}).get("event") == EventKind.SAMPLE
+        sections[str(position)] = {key: trace[key] for key in trace if not (is_of_rows and key in figure["rows"])}
+    return {name: to_json(section) for name, section in sections.items()}
 
 
 def to_html(figure: Figure, title: str) -> str:

@@ -81,8 +81,12 @@ def escaped(text: str) -> str:
     return html.escape(text, quote=False)
 
 
+def shortened(text: str, length: int = 24) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
 def short(text: str, length: int = 24) -> str:
-    return escaped(text if len(text) <= length else text[: length - 1] + "…")
+    return escaped(shortened(text, length))
 
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:

@@ -14,6 +14,8 @@ from ucl.experiments.setup.methods import PAPERS_METHOD
 from ucl.experiments.setup.settings import Settings
 from ucl.paths import ASSETS
 
+_SCENARIOS = "scenarios"
+
 
 def show(title: str, context: PageContext | None, file_name: str = "") -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="header"):
@@ -21,7 +23,7 @@ def show(title: str, context: PageContext | None, file_name: str = "") -> None:
         st.html(f'<h1 class="ucl-title">{escape(title)} <span>{escape(shown)}</span></h1>')
         has_truth = context is not None and context.trial.source.y is not None
         controls.toggle("True labels", controls.field("truth", "header"), disabled=not has_truth)
-        with st.popover("Break it", type="tertiary", key="scenarios"):
+        with st.popover("Break it", type="tertiary", key=_SCENARIOS, on_change="rerun"):
             text.caption("Each loads data and settings on which UCL fails, and says why.")
             for scenario in course.scenarios():
                 st.button(scenario.title, width="stretch", on_click=_play, args=(scenario,))
@@ -42,10 +44,10 @@ def _loaded(context: PageContext) -> str:
     rows = f"{n_rows:,} training rows of {n_pool:,}" if context.is_drawn else f"{n_rows:,} rows"
     parts = [sources.title_of(settings.dataset), rows, f"{len(trial.data.class_names):,} classes"]
     # The sidebar does not show these in full, so they are named here when they are not the usual ones.
-    names = ["partition", "preprocessing", "clustering", "solver", "seed"]
+    names = ["partition", "preprocessing", "clustering", "solver", "seed", "n_folds"]
     names += ["classifier"] if settings.method == PAPERS_METHOD.name else ["blend", "cooccurrence"]
     if trial.source.candidates is None:
-        names += ["p", "epsilon", "noise", "look_alike"]
+        names += ["p", "epsilon", "noise", "look_alike", "overlap"]
         if settings.epsilon is None:
             parts.append(describe_setting("r", min(settings.r, len(trial.data.class_names) - 1)))
     parts += [
@@ -57,6 +59,7 @@ def _loaded(context: PageContext) -> str:
 
 
 def _play(scenario: course.MeasuredText) -> None:
+    st.session_state[_SCENARIOS] = False  # the menu would cover the explanation
     adopt_for_teaching(scenario.settings, f"{scenario.title}. {scenario.text}")
 
 

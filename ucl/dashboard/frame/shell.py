@@ -1,46 +1,68 @@
 """What surrounds every page: the state, the sidebar, the header, and the panel of the sample being followed."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 import streamlit as st
 
-from ucl._runtime.context import Cancelled, working_with
-from ucl.dashboard.background.jobs import CACHE, drawing_page
-from ucl.dashboard.background.ticker import Ticker
-from ucl.dashboard.frame import header, large_data, sidebar
+from ucl._runtime.context import Cancelled
+from ucl._runtime.worker import WorkerFailed
+from ucl.dashboard.background.turns import Urgency
+from ucl.dashboard.frame import costly_fits, header, sidebar
+from ucl.dashboard.state import visitors
+from ucl.dashboard.state.drawing import Drawing, drawing, drawing_on
+from ucl.dashboard.state.navigation import arrive_at, write_address
 from ucl.dashboard.state.page_context import PageContext
-from ucl.dashboard.state.session import Session, read_address, session, write_address
-from ucl.dashboard.views import result_files, sources, strategies
+from ucl.dashboard.state.session import Session, session
+from ucl.dashboard.views import result_files, sources, strategies, upload
 from ucl.dashboard.views.selection import show_selection
-from ucl.dashboard.widgets import text
+from ucl.dashboard.widgets import sliders, text
 from ucl.datasets.record import DatasetError
 from ucl.experiments.trials.trial import Trial
 from ucl.paths import ASSETS
+
+# These have controls of their own, or little use for the model's.
+_WITHOUT_DOCK = ("data", "lessons", "results")
 
 
 def run(page: Any) -> None:
     st.set_page_config(f"{page.title} · UCL Explorer", _asset("icon.svg"), layout="wide", initial_sidebar_state=290)
     st.logo(_asset("logo.svg"))
-    read_address(page.url_path)
-    write_address(page.url_path)
     visitor = session()
-    ticker = visitor.ticker = Ticker()
+    visitors.welcome(visitor)
+    arrive_at(page.url_path)
+    upload.take_finished()
+    write_address()
+    this = visitor.being_drawn = Drawing(visitor.snapshot())
 
-    def stop_if_superseded(*_: object) -> None:
-        if visitor.ticker is not ticker:
+    def stop_if_unwanted(*_: object) -> None:
+        if visitor.being_drawn is not this:
             raise Cancelled
 
     try:
-        with drawing_page(), working_with(CACHE, stop_if_superseded):
+        with drawing_on(this), visitor.jobs.workplace.working(Urgency.PAGE, stop_if_unwanted):
             _send_styles(visitor)
-            hidden = st.container(key="hidden")
+            hidden, dock = st.container(key="hidden"), st.container(key="dock-place")
             _draw(page, visitor)
-        visitor.drawn_settings = visitor.settings
+            stop_if_unwanted()
+            with dock:
+                sliders.dock(is_shown=visitor.context is not None and page.url_path not in _WITHOUT_DOCK)
         with hidden:
-            ticker.start()
+            _keep_up_to_date(visitor, this)
     except Cancelled:
         st.stop()
+
+
+def _keep_up_to_date(visitor: Session, this: Drawing) -> None:
+    """As background work moves on, the live channel redraws parts if it can. Otherwise the ticker redraws the page."""
+    visitor.drawn, channel = this, visitor.channel
+    if channel is not None:
+        channel.set()
+    if channel is None or not this.is_all_parts:
+        for part in this.parts:
+            this.ticker.include(part.ticker)
+    this.ticker.start(is_paused=lambda: visitor.jobs.is_dragging)
 
 
 @cache
@@ -50,15 +72,15 @@ def _asset(name: str) -> str:
 
 def _send_styles(visitor: Session) -> None:
     st.html(f"<style>{_asset('style.css')}{_asset('large.css') if visitor.view.large else ''}</style>")
-    has_moved = visitor.drawn_settings != visitor.settings
+    has_moved = visitor.drawn is None or visitor.drawn.snapshot.settings != visitor.settings
     st.html(f"<style>{_asset('moved.css') if has_moved else '/* settled */'}</style>")
 
 
 def _draw(page: Any, visitor: Session) -> None:
-    context, problem, warning = None, "", ""
+    context, problem, warning, settings = None, "", "", drawing().snapshot.settings
     try:
-        if sources.is_at_hand(visitor.settings.dataset):
-            trial, warning = strategies.usable(Trial(sources.load(visitor.settings), visitor.settings))
+        if sources.is_at_hand(settings.dataset):
+            trial, warning = strategies.usable(Trial(sources.load(settings), settings))
             context = PageContext(trial)
     except DatasetError as error:
         problem = str(error)
@@ -69,7 +91,9 @@ def _draw(page: Any, visitor: Session) -> None:
     header.show(page.title, None if has_own_data else context, opened.name if opened else "")
     # Streamlit knows elements by their position. With the notices in one container, the page below keeps its own.
     with st.container(key="notices"):
-        for notice in filter(None, [*visitor.notices, warning]):
+        upload.show_progress()
+        notices = list(filter(None, [*visitor.notices, warning, *(_unmet_wishes(context) if context else [])]))
+        for notice in notices:
             text.notice(notice, "warning")
         if problem:
             text.notice(problem, "error")
@@ -78,10 +102,28 @@ def _draw(page: Any, visitor: Session) -> None:
         elif context is None:
             sources.offer_download(visitor.settings.dataset)
         else:
-            context = large_data.once_fitted(context)
+            context = costly_fits.once_fitted(context)
     visitor.context = context
-    with st.container(key=f"page-{page.url_path or 'overview'}"):
-        if context is not None or has_own_data or page.url_path == "data":
-            page.run()
-    if context is not None:
-        show_selection(context)
+    try:
+        with st.container(key=f"page-{page.url_path or 'overview'}"):
+            if context is not None or has_own_data or page.url_path == "data":
+                page.run()
+        if context is not None:
+            show_selection(context)
+    except WorkerFailed as error:
+        text.notice(str(error), "error")
+        notices.append(str(error))
+    if notices or context is None or context.sample is not None or context.group is not None:
+        drawing().is_all_parts = False
+    drawing().is_live = not warning and context is not None and costly_fits.is_quick(context.trial)
+    drawing().is_all_parts &= drawing().is_live
+
+
+def _unmet_wishes(context: PageContext) -> Iterator[str]:
+    view, data = drawing().snapshot.view, context.data
+    for key, wanted, count, things in (
+        ("sample", view.sample, len(data.X), "rows"),
+        ("focus", view.focus, len(data.class_names), "classes"),
+    ):
+        if wanted is not None and wanted >= count:
+            yield f"The link's {key}={wanted} is past the last of these {count:,} {things}, so it is ignored."

@@ -2,17 +2,14 @@
 
 import streamlit as st
 
-from ucl._parameters import MODEL_PARAMETERS
 from ucl.dashboard.state.address import DATASETS
 from ucl.dashboard.state.page_context import PageContext
-from ucl.dashboard.state.session import change, choose_dataset, session
+from ucl.dashboard.state.session import choose_dataset, reset, session
 from ucl.dashboard.views import sources, strategies
 from ucl.dashboard.views.pins import pin_current
-from ucl.dashboard.widgets import controls
+from ucl.dashboard.widgets import controls, sliders
 from ucl.experiments.setup.methods import LIVE_METHOD
-from ucl.experiments.setup.settings import UPLOAD, Settings
-
-_RESET = (*MODEL_PARAMETERS, "method", "partition", "clustering", "classifier", "solver", "blend", "cooccurrence")
+from ucl.experiments.setup.settings import UPLOAD
 
 
 def show(context: PageContext | None) -> None:
@@ -23,13 +20,12 @@ def show(context: PageContext | None) -> None:
         with st.container(horizontal=True, gap="xsmall", wrap=False, key="sidebar-pair"):
             controls.select("Class in focus", names, focus, disabled=not names)
             strategies.select(has_truth=context is not None and context.trial.pool.y is not None)
-        for name in MODEL_PARAMETERS:
-            controls.slider(name, "sidebar")
+        sliders.model_sliders()
         with st.container(
             horizontal=True, vertical_alignment="center", gap="xsmall", horizontal_alignment="distribute"
         ):
             controls.choice(LIVE_METHOD, "sidebar", label_visibility="collapsed")
-            st.button("Reset", type="tertiary", on_click=_reset)
+            st.button("Reset", type="tertiary", on_click=reset)
             st.button("Pin run", type="tertiary", on_click=pin_current, disabled=not context)
 
 
@@ -38,7 +34,3 @@ def _dataset_select() -> None:
     if session().upload is not None:
         titles = {UPLOAD: f"{sources.title_of(UPLOAD)} (your file)"} | titles
     controls.select("Dataset", titles, controls.field("dataset", "sidebar")._replace(report=choose_dataset))
-
-
-def _reset() -> None:
-    change(**{name: getattr(Settings, name) for name in _RESET})

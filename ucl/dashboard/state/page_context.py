@@ -8,15 +8,19 @@ import numpy as np
 from ucl._numerics.arrays import FloatArray
 from ucl._runtime.context import cached
 from ucl._runtime.lazy import lazy
+from ucl.dashboard.state.drawing import drawing, ticker
 from ucl.dashboard.state.records import Group
 from ucl.dashboard.state.session import session
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.downloads import cache_directory
 from ucl.datasets.record import Dataset, content_key
-from ucl.embedding.layouts import Layout, Layouts, layout_key
+from ucl.embedding.layout_store import Layouts
+from ucl.embedding.layouts import Layout, layout_key
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.trials.trial import Trial
 from ucl.figures.canvas import Canvas, describe_rows
+
+_MOST_TABLE_ROWS, _MOST_TABLE_CANDIDATES = 2000, 12_000
 
 
 @cache
@@ -26,9 +30,9 @@ def layouts() -> Layouts:
 
 def lay_out(data: Dataset, X: FloatArray, preprocessing: str, is_private: bool) -> Layout:
     key = cached(("layout key", content_key(data), preprocessing), lambda: layout_key(data.X, preprocessing))
-    layout = layouts().get(data.X, X, key, is_private)
+    layout = layouts().get(data.X, X, key, session().token if is_private else None)
     if layout.is_pending:
-        session().ticker.watch(lambda: layouts().is_pending(key), seen=True)
+        ticker().watch(lambda: layouts().is_pending(key), seen=True)
     return layout
 
 
@@ -55,7 +59,7 @@ class PageContext:
     @lazy
     def focus(self) -> int:
         """The class in focus: the chosen one, or the one with most candidates."""
-        chosen = session().view.focus if self.fixed_focus is None else self.fixed_focus
+        chosen = drawing().snapshot.view.focus if self.fixed_focus is None else self.fixed_focus
         is_valid = chosen is not None and chosen < len(self.data.class_names)
         return chosen if chosen is not None and is_valid else int(self.trial.candidates.sum(axis=0).argmax())
 
@@ -65,12 +69,12 @@ class PageContext:
 
     @lazy
     def sample(self) -> int | None:
-        row = session().view.sample if self.has_same_rows else None
+        row = drawing().snapshot.view.sample if self.has_same_rows else None
         return row if row is not None and row < len(self.data.X) else None
 
     @lazy
     def group(self) -> Group | None:
-        group = session().group
+        group = drawing().snapshot.group
         if group is None or not self.has_same_rows or not len(group.rows):
             return None
         return group if group.rows.max() < len((self.trial.pool if group.is_held_out else self.data).X) else None
@@ -78,6 +82,13 @@ class PageContext:
     @property
     def is_drawn(self) -> bool:
         return self.trial.splitting is Splitting.DRAWS
+
+    @property
+    def table_key(self) -> str:
+        """Names the neighbour table from which the browser can redraw the confidences; empty if that is too large."""
+        trial = self.trial
+        is_small = len(self.data.X) <= _MOST_TABLE_ROWS and trial.candidates.sum() <= _MOST_TABLE_CANDIDATES
+        return f"{content_key(self.data)}-{trial.preprocessing}-{trial.settings.solver}" if is_small else ""
 
     @lazy
     def _layout(self) -> Layout:

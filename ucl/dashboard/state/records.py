@@ -23,6 +23,8 @@ class Group:
     rows: IntArray
     is_held_out: bool = False
     """Whether they are rows of the pool, which the model on the maps was not trained on."""
+    is_of_one_fit: bool = False
+    """Whether it means nothing under other settings, as a prototype's members don't."""
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,20 @@
 """One visitor's state. Widgets and charts call `change`; the URL and every page follow from the result."""
 
-from collections.abc import Hashable
-from dataclasses import asdict, dataclass, field, replace
+import secrets
+import threading
+import time
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from ucl.dashboard.background.jobs import JobBoard
-from ucl.dashboard.background.ticker import Ticker
-from ucl.dashboard.lessons import course
 from ucl.dashboard.state import address
 from ucl.dashboard.state.address import View
+from ucl.dashboard.state.drawing import Drawing, Snapshot
 from ucl.dashboard.state.records import (
     Group,
     LastMove,
@@ -22,8 +26,8 @@ from ucl.dashboard.state.records import (
     Upload,
 )
 from ucl.datasets.record import Dataset
-from ucl.experiments.setup.preparation import can_be_drawn, with_dataset
-from ucl.experiments.setup.settings import UPLOAD, Settings
+from ucl.experiments.setup.preparation import can_be_drawn, usual_settings, with_dataset
+from ucl.experiments.setup.settings import Settings
 
 if TYPE_CHECKING:
     from ucl.dashboard.state.page_context import PageContext
@@ -36,8 +40,13 @@ class Session:
     group: Group | None = None
     notices: list[str] = field(default_factory=list)
     """Shown until the settings next change."""
-    query: dict[str, str] | None = None
-    """The address as last read or written."""
+    is_staged: bool = False
+    """Whether the settings are a lesson's or a scenario's, which must not follow the visitor to other data."""
+    page: str | None = None
+    query: dict[str, str] = field(default_factory=dict)
+    """The address as last written."""
+    move: int = 0
+    """The number of the browser's last move that the settings include."""
 
     upload: Upload | None = None
     multi_label_upload: Dataset | None = None
@@ -55,26 +64,60 @@ class Session:
     """For each study, the signature under which the visitor asked for more repeats, and how many."""
 
     # These are set by every drawing of the page.
-    ticker: Ticker = field(default_factory=Ticker)
+    being_drawn: Drawing | None = None
+    drawn: Drawing | None = None
+    """The last whole page."""
     source: Dataset | None = None
     context: "PageContext | None" = None
-    drawn_settings: Settings | None = None
     last_move: LastMove | None = None
+    chart_handlers: dict[str, Callable[[Any], None]] = field(default_factory=dict)
+
+    token: str = field(default_factory=secrets.token_urlsafe)
+    """With this secret, the browser opens the live channel to this session."""
+    channel: threading.Event | None = None
+    """While that is open, setting this wakes it."""
+    lock: threading.RLock = field(default_factory=threading.RLock)
+    _snapshot: Snapshot | None = None
+
+    def snapshot(self) -> Snapshot:
+        with self.lock:
+            now = Snapshot(self.page or "", self.settings, self.view, self.group, self.move, time.time())
+            if self._snapshot is None:
+                self._snapshot = now
+            elif now != self._snapshot:
+                self._snapshot = replace(now, revision=max(now.revision, self._snapshot.revision + 1e-6))
+            return self._snapshot
+
+
+_acting_for: ContextVar[Session | None] = ContextVar("session", default=None)
 
 
 def session() -> Session:
+    if visitor := _acting_for.get():
+        return visitor
     if "session" not in st.session_state:
         st.session_state["session"] = Session()
     return st.session_state["session"]
 
 
+@contextmanager
+def acting_for(visitor: Session) -> Iterator[None]:
+    """For code that runs outside Streamlit's script."""
+    token = _acting_for.set(visitor)
+    try:
+        yield
+    finally:
+        _acting_for.reset(token)
+
+
 def change(**changes: Any) -> None:
     """Change fields of the settings or of the view."""
     visitor = session()
-    view_changes = {name: changes.pop(name) for name in asdict(visitor.view) if name in changes}
-    if changes:
-        adopt(visitor.settings.with_changes(**changes))
-    visitor.view = replace(visitor.view, **view_changes)
+    view_changes = {name: changes.pop(name) for name in vars(visitor.view) if name in changes}
+    with visitor.lock:
+        if changes:
+            adopt(visitor.settings.with_changes(**changes))
+        visitor.view = replace(visitor.view, **view_changes)
 
 
 def adopt(settings: Settings, notice: str = "") -> None:
@@ -85,6 +128,8 @@ def adopt(settings: Settings, notice: str = "") -> None:
         select_group(None)
     if settings != visitor.settings:
         visitor.jobs.cancel_stale()
+        if visitor.group is not None and visitor.group.is_of_one_fit:
+            visitor.group = None
     visitor.settings, visitor.notices = settings, [notice] if notice else []
 
 
@@ -93,12 +138,31 @@ def _drawn_rows(settings: Settings) -> Hashable:
 
 
 def choose_dataset(name: str) -> None:
+    if session().is_staged:
+        reset()
     adopt(with_dataset(session().settings, name))
+
+
+def reset() -> None:
+    """All that changes a result. Whether true labels show is the visitor's own choice, and stays."""
+    visitor, old = session(), session().settings
+    adopt(usual_settings(old.dataset).with_changes(truth=old.truth, subsample=old.subsample))
+    visitor.is_staged = False
 
 
 def adopt_for_teaching(settings: Settings, notice: str = "") -> None:
     """Adopt a lesson's or a scenario's settings. Whether true labels show is still the visitor's choice."""
     adopt(settings.with_changes(truth=session().settings.truth), notice)
+    session().is_staged = True
+
+
+def leave_lessons() -> None:
+    visitor = session()
+    before, visitor.lessons.settings_before = visitor.lessons.settings_before, None
+    reset()
+    if before is not None:
+        adopt(before.with_changes(truth=visitor.settings.truth))
+    change(lesson="")
 
 
 def select_group(group: Group | None) -> None:
@@ -109,31 +173,3 @@ def select_group(group: Group | None) -> None:
 def forget_selection() -> None:
     select_group(None)
     change(focus=None)
-
-
-def read_address(page: str) -> None:
-    """Take the state from the URL on arrival and on Back. Changing page empties the query, and changes nothing."""
-    visitor, query = session(), st.query_params.to_dict()
-    if not query or query == visitor.query:
-        return
-    # A bare link to a lesson brings the lesson's own settings.
-    lesson = None if "v" in query else course.find_lesson(query.get("lesson", ""))
-    settings, view, choices, notices = address.from_query(query, lesson.settings if lesson else None)
-    if settings.dataset == UPLOAD and visitor.upload is None:
-        settings, view = with_dataset(settings, address.START.dataset), View()
-        notices.append(
-            "This link was made with an uploaded file, which a link can't carry. Its settings are shown on the default "
-            "dataset; upload the file on the Data page to see the same results."
-        )
-    adopt(settings)
-    visitor.view, visitor.notices, visitor.query = view, notices, query
-    for name, value in (address.choices_of(page) | choices).items():
-        setattr(visitor.selectors, name, value)
-
-
-def write_address(page: str) -> None:
-    visitor = session()
-    choices = {name: getattr(visitor.selectors, name) for name in address.choices_of(page)}
-    visitor.query = address.to_query(visitor.settings, visitor.view, choices)
-    if st.query_params.to_dict() != visitor.query:
-        st.query_params.from_dict(visitor.query)

@@ -128,7 +128,7 @@ def _show_scores(table: pd.DataFrame, metric: str) -> None:
 
 def _show_disagreements(context: PageContext, plan: Plan, study: StudySoFar) -> None:
     def right_and_wrong(variant: str) -> tuple[BoolArray, BoolArray]:
-        results = [done.result for done in study.first_repeat() if done.result and done.record.variant == variant]
+        results = study.predictions(next(run.settings for run in plan.runs if run.variant == variant))
         return mistakes.right_and_wrong(context.trial, mistakes.held_out_predictions(context.trial, results)[0])
 
     text.heading("Where they disagree", "in the first draw" if context.is_drawn else "")

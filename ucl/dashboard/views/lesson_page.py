@@ -3,12 +3,14 @@
 import pandas as pd
 import streamlit as st
 
+from ucl._parameters import SLIDERS
+from ucl.dashboard.background.turns import Urgency
 from ucl.dashboard.lessons import course
 from ucl.dashboard.lessons.course import Lesson
 from ucl.dashboard.state.page_context import PageContext
-from ucl.dashboard.state.session import adopt, adopt_for_teaching, change, session
+from ucl.dashboard.state.session import adopt_for_teaching, change, leave_lessons, session
 from ucl.dashboard.views import pipeline, scores
-from ucl.dashboard.widgets import controls, progress, text
+from ucl.dashboard.widgets import controls, live, progress, sliders, text
 from ucl.experiments.results.pairing import split_noun
 from ucl.experiments.setup.methods import LIVE_METHOD, plain_counterpart, title_of
 from ucl.experiments.trials.metrics import METRICS
@@ -39,13 +41,6 @@ def _start(lesson: Lesson) -> None:
     change(lesson=lesson.slug, focus=None, sample=None)
 
 
-def _leave() -> None:
-    visitor = session()
-    adopt(visitor.lessons.settings_before or visitor.settings)
-    visitor.lessons.settings_before = None
-    change(lesson="")
-
-
 def _show_index(lessons: list[Lesson]) -> None:
     text.paragraph(
         "A few minutes each, on the live model; no background is needed. A lesson sets up its own data, and your "
@@ -60,7 +55,12 @@ def _show_index(lessons: list[Lesson]) -> None:
 def _show_lesson(context: PageContext, lesson: Lesson, lessons: list[Lesson]) -> None:
     position = lessons.index(lesson)
     job = progress.start(
-        "lesson", repr(lesson.cases), lambda: course.measure(lesson), len(lesson.cases), outlives_moves=True
+        "lesson",
+        repr(lesson.cases),
+        lambda: course.measure(lesson),
+        len(lesson.cases),
+        outlives_moves=True,
+        urgency=Urgency.PAGE,
     )
     facts = dict(job.results[:])
     words, picture = st.columns([5, 6], gap="large")
@@ -76,7 +76,7 @@ def _show_lesson(context: PageContext, lesson: Lesson, lessons: list[Lesson]) ->
                 st.button("Previous", on_click=_start, args=(lessons[position - 1],))
             if position + 1 < len(lessons):
                 st.button("Next lesson", on_click=_start, args=(lessons[position + 1],))
-            st.button("All lessons", type="tertiary", on_click=_leave)
+            st.button("All lessons", type="tertiary", on_click=leave_lessons)
     with picture:
         if context.trial.settings.dataset != lesson.settings.dataset:
             text.notice("The text is about the lesson's own data, and the picture shows yours.", "warning")
@@ -130,7 +130,7 @@ def _show_picture(context: PageContext, name: str) -> None:
             "prototypes": pipeline.prototypes,
             "features": pipeline.feature_space,
         }
-        pictures.get(name, pipeline.top_candidates)(context, _HEIGHT)
+        live.follow("picture", lambda context: pictures.get(name, pipeline.top_candidates)(context, _HEIGHT))
 
 
 def _rival(trial: Trial) -> Trial:
@@ -153,7 +153,7 @@ def _show_control(name: str) -> None:
     elif name == "method":
         controls.choice(LIVE_METHOD, "lesson")
     else:
-        controls.slider(name, "lesson", high=4 if name == "r" else None)
+        sliders.slider(SLIDERS[name], "lesson", high=4 if name == "r" else None)
 
 
 def _show_watched(trial: Trial, metric: str) -> None:

@@ -15,7 +15,6 @@ from ucl.experiments.setup.settings import UPLOAD, Settings
 from ucl.experiments.trials import multilabel
 from ucl.export.reports import multilabel_table
 from ucl.figures.maps import prototype_map
-from ucl.models.lift import label_prototypes
 from ucl.stages.regions import Region
 
 
@@ -47,7 +46,7 @@ def show_map(data: Dataset, label: int, ratio: float, is_private: bool) -> None:
     assert data.label_sets is not None
     (X,), marks = multilabel.scale_to_unit_range(data.X), data.label_sets[:, label]
     canvas = canvas_for(data, lay_out(data, X, "unit-range", is_private))
-    prototypes = label_prototypes(X, marks, ratio, session().settings.seed)
+    prototypes = multilabel.prototypes_of_label(data, label, ratio, session().settings.seed)
     figure = prototype_map(canvas, np.where(marks, Region.POSITIVE, Region.NEGATIVE), prototypes, alpha=1)
     reading = (
         "Rows with the label (P) and without it (N) are clustered apart. "

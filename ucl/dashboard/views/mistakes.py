@@ -52,7 +52,7 @@ def show_confusion(context: PageContext, predicted: IntArray, height: int) -> No
     def select(event: CellClicked) -> None:
         title = f"{kind.capitalize()} “{names[event.row]}”, predicted “{names[event.column]}”"
         chosen = np.flatnonzero(accepted[:, event.row] & (predicted == event.column))
-        select_group(Group(title, chosen, is_held_out=context.is_drawn))
+        select_group(Group(title, chosen, is_held_out=context.is_drawn, is_of_one_fit=True))
 
     reading = f"Held-out rows by {kind} class and prediction, shaded within each row. Click a cell to see its rows."
     chart(

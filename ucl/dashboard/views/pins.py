@@ -31,8 +31,9 @@ def pin_current() -> None:
     if len(pins) >= _MOST_PINS:
         st.toast(f"{_MOST_PINS} runs are pinned already. Remove one on the Results page.")
         return
+    shown = visitor.context.trial.settings if visitor.context else visitor.settings  # its strategy may be a stand-in
     pin = Pin(
-        visitor.context.trial.settings if visitor.context else visitor.settings,
+        visitor.settings.with_changes(partition=shown.partition),
         visitor.source,
         sources.title_of(name),
         visitor.upload if name == UPLOAD else None,

@@ -19,7 +19,7 @@ from ucl.experiments.trials import metrics
 from ucl.experiments.trials.trial import Trial
 from ucl.figures import charts, maps
 from ucl.figures.canvas import Canvas
-from ucl.figures.style import REGION_MARKS
+from ucl.figures.style import REGION_MARKS, Figure
 from ucl.stages.regions import Region
 from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy
 
@@ -29,6 +29,14 @@ _GRID_SIDE = 70
 def height_for(class_names: tuple[str, ...]) -> int:
     """Enough for a line of text per class."""
     return 90 + 18 * int(np.clip(len(class_names), 7, 40))
+
+
+def _with_preview(figure: Figure, kind: str, context: PageContext) -> Figure:
+    """Let the browser redraw it by itself while a slider is dragged (assets/web/preview.js)."""
+    if context.table_key or kind == "prototypes":
+        preview = {"kind": kind, "table": context.table_key, "focus": context.focus}
+        figure["layout"]["meta"] = figure["layout"].get("meta", {}) | {"preview": preview}
+    return figure
 
 
 def confidences(context: PageContext, height: int, is_playable: bool = False) -> None:
@@ -43,15 +51,13 @@ def confidences(context: PageContext, height: int, is_playable: bool = False) ->
         if is_playable
         else "Click one to follow it."
     )
-    chart(figure, "rounds" if is_playable else "confidences", reading, height)
+    chart(_with_preview(figure, "confidences", context), "rounds" if is_playable else "confidences", reading, height)
 
 
-def partitions(context: PageContext, height: int, is_draggable: bool = False) -> None:
-    stages = context.trial.stages
-    confidence = (
-        stages.confidence[:, context.focus] if is_draggable and context.trial.settings.has_papers_cuts else None
-    )
-    figure = maps.partition_map(context.canvas, stages.regions[:, context.focus], confidence)
+def partitions(context: PageContext, height: int) -> None:
+    figure = maps.partition_map(context.canvas, context.trial.stages.regions[:, context.focus])
+    if context.trial.settings.has_papers_cuts:
+        figure = _with_preview(figure, "regions", context)
     strategy = as_strategy(context.trial.settings.partition)
     reading = "Positive (P) above τh, negative (N) below τl, and uncertain (U) in between."
     chart(
@@ -70,7 +76,7 @@ def cuts(context: PageContext, height: int) -> None:
     )
     reading = f"The confidences of this class's candidates; the other {(~rows).sum():,} rows sit at 0. "
     reading += "Drag a cut and watch the map." if draggable else "Colours are the regions that this strategy gives."
-    chart(figure, "cuts", reading, height)
+    chart(_with_preview(figure, "histogram", context) if draggable else figure, "cuts", reading, height)
 
 
 def prototypes(
@@ -80,9 +86,11 @@ def prototypes(
     of_class = trial.stages.prototypes.by_class[context.focus]
 
     def light_up(event: PrototypeClicked) -> None:
+        if event.position >= len(of_class):  # clicked on an earlier fit's picture
+            return
         kind = REGION_MARKS[Region(of_class.regions[event.position])].title
         title = f"The members of one {kind} prototype of “{context.focus_name}”"
-        select_group(Group(title, of_class.members[event.position]))
+        select_group(Group(title, of_class.members[event.position], is_of_one_fit=True))
 
     figure = maps.prototype_map(
         replace(context.canvas, is_linked=is_linked),
@@ -90,6 +98,7 @@ def prototypes(
         of_class,
         trial.settings.alpha,
     )
+    figure = _with_preview(figure, "prototypes", context) if reading is None else figure
     usual = "A prototype sits on its most central member; click to see them all. Uncertain ones fade with α."
     chart(figure, name, usual if reading is None else reading, height, on_prototype=light_up)
 
@@ -189,8 +198,12 @@ def disambiguation_stat(context: PageContext) -> None:
 
 def uncertain_stat(context: PageContext) -> None:
     share = metrics.uncertain_share(context.trial.stages.regions, context.trial.candidates)
-    is_inert = share < 0.03 and context.trial.settings.has_papers_cuts
-    detail = "so τh, τl and α matter little here" if is_inert else "over all classes"
+    n_others = int((context.trial.stages.regions[~context.trial.candidates] == Region.UNCERTAIN).sum())
+    detail = "over all classes"
+    if n_others:
+        detail = f"but U also holds {n_others:,} non-candidates, over all classes"
+    elif share < 0.03 and context.trial.settings.has_papers_cuts:
+        detail = "so τh, τl and α matter little here"
     text.stat("Candidates in U", text.percent(share), detail, name="uncertain")
 
 

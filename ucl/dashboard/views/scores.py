@@ -13,6 +13,7 @@ from ucl.experiments.results.pairing import split_noun
 from ucl.experiments.results.significance import Finding, paired
 from ucl.experiments.results.wording import describe_difference
 from ucl.experiments.setup.describing import differences
+from ucl.experiments.setup.methods import title_of
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.studies.designs import Run, Study
 from ucl.experiments.studies.repeats import repeated_steps, usual_repeats
@@ -37,7 +38,7 @@ def held_out_stat(trial: Trial, job: Job[FoldResult], title: str = "", name: str
     value = text.percent(scores.mean()) + (f" ± {100 * scores.std():.1f}" if scores.count() > 1 else "")
     if not job.is_complete:
         value = value if n_tested >= _FEWEST_TESTED_ROWS else "…"
-        detail = job.error or f"so far: {len(results)} of {job.total} {splits}"
+        detail = job.error or progress.queue_note(job) or f"so far: {len(results)} of {job.total} {splits}"
     elif len(results) == 1:
         detail = f"on {n_tested:,} unseen rows"
     else:
@@ -46,13 +47,42 @@ def held_out_stat(trial: Trial, job: Job[FoldResult], title: str = "", name: str
     text.stat(f"{label}, {title}" if title else label, value, detail, name=name, is_provisional=not job.is_complete)
 
 
-def last_move_stat(trial: Trial, n_splits: int) -> None:
+def headline_stat(trial: Trial) -> None:
+    """A draw tests thousands of rows, so the model on the maps can be judged at once. Folds need each other."""
+    first, job = trial.fold(0), progress.cross_validation(trial)
+    if trial.splitting is not Splitting.DRAWS:
+        held_out_stat(trial, job)
+        return
+    value = text.percent(first.metrics.value_of(trial.score_name))
+    detail = f"of the model on the maps, on {len(first.rows):,} unseen rows"
+    text.stat(METRICS[trial.score_name].title, value, detail, name="held-out")
+
+
+def own_splits(trial: Trial) -> None:
+    first, job = trial.fold(0), progress.cross_validation(trial)
+    values = pd.Series(fold_scores(trial, job.results[:] or [first]))
+    splits = split_noun(trial.splitting, job.total)
+    summary = f"So far {len(values)} of {job.total}."
+    if job.is_complete:
+        spread = f" ± {100 * values.std():.1f}, the standard deviation of {job.total} {splits}" if job.total > 1 else ""
+        summary = f"It is {text.percent(values.mean())}{spread}."
+    split_strip(trial, [(title_of(trial.settings), values.tolist())], 66, summary)
+    if job.is_running:
+        text.mark_unfinished()
+
+
+def explanation(trial: Trial) -> None:
+    text.caption(score_meaning(trial))
+    fit_notes(trial, [*trial.stages.notes, *trial.fold(0).notes])
+
+
+def last_move_stat(trial: Trial) -> None:
     before = _before_last_move(trial)
     if before is None:
         text.stat("Change from your last move", "–", "move a slider to see its effect on the same rows", name="change")
         return
     label = f"Change from {text.first_few(differences(before.settings, trial.settings), 2)}"
-    difference_stat(label, trial, before, n_splits, name="change")
+    difference_stat(label, trial, before, progress.cross_validation(trial).total, name="change")
 
 
 def _before_last_move(trial: Trial) -> Trial | None:
@@ -76,7 +106,7 @@ def difference_stat(label: str, trial: Trial, other: Trial, n_splits: int, name:
 
     def pairs() -> Iterator[list[float]]:
         for pair in zip(steps[::2], steps[1::2], strict=True):
-            yield [run_task(step.task).record.measured.metrics.value_of(trial.score_name) for step in pair]
+            yield [run_task(step.task).measured.metrics.value_of(trial.score_name) for step in pair]
 
     job = progress.start(name, (trial.key, other.key, trial.splits_key, n_splits), pairs, len(steps) // 2)
     scores = pd.DataFrame(job.results[:], columns=["ours", "theirs"], dtype=float)

@@ -15,7 +15,7 @@ from ucl.dashboard.widgets.chart import chart
 from ucl.datasets.record import UNKNOWN, candidates_of, row_name
 from ucl.experiments.trials.metrics import top_classes
 from ucl.figures import charts
-from ucl.figures.style import REGION_MARKS
+from ucl.figures.style import REGION_MARKS, shortened
 from ucl.stages.regions import Region
 
 _MOST_LISTED_ROWS = 20
@@ -23,7 +23,7 @@ _MOST_LISTED_ROWS = 20
 
 def show_selection(context: PageContext) -> None:
     if context.sample is not None:
-        _pointer(f"Following {row_name(context.data, context.sample)}")
+        _pointer(f"Following {shortened(row_name(context.data, context.sample))}")
         with st.container(border=True, key="selection"):
             _show_sample(context, context.sample)
     elif context.group is not None:

@@ -167,11 +167,7 @@ def _show_strip(context: PageContext, axis: Axis, values: dict[Any, Settings], c
     if method_of(next(iter(values.values()))).partitions:
         small_maps.show_stages(context, axis, values, current)
         return
-    done = study.first_repeat()
-    results = {
-        value: [outcome.result for outcome in done if outcome.result and outcome.record.settings == settings.by_name()]
-        for value, settings in values.items()
-    }
+    results = {value: study.predictions(settings) for value, settings in values.items()}
     small_maps.show_mistakes(context, axis, {value: folds for value, folds in results.items() if folds}, current)
 
 

@@ -44,6 +44,6 @@ def offer_download(name: str) -> None:
         jobs.forget("download")
         st.button("Download", type="primary", on_click=start)
     else:
-        progress.show(progress.watch(job), "files", job.progress[1], job.progress[0])
+        progress.show(progress.watch(job, shows_progress=True), "files", job.progress[1], job.progress[0])
     for remote in remotes:
         text.caption(f"Offline? {remote.manual_steps}")

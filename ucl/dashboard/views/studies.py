@@ -10,12 +10,15 @@ import streamlit as st
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import progress, text
 from ucl.datasets.record import content_key
-from ucl.experiments.results.records import to_table
+from ucl.experiments.results.records import FitRecord, to_table
 from ucl.experiments.results.summaries import failures
 from ucl.experiments.results.wording import describe_design
 from ucl.experiments.setup.costs import describe_seconds
+from ucl.experiments.setup.preparation import Splitting
+from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.repeats import Step, can_be_repeated, repeated_steps, seconds_for, usual_repeats
-from ucl.experiments.studies.tasks import Outcome, Plan, run_task
+from ucl.experiments.studies.tasks import Plan, run_task
+from ucl.experiments.trials.trial import FoldResult, Trial
 
 _UNASKED_SECONDS = 36
 """What a study may spend on repeats that nobody asked for."""
@@ -23,13 +26,19 @@ _UNASKED_SECONDS = 36
 
 @dataclass(frozen=True, eq=False)
 class StudySoFar:
-    done: list[tuple[Step, Outcome]]
+    done: list[tuple[Step, FitRecord]]
     fits: pd.DataFrame
     """With the column `plan`, the position of each fit's plan."""
     is_final: bool
 
-    def first_repeat(self, plan: int = 0) -> list[Outcome]:
-        return [outcome for step, outcome in self.done if step.plan == plan and step.repeat == 0]
+    def predictions(self, settings: Settings) -> list[FoldResult]:
+        """Of the first plan's first repeat. A study keeps only scores, so these come from the cache."""
+        tasks = [step.task for step, record in self.done if not (step.plan or step.repeat or record.measured.error)]
+        return [
+            Trial(task.source, task.run.settings).fold(task.fold, task.run.timed)
+            for task in tasks
+            if task.run.settings == settings and not (task.splitting is Splitting.DRAWS and task.fold)
+        ]
 
 
 def stream(name: str, plans: Sequence[Plan], ask: bool = True) -> StudySoFar:
@@ -58,15 +67,15 @@ def stream(name: str, plans: Sequence[Plan], ask: bool = True) -> StudySoFar:
     return study
 
 
-def _whole_rounds(done: list[tuple[Step, Outcome]], n_runs: int) -> list[tuple[Step, Outcome]]:
+def _whole_rounds(done: list[tuple[Step, FitRecord]], n_runs: int) -> list[tuple[Step, FitRecord]]:
     """Runs are comparable only on the splits that all of them have finished. The first is shown as it comes."""
     splits = [(step.repeat, step.fold) for step, _ in done]
     n_newest = splits.count(splits[-1]) if splits else 0
     return done if n_newest in (n_runs, len(done)) else done[:-n_newest]
 
 
-def _so_far(done: list[tuple[Step, Outcome]], is_final: bool) -> StudySoFar:
-    fits = to_table(outcome.record for _, outcome in done).assign(plan=[step.plan for step, _ in done])
+def _so_far(done: list[tuple[Step, FitRecord]], is_final: bool) -> StudySoFar:
+    fits = to_table(record for _, record in done).assign(plan=[step.plan for step, _ in done])
     return StudySoFar(done, fits, is_final)
 
 

@@ -1,16 +1,22 @@
 """Uploading a file, and correcting how it was read. An upload lives in its visitor's session and nowhere else."""
 
-import io
+from collections.abc import Iterator
 
 import streamlit as st
 
+from ucl._runtime.offloading import Work, offload
+from ucl.dashboard.background.budget import UPLOAD_BYTES, describe_bytes
+from ucl.dashboard.background.jobs import Job
+from ucl.dashboard.background.turns import Urgency
+from ucl.dashboard.state import visitors
+from ucl.dashboard.state.drawing import ticker
 from ucl.dashboard.state.records import OfferedFile, Upload
-from ucl.dashboard.state.session import choose_dataset, forget_selection, session
-from ucl.dashboard.widgets import text
+from ucl.dashboard.state.session import Session, choose_dataset, forget_selection, session
+from ucl.dashboard.widgets import progress, text
 from ucl.datasets.description import describe
-from ucl.datasets.readers.dispatch import read_dataset
+from ucl.datasets.readers.dispatch import read_named_bytes
 from ucl.datasets.readers.options import Role
-from ucl.datasets.record import DatasetError
+from ucl.datasets.record import Dataset, DatasetError
 from ucl.datasets.template import TEMPLATE
 from ucl.experiments.setup.settings import UPLOAD
 
@@ -26,19 +32,82 @@ _ROLE_TITLES = {
     Role.IGNORE: "Ignore",
 }
 _COLUMNS_A_PAGE = 12
+_JOB = "reading"
+_BYTES_A_SECOND = 5e6
+_BYTES_A_BYTE = 8
+"""The memory that reading takes, by the size of the file."""
 
 
 def _read(offered: OfferedFile) -> None:
-    visitor = session()
+    """Start reading it in a worker process. `take_finished` loads the result."""
+    visitor, size = session(), len(offered.content)
     offered.reading = visitor.offered_file.reading + 1 if visitor.offered_file else 1
-    visitor.offered_file = offered
-    file = io.BytesIO(offered.content)
-    file.name = offered.name
-    try:
-        data = read_dataset(file, **offered.options)
-    except DatasetError as error:
-        offered.error, offered.report, offered.roles = str(error), [], error.roles or offered.roles
+    visitor.offered_file, visitor.jobs.workplace.is_private = offered, True
+    offered.error, offered.report = "", []
+    if _is_out_of_room(0):
+        _refuse_for_room(offered)
         return
+    seconds = size / _BYTES_A_SECOND
+    work = Work(read_named_bytes, offered.content, (offered.name, offered.options), seconds, _BYTES_A_BYTE * size)
+
+    def steps() -> Iterator[Dataset | DatasetError]:
+        try:
+            yield offload(work)
+        except DatasetError as error:
+            yield error
+
+    visitor.jobs.ensure(_JOB, offered.reading, steps, 1, outlives_moves=True, urgency=Urgency.PAGE)
+
+
+def _reading() -> Job[Dataset | DatasetError] | None:
+    offered = session().offered_file
+    return session().jobs.find(_JOB, offered.reading) if offered else None
+
+
+def show_progress() -> None:
+    if (job := _reading()) and not job.is_cancelled:
+        ticker().watch(lambda: (job.is_running, job.progress), (True, job.progress))
+        progress.show(job, label="Reading your file")
+
+
+def _held_bytes(visitor: Session) -> int:
+    uploads = [visitor.upload, *(pin.upload for pin in visitor.pins)]
+    datasets = {visitor.multi_label_upload, *(upload.data for upload in uploads if upload)}
+    return sum(data.X.nbytes for data in datasets if data) + len(
+        visitor.offered_file.content if visitor.offered_file else b""
+    )
+
+
+def _is_out_of_room(n_new_bytes: int) -> bool:
+    return sum(map(_held_bytes, visitors.everyone())) + n_new_bytes > UPLOAD_BYTES
+
+
+def _refuse_for_room(offered: OfferedFile) -> None:
+    offered.content = b""
+    offered.error = (
+        f"The server keeps at most {describe_bytes(UPLOAD_BYTES)} of visitors' files, and has no room for this one. "
+        "Upload it again later, or start the server with a larger UCL_MEMORY_GB."
+    )
+
+
+def take_finished() -> None:
+    visitor, job = session(), _reading()
+    offered = visitor.offered_file
+    if job is None or job.is_running or offered is None:
+        return
+    visitor.jobs.forget(_JOB)
+    if not job.is_complete:
+        offered.error = job.error or "Reading was cancelled."
+    elif isinstance(data := job.results[0], DatasetError):
+        offered.error, offered.roles = str(data), data.roles or offered.roles
+    elif _is_out_of_room(data.X.nbytes):
+        _refuse_for_room(offered)
+    else:
+        _load(offered, data)
+
+
+def _load(offered: OfferedFile, data: Dataset) -> None:
+    visitor = session()
     offered.error, offered.report, offered.roles = "", describe(data), data.roles
     if data.label_sets is not None:
         visitor.multi_label_upload, visitor.selectors.lift_dataset = data, UPLOAD

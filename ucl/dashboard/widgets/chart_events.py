@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ucl._numerics.arrays import IntArray
-from ucl._parameters import TAU_HIGH, TAU_LOW
 from ucl.figures.events import EventKind
 
 
@@ -19,12 +18,6 @@ class RowClicked:
 @dataclass(frozen=True, eq=False)
 class RowsLassoed:
     rows: IntArray
-
-
-@dataclass(frozen=True)
-class CutMoved:
-    parameter: str
-    value: float
 
 
 @dataclass(frozen=True)
@@ -51,7 +44,7 @@ class ValueClicked:
     value: float
 
 
-ChartEvent = RowClicked | RowsLassoed | CutMoved | ClassClicked | PrototypeClicked | CellClicked | ValueClicked
+ChartEvent = RowClicked | RowsLassoed | ClassClicked | PrototypeClicked | CellClicked | ValueClicked
 
 
 def read_event(message: Mapping[str, Any]) -> ChartEvent:
@@ -60,9 +53,6 @@ def read_event(message: Mapping[str, Any]) -> ChartEvent:
             return RowClicked(int(message["id"]))
         case EventKind.LASSO:
             return RowsLassoed(np.unique(np.array(message["ids"], dtype=int)))
-        case EventKind.CUT:
-            cut = (TAU_LOW, TAU_HIGH)[message["cut"]]
-            return CutMoved(cut.name, min(max(round(float(message["value"]), 2), cut.low), cut.high))
         case EventKind.CLASS:
             return ClassClicked(int(message["id"]))
         case EventKind.PROTOTYPE:

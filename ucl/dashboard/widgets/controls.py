@@ -8,9 +8,7 @@ import streamlit as st
 
 from ucl._parameters import (
     PREPROCESSING,
-    SLIDERS,
     Choice,
-    Parameter,
     Setting,
 )
 from ucl.dashboard.state.session import change, session
@@ -47,7 +45,7 @@ def _connect(binding: Binding, value: Any) -> dict[str, Any]:
     Callers pass `value` as the widget's default too, because a widget that the browser mounts late shows its default.
     """
     key = binding.key
-    # Write only a value that differs: any write resets the slider, even while it is being dragged again.
+    # Write only a value that differs: any write resets the widget, even if the visitor has changed it again.
     if st.session_state.get(key, value) != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: binding.report(st.session_state[key])}
@@ -59,17 +57,6 @@ def toggle(label: str, binding: Binding, **options: Any) -> bool:
 
 def number(label: str, low: int, high: int, binding: Binding, **options: Any) -> None:
     st.number_input(label, low, high, binding.value, **_connect(binding, binding.value), **options)
-
-
-def even_slider(parameter: Parameter[Any], binding: Binding, high: float | None = None) -> float:
-    """`high` shortens the parameter's range, where the data can't use all of it."""
-    high = high or parameter.high
-    value = min(binding.value, high)
-    rounded = binding._replace(report=lambda new: binding.report(round(new, 4)))
-    connection = _connect(rounded, value)
-    return st.slider(
-        parameter.label, parameter.low, high, value, parameter.step, help=parameter.explanation, **connection
-    )
 
 
 def select(label: str, titles: Mapping[Any, str], binding: Binding, **options: Any) -> Any:
@@ -105,19 +92,6 @@ def pills(label: str, titles: Mapping[str, str], binding: Binding, **options: An
     options |= {"default": chosen, "format_func": lambda value: text.as_markdown(titles[value])}
     binding = binding._replace(key=f"{binding.key}-{len(titles)}")
     return st.pills(label, list(titles), selection_mode="multi", **_connect(binding, chosen), **options)
-
-
-def slider(name: str, place: str, high: float | None = None) -> None:
-    """For a parameter of the model or of the data."""
-    parameter, binding = SLIDERS[name], field(name, place)
-    if parameter.stops:
-        stops = sorted({*parameter.stops, binding.value})
-        connection = _connect(binding, binding.value)
-        st.select_slider(parameter.label, stops, binding.value, "{:g}".format, help=parameter.explanation, **connection)
-    else:
-        if binding.value is None:  # ε starts unset
-            binding = binding._replace(value=parameter.low)
-        even_slider(parameter, binding, high)
 
 
 def choice(setting: Choice, place: str, **options: Any) -> None:

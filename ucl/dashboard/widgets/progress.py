@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from ucl.dashboard.background.jobs import Job
+from ucl.dashboard.background.pool import WAITING
+from ucl.dashboard.state.drawing import NeedsPage, drawing, ticker
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import text
 from ucl.experiments.results.pairing import split_noun
@@ -24,29 +26,36 @@ def start(name: str, signature: Hashable, steps: Callable[[], Iterator[T]], tota
     return watch(session().jobs.ensure(name, signature, steps, total, **options))
 
 
-def watch(job: Job[T]) -> Job[T]:
+def watch(job: Job[T], shows_progress: bool = False) -> Job[T]:
+    """With `shows_progress`, also for the progress within a step."""
+
     def state() -> Hashable:
-        # Before the first result, the progress within a step is all there is to show.
-        return job.is_running and (len(job.results) or job.progress)
+        return job.is_running and (len(job.results), shows_progress and job.progress)
 
     if seen := state():
-        session().ticker.watch(state, seen)
+        ticker().watch(state, seen)
     return job
 
 
 def watch_study(job: Job[T], round_size: int) -> Job[T]:
     """Redraw at the end of a round of results, ever less often: drawing holds the work up, and each round adds less."""
-    started, n_drawn = time.monotonic(), len(job.results)
+    started, n_drawn, note = time.monotonic(), len(job.results), queue_note(job)
     n_rounds = n_drawn // round_size
     n_due = round_size * (n_rounds + 1 + n_rounds // 6)
 
     def is_due() -> bool:
-        has_waited = len(job.results) > n_drawn and time.monotonic() - started > _LONGEST_WAIT
+        has_news = len(job.results) > n_drawn or queue_note(job) != note
+        has_waited = has_news and time.monotonic() - started > _LONGEST_WAIT
         return not job.is_running or len(job.results) >= n_due or has_waited
 
     if job.is_running:
-        session().ticker.watch(is_due, seen=False)
+        ticker().watch(is_due, seen=False)
     return job
+
+
+def queue_note(job: Job[Any]) -> str:
+    stage = job.progress[0]
+    return stage if job.is_running and stage.startswith(WAITING) else ""
 
 
 def show(job: Job[Any], unit: str = "fits", fraction: float | None = None, label: str = "") -> None:
@@ -54,7 +63,8 @@ def show(job: Job[Any], unit: str = "fits", fraction: float | None = None, label
     with st.container(horizontal=True, vertical_alignment="center", key=f"progress-{job.name}"):
         done = f"{len(job.results):,} of {job.total:,} {unit}"
         if job.is_running:
-            st.progress(min(len(job.results) / max(job.total, 1) if fraction is None else fraction, 1.0), label or done)
+            share = len(job.results) / max(job.total, 1) if fraction is None else fraction
+            st.progress(min(share, 1.0), queue_note(job).capitalize() or label or done)
             st.button("Cancel", key=f"cancel-{job.name}", on_click=job.cancel)
         elif not job.is_complete:
             text.notice(job.error or f"Stopped after {done}.", "error" if job.error else "info")
@@ -67,6 +77,9 @@ def is_approved(name: str, signature: Hashable, seconds: float, what: str = "Thi
     approved = session().approved
     if (seconds <= COSTLY_SECONDS and not always_asks) or approved.get(name) == signature:
         return True
+    if not drawing().is_page:
+        raise NeedsPage
+    drawing().is_all_parts = False
     session().jobs.forget(name)
     with st.container(horizontal=True, vertical_alignment="center"):
         text.notice(f"{what} would take {describe_seconds(seconds)} on this data, so it has not started.")

@@ -11,36 +11,44 @@ import pandas as pd
 import streamlit as st
 
 from ucl._formats.tables import Column, Table, Unit, as_text, cells_of, to_csv, to_latex
+from ucl.dashboard.state.drawing import drawing
 from ucl.experiments.results.significance import Difference
 
 _MOST_ROWS_UNSCROLLED = 20
 
 
+def _show(html: str) -> None:
+    if part := drawing().open_part:
+        part.html.append(html)
+    else:
+        st.html(html)
+
+
 def heading(title: str, detail: str = "") -> None:
-    st.html(f'<h3 class="ucl-heading">{escape(title)} <span>{escape(detail)}</span></h3>')
+    _show(f'<h3 class="ucl-heading">{escape(title)} <span>{escape(detail)}</span></h3>')
 
 
 def caption(sentence: str) -> None:
-    st.html(f'<p class="ucl-caption">{escape(sentence)}</p>')
+    _show(f'<p class="ucl-caption">{escape(sentence)}</p>')
 
 
 def paragraph(sentence: str) -> None:
-    st.html(f'<p class="ucl-paragraph">{escape(sentence)}</p>')
+    _show(f'<p class="ucl-paragraph">{escape(sentence)}</p>')
 
 
 def notice(sentence: str, kind: Literal["info", "warning", "error", "verdict"] = "info") -> None:
     role = "alert" if kind == "error" else "status"
-    st.html(f'<div class="ucl-notice ucl-{kind}" role="{role}">{escape(sentence)}</div>')
+    _show(f'<div class="ucl-notice ucl-{kind}" role="{role}">{escape(sentence)}</div>')
 
 
 def bullets(sentences: list[str] | tuple[str, ...]) -> None:
     if sentences:
-        st.html(f'<ul class="ucl-list">{"".join(f"<li>{escape(item)}</li>" for item in sentences)}</ul>')
+        _show(f'<ul class="ucl-list">{"".join(f"<li>{escape(item)}</li>" for item in sentences)}</ul>')
 
 
 def picture(svg: str, description: str) -> None:
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
-    st.html(f'<img class="ucl-picture" src="{source}" alt="{escape(description)}">')
+    _show(f'<img class="ucl-picture" src="{source}" alt="{escape(description)}">')
 
 
 def as_markdown(words: str) -> str:
@@ -65,10 +73,15 @@ def points(difference: Difference) -> str:
 
 def stat(label: str, value: str, detail: str = "", *, name: str, is_provisional: bool = False) -> None:
     classes = "ucl-stat ucl-provisional" if is_provisional else "ucl-stat"
-    st.html(
+    _show(
         f'<div class="{classes}" data-stat="{name}">'
         f"<div>{escape(label)}</div><strong>{escape(value)}</strong><small>{escape(detail)}</small></div>"
     )
+
+
+def mark_unfinished() -> None:
+    """Tells assistive technology that what stands here will still change."""
+    _show('<span class="ucl-provisional" aria-busy="true" hidden></span>')
 
 
 def table(content: Table | pd.DataFrame, download: str = "", marked: int | None = None) -> None:
@@ -80,7 +93,7 @@ def table(content: Table | pd.DataFrame, download: str = "", marked: int | None 
         for index, row in enumerate(cells)
     )
     classes = "ucl-table ucl-long" if len(cells) > _MOST_ROWS_UNSCROLLED else "ucl-table"
-    st.html(
+    _show(
         f'<div class="{classes}" '
         f'tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{"".join(rows)}</tbody></table></div>'
     )

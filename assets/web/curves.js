@@ -1,0 +1,59 @@
+// Under each slider, what the held-out score would be along its range. All share one scale, so a flat one matters little.
+import * as moves from "./moves.js";
+
+const [WIDTH, HEIGHT] = [100, 16];
+// In shares. Without a least span, noise would fill the height wherever nothing matters.
+const LEAST_SPAN = 0.05;
+
+/** @type {Record<string, [number, number][]>} */
+let curves = {};
+/** Those that a move of another slider has outdated. They stay, faded, until their successors come. */
+let outdated = new Set();
+let [measure, dataKey] = ["", ""];
+
+/** @param {Loose} message */
+export function showCurves({ curves: fresh = {}, ...about }) {
+  curves = { ...(about.data === dataKey ? curves : {}), ...fresh };
+  outdated = new Set(Object.keys(curves).filter((name) => !(name in fresh)));
+  [measure, dataKey] = [about.measure, about.data];
+  moves.events.dispatchEvent(new CustomEvent("change", { detail: [] }));
+}
+
+moves.events.addEventListener("change", (event) => {
+  const moved = /** @type {CustomEvent<string[]>} */ (event).detail;
+  if (moved.length) for (const name of Object.keys(curves)) if (name !== moved[0]) outdated.add(name);
+});
+
+/** @param {number} share */
+const percent = (share) => `${(100 * share).toFixed(0)}%`;
+
+/**
+ * Returns the function that redraws it.
+ * @param {HTMLElement} root
+ * @param {Slider} slider
+ * @param {(value: number) => number} shareOf
+ */
+export function attachCurve(root, { name, symbol }, shareOf) {
+  const holder = root.appendChild(document.createElement("figure"));
+  holder.innerHTML = `<svg viewBox="0 0 ${WIDTH} ${HEIGHT}" preserveAspectRatio="none"><polygon/><polyline/></svg>`;
+  holder.setAttribute("role", "img");
+  /** @type {unknown} */
+  let drawn;
+  return () => {
+    const curve = curves[name] ?? [];
+    holder.classList.toggle("ucl-outdated", outdated.has(name));
+    if (drawn === curves) return;
+    drawn = curves;
+    const everyScore = Object.values(curves).flatMap((points) => points.map(([, score]) => score));
+    const top = Math.max(...everyScore);
+    const span = Math.max(top - Math.min(...everyScore), LEAST_SPAN);
+    const points = curve.map(([value, score]) => [WIDTH * shareOf(value), 1 + ((HEIGHT - 2) * (top - score)) / span]);
+    const floor = points.length ? [points[points.length - 1][0], HEIGHT, points[0][0], HEIGHT] : [];
+    holder.querySelector("polyline")?.setAttribute("points", points.join(" "));
+    holder.querySelector("polygon")?.setAttribute("points", [...points, floor].join(" "));
+    const scores = curve.map(([, score]) => score);
+    const range = `${percent(Math.min(...scores))} to ${percent(Math.max(...scores))}`;
+    holder.title = holder.ariaLabel = curve.length ? `${measure} along ${symbol}: from ${range}` : "";
+    holder.ariaHidden = String(!curve.length);
+  };
+}

@@ -1,0 +1,124 @@
+// While a slider is ahead of the server, the confidences, regions and α are drawn from the browser's own values.
+// Maps are repainted directly, since Plotly takes too long over a frame.
+import * as moves from "./moves.js";
+import { paintPoints } from "./points.js";
+import { propagate, regionOf } from "./propagation.js";
+import { decode } from "./theme.js";
+
+/** @type {NeighbourTable | undefined} */
+let table;
+let tableKey = "";
+let computed = { settings: "", confidence: new Float64Array() };
+
+export const hasTable = () => Boolean(table);
+
+/** @param {{ key: string, table: string }} message */
+export function setTable(message) {
+  [tableKey, table] = [message.key, decode(JSON.parse(message.table), {}, 1)];
+}
+
+/**
+ * Every row's confidence in one class; NaN where it is no candidate.
+ * @param {NeighbourTable} table
+ * @param {number} focus
+ */
+function confidenceIn(table, focus) {
+  const { n_neighbors, sigma, beta } = moves.values;
+  const settings = String([tableKey, n_neighbors, sigma, beta]);
+  if (computed.settings !== settings) computed = { settings, confidence: propagate(table, moves.values) };
+  const column = new Float64Array(table.nRows).fill(Number.NaN);
+  for (const [cell, label] of table.classes.entries()) {
+    if (label === focus) column[table.rows[cell]] = computed.confidence[cell];
+  }
+  return column;
+}
+
+/**
+ * @param {Plot} plot
+ * @param {string} start
+ * @param {(old: string) => string} rewrite
+ */
+function rewriteLegend(plot, start, rewrite) {
+  for (const entry of plot.querySelectorAll(".legendtext")) {
+    if (entry.textContent?.startsWith(`${start} `)) entry.textContent = rewrite(entry.textContent);
+  }
+}
+
+/** @type {Record<string, (chart: Chart, confidence: Float64Array) => void>} */
+const FROM_CONFIDENCES = {
+  confidences(chart, confidence) {
+    chart.stopPlaying?.();
+    chart.previewed = chart.plot.data.map((trace) => {
+      if (!trace.meta?.sizes) return trace;
+      const [smallest, largest] = trace.meta.sizes;
+      const color = Float32Array.from(trace.customdata, (row) => confidence[row]);
+      const size = color.map((share) => smallest + share * (largest - smallest));
+      return { ...trace, marker: { ...trace.marker, color, size } };
+    });
+    paintPoints(chart);
+  },
+
+  regions(chart, confidence) {
+    const traces = chart.plot.data.filter((trace) => trace.meta?.region);
+    /** @type {Record<string, Loose>} */
+    const groups = Object.fromEntries(traces.map(({ meta }) => [meta.region, { x: [], y: [], opacity: [] }]));
+    for (const { x, y, customdata, marker } of traces) {
+      for (let i = 0; i < x.length; i++) {
+        const group = groups[regionOf(confidence[customdata[i]] || 0, moves.values)];
+        group.x.push(x[i]);
+        group.y.push(y[i]);
+        group.opacity.push(marker.opacity[i] ?? marker.opacity);
+      }
+    }
+    chart.previewed = traces.map((trace) => {
+      const { x, y, opacity } = groups[trace.meta.region];
+      rewriteLegend(chart.plot, trace.meta.letter, () => `${trace.meta.letter} ${x.length.toLocaleString("en")}`);
+      return { ...trace, x, y, marker: { ...trace.marker, opacity } };
+    });
+    paintPoints(chart);
+  },
+
+  histogram(chart, confidence) {
+    const { plot } = chart;
+    chart.previewed = plot.data;
+    const counts = Object.fromEntries(plot.data.map(({ meta, x }) => [meta.region, new Array(x.length).fill(0)]));
+    for (const share of confidence.filter((value) => value >= 0)) {
+      const bins = counts[regionOf(share, moves.values)];
+      bins[Math.min(Math.floor(share * bins.length), bins.length - 1)]++;
+    }
+    Plotly.restyle(plot, { y: plot.data.map(({ meta }) => counts[meta.region]) });
+  },
+};
+
+/** @param {Chart} chart */
+function fadeUncertainPrototypes({ plot }) {
+  const index = plot.data.findIndex((trace) => trace.meta?.opacities);
+  if (index < 0) return;
+  const [faintest, strongest] = plot.data[index].meta.opacities;
+  const opacity = String(faintest + moves.values.alpha * (strongest - faintest));
+  for (const point of plot.querySelectorAll(`.scatterlayer .trace${plot._fullData[index].uid} .point`)) {
+    if (point instanceof SVGElement) point.style.opacity = opacity;
+  }
+  rewriteLegend(plot, "U", (old) => old.replace(/α .*/, `α ${moves.values.alpha}`));
+}
+
+/**
+ * Returns whether the chart now shows the browser's values, and so need not be marked as outdated.
+ * @param {Chart} chart
+ */
+export function preview(chart) {
+  const about = chart.plot.layout?.meta?.preview;
+  if (!about || !chart.shown || !moves.isOutdated(chart.shown)) return false;
+  const { n_neighbors, sigma, beta, tau_low, tau_high, alpha } = moves.values;
+  const cuts = about.kind === "confidences" ? [] : [tau_low, tau_high];
+  const isOfAlpha = about.kind === "prototypes";
+  if (!isOfAlpha && (!table || about.table !== tableKey)) return false;
+  const inputs = String(isOfAlpha ? alpha : [n_neighbors, sigma, beta, cuts]);
+  if (inputs !== chart.previewedFor) {
+    if (isOfAlpha) fadeUncertainPrototypes(chart);
+    else if (table) FROM_CONFIDENCES[about.kind](chart, confidenceIn(table, about.focus));
+    chart.previewedFor = inputs;
+    chart.root.dataset.previews = String(Number(chart.root.dataset.previews ?? 0) + 1);
+  }
+  return !isOfAlpha;
+}

@@ -1,0 +1,31 @@
+// Puts a figure together from the sections in which it travels (to_sections in ucl/figures/serialize.py).
+import { decode } from "./theme.js";
+
+/**
+ * @param {Sections} sections
+ * @param {Record<string, string>} swaps
+ * @param {number} scale
+ * @returns {Figure}
+ */
+export function figureOf({ layout, rows, ...traces }, swaps, scale) {
+  /** @param {string} text */
+  const read = (text) => decode(JSON.parse(text), swaps, scale);
+  const figure = { layout: read(layout), data: Object.values(traces).map(read) };
+  /** @type {Record<string, any[]>} */
+  const columns = rows ? read(rows) : {};
+  for (const trace of figure.data.filter(({ meta }) => meta?.event === "sample")) {
+    for (const [name, column] of Object.entries(columns)) {
+      trace[name] = Array.from(trace.customdata, (/** @type {number} */ row) => column[row]);
+    }
+  }
+  return figure;
+}
+
+/**
+ * @param {Sections} a
+ * @param {Sections | undefined} b
+ */
+export function areEqual(a, b) {
+  const names = Object.keys(a);
+  return names.length === Object.keys(b ?? {}).length && names.every((name) => a[name] === b?.[name]);
+}

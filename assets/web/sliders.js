@@ -1,0 +1,100 @@
+// Native range inputs, which bring their role, their keys and touch with them.
+import { attachCurve } from "./curves.js";
+import { join } from "./live.js";
+import * as moves from "./moves.js";
+
+/**
+ * How to bring each slider on the page up to date.
+ * @type {Map<Element, () => void>}
+ */
+const shown = new Map();
+moves.events.addEventListener("change", () => {
+  for (const refresh of shown.values()) refresh();
+});
+
+/**
+ * Where a value lies along a slider, from 0 to 1. Stops are evenly spaced, whatever their values.
+ * @param {Slider} slider
+ * @param {number} value
+ */
+export function shareOf({ low, high, stops }, value) {
+  if (!stops.length) return Math.min((value - low) / (high - low), 1);
+  const above = Math.max(
+    stops.findIndex((stop) => stop >= value),
+    1,
+  );
+  return (above - 1 + (value - stops[above - 1]) / (stops[above] - stops[above - 1])) / (stops.length - 1);
+}
+
+/**
+ * Keys count as a drag while they are down, so that a held arrow is one move to the server's slow work.
+ * @param {HTMLElement} control
+ */
+export function letGoWith(control) {
+  for (const type of ["keyup", "blur", "pointerup", "pointercancel", "touchend", "touchcancel"]) {
+    control.addEventListener(type, moves.letGo);
+  }
+}
+
+/** @param {Slider} slider */
+export function buildSlider(slider) {
+  const { name, label, explanation, low, high, step, stops } = slider;
+  const root = document.createElement("div");
+  root.className = "ucl-slider";
+  root.dataset.slider = name;
+  root.innerHTML = `<div><span></span><button type="button">?</button><output aria-hidden="true"></output></div>
+    <p role="tooltip"></p><input type="range">`;
+  const [title, help, output, tip, input] = /** @type {[Element, Element, Element, Element, HTMLInputElement]} */ (
+    /** @type {unknown} */ (root.querySelectorAll("span, button, output, p, input"))
+  );
+  title.textContent = input.ariaLabel = label;
+  help.ariaLabel = `About ${label}`;
+  tip.textContent = input.ariaDescription = explanation;
+  for (const [type, isShown] of Object.entries({ mouseenter: true, focus: true, mouseleave: false, blur: false })) {
+    help.addEventListener(type, () => root.classList.toggle("ucl-explained", isShown));
+  }
+  Object.assign(input, stops.length ? { min: 0, max: stops.length - 1, step: 1 } : { min: low, max: high, step });
+
+  let isKeyDown = false;
+  input.addEventListener("keydown", () => (isKeyDown = true));
+  for (const type of ["keyup", "blur"]) input.addEventListener(type, () => (isKeyDown = false));
+  input.addEventListener("input", () =>
+    moves.drag(name, stops.length ? stops[input.valueAsNumber] : input.valueAsNumber),
+  );
+  // A screen reader changes the value with neither a key nor a pointer.
+  input.addEventListener("change", () => isKeyDown || moves.letGo());
+  letGoWith(input);
+
+  const drawCurve = slider.isLive ? attachCurve(root, slider, (value) => shareOf(slider, value)) : () => {};
+  function refresh() {
+    const value = moves.values[name];
+    const share = shareOf(slider, value);
+    input.valueAsNumber = stops.length ? Math.round(share * (stops.length - 1)) : value;
+    output.textContent = input.ariaValueText = stops.length || step >= 1 ? String(value) : value.toFixed(2);
+    root.style.setProperty("--share", String(share));
+    drawCurve();
+  }
+  refresh();
+  shown.set(root, refresh);
+  return root;
+}
+
+/** @param {Component} component */
+export function renderSliders(component) {
+  const { data, parentElement } = component;
+  join(component);
+  const shape = JSON.stringify(data.sliders);
+  let group = /** @type {HTMLElement | null} */ (parentElement.querySelector(".ucl-sliders"));
+  if (group?.dataset.shape === shape) return;
+  group?.remove();
+  group = parentElement.appendChild(document.createElement("div"));
+  group.className = "ucl-sliders";
+  group.dataset.shape = shape;
+  group.append(...data.sliders.map(buildSlider));
+}
+
+export function releaseSliders() {
+  setTimeout(() => {
+    for (const root of shown.keys()) if (!root.isConnected) shown.delete(root);
+  });
+}
