@@ -8,6 +8,7 @@ from tests.benchmarks import plain
 from tests.benchmarks.common import synthetic
 from ucl import SURE, UCL
 from ucl._numerics.distances import gaussian_kernel
+from ucl._numerics.lowrank import inverse_root
 from ucl._numerics.ridge import ExactRidge, LandmarkRidge
 from ucl._numerics.simplex import project_to_candidates
 from ucl.stages.features import LabelSpecificFeatures
@@ -34,7 +35,10 @@ def test_the_candidate_block_equals_the_full_regression(blobs):
     *coefficients, bias = np.linalg.solve(system, np.append(targets, 0))
     expected, single = kernel @ coefficients + bias, kernel.astype(np.float32)
     blocks = [(block, single[block].copy()) for block in (slice(0, 50), slice(50, 90))]
-    for ridge, tolerance in ((ExactRidge(kernel, 0.05, rows), 1e-9), (LandmarkRidge(single, blocks, 0.05, rows), 5e-3)):
+    for ridge, tolerance in (
+        (ExactRidge(kernel, 0.05, rows), 1e-9),
+        (LandmarkRidge(inverse_root(single, 1e-4), single.mean(axis=0), blocks, 0.05, rows), 5e-3),
+    ):
         assert_allclose(ridge.outputs(targets[rows]), expected[rows], atol=tolerance)
         found, offset = ridge.solve(targets[rows])
         assert_allclose(kernel @ found + offset, expected, atol=tolerance)

@@ -9,13 +9,20 @@ import numpy as np
 
 from ucl._numerics.arrays import FloatArray, IntArray, Rows
 from ucl._numerics.kmeans import cluster_means, kmeans
-from ucl._numerics.spectral import AffinityFactor, columns_needed, dense_embedding, factor_affinity, landmarks_needed
+from ucl._numerics.spectral import (
+    AffinityFactor,
+    columns_needed,
+    dense_embedding,
+    factor_affinity,
+    landmarks_needed,
+    rows_to_sample,
+    sampled_embedding,
+)
 from ucl._runtime.cache import Key, digest
 from ucl._runtime.context import cached, is_cached
 from ucl._runtime.threads import map_threads, single_threaded_blas
 
 _SMALL_SUBSET = 96
-_LARGEST_DENSE_SUBSET = 2000
 # With fewer rows, threads would only take turns at the interpreter lock.
 _THREADED_ROWS = 500
 
@@ -93,12 +100,14 @@ class Clusterer:
         if factor is not None and factor.is_faithful:
             note = "Large regions are embedded with a low-rank factor of the affinity."
             return factor.embedding(rows, n_clusters), note
-        if factor is not None and len(rows) > _LARGEST_DENSE_SUBSET:
-            return None, "At this σ the affinity is not low-rank, so the largest regions are clustered by k-means."
-        embedding = dense_embedding(self._X[rows], n_clusters, bandwidth)
+        if factor is not None and len(rows) > 1.25 * rows_to_sample(n_clusters):
+            embedding = sampled_embedding(self._X[rows], n_clusters, bandwidth, self._seed)
+            note = "At this σ the affinity is not low-rank, so large regions are embedded through a sample."
+        else:
+            embedding, note = dense_embedding(self._X[rows], n_clusters, bandwidth), ""
         if embedding is None:
             return None, "At this σ some rows have no affinity to any other, so their regions are clustered by k-means."
-        return embedding, ""
+        return embedding, note
 
     def _factor_for(self, subset: Subset) -> AffinityFactor | None:
         """The shared low-rank factor of the affinity, or None where a dense embedding costs no more."""

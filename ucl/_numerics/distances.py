@@ -11,22 +11,28 @@ def squared_distances(A: Rows, B: Rows, dtype: type = np.float64, unit: float = 
     """Squared distances between rows, in multiples of `unit`: (A.shape[0], B.shape[0])."""
     if not (isinstance(A, np.ndarray) and isinstance(B, np.ndarray)):
         return (euclidean_distances(A, B, squared=True) / unit**2).astype(dtype, copy=False)
-    # Centring and scaling before the cast is what makes float32 safe on any data.
-    centre = B.mean(axis=0)
-    left, right = _lift(A, centre, unit, dtype), _lift(B, centre, unit, dtype)
-    # The right side's rows become (−2x, 1, ‖x‖²).
-    right[:, :-2] *= -2
-    right[:, -2:] = right[:, :-3:-1].copy()
-    squared = left @ right.T
+    squared = _scaled_squares(A, B, dtype, unit)
     return np.abs(squared, out=squared)
 
 
+def _scaled_squares(A: FloatArray, B: FloatArray, dtype: type, unit: float, sign: int = 1) -> FloatArray:
+    """One product of the rows (a, ‖a‖², 1) and ±(−2b, 1, ‖b‖²). Rounding can leave a value on the wrong side of 0."""
+    # Centring and scaling before the cast is what makes float32 safe on any data.
+    centre = B.sum(axis=0) / len(B)
+    left, right = _lift(A, centre, unit, dtype), _lift(B, centre, unit, dtype)
+    right[:, :-2] *= -2 * sign
+    right[:, -1], right[:, -2] = sign * right[:, -2], sign
+    return left @ right.T
+
+
 def _lift(points: FloatArray, centre: FloatArray, unit: float, dtype: type) -> FloatArray:
-    """Rows (x, ‖x‖², 1), with which one product gives ‖a‖² − 2a·b + ‖b‖²."""
-    lifted: FloatArray = np.ones((len(points), points.shape[1] + 2), dtype=dtype)
+    lifted: FloatArray = np.empty((len(points), points.shape[1] + 2), dtype=dtype)
     coordinates = lifted[:, :-2]
-    np.multiply(points - centre, 1 / unit, out=coordinates, casting="same_kind")
-    lifted[:, -2] = np.einsum("ij,ij->i", coordinates, coordinates)
+    if unit == 1:
+        np.subtract(points, centre, out=coordinates, casting="same_kind")
+    else:
+        np.multiply(points - centre, 1 / unit, out=coordinates, casting="same_kind")
+    lifted[:, -2], lifted[:, -1] = np.einsum("ij,ij->i", coordinates, coordinates), 1
     return lifted
 
 
@@ -36,11 +42,13 @@ def distances(A: Rows, B: Rows) -> FloatArray:
 
 
 def gaussian_kernel(A: Rows, B: Rows, bandwidth: float, dtype: type = np.float64) -> FloatArray:
-    exponent = squared_distances(A, B, dtype, unit=bandwidth * np.sqrt(2))
-    np.negative(exponent, out=exponent)
-    if dtype is np.float32:
-        # Products of smaller values are subnormal, which slows BLAS a hundredfold.
-        np.maximum(exponent, -30, out=exponent)
+    unit = bandwidth * np.sqrt(2)
+    if isinstance(A, np.ndarray) and isinstance(B, np.ndarray):
+        exponent = _scaled_squares(A, B, dtype, unit, sign=-1)
+    else:
+        exponent = -squared_distances(A, B, dtype, unit)
+    # Products of smaller float32 values are subnormal, which slows BLAS a hundredfold.
+    np.clip(exponent, -30 if dtype is np.float32 else -np.inf, 0, out=exponent)
     return np.exp(exponent, out=exponent)
 
 

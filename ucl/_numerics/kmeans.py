@@ -62,9 +62,12 @@ def _spread_centres(points: FloatArray, n_clusters: int, seed: int) -> FloatArra
 
 def _assign(points: FloatArray, centres: FloatArray) -> IntArray:
     half_norms = np.einsum("ij,ij->i", centres, centres) / 2
-    return np.concatenate(
-        [(points[block] @ centres.T - half_norms).argmax(axis=1) for block in row_blocks(len(points))]
-    )
+    labels = np.empty(len(points), dtype=np.intp)
+    for block in row_blocks(len(points)):
+        closeness = points[block] @ centres.T
+        closeness -= half_norms
+        closeness.argmax(axis=1, out=labels[block])
+    return labels
 
 
 def _refine(points: FloatArray, centres: FloatArray, max_rounds: int) -> FloatArray:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import cho_solve, solve_triangular
 
 from ucl._numerics.arrays import FloatArray, IntArray
-from ucl._numerics.lowrank import inverse_root
+from ucl._numerics.lowrank import inverse_root, times_upper
 
 
 class Ridge(Protocol):
@@ -53,20 +53,22 @@ class LandmarkRidge:
 
     def __init__(
         self,
-        landmark_kernel: FloatArray,
+        root: FloatArray,
+        origin: FloatArray,
         kernel_blocks: Iterable[tuple[slice, FloatArray]],
         penalty: float,
         rows: IntArray,
     ) -> None:
-        """`kernel_blocks` yields consecutive training rows with their kernel values against the landmarks."""
-        self._root = inverse_root(landmark_kernel, 1e-4)
-        # Measured from a rough mean, the features' Gram matrix stays within float32's precision.
-        origin = landmark_kernel.mean(axis=0)
-        gram = np.zeros_like(self._root)
+        """`kernel_blocks` yields consecutive training rows with their kernel values against the landmarks.
+
+        `root` is the landmarks' `inverse_root`. Measured from `origin`, a rough mean of those values, the features'
+        Gram matrix stays within float32's precision.
+        """
+        self._root, gram = root, np.zeros(root.shape, root.dtype)
         total, kept, self._n_rows = np.zeros(len(gram), gram.dtype), [], 0
         for block, kernel in kernel_blocks:
             kernel -= origin
-            features = kernel @ self._root
+            features = times_upper(kernel, root)
             gram += features.T @ features
             total += features.sum(axis=0)
             kept.append(features[rows[(rows >= block.start) & (rows < block.stop)] - block.start])
@@ -74,11 +76,15 @@ class LandmarkRidge:
         mean = total / self._n_rows
         self._whitener = inverse_root(gram - np.outer(total, mean), penalty)
         self._basis = (np.vstack(kept) - mean) @ self._whitener
-        self._mean = mean + origin @ self._root
+        self._mean = mean + origin @ root
+        # With few rows, their block of the hat matrix is quicker to apply than its two factors.
+        self._hat = self._basis @ self._basis.T + 1 / self._n_rows if len(rows) < 2 * len(root) else None
 
     def outputs(self, targets: FloatArray) -> FloatArray:
+        if self._hat is not None:
+            return self._hat @ targets.astype(np.float32)
         return self._basis @ (self._basis.T @ targets.astype(np.float32)) + targets.sum(axis=0) / self._n_rows
 
     def solve(self, targets: FloatArray) -> tuple[FloatArray, FloatArray]:
-        weights = self._whitener @ (self._basis.T @ targets)
+        weights = self._whitener @ (self._basis.T @ targets.astype(np.float32))
         return self._root @ weights, targets.sum(axis=0) / self._n_rows - self._mean @ weights

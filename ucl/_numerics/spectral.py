@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import eigh
 
 from ucl._numerics.arrays import FloatArray, IntArray, Rows
-from ucl._numerics.distances import gaussian_kernel
+from ucl._numerics.distances import gaussian_kernel, squared_distances
 from ucl._numerics.lowrank import inverse_root
 from ucl._numerics.sampling import sample_rows
 from ucl._runtime.threads import map_threads, row_blocks
@@ -28,6 +28,28 @@ def dense_embedding(points: Rows, n_vectors: int, bandwidth: float) -> FloatArra
     affinity *= scale
     affinity[affinity < 1e-100] = 0  # subnormal products slow LAPACK down
     return _unit_columns(_leading_eigenvectors(affinity, n_vectors) * (scale / scale.max())[:, None])
+
+
+def sampled_embedding(points: Rows, n_vectors: int, bandwidth: float, seed: int) -> FloatArray | None:
+    """`dense_embedding` of a sample. Every row then takes the mean of the sampled rows, weighted by its affinities."""
+    sample = sample_rows(points.shape[0], rows_to_sample(n_vectors), seed)
+    vectors = dense_embedding(points[sample], n_vectors, bandwidth)
+    if vectors is None:
+        return None
+
+    def extend(block: slice) -> FloatArray:
+        exponents = squared_distances(points[block], points[sample], np.float32, bandwidth * np.sqrt(2))
+        is_inside = (sample >= block.start) & (sample < block.stop)
+        exponents[sample[is_inside] - block.start, is_inside] = np.inf  # a row has no affinity to itself
+        weights = np.exp(np.maximum(exponents.min(axis=1, keepdims=True) - exponents, -30))
+        return weights @ vectors.astype(np.float32) / weights.sum(axis=1, keepdims=True)
+
+    vectors[np.abs(vectors) < 1e-15] = 0
+    return _unit_columns(np.vstack([extend(block) for block in row_blocks(points.shape[0])]))
+
+
+def rows_to_sample(n_vectors: int) -> int:
+    return max(160, 3 * n_vectors)
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,10 @@ def cached(key: Key, compute: Callable[[], T]) -> T:
     return compute() if cache is None else cache.get(key, compute)
 
 
+def has_cache() -> bool:
+    return _cache.get() is not None
+
+
 def is_cached(key: Key) -> bool:
     cache = _cache.get()
     return cache is not None and key in cache

@@ -1,5 +1,7 @@
 """The kernel between any rows and a fixed set of support rows, on one class's features."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ucl._numerics.arrays import FloatArray, Rows
@@ -7,16 +9,23 @@ from ucl._numerics.distances import gaussian_kernel, mean_distance
 from ucl.models.feature_maps import FeatureMap
 
 
+@dataclass(frozen=True)
 class GaussianKernel:
-    """Its bandwidth is the mean distance between the features of the rows in `sample`."""
+    features: FeatureMap
+    label: int
+    support: Rows
+    """The support rows' features."""
+    bandwidth: float
+    dtype: type = np.float64
 
-    def __init__(self, features: FeatureMap, label: int, support: Rows, sample: Rows) -> None:
-        self._features, self._label = features, label
-        self._support = features.of_class(label, support).copy()
-        self._bandwidth = mean_distance(self._support if sample is support else features.of_class(label, sample))
+    @classmethod
+    def on(cls, features: FeatureMap, label: int, X: Rows) -> "GaussianKernel":
+        """With all rows as its support, and the mean distance between them as its bandwidth."""
+        support = features.of_class(label, X).copy()
+        return cls(features, label, support, mean_distance(support))
 
-    def of(self, X: Rows, dtype: type = np.float64) -> FloatArray:
-        return gaussian_kernel(self._features.of_class(self._label, X), self._support, self._bandwidth, dtype)
+    def of(self, X: Rows) -> FloatArray:
+        return self.of_features(self.features.of_class(self.label, X))
 
-    def of_support(self, dtype: type = np.float64) -> FloatArray:
-        return gaussian_kernel(self._support, self._support, self._bandwidth, dtype)
+    def of_features(self, features: Rows) -> FloatArray:
+        return gaussian_kernel(features, self.support, self.bandwidth, self.dtype)

@@ -1,11 +1,14 @@
 """SURE: kernel ridge regression that retrains on its own best guesses."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._numerics.candidates import unpack
+from ucl._numerics.distances import gaussian_kernel, mean_distance
+from ucl._numerics.lowrank import essential_landmarks
 from ucl._numerics.ridge import ExactRidge, LandmarkRidge, Ridge
 from ucl._numerics.sampling import sample_rows
 from ucl._numerics.simplex import project_to_candidates
@@ -117,7 +120,7 @@ class SURE(PerClassClassifier):
         self._regressors = [(p.labels, p.kernel, *p.ridge.solve(fitted[p.cells] / len(views))) for p in problems]
         self.confidence_ = unpack(final[:-1], candidates)
         fewest = min(counts.values())
-        self.notes_ = [f"SURE's kernels use {fewest:,} landmark rows."] if fewest < X.shape[0] else []
+        self.notes_ = [f"SURE's kernels use up to {fewest:,} landmark rows."] if fewest < X.shape[0] else []
 
     def _landmark_count(self, n_rows: int, is_shared: bool, is_alone: bool) -> int:
         """A kernel that is factored once can afford more than one that is factored for every class."""
@@ -128,13 +131,19 @@ class SURE(PerClassClassifier):
     def _regression(
         self, X: Rows, view: FeatureMap, label: int, rows: IntArray, n_landmarks: int, seed: int
     ) -> tuple[GaussianKernel, Ridge]:
-        if n_landmarks >= X.shape[0]:
-            kernel = GaussianKernel(view, label, X, X)
-            return kernel, ExactRidge(kernel.of_support(), self.ridge, rows)
-        landmarks = X[_choose_landmarks(X.shape[0], rows, n_landmarks, seed + label)]
-        kernel = GaussianKernel(view, label, landmarks, X[sample_rows(X.shape[0], _BANDWIDTH_ROWS, seed)])
-        blocks = ((block, kernel.of(X[block], np.float32)) for block in row_blocks(X.shape[0]))
-        return kernel, LandmarkRidge(kernel.of_support(np.float32), blocks, self.ridge, rows)
+        n_rows = X.shape[0]
+        if n_landmarks >= n_rows:
+            kernel = GaussianKernel.on(view, label, X)
+            return kernel, ExactRidge(kernel.of_features(kernel.support), self.ridge, rows)
+        features_of = _features_by_row(view, label, X)
+        landmarks = features_of(_choose_landmarks(n_rows, rows, n_landmarks, seed + label))
+        bandwidth = mean_distance(features_of(sample_rows(n_rows, _BANDWIDTH_ROWS, seed)))
+        among_landmarks = gaussian_kernel(landmarks, landmarks, bandwidth, np.float32)
+        # What is far below the ridge would be smoothed away, so landmarks that add no more than that are left out.
+        kept, root = essential_landmarks(among_landmarks, float(np.clip(self.ridge / 200, 5e-5, 5e-4)))
+        kernel = GaussianKernel(view, label, landmarks[kept], bandwidth, np.float32)
+        blocks = ((block, kernel.of_features(features_of(block))) for block in row_blocks(n_rows))
+        return kernel, LandmarkRidge(root, among_landmarks.mean(axis=0)[kept], blocks, self.ridge, rows)
 
     def _retrain(
         self, problems: list[_Problem], cells: IntArray, share: float, bonus: FloatArray
@@ -169,6 +178,13 @@ class SURE(PerClassClassifier):
         for (labels, *_), part in zip(self._regressors, parts, strict=True):
             scores[:, labels] += part
         return scores
+
+
+def _features_by_row(view: FeatureMap, label: int, X: Rows) -> Callable[[IntArray | slice], Rows]:
+    """Those of few rows are computed once. Those of many would not fit in memory."""
+    if len(row_blocks(X.shape[0])) == 1:
+        return view.of_class(label, X).__getitem__
+    return lambda rows: view.of_class(label, X[rows])
 
 
 def _choose_landmarks(n_rows: int, candidate_rows: IntArray, count: int, seed: int) -> IntArray:

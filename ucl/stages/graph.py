@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.arrays import FloatArray, IntArray, Rows
 from ucl._numerics.distances import mean_distance
 from ucl._numerics.inputs import as_features
-from ucl._numerics.neighbours import find_neighbours
+from ucl._numerics.neighbours import Neighbours, find_neighbours
 from ucl._numerics.sampling import sample_rows
 from ucl._parameters import N_NEIGHBORS, SIGMA, SOLVER
 from ucl._runtime.cache import digest
-from ucl._runtime.context import cached
+from ucl._runtime.context import cached, has_cache
 from ucl._runtime.steps import step
 from ucl._runtime.threads import single_threaded_blas
 
@@ -90,10 +90,7 @@ def neighbour_graph(
     features = as_features(X)
     n_rows, data_key = features.shape[0], digest(features)
 
-    # One search serves every position of the k slider.
-    n_searched = max(n_neighbors, int(N_NEIGHBORS.high))
-    searched = cached(("neighbours", data_key, n_searched), lambda: find_neighbours(features, n_searched))
-    nearest = searched.nearest(n_neighbors)
+    nearest = _nearest(features, data_key, n_neighbors)
 
     sample = sample_rows(n_rows, n_rows if SOLVER.checked(solver) == "exact" else _BANDWIDTH_ROWS, 0)
     with single_threaded_blas():
@@ -102,6 +99,16 @@ def neighbour_graph(
 
     weights = cached(("graph", data_key, n_neighbors, bandwidth), lambda: _weights(nearest.distances, bandwidth))
     return Graph(nearest.indices, nearest.distances, weights, bandwidth, notes)
+
+
+def _nearest(X: Rows, data_key: str, k: int) -> Neighbours:
+    """One wide search serves every position of the k slider, and settles ties in the same way for all of them."""
+    if not has_cache():
+        found = find_neighbours(X, k + 1)
+        if found.distances.shape[1] > k and (np.diff(found.distances) > 0).all():
+            return found.nearest(k)
+    n_searched = max(k, int(N_NEIGHBORS.high))
+    return cached(("neighbours", data_key, n_searched), lambda: find_neighbours(X, n_searched)).nearest(k)
 
 
 def _weights(distances: FloatArray, bandwidth: float) -> FloatArray:

@@ -21,8 +21,8 @@ class KernelClassifier(PartialLabelClassifier):
                 f"{type(self).__name__} needs n×n matrices and takes up to {MAX_DENSE_ROWS:,} rows; got {len(X):,}. "
                 "Fit it on a sample."
             )
-        self._kernel = GaussianKernel(PlainFeatures(), 0, X, X)
-        return self._kernel.of_support()
+        self._kernel = GaussianKernel.on(PlainFeatures(), 0, X)
+        return self._kernel.of_features(self._kernel.support)
 
     def _scores(self, X: FloatArray) -> FloatArray:
         return np.vstack([self._kernel.of(X[block]) @ self._coefficients + self._bias for block in row_blocks(len(X))])
