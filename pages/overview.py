@@ -27,7 +27,7 @@ score, change, splits = st.columns(3)
 with score:
     live.follow("score", lambda context: scores.headline_stat(context.trial))
 with change:
-    live.follow("change", lambda context: scores.last_move_stat(context.trial))
+    live.follow("change", lambda context: scores.last_move_stat(context.trial), can_wait=True)
 with splits:
-    live.follow("splits", lambda context: scores.own_splits(context.trial))
-live.follow("notes", lambda context: scores.explanation(context.trial))
+    live.follow("splits", lambda context: scores.own_splits(context.trial), can_wait=True)
+live.follow("notes", lambda context: scores.explanation(context.trial), can_wait=True)

@@ -10,6 +10,7 @@ import { preview } from "./preview.js";
 import { areEqual, figureOf } from "./sections.js";
 import { isDark } from "./theme.js";
 
+const POSTPONEMENT = 450;
 const TOOLBAR_HEIGHT = 30;
 const isTouch = matchMedia("(hover: none)").matches;
 
@@ -54,7 +55,6 @@ function create(data, send) {
 function listen(chart) {
   leadLink(chart, charts);
   listenForPicks(chart);
-  paintPoints(chart);
   chart.plot.on("plotly_afterplot", () => paintPoints(chart));
   chart.plot.on("plotly_relayouting", () => paintPoints(chart, true));
 }
@@ -75,7 +75,14 @@ async function draw(chart) {
   if (!root.isConnected) return;
   const dark = isDark(root);
   const look = `${dark} ${data.scale} ${data.height}`;
-  if (!areEqual(data.sections, chart.shown?.sections) || chart.look !== look || chart.previewed) {
+  // Plotly is slow, so it waits until a move's last answers are in. Until then the preview stands in for it.
+  const isPostponed = Boolean(chart.previewed) && chart.look === look && moves.millisecondsSinceMove() < POSTPONEMENT;
+  root.classList.toggle("ucl-postponed", isPostponed);
+  clearTimeout(chart.timer);
+  if (isPostponed) {
+    if (data.preview === "prototypes") chart.sketched = figureOf(data.sections, dark ? data.dark : {}, data.scale).data;
+    chart.timer = setTimeout(() => show(chart, chart.data), POSTPONEMENT / 2);
+  } else if (!areEqual(data.sections, chart.shown?.sections) || chart.look !== look || chart.previewed) {
     const figure = figureOf(data.sections, dark ? data.dark : {}, data.scale);
     takeOverPoints(figure);
     if (isTouch) root.style.paddingBottom = `${fitToTouch(figure.layout)}px`;
@@ -89,15 +96,17 @@ async function draw(chart) {
     };
     chart.stopPlaying?.();
     chart.width ||= plot.clientWidth;
-    chart.previewed = undefined;
+    chart.previewed = chart.sketched = undefined;
     const layout = { ...figure.layout, width: chart.width || undefined, height: data.height };
     await Plotly.react(plot, figure.data, layout, chart.config);
     if (!chart.shown) listen(chart);
+    paintPoints(chart); // Plotly reports no drawing if only a preview had differed
     await followLink(chart);
     attachPlayer(chart);
     root.dataset.draws = String(Number(root.dataset.draws ?? 0) + 1);
   }
-  Object.assign(chart, { shown: data, look, previewedFor: undefined });
+  if (!isPostponed || data !== chart.shown) chart.previewedFor = undefined;
+  Object.assign(chart, { shown: data, look });
   followMoves(chart);
 }
 

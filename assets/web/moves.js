@@ -23,6 +23,7 @@ export const events = new EventTarget();
 export const routes = { deliver: /** @type {(message: MovesMessage, isRepeat: boolean) => void} */ (() => {}) };
 
 export const isDragging = () => isHeld;
+export const millisecondsSinceMove = () => (isHeld ? 0 : performance.now() - sentAt);
 /** @param {Origin} origin */
 export const isOutdated = ({ move }) => move < newest;
 

@@ -22,6 +22,8 @@ const CLEAR = "rgba(0,0,0,0)";
 /** @param {Trace} trace */
 const isPainted = (trace) =>
   trace.type === "scatter" && trace.meta?.event === "sample" && trace.marker.symbol !== "x-thin";
+/** @param {Trace} trace */
+const isOfPrototypes = (trace) => trace.meta?.event === "prototype";
 /**
  * @param {any} value
  * @param {number} index
@@ -78,6 +80,7 @@ function paintTrace(pen, { x, y, marker }, place, isCrowded, stride) {
   const outline = OUTLINES[marker.symbol];
   // Setting a canvas's style is slow, so it is set only when it changes.
   let [fill, alpha] = ["", -1];
+  pen.strokeStyle = marker.line?.color;
   for (let i = 0; i < x.length; i += stride) {
     const point = place(x[i], y[i]);
     if (!point) continue;
@@ -94,6 +97,9 @@ function paintTrace(pen, { x, y, marker }, place, isCrowded, stride) {
     if (outline) for (const [across, down] of outline) pen.lineTo(left + across * radius, top + down * radius);
     else pen.arc(left, top, radius, 0, 2 * Math.PI);
     pen.fill();
+    if (!marker.line?.width) continue;
+    pen.closePath();
+    pen.stroke();
   }
 }
 
@@ -108,11 +114,16 @@ export function paintPoints(chart, isMoving = false) {
   const { canvas } = chart;
   const { xaxis, yaxis } = plot._fullLayout;
   const [width, height] = [xaxis._length, yaxis._length];
-  canvas.style.cssText = `position:absolute;left:${xaxis._offset}px;top:${yaxis._offset}px;width:${width}px;height:${height}px`;
-  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+  const box = `position:absolute;left:${xaxis._offset}px;top:${yaxis._offset}px;width:${width}px;height:${height}px`;
+  if (canvas.dataset.box !== box + devicePixelRatio) {
+    canvas.dataset.box = box + devicePixelRatio;
+    canvas.style.cssText = box;
+    [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+  }
   const pen = canvas.getContext("2d", { willReadFrequently: true });
   if (!pen) return;
-  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen.clearRect(0, 0, width, height);
 
   const [[x0, x1], [y0, y1]] = [xaxis.range, yaxis.range];
   /**
@@ -125,7 +136,12 @@ export function paintPoints(chart, isMoving = false) {
    * @param {number} y
    */
   const place = (x, y) => isInView(x, y) && [(width * (x - x0)) / (x1 - x0), (height * (y1 - y)) / (y1 - y0)];
-  const traces = (chart.previewed ?? plot.data).filter((trace) => isPainted(trace) && trace.visible !== "legendonly");
+  // A preview has its prototypes painted too, and Plotly's are hidden meanwhile.
+  const hasPrototypes = Boolean(chart.previewed?.some(isOfPrototypes));
+  root.classList.toggle("ucl-sketched", hasPrototypes);
+  const traces = (chart.previewed ?? plot.data).filter(
+    (trace) => (isPainted(trace) || (hasPrototypes && isOfPrototypes(trace))) && trace.visible !== "legendonly",
+  );
   let count = 0;
   for (const { x, y } of traces) for (let i = 0; i < x.length; i++) count += Number(isInView(x[i], y[i]));
   const stride = isMoving ? Math.ceil((count + 1) / CROWD) : 1;

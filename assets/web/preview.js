@@ -90,16 +90,20 @@ const FROM_CONFIDENCES = {
   },
 };
 
-/** @param {Chart} chart */
-function fadeUncertainPrototypes({ plot }) {
-  const index = plot.data.findIndex((trace) => trace.meta?.opacities);
-  if (index < 0) return;
-  const [faintest, strongest] = plot.data[index].meta.opacities;
-  const opacity = String(faintest + moves.values.alpha * (strongest - faintest));
-  for (const point of plot.querySelectorAll(`.scatterlayer .trace${plot._fullData[index].uid} .point`)) {
-    if (point instanceof SVGElement) point.style.opacity = opacity;
-  }
-  rewriteLegend(plot, "U", (old) => old.replace(/α .*/, `α ${moves.values.alpha}`));
+/**
+ * The server's newest prototypes, with the uncertain ones as solid as the browser's α.
+ * @param {Chart} chart
+ */
+function paintPrototypes(chart) {
+  const { alpha } = moves.values;
+  chart.previewed = (chart.sketched ?? chart.plot.data).map((trace) => {
+    if (trace.meta?.event !== "prototype") return trace;
+    const name = trace.name.replace(/α .*/, `α ${alpha}`);
+    rewriteLegend(chart.plot, name.split(" ")[0], () => name);
+    const [faintest, strongest] = trace.meta.opacities ?? [trace.marker.opacity, trace.marker.opacity];
+    return { ...trace, marker: { ...trace.marker, opacity: faintest + alpha * (strongest - faintest) } };
+  });
+  paintPoints(chart);
 }
 
 /**
@@ -108,14 +112,14 @@ function fadeUncertainPrototypes({ plot }) {
  */
 export function preview(chart) {
   const about = chart.plot.layout?.meta?.preview;
-  if (!about || !chart.shown || !moves.isOutdated(chart.shown)) return false;
+  if (!about || !chart.shown || !(moves.isOutdated(chart.shown) || chart.previewed)) return false;
   const { n_neighbors, sigma, beta, tau_low, tau_high, alpha } = moves.values;
   const cuts = about.kind === "confidences" ? [] : [tau_low, tau_high];
   const isOfAlpha = about.kind === "prototypes";
   if (!isOfAlpha && (!table || about.table !== tableKey)) return false;
   const inputs = String(isOfAlpha ? alpha : [n_neighbors, sigma, beta, cuts]);
   if (inputs !== chart.previewedFor) {
-    if (isOfAlpha) fadeUncertainPrototypes(chart);
+    if (isOfAlpha) paintPrototypes(chart);
     else if (table) FROM_CONFIDENCES[about.kind](chart, confidenceIn(table, about.focus));
     chart.previewedFor = inputs;
     chart.root.dataset.previews = String(Number(chart.root.dataset.previews ?? 0) + 1);

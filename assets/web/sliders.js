@@ -66,13 +66,16 @@ export function buildSlider(slider) {
   letGoWith(input);
 
   const drawCurve = slider.isLive ? attachCurve(root, slider, (value) => shareOf(slider, value)) : () => {};
+  let shownValue = Number.NaN;
   function refresh() {
     const value = moves.values[name];
+    drawCurve();
+    if (value === shownValue) return;
+    shownValue = value;
     const share = shareOf(slider, value);
     input.valueAsNumber = stops.length ? Math.round(share * (stops.length - 1)) : value;
     output.textContent = input.ariaValueText = stops.length || step >= 1 ? String(value) : value.toFixed(2);
     root.style.setProperty("--share", String(share));
-    drawCurve();
   }
   refresh();
   shown.set(root, refresh);

@@ -62,6 +62,7 @@ type Sections = Record<string, string>;
 interface ChartData extends Origin {
   name: string;
   sections: Sections;
+  preview: string;
   dark: Record<string, string>;
   height: number;
   scale: number;
@@ -103,6 +104,9 @@ interface Chart {
   /** The traces that are painted in place of the figure's while a slider is ahead of it, and the values behind them. */
   previewed?: Trace[];
   previewedFor?: string;
+  /** The traces of a figure that came during a drag, and that Plotly has not been given. */
+  sketched?: Trace[];
+  timer?: number;
 }
 
 declare const Plotly: {

@@ -1,6 +1,6 @@
-"""Twenty websocket clients share one loopback server: python -m tests.benchmarks.classroom [MINUTES]
+"""Sixty visitors share one loopback server: python -m tests.benchmarks.classroom [MINUTES [VISITORS]]
 
-Each moves a slider every five seconds and, like a browser, polls for the folds. One real browser holds an upload.
+Each drags a random slider to a random value every five seconds, on the default data. One real browser holds an upload.
 """
 
 import asyncio
@@ -8,18 +8,17 @@ import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import parse_qsl
 
 import numpy as np
 import psutil
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.asyncio.client import connect
 
+from tests.benchmarks.client import visiting
 from tests.browser.driver import Visitor, launch, serve
+from ucl._parameters import MODEL_PARAMETERS, SIGMA
+from ucl.dashboard.state.address import from_query
 from ucl.datasets.template import TEMPLATE
 
-CLIENTS, PAUSE = 20, 5
+PAUSE, ARRIVAL_SECONDS = 5, 40
 RANGES = {
     "n_neighbors": (1, 50),
     "beta": (0, 0.99),
@@ -30,86 +29,49 @@ RANGES = {
 }
 
 
-class Client:
-    def __init__(self, socket, number):
-        self.socket, self.rng = socket, np.random.default_rng(number)
-        self.query, self.widgets, self.values, self.poll = f"v=1&seed={number + 1}", {}, {}, None
-        self.own_seed = str(number + 1)
-
-    async def run(self, fragment=""):
-        message = BackMsg()
-        message.rerun_script.query_string = self.query
-        message.rerun_script.fragment_id, message.rerun_script.is_auto_rerun = fragment, bool(fragment)
-        for name, value in self.values.items():
-            state = message.rerun_script.widget_states.widgets.add(id=self.widgets[name])
-            (state.string_array_value if name == "sigma" else state.double_array_value).data.append(value)
-        await self.socket.send(message.SerializeToString())
-        while not self.read(await asyncio.wait_for(self.socket.recv(), 60)):
-            pass
-
-    def read(self, content):
-        """Whether this message ends the run."""
-        assert b"secret" not in content, "saw another's upload"
-        message = ForwardMsg.FromString(content)
-        kind, element = message.WhichOneof("type"), message.delta.new_element
-        assert not element.HasField("exception"), element.exception.message
-        if element.HasField("slider"):
-            self.widgets[element.slider.id.rpartition("sidebar-")[2]] = element.slider.id
-        elif kind == "page_info_changed":
-            self.query = message.page_info_changed.query_string
-        elif kind == "auto_rerun":
-            self.poll = message.auto_rerun
-        elif element.HasField("html") and "<style>" in element.html.body:
-            self.poll = None
-        return kind == "script_finished" and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
-
-    async def move(self):
-        name = self.rng.choice([*RANGES, "sigma"])
-        if name == "sigma":
-            self.values[name] = str(self.rng.choice(["0.1", "0.3", "0.5", "2", "4"]))
-        else:
-            self.values[name] = round(self.rng.uniform(*RANGES[name]), 0 if name == "n_neighbors" else 2)
-        start = time.perf_counter()
-        await self.run()
-        seconds, query = time.perf_counter() - start, dict(parse_qsl(self.query))
-        assert query.pop("seed") == self.own_seed, "saw another's settings"
-        for key, value in query.items():
-            assert key == "v" or float(value) == float(self.values[{"k": "n_neighbors"}.get(key, key)])
-        return seconds
+def random_drag(rng):
+    name = str(rng.choice([*RANGES, "sigma"]))
+    if name == "sigma":
+        return name, rng.choice(SIGMA.stops, 4).tolist()
+    return name, np.linspace(*rng.uniform(*RANGES[name], 2), 4).round(0 if name == "n_neighbors" else 2).tolist()
 
 
-async def student(address, number, seconds):
-    async with connect(
-        address.replace("http", "ws") + "/_stcore/stream", subprotocols=["streamlit"], max_size=None, proxy=None
-    ) as socket:
-        client, times = Client(socket, number), []
-        await client.run()
-        due = time.monotonic() + client.rng.uniform(0, PAUSE)
-        for _ in range(seconds // PAUSE):
-            while (left := due - time.monotonic()) > 0:
-                await asyncio.sleep(min(left, client.poll.interval) if client.poll else left)
-                if client.poll and time.monotonic() < due:
-                    await client.run(client.poll.fragment_id)
-            times.append(await client.move())
-            due += PAUSE
-        return times
+async def student(address, number, start, seconds):
+    rng, times = np.random.default_rng(number), []
+    own = {name: parameter.default for name, parameter in MODEL_PARAMETERS.items()}
+    await asyncio.sleep(rng.uniform(0, ARRIVAL_SECONDS - 10))
+    async with visiting(address, "v=2") as client:
+        for due in start + rng.uniform(0, PAUSE) + np.arange(0, seconds, PAUSE):
+            await asyncio.sleep(due - time.monotonic())
+            name, values = random_drag(rng)
+            times.append(await client.drag(name, values))
+            own[name] = values[-1]
+            shown = from_query(client.address).settings
+            assert own == {name: getattr(shown, name) for name in own}, "lost a move, or saw another's"
+    return times
 
 
-async def lesson(address, process, seconds):
-    students = asyncio.gather(*(student(address, number, seconds) for number in range(CLIENTS)))
-    memory = []
+def megabytes(process):
+    server = psutil.Process(process.pid)
+    return sum(each.memory_info().rss for each in (server, *server.children())) >> 20
+
+
+async def lesson(address, process, seconds, n_visitors):
+    start, memory = time.monotonic() + ARRIVAL_SECONDS, []
+    students = asyncio.gather(*(student(address, number, start, seconds) for number in range(n_visitors)))
+    await asyncio.wait([students], timeout=ARRIVAL_SECONDS)
     while not students.done():
-        await asyncio.wait([students], timeout=seconds / 6)
-        memory.append(psutil.Process(process.pid).memory_info().rss >> 20)
+        memory.append(megabytes(process))
+        await asyncio.wait([students], timeout=seconds / 10)
     times = np.concatenate(students.result())
     print(
-        f"{len(times)} moves, no errors: "
-        f"median {np.median(times):.2f} s, 95th percentile {np.quantile(times, 0.95):.2f} s"
+        f"{len(times)} moves, none lost: median {np.median(times):.2f} s, 95% within {np.quantile(times, 0.95):.2f} s"
     )
-    print("server memory in MB, at equal intervals:", memory)
+    print("MB of the server and its workers, at equal intervals:", memory)
 
 
 if __name__ == "__main__":
+    minutes, n_visitors = [*map(int, sys.argv[1:]), *(10, 60)[len(sys.argv) - 1 :]]
     with serve() as (address, process), launch(shutil.which("chromium")) as browser, ThreadPoolExecutor(1) as pool:
         Visitor(browser, address).open("data").upload("secret.csv", TEMPLATE)
-        pool.submit(asyncio.run, lesson(address, process, 60 * int((sys.argv[1:] or [1])[0]))).result()
+        pool.submit(asyncio.run, lesson(address, process, 60 * minutes, n_visitors)).result()

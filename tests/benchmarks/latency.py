@@ -1,8 +1,10 @@
-"""From releasing a slider to the repainted Overview, in Chromium: python -m tests.benchmarks.latency"""
+"""How the Overview follows a slider, in Chromium: python -m tests.benchmarks.latency"""
 
+import asyncio
 import io
 import os
 import shutil
+import sys
 import tempfile
 import time
 
@@ -12,19 +14,31 @@ from tests.benchmarks.common import synthetic
 from tests.browser.driver import Visitor, launch, serve
 from ucl._parameters import MODEL_PARAMETERS
 
-# Each map's time is that of the first frame after its last change; accuracy's is that of its first new figure.
+# A picture is new if it was drawn for another value since the last frame. Reading its pixels would cost frames.
 _WATCH = """() => {
-  window.marks = {};
-  addEventListener("pointerup", () => (window.marks = { release: performance.now() }), true);
-  const stamp = (name) => requestAnimationFrame(() => setTimeout(() => (window.marks[name] = performance.now())));
-  let shown = "";
-  new MutationObserver((changes) => {
-    for (const { target, attributeName } of changes) if (attributeName === "data-draws") stamp(target.dataset.chart);
-    const now = document.querySelector('[data-stat="held-out"] strong')?.textContent;
-    if (now && now !== shown && now !== "…" && !window.marks.accuracy) stamp("accuracy");
-    shown = now ?? shown;
-  }).observe(document.body, { subtree: true, childList: true, attributes: true });
+  const last = {};
+  const find = (selector) => document.querySelector(selector);
+  const drawings = (name) => () => String(Object.values(find(`[data-chart=${name}]`).dataset));
+  const readers = {
+    confidences: drawings("confidences"),
+    partitions: drawings("partitions"),
+    prototypes: drawings("prototypes"),
+    accuracy: () => find("[data-stat=held-out] strong").textContent,
+    current: () => !find("[data-chart=prototypes].ucl-outdated, .st-key-text-score .ucl-outdated"),
+  };
+  window.changes = [];
+  addEventListener("pointerup", () => changes.push(["release", performance.now()]), true);
+  (function look() {
+    for (const [name, read] of Object.entries(readers)) {
+      const now = read();
+      if (now !== last[name]) changes.push([name, performance.now()]);
+      last[name] = now;
+    }
+    requestAnimationFrame(look);
+  })();
 }"""
+SPANS = {"tau_high": (0.25, 0.95), "tau_low": (0.02, 0.55), "rho": (0.02, 0.4), "beta": (0.3, 1)}
+SECONDS = 2
 
 
 def first_start(browser):
@@ -34,27 +48,41 @@ def first_start(browser):
             visitor.page.goto(address)
             visitor.page.wait_for_function("document.querySelectorAll('.ucl-chart[data-draws]').length === 4")
             drawn = time.perf_counter() - start
-            visitor.page.wait_for_selector('[data-stat="held-out"]:not(.ucl-provisional)')
+            visitor.page.wait_for_selector("text=the standard deviation of 10 draws")
             print(f"start: all views at {drawn:.1f} s, ten draws at {time.perf_counter() - start:.1f} s")
             visitor.page.close()
 
 
-def moves(browser, address, dataset):
-    """Every move is to a setting that the server has not seen, made while the last one's folds may still run."""
-    visitor, rng, times = Visitor(browser, address).open(f"?v=2&dataset={dataset}"), np.random.default_rng(0), []
+def drag(visitor, name):
+    """Sweep a slider to and fro for two seconds and let go. Returns when each view changed, from the release."""
+    low, high = SPANS.get(name, (0, 1))
+    visitor.grab(name, low)
+    (left, y), (right, _) = visitor.along(name, low), visitor.along(name, high)
+    visitor.page.evaluate("changes = []")
+    start, n_sweeps = time.perf_counter(), 5.4 if name == "sigma" else 1.4  # σ has only 17 positions
+    while (share := (time.perf_counter() - start) / SECONDS) < 1:
+        # A real mouse does not wait for the page to have handled its last move, as Playwright's would.
+        x = left + (right - left) * (1 - abs(share * n_sweeps % 2 - 1))
+        visitor.page._loop.create_task(visitor.page.mouse._impl_obj.move(x, y, 1))
+        visitor.page._sync(asyncio.sleep(1 / 60))
+    visitor.page.mouse.up()
+    changes = visitor.settle().page.evaluate("changes")
+    release = next(at for view, at in changes if view == "release")
+    return [(view, (at - release) / 1000) for view, at in changes]
+
+
+def drags(browser, address, dataset):
+    visitor = Visitor(browser, address).open(f"?v=2&dataset={dataset}")
     visitor.page.wait_for_function("document.body.textContent.includes('until UMAP') === false", timeout=400_000)
     visitor.settle().page.evaluate(_WATCH)
-    spans = {"sigma": (0.6, 1), "beta": (0.6, 1), "tau_high": (0.5, 0.9), "tau_low": (0.08, 0.4), "rho": (0.05, 0.35)}
-    for name in [*MODEL_PARAMETERS] * 4:
-        visitor.grab(name, rng.uniform(*spans.get(name, (0.1, 0.9))))
-        visitor.page.mouse.up()
-        visitor.page.wait_for_timeout(1500)
-        marks = visitor.page.evaluate("window.marks")
-        times.append({view: (mark - marks["release"]) / 1000 for view, mark in marks.items()})
-    views = ("confidences", "partitions", "prototypes", "accuracy")
-    medians = (f"{view} {np.median([move[view] for move in times if view in move]):.2f} s" for view in views)
-    whole = np.median([max(move.get(view, 0) for view in views) for move in times if len(move) > 1])
-    print(f"{dataset}: {', '.join(medians)}; all four {whole:.2f} s")
+    print(f"{dataset}: new pictures a second, and seconds from the release to the final prototypes and accuracy")
+    for name in MODEL_PARAMETERS:
+        changes = drag(visitor, name)
+        views = ("confidences", "partitions", "prototypes", "accuracy")
+        rates = (f"{view} {sum(of == view and at < 0 for of, at in changes) / SECONDS:4.1f}" for view in views)
+        final = max(at for view, at in changes if view == "current")
+        print(f"  {name:12}{', '.join(rates)}; final {final:.2f}")
+        visitor.click("Reset")
     visitor.page.close()
 
 
@@ -81,6 +109,7 @@ if __name__ == "__main__":
     with launch(shutil.which("chromium")) as browser:
         first_start(browser)
         with serve() as (address, _):
-            moves(browser, address, "fashion")
-            moves(browser, address, "lost")
-            large_map(browser, address)
+            for dataset in sys.argv[1:] or ("fashion", "lost"):
+                drags(browser, address, dataset)
+            if not sys.argv[1:]:
+                large_map(browser, address)

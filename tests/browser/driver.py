@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 _BUSY = """(waitForJobs) => !document.querySelector('.ucl-dock')
   || !!document.querySelector('.ucl-chart:not([data-draws]), [data-testid=stSkeleton]')
   || (waitForJobs && (document.querySelector('[data-testid=stApp]').dataset.testScriptState !== 'notRunning'
-    || !!document.querySelector('.ucl-provisional, [data-testid=stProgress], div.ucl-outdated')))"""
+    || !!document.querySelector('.ucl-provisional, [data-testid=stProgress], div.ucl-outdated, .ucl-postponed')))"""
 _PLAIN = "(key, value) => ArrayBuffer.isView(value) ? [...value] : value"
 expect.set_options(timeout=45_000)
 

@@ -89,7 +89,10 @@ class Clusterer:
         seed = self._seed + len(subset.rows)
         if self._bandwidth is None or _obvious_labels(subset) is not None:
             return cluster_by_kmeans(self._X, subset, seed=seed, exact=self._exact)
-        embedding, note = self._embed(subset, self._bandwidth)
+        try:
+            embedding, note = self._embed(subset, self._bandwidth)
+        except np.linalg.LinAlgError:  # LAPACK can fail where many eigenvalues are all but equal
+            embedding, note = None, "At this σ a region's eigenvectors can't be found, so it is clustered by k-means."
         points = self._X[subset.rows] if embedding is None else embedding
         return _clusters(self._X, subset, kmeans(points, subset.n_clusters, seed=seed, exact=self._exact), note)
 

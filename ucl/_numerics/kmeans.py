@@ -9,6 +9,8 @@ from ucl._numerics.sampling import sample_rows
 from ucl._runtime.threads import row_blocks, single_threaded_openmp
 
 _EXACT_STARTS = 5
+# Up to this many, copying the rows takes less time than setting up a sparse product.
+_GATHERED_ROWS = 150
 _EXACT_ROUNDS = 300
 _QUICK_ROUNDS = 8
 _QUICK_ROWS_PER_CLUSTER = 20
@@ -35,6 +37,8 @@ def cluster_means(points: Rows, labels: IntArray, rows: IntArray | None = None) 
     sizes = np.bincount(labels)
     order = np.argsort(labels, kind="stable")
     members = order if rows is None else rows[order]
+    if isinstance(points, np.ndarray) and len(labels) <= _GATHERED_ROWS and sizes.all():
+        return np.add.reduceat(points[members], sizes.cumsum() - sizes) / sizes[:, None]
     membership = (np.ones(len(labels), points.dtype), members, np.concatenate([[0], sizes.cumsum()]))
     sums = sparse.csr_array(membership, shape=(len(sizes), points.shape[0])) @ points
     means = sums / np.maximum(sizes, 1)[:, None]

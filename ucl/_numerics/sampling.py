@@ -1,6 +1,7 @@
 """Taking a part of the rows."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +12,12 @@ def sample_rows(n_rows: int, size: int, seed: int) -> IntArray:
     """At most `size` distinct row numbers, in order."""
     if n_rows <= size:
         return np.arange(n_rows)
+    return _drawn_rows(n_rows, size, seed).copy()
+
+
+@lru_cache(maxsize=256)
+def _drawn_rows(n_rows: int, size: int, seed: int) -> IntArray:
+    """Every class of every fit asks for much the same."""
     return np.sort(np.random.default_rng(seed).choice(n_rows, size, replace=False))
 
 

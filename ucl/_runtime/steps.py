@@ -24,10 +24,6 @@ class StepResults:
     def of(self, step: Callable[..., T]) -> T:
         return self._results[step]
 
-    def keep(self, *steps: Step) -> "StepResults":
-        self._results = {step: self._results[step] for step in steps}
-        return self
-
     def record(self, step: Callable[..., T], result: T) -> None:
         self._results[step] = result
         if step is self._last:

@@ -20,7 +20,7 @@ from ucl._runtime.context import Cancelled, checkpoint
 
 # Seconds that a cancelled call gets to reach a checkpoint. If it does, the process and its cache live on.
 _GRACE = 0.7
-_POLL = 0.05
+_POLL = 0.02
 
 
 class WorkerFailed(ValueError):
@@ -28,7 +28,7 @@ class WorkerFailed(ValueError):
 
 
 class Worker:
-    def __init__(self, *modules: str) -> None:
+    def __init__(self, *modules: str, niceness: int = 8) -> None:
         """`modules` are imported at once. They must include all compiled libraries that the calls need."""
         self._messages: SimpleQueue[tuple[Any, ...]] = SimpleQueue()
         self._started = threading.Event()
@@ -37,8 +37,11 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "MALLOC_ARENA_MAX": "1"},
-            start_new_session=True,  # Ctrl+C is for the server, which then stops its workers
+            process_group=0 if os.name == "posix" else None,  # Ctrl+C is for the server, which stops its workers
         )
+        # The server and the browser, which is often on the same machine, must stay quick however busy the workers are.
+        with suppress(psutil.Error):
+            psutil.Process(self._process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", niceness))
         threading.Thread(target=self._listen, daemon=True, name="worker's messages").start()
 
     @property
@@ -55,10 +58,6 @@ class Worker:
             return psutil.Process(self._process.pid).memory_info().rss
         except psutil.Error:
             return 0
-
-    def lower_priority(self) -> None:
-        with suppress(psutil.Error):
-            psutil.Process(self._process.pid).nice(getattr(psutil, "IDLE_PRIORITY_CLASS", 15))
 
     def call(self, function: Callable[..., Any], *arguments: Any, watch: Callable[[], None] = lambda: None) -> Any:
         """The call's checkpoints are passed on here. `watch` runs while it lasts, and may raise to stop it."""

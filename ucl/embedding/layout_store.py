@@ -139,8 +139,7 @@ class Layouts:
 
     def _ask_worker(self, key: str, entry: _Entry) -> FloatArray:
         if self._worker is None or not self._worker.is_alive:
-            self._worker = Worker("umap", umap_layout.__module__)
-            self._worker.lower_priority()
+            self._worker = Worker("umap", umap_layout.__module__, niceness=19)
         deadline = time.monotonic() + _TIME_LIMIT
 
         def watch() -> None:

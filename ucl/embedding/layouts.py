@@ -44,6 +44,11 @@ def principal_plane(X: FloatArray) -> FloatArray:
 
 def places_of_groups(points: FloatArray, groups: list[IntArray]) -> IntArray:
     """For each group, the member nearest to the group's median on the map. A mean could fall between islands."""
-    return np.array(
-        [rows[np.abs(points[rows] - np.median(points[rows], axis=0)).sum(axis=1).argmin()] for rows in groups]
-    )
+    sizes, rows = np.array(list(map(len, groups))), np.concatenate(groups)
+    starts, group_of = sizes.cumsum() - sizes, np.repeat(np.arange(len(groups)), sizes)
+    gaps = np.zeros(len(rows))
+    for values in points[rows].T:
+        ordered = values[np.lexsort((values, group_of))]
+        medians = (ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2
+        gaps += np.abs(values - medians[group_of])
+    return rows[np.lexsort((gaps, group_of))[starts]]

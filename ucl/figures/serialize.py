@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ucl._runtime.cache import digest
+from ucl._runtime.context import cached
 from ucl.figures.events import EventKind
 from ucl.figures.style import Figure
 
@@ -24,11 +26,14 @@ def to_sections(figure: Figure) -> dict[str, str]:
 
     A map's traces name their rows by number, so that places and hover texts need not travel when only colours change.
     """
-    sections = {"layout": figure["layout"]} | ({"rows": figure["rows"]} if "rows" in figure else {})
+    sections = {"layout": figure["layout"]}
     for position, trace in enumerate(figure["data"]):
         is_of_rows = "rows" in figure and trace.get("meta", {}).get("event") == EventKind.SAMPLE
         sections[str(position)] = {key: trace[key] for key in trace if not (is_of_rows and key in figure["rows"])}
-    return {name: to_json(section) for name, section in sections.items()}
+    texts = {name: to_json(section) for name, section in sections.items()}
+    if rows := figure.get("rows"):
+        texts["rows"] = cached(("rows as JSON", digest(*rows.values())), lambda: to_json(rows))
+    return texts
 
 
 def to_html(figure: Figure, title: str) -> str:

@@ -20,6 +20,7 @@ from ucl.experiments.setup.local_modules import pickle_with_source
 WAITING = "waiting for a free worker"
 _MOST_CORES = 8
 _POLL = 0.4
+_THREADED_SECONDS = 0.5  # shorter work is mostly the interpreter's, and gains little from threads
 _KEPT_DATASETS = 8
 # A worker that has grown past this is replaced, which is the only sure way to give its memory back.
 _MOST_IDLE_BYTES = 700 * 2**20
@@ -63,6 +64,12 @@ class Pool:
             return self._call(member, work, ticket)
         finally:
             self._leave(ticket, member)
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether as many visitors as there are cores are already waiting for short work."""
+        tickets = [*self._turns.running, *self._turns.waiting]
+        return sum(ticket.urgency is Urgency.PAGE and not ticket.is_long for ticket in tickets) >= self._turns.n_cores
 
     def forget(self, visitor: Hashable) -> None:
         """Replace the workers that may hold some of this visitor's own data."""
@@ -119,7 +126,7 @@ class Pool:
 
         member.data_keys = []  # until the call has surely arrived
         try:
-            n_threads = self._turns.n_cores if is_alone else 1
+            n_threads = self._turns.n_cores if is_alone and work.seconds > _THREADED_SECONDS else 1
             sent = [] if key in held else [work.data]
             result = member.worker.call(in_worker.run, call, key, sent, kept, n_threads, watch=watch)
         except WorkerFailed:

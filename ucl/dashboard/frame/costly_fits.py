@@ -81,7 +81,7 @@ def _is_fitted(trial: Trial) -> bool:
 
 def _fit(trial: Trial) -> Iterator[None]:
     """All that pages wait for. The results stay in the cache, and so within its budget."""
-    _ = trial.stages.regions, trial.stages.features
+    _ = trial.stages.features
     if not trial.has_stages:
         raise ValueError("This fit is too large for the dashboard's cache. Use the subsample, or the command line.")
     yield None

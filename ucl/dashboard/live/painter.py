@@ -10,7 +10,9 @@ from urllib.parse import urlencode
 
 from ucl._parameters import MODEL_PARAMETERS
 from ucl._runtime.context import Cancelled
+from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard.background.turns import Urgency
+from ucl.dashboard.background.workplace import POOL
 from ucl.dashboard.live import curves, neighbour_table
 from ucl.dashboard.state.drawing import Drawing, NeedsPage, Part, Snapshot, drawing_on
 from ucl.dashboard.state.navigation import query_of
@@ -21,6 +23,7 @@ from ucl.experiments.trials.trial import Trial
 
 Message = dict[str, Any]
 _DRAWN_IN_BROWSER = ("confidences", "regions", "histogram")
+_REST_IN_A_DRAG = 0.12
 _INTERVAL = 0.3
 """Seconds between two looks at background work."""
 
@@ -29,20 +32,23 @@ class Painter:
     def __init__(self, visitor: Session, send: Callable[[Message], None]) -> None:
         self._visitor, self._send = visitor, send
         self._wake = visitor.channel = threading.Event()
+        self._let_go = threading.Event()
         self._is_closed = self._has_moved = self._browser_has_table = False
         self._page: Drawing | None = None
         self._parts: list[Part] = []
         """The page's parts, as last drawn."""
-        self._painted: Snapshot | None = None
         self._sections: dict[str, dict[str, str]] = {}
         """What the browser has been sent of each chart."""
-        self._context: PageContext | None = None
-        self._context_of: Snapshot | None = None
+        self._trial: Trial | None = None
         self._table_key = ""
         self._curves: Message = {}
 
     def note_move(self, browser_has_table: bool) -> None:
         self._has_moved, self._browser_has_table = True, browser_has_table
+        if self._visitor.jobs.is_dragging:
+            self._let_go.clear()
+        else:
+            self._let_go.set()
         self._wake.set()
 
     def close(self) -> None:
@@ -58,7 +64,13 @@ class Painter:
                 self._wake.clear()
                 with suppress(Cancelled):
                     self._catch_up()
-                self._wake.wait(_INTERVAL)
+                self._rest()
+
+    def _rest(self) -> None:
+        """Between two frames of a drag, the browser gets the processor for its own pictures."""
+        if self._visitor.jobs.is_dragging:
+            self._let_go.wait(_REST_IN_A_DRAG)
+        self._wake.wait(_INTERVAL)
 
     def _catch_up(self) -> None:
         visitor, has_moved = self._visitor, self._has_moved
@@ -74,48 +86,52 @@ class Painter:
             try:
                 self._paint(now, has_moved)
             except Exception as error:
-                if not isinstance(error, NeedsPage | ValueError):
+                if not isinstance(error, NeedsPage | WorkerFailed):
                     logging.getLogger(__name__).exception("A live part failed.")
-                self._parts = []
-                if has_moved or isinstance(error, NeedsPage | ValueError):
-                    self._send({"kind": "rerun"})  # the page can say what is wrong
+                if self._visitor.drawn is not None:
+                    self._visitor.drawn.is_live = False
+                self._send({"kind": "rerun"})  # the page can say what is wrong
 
     def _paint(self, now: Snapshot, has_moved: bool) -> None:
-        page, context, is_dragging = self._visitor.drawn, self._visitor.context, self._visitor.jobs.is_dragging
-        if page is not None and page is not self._page:
-            self._page, self._parts, self._painted, self._context = page, page.parts, page.snapshot, None
-        if page is None or context is None or not page.is_live or not _only_sliders_moved(page.snapshot, now):
-            if has_moved and not is_dragging:
-                raise NeedsPage
+        visitor = self._visitor
+        page, shown, is_dragging = visitor.drawn, visitor.context, visitor.jobs.is_dragging
+        is_followed = page is not None and page.is_live and _only_sliders_moved(page.snapshot, now)
+        if has_moved and not is_dragging and not (is_followed and page is not None and page.is_all_parts):
+            raise NeedsPage
+        if page is None or shown is None or not is_followed:
             self._send_curves({})
             return
-        if self._context is None or (self._context_of != now):
-            self._context, self._context_of = PageContext(Trial(context.trial.source, now.settings)), now
-        context = self._context
+        if is_dragging and POOL.is_crowded:
+            return  # moves that have ended go first, and the browser still draws its own previews
+        if page is not self._page:
+            self._page, self._parts = page, page.parts[:]
+        if self._trial is None or (self._trial.source, self._trial.settings) != (shown.trial.source, now.settings):
+            self._trial = Trial(shown.trial.source, now.settings)
+        context = PageContext(self._trial)
         if has_moved:
-            self._visitor.query = {} if is_dragging else query_of(now)
-            query = urlencode(self._visitor.query)
-            self._send({"kind": "state", "values": sliders.model_values(), "query": query} | component.origin())
-        if has_moved and not is_dragging and not page.is_all_parts:
-            raise NeedsPage
+            visitor.query = {} if is_dragging else query_of(now)
+            state = {"kind": "state", "values": sliders.model_values(), "query": urlencode(visitor.query)}
+            self._send(state | component.origin())
         if page.has_previews:
             self._send_table(context)
-        if is_dragging or (page.is_all_parts and self._visitor.being_drawn is page) or has_moved:
+        # While Streamlit draws a new page, that will bring every part, unless a move has overtaken it.
+        if is_dragging or (page.is_all_parts and (has_moved or visitor.being_drawn is page)):
             self._paint_parts(context, now, is_dragging)
-        if not is_dragging:
+        if not is_dragging and not POOL.is_crowded:
             self._send_curves(curves.so_far(context.trial))
 
     def _paint_parts(self, context: PageContext, now: Snapshot, is_dragging: bool) -> None:
+        if POOL.is_crowded and not is_dragging:
+            _ = context.trial.stages.features  # the worker's answer then brings the earlier stages too
         for position, old in enumerate(self._parts):
-            if now != self._painted or old.ticker.is_due():
-                if old.ticker.is_due():
-                    context = PageContext(context.trial)  # its layout may be what has changed
-                part = Part(old.name, old.draw)
-                for data in live.draw_part(part, context):
-                    if not (is_dragging and self._browser_has_table and data.get("preview") in _DRAWN_IN_BROWSER):
-                        self._send(self._without_unchanged(data))
-                self._parts = [*self._parts[:position], part, *self._parts[position + 1 :]]
-        self._painted = now
+            is_due = old.shows != now or old.ticker.is_due()
+            if not is_due or (old.can_wait and (is_dragging or POOL.is_crowded)):
+                continue
+            part = Part(old.name, old.draw, old.can_wait)
+            for data in live.draw_part(part, context):
+                if not (is_dragging and self._browser_has_table and data.get("preview") in _DRAWN_IN_BROWSER):
+                    self._send(self._without_unchanged(data))
+            self._parts[position] = part
 
     def _without_unchanged(self, data: Message) -> Message:
         if data["kind"] != "chart":

@@ -35,9 +35,12 @@ class Part:
 
     name: str
     draw: Callable[["PageContext"], None]
+    can_wait: bool
+    """Whether it is left as it is during a drag, and while the server is crowded."""
     ticker: Ticker = field(default_factory=Ticker)
     charts: list[dict[str, Any]] = field(default_factory=list)
     html: list[str] = field(default_factory=list)
+    shows: Snapshot | None = None
 
 
 @dataclass(eq=False)

@@ -49,9 +49,9 @@ def held_out_stat(trial: Trial, job: Job[FoldResult], title: str = "", name: str
 
 def headline_stat(trial: Trial) -> None:
     """A draw tests thousands of rows, so the model on the maps can be judged at once. Folds need each other."""
-    first, job = trial.fold(0), progress.cross_validation(trial)
+    first = trial.fold(0)
     if trial.splitting is not Splitting.DRAWS:
-        held_out_stat(trial, job)
+        held_out_stat(trial, progress.cross_validation(trial))
         return
     value = text.percent(first.metrics.value_of(trial.score_name))
     detail = f"of the model on the maps, on {len(first.rows):,} unseen rows"

@@ -9,9 +9,9 @@ from ucl.dashboard.state.page_context import PageContext, current
 from ucl.dashboard.widgets import component
 
 
-def follow(name: str, draw: Callable[[PageContext], None]) -> None:
+def follow(name: str, draw: Callable[[PageContext], None], can_wait: bool = False) -> None:
     """Draw now, and again at every move. `draw` may use `chart` and then `text`, but no widget and no layout."""
-    part = Part(name, draw)
+    part = Part(name, draw, can_wait)
     drawing().parts.append(part)
     for data in draw_part(part, current()):
         if data["kind"] == "text":
@@ -31,5 +31,6 @@ def draw_part(part: Part, context: PageContext) -> list[dict[str, Any]]:
     finally:
         drawing().open_part = None
     words = {"kind": "text", "name": part.name, "html": "".join(part.html), "drawnAt": started} | component.origin()
+    part.shows = drawing().snapshot
     charts, part.charts, part.html = part.charts, [], []
     return [*charts, words]

@@ -38,7 +38,6 @@ from ucl.models.estimator import Estimator
 from ucl.models.foreign import final_step, fit_and_predict, set_arguments
 from ucl.models.ucl import UCL
 from ucl.stages.features import label_specific_features
-from ucl.stages.prototypes import find_prototypes
 from ucl.stages.regions import is_unpartitioned
 from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle, partition, with_true_labels
 
@@ -180,13 +179,25 @@ class Trial:
         return ("steps", *self.key, last.__name__)
 
     def _steps_until(self, last: Step) -> StepResults:
+        if self.has_stages:
+            last = label_specific_features
         if last is partition and self.seconds < _QUICK_SECONDS and not self.settings.equal_prototypes:
             return self._run_stages(last)
-        return cached(self._steps_key(last), lambda: self._offloaded(Trial._run_stages, last))
+        return cached(self._steps_key(last), lambda: self._steps_from_a_worker(last))
+
+    def _steps_from_a_worker(self, last: Step) -> StepResults:
+        if last is partition or self.splitting is not Splitting.DRAWS or self.has_fold(0):
+            return self._offloaded(Trial._run_stages, last)
+        # The maps show the first draw, so the worker that has their stages in its cache can score it for little more.
+        results, first = self._offloaded(Trial._run_stages_and_first_draw, last)
+        cached(self.fold_key(0), lambda: first)
+        return results
+
+    def _run_stages_and_first_draw(self, last: Step) -> tuple[StepResults, FoldResult]:
+        return self._run_stages(last), self._evaluate(0, timed=False)
 
     def _run_stages(self, last: Step) -> StepResults:
-        results = run_stages(self._new_model(self.X, self.candidates, self.data.y), self.X, self.candidates, last)
-        return results if last is partition else results.keep(find_prototypes, last)
+        return run_stages(self._new_model(self.X, self.candidates, self.data.y), self.X, self.candidates, last)
 
     def _fit(self) -> Any:
         model = self._new_model(self.X, self.candidates, self.data.y).fit(self.X, self.candidates)
