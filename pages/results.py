@@ -1,14 +1,17 @@
 """What to take away: resolved labels, predictions, pinned runs and a script."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
+from ucl._runtime.offloading import offload
 from ucl.dashboard.state.page_context import current
 from ucl.dashboard.state.session import session
 from ucl.dashboard.views import scores, strategies
 from ucl.dashboard.views.pins import show_pins
 from ucl.dashboard.widgets import progress, text
-from ucl.datasets.readers.dispatch import read_new_rows
+from ucl.datasets.readers.dispatch import read_new_rows, reading
 from ucl.datasets.readers.options import listed
 from ucl.datasets.record import DatasetError
 from ucl.experiments.setup.settings import UPLOAD
@@ -45,9 +48,9 @@ if predictions.open:
         file = st.file_uploader("A file of new rows with the same feature columns. It needs no labels.")
         text.caption(f"The model's features: {listed(trial.source.feature_names)}.")
         if file is not None:
-            file.seek(0)
             try:
-                preview(predict_rows(trial.undrawn(), read_new_rows(file, trial.source)), "predictions")
+                rows = offload(reading(file.getvalue(), file.name, partial(read_new_rows, like=trial.source)))
+                preview(predict_rows(trial.undrawn(), rows), "predictions")
             except DatasetError as error:
                 text.notice(str(error), "error")
 if pins.open:

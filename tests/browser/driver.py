@@ -21,15 +21,19 @@ _PLAIN = "(key, value) => ArrayBuffer.isView(value) ? [...value] : value"
 expect.set_options(timeout=45_000)
 
 
-@contextmanager
-def serve(command=(sys.executable, "-m", "ucl", "--no-browser", "--port"), cwd=None, env=None):
-    """Yields the address and the process of a dashboard on a free loopback port, which `command` is followed by."""
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serve(command=(sys.executable, "-m", "ucl", "--no-browser", "--port"), cwd=None, env=None, stderr=None):
+    """Yields the address and the process of a dashboard on a free loopback port, which `command` is followed by."""
+    port = free_port()
     address = f"http://127.0.0.1:{port}"
     process = subprocess.Popen(
-        [*command, str(port)], cwd=cwd or tempfile.gettempdir(), env=env, stdout=subprocess.DEVNULL
+        [*command, str(port)], cwd=cwd or tempfile.gettempdir(), env=env, stdout=subprocess.DEVNULL, stderr=stderr
     )
     try:
         for _ in range(1200):

@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from ucl._parameters import MODEL_PARAMETERS
@@ -21,14 +20,8 @@ def places(visitor):
     return [(trace["x"], trace["y"]) for trace in visitor.figure("prototypes")]
 
 
-@pytest.mark.parametrize("dataset", ["fashion", "lost"])
-def test_each_slider_changes_its_views_and_no_others(visitor, dataset, request):
-    if dataset == "lost":
-        request.getfixturevalue("shared")
-    visitor.open(f"?v=2&dataset={dataset}&folds=2")
-    # Lost's map moves once by itself, when UMAP takes over from PCA.
-    expect(visitor.page.get_by_text("until UMAP is ready")).to_have_count(0, timeout=300_000)
-    visitor.settle()
+def test_each_slider_changes_its_views_and_no_others(visitor):
+    visitor.open("?v=2&folds=2")
     for name, (share, affected) in MOVES.items():
         before, before_places = {chart: visitor.figure(chart) for chart in (*MAPS, "folds")}, places(visitor)
         visitor.slide(name, share)
@@ -36,7 +29,13 @@ def test_each_slider_changes_its_views_and_no_others(visitor, dataset, request):
         assert changed == [*affected, "folds"], name
         assert (places(visitor) == before_places) == (name == "alpha"), name
         assert f"Change from {MODEL_PARAMETERS[name].symbol} = " in visitor.text
-        visitor.click("Reset")
+        visitor.page.go_back()
+        visitor.settle()
+
+
+def test_umap_takes_over_from_pca_by_itself(visitor, shared):
+    visitor.open("?v=2&dataset=lost&preprocessing=standardize", jobs=False)
+    expect(visitor.plot("partitions").get_by_text("UMAP", exact=True)).to_be_visible(timeout=300_000)
 
 
 def test_the_first_screen_needs_no_click_and_no_scrolling(visitor):
@@ -93,25 +92,55 @@ def test_play_pause_and_scrub(visitor):
     assert set(visitor.figure("rounds")[1]["marker"]["color"]) == {0.5}
 
 
-def test_the_map_recolours_during_a_drag_and_the_sliders_follow_on_release(visitor):
-    def regions():
-        return {trace["name"]: sorted(trace["customdata"]) for trace in visitor.figure("partitions")}
+def picture(visitor, chart):
+    return visitor.page.locator(f'[data-chart="{chart}"] canvas').evaluate("(map) => map.toDataURL()")
 
-    page = visitor.open("partitions?v=1").page
-    before = regions()
-    page.get_by_role("slider", name="τh cut").hover()
-    page.mouse.down()
-    page.mouse.move(*visitor.pixel("cuts", 0.9, 3), steps=5)
-    visitor.settle()
-    during = regions()
-    assert during != before
-    assert "tau_high" not in visitor.query
+
+def test_everything_follows_a_drag_without_a_new_page_and_back_undoes_it(visitor):
+    page, before = visitor.open("?v=2&folds=2").page, visitor.stat("held-out")
+    expect(page.get_by_role("img", name=re.compile("Held-out accuracy along"))).to_have_count(7)
+    pictures = [picture(visitor, chart) for chart in MAPS]
+    page.evaluate("""new MutationObserver(() => (window.hasRerun = true))
+      .observe(document.querySelector("[data-testid=stApp]"), { attributeFilter: ["data-test-script-state"] })""")
+    visitor.grab("beta", 0.2)
+    expect(page.locator('[data-stat="held-out"] strong')).not_to_have_text(before)
+    assert all(picture(visitor, chart) != old for chart, old in zip(MAPS, pictures, strict=True))
+    assert "beta" not in visitor.query
+    page.mouse.up()
+    assert float(visitor.settle().query["beta"]) == visitor.value("beta") < 0.3
+    assert not page.evaluate("window.hasRerun")
+    page.go_back()
+    assert (visitor.settle().value("beta"), visitor.stat("held-out")) == (0.95, before)
+    page.go_forward()
+    assert visitor.settle().click("Reset").query == {"v": "2"}
+
+
+def test_the_cuts_recolour_the_map_and_come_apart_after_meeting(visitor):
+    def drag(name, to):
+        page.get_by_role("slider", name=f"{name} cut").locator("span").hover()
+        page.mouse.down()
+        page.mouse.move(*visitor.pixel("cuts", to, 3), steps=5)
+
+    page = visitor.open("partitions?v=1&tau_high=0.2").page
+    drag("τh", 0.9)
+    expect(page.locator("[data-chart=partitions][data-previews]")).to_be_visible()
+    page.wait_for_timeout(200)
+    during = visitor.plot("partitions").locator(".legendtext").all_text_contents()
+    assert visitor.value("tau_high") == 0.9 and visitor.query["tau_high"] == "0.2"
     page.mouse.up()
     assert visitor.settle().query["tau_high"] == "0.9"
-    assert regions() == during
-    expect(page.locator(".st-key-sidebar-tau_high")).to_contain_text("0.90")
-    page.get_by_role("slider", name="τl cut").press("ArrowRight")
-    assert visitor.settle().query["tau_low"] == "0.21"
+    assert set(during) <= set(visitor.plot("partitions").locator(".legendtext").all_text_contents())
+    for to in (0.9, 0.3):
+        drag("τl", to)
+        page.mouse.up()
+    assert (visitor.settle().query["tau_low"], visitor.query["tau_high"]) == ("0.3", "0.9")
+
+
+def test_what_is_shown_agrees_with_itself_at_the_edges(visitor):
+    assert "U also holds" in visitor.open("?v=1&folds=2&tau_high=0&tau_low=0&sample=9999").text
+    assert "sample=9999 is past the last of these 214 rows" in visitor.text
+    ticks = visitor.open("accuracy?v=1&folds=2").plot("confusion").locator(".xtick text").locator("visible=true")
+    assert ticks.count() == 6
 
 
 def lit_rows(visitor, chart):
@@ -133,10 +162,12 @@ def test_lasso_prototype_and_confusion_cell_select_groups(visitor):
     visitor.click_chart("prototypes", trace["x"][0], trace["y"][0])
     assert "The members of one" in visitor.text
     assert f"of {lit_rows(visitor, 'partitions')} row" in trace["text"][0]
+    assert "The members of one" not in visitor.slide("rho", 0.3).text
 
     visitor.go("Pipeline", "Accuracy").click_chart("confusion", 1, 0)
     assert "True “building float”, predicted “building non-float”" in visitor.text
     assert lit_rows(visitor, "mistakes") == visitor.figure("confusion")[0]["customdata"][0][1]
+    assert "True “building" not in visitor.click("True labels").text
 
 
 def test_one_switch_hides_the_true_labels(visitor):
@@ -161,7 +192,10 @@ def test_a_whole_lesson_and_a_scenario(visitor):
     assert visitor.query["lesson"] == "beyond"
     assert visitor.click("All lessons").query == {"v": "2", "dataset": "glass", "rho": "0.3"}
     assert visitor.open("lessons?lesson=features").query["dataset"] == "rings"
+    assert visitor.go("Start", "Data").query == {"v": "2", "dataset": "rings"}
     assert visitor.click("Break it").click("A tiny σ").query["sigma"] == "0.02"
+    expect(visitor.page.get_by_text("Each loads data and settings")).to_be_hidden()
+    assert visitor.choose("Dataset", "Wine").query == {"v": "2", "dataset": "wine"}
 
 
 def test_a_move_is_measured_on_the_same_rows_and_a_small_fold_is_never_shown(visitor):

@@ -23,7 +23,7 @@ def test_every_address_opens_its_page_with_the_links_settings(visitor):
     for address, title in TITLES.items():
         visitor.open(f"{address}?v=1&dataset=iris&k=7&folds=2", jobs=False)
         expect(visitor.page.locator(".ucl-title")).to_contain_text(title)
-        expect(visitor.page.locator(".st-key-sidebar-n_neighbors")).to_contain_text("7")
+        expect(visitor.page.get_by_role("slider", name="k · neighbours")).to_have_value("7")
         assert "Page not found" not in visitor.page.content()
 
 

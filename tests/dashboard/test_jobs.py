@@ -1,4 +1,3 @@
-import gc
 import threading
 import time
 
@@ -44,8 +43,7 @@ def test_a_move_cancels_stale_work_but_not_a_download():
     board.cancel_stale()
     assert finished(stale)
     assert download.is_running
-    del board
-    gc.collect()
+    board.pause()
     assert finished(download)
 
 

@@ -1,5 +1,7 @@
 import hashlib
+import os
 from dataclasses import replace
+from http.server import SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
@@ -7,11 +9,11 @@ import pytest
 from tests.datasets.samples import assert_is_the_sample
 from tests.datasets.test_arrays import FORMS
 from ucl import PLKNN
-from ucl.datasets import DatasetError, load_dataset
+from ucl.datasets import DatasetError, downloads, load_dataset
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.downloads import Remote, download
 from ucl.datasets.fashion import ARCHIVE
-from ucl.embedding.layouts import SHIPPED
+from ucl.embedding.layout_store import SHIPPED
 
 CONTENT = FORMS["version 7"]
 SHA256, BLOB_ID = hashlib.sha256(CONTENT).hexdigest(), hashlib.sha1(b"blob %d\0" % len(CONTENT) + CONTENT).hexdigest()
@@ -77,14 +79,28 @@ def test_loading_downloads_once(served, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("path", "checksum", "cause"), [("file.mat", "0" * 64, "checksum"), ("absent", SHA256, "Could not download")]
+    ("path", "checksum", "cause"), [("file.mat", "0" * 64, "checksum"), ("absent", SHA256, "HTTP 404")]
 )
 def test_a_failure_leaves_nothing_and_says_which_file_goes_where(served, tmp_path, path, checksum, cause):
     with pytest.raises(DatasetError, match=cause) as failure:
         download(Remote("a.mat", f"{served}/{path}", checksum))
     assert f"{served}/{path}" in str(failure.value)
     assert str(tmp_path / "data" / "a.mat") in str(failure.value)
-    assert not list((tmp_path / "data").iterdir())
+    assert not list(tmp_path.glob("data/*"))
+
+
+def test_a_passing_failure_is_tried_again_and_others_can_read_the_file(served, monkeypatch):
+    statuses, answer = [503, 429], SimpleHTTPRequestHandler.do_GET
+    monkeypatch.setattr(downloads, "_SECONDS_BETWEEN_TRIES", (0, 0))
+    monkeypatch.setattr(
+        SimpleHTTPRequestHandler, "do_GET", lambda self: self.send_error(statuses.pop()) if statuses else answer(self)
+    )
+    umask = os.umask(0o022)
+    try:
+        path = download(Remote("a.mat", f"{served}/file.mat", SHA256))
+    finally:
+        os.umask(umask)
+    assert (path.read_bytes(), path.stat().st_mode & 0o044) == (CONTENT, 0o044)
 
 
 def test_fashion_is_small_and_has_its_pictures_and_licence():

@@ -47,7 +47,7 @@ def figures(glass):
             candidates[:, 0],
             stages.propagation.history[:, np.nonzero(candidates)[1] == 0],
         ),
-        maps.partition_map(canvas, stages.regions[:, 0], stages.confidence[:, 0]),
+        maps.partition_map(canvas, stages.regions[:, 0]),
         maps.prototype_map(canvas, stages.regions[:, 0], stages.prototypes.by_class[0], 0.5),
         maps.class_map(canvas, stages.confidence.argmax(axis=1), NAMES, y),
         maps.decision_map(canvas, np.eye(4, dtype=int), y, NAMES),

@@ -10,7 +10,7 @@ from ucl import UCL
 from ucl._numerics.kmeans import cluster_means, kmeans
 from ucl._numerics.spectral import dense_embedding, factor_affinity
 from ucl.experiments.trials.stage_results import StageResults
-from ucl.stages.prototypes import cluster_counts
+from ucl.stages.prototypes import cluster_counts, find_prototypes
 from ucl.stages.regions import Region
 
 P, N, U = Region.POSITIVE, Region.NEGATIVE, Region.UNCERTAIN
@@ -72,3 +72,16 @@ def test_counts_and_fallback_on_lost(lost, shared):
     counts = list(map(len, StageResults.of(UCL(), X, candidates).prototypes.by_class))
     assert counts == np.unique(reference["prototype_class"], return_counts=True)[1].tolist()
     assert any("no affinity" in note for note in StageResults.of(UCL(sigma=0.02), X, candidates).notes)
+
+
+def test_a_sample_stands_in_where_the_affinity_is_not_low_rank():
+    rng, groups = np.random.default_rng(0), np.arange(600) % 4
+    X = rng.normal(size=(600, 30)) + 12 * np.eye(30)[groups]
+    found = find_prototypes(X, np.full((600, 2), Region.ALL), 3.0, n_prototypes=4)
+    assert any("through a sample" in note for note in found.notes)
+    assert sorted(len(set(groups[rows])) for rows in found.by_class[0].members) == [1] * 4
+
+
+def test_a_failed_eigenproblem_falls_back_to_k_means(blobs, monkeypatch):
+    monkeypatch.setattr(np.linalg, "eigh", lambda _: np.linalg.cholesky([[-1]]))
+    assert any("can't be found" in note for note in UCL().fit(*blobs[:2]).notes_)

@@ -31,13 +31,15 @@ def _lift(points: FloatArray, centre: FloatArray, unit: float, dtype: type) -> F
     if unit == 1:
         np.subtract(points, centre, out=coordinates, casting="same_kind")
     else:
-        np.multiply(points - centre, 1 / unit, out=coordinates, casting="same_kind")
+        np.multiply(points - centre, 1 / float(unit), out=coordinates, casting="same_kind")
     lifted[:, -2], lifted[:, -1] = np.einsum("ij,ij->i", coordinates, coordinates), 1
     return lifted
 
 
-def distances(A: Rows, B: Rows) -> FloatArray:
-    squared = squared_distances(A, B)
+def distances(A: Rows, B: Rows, dtype: type = np.float64) -> FloatArray:
+    if dtype is np.float32 and not 1e-6 < abs(B).max() < 1e6:
+        dtype = np.float64  # their squares might not fit
+    squared = squared_distances(A, B, dtype)
     return np.sqrt(squared, out=squared)
 
 

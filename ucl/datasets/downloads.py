@@ -1,14 +1,19 @@
 """Fetching the datasets that may not be shipped, with a checksum."""
 
 import hashlib
+import io
 import os
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
+from ucl._formats.files import write_atomically
+from ucl._runtime.context import checkpoint
 from ucl.datasets.record import DatasetError
 
+_SECONDS_BETWEEN_TRIES = (0.5, 2.0)
 Progress = Callable[[int, int], None]
 """Called with the bytes received and the bytes expected (0 if unknown)."""
 
@@ -64,20 +69,40 @@ class _ProgressAdapter:
 
 def download(remote: Remote, progress: Progress | None = None) -> Path:
     """The file appears only once it is whole and verified. Without `progress`, a bar is drawn on stderr."""
+    pauses = list(_SECONDS_BETWEEN_TRIES)
+    while (problem := _try_to_download(remote, progress)) is not None:
+        if not (problem.may_pass and pauses):
+            raise DatasetError(f"Could not download {remote.file_name}: {problem.cause}. {remote.manual_steps}")
+        checkpoint(f"Trying again, since {problem.cause}")
+        time.sleep(pauses.pop(0))
+    return remote.path
+
+
+class _Problem(NamedTuple):
+    cause: str
+    may_pass: bool
+
+
+def _try_to_download(remote: Remote, progress: Progress | None) -> _Problem | None:
     import pooch
 
+    if remote.path.exists():
+        return None
     fetch = pooch.HTTPDownloader(progressbar=_ProgressAdapter(progress) if progress else True, chunk_size=1 << 16)
-
-    def fetch_verified(url: str, temporary: str, owner: Any) -> None:
-        fetch(url, temporary, owner)
-        if not remote.matches(Path(temporary).read_bytes()):
-            raise DatasetError(
-                f"The download of {remote.file_name} failed its checksum. Try again. {remote.manual_steps}"
-            )
-
-    pooch.get_logger().setLevel("WARNING")
+    content = io.BytesIO()
     try:
-        return Path(pooch.retrieve(remote.url, None, remote.file_name, data_directory(), downloader=fetch_verified))
+        fetch(remote.url, content, None)
     except OSError as error:
-        cause = f"Could not download {remote.file_name} ({type(error).__name__})."
-        raise DatasetError(f"{cause} {remote.manual_steps}") from error
+        response = getattr(error, "response", None)
+        if response is None:
+            return _Problem(f"the connection failed ({type(error).__name__})", may_pass=True)
+        status = response.status_code
+        return _Problem(f"the server answered HTTP {status} {response.reason}", status >= 500 or status in (408, 429))
+    if not remote.matches(content.getvalue()):
+        return _Problem("what arrived failed its checksum", may_pass=True)
+    try:
+        remote.path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(remote.path, content.getvalue())  # unlike a temporary file, others can read it
+    except OSError as error:
+        return _Problem(f"it could not be saved ({error.strerror})", may_pass=False)
+    return None

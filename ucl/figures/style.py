@@ -100,7 +100,8 @@ def name_axis(names: list[str] | tuple[str, ...], title: str = "", **options: An
     More than 40 are not drawn.
     """
     ticks = {"tickvals": list(range(len(names))), "ticktext": [short(name) for name in names]}
-    return axis(title, showgrid=False, showticklabels=len(names) <= 40, **ticks) | options
+    # Plotly would hide a label that it thinks overflows.
+    return axis(title, showgrid=False, ticklabeloverflow="allow", showticklabels=len(names) <= 40, **ticks) | options
 
 
 def downwards(count: int) -> list[float]:

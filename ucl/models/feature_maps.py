@@ -2,6 +2,8 @@
 
 from typing import Protocol
 
+import numpy as np
+
 from ucl._numerics.arrays import Rows
 
 
@@ -10,11 +12,12 @@ class FeatureMap(Protocol):
     def is_shared(self) -> bool:
         """Whether all classes get the same features, so that work on them is needed only once."""
 
-    def of_class(self, label: int, X: Rows) -> Rows: ...
+    def of_class(self, label: int, X: Rows, dtype: type = np.float64) -> Rows:
+        """`dtype` is the least precision that will do."""
 
 
 class PlainFeatures:
     is_shared = True
 
-    def of_class(self, label: int, X: Rows) -> Rows:
+    def of_class(self, label: int, X: Rows, dtype: type = np.float64) -> Rows:
         return X

@@ -25,7 +25,7 @@ class GaussianKernel:
         return cls(features, label, support, mean_distance(support))
 
     def of(self, X: Rows) -> FloatArray:
-        return self.of_features(self.features.of_class(self.label, X))
+        return self.of_features(self.features.of_class(self.label, X, self.dtype))
 
     def of_features(self, features: Rows) -> FloatArray:
         return gaussian_kernel(features, self.support, self.bandwidth, self.dtype)

@@ -183,8 +183,8 @@ class SURE(PerClassClassifier):
 def _features_by_row(view: FeatureMap, label: int, X: Rows) -> Callable[[IntArray | slice], Rows]:
     """Those of few rows are computed once. Those of many would not fit in memory."""
     if len(row_blocks(X.shape[0])) == 1:
-        return view.of_class(label, X).__getitem__
-    return lambda rows: view.of_class(label, X[rows])
+        return view.of_class(label, X, np.float32).__getitem__
+    return lambda rows: view.of_class(label, X[rows], np.float32)
 
 
 def _choose_landmarks(n_rows: int, candidate_rows: IntArray, count: int, seed: int) -> IntArray:

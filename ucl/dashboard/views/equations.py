@@ -27,7 +27,17 @@ def show(context: PageContext, row: int, label: int) -> None:
         left, right = st.columns([1, 4], vertical_alignment="center")
         with left:
             text.caption(f"Eq. {number} · {title}")
-        right.latex(formula, width="content")
+        right.latex(formula, width="stretch")
+    made, wanted = len(context.trial.stages.prototypes.by_class[label]), sum(_counts(context.trial, label).values())
+    if made != wanted:
+        text.caption(
+            f"Eq. 5 asks for {wanted:,} prototypes in all, and Eq. 6 has {made:,}. A cluster that ends up empty gives "
+            "none, as often happens at a small σ, and a large region's number is capped."
+        )
+
+
+def _counts(trial: Trial, label: int) -> dict[Region, int]:
+    return cluster_counts(trial.stages.region_sizes[label].tolist(), trial.settings.rho)
 
 
 def _listed(values: Iterable[float], most: int = 3, digits: int = 3) -> str:
@@ -45,7 +55,7 @@ def worked_equations(trial: Trial, row: int, label: int) -> list[tuple[str, str]
     return [
         (
             "its neighbours' weights",
-            rf"w_{{ia}} \propto e^{{-d_{{ia}}^2 / 2s^2}},\ s = {stages.graph.bandwidth:.3g}:\quad "
+            rf"w_{{ia}} \propto e^{{-d_{{ia}}^2 / 2s^2}},\ s = {stages.graph.bandwidth:.3g}:\allowbreak\quad "
             rf"d = ({_listed(stages.graph.distances[row], digits=2)}) \;\to\; w = ({_listed(weights)})",
         ),
         (
@@ -87,7 +97,7 @@ def _region_formula(settings: Settings, region: Region, confidence: float) -> st
 
 def _count_formula(trial: Trial, label: int) -> str:
     rho, sizes = trial.settings.rho, trial.stages.region_sizes[label].tolist()
-    made = cluster_counts(sizes, rho)
+    made = _counts(trial, label)
     if Region.ALL in made:
         return rf"\lceil \rho n \rceil = \lceil {rho:g} \cdot {sizes[Region.ALL]} \rceil = {made[Region.ALL]}"
     positive, negative, uncertain = sizes[:3]
@@ -96,7 +106,7 @@ def _count_formula(trial: Trial, label: int) -> str:
     if not (positive and negative):
         m = rf"{paired} \text{{ (one side is empty)}}"
     return (
-        rf"m_j = {m},\quad c_j = \lceil \rho |U_j| \rceil = \lceil {rho:g} \cdot "
+        rf"m_j = {m},\allowbreak\quad c_j = \lceil \rho |U_j| \rceil = \lceil {rho:g} \cdot "
         rf"{uncertain} \rceil = {made.get(Region.UNCERTAIN, 0)}"
     )
 
@@ -109,4 +119,4 @@ def _feature_formula(trial: Trial, row: int, label: int) -> str:
         parts.append(
             rf"\underbrace{{{weighted}}}_{{\text{{{len(clusters.centres)} to {REGION_MARKS[region].letter}}}}}"
         )
-    return r"\varphi_j(x_i) = [\," + r",\ ".join(parts) + r"\,]"
+    return r"\varphi_j(x_i) = [\," + r",\allowbreak\ ".join(parts) + r"\,]"

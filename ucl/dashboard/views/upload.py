@@ -1,10 +1,11 @@
 """Uploading a file, and correcting how it was read. An upload lives in its visitor's session and nowhere else."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import streamlit as st
 
-from ucl._runtime.offloading import Work, offload
+from ucl._runtime.offloading import offload
 from ucl.dashboard.background.budget import UPLOAD_BYTES, describe_bytes
 from ucl.dashboard.background.jobs import Job
 from ucl.dashboard.background.turns import Urgency
@@ -14,7 +15,7 @@ from ucl.dashboard.state.records import OfferedFile, Upload
 from ucl.dashboard.state.session import Session, choose_dataset, forget_selection, session
 from ucl.dashboard.widgets import progress, text
 from ucl.datasets.description import describe
-from ucl.datasets.readers.dispatch import read_named_bytes
+from ucl.datasets.readers.dispatch import read_dataset, reading
 from ucl.datasets.readers.options import Role
 from ucl.datasets.record import Dataset, DatasetError
 from ucl.datasets.template import TEMPLATE
@@ -33,22 +34,18 @@ _ROLE_TITLES = {
 }
 _COLUMNS_A_PAGE = 12
 _JOB = "reading"
-_BYTES_A_SECOND = 5e6
-_BYTES_A_BYTE = 8
-"""The memory that reading takes, by the size of the file."""
 
 
 def _read(offered: OfferedFile) -> None:
     """Start reading it in a worker process. `take_finished` loads the result."""
-    visitor, size = session(), len(offered.content)
+    visitor = session()
     offered.reading = visitor.offered_file.reading + 1 if visitor.offered_file else 1
     visitor.offered_file, visitor.jobs.workplace.is_private = offered, True
     offered.error, offered.report = "", []
     if _is_out_of_room(0):
         _refuse_for_room(offered)
         return
-    seconds = size / _BYTES_A_SECOND
-    work = Work(read_named_bytes, offered.content, (offered.name, offered.options), seconds, _BYTES_A_BYTE * size)
+    work = reading(offered.content, offered.name, partial(read_dataset, **offered.options))
 
     def steps() -> Iterator[Dataset | DatasetError]:
         try:
@@ -59,13 +56,13 @@ def _read(offered: OfferedFile) -> None:
     visitor.jobs.ensure(_JOB, offered.reading, steps, 1, outlives_moves=True, urgency=Urgency.PAGE)
 
 
-def _reading() -> Job[Dataset | DatasetError] | None:
+def _job() -> Job[Dataset | DatasetError] | None:
     offered = session().offered_file
     return session().jobs.find(_JOB, offered.reading) if offered else None
 
 
 def show_progress() -> None:
-    if (job := _reading()) and not job.is_cancelled:
+    if (job := _job()) and not job.is_cancelled:
         ticker().watch(lambda: (job.is_running, job.progress), (True, job.progress))
         progress.show(job, label="Reading your file")
 
@@ -91,7 +88,7 @@ def _refuse_for_room(offered: OfferedFile) -> None:
 
 
 def take_finished() -> None:
-    visitor, job = session(), _reading()
+    visitor, job = session(), _job()
     offered = visitor.offered_file
     if job is None or job.is_running or offered is None:
         return

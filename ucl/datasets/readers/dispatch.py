@@ -3,14 +3,15 @@
 import io
 import os
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
+from ucl._runtime.offloading import Work
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.arff import read_arff
 from ucl.datasets.readers.delimited import read_delimited
@@ -28,6 +29,7 @@ from ucl.datasets.record import UNKNOWN, Dataset, DatasetError
 Source = str | os.PathLike[str] | BinaryIO
 _FORMATS = "CSV, TSV, Excel, Parquet, ARFF, .mat or .npz"
 _LARGEST_VALUE = 1e100
+_BYTES_A_SECOND, _MEMORY_A_BYTE = 5e6, 8
 
 
 def read_dataset(
@@ -83,10 +85,15 @@ def read_dataset(
         return _checked(dataset_from_variables(content, name, options))
 
 
-def read_named_bytes(content: bytes, name: str, options: Mapping[str, Any]) -> Dataset:
+def reading(content: bytes, name: str, read: Callable[[Source], Dataset]) -> Work[Dataset]:
+    """The work of reading an uploaded file."""
+    return Work(_read_bytes, content, (name, read), len(content) / _BYTES_A_SECOND, _MEMORY_A_BYTE * len(content))
+
+
+def _read_bytes(content: bytes, name: str, read: Callable[[Source], Dataset]) -> Dataset:
     file = io.BytesIO(content)
     file.name = name
-    return read_dataset(file, **options)
+    return read(file)
 
 
 def read_new_rows(source: Source, like: Dataset) -> Dataset:

@@ -1,0 +1,82 @@
+"""Nothing on screen is stale or lost, however slow or broken the connection."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.lines import line_to
+
+QUICK = "v=2&folds=2&train_size=150"
+
+
+@pytest.fixture
+def line(address):
+    with line_to(address) as line:
+        yield line
+
+
+@pytest.fixture
+def distant(line, new_visitor):
+    visitor = new_visitor(line.address)
+    yield visitor
+    visitor.page.goto("about:blank")
+
+
+def once_answered(visitor):
+    visitor.page.wait_for_timeout(1000)
+    return visitor.settle()
+
+
+@pytest.mark.parametrize("page", ["", "partitions"])
+def test_every_move_and_key_press_survives_the_lag(distant, line, new_visitor, page):
+    distant.open(f"{page}?{QUICK}")
+    line.delay, wanted = 0.3, {}
+    for name, share in {"n_neighbors": 0.4, "beta": 0.7, "alpha": 0.9, "rho": 0.3}.items():
+        distant.grab(name, share)
+        distant.page.mouse.up()
+        wanted[name] = distant.value(name)
+        distant.page.wait_for_timeout(700)
+    for _ in range(10):
+        distant.slider("n_neighbors").press("ArrowRight", delay=40)
+    wanted["n_neighbors"] += 10
+    if page:
+        for _ in range(5):
+            distant.page.get_by_role("slider", name="τh cut").press("ArrowRight", delay=40)
+        wanted["tau_high"] = 0.65
+    distant.page.get_by_role("button", name="Pin run").click()
+    once_answered(distant)
+    assert {name: distant.value(name) for name in wanted} == wanted
+    assert {name: float(distant.query[name.replace("n_neighbors", "k")]) for name in wanted} == wanted
+    fresh = new_visitor().open(distant.page.url.split("/", 3)[3])
+    assert fresh.figure("partitions") == distant.figure("partitions")
+    line.delay = 0
+    assert f"k = {wanted['n_neighbors']:g}" in distant.go("Start", "Results").click("Pinned runs").text
+
+
+def test_a_late_script_still_draws_the_newest_figure(visitor):
+    held = []
+    visitor.page.route("**/web/chart.js", lambda route: held.append(route))
+    visitor.page.goto(f"{visitor.address}/accuracy?v=2&dataset=glass&seed=31")
+    expect(visitor.page.get_by_text("mean ± standard deviation of 10 folds")).to_have_count(2)
+    held[0].continue_()
+    assert len(visitor.settle().figure("folds")[0]["x"]) == 10
+    assert sum(map(sum, visitor.figure("confusion")[0]["customdata"])) == 214
+
+
+def test_a_lost_connection_is_announced_and_a_move_made_meanwhile_arrives(distant, line):
+    before, banner = distant.open(f"?{QUICK}").stat("held-out"), distant.page.get_by_text("connection to the server is")
+    line.cut()
+    expect(banner).to_be_visible()
+    distant.slider("rho").press("Home")
+    line.is_cut = False
+    expect(banner).to_be_hidden()
+    assert distant.settle().query["rho"] == "0.02"
+    assert distant.stat("held-out") != before
+    distant.page.goto("about:blank")
+    distant.problems.clear()  # the refused connections
+
+
+def test_without_the_live_channel_a_move_goes_through_the_page(visitor):
+    visitor.page.route_web_socket("**/ucl/live", lambda socket: socket.close())
+    before = visitor.open(f"?{QUICK}").stat("held-out")
+    assert visitor.slide("rho", 0).query["rho"] == "0.02"
+    assert visitor.stat("held-out") != before
