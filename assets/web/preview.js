@@ -27,8 +27,8 @@ function confidenceIn(table, focus) {
   const settings = String([tableKey, n_neighbors, sigma, beta]);
   if (computed.settings !== settings) computed = { settings, confidence: propagate(table, moves.values) };
   const column = new Float64Array(table.nRows).fill(Number.NaN);
-  for (const [cell, label] of table.classes.entries()) {
-    if (label === focus) column[table.rows[cell]] = computed.confidence[cell];
+  for (let cell = 0; cell < table.classes.length; cell++) {
+    if (table.classes[cell] === focus) column[table.rows[cell]] = computed.confidence[cell];
   }
   return column;
 }

@@ -13,7 +13,8 @@ function weightsOf({ distances, nRows }, k, sigma) {
     const nearest = distances[row * width];
     let total = 0;
     for (let a = 0; a < k; a++) {
-      const weight = Math.exp((nearest ** 2 - distances[row * width + a] ** 2) / (2 * sigma ** 2));
+      const distance = distances[row * width + a];
+      const weight = Math.exp((nearest * nearest - distance * distance) / (2 * sigma * sigma));
       weights[row * k + a] = weight;
       total += weight;
     }
@@ -35,13 +36,16 @@ function flowOf(table, { n_neighbors, sigma, beta }) {
   const position = new Int32Array(nRows * nClasses).fill(-1);
   for (let cell = 0; cell < rows.length; cell++) position[rows[cell] * nClasses + classes[cell]] = cell;
   const ends = new Int32Array(rows.length);
-  const [sources, shares] = [new Int32Array(rows.length * k), new Float64Array(rows.length * k)];
+  const sources = new Int32Array(rows.length * k);
+  const shares = new Float64Array(rows.length * k);
   for (let cell = 0, count = 0; cell < rows.length; ends[cell++] = count) {
+    const row = rows[cell];
+    const label = classes[cell];
     for (let a = 0; a < k; a++) {
-      const source = position[neighbours[rows[cell] * width + a] * nClasses + classes[cell]];
+      const source = position[neighbours[row * width + a] * nClasses + label];
       if (source < 0) continue;
       sources[count] = source;
-      shares[count++] = beta * weights[rows[cell] * k + a];
+      shares[count++] = beta * weights[row * k + a];
     }
   }
   return { ends, sources, shares };
@@ -54,7 +58,7 @@ function flowOf(table, { n_neighbors, sigma, beta }) {
  */
 function hasSettled({ rows, classes, nRows, nClasses, tolerance }, change) {
   let direction = new Float64Array(nClasses);
-  for (let cell = 0; cell < change.length; cell++) direction[classes[cell]] += change[cell] ** 2;
+  for (let cell = 0; cell < change.length; cell++) direction[classes[cell]] += change[cell] * change[cell];
   if (Math.max(...direction) >= tolerance ** 2) return false;
   direction = direction.map((length, label) => length * Math.cos(label));
   for (let step = 0; step < 20; step++) {

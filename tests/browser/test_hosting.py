@@ -49,8 +49,11 @@ def test_behind_a_proxy_that_strips_a_prefix(new_visitor, proxied):
     visitor.page.goto("about:blank")
 
 
-def busy_workers(server):
-    return [child for child in psutil.Process(server.pid).children() if child.cpu_percent(0.5) > 10]
+def is_idle(server):
+    try:
+        return all(child.cpu_percent(0.5) < 10 for child in psutil.Process(server.pid).children())
+    except psutil.NoSuchProcess:
+        return False
 
 
 def test_a_costly_link_asks_first_and_its_work_stops_with_the_tab_and_with_ctrl_c(new_visitor, shared, tmp_path):
@@ -63,7 +66,7 @@ def test_a_costly_link_asks_first_and_its_work_stops_with_the_tab_and_with_ctrl_
             expect(visitor.page.get_by_text(re.compile("Fitting 4,998 rows.*prototypes"))).to_be_visible()
             if leaving == "tab":
                 visitor.page.goto("about:blank")
-                wait_until(lambda: not busy_workers(server))
+                wait_until(lambda: is_idle(server))
         children = psutil.Process(server.pid).children()
         server.send_signal(signal.SIGINT)
         server.wait(20)

@@ -88,7 +88,7 @@ def test_large_data_offers_a_subsample_and_the_full_fit(visitor):
     page = visitor.open("data?folds=2").upload("large.npz", content.getvalue()).go("Pipeline", "Partitions").page
     assert "exploring 2,000 of 9,000 rows" in visitor.text
     page.get_by_role("button", name="Fit all rows").click()
-    page.get_by_role("button", name="Cancel").click()
+    page.get_by_role("button", name="Back to the subsample").click()
     page.get_by_role("button", name="Fit all rows").click()
     expect(page.get_by_text("All 9,000 rows")).to_be_visible()
     assert sum(len(trace["x"]) for trace in visitor.settle().figure("partitions")) == 9000

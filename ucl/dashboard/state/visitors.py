@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.state import SessionState
 
 from ucl.dashboard.state.page_context import layouts
 from ucl.dashboard.state.session import Session
@@ -20,6 +21,7 @@ _INTERVAL = 1
 class _Presence:
     visitor: Session
     streamlit_id: str
+    widgets: SessionState
     seen_at: float
 
 
@@ -28,7 +30,7 @@ _present: dict[str, _Presence] = {}
 
 def welcome(visitor: Session) -> None:
     if run := get_script_run_ctx():
-        _present[visitor.token] = _Presence(visitor, run.session_id, time.monotonic())
+        _present[visitor.token] = _Presence(visitor, run.session_id, run.session_state._state, time.monotonic())
 
 
 def find(token: str) -> Session | None:
@@ -64,4 +66,9 @@ def _look_after(token: str) -> bool:
     runtime.close_session(presence.streamlit_id)
     visitor.jobs.clear()
     layouts().forget(token)
-    return visitor.jobs.workplace.is_private
+    had_upload = visitor.jobs.workplace.is_private
+    # Streamlit holds on to the last session that it served, and through its widgets' callbacks to her data.
+    presence.widgets.clear()
+    presence.widgets._new_widget_state.widget_metadata.clear()
+    vars(visitor).update(vars(Session()))
+    return had_upload

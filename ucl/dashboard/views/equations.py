@@ -27,7 +27,7 @@ def show(context: PageContext, row: int, label: int) -> None:
         left, right = st.columns([1, 4], vertical_alignment="center")
         with left:
             text.caption(f"Eq. {number} · {title}")
-        right.latex(formula, width="stretch")
+        right.latex(formula, width="content")
     made, wanted = len(context.trial.stages.prototypes.by_class[label]), sum(_counts(context.trial, label).values())
     if made != wanted:
         text.caption(
