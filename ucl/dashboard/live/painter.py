@@ -40,12 +40,13 @@ class Painter:
         self._sections: dict[str, dict[str, str]] = {}
         """What the browser has been sent of each chart."""
         self._trial: Trial | None = None
+        self._failed_at: Snapshot | None = None
         self._table_key = ""
         self._curves: Message = {}
 
-    def note_move(self, browser_has_table: bool) -> None:
+    def note_move(self, is_dragging: bool, browser_has_table: bool) -> None:
         self._has_moved, self._browser_has_table = True, browser_has_table
-        if self._visitor.jobs.is_dragging:
+        if is_dragging:
             self._let_go.clear()
         else:
             self._let_go.set()
@@ -73,7 +74,9 @@ class Painter:
         self._wake.wait(_INTERVAL)
 
     def _catch_up(self) -> None:
-        visitor, has_moved = self._visitor, self._has_moved
+        visitor = self._visitor
+        # A drag that ended through Streamlit is answered by a new page.
+        has_moved = self._has_moved and (visitor.jobs.is_dragging or self._let_go.is_set())
         self._has_moved = False
         now = visitor.snapshot()
 
@@ -90,7 +93,9 @@ class Painter:
                     logging.getLogger(__name__).exception("A live part failed.")
                 if self._visitor.drawn is not None:
                     self._visitor.drawn.is_live = False
-                self._send({"kind": "rerun"})  # the page can say what is wrong
+                if now != self._failed_at:
+                    self._failed_at = now
+                    self._send({"kind": "rerun"})  # the page can say what is wrong
 
     def _paint(self, now: Snapshot, has_moved: bool) -> None:
         visitor = self._visitor

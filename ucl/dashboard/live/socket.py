@@ -42,6 +42,6 @@ async def serve(socket: WebSocket) -> None:
                 while True:
                     message = await socket.receive_json()
                     apply_moves(message)
-                    painter.note_move(bool(message["hasTable"]))
+                    painter.note_move(bool(message["isDragging"]), bool(message["hasTable"]))
         finally:
             painter.close()
