@@ -34,7 +34,7 @@ def test_each_slider_changes_its_views_and_no_others(visitor):
 
 
 def test_umap_takes_over_from_pca_by_itself(visitor, shared):
-    visitor.open("?v=2&dataset=lost&preprocessing=standardize", jobs=False)
+    visitor.open("?v=2&dataset=lost", jobs=False)
     expect(visitor.plot("partitions").get_by_text("UMAP", exact=True)).to_be_visible(timeout=300_000)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ucl._numerics.arrays import FloatArray
 from ucl._runtime.context import cached
 from ucl._runtime.lazy import lazy
-from ucl.dashboard.state.drawing import drawing, ticker
+from ucl.dashboard.state.drawing import drawing
 from ucl.dashboard.state.records import Group
 from ucl.dashboard.state.session import session
 from ucl.datasets.catalog import CATALOG
@@ -32,7 +32,7 @@ def lay_out(data: Dataset, X: FloatArray, preprocessing: str, is_private: bool) 
     key = cached(("layout key", content_key(data), preprocessing), lambda: layout_key(data.X, preprocessing))
     layout = layouts().get(data.X, X, key, session().token if is_private else None)
     if layout.is_pending:
-        ticker().watch(lambda: layouts().is_pending(key), seen=True)
+        drawing().ticker.watch(lambda: layouts().is_pending(key), seen=True)  # all maps change, and not one part
     return layout
 
 
