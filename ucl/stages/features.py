@@ -45,7 +45,7 @@ class LabelSpecificFeatures:
     weights: Sequence[FloatArray]
     is_shared: bool = False
 
-    def of_class(self, label: int, X: Any, dtype: type = np.float64) -> FloatArray:
+    def of_class(self, label: int, X: Any, dtype: type | None = None) -> FloatArray:
         """Compute one class's features, so that those of all classes are never in memory together.
 
         Parameters
@@ -54,14 +54,15 @@ class LabelSpecificFeatures:
             The class's column.
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
             Rows, scaled as the training rows were.
-        dtype : type, default=np.float64
-            With np.float32 they come sooner, and less exactly.
+        dtype : type, default=None
+            None is np.float64. With np.float32 they come sooner, and less exactly.
 
         Returns
         -------
         ndarray of shape (n_samples, n_prototypes)
             The weighted distances to the class's prototypes.
         """
+        dtype = dtype or np.float64
         features = distances(X if sparse.issparse(X) else np.asarray(X), self.centres[label], dtype)
         features *= self.weights[label].astype(dtype)
         return features
