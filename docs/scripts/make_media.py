@@ -36,7 +36,7 @@ def record(visitor: Visitor) -> list[tuple[Image.Image, int]]:
     visitor.page.mouse.down()
     for cut in (0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95):
         visitor.page.mouse.move(*visitor.pixel("cuts", cut, 1))
-        visitor.settle()
+        visitor.settle(jobs=False)  # a page is not final while the hand is down
         shoot(900 if cut in (0.6, 0.95) else 180)
     return frames
 
