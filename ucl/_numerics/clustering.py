@@ -24,7 +24,7 @@ from ucl._runtime.threads import map_threads, single_threaded_blas
 
 _SMALL_SUBSET = 96
 # With fewer rows, threads would only take turns at the interpreter lock.
-_THREADED_ROWS = 500
+_THREADED_ROWS = 2000
 
 
 class Subset(NamedTuple):

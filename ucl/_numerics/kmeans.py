@@ -9,8 +9,8 @@ from ucl._numerics.sampling import sample_rows
 from ucl._runtime.threads import row_blocks, single_threaded_openmp
 
 _EXACT_STARTS = 5
-# Up to this many, copying the rows takes less time than setting up a sparse product.
-_GATHERED_ROWS = 150
+# With a membership matrix up to this size, a dense product takes less time than setting up a sparse one.
+_DENSE_CELLS = 2**15
 _EXACT_ROUNDS = 300
 _QUICK_ROUNDS = 8
 _QUICK_ROWS_PER_CLUSTER = 20
@@ -34,13 +34,15 @@ def kmeans(points: Rows, n_clusters: int, *, seed: int, exact: bool) -> IntArray
 
 def cluster_means(points: Rows, labels: IntArray, rows: IntArray | None = None) -> Rows:
     """The mean of each label's rows, where `labels[i]` belongs to `points[rows[i]]`; zero for an unused label."""
-    sizes = np.bincount(labels)
-    order = np.argsort(labels, kind="stable")
-    members = order if rows is None else rows[order]
-    if isinstance(points, np.ndarray) and len(labels) <= _GATHERED_ROWS and sizes.all():
-        return np.add.reduceat(points[members], sizes.cumsum() - sizes) / sizes[:, None]
-    membership = (np.ones(len(labels), points.dtype), members, np.concatenate([[0], sizes.cumsum()]))
-    sums = sparse.csr_array(membership, shape=(len(sizes), points.shape[0])) @ points
+    sizes, members = np.bincount(labels), np.arange(len(labels)) if rows is None else rows
+    shape = (len(sizes), points.shape[0])
+    if isinstance(points, np.ndarray) and shape[0] * shape[1] <= _DENSE_CELLS:
+        membership = np.zeros(shape, points.dtype)
+        membership[labels, members] = 1
+    else:
+        members, starts = members[np.argsort(labels, kind="stable")], np.concatenate([[0], sizes.cumsum()])
+        membership = sparse.csr_array((np.ones(len(labels), points.dtype), members, starts), shape=shape)
+    sums = membership @ points
     means = sums / np.maximum(sizes, 1)[:, None]
     return means if isinstance(means, np.ndarray) else means.tocsr()
 
@@ -65,26 +67,26 @@ def _spread_centres(points: FloatArray, n_clusters: int, seed: int) -> FloatArra
 
 
 def _assign(points: FloatArray, centres: FloatArray) -> IntArray:
-    half_norms = np.einsum("ij,ij->i", centres, centres) / 2
-    labels = np.empty(len(points), dtype=np.intp)
-    for block in row_blocks(len(points)):
-        closeness = points[block] @ centres.T
-        closeness -= half_norms
-        closeness.argmax(axis=1, out=labels[block])
-    return labels
+    return np.concatenate([_nearest_centre(points[block], centres) for block in row_blocks(len(points))])
+
+
+def _nearest_centre(points: FloatArray, centres: FloatArray) -> IntArray:
+    closeness = points.dot(centres.T)
+    closeness -= np.vecdot(centres, centres) / 2
+    return closeness.argmax(axis=1)
 
 
 def _refine(points: FloatArray, centres: FloatArray, max_rounds: int) -> FloatArray:
     """Lloyd's rounds. A centre that loses all its rows stays where it is."""
     identity = np.eye(len(centres), dtype=points.dtype)
-    previous = None
+    previous = b""
     for _ in range(max_rounds):
-        labels = _assign(points, centres)
-        if previous is not None and (labels == previous).all():
+        labels = _nearest_centre(points, centres)
+        if labels.tobytes() == previous:
             break
-        sizes = np.bincount(labels, minlength=len(centres))[:, None]
-        np.divide(identity[labels].T @ points, sizes, out=centres, where=sizes > 0, casting="same_kind")
-        previous = labels
+        sizes = np.bincount(labels, minlength=len(centres)).astype(points.dtype)[:, None]
+        np.divide(identity.take(labels, axis=0).T.dot(points), sizes, out=centres, where=sizes > 0)
+        previous = labels.tobytes()
     return centres
 
 

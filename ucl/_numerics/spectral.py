@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigh
+from scipy.linalg import eigh, lapack
 
 from ucl._numerics.arrays import FloatArray, IntArray, Rows
 from ucl._numerics.distances import gaussian_kernel, squared_distances
@@ -87,10 +87,12 @@ def factor_affinity(X: Rows, bandwidth: float, n_landmarks: int, seed: int) -> A
 
     root = inverse_root(kernel(landmarks), 1e-4)
     sample = kernel(X[sample_rows(X.shape[0], _GRAM_ROWS, seed + 1)]) @ root
-    rotation = root @ _leading_eigenvectors(sample.T @ sample, landmarks.shape[0])
-    columns = np.vstack(
-        map_threads(lambda block: kernel(X[block]) @ rotation, row_blocks(X.shape[0]), stage="prototypes")
-    )
+    rotation = _leading_eigenvectors(sample.T @ sample, landmarks.shape[0])
+    if len(sample) == X.shape[0]:
+        columns = sample @ rotation
+    else:
+        to_columns, blocks = root @ rotation, row_blocks(X.shape[0])
+        columns = np.vstack(map_threads(lambda block: kernel(X[block]) @ to_columns, blocks, stage="prototypes"))
     captured = np.einsum("ij,ij->i", columns, columns)
     # Landmarks always capture themselves, so judge by the other rows.
     others = np.sort(captured)[: max(X.shape[0] - landmarks.shape[0], 1)]
@@ -104,6 +106,10 @@ def _leading_eigenvectors(matrix: FloatArray, count: int) -> FloatArray:
         # Tight clusters of eigenvalues, usual at small σ, can make the subset driver return too few.
         if vectors.shape[1] == count and np.isfinite(vectors).all():
             return vectors[:, ::-1]
+    if size <= 256 and matrix.dtype == np.float32:  # NumPy would work in float64, and take longer
+        _, vectors, failed = lapack.ssyevd(matrix)
+        if not failed:
+            return np.ascontiguousarray(vectors[:, ::-1][:, :count])
     return np.ascontiguousarray(np.linalg.eigh(matrix)[1][:, ::-1][:, :count])
 
 

@@ -65,7 +65,8 @@ def find_rescaling(X: Rows, usable: UsableRange) -> Rescaling:
     offsets -= mean
     centre = np.zeros(X.shape[1])
     centre[is_full] = full[0] + largest * mean
-    spread = largest * float(np.sqrt((np.vdot(offsets, offsets) + np.vdot(others, others)) / X.shape[0]))
+    # Not a dot product: that would wake BLAS's threads, which then spin on the other cores for 0.1 s.
+    spread = largest * float(np.sqrt((np.einsum("ij,ij", offsets, offsets) + np.square(others).sum()) / X.shape[0]))
 
     # Distances between dense rows are centred as they are computed, and those between sparse rows are not.
     farthest = usable.farthest_centre if isinstance(X, np.ndarray) else min(usable.farthest_centre, 1e3)

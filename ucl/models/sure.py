@@ -126,7 +126,11 @@ class SURE(PerClassClassifier):
         """A kernel that is factored once can afford more than one that is factored for every class."""
         if self.solver == "exact" or n_rows <= (2000 if is_shared and is_alone else 300):
             return n_rows
-        return (256 if n_rows <= 2000 else 512) * (3 if is_shared else 1)
+        if n_rows > 2000:
+            return 1536 if is_shared else 512
+        if is_shared:
+            return 768
+        return 256 if n_rows > 1200 else 160
 
     def _regression(
         self, X: Rows, view: FeatureMap, label: int, rows: IntArray, n_landmarks: int, seed: int

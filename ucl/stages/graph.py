@@ -14,7 +14,6 @@ from ucl._parameters import N_NEIGHBORS, SIGMA, SOLVER
 from ucl._runtime.cache import digest
 from ucl._runtime.context import cached, has_cache
 from ucl._runtime.steps import step
-from ucl._runtime.threads import single_threaded_blas
 
 _BANDWIDTH_ROWS = 2000
 
@@ -93,8 +92,8 @@ def neighbour_graph(
     nearest = _nearest(features, data_key, n_neighbors)
 
     sample = sample_rows(n_rows, n_rows if SOLVER.checked(solver) == "exact" else _BANDWIDTH_ROWS, 0)
-    with single_threaded_blas():
-        bandwidth = sigma * cached(("bandwidth", data_key, len(sample)), lambda: mean_distance(features[sample]))
+    mean = cached(("bandwidth", data_key, len(sample)), lambda: mean_distance(features[sample], "neighbours"))
+    bandwidth = sigma * mean
     notes = (f"The bandwidth comes from a sample of {len(sample):,} rows.",) if len(sample) < n_rows else ()
 
     weights = cached(("graph", data_key, n_neighbors, bandwidth), lambda: _weights(nearest.distances, bandwidth))
