@@ -84,6 +84,15 @@ def test_a_fit_in_a_worker_equals_one_here(pool):
     assert all(np.array_equal(there[fold], Trial(data, settings).fold(fold).predicted) for fold in (0, 1))
 
 
+def test_only_surely_short_work_runs_in_the_server_while_a_worker_starts():
+    fresh, process_id = Pool(1, GIB), "__import__('os').getpid()"
+    try:
+        assert fresh.run(Work(eval, process_id, (), 0, 0), "visitor", Urgency.PAGE) == os.getpid()
+        assert fresh.run(Work(eval, process_id, (), 0, 0, reads_a_file=True), "visitor", Urgency.PAGE) != os.getpid()
+    finally:
+        fresh.close()
+
+
 def test_errors_come_back_and_prints_do_no_harm(pool):
     assert run(pool, "print('noise') or 1") == 1
     with pytest.raises(ZeroDivisionError):

@@ -21,6 +21,8 @@ class Work(Generic[T]):
     data_key: str = ""
     """If given, a process may keep `data` under it, so that it is sent only once."""
     has_user_code: bool = False
+    reads_a_file: bool = False
+    """A small file can unpack to any size, so the estimates can't be trusted."""
 
     def run_here(self) -> T:
         return self.function(self.data, *self.arguments)

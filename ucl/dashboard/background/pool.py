@@ -59,7 +59,8 @@ class Pool:
             member = self._wait_for_turn(ticket)
             if is_private:
                 member.private_to.add(visitor)
-            if not member.worker.is_ready and work.seconds < SHORT_SECONDS / 2 and not work.has_user_code:
+            is_surely_short = work.seconds < SHORT_SECONDS / 2 and not (work.has_user_code or work.reads_a_file)
+            if is_surely_short and not member.worker.is_ready:
                 return work.run_here()  # sooner than the process can start
             return self._call(member, work, ticket)
         finally:
@@ -124,7 +125,8 @@ class Pool:
                 checked_at = time.monotonic()
                 self._check_memory(member, ticket)
 
-        member.data_keys = []  # until the call has surely arrived
+        # A worker that is ready takes in the data even if the call is then cancelled.
+        member.data_keys = kept if member.worker.is_ready else []
         try:
             n_threads = self._turns.n_cores if is_alone and work.seconds > _THREADED_SECONDS else 1
             sent = [] if key in held else [work.data]

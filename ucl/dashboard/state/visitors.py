@@ -46,7 +46,8 @@ async def keep_watch() -> None:
     """Streamlit does not say when a visitor has gone, and drops a session only when it next needs the room."""
     while True:
         await asyncio.sleep(_INTERVAL)
-        if any(_look_after(token) for token in list(_present)):
+        freed = [_look_after(token) for token in list(_present)]
+        if any(freed):
             gc.collect()
 
 

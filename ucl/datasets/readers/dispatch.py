@@ -87,7 +87,8 @@ def read_dataset(
 
 def reading(content: bytes, name: str, read: Callable[[Source], Dataset]) -> Work[Dataset]:
     """The work of reading an uploaded file."""
-    return Work(_read_bytes, content, (name, read), len(content) / _BYTES_A_SECOND, _MEMORY_A_BYTE * len(content))
+    seconds, n_bytes = len(content) / _BYTES_A_SECOND, _MEMORY_A_BYTE * len(content)
+    return Work(_read_bytes, content, (name, read), seconds, n_bytes, reads_a_file=True)
 
 
 def _read_bytes(content: bytes, name: str, read: Callable[[Source], Dataset]) -> Dataset:
