@@ -69,7 +69,7 @@ def test_landmarks_stay_close_to_the_exact_solver_and_say_so():
     data = synthetic(700, 6, 4)
     fast, exact = (UCL(classifier=SURE(solver=solver)).fit(data.X, data.candidates) for solver in ("auto", "exact"))
     assert np.mean(fast.predict(data.X) == exact.predict(data.X)) > 0.98
-    assert "160 landmark" in fast.notes_[-1]
+    assert "128 landmark" in fast.notes_[-1]
     assert UCL(solver="exact").fit(data.X, data.candidates).notes_ == []
 
 

@@ -18,6 +18,9 @@ def without_matrix_class(array: Any) -> Any:
 
 
 def as_features(X: Any) -> Rows:
+    is_plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64 and X.flags.c_contiguous
+    if is_plain and X.size and np.isfinite(X).all():
+        return X  # as every stage within a fit gets it
     checked = check_array(without_matrix_class(X), accept_sparse="csr", dtype=np.float64, order="C", input_name="X")
     return in_cheaper_form(checked)
 
@@ -40,6 +43,8 @@ def as_sparse(X: Rows) -> Rows:
 
 def as_indicator(y: Any) -> BoolArray:
     """An (n, L) matrix of 0/1 or ±1, dense or sparse, as booleans."""
+    if type(y) is np.ndarray and y.ndim == 2 and y.dtype == bool and y.size:
+        return y.copy()
     matrix = check_array(y.toarray() if sparse.issparse(y) else without_matrix_class(y), input_name="y")
     if matrix.dtype == bool:
         return matrix.copy()

@@ -20,7 +20,7 @@ from ucl._runtime.context import Cancelled, checkpoint
 
 # Seconds that a cancelled call gets to reach a checkpoint. If it does, the process and its cache live on.
 _GRACE = 0.7
-_POLL = 0.02
+_POLL = 0.04
 
 
 class WorkerFailed(ValueError):

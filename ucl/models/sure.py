@@ -130,7 +130,7 @@ class SURE(PerClassClassifier):
             return 1536 if is_shared else 512
         if is_shared:
             return 768
-        return 256 if n_rows > 1200 else 160
+        return 256 if n_rows > 1200 else 128
 
     def _regression(
         self, X: Rows, view: FeatureMap, label: int, rows: IntArray, n_landmarks: int, seed: int

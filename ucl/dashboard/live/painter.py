@@ -24,7 +24,7 @@ from ucl.experiments.trials.trial import Trial
 Message = dict[str, Any]
 _DRAWN_IN_BROWSER = ("confidences", "regions", "histogram")
 _REST_IN_A_DRAG = 0.12
-_INTERVAL = 0.3
+_INTERVAL, _CROWDED_INTERVAL = 0.3, 2.0
 """Seconds between two looks at background work."""
 
 
@@ -71,7 +71,7 @@ class Painter:
         """Between two frames of a drag, the browser gets the processor for its own pictures."""
         if self._visitor.jobs.is_dragging:
             self._let_go.wait(_REST_IN_A_DRAG)
-        self._wake.wait(_INTERVAL)
+        self._wake.wait(_CROWDED_INTERVAL if POOL.is_crowded else _INTERVAL)
 
     def _catch_up(self) -> None:
         visitor = self._visitor
