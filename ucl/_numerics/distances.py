@@ -1,4 +1,4 @@
-"""Euclidean distances and Gaussian kernels, by matrix multiplication."""
+"""Euclidean distances and the kernels on them, by matrix multiplication."""
 
 import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances
@@ -49,6 +49,13 @@ def gaussian_kernel(A: Rows, B: Rows, bandwidth: float, dtype: type = np.float64
     # Products of smaller float32 values are subnormal, which slows BLAS a hundredfold.
     np.clip(exponent, -30 if dtype is np.float32 else -np.inf, 0, out=exponent)
     return np.exp(exponent, out=exponent)
+
+
+def laplacian_kernel(A: Rows, B: Rows, bandwidth: float, dtype: type = np.float64) -> FloatArray:
+    """exp(−distance / 2·bandwidth). It has a peak where the Gaussian is flat, so the nearest rows count for more."""
+    exponent = np.sqrt(squared_distances(A, B, dtype, 2 * bandwidth))
+    np.minimum(exponent, 30, out=exponent)
+    return np.exp(np.negative(exponent, out=exponent), out=exponent)
 
 
 def mean_distance(X: Rows, stage: str | None = None) -> float:

@@ -85,8 +85,8 @@ def fitting_threads(n_jobs: int | None) -> Iterator[None]:
         _n_jobs.reset(token)
 
 
-def map_threads(function: Callable[[T], R], items: Sequence[T], *, stage: str, parallel: bool = True) -> list[R]:
-    """Map in order, passing a checkpoint before each item.
+def map_threads(function: Callable[[T], R], items: Sequence[T], *, stage: str | None, parallel: bool = True) -> list[R]:
+    """Map in order, passing a checkpoint of `stage`, if there is one, before each item.
 
     The caller works through the items and idle helpers join in, so a fit never queues behind another visitor's.
     """
@@ -96,7 +96,8 @@ def map_threads(function: Callable[[T], R], items: Sequence[T], *, stage: str, p
     def work() -> None:
         try:
             for index in waiting:
-                checkpoint(stage, index / len(items))
+                if stage:
+                    checkpoint(stage, index / len(items))
                 results[index] = function(items[index])
         finally:
             deque(waiting, maxlen=0)  # after an error, leave nothing for the others

@@ -1,5 +1,6 @@
 """The kernel between any rows and a fixed set of support rows, on one class's features."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,24 +9,27 @@ from ucl._numerics.arrays import FloatArray, Rows
 from ucl._numerics.distances import gaussian_kernel, mean_distance
 from ucl.models.feature_maps import FeatureMap
 
+KernelFunction = Callable[[Rows, Rows, float, type], FloatArray]
+
 
 @dataclass(frozen=True)
-class GaussianKernel:
+class Kernel:
     features: FeatureMap
     label: int
     support: Rows
     """The support rows' features."""
     bandwidth: float
     dtype: type = np.float64
+    function: KernelFunction = gaussian_kernel
 
     @classmethod
-    def on(cls, features: FeatureMap, label: int, X: Rows) -> "GaussianKernel":
+    def on(cls, features: FeatureMap, label: int, X: Rows, function: KernelFunction = gaussian_kernel) -> "Kernel":
         """With all rows as its support, and the mean distance between them as its bandwidth."""
         support = features.of_class(label, X).copy()
-        return cls(features, label, support, mean_distance(support))
+        return cls(features, label, support, mean_distance(support), function=function)
 
     def of(self, X: Rows) -> FloatArray:
         return self.of_features(self.features.of_class(self.label, X, self.dtype))
 
     def of_features(self, features: Rows) -> FloatArray:
-        return gaussian_kernel(features, self.support, self.bandwidth, self.dtype)
+        return self.function(features, self.support, self.bandwidth, self.dtype)

@@ -6,7 +6,7 @@ from ucl._numerics.arrays import FloatArray
 from ucl._runtime.threads import row_blocks
 from ucl.models.base import PartialLabelClassifier
 from ucl.models.feature_maps import PlainFeatures
-from ucl.models.kernels import GaussianKernel
+from ucl.models.kernels import Kernel
 
 MAX_DENSE_ROWS = 20_000
 
@@ -21,7 +21,7 @@ class KernelClassifier(PartialLabelClassifier):
                 f"{type(self).__name__} needs n×n matrices and takes up to {MAX_DENSE_ROWS:,} rows; got {len(X):,}. "
                 "Fit it on a sample."
             )
-        self._kernel = GaussianKernel.on(PlainFeatures(), 0, X)
+        self._kernel = Kernel.on(PlainFeatures(), 0, X)
         return self._kernel.of_features(self._kernel.support)
 
     def _scores(self, X: FloatArray) -> FloatArray:

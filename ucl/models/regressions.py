@@ -1,0 +1,123 @@
+"""Kernel ridge regressions of class scores, factored once and retrained many times. SURE and Jury are built on them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
+from ucl._numerics.distances import gaussian_kernel, mean_distance
+from ucl._numerics.lowrank import essential_landmarks
+from ucl._numerics.ridge import ExactRidge, LandmarkRidge, Ridge
+from ucl._numerics.sampling import sample_rows
+from ucl._runtime.threads import map_threads, row_blocks
+from ucl.models.feature_maps import FeatureMap
+from ucl.models.kernels import Kernel, KernelFunction
+
+_BANDWIDTH_ROWS = 200
+MOST_EXACT_ROWS = 2000
+"""For a kernel that is factored once. One that is factored for every class can afford fewer."""
+
+
+class Regressor(NamedTuple):
+    """All that prediction needs of a regression."""
+
+    labels: int | slice
+    kernel: Kernel
+    coefficients: FloatArray
+    bias: FloatArray
+
+
+class Regression(NamedTuple):
+    """One class on its own features, or all classes on shared ones."""
+
+    labels: int | slice
+    rows: IntArray
+    """Where it takes targets and gives outputs. The targets of all other rows are zero."""
+    kernel: Kernel
+    ridge: Ridge
+
+    def regressor(self, targets: FloatArray) -> Regressor:
+        return Regressor(self.labels, self.kernel, *self.ridge.solve(targets))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How the regressions on one set of features are made."""
+
+    features: FeatureMap
+    penalty: float
+    n_landmarks: int
+    seed: int
+    function: KernelFunction = gaussian_kernel
+    dtype: type = np.float64
+    """Of a kernel between all rows. One on landmarks is always float32."""
+
+    def labels(self, candidates: BoolArray) -> list[int]:
+        """The classes to call `factorise` for: any one if they share their features, and else all that are offered."""
+        return [0] if self.features.is_shared else np.flatnonzero(candidates.any(axis=0)).tolist()
+
+    def factorise(self, X: Rows, candidates: BoolArray, label: int, more_rows: IntArray | None = None) -> Regression:
+        """A class's regression covers the rows that have it as a candidate, and `more_rows`."""
+        labels: int | slice = slice(None)
+        offered = rows = np.arange(X.shape[0])
+        if not self.features.is_shared:
+            labels, offered = label, np.flatnonzero(candidates[:, label])
+            rows = offered if more_rows is None else np.union1d(offered, more_rows)
+        if self.n_landmarks < X.shape[0]:
+            return Regression(labels, rows, *self._on_landmarks(X, label, offered, rows))
+        kernel = self._kernel_of_all_rows(X, label)
+        return Regression(labels, rows, kernel, ExactRidge(kernel.of_features(kernel.support), self.penalty, rows))
+
+    def _kernel_of_all_rows(self, X: Rows, label: int) -> Kernel:
+        if self.dtype is np.float64:
+            return Kernel.on(self.features, label, X, self.function)
+        support = self.features.of_class(label, X, self.dtype).copy()
+        bandwidth = mean_distance(support[sample_rows(X.shape[0], _BANDWIDTH_ROWS, self.seed)])
+        return Kernel(self.features, label, support, bandwidth, self.dtype, self.function)
+
+    def _on_landmarks(self, X: Rows, label: int, offered: IntArray, rows: IntArray) -> tuple[Kernel, Ridge]:
+        n_rows, features_of = X.shape[0], _features_by_row(self.features, label, X)
+        landmarks = features_of(_choose_landmarks(n_rows, offered, self.n_landmarks, self.seed + label))
+        bandwidth = mean_distance(features_of(sample_rows(n_rows, _BANDWIDTH_ROWS, self.seed)))
+        among_landmarks = self.function(landmarks, landmarks, bandwidth, np.float32)
+        # What is far below the penalty would be smoothed away, so landmarks that add no more than that are left out.
+        kept, root = essential_landmarks(among_landmarks, float(np.clip(self.penalty / 200, 5e-5, 5e-4)))
+        kernel = Kernel(self.features, label, landmarks[kept], bandwidth, np.float32, self.function)
+        blocks = ((block, kernel.of_features(features_of(block))) for block in row_blocks(n_rows))
+        return kernel, LandmarkRidge(root, among_landmarks.mean(axis=0)[kept], blocks, self.penalty, rows)
+
+
+def landmarks_per_class(n_rows: int) -> int:
+    if n_rows <= 300:
+        return n_rows
+    if n_rows <= 1200:
+        return 128
+    return 256 if n_rows <= MOST_EXACT_ROWS else 512
+
+
+def summed_scores(regressors: Sequence[Regressor], X: Rows, n_classes: int) -> FloatArray:
+    def score(regressor: Regressor) -> FloatArray:
+        _, kernel, coefficients, bias = regressor
+        return np.concatenate([kernel.of(X[block]) @ coefficients + bias for block in row_blocks(X.shape[0])])
+
+    scores = np.zeros((X.shape[0], n_classes))
+    parts = map_threads(score, regressors, stage="scores", parallel=X.shape[0] > 256)
+    for regressor, part in zip(regressors, parts, strict=True):
+        scores[:, regressor.labels] += part
+    return scores
+
+
+def _features_by_row(view: FeatureMap, label: int, X: Rows) -> Callable[[IntArray | slice], Rows]:
+    """Those of few rows are computed once. Those of many would not fit in memory."""
+    if len(row_blocks(X.shape[0])) == 1:
+        return view.of_class(label, X, np.float32).__getitem__
+    return lambda rows: view.of_class(label, X[rows], np.float32)
+
+
+def _choose_landmarks(n_rows: int, candidate_rows: IntArray, count: int, seed: int) -> IntArray:
+    """Up to half from the class's candidates, near which its score varies most, and the rest from all rows."""
+    chosen = candidate_rows[sample_rows(len(candidate_rows), count // 2, seed)]
+    others = np.delete(np.arange(n_rows), chosen)
+    return np.concatenate([chosen, others[sample_rows(len(others), count - len(chosen), seed)]])
