@@ -31,6 +31,12 @@ class PartialLabelEstimator(Estimator):
         self
             The fitted estimator.
         """
+        rows, candidates = self._read_training_set(X, y)
+        with self._threads():
+            self._fit(rows, candidates)
+        return self
+
+    def _read_training_set(self, X: ArrayLike, y: Any) -> tuple[Any, BoolArray]:
         rows = self._read_training_rows(X)
         candidates = check_candidates(self._read_training_target(y), rows.shape[0])
         warn_of_unknown_labels(
@@ -38,9 +44,7 @@ class PartialLabelEstimator(Estimator):
             "It is fitted as a class of its own. Leave those rows out, or fit on ucl.datasets.make_partial(y, r=0), "
             "which gives them every class as a candidate.",
         )
-        with self._threads():
-            self._fit(rows, candidates)
-        return self
+        return rows, candidates
 
     def _fit(self, X: Any, candidates: BoolArray) -> None:
         """X is dense, unless the estimator `_works_on_sparse`."""
@@ -89,11 +93,11 @@ class PartialLabelClassifier(ClassifierMixin, PartialLabelEstimator):
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
     def predict_proba(self, X: ArrayLike) -> FloatArray:
-        """Turn `class_scores` into shares that sum to 1. They are not calibrated probabilities.
+        """Turn `class_scores` into shares that sum to 1. They rank a row's classes as the scores do.
 
-        `PLKNN` gives each class's share of the neighbours' votes, and the other classifiers a softmax of their scores
-        at a fixed temperature. The shares rank a row's classes as the scores do, and depend on no other row of X.
-        A share of 0.9 does not mean that nine such predictions in ten are right.
+        `Jury` calibrates them, alone or as UCL's classifier, so that about nine in ten predictions with a share of 0.9
+        are right. The others don't: `PLKNN` gives each class's share of the neighbours' votes, `PLNet` its network's
+        softmax, and the rest a softmax of their scores at a fixed temperature. None depends on another row of X.
 
         Parameters
         ----------

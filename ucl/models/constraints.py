@@ -21,6 +21,11 @@ def one_of(*options: object) -> Constraint:
     return Constraint(lambda value: value in options, "one of " + ", ".join(map(repr, options)))
 
 
+def or_none(constraint: Constraint) -> Constraint:
+    return Constraint(lambda value: value is None or constraint.accepts(value), f"None or {constraint.expected}")
+
+
+WHOLE = _number(lambda value: value >= 0 and isinstance(value, Integral), "a whole number of at least 0")
 COUNT = _number(lambda value: value >= 1 and isinstance(value, Integral), "a whole number of at least 1")
 POSITIVE = _number(lambda value: value > 0, "a number above 0")
 NON_NEGATIVE = _number(lambda value: value >= 0, "a number of at least 0")

@@ -1,0 +1,161 @@
+"""PLNet: a small network, trained by gradient descent on a partial-label loss."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._numerics.candidates import softmax_within
+from ucl._numerics.network import Adam, Network
+from ucl._runtime.context import checkpoint
+from ucl._runtime.threads import row_blocks
+from ucl.models.base import PartialLabelClassifier
+from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, WHOLE, Constraint, as_seed, one_of, or_none
+from ucl.models.losses import LOSSES
+
+
+class PLNet(PartialLabelClassifier):
+    """A linear model, or a network with one hidden layer, trained by Adam on a partial-label loss.
+
+    It centres the features and scales them as a whole, which leaves standardized ones as they are.
+
+    Parameters
+    ----------
+    loss : {"proden", "cc", "lws", "cavl", "average"}, default="proden"
+        "average" trusts all candidates alike. "cc" raises their total probability. "proden" weighs them by the
+        model's own probabilities, "lws" also pushes down the likeliest non-candidates, and "cavl" keeps just one.
+    hidden_units : int, default=0
+        The size of the hidden ReLU layer; 0 for a linear model.
+    n_steps : int, default=300
+        The number of gradient steps.
+    learning_rate : float, default=0.02
+        Adam's step size.
+    weight_decay : float, default=0.01
+        The L2 penalty, added to the gradient.
+    batch_size : int, default=None
+        The rows of each step; None for all.
+    random_state : int, RandomState or None, default=0
+        Draws the hidden layer's first weights, and the batches.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        What `predict` returns: the labels, or after a fit on a matrix its column numbers.
+    confidence_ : ndarray of shape (n_samples, n_classes)
+        The training rows' probabilities, renormalised over their candidates.
+    loss_curve_ : list of float
+        The loss before each step so far.
+
+    References
+    ----------
+    Feng et al., "Provably Consistent Partial-Label Learning", NeurIPS 2020 (CC). Lv et al., "Progressive Identification
+    of True Labels for Partial-Label Learning", ICML 2020 (PRODEN). Wen et al., "Leveraged Weighted Loss for Partial
+    Label Learning", ICML 2021 (LWS). Zhang et al., "Exploiting Class Activation Value for Partial-Label Learning",
+    ICLR 2022 (CAVL).
+
+    Examples
+    --------
+    >>> from ucl import PLNet
+    >>> from ucl.datasets import load_dataset, make_partial
+    >>> data = load_dataset("iris")
+    >>> candidates = make_partial(data.y, r=1)
+    >>> PLNet("cc").fit(data.X, candidates).score(data.X, data.y) > 0.9
+    True
+    >>> [len(model.loss_curve_) for model in PLNet().fit_in_steps(data.X, candidates, every=100)]
+    [100, 200, 300]
+    """
+
+    _sharpness = 1
+    _constraints: ClassVar[dict[str, Constraint]] = {
+        "loss": one_of(*LOSSES),
+        "hidden_units": WHOLE,
+        "n_steps": COUNT,
+        "learning_rate": POSITIVE,
+        "weight_decay": NON_NEGATIVE,
+        "batch_size": or_none(COUNT),
+    }
+
+    def __init__(
+        self,
+        loss: str = "proden",
+        hidden_units: int = 0,
+        *,
+        n_steps: int = 300,
+        learning_rate: float = 0.02,
+        weight_decay: float = 0.01,
+        batch_size: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.loss = loss
+        self.hidden_units = hidden_units
+        self.n_steps = n_steps
+        self.learning_rate = learning_rate
+        self.weight_decay = weight_decay
+        self.batch_size = batch_size
+        self.random_state = random_state
+
+    def fit_in_steps(self, X: ArrayLike, y: Any, every: int = 1) -> Iterator[Self]:
+        """Fit, and pause on the way. Running it to its end gives the same model as `fit`.
+
+        Parameters
+        ----------
+        X : {array-like, sparse matrix} of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples, n_classes) or (n_samples,)
+            In any form that `fit` takes.
+        every : int, default=1
+            The gradient steps between two pauses.
+
+        Returns
+        -------
+        iterator of PLNet
+            This estimator at each pause, ready to predict.
+        """
+        if not COUNT.accepts(every):
+            raise ValueError(f"every must be {COUNT.expected}; got {every!r}.")
+        return self._train(*self._read_training_set(X, y), every)
+
+    def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
+        next(self._train(X, candidates, self.n_steps))
+
+    def _train(self, X: FloatArray, candidates: BoolArray, every: int) -> Iterator[Self]:
+        rng, loss = np.random.default_rng(as_seed(self.random_state)), LOSSES[self.loss]
+        self._centre, self._spread = X.mean(axis=0), float(np.sqrt(X.var(axis=0).mean())) or 1.0
+        self._network = network = Network(X.shape[1], self.hidden_units, candidates.shape[1], rng)
+        self.loss_curve_: list[float] = []
+        optimiser = Adam(network.parameters, self.learning_rate, self.weight_decay)
+        inputs, weights = self._scaled(X).astype(np.float32), loss.start(candidates).astype(np.float32)
+        batches = _batches(len(X), self.batch_size, rng)
+
+        def step(rows: IntArray | slice) -> None:
+            last_inputs, logits = network.forward(inputs[rows])
+            value, gradient = loss.measure(logits, candidates[rows], weights[rows])
+            optimiser.step(network.gradients(inputs[rows], last_inputs, gradient))
+            if loss.renew:
+                weights[rows] = loss.renew(network.forward(inputs[rows])[1], candidates[rows])
+            self.loss_curve_.append(value)
+
+        for start in range(0, self.n_steps, every):
+            with self._threads():
+                for index in range(start, min(start + every, self.n_steps)):
+                    checkpoint("training", index / self.n_steps)
+                    step(next(batches))
+                self.confidence_ = softmax_within(self._scores(X), candidates)
+            yield self
+
+    def _scaled(self, X: FloatArray) -> FloatArray:
+        return (X - self._centre) / self._spread
+
+    def _scores(self, X: FloatArray) -> FloatArray:
+        return np.vstack([self._network.forward(self._scaled(X[block]))[1] for block in row_blocks(len(X))])
+
+
+def _batches(n_rows: int, size: int | None, rng: np.random.Generator) -> Iterator[IntArray | slice]:
+    """Without end. The rows are shuffled for each pass, and those left over from its last whole batch sit it out."""
+    while True:
+        if size is None or size >= n_rows:
+            yield slice(None)
+        else:
+            yield from rng.permutation(n_rows)[: n_rows - n_rows % size].reshape(-1, size)
