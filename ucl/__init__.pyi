@@ -3,8 +3,10 @@ from .models.baselines.cenda import CENDA as CENDA
 from .models.baselines.delin import DELIN as DELIN
 from .models.baselines.ipal import IPAL as IPAL
 from .models.baselines.plle import PLLE as PLLE
+from .models.jury import Jury as Jury
 from .models.lift import LIFT as LIFT
 from .models.plknn import PLKNN as PLKNN
+from .models.plnet import PLNet as PLNet
 from .models.plsvm import PLSVM as PLSVM
 from .models.scoring import covering_scorer as covering_scorer
 from .models.sure import SURE as SURE

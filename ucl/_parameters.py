@@ -209,6 +209,24 @@ COOCCURRENCE = Setting(
     default=True,
     explanation="UCL+ favours the candidate that best explains the rest of its set.",
 )
+LEAVE_OUT = Setting(
+    name="leave_out",
+    title="Leave each row out",
+    default=True,
+    explanation="Jury lets only the other rows judge a row, so that a wrong guess can't vote for itself.",
+)
+BALANCE = Setting(
+    name="balance",
+    title="Protect rare classes",
+    default=True,
+    explanation="Where some classes usually come together, Jury keeps the common one from swallowing the rare one.",
+)
+ADAPT_KERNEL = Setting(
+    name="adapt_kernel",
+    title="Adapt the kernel",
+    default=True,
+    explanation="Jury gives the nearest rows more say, as far as that makes the candidate sets more predictable.",
+)
 
 
 def _by_name(*parameters: Parameter[Any]) -> dict[str, Parameter[Any]]:
@@ -219,4 +237,5 @@ MODEL_PARAMETERS = _by_name(N_NEIGHBORS, SIGMA, BETA, TAU_HIGH, TAU_LOW, ALPHA, 
 LABEL_PARAMETERS = _by_name(AMBIGUOUS_SHARE, FALSE_CANDIDATES, EPSILON, NOISE)
 PARAMETERS = MODEL_PARAMETERS | LABEL_PARAMETERS
 """Those that a study can sweep."""
+JURY_SWITCHES = (LEAVE_OUT, BALANCE, ADAPT_KERNEL)
 SLIDERS = PARAMETERS | _by_name(OVERLAP)

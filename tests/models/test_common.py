@@ -13,14 +13,27 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from ucl import AGGD, CENDA, DELIN, IPAL, PLKNN, PLLE, PLSVM, SURE, UCL, UCLPlus
+from ucl import AGGD, CENDA, DELIN, IPAL, PLKNN, PLLE, PLSVM, SURE, UCL, Jury, PLNet, UCLPlus
 from ucl._parameters import MODEL_PARAMETERS
 
-CLASSIFIERS = [UCL(), UCLPlus(), SURE(), PLKNN(), PLSVM(max_iter=100), IPAL(unit_rows=False), AGGD(n_rounds=2), PLLE()]
+CLASSIFIERS = [
+    UCL(),
+    UCLPlus(),
+    SURE(),
+    PLKNN(),
+    PLSVM(max_iter=100),
+    IPAL(unit_rows=False),
+    AGGD(n_rounds=2),
+    PLLE(),
+    Jury(),
+    PLNet(n_steps=60),
+    PLNet("lws", 8, n_steps=60, batch_size=40),
+]
 REDUCERS = [CENDA(n_rounds=3), DELIN(max_rounds=3)]
 pytestmark = pytest.mark.filterwarnings("ignore:X is too small, too large or too far", "ignore:PLSVM ended")
 MODELS = [
     *CLASSIFIERS,
+    UCL(classifier=Jury()),
     UCL(classifier=PLKNN()),
     UCL(classifier=PLSVM(max_iter=100)),
     *(make_pipeline(reducer, SURE()) for reducer in REDUCERS),
@@ -68,7 +81,7 @@ def test_grid_search_by_covering_rate(blobs):
         (UCL(tau_low=0.7), lambda Y: Y, "tau_low .* above tau_high"),
         (UCL(sigma=0), lambda Y: Y, "sigma must be a number above 0"),
         (UCL(partition="np"), lambda Y: Y, "one of .*'pun'"),
-        (UCL(classifier=IPAL()), lambda Y: Y, "SURE, PLKNN or PLSVM"),
+        (UCL(classifier=IPAL()), lambda Y: Y, "SURE, Jury, PLKNN or PLSVM"),
         (UCL(classifier=SURE(ridge=-1)), lambda Y: Y, "ridge"),
         (UCLPlus(classifier=PLKNN()), lambda Y: Y, "a SURE"),
         (SURE(), lambda Y: Y.T, "transposing"),
@@ -134,7 +147,7 @@ def test_every_slider_position_gives_a_finite_result(data, sliders, model):
 
 
 @settings(max_examples=100)
-@given(awkward_data(), st.sampled_from([IPAL(), *MODELS[2:8], *MODELS[-2:]]))
+@given(awkward_data(), st.sampled_from([IPAL(), *CLASSIFIERS[2:], UCL(classifier=Jury(n_rounds=3)), *MODELS[-2:]]))
 def test_baselines_are_finite_on_awkward_data(data, model):
     assert np.isfinite(clone(model).fit(*data).decision_function(data[0])).all()
 

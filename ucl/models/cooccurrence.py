@@ -24,3 +24,16 @@ def explanation_shares(confidence: FloatArray, candidates: BoolArray) -> FloatAr
     others = ~np.eye(len(rate), dtype=bool)
     log_likelihood = offered @ (others * np.log(rate)).T + (1 - offered) @ (others * np.log1p(-rate)).T
     return softmax(np.where(candidates, log_likelihood, -np.inf), axis=1)
+
+
+def company_dispersion(confidence: FloatArray, candidates: BoolArray) -> float:
+    """How much more unevenly false candidates go with each class than chance would have it.
+
+    It is about 1 where they are drawn at random, and in the tens where cows come with grass.
+    """
+    n_classes, mass = candidates.shape[1], confidence.sum(axis=0, dtype=float)[:, None]
+    others = ~np.eye(n_classes, dtype=bool)
+    together = others * (confidence.T @ candidates.astype(confidence.dtype)).astype(float)
+    expected = others * together.sum(axis=1, keepdims=True) / max(n_classes - 1, 1)
+    by_chance = np.sum(expected * (1 - expected / np.maximum(mass, 1e-9)))
+    return float(np.sum((together - expected) ** 2) / by_chance) if by_chance > 1e-3 else 0.0

@@ -66,7 +66,7 @@ class UCL(PartialLabelClassifier):
         shape (n_samples, n_classes) and returns one of `ucl.stages.Region`.
     clustering : {"spectral", "kmeans"}, default="spectral"
         How a region's rows are grouped into prototypes.
-    classifier : SURE, PLKNN or PLSVM, default=None
+    classifier : SURE, Jury, PLKNN or PLSVM, default=None
         What learns from the label-specific features. It is cloned. None is a `SURE`.
     solver : {"auto", "exact"}, default="auto"
         "exact" follows the paper in float64. "auto" takes shortcuts by size, and lists them in `notes_`.
@@ -121,7 +121,7 @@ class UCL(PartialLabelClassifier):
         "rho": POSITIVE_FRACTION,
         "clustering": one_of(*CLUSTERING.options),
         "classifier": Constraint(
-            lambda value: isinstance(value, PerClassClassifier | None), "None, a SURE, PLKNN or PLSVM"
+            lambda value: isinstance(value, PerClassClassifier | None), "None, a SURE, Jury, PLKNN or PLSVM"
         ),
         "solver": one_of(*SOLVER.options),
         "n_jobs": JOBS,
@@ -191,7 +191,7 @@ class UCL(PartialLabelClassifier):
 
     def _new_classifier(self, seed: int) -> PerClassClassifier:
         classifier = SURE(random_state=seed) if self.classifier is None else clone(self.classifier)
-        if self.solver == "exact" and isinstance(classifier, SURE):
+        if self.solver == "exact" and "solver" in classifier.get_params():
             classifier.set_params(solver="exact")
         check_parameters(classifier, classifier._constraints)
         classifier._take_inputs_as(self)
