@@ -1,4 +1,7 @@
-"""Ten-fold accuracy over three seeds: python -m tests.benchmarks.accuracy [default | exact | plus | uci | suggest]"""
+"""Ten-fold accuracy over three seeds: python -m tests.benchmarks.accuracy [PART ...]
+
+The parts are default, exact, plus, uci, jury, made, losses and suggest.
+"""
 
 import sys
 
@@ -9,10 +12,13 @@ import pandas as pd
 from ucl._runtime.cache import StageCache
 from ucl._runtime.context import working_with
 from ucl.datasets import load_dataset
+from ucl.datasets.record import take_rows
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import suggestion
 from ucl.experiments.trials.trial import Trial
+from ucl.models.losses import LOSSES
 
+PLENCH = {"hidden_units": 500, "n_steps": 1500, "learning_rate": 1e-3, "weight_decay": 1e-5, "batch_size": 128}
 REAL = ("lost", "msrcv2", "birdsong")
 PLUS = {
     "SURE": {"method": "sure"},
@@ -22,10 +28,27 @@ PLUS = {
     "UCL+": {"method": "ucl-plus"},
     "UCL+, no partition": {"method": "ucl-plus", "partition": "none"},
 }
+JURY = {
+    "Jury": {"method": "jury"},
+    "no leaving out": {"method": "jury", "leave_out": False},
+    "no balance": {"method": "jury", "balance": False},
+    "no adapting": {"method": "jury", "adapt_kernel": False},
+    "on UCL's features": {"method": "ucl-jury"},
+}
+
+
+def open_data(name, seed):
+    """A name that ends in -tail keeps ever fewer of each class's rows, down to a twentieth."""
+    data = load_dataset(name.removesuffix("-tail"), random_state=seed)
+    if not name.endswith("-tail"):
+        return data
+    rng, n_classes = np.random.default_rng(seed), len(data.class_names)
+    kept = 20.0 ** (-rng.permutation(n_classes) / (n_classes - 1))
+    return take_rows(data, np.flatnonzero(rng.random(len(data.X)) < kept[data.y]))
 
 
 def accuracies(name, base, variants, seed):
-    data = load_dataset(name)
+    data = open_data(name, seed)
     scores = {title: [] for title in variants}
     for fold in range(10):
         with working_with(StageCache(2**30)):
@@ -79,6 +102,16 @@ def main(part):
             + [(name, {"epsilon": 0.7}) for name in ("glass", "digits")],
             pair,
         )
+    elif part == "jury":
+        report([(name, {}) for name in REAL], JURY)
+    elif part == "made":
+        names = ("zoo", "glass", "yeast", "digits", "moons", "spirals", "digits-tail", "fashion-tail")
+        report([(name, {"r": r}) for name in names for r in (1, 2, 3)], {"UCL+": PLUS["UCL+"], "Jury": JURY["Jury"]})
+    elif part == "losses":
+        linear = {loss: {"method": loss} for loss in LOSSES}
+        report([("lost", {"preprocessing": "standardize"})], linear)
+        hidden = {loss: changes | {"arguments": tuple(PLENCH.items())} for loss, changes in linear.items()}
+        report([(name, {"preprocessing": "standardize"}) for name in REAL[:2]], hidden)
     elif part == "suggest":
         print(
             *joblib.Parallel(-1)(map(joblib.delayed(nested), ("lost", "msrcv2", "glass", "zoo", "wine", "yeast"))),

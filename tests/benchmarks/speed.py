@@ -10,6 +10,7 @@ from tests.benchmarks import plain
 from tests.benchmarks.common import STAGES, first_fold, stage_times
 from ucl import UCL
 from ucl.datasets import load_dataset
+from ucl.models.regressions import landmarks_per_class
 
 
 def timed(function):
@@ -26,7 +27,7 @@ def multiply_rate():
 def dense_operations(model, X):
     """The floating-point operations of the neighbour search and the classifier, which are most of the fit's."""
     n, d = X.shape
-    landmarks = model.classifier_._landmark_count(n, False, True)
+    landmarks = landmarks_per_class(n)
     per_class = [
         2 * (n + landmarks) * len(centres) * (d + landmarks) + 3 * n * landmarks**2 + 4 * landmarks**3 / 3
         for centres in model.prototypes_

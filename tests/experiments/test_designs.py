@@ -7,12 +7,15 @@ import pytest
 from ucl import PLKNN, UCL
 from ucl.datasets import load_dataset
 from ucl.experiments import ablate, compare, summarize, sweep
+from ucl.experiments.setup.known_methods import FAMILIES, METHODS
+from ucl.experiments.setup.methods import name_of
 from ucl.experiments.setup.preparation import load_built_in, usual_settings, with_dataset
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs
 from ucl.experiments.studies.lead_grid import comparable_kinds, condition_axes, grid_cells
 from ucl.experiments.studies.repeats import repeated_steps, usual_repeats
 from ucl.experiments.studies.tasks import Plan
+from ucl.stages.strategies import PAPERS_STRATEGY
 
 
 def test_one_curve_is_one_experiment():
@@ -92,3 +95,19 @@ def test_any_method_can_be_tuned():
 def test_errors(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+def test_jury_is_ablated_as_ucls_classifier_and_idea_by_idea():
+    runs = designs.ablation(Settings(method="jury"), [PAPERS_STRATEGY])
+    assert [(run.variant, name_of(run.settings)) for run in runs] == [
+        ("pun", "ucl-jury"),
+        *((variant, "jury") for variant in ("plain", "no-leave-out", "no-balance", "no-adapt-kernel")),
+    ]
+    whole, no_leaving_out, *_, on_features = designs.jury_ablation(Settings(leave_out=False))
+    assert (whole.settings.leave_out, no_leaving_out.settings.leave_out) == (True, False)
+    assert name_of(on_features.settings) == "ucl-jury"
+
+
+def test_every_method_has_a_family_a_sentence_and_a_reference():
+    assert all(method.family in FAMILIES and method.explanation and method.reference for method in METHODS.values())
+    assert all(METHODS[family.example].family is family for family in FAMILIES)

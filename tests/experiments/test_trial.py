@@ -11,7 +11,8 @@ from ucl._runtime.context import working_with
 from ucl.datasets import load_dataset
 from ucl.experiments.results.records import to_table
 from ucl.experiments.results.significance import Difference
-from ucl.experiments.setup.methods import METHODS, usual_tuning
+from ucl.experiments.setup.known_methods import METHODS
+from ucl.experiments.setup.methods import usual_tuning
 from ucl.experiments.setup.preparation import load_built_in, prepare, usual_settings
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs, suggestion
@@ -30,7 +31,7 @@ def zoo():
 @pytest.mark.parametrize("method", METHODS)
 def test_no_true_label_reaches_a_fit(zoo, method):
     real, scrambled = (Trial(data, Settings(method=method)).fold(0) for data in (zoo, replace(zoo, y=zoo.y[::-1])))
-    assert np.array_equal(real.margin, scrambled.margin)
+    assert np.array_equal(real.probability, scrambled.probability)
 
 
 @pytest.mark.parametrize("method", ["ucl", "ucl-plus"])
@@ -45,7 +46,7 @@ def test_no_true_label_or_test_row_reaches_the_tuning(zoo, method):
     offered = zoo.candidates.copy()
     offered[test] = ~offered[test]
     real, other = (Trial(data, settings).fold(0) for data in (zoo, replace(zoo, y=zoo.y[::-1], candidates=offered)))
-    assert np.array_equal(real.margin, other.margin)
+    assert np.array_equal(real.probability, other.probability)
 
 
 def test_tuning_picks_the_better_value(zoo):
@@ -53,7 +54,7 @@ def test_tuning_picks_the_better_value(zoo):
         Settings(method="pl-knn", tuning=(("n_neighbors", (50, 5)),)),
         Settings(method="pl-knn", arguments=(("n_neighbors", 5),)),
     )
-    assert np.array_equal(Trial(zoo, tuned).fold(0).margin, Trial(zoo, good).fold(0).margin)
+    assert np.array_equal(Trial(zoo, tuned).fold(0).probability, Trial(zoo, good).fold(0).probability)
 
 
 @pytest.mark.parametrize("name", ["fashion", "spirals"])
@@ -80,7 +81,7 @@ def test_a_held_out_row_affects_no_other(zoo):
     X[0 if 0 not in test else 1, 3] = np.nan
     changed = X.copy()
     changed[test[0]] = 1000
-    first, second = (Trial(replace(zoo, X=case), Settings()).fold(0).margin for case in (X, changed))
+    first, second = (Trial(replace(zoo, X=case), Settings()).fold(0).probability for case in (X, changed))
     np.testing.assert_allclose(first[1:], second[1:], atol=1e-6)
 
 

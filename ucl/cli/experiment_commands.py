@@ -19,7 +19,8 @@ from ucl.cli.options import (
 )
 from ucl.experiments.paper.reproduction import PAPER_DATASETS, PARTS, paper_runs
 from ucl.experiments.setup import axes
-from ucl.experiments.setup.methods import METHODS, PAPERS_METHOD, build_model
+from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD
+from ucl.experiments.setup.methods import build_model
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs
 

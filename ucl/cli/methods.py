@@ -8,7 +8,8 @@ import click
 
 from ucl._parameters import N_NEIGHBORS
 from ucl.cli.options import is_reference
-from ucl.experiments.setup.methods import METHODS, PAPERS_METHOD, Method
+from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD, Method
+from ucl.experiments.setup.methods import can_be_ablated
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.setup.user_code import UserCode, UserMethod, UserStrategy
 from ucl.experiments.studies import designs
@@ -40,8 +41,8 @@ def read_methods(names: Sequence[str]) -> list[Chosen]:
 
 def ablation_runs(settings: Settings, chosen: list[Chosen], has_truth: bool) -> list[designs.Run]:
     built_in = [name for name in chosen if isinstance(name, str)] or [PAPERS_METHOD.name]
-    if len(built_in) > 1 or not METHODS[built_in[0]].partitions:
-        raise click.UsageError("--ablation needs one method that partitions, such as ucl or ucl-plus.")
+    if len(built_in) > 1 or not can_be_ablated(built_in[0]):
+        raise click.UsageError("--ablation needs one method that can use UCL's features: ucl, ucl-plus or jury.")
     rules = {rule.name: rule for rule in (*chosen, settings.partition) if isinstance(rule, UserStrategy)}
     strategies = designs.ablation_strategies(has_truth, UserCode(strategies=tuple(rules.values())))
     estimators = [method for method in chosen if isinstance(method, UserMethod)]

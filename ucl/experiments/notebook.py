@@ -17,7 +17,8 @@ from ucl.experiments.results.result_file import read_fits
 from ucl.experiments.results.summaries import release_warning
 from ucl.experiments.results.summary import Summary, summarize_conditions, summarize_fits
 from ucl.experiments.setup.axes import check_sweep
-from ucl.experiments.setup.methods import METHODS, PAPERS_METHOD, title_of
+from ucl.experiments.setup.known_methods import PAPERS_METHOD
+from ucl.experiments.setup.methods import can_be_ablated, title_of
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs
 from ucl.experiments.studies.designs import Run, Study
@@ -199,8 +200,8 @@ def ablate(
     strategies : list of str, Strategy or callable, default=None
         Names from `ucl.stages.STRATEGIES`, or your own rules. None is all the built-in ones, with the oracle where
         there are true labels. P/U/N is always run, and comes first.
-    method : {"ucl", "ucl-plus", "ucl-knn", "ucl-svm"}, default="ucl"
-        The method whose partition is replaced.
+    method : {"ucl", "ucl-plus", "ucl-knn", "ucl-svm", "jury"}, default="ucl"
+        The method whose partition is replaced. Jury is run as UCL's classifier, and alone without each of its ideas.
     parameters : dict, default=None
         Values for any of n_neighbors, sigma, beta, tau_high, tau_low, alpha and rho.
     equal_prototypes : bool, default=False
@@ -224,8 +225,8 @@ def ablate(
     >>> table.groupby("method")["accuracy"].mean().idxmin()
     'Shuffled (control)'
     """
-    if method not in METHODS or not METHODS[method].partitions:
-        raise ValueError(f"method must be one that partitions, such as 'ucl' or 'ucl-plus'; got {method!r}.")
+    if not can_be_ablated(method):
+        raise ValueError(f"method must be one that partitions, such as 'ucl' or 'ucl-plus', or 'jury'; got {method!r}.")
     if unknown := set(parameters or {}) - set(MODEL_PARAMETERS):
         raise ValueError(f"parameters has {unknown.pop()!r}. Choose from {', '.join(MODEL_PARAMETERS)}.")
     chosen = None if strategies is None else as_distinct_strategies([PAPERS_STRATEGY, *strategies])

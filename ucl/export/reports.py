@@ -49,9 +49,9 @@ def comparison_table(table: pd.DataFrame, metric: str, reference_title: str) -> 
     ]
 
 
-def ablation_table(table: pd.DataFrame, metric: str, reference_title: str) -> Table:
+def ablation_table(table: pd.DataFrame, metric: str, reference_title: str, noun: str = "Strategy") -> Table:
     return [
-        Column("Strategy", table["title"]),
+        Column(noun, table["title"]),
         mean_column(table, metric),
         change_column(table, metric, f"Change from {reference_title}"),
         Column(METRICS["features"].title, table["features"], Unit.AMOUNT),

@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator
 
 from ucl._parameters import MODEL_PARAMETERS
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.setup.methods import build_model
+from ucl.experiments.setup.methods import build_model, method_of
 from ucl.experiments.setup.preparation import Splitting, make_splitter, partial_label_arguments, preprocessing_steps
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.setup.user_code import NAME_SEPARATOR
@@ -23,7 +23,7 @@ class _Code(str):
 
 def _users_rule(settings: Settings) -> tuple[_Code | None, list[str]]:
     """Source for the user's rule, if one is chosen, and the import that it needs."""
-    if isinstance(settings.partition, str):
+    if isinstance(settings.partition, str) or not method_of(settings).partitions:
         return None, []
     module, name = settings.partition.name.split(NAME_SEPARATOR)
     return _Code(f"import_module({module!r}).{name}"), ["from importlib import import_module"]
@@ -83,7 +83,7 @@ def python_script(trial: Trial, read_options: Mapping[str, Any]) -> str:
         candidates = _call("make_partial", _Code("data.y"), **arguments)
     lines = [
         "import numpy as np",
-        *_imports([*steps, *scaling, splitter, *filter(None, [model.classifier])]),
+        *_imports([*steps, *scaling, splitter, *filter(None, [getattr(model, "classifier", None)])]),
         f"from ucl.datasets import {loader}",
         *rule_imports,
         "",

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ucl._parameters import PREPROCESSING
+from ucl._parameters import JURY_SWITCHES, PREPROCESSING
 from ucl.experiments.results.records import SETTING_NAMES
 from ucl.experiments.setup.describing import describe_setting
-from ucl.experiments.setup.methods import METHODS
+from ucl.experiments.setup.known_methods import METHODS
 from ucl.stages.strategies import PAPERS_STRATEGY, STRATEGIES
 
 
@@ -45,7 +45,8 @@ def comparison_conditions(fits: pd.DataFrame) -> list[Condition]:
 def ablation_conditions(fits: pd.DataFrame) -> list[Condition]:
     """One for each method whose strategies were tried, with the controls beside them."""
     conditions = []
-    for key, title, part in split_by(fits, settings_except("method", "partition")):
+    varied = ("method", "partition", *(switch.name for switch in JURY_SWITCHES))
+    for key, title, part in split_by(fits, settings_except(*varied)):
         is_control = part["variant"] != part["partition"]
         for method in split_by(part[~is_control], ["method"]):
             titles = ", ".join(filter(None, [title, method.title]))

@@ -13,7 +13,7 @@ from ucl.experiments.results.pairing import by_value, changes_from, score_column
 from ucl.experiments.results.release import this_release
 from ucl.experiments.results.significance import LEVEL, Finding
 from ucl.experiments.results.wording import enumerated
-from ucl.experiments.setup.methods import METHODS, PAPERS_METHOD
+from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD
 
 _PAPERS_CONDITION = ["dataset", "p", "r", "epsilon"]
 

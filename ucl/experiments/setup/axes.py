@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ucl._parameters import EPSILON, FALSE_CANDIDATES, LABEL_PARAMETERS, MODEL_PARAMETERS, SLIDERS, TRAIN_SIZE, Axis
-from ucl.experiments.setup.methods import METHODS, build_model, method_of
+from ucl.experiments.setup.known_methods import METHODS
+from ucl.experiments.setup.methods import build_model, method_of
 from ucl.experiments.setup.settings import Settings
 
 if TYPE_CHECKING:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from ucl._parameters import SLIDERS, TRAIN_SIZE
-from ucl.experiments.setup.methods import CHOICES, METHODS
+from ucl.experiments.setup.known_methods import METHODS
+from ucl.experiments.setup.methods import CHOICES
 from ucl.experiments.setup.settings import Settings
 from ucl.stages.strategies import STRATEGIES, as_strategy
 
@@ -13,6 +14,9 @@ _SWITCHES = {
     "truth": ("true labels hidden", "true labels shown"),
     "blend": ("no blend", "blend"),
     "cooccurrence": ("no co-occurrence", "co-occurrence"),
+    "leave_out": ("without leaving out", "leaving each row out"),
+    "balance": ("without protecting rare classes", "protecting rare classes"),
+    "adapt_kernel": ("without adapting the kernel", "adapting the kernel"),
     "equal_prototypes": ("each strategy's own number of prototypes", "the same number of prototypes"),
 }
 

@@ -5,8 +5,10 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from ucl._parameters import (
+    ADAPT_KERNEL,
     ALPHA,
     AMBIGUOUS_SHARE,
+    BALANCE,
     BETA,
     BLEND,
     CLUSTERING,
@@ -14,6 +16,7 @@ from ucl._parameters import (
     EPSILON,
     EQUAL_PROTOTYPES,
     FALSE_CANDIDATES,
+    LEAVE_OUT,
     LOOK_ALIKE,
     N_FOLDS,
     N_NEIGHBORS,
@@ -31,7 +34,7 @@ from ucl._parameters import (
 from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
 
 if TYPE_CHECKING:
-    from ucl.experiments.setup.methods import Method
+    from ucl.experiments.setup.known_methods import Method
 
 UPLOAD = "upload"
 STUDY_SETTINGS = ("equal_prototypes", "arguments", "tuning")
@@ -88,6 +91,9 @@ class Settings:
     solver: str = SOLVER.default
     blend: bool = BLEND.default
     cooccurrence: bool = COOCCURRENCE.default
+    leave_out: bool = LEAVE_OUT.default
+    balance: bool = BALANCE.default
+    adapt_kernel: bool = ADAPT_KERNEL.default
 
     # Only studies set these.
     equal_prototypes: bool = EQUAL_PROTOTYPES.default

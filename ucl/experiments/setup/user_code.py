@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ucl.experiments.setup.methods import PAPERS_METHOD, Method
+from ucl.experiments.setup.known_methods import PAPERS_METHOD, Method
 from ucl.experiments.setup.settings import Settings
 from ucl.stages.strategies import Strategy
 

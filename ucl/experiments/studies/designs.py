@@ -6,17 +6,18 @@ from enum import StrEnum
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from ucl._parameters import MODEL_PARAMETERS, TAU_HIGH, TAU_LOW
+from ucl._parameters import JURY_SWITCHES, MODEL_PARAMETERS, TAU_HIGH, TAU_LOW
 from ucl.experiments.setup.axes import axes_for, is_argument, one_experiment, usual_values, with_values
+from ucl.experiments.setup.describing import describe_setting
+from ucl.experiments.setup.known_methods import JURY, METHODS, PAPERS_METHOD, Method
 from ucl.experiments.setup.methods import (
-    METHODS,
-    PAPERS_METHOD,
-    Method,
     method_of,
     name_of,
     plain_counterpart,
     title_of,
+    uses_jury,
     usual_tuning,
+    with_stages,
 )
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.setup.user_code import NO_USER_CODE, UserCode, UserStrategy
@@ -87,17 +88,40 @@ def with_strategy(settings: Settings, strategy: Strategy) -> Settings:
 
 
 def strategy_run(settings: Settings, strategy: Strategy) -> Run:
-    return Run(Study.ABLATION, strategy.name, strategy.title, with_strategy(settings, strategy))
+    return Run(Study.ABLATION, strategy.name, strategy.title, with_strategy(with_stages(settings), strategy))
 
 
 def ablation(settings: Settings, strategies: Iterable[Strategy], estimators: Iterable[Method] = ()) -> list[Run]:
     """The strategies; then the control, which is the classifier on the plain features; and any estimators beside it."""
     runs = [strategy_run(settings, strategy) for strategy in strategies]
-    plain = settings.with_changes(partition=PAPERS_STRATEGY.name)
+    plain = with_stages(settings).with_changes(partition=PAPERS_STRATEGY.name)
     runs.append(Run(Study.ABLATION, PLAIN_FEATURES, "Plain features", plain_counterpart(plain)))
+    if uses_jury(settings):
+        runs += _without_each_idea(runs[-1])
     for method in estimators:
         runs.append(Run(Study.ABLATION, method.name, method.title, plain.with_changes(method=method)))
     return runs
+
+
+def jury_ablation(settings: Settings) -> list[Run]:
+    """Jury whole, without each of its ideas, and on UCL's features."""
+    whole = settings.with_changes(method=JURY.name, **{switch.name: True for switch in JURY_SWITCHES})
+    first = Run(Study.ABLATION, JURY.name, JURY.title, whole)
+    on_ucl = Run(Study.ABLATION, name_of(with_stages(whole)), f"{JURY.title} on UCL's features", with_stages(whole))
+    return [first, *_without_each_idea(first), on_ucl]
+
+
+def _without_each_idea(jury: Run) -> list[Run]:
+    return [
+        Run(
+            jury.study,
+            f"no-{switch.name.replace('_', '-')}",
+            f"{jury.title}, {describe_setting(switch.name, False)}",
+            jury.settings.with_changes(**{switch.name: False}),
+        )
+        for switch in JURY_SWITCHES
+        if getattr(jury.settings, switch.name)
+    ]
 
 
 def comparison(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -94,3 +95,21 @@ def purity(regions: IntArray, y: IntArray | None, region: Region = Region.POSITI
     classes = np.arange(regions.shape[1]) if label is None else np.array([label])
     rows, columns = np.nonzero((regions[:, classes] == region) & (y != UNKNOWN)[:, None])
     return _share(y[rows] == classes[columns])
+
+
+class Reliability(NamedTuple):
+    """Predictions in ten bins of equal width, by the probability that they were given. Empty bins are left out."""
+
+    probability: FloatArray
+    share_right: FloatArray
+    n_rows: IntArray
+
+    @property
+    def error(self) -> float:
+        """The expected calibration error: the mean gap between the probability and the share that is right."""
+        return float(np.average(np.abs(self.probability - self.share_right), weights=self.n_rows))
+
+
+def reliability(probability: FloatArray, is_right: BoolArray) -> Reliability:
+    _, bins, counts = np.unique(np.minimum(probability * 10, 9).astype(int), return_inverse=True, return_counts=True)
+    return Reliability(np.bincount(bins, probability) / counts, np.bincount(bins, is_right) / counts, counts)

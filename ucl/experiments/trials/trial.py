@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -17,7 +17,7 @@ from ucl._runtime.offloading import Work, offload
 from ucl._runtime.steps import Step, StepResults
 from ucl.datasets.record import Dataset, bare, candidates_of, content_key, take_rows
 from ucl.experiments.setup.costs import estimate_bytes, estimate_seconds
-from ucl.experiments.setup.methods import build_model, method_of
+from ucl.experiments.setup.methods import build_model, method_of, with_stages
 from ucl.experiments.setup.preparation import (
     Splitting,
     make_folds,
@@ -30,6 +30,7 @@ from ucl.experiments.setup.preparation import (
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.setup.user_code import UserMethod
 from ucl.experiments.trials import metrics
+from ucl.experiments.trials.held_out import FoldResult, Predictions, class_scores, predictions_of, with_stage_metrics
 from ucl.experiments.trials.metrics import Metrics
 from ucl.experiments.trials.model_keys import describe_model
 from ucl.experiments.trials.stage_results import StageResults, run_stages
@@ -38,22 +39,11 @@ from ucl.models.estimator import Estimator
 from ucl.models.foreign import final_step, fit_and_predict, set_arguments
 from ucl.models.ucl import UCL
 from ucl.stages.features import label_specific_features
-from ucl.stages.regions import is_unpartitioned
 from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle, partition, with_true_labels
 
 T = TypeVar("T")
 # Of a fit this quick, the steps up to the regions take less time than handing them to another process.
 _QUICK_SECONDS = 0.5
-
-
-@dataclass(frozen=True)
-class FoldResult:
-    rows: IntArray
-    predicted: IntArray
-    margin: FloatArray
-    """The winning score's lead over the runner-up; NaN for a user's estimator."""
-    metrics: Metrics
-    notes: tuple[str, ...]
 
 
 class Trial:
@@ -111,7 +101,13 @@ class Trial:
     @lazy
     def stages(self) -> StageResults:
         """UCL's stages on `data`."""
-        return StageResults(self._steps_until, self.X, self.candidates)
+        return StageResults(self.staged._steps_until, self.X, self.candidates)
+
+    @property
+    def staged(self) -> "Trial":
+        """This trial; or for Jury alone, that of Jury on UCL's features."""
+        settings = with_stages(self.settings)
+        return self if settings is self.settings else Trial(self.source, settings)
 
     @lazy
     def model(self) -> Any:
@@ -152,11 +148,15 @@ class Trial:
 
     @property
     def has_stages(self) -> bool:
-        return is_cached(self._steps_key(label_specific_features))
+        return is_cached(self.staged._steps_key(label_specific_features))
 
     def scores(self, rows: FloatArray) -> FloatArray:
         """`model`'s class scores for raw feature rows."""
-        return _class_scores(self.model, self._preprocess(self.data.X, rows)[1])
+        return class_scores(self.model, self._preprocess(self.data.X, rows)[1])
+
+    def predict(self, rows: FloatArray) -> IntArray:
+        """The classes of raw feature rows, by any estimator that is fitted on `data`."""
+        return self._offloaded(Trial._predict, rows)
 
     def fold_key(self, fold: int, timed: bool = False) -> Key:
         return ("fold", content_key(self.pool), self.preprocessing, self.model_key, digest(self.folds[fold][1]), timed)
@@ -204,6 +204,10 @@ class Trial:
         # A user's rule has done its work, and may not be one that can be sent back.
         return model.set_params(partition=PAPERS_STRATEGY.name) if isinstance(model, UCL) else model
 
+    def _predict(self, rows: FloatArray) -> IntArray:
+        model, new_rows = self._new_model(self.X, self.candidates, self.data.y), self._preprocess(self.data.X, rows)[1]
+        return self._fit_and_predict(model, self.X, self.candidates, new_rows).labels
+
     def _preprocess(self, train: FloatArray, *others: FloatArray) -> list[FloatArray]:
         return preprocess(preprocessing_steps(self.preprocessing, self.pool), train, *others)
 
@@ -232,7 +236,7 @@ class Trial:
         start = time.perf_counter()
         with without_cache(timed):
             model = self._new_model(X_train, candidates[train], self._truth(train))
-            predicted, margin = self._fit_and_predict(model, X_train, candidates[train], X_test)
+            predicted, probability = self._fit_and_predict(model, X_train, candidates[train], X_test)
         measured = Metrics(
             seconds=time.perf_counter() - start,
             accuracy=metrics.accuracy(predicted, self._truth(test)),
@@ -241,35 +245,18 @@ class Trial:
         )
         classifier = final_step(model)
         if isinstance(classifier, UCL):
-            measured = self._with_stage_metrics(measured, classifier, train)
+            measured = with_stage_metrics(measured, classifier, candidates[train], self._truth(train))
         notes = getattr(model, "notes_", ()) if isinstance(model, Estimator) else ()
-        return FoldResult(test, predicted, margin, measured, tuple(notes))
+        return FoldResult(test, predicted, probability, measured, tuple(notes))
 
     def _fit_and_predict(
         self, model: Any, X_train: FloatArray, candidates: BoolArray, X_test: FloatArray
-    ) -> tuple[IntArray, FloatArray]:
+    ) -> Predictions:
         if isinstance(self.settings.method, UserMethod):
-            return fit_and_predict(model, X_train, candidates, X_test, self.settings.seed), np.full(len(X_test), np.nan)
-        scores = _class_scores(model.fit(X_train, candidates), X_test)
-        ranked = np.sort(scores, axis=1)
-        return scores.argmax(axis=1), ranked[:, -1] - ranked[:, -2]
-
-    def _with_stage_metrics(self, measured: Metrics, model: UCL, train: IntArray) -> Metrics:
-        candidates, y = candidates_of(self.pool)[train], self._truth(train)
-        counts = [centres.shape[0] for centres in model.prototypes_]
-        return replace(
-            measured,
-            disambiguation=metrics.disambiguation_accuracy(model.confidence_, y),
-            uncertain=metrics.uncertain_share(model.regions_, candidates),
-            purity=metrics.purity(model.regions_, y),
-            prototypes=counts[0] if is_unpartitioned(model.regions_) else sum(counts),
-            features=float(np.mean(counts)),
-        )
+            labels = fit_and_predict(model, X_train, candidates, X_test, self.settings.seed)
+            return Predictions(labels, np.full(len(X_test), np.nan))
+        return predictions_of(model.fit(X_train, candidates), X_test)
 
 
 def _on_trial(pool: Dataset, settings: Settings, method: Callable[..., T], *arguments: Any) -> T:
     return method(Trial(pool, settings), *arguments)
-
-
-def _class_scores(model: Any, X: FloatArray) -> FloatArray:
-    return model[-1].class_scores(model[:-1].transform(X)) if hasattr(model, "steps") else model.class_scores(X)

@@ -1,0 +1,209 @@
+"""Every method that the pages and the command line can run. To add one to the project, add an entry to `METHODS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import ucl
+from ucl._parameters import Axis
+from ucl.experiments.setup import builders
+from ucl.experiments.setup.settings import Settings
+
+if TYPE_CHECKING:
+    from ucl.datasets.record import Dataset
+
+
+class Family(NamedTuple):
+    title: str
+    explanation: str
+    example: str
+    """The name of the method that stands for it."""
+
+
+AVERAGING = Family("Averaging", "Trust every candidate equally.", "pl-knn")
+IDENTIFICATION = Family("Identification", "Guess the true labels, learn from them, and guess again.", "jury")
+GRAPH = Family("Graph", "Let similar rows agree on their labels.", "ipal")
+LOSS = Family("Loss", "Train a network on a loss that is made for sets.", "proden")
+FEATURE_LEARNING = Family("Feature learning", "Find features in which the classes lie apart.", "ucl")
+FAMILIES = (AVERAGING, IDENTIFICATION, GRAPH, LOSS, FEATURE_LEARNING)
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    name: str
+    """Its name in flags, links and result files."""
+    title: str
+    build: Callable[[Settings, "Dataset"], Any]
+    seconds: Callable[[float, int, int], float]
+    """A rough time for one fit on two cores, from thousands of rows, features and classes."""
+    family: Family | None = None
+    explanation: str = ""
+    reference: str = ""
+    classifier: str = ""
+    """For a method on UCL's features, the one that is its classifier on the plain features."""
+    caveat: str = ""
+    axes: tuple[Axis, ...] = ()
+    """Its estimator's arguments that are worth sweeping. Tuning tries the first."""
+
+    @property
+    def partitions(self) -> bool:
+        return bool(self.classifier)
+
+
+def _search_seconds(n: float, d: int) -> float:
+    return n * n * (0.002 + d * 3e-5)
+
+
+def _ucl_seconds(n: float, d: int, classes: int) -> float:
+    return 0.02 + _search_seconds(n, d) + n * classes * (0.015 if n < 2 else 0.03)
+
+
+def _reducer_seconds(n: float, d: int, classes: int) -> float:
+    return 0.1 + n + 70 * _search_seconds(n, classes) + (d / 400) ** 3
+
+
+def _jury_seconds(n: float, d: int, classes: int) -> float:
+    landmarks = min(n, max(min(100 / n, 1.5), 0.5))
+    return 0.02 + n * landmarks * (0.07 * landmarks + 0.001 * classes + 5e-5 * d) + 0.002 * n * classes
+
+
+def _axis(name: str, title: str, *values: float) -> Axis:
+    return Axis(name, title, values, is_logarithmic=values[0] > 0 and values[-1] / values[0] >= 100)
+
+
+_NEIGHBOURS = _axis("n_neighbors", "Neighbours", 1, 3, 5, 10, 20, 35, 50)
+_RIDGE = _axis("ridge", "Ridge penalty", 0.005, 0.02, 0.05, 0.2, 0.5, 2.0)
+_SURE_AXES = (_RIDGE, _axis("guidance", "Push for the best candidate", 0.0, 0.1, 0.3, 0.5, 1.0))
+_SVM_AXES = (_axis("regularization", "Regularization", 0.001, 0.01, 0.1, 1.0, 10.0),)
+_IPAL_AXES = (_NEIGHBOURS, _axis("alpha", "Trust in neighbours", 0.0, 0.5, 0.7, 0.85, 0.95, 0.99))
+_PLLE_AXES = (
+    _axis("fit_weight", "Weight of errors", 0.1, 0.3, 1.0, 3.0, 10.0),
+    _axis("margin_weight", "Weight of the margin", 0.0, 0.3, 1.0, 3.0),
+)
+_CENDA_AXES = (
+    _axis("cenda__mu", "Whitening", 0.0, 0.1, 0.5, 0.9),
+    _axis("cenda__threshold", "Dependence kept", 0.8, 0.9, 0.99, 0.999),
+)
+_DELIN_AXES = (_axis("delin__ratio", "Directions per class", 0.2, 0.4, 0.6, 0.8, 1.0),)
+_JURY_AXES = (_RIDGE, _axis("sharpness", "Sharpness", 1.0, 2.0, 4.0, 6.0, 9.0, 14.0))
+_NETWORK_AXES = (
+    _axis("weight_decay", "Weight decay", 0.0001, 0.001, 0.01, 0.1),
+    _axis("hidden_units", "Hidden units", 0, 16, 64, 256),
+)
+_OURS = "This project"
+_UCL_PAPER = "Dong, Hang, Wei and Zhang, AAAI 2023"
+
+
+def _on_ucl_features(name: str, title: str, classifier: Method, slowness: float, reference: str) -> Method:
+    def build(settings: Settings, data: "Dataset") -> Any:
+        return builders.papers(settings, data, classifier.build(settings, data))
+
+    explanation = f"UCL's features, with {classifier.title} as their classifier."
+    seconds = partial(_times, slowness, _ucl_seconds)
+    return Method(name, title, build, seconds, FEATURE_LEARNING, explanation, reference, classifier.name)
+
+
+def _times(factor: float, seconds: Callable[[float, int, int], float], n: float, d: int, classes: int) -> float:
+    return factor * seconds(n, d, classes)
+
+
+def _loss(name: str, title: str, family: Family, explanation: str, reference: str) -> Method:
+    def seconds(n: float, d: int, classes: int) -> float:
+        return 0.05 + n * (0.07 + classes * (0.008 + d * 5e-5))
+
+    return Method(
+        name, title, partial(builders.network, name), seconds, family, explanation, reference, axes=_NETWORK_AXES
+    )
+
+
+PAPERS_METHOD = Method(
+    "ucl", "UCL", builders.papers, _ucl_seconds, FEATURE_LEARNING,
+    "Describes a row by its distances to each class's prototypes, and runs SURE on those.",
+    _UCL_PAPER, classifier="sure",
+)  # fmt: skip
+JURY = Method(
+    "jury", "Jury", builders.jury, _jury_seconds, IDENTIFICATION,
+    "Lets only the other rows judge a row's label, and keeps a common class from swallowing a rare one.",
+    _OURS, axes=_JURY_AXES,
+)  # fmt: skip
+_PL_KNN = Method(
+    "pl-knn", "PL-KNN", lambda *_: ucl.PLKNN(), lambda n, d, _: 0.01 + _search_seconds(n, d) / 9, AVERAGING,
+    "Counts how often each class is a candidate among the nearest rows.",
+    "Hüllermeier and Beringer, Intelligent Data Analysis 2006", axes=(_NEIGHBOURS,),
+)  # fmt: skip
+_PL_SVM = Method(
+    "pl-svm", "PL-SVM", lambda *_: ucl.PLSVM(), lambda n, d, classes: 0.05 + n * classes * (0.01 + d * 1.5e-4),
+    IDENTIFICATION, "Keeps the best candidate's linear score a margin above that of the best other class.",
+    "Nguyen and Caruana, KDD 2008", axes=_SVM_AXES,
+)  # fmt: skip
+WITH_OTHER_CLASSIFIERS = (
+    _on_ucl_features("ucl-knn", "UCL-KNN", _PL_KNN, 1, _UCL_PAPER),
+    _on_ucl_features("ucl-svm", "UCL-SVM", _PL_SVM, 4, _UCL_PAPER),
+    _on_ucl_features("ucl-jury", "UCL-Jury", JURY, 2, _OURS),
+)
+_ALL = (
+    PAPERS_METHOD,
+    Method(
+        "ucl-plus", "UCL+", builders.ucl_plus, partial(_times, 1.7, _ucl_seconds), FEATURE_LEARNING,
+        "UCL that also looks at the plain features, and at which labels occur together.",
+        _OURS, classifier="sure",
+    ),
+    JURY,
+    Method(
+        "sure", "SURE", builders.sure, lambda n, d, classes: 0.01 + n * (0.2 + classes * 0.005), IDENTIFICATION,
+        "Retrains a kernel regression on its own outputs, with a push for each row's best candidate.",
+        "Feng and An, AAAI 2019", axes=_SURE_AXES,
+    ),
+    _PL_KNN,
+    _PL_SVM,
+    Method(
+        "ipal", "IPAL", builders.ipal, lambda n, d, _: 0.1 * n + _search_seconds(n, d), GRAPH,
+        "Spreads labels along the weights that rebuild each row from its neighbours.",
+        "Zhang and Yu, IJCAI 2015", axes=_IPAL_AXES,
+    ),
+    Method(
+        "aggd", "PL-AGGD", lambda *_: ucl.AGGD(), lambda n, d, classes: n * (0.6 + 0.05 * classes) + 0.06 * n**3, GRAPH,
+        "Learns the graph, the labels and a kernel regression in turns.",
+        "Wang, Li and Zhang, KDD 2019", axes=(_RIDGE, _NEIGHBOURS),
+    ),
+    Method(
+        "pl-le", "PL-LE", lambda *_: ucl.PLLE(), lambda n, *_: 0.02 + 0.3 * n * n + 0.25 * n**3, GRAPH,
+        "Uses a graph to turn each set into degrees of membership, and regresses on those.",
+        "Xu, Lv and Geng, AAAI 2019", axes=_PLLE_AXES,
+        caveat="PL-LE here is a reconstruction, since no code of it is public, and it misses the published figure "
+        "on Lost by about 0.1. Don't read its results as the original's.",
+    ),
+    Method(
+        "sure-cenda", "SURE-CENDA", lambda *given: builders.then_sure(ucl.CENDA(), *given), _reducer_seconds,
+        FEATURE_LEARNING, "Keeps the directions that depend most on the likely labels, and runs SURE on those.",
+        "Bao, Hang and Zhang, KDD 2021", axes=_CENDA_AXES,
+    ),
+    Method(
+        "sure-delin", "SURE-DELIN", lambda *given: builders.then_sure(ucl.DELIN(), *given), _reducer_seconds,
+        FEATURE_LEARNING, "Alternates discriminant analysis with guessing the labels, and runs SURE on its directions.",
+        "Wu and Zhang, KDD 2019", axes=_DELIN_AXES,
+    ),
+    *WITH_OTHER_CLASSIFIERS,
+    _loss(
+        "average", "Average loss", AVERAGING, "Trains a network to give all of a row's candidates equal shares.",
+        "The naive baseline of Jin and Ghahramani, NeurIPS 2002",
+    ),
+    _loss(
+        "cc", "CC", LOSS, "Raises the total probability of a row's candidates, however it is shared among them.",
+        "Feng et al., NeurIPS 2020",
+    ),
+    _loss(
+        "proden", "PRODEN", LOSS, "Weighs each candidate by the network's own current belief in it.",
+        "Lv et al., ICML 2020",
+    ),
+    _loss(
+        "lws", "LWS", LOSS, "Pulls likely candidates up, and pushes the likeliest other classes down twice as hard.",
+        "Wen et al., ICML 2021",
+    ),
+    _loss(
+        "cavl", "CAVL", LOSS, "Takes the one candidate that the network responds to most as the label.",
+        "Zhang et al., ICLR 2022",
+    ),
+)  # fmt: skip
+METHODS = {method.name: method for method in _ALL}

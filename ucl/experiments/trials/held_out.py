@@ -1,0 +1,51 @@
+"""Fitting a model on one fold's training rows, and measuring it on the others."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl.experiments.trials import metrics
+from ucl.experiments.trials.metrics import Metrics
+from ucl.models.foreign import final_step
+from ucl.models.ucl import UCL
+from ucl.stages.regions import is_unpartitioned
+
+
+class Predictions(NamedTuple):
+    labels: IntArray
+    probability: FloatArray
+    """The probability that the model gives its choice; NaN for a user's estimator."""
+
+
+@dataclass(frozen=True)
+class FoldResult:
+    rows: IntArray
+    predicted: IntArray
+    probability: FloatArray
+    metrics: Metrics
+    notes: tuple[str, ...]
+
+
+def class_scores(model: Any, X: FloatArray) -> FloatArray:
+    """Of one of our classifiers, alone or at the end of a pipeline."""
+    return model[-1].class_scores(model[:-1].transform(X)) if hasattr(model, "steps") else model.class_scores(X)
+
+
+def predictions_of(model: Any, X: FloatArray) -> Predictions:
+    scores = class_scores(model, X)
+    return Predictions(scores.argmax(axis=1), final_step(model)._probabilities(scores).max(axis=1))
+
+
+def with_stage_metrics(measured: Metrics, model: UCL, candidates: BoolArray, y: IntArray | None) -> Metrics:
+    """`candidates` and `y` are those of the training rows."""
+    counts = [centres.shape[0] for centres in model.prototypes_]
+    return replace(
+        measured,
+        disambiguation=metrics.disambiguation_accuracy(model.confidence_, y),
+        uncertain=metrics.uncertain_share(model.regions_, candidates),
+        purity=metrics.purity(model.regions_, y),
+        prototypes=counts[0] if is_unpartitioned(model.regions_) else sum(counts),
+        features=float(np.mean(counts)),
+    )
