@@ -38,6 +38,7 @@ def disambiguate(file: str, output: Path, predict: Path | None, **options: Any) 
     """Write each row's resolved label, confidence and runner-up, least certain first."""
     from ucl._formats.files import write_atomically
     from ucl._formats.tables import to_csv
+    from ucl.cli.progress import announce, showing_stages
     from ucl.datasets.readers.dispatch import read_new_rows
     from ucl.experiments.trials.resolution import predict_rows, resolve_labels
     from ucl.experiments.trials.trial import Trial
@@ -51,7 +52,10 @@ def disambiguate(file: str, output: Path, predict: Path | None, **options: Any) 
         click.echo(f"This command makes one fit, so it uses only the last seed, {seed}.", err=True)
     data = open_data(file, options, seed)
     trial = Trial(data, settings_for(data, options, seed)).undrawn()
-    table = predict_rows(trial, read_new_rows(predict, trial.source)) if predict else resolve_labels(trial)
+    new_rows = read_new_rows(predict, trial.source) if predict else None
+    announce(f"Fitting {len(data.X):,} rows", trial.seconds, "nothing is then written")
+    with showing_stages():
+        table = resolve_labels(trial) if new_rows is None else predict_rows(trial, new_rows)
     write_atomically(output, to_csv(table))
     notes = list(trial.source.notes)
     if trial.source.candidates is None:

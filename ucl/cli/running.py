@@ -9,6 +9,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from ucl._formats.tables import Table, to_terminal
+from ucl.cli.progress import announce, ticking
 from ucl.experiments.results import summaries
 from ucl.experiments.results.conditions import split_by
 from ucl.experiments.results.pairing import score_column
@@ -17,7 +18,7 @@ from ucl.experiments.results.result_file import ResultFile
 from ucl.experiments.results.summary import Summary, summarize_conditions
 from ucl.experiments.results.wording import ranking_verdict
 from ucl.experiments.setup.axes import describe_axis
-from ucl.experiments.setup.costs import cost_warnings
+from ucl.experiments.setup.costs import cost_warnings, estimate_seconds
 from ucl.experiments.studies.batch import run_batch
 from ucl.experiments.studies.tasks import Plan, plan_tasks
 from ucl.experiments.studies.workers import WorkersLost
@@ -33,9 +34,12 @@ def run_plans(plans: Sequence[Plan], output: Path, options: dict[str, Any]) -> p
     warnings = [warning for runs, data in plans for warning in cost_warnings([run.settings for run in runs], data)]
     for warning in dict.fromkeys(warnings):
         click.echo(warning, err=True)
+    seconds = sum(estimate_seconds(task.run.settings, task.source) for task in tasks)
+    announce(f"Running all {len(tasks):,} fits", seconds, "the same command then resumes")
     records = run_batch(tasks, ResultFile(output), options["jobs"] or -1, options["scheduler"])
     try:
-        finished = list(tqdm(records, total=len(tasks), unit="fit", mininterval=1))
+        with ticking(tqdm(records, total=len(tasks), unit="fit", mininterval=1)) as bar:
+            finished = list(bar)
     except WorkersLost as error:
         remedy = f"The finished fits are saved in {output}, and a rerun of this command resumes from them."
         raise click.ClickException(f"{error} {remedy}") from error
