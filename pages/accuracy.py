@@ -1,32 +1,32 @@
-"""Held-out accuracy beside the same classifier without UCL, and the mistakes behind it."""
+"""Held-out accuracy with and without UCL's features, and the mistakes behind it."""
 
 import streamlit as st
 
 from ucl.dashboard.state.page_context import current
-from ucl.dashboard.views import mistakes, pipeline, scores
+from ucl.dashboard.views import decisions, mistakes, pipeline, scores
 from ucl.dashboard.widgets import progress, text
-from ucl.experiments.setup.methods import plain_counterpart, title_of
-from ucl.experiments.trials.trial import Trial
 
 context = current()
 trial = context.trial
-plain = Trial(trial.source, plain_counterpart(trial.settings))
-titles = title_of(trial.settings), f"{title_of(plain.settings)} alone"
+staged, plain = scores.with_and_without_features(trial)
+other = plain if trial is staged else staged
+title, other_title = scores.side_title(trial), scores.side_title(other)
 first_split = trial.fold(0)
-job, plain_job = progress.cross_validation(trial), progress.cross_validation(plain, "plain")
+job, other_job = progress.cross_validation(trial), progress.cross_validation(other, "plain")
 
-with_ucl, control, lead = st.columns(3)
-with with_ucl:
-    scores.held_out_stat(trial, job, titles[0])
+chosen, control, lead = st.columns(3)
+with chosen:
+    scores.held_out_stat(trial, job, title)
 with control:
-    scores.held_out_stat(plain, plain_job, titles[1], "plain")
+    scores.held_out_stat(other, other_job, other_title, "plain")
 with lead:
-    scores.difference_stat(f"What {titles[0]} adds", trial, plain, min(job.total, plain_job.total))
-finished = job.results[:] or [first_split]
-ours, theirs = scores.fold_scores(trial, finished), scores.fold_scores(plain, plain_job.results[:])
-scores.split_strip(trial, [(titles[0], ours), (titles[1], theirs)], 120, scores.score_meaning(trial))
+    label = f"What {title} adds" if trial is staged else scores.FEATURES_ADD
+    scores.difference_stat(label, staged, plain, min(job.total, other_job.total))
+finished, other_finished = job.results[:] or [first_split], other_job.results[:]
+rows = [(title, scores.fold_scores(trial, finished)), (other_title, scores.fold_scores(other, other_finished))]
+scores.split_strip(trial, rows, 120, scores.score_meaning(trial))
 
-predicted, margin = mistakes.held_out_predictions(trial, finished)
+predicted, probability = mistakes.held_out_predictions(trial, finished)
 height = max(340, pipeline.height_for(context.data.class_names) + 40)
 left, right = st.columns(2, gap="medium")
 with left:
@@ -36,10 +36,15 @@ with left:
 with right:
     text.heading("Mistakes on the map")
     mistakes.show_map(context, predicted, height)
-text.heading("The most confident mistakes")
-mistakes.confident_mistakes(context, predicted, margin)
-if context.data.X.shape[1] == 2:
-    pipeline.decisions(context, 380)
-else:
-    text.caption("Choose 2-D data, such as Spirals, to see the decision regions here.")
+left, right = st.columns(2, gap="medium")
+with left:
+    text.heading("Reliability", "is it right as often as it says?")
+    if context.data.y is None:
+        text.caption("This needs true labels.")
+    else:
+        mistakes.show_reliability({title: (trial, finished), other_title: (other, other_finished)}, 340)
+with right:
+    text.heading("The most confident mistakes")
+    mistakes.confident_mistakes(context, predicted, probability)
+decisions.show(context, {title: trial, other_title: other})
 scores.fit_notes(trial, first_split.notes)

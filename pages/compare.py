@@ -1,4 +1,4 @@
-"""All methods on the same rows."""
+"""Methods of every family, on the same rows."""
 
 from ucl.dashboard.state.page_context import current
 from ucl.dashboard.views import compare, result_files
@@ -7,5 +7,5 @@ opened = result_files.opened_fits("compare")
 if opened is not None:
     compare.show_file(opened)
 else:
-    compare.show_live(current().trial)
+    compare.show_live(current())
 result_files.show_opener()

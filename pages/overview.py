@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ucl.dashboard.state.page_context import current
 from ucl.dashboard.views import pipeline, scores
 from ucl.dashboard.widgets import live, text
 
@@ -22,7 +23,10 @@ with third:
     live.follow("prototypes", lambda context: pipeline.prototypes(context, MAP_HEIGHT))
     live.follow("prototype-count", pipeline.prototype_stat)
 
-text.heading("4 · Accuracy", "from a classifier on the distances to the prototypes")
+if current().trial.staged is current().trial:
+    text.heading("4 · Accuracy", "from a classifier on the distances to the prototypes")
+else:
+    text.heading("Accuracy of Jury", "which works on the plain features, and needs none of UCL's steps above")
 score, change, splits = st.columns(3)
 with score:
     live.follow("score", lambda context: scores.headline_stat(context.trial))

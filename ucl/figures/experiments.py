@@ -1,6 +1,6 @@
 """Charts of held-out scores themselves. Their differences are in changes.py."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from ucl._parameters import PARAMETERS
 from ucl.experiments.results.summaries import mean_over_folds, titles_of
-from ucl.experiments.trials.metrics import METRICS
+from ucl.experiments.trials.metrics import METRICS, Reliability
 from ucl.figures.style import (
     ACCENT,
     INK,
@@ -55,6 +55,34 @@ def fold_strip(scores: Sequence[tuple[str, list[float]]], title: str, split: str
         xaxis=axis(title, range=[-0.01, 1.01], dtick=0.2, tickformat=".0%"),
         yaxis=y_axis,
         margin={"l": 8, "r": 8, "t": 4, "b": 42 if title else 20},
+    )
+
+
+def reliability_curves(curves: Mapping[str, Reliability]) -> Figure:
+    traces: list[Trace] = []
+    for (name, curve), colour, symbol in zip(curves.items(), (ACCENT, MUTED), ("circle", "diamond"), strict=False):
+        sizes = 5 + 13 * np.sqrt(curve.n_rows / curve.n_rows.sum())
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines+markers",
+                "name": f"{escaped(name)}: off by {100 * curve.error:.0f} points on average",
+                "x": curve.probability,
+                "y": curve.share_right,
+                "customdata": curve.n_rows,
+                "marker": {"color": colour, "symbol": symbol, "size": sizes, "opacity": 1},
+                "line": {"color": colour, "width": 1.5},
+                "hovertemplate": "said %{x:.0%}, and %{y:.0%} of %{customdata:,} were right<extra></extra>",
+            }
+        )
+    shares = {"range": [-0.03, 1.03], "dtick": 0.2, "tickformat": ".0%"}
+    diagonal = {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": {"color": MUTED, "width": 1, "dash": "dot"}}
+    return figure(
+        traces,
+        showlegend=True,
+        xaxis=axis("probability given to the prediction", **shares),
+        yaxis=axis("share that was right", **shares),
+        shapes=[diagonal],
     )
 
 

@@ -14,7 +14,6 @@ from ucl.experiments.setup.preparation import is_too_large_to_be_live
 from ucl.experiments.trials.trial import Trial
 
 _JOB = "slow fit"
-_LONGEST_SILENT_WAIT = 3
 _FITS_A_PAGE = 2  # the maps' and the first held-out fold's
 # Each stage's rough place in a large fit's time.
 _STAGE_SPANS = {
@@ -29,7 +28,7 @@ _STAGE_SPANS = {
 
 def is_quick(trial: Trial) -> bool:
     """Whether a page may simply wait for it."""
-    return trial.seconds < _LONGEST_SILENT_WAIT and not _is_all_of_large_data(trial)
+    return trial.staged.seconds < progress.LONGEST_SILENT_WAIT and not _is_all_of_large_data(trial)
 
 
 def _is_all_of_large_data(trial: Trial) -> bool:
@@ -40,7 +39,7 @@ def once_fitted(context: PageContext) -> PageContext | None:
     """The context to draw, under a banner if its data is large; None until a slow fit is done."""
     trial, n_rows = context.trial, len(context.trial.source.X)
     if trial.settings.subsample and is_too_large_to_be_live(trial.source):
-        duration = describe_seconds(_FITS_A_PAGE * estimate_seconds(trial.settings, trial.source))
+        duration = describe_seconds(_FITS_A_PAGE * estimate_seconds(trial.staged.settings, trial.source))
         rows = f"{len(trial.data.X):,} of {n_rows:,} rows"
         sentence = f"Subsample: you are exploring {rows}, and every figure is for those alone."
         _banner(sentence, f"Fit all rows ({duration})", lambda: _fit_all_rows(trial))
@@ -49,7 +48,7 @@ def once_fitted(context: PageContext) -> PageContext | None:
     if not _is_fitted(trial):
         return None
     if _is_all_of_large_data(trial):
-        duration = describe_seconds(_FITS_A_PAGE * trial.seconds)
+        duration = describe_seconds(_FITS_A_PAGE * trial.staged.seconds)
         _banner(
             f"All {n_rows:,} rows. A move refits them, which takes up to {duration}.",
             "Back to the subsample",
@@ -60,7 +59,7 @@ def once_fitted(context: PageContext) -> PageContext | None:
 
 def _is_fitted(trial: Trial) -> bool:
     """If not, this shows why."""
-    seconds = _FITS_A_PAGE * trial.seconds
+    seconds = _FITS_A_PAGE * trial.staged.seconds
     if not progress.is_approved(_JOB, _consent(trial), seconds, "Fitting with these settings"):
         _offer_way_back(trial)
         return False

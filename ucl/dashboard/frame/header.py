@@ -4,13 +4,14 @@ from html import escape
 
 import streamlit as st
 
+from ucl._parameters import JURY_SWITCHES
 from ucl.dashboard.lessons import course
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import adopt_for_teaching, change, select_group
 from ucl.dashboard.views import sources
 from ucl.dashboard.widgets import controls, text
 from ucl.experiments.setup.describing import describe_setting
-from ucl.experiments.setup.methods import PAPERS_METHOD
+from ucl.experiments.setup.methods import uses_jury
 from ucl.experiments.setup.settings import Settings
 from ucl.paths import ASSETS
 
@@ -45,7 +46,9 @@ def _loaded(context: PageContext) -> str:
     parts = [sources.title_of(settings.dataset), rows, f"{len(trial.data.class_names):,} classes"]
     # The sidebar does not show these in full, so they are named here when they are not the usual ones.
     names = ["partition", "preprocessing", "clustering", "solver", "seed", "n_folds"]
-    names += ["classifier"] if settings.method == PAPERS_METHOD.name else ["blend", "cooccurrence"]
+    names += {"ucl": ["classifier"], "ucl-plus": ["blend", "cooccurrence"]}.get(str(settings.method), [])
+    if uses_jury(settings):
+        names += [switch.name for switch in JURY_SWITCHES]
     if trial.source.candidates is None:
         names += ["p", "epsilon", "noise", "look_alike", "overlap"]
         if settings.epsilon is None:

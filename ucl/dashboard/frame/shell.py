@@ -24,6 +24,7 @@ from ucl.paths import ASSETS
 
 # These have controls of their own, or little use for the model's.
 _WITHOUT_DOCK = ("data", "lessons", "results")
+_OF_ONE_STAGE = ("propagation", "partitions", "prototypes")
 
 
 def run(page: Any) -> None:
@@ -95,6 +96,8 @@ def _draw(page: Any, visitor: Session) -> None:
         notices = list(filter(None, [*visitor.notices, warning, *(_unmet_wishes(context) if context else [])]))
         for notice in notices:
             text.notice(notice, "warning")
+        if context and context.trial.staged is not context.trial and page.url_path in _OF_ONE_STAGE:
+            text.notice("This is a step of UCL. Jury alone skips it; Accuracy shows Jury with and without UCL's steps.")
         if problem:
             text.notice(problem, "error")
         elif has_own_data:

@@ -16,7 +16,8 @@ from ucl._parameters import (
     SOLVER,
 )
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.setup.methods import CLASSIFIER, LIVE_METHOD, METHODS
+from ucl.experiments.setup.known_methods import METHODS
+from ucl.experiments.setup.methods import CLASSIFIER, LIVE_METHOD
 from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.metrics import METRICS, Metrics, mean_metrics

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
-from ucl._parameters import N_FOLDS, SEED, SLIDERS, TRAIN_SIZE
+from ucl._parameters import JURY_SWITCHES, N_FOLDS, SEED, SLIDERS, TRAIN_SIZE
 from ucl.dashboard.state.records import Selectors
 from ucl.dashboard.state.started_with import offered_strategies
 from ucl.datasets.catalog import CATALOG
@@ -90,6 +90,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     },
     **{name: _choice(choice.options) for name, choice in CHOICES.items()},
     **dict.fromkeys(("look_alike", "subsample", "truth", "blend", "cooccurrence", "large"), _SWITCH),
+    **{switch.name: _SWITCH for switch in JURY_SWITCHES},
     **dict.fromkeys(("focus", "sample"), _number(0, 10**6)),
     "dataset": _choice([*DATASETS, UPLOAD]),
     "train_size": _train_size,

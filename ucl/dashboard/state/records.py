@@ -10,7 +10,7 @@ from ucl._numerics.arrays import IntArray
 from ucl._parameters import ALPHA, BETA, FALSE_CANDIDATES, LIFT_RATIO, TAU_HIGH, TAU_LOW, TRAIN_SIZE
 from ucl.dashboard.state.started_with import user_code
 from ucl.datasets.record import Dataset
-from ucl.experiments.setup.methods import PAPERS_METHOD
+from ucl.experiments.setup.known_methods import FAMILIES, METHODS, PAPERS_METHOD
 from ucl.experiments.setup.settings import Settings
 from ucl.stages.strategies import PAPERS_STRATEGY
 
@@ -85,6 +85,10 @@ def _usual_strategies() -> list[str]:
     return usual + [strategy.name for strategy in user_code().strategies]
 
 
+def _one_of_each_family() -> list[str]:
+    return [name for name in METHODS if name in {family.example for family in FAMILIES}]
+
+
 @dataclass(slots=True)
 class Selectors:
     """Choices that belong to one page. An empty one stands for the first option.
@@ -106,6 +110,7 @@ class Selectors:
     ablation_rival: str = "pn"
     ablation_x: str = FALSE_CANDIDATES.name
     ablation_y: str = TRAIN_SIZE.name
+    compare_methods: list[str] = field(default_factory=_one_of_each_family)
     compare_reference: str = PAPERS_METHOD.name
     compare_papers_setup: bool = False
     compare_tuned: bool = False

@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from ucl._numerics.arrays import BoolArray
-from ucl._parameters import BLEND, CLUSTERING, COOCCURRENCE, EQUAL_PROTOTYPES
+from ucl._parameters import BLEND, CLUSTERING, COOCCURRENCE, EQUAL_PROTOTYPES, JURY_SWITCHES
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import change, session
 from ucl.dashboard.state.started_with import user_code
@@ -21,7 +21,8 @@ from ucl.experiments.results.conditions import ablation_conditions
 from ucl.experiments.results.pairing import score_column, unfinished_warning
 from ucl.experiments.results.significance import Difference
 from ucl.experiments.results.wording import describe_design, ranking_verdict
-from ucl.experiments.setup.methods import CLASSIFIER, PAPERS_METHOD
+from ucl.experiments.setup.known_methods import JURY, PAPERS_METHOD
+from ucl.experiments.setup.methods import CLASSIFIER, method_of, uses_jury
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs
 from ucl.experiments.studies.tasks import Plan
@@ -30,11 +31,9 @@ from ucl.export.reports import ablation_table
 from ucl.figures import maps
 from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
 
-_MOST_MAPS_IN_A_ROW = 4
-
 
 def settings_of(trial: Trial) -> Settings:
-    return trial.settings.with_changes(equal_prototypes=session().selectors.ablation_equal)
+    return trial.staged.settings.with_changes(equal_prototypes=session().selectors.ablation_equal)
 
 
 def show_switches(trial: Trial) -> None:
@@ -43,9 +42,11 @@ def show_switches(trial: Trial) -> None:
         controls.choice(CLUSTERING, "ablation")
         if trial.settings.method == PAPERS_METHOD.name:
             controls.choice(CLASSIFIER, "ablation")
-        else:
+        elif method_of(trial.settings).partitions:
             controls.switch(BLEND, "ablation")
             controls.switch(COOCCURRENCE, "ablation")
+        for switch in JURY_SWITCHES if uses_jury(trial.settings) else ():
+            controls.switch(switch, "ablation")
         controls.toggle("Propagation", controls.Binding("propagation", trial.settings.beta > 0, _switch_propagation))
 
 
@@ -84,8 +85,7 @@ def _show_maps(context: PageContext, settings: Settings, chosen: list[Strategy],
     ready = small_maps.fitted(
         "strategy maps", trials, lambda trial: strategies.failure_of(trial) or trial.stages.prototypes
     )
-    n_rows = math.ceil(len(chosen) / _MOST_MAPS_IN_A_ROW)
-    places = [column for _ in range(n_rows) for column in st.columns(max(math.ceil(len(chosen) / n_rows), 2))]
+    places = small_maps.places(len(chosen), most_in_a_row=4)
     changes = {} if table is None else {row["variant"]: row for row in table.to_dict("records")}
     for place, strategy, trial in zip(places, chosen, ready, strict=False):
         with place:
@@ -105,6 +105,22 @@ def _score_of(row: Mapping[Any, Any] | None) -> str:
     if row is None or math.isnan(row["mean"]):
         return ""
     return text.percent(row["mean"]) if row["is_reference"] else text.points(Difference(row["change"], row["interval"]))
+
+
+def show_jury(context: PageContext) -> None:
+    trial = context.trial
+    study = studies.stream("jury's ideas", [Plan(designs.jury_ablation(trial.settings), trial.source)])
+    if study.done:
+        table, metric = summaries.against(study.fits, JURY.name), score_column(study.fits)
+        studies.show_verdict(ranking_verdict(table, JURY.title), study.is_final)
+        report = ablation_table(table, metric, JURY.title, "Variant")
+        left, right = st.columns([6, 5], gap="medium")
+        with left:
+            text.table(report, "jury")
+        with right:
+            differences.show_dots(table, metric, JURY.title, report)
+    text.bullets([f"{switch.title}. {switch.explanation}" for switch in JURY_SWITCHES])
+    text.caption("Real candidates show most: try Lost or MSRCv2. For the kernel, try Spirals.")
 
 
 def show_file(fits: pd.DataFrame) -> None:

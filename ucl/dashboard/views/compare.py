@@ -4,8 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from ucl._parameters import PREPROCESSING
+from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.started_with import user_code
-from ucl.dashboard.views import differences, result_files, studies
+from ucl.dashboard.views import decisions, differences, method_families, result_files, studies
 from ucl.dashboard.widgets import controls, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.paper.published import CITATION
@@ -14,7 +15,7 @@ from ucl.experiments.results.conditions import comparison_conditions
 from ucl.experiments.results.pairing import score_column, unfinished_warning
 from ucl.experiments.results.wording import describe_design, ranking_verdict
 from ucl.experiments.setup.costs import COSTLY_SECONDS, describe_seconds
-from ucl.experiments.setup.methods import CLASSIFIER, METHODS
+from ucl.experiments.setup.methods import CLASSIFIER
 from ucl.experiments.studies.designs import Run, comparison
 from ucl.experiments.studies.repeats import seconds_for
 from ucl.experiments.studies.tasks import Plan
@@ -23,35 +24,38 @@ from ucl.experiments.trials.trial import Trial
 from ucl.export.reports import comparison_table
 from ucl.figures.experiments import method_scores
 
+_SET_UP = "As in the paper, only UCL gets rows of unit length, and the others are standardized. That favours UCL."
 _TUNING = "Chooses each method's main arguments within every fold or draw, by the covering rate, without true labels."
 
 
-def show_live(trial: Trial) -> None:
-    """Every method, but for the costly ones that the visitor has not asked for."""
+def show_live(context: PageContext) -> None:
+    trial = context.trial
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         text.paragraph("Which method is best on this data?")
-        papers_setup = controls.toggle("The paper's set-up", controls.selector("compare_papers_setup"))
+        papers_setup = controls.toggle("The paper's set-up", controls.selector("compare_papers_setup"), help=_SET_UP)
         is_tuned = controls.toggle("Tune each method", controls.selector("compare_tuned"), help=_TUNING)
-    if papers_setup:
-        text.caption(
-            "Only UCL's pipelines get unit rows; the others are standardized. See how much of the lead that explains."
-        )
-    else:
-        steps = PREPROCESSING.options[trial.preprocessing].lower()
-        text.caption(f"Every method gets the same rows, and the same preprocessing ({steps}).")
-    settings, (first, *others) = trial.settings.with_changes(classifier=CLASSIFIER.default), METHODS
+    settings, chosen = trial.settings.with_changes(classifier=CLASSIFIER.default), method_families.choose()
     runs = [
-        *comparison(settings, [first, *user_code().strategies], papers_setup, tune=is_tuned),
+        *comparison(settings, [*chosen[:1], *user_code().strategies], papers_setup, tune=is_tuned),
         *comparison(settings, user_code().methods, papers_setup),  # they have no usual values to try
-        *comparison(settings, others, papers_setup, tune=is_tuned),
+        *comparison(settings, chosen[1:], papers_setup, tune=is_tuned),
     ]
     runs = _without_unwanted(list({run.variant: run for run in runs}.values()), trial)
-    if not runs:
-        return
-    study = studies.stream("compare", [Plan(runs, trial.source)], ask=False)
-    reference = _choose_reference({run.variant: run.title for run in runs})
-    if reference in set(study.fits["variant"]):
-        _show_scores(study.fits, reference, study.is_final)
+    if runs:
+        study = studies.stream("compare", [Plan(runs, trial.source)], ask=False)
+        reference = _choose_reference({run.variant: run.title for run in runs})
+        if reference in set(study.fits["variant"]):
+            _show_scores(study.fits, reference, study.is_final)
+        steps = PREPROCESSING.options[trial.preprocessing].lower()
+        text.caption(
+            _SET_UP if papers_setup else f"Every method gets the same rows and the same preprocessing ({steps})."
+        )
+        failed = set(study.fits.loc[study.fits["error"] != "", "variant"])
+        working = [run for run in runs if run.variant not in failed]
+        decisions.show(context, {run.title: Trial(trial.source, run.settings) for run in working})
+    else:
+        text.notice("Choose a method above.")
+    method_families.explain()
 
 
 def _without_unwanted(runs: list[Run], trial: Trial) -> list[Run]:

@@ -45,7 +45,8 @@ def show(context: PageContext) -> None:
         if cell := cells.get((axes[0].values[event.column], axes[1].values[event.row])):
             selectors = session().selectors
             selectors.ablation_view, selectors.ablation_strategies = "maps", [leader.name, rival.name]
-            adopt(cell.with_changes(equal_prototypes=False, partition=session().settings.partition))
+            kept = {name: getattr(session().settings, name) for name in ("partition", "method", "classifier")}
+            adopt(cell.with_changes(equal_prototypes=False, **kept))
 
     studies.show_verdict(lead_verdict(table, leader.title, rival.title), study.is_final)
     metric, title = score_column(study.fits), f"Lead of {leader.title} over {rival.title}"

@@ -9,10 +9,10 @@ from ucl.dashboard.lessons import course
 from ucl.dashboard.lessons.course import Lesson
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import adopt_for_teaching, change, leave_lessons, session
-from ucl.dashboard.views import pipeline, scores
+from ucl.dashboard.views import decisions, pipeline, scores
 from ucl.dashboard.widgets import controls, live, progress, sliders, text
 from ucl.experiments.results.pairing import split_noun
-from ucl.experiments.setup.methods import LIVE_METHOD, plain_counterpart, title_of
+from ucl.experiments.setup.methods import LIVE_METHOD, title_of
 from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.trial import Trial
 
@@ -120,7 +120,8 @@ def _show_picture(context: PageContext, name: str) -> None:
     if name == "propagation":
         pipeline.confidences(context, _HEIGHT - 40, is_playable=True)
     elif name == "decisions" and context.data.X.shape[1] == 2:
-        pipeline.decisions(context, _HEIGHT - 30)
+        sides = scores.with_and_without_features(context.trial)
+        decisions.show(context, {scores.side_title(side): side for side in sides})
     elif name == "comparison":
         _show_comparison(context.trial)
     else:
@@ -134,7 +135,7 @@ def _show_picture(context: PageContext, name: str) -> None:
 
 
 def _rival(trial: Trial) -> Trial:
-    return Trial(trial.source, plain_counterpart(trial.settings))
+    return scores.with_and_without_features(trial)[1]
 
 
 def _show_comparison(trial: Trial) -> None:

@@ -14,19 +14,22 @@ from ucl.dashboard.widgets.chart import chart
 from ucl.dashboard.widgets.chart_events import CellClicked
 from ucl.datasets.record import candidates_of, row_name
 from ucl.experiments.setup.preparation import Splitting
-from ucl.experiments.trials.trial import FoldResult, Trial
+from ucl.experiments.trials.held_out import FoldResult
+from ucl.experiments.trials.metrics import reliability
+from ucl.experiments.trials.trial import Trial
 from ucl.figures import charts, maps
+from ucl.figures.experiments import reliability_curves
 
 
 def held_out_predictions(trial: Trial, results: Sequence[FoldResult]) -> tuple[IntArray, FloatArray]:
-    """Each row's held-out prediction (−1 until its fold is done) and its margin.
+    """Each row's held-out prediction (−1 until its fold is done) and the probability given to it.
 
     Draws test the same rows over and over, so only the first counts here.
     """
-    predicted, margin = np.full(len(trial.pool.X), -1), np.zeros(len(trial.pool.X))
+    predicted, probability = np.full(len(trial.pool.X), -1), np.zeros(len(trial.pool.X))
     for result in results[:1] if trial.splitting is Splitting.DRAWS else results:
-        predicted[result.rows], margin[result.rows] = result.predicted, result.margin
-    return predicted, margin
+        predicted[result.rows], probability[result.rows] = result.predicted, result.probability
+    return predicted, probability
 
 
 def acceptable(trial: Trial) -> BoolArray:
@@ -78,9 +81,9 @@ def show_map(context: PageContext, predicted: IntArray, height: int) -> None:
     )
 
 
-def confident_mistakes(context: PageContext, predicted: IntArray, margin: FloatArray) -> None:
+def confident_mistakes(context: PageContext, predicted: IntArray, probability: FloatArray) -> None:
     data, wrong = context.trial.pool, np.flatnonzero(right_and_wrong(context.trial, predicted)[1])
-    rows, names = wrong[np.argsort(-margin[wrong])[:10]], np.array(data.class_names, dtype=object)
+    rows, names = wrong[np.argsort(-probability[wrong])[:10]], np.array(data.class_names, dtype=object)
     if not len(rows):
         text.caption("There are none so far.")
         return
@@ -88,10 +91,25 @@ def confident_mistakes(context: PageContext, predicted: IntArray, margin: FloatA
         {
             "Row": [row_name(data, row) for row in rows],
             "Predicted": names[predicted[rows]],
-            "Lead over the runner-up": margin[rows],
+            "Its probability": list(map(text.percent, probability[rows])),
         }
     )
     if data.y is not None:
         table["True label"] = names[data.y[rows]]
     table["Candidates"] = [", ".join(names[offered]) for offered in candidates_of(data)[rows]]
     text.table(table, "confident-mistakes")
+
+
+def show_reliability(sides: dict[str, tuple[Trial, Sequence[FoldResult]]], height: int) -> None:
+    """For each title's held-out predictions, how often those with a given probability are right."""
+    curves = {}
+    for title, (trial, results) in sides.items():
+        predicted, probability = held_out_predictions(trial, results)
+        right, wrong = right_and_wrong(trial, predicted)
+        if (right | wrong).any():
+            curves[title] = reliability(probability[right | wrong], right[right | wrong])
+    reading = (
+        "Predictions grouped by the probability that the method gave them; larger dots hold more. On the diagonal, "
+        "that probability can be taken at its word. Only Jury calibrates its probabilities."
+    )
+    chart(reliability_curves(curves), "reliability", reading, height)

@@ -3,9 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-import streamlit as st
 
-from ucl._numerics.arrays import IntArray
 from ucl._runtime.context import cached
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.records import Group
@@ -14,16 +12,11 @@ from ucl.dashboard.widgets import text
 from ucl.dashboard.widgets.chart import chart
 from ucl.dashboard.widgets.chart_events import PrototypeClicked
 from ucl.embedding.layouts import principal_plane
-from ucl.experiments.setup.methods import plain_counterpart, title_of
 from ucl.experiments.trials import metrics
-from ucl.experiments.trials.trial import Trial
 from ucl.figures import charts, maps
-from ucl.figures.canvas import Canvas
 from ucl.figures.style import REGION_MARKS, Figure
 from ucl.stages.regions import Region
 from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy
-
-_GRID_SIDE = 70
 
 
 def height_for(class_names: tuple[str, ...]) -> int:
@@ -135,7 +128,7 @@ def top_candidates(context: PageContext, height: int) -> None:
 
 def feature_space(context: PageContext, height: int) -> None:
     stages, focus = context.trial.stages, context.focus
-    key = ("feature plane", *context.trial.key, focus)
+    key = ("feature plane", *context.trial.staged.key, focus)
     points = cached(key, lambda: principal_plane(stages.features.of_class(focus, stages.X)))
     # φ's scale and signs are arbitrary; fixing both keeps the picture still while sliders move.
     signs = np.where(points[stages.confidence[:, focus].argmax()] < 0, -1, 1)
@@ -153,33 +146,6 @@ def feature_space(context: PageContext, height: int) -> None:
         "flattened by PCA. The classifier learns this class here."
     )
     chart(figure, "feature-space", reading, height)
-
-
-def decisions(context: PageContext, height: int) -> None:
-    """For 2-D data only."""
-    trial, canvas = context.trial, context.canvas
-    labels = metrics.clear_winners(trial.stages.confidence) if context.data.y is None else context.data.y
-    pair = (trial, Trial(trial.source, plain_counterpart(trial.settings)))
-    for column, side, name in zip(st.columns(2), pair, ("decision-ucl", "decision-plain"), strict=True):
-        with column:
-            text.heading(f"Decisions of {title_of(side.settings)}", "" if side is trial else "on plain features")
-            reading = (
-                "The shade is the class predicted there; "
-                f"dots show {'top candidates' if context.data.y is None else 'true labels'}."
-            )
-            chart(
-                maps.decision_map(canvas, _winners(side, canvas), labels, context.data.class_names),
-                name,
-                reading,
-                height,
-            )
-
-
-def _winners(trial: Trial, canvas: Canvas) -> IntArray:
-    grid = np.stack(np.meshgrid(*canvas.grid_lines(_GRID_SIDE)), axis=-1)
-    return cached(
-        ("decisions", *trial.key), lambda: trial.scores(grid.reshape(-1, 2)).argmax(axis=1).reshape(grid.shape[:2])
-    )
 
 
 def disambiguation_stat(context: PageContext) -> None:

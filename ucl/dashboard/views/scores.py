@@ -13,17 +13,30 @@ from ucl.experiments.results.pairing import split_noun
 from ucl.experiments.results.significance import Finding, paired
 from ucl.experiments.results.wording import describe_difference
 from ucl.experiments.setup.describing import differences
-from ucl.experiments.setup.methods import title_of
+from ucl.experiments.setup.methods import method_of, plain_counterpart, title_of
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.studies.designs import Run, Study
 from ucl.experiments.studies.repeats import repeated_steps, usual_repeats
 from ucl.experiments.studies.tasks import Plan, run_task
+from ucl.experiments.trials.held_out import FoldResult
 from ucl.experiments.trials.metrics import METRICS
-from ucl.experiments.trials.trial import FoldResult, Trial
+from ucl.experiments.trials.trial import Trial
 from ucl.figures.experiments import fold_strip
 
 _FEWEST_TESTED_ROWS = 200
 _REPEAT_SECONDS = 6
+FEATURES_ADD = "What UCL's features add"
+
+
+def with_and_without_features(trial: Trial) -> tuple[Trial, Trial]:
+    """The classifier on UCL's features, and on the plain ones. One of the two is `trial`."""
+    staged = trial.staged
+    return staged, Trial(trial.source, plain_counterpart(trial.settings)) if staged is trial else trial
+
+
+def side_title(trial: Trial) -> str:
+    title = title_of(trial.settings)
+    return title if method_of(trial.settings).partitions else f"{title} alone"
 
 
 def fold_scores(trial: Trial, results: Sequence[FoldResult]) -> list[float]:
@@ -54,7 +67,8 @@ def headline_stat(trial: Trial) -> None:
         held_out_stat(trial, progress.cross_validation(trial))
         return
     value = text.percent(first.metrics.value_of(trial.score_name))
-    detail = f"of the model on the maps, on {len(first.rows):,} unseen rows"
+    model = "the model on the maps" if trial.staged is trial else side_title(trial)
+    detail = f"of {model}, on {len(first.rows):,} unseen rows"
     text.stat(METRICS[trial.score_name].title, value, detail, name="held-out")
 
 
@@ -77,6 +91,10 @@ def explanation(trial: Trial) -> None:
 
 
 def last_move_stat(trial: Trial) -> None:
+    """No slider moves the accuracy of Jury alone, so it is set beside Jury on the features that they do change."""
+    if not method_of(trial.settings).partitions:
+        difference_stat(FEATURES_ADD, trial.staged, trial, progress.cross_validation(trial).total, name="change")
+        return
     before = _before_last_move(trial)
     if before is None:
         text.stat("Change from your last move", "–", "move a slider to see its effect on the same rows", name="change")

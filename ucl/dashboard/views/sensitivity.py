@@ -21,7 +21,8 @@ from ucl.datasets.record import Dataset
 from ucl.experiments.results import summaries
 from ucl.experiments.results.wording import describe_values, importance_verdict, sweep_verdict
 from ucl.experiments.setup.axes import axes_for, current_value, is_argument, one_experiment, usual_values
-from ucl.experiments.setup.methods import METHODS, method_of, title_of
+from ucl.experiments.setup.known_methods import METHODS
+from ucl.experiments.setup.methods import method_of, title_of
 from ucl.experiments.setup.preparation import with_dataset
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs
@@ -43,7 +44,8 @@ def choose_metric(has_truth: bool, partitions: bool) -> str:
 
 def _choose_method(trial: Trial) -> Settings:
     """The sidebar's, or a baseline that has parameters of its own."""
-    titles = {"": title_of(trial.settings)} | {name: method.title for name, method in METHODS.items() if method.axes}
+    others = {name: method.title for name, method in METHODS.items() if method.axes and name != trial.settings.method}
+    titles = {"": title_of(trial.settings)} | others
     name = controls.select("Method", titles, controls.selector("sensitivity_method"))
     return trial.settings.with_changes(method=name) if name else trial.settings
 

@@ -1,5 +1,6 @@
 """Maps of several settings side by side, fitted in the background unless that is quick."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,10 +13,11 @@ from ucl.dashboard.views import mistakes
 from ucl.dashboard.widgets import progress, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.results.wording import describe_values
-from ucl.experiments.setup.costs import estimate_seconds
+from ucl.experiments.setup.costs import describe_seconds, estimate_seconds
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials import metrics
-from ucl.experiments.trials.trial import FoldResult, Trial
+from ucl.experiments.trials.held_out import FoldResult
+from ucl.experiments.trials.trial import Trial
 from ucl.figures import maps
 from ucl.figures.canvas import Canvas
 from ucl.figures.style import Figure
@@ -38,9 +40,17 @@ def fitted(name: str, trials: Sequence[Trial], fit: Callable[[Trial], object]) -
     seconds = sum(estimate_seconds(trial.settings, trial.pool) for trial in trials)
     signature = tuple((trial.key, trial.settings) for trial in trials)
     job = progress.start(name, signature, steps, len(trials), is_ready=lambda: seconds < _AT_ONCE_SECONDS)
-    if job.error:
+    if seconds > progress.LONGEST_SILENT_WAIT:
+        progress.show(job, "maps", label=f"Fitting {len(trials)} maps ({describe_seconds(seconds)} in all)")
+    elif job.error:
         text.notice(job.error, "error")
     return job.results[:]
+
+
+def places(count: int, most_in_a_row: int) -> list[Any]:
+    """Columns for so many maps, in rows of equal length."""
+    n_rows = math.ceil(count / most_in_a_row)
+    return [column for _ in range(n_rows) for column in st.columns(max(math.ceil(count / n_rows), 2))]
 
 
 def show_stages(context: PageContext, varied: Axis, values: dict[Any, Settings], current: Any) -> None:

@@ -18,7 +18,8 @@ from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.repeats import Step, can_be_repeated, repeated_steps, seconds_for, usual_repeats
 from ucl.experiments.studies.tasks import Plan, run_task
-from ucl.experiments.trials.trial import FoldResult, Trial
+from ucl.experiments.trials.held_out import FoldResult
+from ucl.experiments.trials.trial import Trial
 
 _UNASKED_SECONDS = 36
 """What a study may spend on repeats that nobody asked for."""

@@ -32,6 +32,7 @@ def chart(
     reading: str,
     height: int = 340,
     *,
+    label: str = "",
     selects_rows: bool = True,
     is_held_out: bool = False,
     table: Table | None = None,
@@ -41,7 +42,8 @@ def chart(
 ) -> None:
     """Draw a figure above the sentence on how to read it. Rows and classes act the same on every chart.
 
-    `is_held_out` says that its rows are those of the pool. Its CSV button saves `table`, or else its points.
+    `label` names one without a sentence for screen readers. `is_held_out` says that its rows are those of the pool. Its
+    CSV button saves `table`, or else its points.
     """
 
     def handle(event: ChartEvent) -> None:
@@ -72,7 +74,7 @@ def chart(
         "dark": DARK,
         "height": height,
         "scale": 1.3 if current.snapshot.view.large else 1,
-        "label": reading or name,
+        "label": reading or label or name,
         "csv": to_csv(table).decode() if table else "",
     }
     current.has_previews |= bool(data["preview"])

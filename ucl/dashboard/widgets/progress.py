@@ -14,9 +14,11 @@ from ucl.dashboard.widgets import text
 from ucl.experiments.results.pairing import split_noun
 from ucl.experiments.setup.costs import COSTLY_SECONDS, describe_seconds, estimate_seconds
 from ucl.experiments.setup.methods import title_of
-from ucl.experiments.trials.trial import FoldResult, Trial
+from ucl.experiments.trials.held_out import FoldResult
+from ucl.experiments.trials.trial import Trial
 
 T = TypeVar("T")
+LONGEST_SILENT_WAIT = 3
 _LONGEST_WAIT = 5
 """Seconds for which a study's page may lag behind its results."""
 
