@@ -17,7 +17,7 @@ from ucl.experiments.trials.trial import Trial
 
 def calibration_errors(name):
     """Of `predict_proba` over ten folds, and of `confidence_` on the rows that have a choice."""
-    trial = Trial(load_dataset(name), Settings(dataset=name, method="jury")).undrawn()
+    trial = Trial(load_dataset(name), Settings(dataset=name, method="jury"))
     folds, y = [trial.fold(fold) for fold in range(10)], trial.data.y
     held_out = reliability(
         np.concatenate([fold.probability for fold in folds]),

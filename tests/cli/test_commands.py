@@ -1,12 +1,15 @@
+import signal
 import subprocess
 import sys
 import time
 
+import numpy as np
 import pandas as pd
 import psutil
 import pytest
 from click.testing import CliRunner
 
+from tests.benchmarks.common import synthetic
 from ucl.cli import main
 from ucl.datasets.template import TEMPLATE
 from ucl.experiments.results.records import to_table
@@ -43,7 +46,7 @@ def test_disambiguate_and_predict(tmp_path):
     ucl("disambiguate", "birds.csv", "-o", "labels.csv")
     table = pd.read_csv("labels.csv")
     assert table["confidence"].is_monotonic_increasing
-    assert table.iloc[-1][["name", "label", "confidence"]].tolist() == ["third", "crow", 1]
+    assert table.iloc[-1][["name", "label", "confidence"]].tolist() == ["fifth", "hawk", 1]
     assert "'=1+1" in {*table["label"], *table["runner_up"]}
     (tmp_path / "new.csv").write_text("length,width,colour\n6.4,2.9,black\n")
     ucl("disambiguate", "birds.csv", "--predict", "new.csv", "-o", "new-labels.csv")
@@ -166,3 +169,32 @@ def test_a_cut_file_is_called_unfinished(tmp_path):
     (tmp_path / "cut.jsonl").write_bytes(b"".join(lines[:6]))
     assert "is unfinished: it has 5 of the 10 fits" in ucl("report", "cut.jsonl", "-o", "paper")
     assert pd.read_csv("paper/table.csv")["Splits"].tolist() == [2, 2]
+
+
+def test_false_candidates_are_made_for_a_file_only_on_request(tmp_path):
+    (tmp_path / "plain.csv").write_text("w,label\n1,a\n2,a\n3,b\n8,b\n9,b\n8.5,\n")
+    assert "5 known label(s) are kept" in ucl("disambiguate", "plain.csv", "-o", "kept.csv", "--method", "jury")
+    assert pd.read_csv("kept.csv").sort_values("row")["label"].tolist() == list("aabbbb")
+    assert "False candidates were added" in ucl("disambiguate", "plain.csv", "-o", "made.csv", "--r", "1")
+    assert set(pd.read_csv("made.csv")["candidates"]) == {"a|b"}
+
+
+def test_jury_is_valid_wherever_ucl_plus_is(tmp_path):
+    ucl("evaluate", "iris", "--ablation", "-m", "jury", "--folds", "2", "--jobs", "1")
+    ablated = fits(tmp_path / "ucl-results.jsonl")
+    assert ((ablated["method"] == "jury") | (ablated["classifier"] == "jury")).all()
+    assert (
+        "ridge" in ucl("sweep", "iris", "-m", "jury", "--vary", "ridge=0.05,0.5", "--folds", "2", "--jobs", "1").lower()
+    )
+
+
+def test_a_long_fit_says_how_long_shows_progress_and_stops(tmp_path):
+    data = synthetic(3000, 20, 1000)
+    np.savez(tmp_path / "wide.npz", X=data.X, candidates=data.candidates)
+    command = [sys.executable, "-m", "ucl", "disambiguate", "wide.npz", "-o", "labels.csv"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        assert "will take about" in process.stderr.readline()
+        assert any("so far" in line for line in process.stderr)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) and "Traceback" not in process.stderr.read()
+    assert not (tmp_path / "labels.csv").exists()

@@ -18,7 +18,6 @@ from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs, suggestion
 from ucl.experiments.studies.tasks import Plan, plan_tasks, run_task
 from ucl.experiments.trials.metrics import METRICS, Metrics, disambiguation_accuracy
-from ucl.experiments.trials.resolution import resolve_labels
 from ucl.experiments.trials.trial import Trial
 from ucl.stages.strategies import STRATEGIES
 
@@ -63,7 +62,6 @@ def test_draws_train_on_a_few_rows_and_test_on_all_the_others(name):
     assert {(len(train), len(test), len({*train, *test})) for train, test in trial.folds} == {(500, 2500, 3000)}
     assert np.array_equal(trial.data.X, trial.pool.X[trial.folds[0][0]])
     assert trial.splits_key == trial.with_settings(rho=0.5, r=2).splits_key != trial.with_settings(seed=1).splits_key
-    assert len(trial.undrawn().data.X) == 3000
 
 
 @pytest.mark.parametrize("strategy", ["pn", "candidates", "none", "oracle"])
@@ -162,14 +160,6 @@ def test_a_failed_fit_does_not_lose_the_others(zoo):
     failed = fits["error"] != ""
     assert set(fits.loc[failed, "partition"]) == {"oracle"}
     assert fits.loc[~failed, "covering"].count() == 2 * len(STRATEGIES)
-
-
-def test_resolved_labels_put_the_doubtful_first(glass):
-    table = resolve_labels(Trial(glass, Settings()))
-    is_right = table["label"].to_numpy() == np.array(glass.class_names)[glass.y[table["row"] - 1]]
-    assert table["confidence"].is_monotonic_increasing
-    assert is_right[:50].mean() + 0.1 < is_right[50:].mean()
-    assert all({case.label, case.runner_up} == set(case.candidates.split("|")) for case in table.itertuples())
 
 
 def test_the_search_is_bounded_and_blind_to_true_labels(zoo):

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from ucl.cli.options import (
     FILE,
@@ -14,6 +15,7 @@ from ucl.cli.options import (
     reading_options,
     settings_for,
 )
+from ucl.experiments.setup.settings import CANDIDATE_SETTINGS
 
 
 @click.command()
@@ -39,9 +41,10 @@ def disambiguate(file: str, output: Path, predict: Path | None, **options: Any) 
     from ucl._formats.files import write_atomically
     from ucl._formats.tables import to_csv
     from ucl.cli.progress import announce, showing_stages
+    from ucl.datasets.catalog import CATALOG
     from ucl.datasets.readers.dispatch import read_new_rows
-    from ucl.experiments.trials.resolution import predict_rows, resolve_labels
-    from ucl.experiments.trials.trial import Trial
+    from ucl.experiments.resolving import resolution, tables
+    from ucl.experiments.resolving.problem import describe, problem_of
 
     if output.resolve() in (Path(file).resolve(), predict and predict.resolve()):
         raise click.UsageError("The output would replace an input. Choose another name.")
@@ -51,18 +54,26 @@ def disambiguate(file: str, output: Path, predict: Path | None, **options: Any) 
     if ignored:
         click.echo(f"This command makes one fit, so it uses only the last seed, {seed}.", err=True)
     data = open_data(file, options, seed)
-    trial = Trial(data, settings_for(data, options, seed)).undrawn()
-    new_rows = read_new_rows(predict, trial.source) if predict else None
-    announce(f"Fitting {len(data.X):,} rows", trial.seconds, "nothing is then written")
+    problem = problem_of(data, settings_for(data, options, seed), file.lower() in CATALOG or _asks_for_candidates())
+    new_rows = read_new_rows(predict, data) if predict else None
+    seconds = problem.trial.seconds if new_rows is None else resolution.seconds_to_predict(problem)
+    announce(f"Fitting {len(data.X):,} rows", seconds, "nothing is then written")
     with showing_stages():
-        table = resolve_labels(trial) if new_rows is None else predict_rows(trial, new_rows)
+        if new_rows is None:
+            result = resolution.resolve(problem)
+            table = tables.resolved_table(problem, result.probabilities)
+        else:
+            result = resolution.predict(problem, new_rows.X)
+            table = tables.predicted_table(new_rows, result.probabilities)
     write_atomically(output, to_csv(table))
-    notes = list(trial.source.notes)
-    if trial.source.candidates is None:
-        notes.append("The file has no candidates, so they were made from its labels by p, r, ε and η.")
-    for note in (*notes, *trial.model.notes_):
+    for note in (*data.notes, describe(problem), *result.notes):
         click.echo(note, err=True)
     click.echo(f"Wrote {len(table):,} rows to {output}.")
+
+
+def _asks_for_candidates() -> bool:
+    source_of = click.get_current_context().get_parameter_source
+    return any(source_of(name) is ParameterSource.COMMANDLINE for name in CANDIDATE_SETTINGS)
 
 
 COMMANDS = (inspect, disambiguate)

@@ -38,6 +38,8 @@ if TYPE_CHECKING:
 
 UPLOAD = "upload"
 STUDY_SETTINGS = ("equal_prototypes", "arguments", "tuning")
+CANDIDATE_SETTINGS = ("p", "r", "epsilon", "look_alike", "noise")
+"""Those by which candidates are made from labels."""
 _USUAL_EPSILON = 0.5
 
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -62,13 +61,6 @@ class Trial:
     def with_settings(self, **changes: Any) -> "Trial":
         return Trial(self.source, self.settings.with_changes(**changes))
 
-    def undrawn(self) -> "Trial":
-        """The trial whose model is fitted on the whole pool."""
-        if self.splitting is not Splitting.DRAWS:
-            return self
-        source = cached(("undrawn", content_key(self.source)), lambda: replace(self.source, train_size=None))
-        return Trial(source, self.settings)
-
     @lazy
     def folds(self) -> list[tuple[IntArray, IntArray]]:
         """The training and test rows of each fold or draw, as rows of the pool."""
@@ -112,7 +104,7 @@ class Trial:
     @lazy
     def model(self) -> Any:
         """Fitted on `data`."""
-        return cached(("model", *self.key), lambda: self._offloaded(Trial._fit))
+        return cached(("model", *self.key), lambda: self.offloaded(Trial._fit))
 
     @lazy
     def seconds(self) -> float:
@@ -152,11 +144,19 @@ class Trial:
 
     def scores(self, rows: FloatArray) -> FloatArray:
         """`model`'s class scores for raw feature rows."""
-        return class_scores(self.model, self._preprocess(self.data.X, rows)[1])
+        return class_scores(self.model, self.transform(rows))
+
+    def transform(self, rows: FloatArray) -> FloatArray:
+        """Raw feature rows, preprocessed as `data`'s were."""
+        return self._preprocess(self.data.X, rows)[1]
+
+    def new_model(self) -> Any:
+        """One to fit on `data`."""
+        return self._new_model(self.X, self.candidates, self.data.y)
 
     def predict(self, rows: FloatArray) -> IntArray:
         """The classes of raw feature rows, by any estimator that is fitted on `data`."""
-        return self._offloaded(Trial._predict, rows)
+        return self.offloaded(Trial._predict, rows)
 
     def fold_key(self, fold: int, timed: bool = False) -> Key:
         return ("fold", content_key(self.pool), self.preprocessing, self.model_key, digest(self.folds[fold][1]), timed)
@@ -166,9 +166,9 @@ class Trial:
 
     def fold(self, fold: int, timed: bool = False) -> FoldResult:
         """Train without the fold's test rows, and predict them. A `timed` fit shares no stage with other fits."""
-        return cached(self.fold_key(fold, timed), lambda: self._offloaded(Trial._evaluate, fold, timed))
+        return cached(self.fold_key(fold, timed), lambda: self.offloaded(Trial._evaluate, fold, timed))
 
-    def _offloaded(self, method: Callable[..., T], *arguments: Any) -> T:
+    def offloaded(self, method: Callable[..., T], *arguments: Any) -> T:
         """The method's result, from a worker process if there is one."""
         settings, rows = self.settings, cached(("bare", content_key(self.pool)), lambda: bare(self.pool))
         n_bytes, has_user_code = estimate_bytes(settings, rows), settings != settings.by_name()
@@ -187,9 +187,9 @@ class Trial:
 
     def _steps_from_a_worker(self, last: Step) -> StepResults:
         if last is partition or self.splitting is not Splitting.DRAWS or self.has_fold(0):
-            return self._offloaded(Trial._run_stages, last)
+            return self.offloaded(Trial._run_stages, last)
         # The maps show the first draw, so the worker that has their stages in its cache can score it for little more.
-        results, first = self._offloaded(Trial._run_stages_and_first_draw, last)
+        results, first = self.offloaded(Trial._run_stages_and_first_draw, last)
         cached(self.fold_key(0), lambda: first)
         return results
 
@@ -197,16 +197,15 @@ class Trial:
         return self._run_stages(last), self._evaluate(0, timed=False)
 
     def _run_stages(self, last: Step) -> StepResults:
-        return run_stages(self._new_model(self.X, self.candidates, self.data.y), self.X, self.candidates, last)
+        return run_stages(self.new_model(), self.X, self.candidates, last)
 
     def _fit(self) -> Any:
-        model = self._new_model(self.X, self.candidates, self.data.y).fit(self.X, self.candidates)
+        model = self.new_model().fit(self.X, self.candidates)
         # A user's rule has done its work, and may not be one that can be sent back.
         return model.set_params(partition=PAPERS_STRATEGY.name) if isinstance(model, UCL) else model
 
     def _predict(self, rows: FloatArray) -> IntArray:
-        model, new_rows = self._new_model(self.X, self.candidates, self.data.y), self._preprocess(self.data.X, rows)[1]
-        return self._fit_and_predict(model, self.X, self.candidates, new_rows).labels
+        return self._fit_and_predict(self.new_model(), self.X, self.candidates, self.transform(rows)).labels
 
     def _preprocess(self, train: FloatArray, *others: FloatArray) -> list[FloatArray]:
         return preprocess(preprocessing_steps(self.preprocessing, self.pool), train, *others)

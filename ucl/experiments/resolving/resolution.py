@@ -1,0 +1,91 @@
+"""Fitting a problem: how likely each class is for each of its rows, and for new ones."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from ucl._numerics.arrays import FloatArray
+from ucl._numerics.calibration import calibrate
+from ucl._numerics.candidates import softmax_within
+from ucl._numerics.sampling import sample_rows
+from ucl._runtime.cache import digest
+from ucl._runtime.context import cached
+from ucl.datasets.record import take_rows
+from ucl.experiments.resolving.problem import Problem
+from ucl.experiments.setup.methods import uses_jury
+from ucl.experiments.trials.held_out import class_scores
+from ucl.experiments.trials.trial import Trial
+from ucl.models.foreign import final_step
+from ucl.models.jury import Jury
+
+_MOST_CALIBRATION_ROWS = 5000
+_FEWEST_CALIBRATION_ROWS = 50
+_USUAL_SHARPNESS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Resolution:
+    probabilities: FloatArray
+    """(n, L): zero outside each row's candidates, unless the rows are new."""
+    out_of_sample: FloatArray | None
+    """From Jury alone: what the other rows make of each row, whatever its own candidates."""
+    notes: tuple[str, ...]
+
+
+def resolve(problem: Problem) -> Resolution:
+    trial = problem.trial
+    return cached(("resolution", *trial.key), lambda: trial.offloaded(_resolve))
+
+
+def predict(problem: Problem, rows: FloatArray) -> Resolution:
+    """For raw feature rows. What each gets does not depend on the others."""
+    trial = problem.trial
+    return cached(("prediction", *trial.key, digest(rows)), lambda: trial.offloaded(_predict, rows))
+
+
+def seconds_to_predict(problem: Problem) -> float:
+    share = 0 if uses_jury(problem.settings) else 0.8 * min(_MOST_CALIBRATION_ROWS / len(problem.known), 1)
+    return (1 + share) * problem.trial.seconds
+
+
+def _fitted(trial: Trial) -> Any:
+    model = trial.new_model()
+    if isinstance(model, Jury):
+        return model.fit(trial.X, trial.candidates, trial.data.votes)
+    return model.fit(trial.X, trial.candidates)
+
+
+def _resolve(trial: Trial) -> Resolution:
+    model = _fitted(trial)
+    judge = getattr(model, "classifier_", model)
+    if isinstance(judge, Jury):
+        return Resolution(judge.confidence_, judge.held_out_proba_, tuple(model.notes_))
+    return Resolution(softmax_within(_logits(model, trial.X), trial.candidates), None, _notes(model))
+
+
+def _predict(trial: Trial, rows: FloatArray) -> Resolution:
+    model = _fitted(trial)
+    factor = 1 if uses_jury(trial.settings) else _calibration_factor(trial)
+    return Resolution(softmax(factor * _logits(model, trial.transform(rows)), axis=1), None, _notes(model))
+
+
+def _logits(model: Any, X: FloatArray) -> FloatArray:
+    return np.log(final_step(model)._probabilities(class_scores(model, X)) + 1e-30)
+
+
+def _notes(model: Any) -> tuple[str, ...]:
+    return tuple(getattr(model, "notes_", ()))
+
+
+def _calibration_factor(trial: Trial) -> float:
+    """What to multiply the logits by, so that a second fit best predicts the candidates of unseen rows."""
+    n_rows, seed = len(trial.X), trial.settings.seed
+    if n_rows < _FEWEST_CALIBRATION_ROWS:
+        return 1
+    rows = np.random.default_rng(seed).permutation(sample_rows(n_rows, _MOST_CALIBRATION_ROWS, seed))
+    unseen, seen = np.split(rows, [len(rows) // 5])
+    smaller = Trial(replace(take_rows(trial.data, seen), row_names=()), trial.settings)
+    logits = _logits(_fitted(smaller), smaller.transform(trial.data.X[unseen]))
+    return calibrate(logits / _USUAL_SHARPNESS, trial.candidates[unseen]).sharpness / _USUAL_SHARPNESS
