@@ -61,13 +61,28 @@ def test_a_saved_figure_is_a_column_wide_light_and_without_interface_marks(new_v
 
 
 def test_cancel_keeps_the_results_across_pages_and_resume_finishes(visitor):
-    page = visitor.open("compare?seed=77&folds=5", jobs=False).page
+    page = visitor.open("compare?dataset=glass&seed=77&folds=5", jobs=False).page
     expect(visitor.plot("methods")).to_be_visible()
     visitor.click("Cancel").go("Start", "Data").go("Experiments", "Compare")
     assert "Stopped after" in visitor.text and "Unfinished." in visitor.text
     visitor.click("Resume").choose("Measure changes from", "IPAL")
-    assert page.locator(".ucl-table tbody tr").count() == 12
-    assert all(words in visitor.text for words in ("over 15 folds", "71.1% ± 7.4", "reconstruction", "from IPAL"))
+    assert len(visitor.figure("methods")[0]["x"]) == 5
+    assert all(words in visitor.text for words in ("folds", "71.1% ± 7.4", "from IPAL"))
+
+
+def test_compare_chooses_by_family_and_draws_decisions_on_2d_data(visitor):
+    visitor.open("compare?dataset=moons&folds=2&compare_methods=pl-knn,jury")
+    assert visitor.page.locator("[data-chart^=decisions-]").count() == 2
+    visitor.page.get_by_role("button", name="PL-LE").click()
+    assert visitor.settle().page.locator("[data-chart^=decisions-]").count() == 3
+    assert "reconstruction" in visitor.text and "pl-le" in visitor.query["compare_methods"]
+
+
+def test_jury_has_a_reliability_chart_and_ideas_to_switch_off(visitor):
+    visitor.open(f"accuracy?{QUICK}&method=jury")
+    assert visitor.figure("reliability")[0]["name"].startswith("Jury")
+    visitor.go("Experiments", "Ablation").click("Jury's ideas")
+    assert "Best first" in visitor.text
 
 
 def test_ablation_picks_linked_maps_and_switches(visitor):

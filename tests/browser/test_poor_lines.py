@@ -42,7 +42,7 @@ def test_every_move_and_key_press_survives_the_lag(distant, line, new_visitor, p
         for _ in range(5):
             distant.page.get_by_role("slider", name="τh cut").press("ArrowRight", delay=40)
         wanted["tau_high"] = 0.65
-    distant.page.get_by_role("button", name="Pin run").click()
+    distant.page.get_by_role("button", name="Pin").click()
     once_answered(distant)
     assert {name: distant.value(name) for name in wanted} == wanted
     assert {name: float(distant.query[name.replace("n_neighbors", "k")]) for name in wanted} == wanted

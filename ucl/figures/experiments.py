@@ -23,6 +23,9 @@ from ucl.figures.style import (
     name_axis,
 )
 
+_FEWEST_ROWS_A_BIN = 10
+"""The share that is right among fewer is mostly chance."""
+
 
 def _floats(column: pd.Series) -> np.ndarray:
     return column.to_numpy(float)
@@ -61,15 +64,16 @@ def fold_strip(scores: Sequence[tuple[str, list[float]]], title: str, split: str
 def reliability_curves(curves: Mapping[str, Reliability]) -> Figure:
     traces: list[Trace] = []
     for (name, curve), colour, symbol in zip(curves.items(), (ACCENT, MUTED), ("circle", "diamond"), strict=False):
-        sizes = 5 + 13 * np.sqrt(curve.n_rows / curve.n_rows.sum())
+        is_shown = curve.n_rows >= min(_FEWEST_ROWS_A_BIN, curve.n_rows.max())
+        sizes = 5 + 13 * np.sqrt(curve.n_rows[is_shown] / curve.n_rows.sum())
         traces.append(
             {
                 "type": "scatter",
                 "mode": "lines+markers",
                 "name": f"{escaped(name)}: off by {100 * curve.error:.0f} points on average",
-                "x": curve.probability,
-                "y": curve.share_right,
-                "customdata": curve.n_rows,
+                "x": curve.probability[is_shown],
+                "y": curve.share_right[is_shown],
+                "customdata": curve.n_rows[is_shown],
                 "marker": {"color": colour, "symbol": symbol, "size": sizes, "opacity": 1},
                 "line": {"color": colour, "width": 1.5},
                 "hovertemplate": "said %{x:.0%}, and %{y:.0%} of %{customdata:,} were right<extra></extra>",
@@ -166,7 +170,9 @@ def method_scores(table: pd.DataFrame, title: str) -> Figure:
         traces.append(
             _dots(published[:, 0], published[:, 1], "published", {"color": MUTED, "symbol": "diamond-open"}, 0.18)
         )
-    return figure(traces, showlegend=True, xaxis=axis(title, tickformat=".0%"), yaxis=_variant_axis(table))
+    return figure(
+        traces, showlegend=bool(has_published), xaxis=axis(title, tickformat=".0%"), yaxis=_variant_axis(table)
+    )
 
 
 def strategy_bars(fits: pd.DataFrame, metric: str) -> Figure:

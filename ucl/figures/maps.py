@@ -156,7 +156,8 @@ def decision_map(canvas: Canvas, winners: IntArray, labels: IntArray, names: Seq
     x, y = canvas.grid_lines(len(winners))
     regions: Trace = {"type": "heatmap", "name": "predicted class", "x": x, "y": y, "z": winners, "colorscale": stops}
     regions |= {"zmin": -0.5, "zmax": len(names) - 0.5, "opacity": 0.25, "showscale": False, "hoverinfo": "skip"}
-    return canvas.figure([regions, *class_traces(canvas, labels, names, 0.6)], showlegend=len(names) <= 8)
+    has_legend = len(names) <= 8 and not canvas.is_small
+    return canvas.figure([regions, *class_traces(canvas, labels, names, 0.6)], showlegend=has_legend)
 
 
 def outcome_map(canvas: Canvas, good: dict[str, BoolArray], bad: dict[str, BoolArray], rest: str) -> Figure:

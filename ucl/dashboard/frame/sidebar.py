@@ -22,11 +22,21 @@ def show(context: PageContext | None) -> None:
             strategies.select(has_truth=context is not None and context.trial.pool.y is not None)
         sliders.model_sliders()
         with st.container(
-            horizontal=True, vertical_alignment="center", gap="xsmall", horizontal_alignment="distribute"
+            horizontal=True,
+            vertical_alignment="center",
+            gap="xsmall",
+            horizontal_alignment="distribute",
+            key="sidebar-actions",
         ):
             controls.choice(LIVE_METHOD, "sidebar", label_visibility="collapsed")
             st.button("Reset", type="tertiary", on_click=reset)
-            st.button("Pin run", type="tertiary", on_click=pin_current, disabled=not context)
+            st.button(
+                "Pin",
+                help="Keep this run, to compare on Results.",
+                type="tertiary",
+                on_click=pin_current,
+                disabled=not context,
+            )
 
 
 def _dataset_select() -> None:

@@ -135,7 +135,7 @@ def read_lesson(path: Path) -> Lesson:
         if lesson.shows and not (
             lesson.shows in lesson.cases and lesson.cases[lesson.shows].method in LIVE_METHOD.options
         ):
-            raise ValueError("shows must name a case whose method is ucl or ucl-plus")
+            raise ValueError(f"shows must name a case whose method is one of {', '.join(LIVE_METHOD.options)}")
         if not set(lesson.controls) <= {*SLIDERS, "preprocessing", "method"}:
             raise ValueError(f"controls must be among {', '.join(SLIDERS)}, preprocessing and method")
     except (ValueError, TypeError, AttributeError) as error:

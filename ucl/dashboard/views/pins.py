@@ -90,7 +90,7 @@ def _table(pins: list[Pin], fits: pd.DataFrame) -> Table:
 def show_pins() -> None:
     pins = list(session().pins)
     if not pins:
-        text.caption("Nothing is pinned. Press “Pin run” in the sidebar, move a slider, and pin again to compare.")
+        text.caption("Nothing is pinned. Press “Pin” in the sidebar, move a slider, and pin again to compare.")
         return
     plans = [
         Plan([Run(Study.COMPARE, str(index), f"Pin {index + 1}", pin.settings)], pin.source)

@@ -67,6 +67,8 @@ def ranking_verdict(table: pd.DataFrame, reference_title: str) -> str:
     n_splits = tested["splits"].max()
     verdict = f"Best first, over {n_splits} {split_noun(tested['splitting'].iloc[0])}: {'; '.join(clauses)}."
     unclear = tested.loc[tested["finding"] == Finding.UNCLEAR, "interval"]
+    if len(unclear) and not unclear.max():
+        return f"{verdict} Where there is no difference, the scores were the same every time."
     return f"{verdict} {could_have_seen(unclear)}" if len(unclear) else verdict
 
 
