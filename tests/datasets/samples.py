@@ -1,6 +1,7 @@
 """A small dataset of the tests' own, and ways to read it from bytes."""
 
 import io
+import zipfile
 
 import numpy as np
 
@@ -29,6 +30,13 @@ def as_file(content, name="data.csv"):
     file = io.BytesIO(content.encode() if isinstance(content, str) else content)
     file.name = name
     return file
+
+
+def archive(files):
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as packed:
+        for name, body in files.items():
+            packed.writestr(name, body)
+    return content.getvalue()
 
 
 def read(content, name="data.csv", **options):

@@ -45,3 +45,21 @@ def test_a_published_demo_trains_on_one_part_and_scores_on_the_other(shared):
     ((train, test),) = trial.folds
     assert (train.tolist(), test.tolist()) == (list(range(107)), list(range(107, 214)))
     assert trial.fold(0).metrics.accuracy > 0.4
+
+
+def test_every_annotation_file_reads_as_described(shared):
+    expected = json.loads((shared / "annotations/expected.json").read_text(encoding="utf-8"))
+    votes, y = np.array(expected["votes"]), np.array(expected["y"])
+    assert len(expected["files"]) >= 17
+    for name, reading in expected["files"].items():
+        data = read_dataset(shared / "annotations" / name)
+        names = ["0", "1", "2"] if "numbered" in reading else expected["class_names"]
+        order = np.array([data.class_names.index(label) for label in names])
+        assert len(data.class_names) == 3 and np.array_equal(data.X, expected["X"]), name
+        if "labels" in reading:
+            is_unknown = (np.arange(30) % 5 == 0) & ("unknown" in reading)
+            assert data.candidates is None and np.array_equal(data.y, np.where(is_unknown, -1, order[y])), name
+            assert is_unknown.any() == ("6 row(s) have no label" in " ".join(data.notes)), name
+        else:
+            assert data.y is None and np.array_equal(data.candidates[:, order], votes > 0), name
+            assert np.array_equal(data.votes[:, order], votes) if reading == "votes" else data.votes is None, name

@@ -14,14 +14,12 @@ from tests.datasets.samples import (
     SETS,
     X,
     Y,
-    as_file,
     assert_is_the_sample,
     read,
     rows,
     text,
 )
 from ucl.datasets import DatasetError, read_dataset
-from ucl.datasets.readers.dispatch import read_new_rows
 from ucl.datasets.template import TEMPLATE
 
 
@@ -203,17 +201,11 @@ def test_an_ambiguous_comma_is_asked_about():
         ("a,label\n", "empty below its header"),
         ("a,label\n1,x\n2,x\n", "at least two"),
         ("candidates,label\na|b,a\nb,b\n", "no feature column"),
-        (b"\x1f\x8b\x08\x00\x00\x00", "Unpack"),
+        (b"\x1f\x8b\x08\x00\x00\x00", "not a gzip file"),
+        (b"BZh9\0\0", "Unpack"),
         (b"\x80\x04\x95", "pickle"),
     ],
 )
 def test_refusals_name_the_file_and_the_cause(content, words):
     with pytest.raises(DatasetError, match=rf"data\.csv.*{words}"):
         read(content)
-
-
-def test_new_rows_are_matched_by_name():
-    new = read_new_rows(as_file("Width,colour,id,length\n2,grey,q,1\n4,pink,r,3\n"), read(TEMPLATE))
-    assert (new.X.tolist(), new.row_names) == ([[1, 2, 0, 0, 1], [3, 4, 0, 0, 0]], ("q", "r"))
-    with pytest.raises(DatasetError, match=r"lacks.*'colour'"):
-        read_new_rows(as_file("width,length\n1,2\n"), read(TEMPLATE))

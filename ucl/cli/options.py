@@ -25,6 +25,7 @@ from ucl.experiments.setup.user_code import NAME_SEPARATOR
 from ucl.stages.strategies import Strategy, blind_strategies
 
 if TYPE_CHECKING:
+    from ucl.datasets.readers.options import ReadOptions
     from ucl.datasets.record import Dataset
 
 Command = Callable[..., Any]
@@ -84,6 +85,18 @@ reading_options = _together(
     click.option("--sheet", help="The workbook's sheet."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where the file leaves it open."),
     click.option("--encoding", help="The text's encoding, such as cp1250."),
+    click.option("--header/--no-header", default=None, help="Whether the first row is headings.  [default: detected]"),
+    click.option("--set-separator", help="What stands between the classes of a set.  [default: detected]"),
+    click.option("--unlabelled", is_flag=True, help="Accept rows without candidates, and give them every class."),
+    click.option("--groups", type=FILE, help="A table from each coarse label to its classes."),
+)
+new_rows_options = _together(
+    click.option("--predict", type=FILE, help="Write predictions for this file's rows. It is read as FILE was."),
+    click.option("--predict-role", "predict_roles", multiple=True, metavar="COLUMN=ROLE", help="--role for that file."),
+    click.option("--predict-sheet", help="--sheet for that file."),
+    click.option("--predict-decimal", type=click.Choice([".", ","]), help="--decimal for that file."),
+    click.option("--predict-encoding", help="--encoding for that file."),
+    click.option("--predict-header/--predict-no-header", default=None, help="--header for that file."),
 )
 seed_option = click.option(
     "--seed",
@@ -143,11 +156,22 @@ def open_data(name: str, options: dict[str, Any], seed: int = SEED.default) -> "
     """A built-in dataset, or else a file."""
     from ucl.experiments.setup.sources import open_source
 
-    if malformed := [pair for pair in options.get("roles", ()) if "=" not in pair]:
+    return open_source(name, settings_from(options, seed), **read_options(options).as_arguments())
+
+
+def read_options(options: dict[str, Any], prefix: str = "") -> "ReadOptions":
+    from ucl.datasets.readers.groups import parse_groups
+    from ucl.datasets.readers.options import ReadOptions
+    from ucl.datasets.readers.text import decode
+
+    given = {part.name: options.get(prefix + part.name) for part in fields(ReadOptions)}
+    given = {name: value for name, value in given.items() if value is not None}
+    if malformed := [pair for pair in given.get("roles", ()) if "=" not in pair]:
         raise click.UsageError(f"--role takes COLUMN=ROLE; got {malformed[0]!r}.")
-    roles = dict(pair.rsplit("=", 1) for pair in options.get("roles", ()))
-    reading = {key: options.get(key) for key in ("sheet", "decimal", "encoding")}
-    return open_source(name, settings_from(options, seed), roles=roles, **reading)
+    given["roles"] = dict(pair.rsplit("=", 1) for pair in given.get("roles", ()))
+    if "groups" in given:
+        given["groups"] = parse_groups(decode(given["groups"].read_bytes(), None).text)
+    return ReadOptions(**given)
 
 
 def open_all(names: tuple[str, ...], options: dict[str, Any]) -> list[tuple[Settings, "Dataset"]]:

@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.cache import digest, text_array
 from ucl._runtime.lazy import lazy
+
+if TYPE_CHECKING:
+    from ucl.datasets.readers.reading import Reading
 
 UNKNOWN = -1
 
@@ -76,13 +80,17 @@ class Dataset:
         What the reader inferred, repaired or found odd.
     votes : ndarray of shape (n_samples, n_classes), default=None
         How many people chose each class for a row.
-    images : ndarray of shape (n_samples, height, width), default=None
+    images : ndarray of shape (n_samples, height, width) or (n_samples, height, width, 3), default=None
         What each row looks like.
     train_size : int, default=None
         If set, experiments train on this many rows, drawn by the seed, and test on all the others. Otherwise they
         cross-validate.
     is_scaled : bool, default=False
         Whether the features are ready to use, so that automatic preprocessing leaves them alone.
+    texts : tuple of str, default=()
+        What each row says, or none.
+    reading : object, default=None
+        The reader's own record of how it read the file. Its contents may change.
 
     References
     ----------
@@ -111,6 +119,8 @@ class Dataset:
     images: np.ndarray | None = None
     train_size: int | None = None
     is_scaled: bool = False
+    texts: tuple[str, ...] = ()
+    reading: "Reading | None" = None
 
     def __repr__(self) -> str:
         return (
@@ -138,12 +148,16 @@ def take_rows(data: Dataset, rows: IntArray) -> Dataset:
     """Some rows, which keep their names or, failing those, their numbers in the whole."""
     arrays = {name: getattr(data, name) for name in ("X", "candidates", "y", "label_sets", "folds", "votes", "images")}
     taken = {name: array[rows] for name, array in arrays.items() if array is not None}
-    return replace(data, **taken, row_names=tuple(row_name(data, row) for row in rows), train_size=None)
+    names, texts = (
+        tuple(row_name(data, row) for row in rows),
+        tuple(data.texts[row] for row in rows) if data.texts else (),
+    )
+    return replace(data, **taken, row_names=names, texts=texts, train_size=None, reading=None)
 
 
 def bare(data: Dataset) -> Dataset:
     """Without what only a page shows."""
-    return replace(data, images=None, row_names=(), feature_names=(), roles={}, notes=())
+    return replace(data, images=None, row_names=(), texts=(), feature_names=(), roles={}, notes=(), reading=None)
 
 
 def row_name(data: Dataset, row: int) -> str:
@@ -154,6 +168,8 @@ def summary(data: Dataset) -> str:
     parts = [f"{len(data.X):,} rows", f"{data.X.shape[1]:,} features", f"{len(data.class_names):,} classes"]
     if data.candidates is not None:
         parts.append(f"{data.candidates.sum(axis=1).mean():.2f} candidates a row")
+    if data.votes is not None:
+        parts.append(f"{data.votes.sum(axis=1).mean():.1f} votes a row")
     if data.label_sets is not None:
         parts.append(f"{data.label_sets.sum(axis=1).mean():.2f} labels a row (multi-label)")
     elif data.y is None:
@@ -161,3 +177,9 @@ def summary(data: Dataset) -> str:
     elif (data.y == UNKNOWN).any():
         parts.append(f"true labels for {(data.y != UNKNOWN).sum():,} rows")
     return ", ".join(parts)
+
+
+def rows_in_file(data: Dataset) -> IntArray:
+    """Each row's number among its file's rows of data, from 1. An item has that of its first vote."""
+    items = data.reading.item_of_row if data.reading else None
+    return 1 + (np.arange(len(data.X)) if items is None else np.unique(items, return_index=True)[1])

@@ -9,8 +9,8 @@ import streamlit as st
 from ucl._runtime.offloading import offload
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import progress, text
-from ucl.datasets.readers.dispatch import read_new_rows, reading
-from ucl.datasets.readers.options import listed
+from ucl.datasets.readers.dispatch import reading
+from ucl.datasets.readers.options import ReadOptions, listed
 from ucl.datasets.record import DatasetError, content_key
 from ucl.experiments.resolving import resolution, tables
 from ucl.experiments.resolving.problem import Problem, describe, problem_of
@@ -72,7 +72,7 @@ def show_predictions(problem: Problem) -> None:
     if file is None:
         return
     try:
-        rows = offload(reading(file.getvalue(), file.name, partial(read_new_rows, like=problem.source)))
+        rows = offload(reading(file.getvalue(), file.name, ReadOptions(), problem.source))
     except DatasetError as error:
         text.notice(str(error), "error")
         return

@@ -1,7 +1,6 @@
 """Uploading a file, and correcting how it was read. An upload lives in its visitor's session and nowhere else."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import streamlit as st
 
@@ -15,8 +14,8 @@ from ucl.dashboard.state.records import OfferedFile, Upload
 from ucl.dashboard.state.session import Session, choose_dataset, forget_selection, session
 from ucl.dashboard.widgets import progress, text
 from ucl.datasets.description import describe
-from ucl.datasets.readers.dispatch import read_dataset, reading
-from ucl.datasets.readers.options import Role
+from ucl.datasets.readers.dispatch import reading
+from ucl.datasets.readers.options import ReadOptions, Role
 from ucl.datasets.record import Dataset, DatasetError
 from ucl.datasets.template import TEMPLATE
 from ucl.experiments.setup.settings import UPLOAD
@@ -45,7 +44,7 @@ def _read(offered: OfferedFile) -> None:
     if _is_out_of_room(0):
         _refuse_for_room(offered)
         return
-    work = reading(offered.content, offered.name, partial(read_dataset, **offered.options))
+    work = reading(offered.content, offered.name, ReadOptions(**offered.options))
 
     def steps() -> Iterator[Dataset | DatasetError]:
         try:

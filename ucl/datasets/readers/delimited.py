@@ -1,59 +1,139 @@
-"""CSV and its relatives."""
+"""CSV and its relatives. Arrow parses the long regular stretches, and Python's csv module all that is odd."""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
 
 from ucl.datasets.readers import limits
-from ucl.datasets.readers.table import NumberedRow, Table, names_labels, table_from_rows
+from ucl.datasets.readers.options import ReadOptions
+from ucl.datasets.readers.surroundings import HEADER_SEARCH, names_labels, table_from_rows
+from ucl.datasets.readers.table import Block, NumberedRow, Table
 from ucl.datasets.record import DatasetError
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+_STRETCH = 1 << 21
+_MOST_LINES_AROUND = 100
+_LONGEST_CELL = 1 << 24
 
 
-def read_delimited(text: str) -> Table:
+class Record(NamedTuple):
+    line: int
+    n_lines: int
+    cells: list[str]
+
+
+def read_delimited(text: str, options: ReadOptions) -> Table:
     text = text.rstrip("\x1a")
     stated = re.match(r'"?sep=([\t;,| ])"?[\r\n]', text, re.IGNORECASE)
     if stated:
         text = text[stated.end() - 1 :]
     sample = text[: 1 << 20]
     separator = stated[1] if stated else max(_SEPARATORS, key=lambda option: _plausibility(sample, option))
-    limits.check_limit(text.count("\n"), 3 * limits.MAX_ROWS, "lines")
-    if separator != " ":
-        limits.check_cells(text.count(separator))
-    table = table_from_rows(_rows(text, separator))
+    _check_size(text, sample, separator)
+    table = table_from_rows(_rows(text, separator), options)
+    table.place.separator = separator
     if separator != ",":
         table.notes.insert(0, f"Cells are separated by {_SEPARATORS[separator]}.")
     return table
 
 
-def _rows(text: str, separator: str) -> Iterator[NumberedRow]:
-    lines = io.StringIO(text, newline=None)
-    source = (line.strip(" \n") + "\n" for line in lines) if separator == " " else lines
-    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    start = 1
+def _check_size(text: str, sample: str, separator: str) -> None:
+    """Before parsing, where the start of the file shows that each line is a row."""
+    n_lines = text.count("\n")
+    limits.check_limit(n_lines, 3 * limits.MAX_ROWS, "lines")
+    if n_lines > limits.MAX_ROWS + _MOST_LINES_AROUND:
+        lines = sample.split("\n")[:-1]
+        if all(line.strip(f"{separator} \r") and line.count('"') % 2 == 0 for line in lines[_MOST_LINES_AROUND:]):
+            limits.check_limit(n_lines - 1, limits.MAX_ROWS, "rows")
+    if separator != " " and len(text) > limits.MAX_CELLS and '"' not in sample:
+        limits.check_cells(text.count(separator))
+
+
+def _rows(text: str, separator: str) -> Iterator[NumberedRow | Block]:
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
+    start, n_filled, width = 1, 0, 0
+    while stretch := lines.readlines(_STRETCH if n_filled > HEADER_SEARCH else _STRETCH // 100):
+        end = start + len(stretch)
+        if n_filled > HEADER_SEARCH and (block := _regular_block(stretch, start, width, separator)):
+            yield block
+            start = end
+            continue
+        # The last record may run on past the stretch.
+        for record in records(chain(stretch, iter(lines.readline, "")), separator, start):
+            yield record.line, record.cells
+            if any(cell.strip() for cell in record.cells):
+                n_filled, width = n_filled + 1, len(record.cells)
+            start = record.line + record.n_lines
+            if start >= end:
+                break
+
+
+def _regular_block(lines: list[str], start: int, width: int, separator: str) -> Block | None:
+    """None unless each line is one row of this width."""
+    text = "".join(lines)
+    if separator == " " or ('"' in text and (' "' in text or text.count('"') % 2)):
+        return None
+    names = list(map(str, range(width)))
     try:
-        for cells in reader:
-            # An unclosed quote swallows the rows after it into one cell.
-            if reader.line_num > start and any(
-                cell.count(separator) > 2 and "\n" in cell for cell in cells if separator != " "
-            ):
-                raise csv.Error("a quote is never closed")
-            yield start, cells
-            start = reader.line_num + 1
+        parsed = arrow_csv.read_csv(
+            pa.BufferReader(text.encode()),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * len(text) + 16),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if parsed.num_rows != len(lines):
+        return None
+    return Block(start + np.arange(len(lines)), [column.combine_chunks() for column in parsed.columns])
+
+
+def records(lines: Iterable[str], separator: str, start: int = 1) -> Iterator[Record]:
+    """A record takes several lines where a quoted cell does."""
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    taken: list[str] = []
+
+    def source() -> Iterator[str]:
+        for line in lines:
+            taken.append(line.strip(" \r\n") + "\n" if separator == " " else line)
+            yield taken[-1]
+
+    try:
+        for cells in csv.reader(source(), delimiter=separator, skipinitialspace=True):
+            if len(taken) > 1:
+                _check_quotes(taken, len(cells), separator)
+            yield Record(start, len(taken), cells)
+            start += len(taken)
+            taken.clear()
     except csv.Error as error:
         raise DatasetError(f"Row {start} can't be split into cells ({error}). Check its quotes.") from error
+
+
+def _check_quotes(lines: list[str], width: int, separator: str) -> None:
+    """An unclosed quote swallows the rows after it into one cell."""
+    try:
+        next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        raise csv.Error("a quote is never closed") from error
+    if separator != " " and width > 2 and all(line.count(separator) == width - 1 for line in lines) and len(lines) > 2:
+        raise csv.Error("a quote is closed only some rows later")
 
 
 def _plausibility(sample: str, separator: str) -> tuple[bool, bool, float]:
     """The right separator isolates a known heading, and gives most rows the same number of cells."""
     rows: list[list[str]] = []
     with suppress(DatasetError):  # the rows before a bad quote still count
-        rows.extend(list(cells) for _, cells in islice(_rows(sample, separator), 60) if cells)
+        first = islice(records(io.StringIO(sample, newline=None), separator), HEADER_SEARCH)
+        rows.extend(record.cells for record in first if record.cells)
     if not rows:
         return False, False, 0.0
     width, count = Counter(map(len, rows)).most_common(1)[0]

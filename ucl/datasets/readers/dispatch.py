@@ -2,8 +2,7 @@
 
 import io
 import os
-import zipfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,21 +12,16 @@ import numpy as np
 
 from ucl._runtime.offloading import Work
 from ucl.datasets.readers import limits
-from ucl.datasets.readers.arff import read_arff
-from ucl.datasets.readers.delimited import read_delimited
-from ucl.datasets.readers.from_table import dataset_from_table, rows_from_table
-from ucl.datasets.readers.from_variables import Variables, dataset_from_variables, rows_from_variables
-from ucl.datasets.readers.matlab import read_matlab
-from ucl.datasets.readers.npz import read_npz
+from ucl.datasets.readers.companions import in_folder, no_companions
+from ucl.datasets.readers.formats import File, parse, unpack
+from ucl.datasets.readers.from_table import dataset_from_table
+from ucl.datasets.readers.from_variables import dataset_from_variables, rows_from_variables
+from ucl.datasets.readers.new_rows import options_like, rows_from_table
 from ucl.datasets.readers.options import ReadOptions, listed
-from ucl.datasets.readers.parquet import read_parquet
 from ucl.datasets.readers.table import Table
-from ucl.datasets.readers.text import decode
-from ucl.datasets.readers.workbook import read_workbook
 from ucl.datasets.record import UNKNOWN, Dataset, DatasetError
 
 Source = str | os.PathLike[str] | BinaryIO
-_FORMATS = "CSV, TSV, Excel, Parquet, ARFF, .mat or .npz"
 _LARGEST_VALUE = 1e100
 _BYTES_A_SECOND, _MEMORY_A_BYTE = 5e6, 8
 
@@ -39,13 +33,17 @@ def read_dataset(
     sheet: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    header: bool | None = None,
+    set_separator: str | None = None,
+    unlabelled: bool = False,
+    groups: Mapping[str, Sequence[str]] | None = None,
 ) -> Dataset:
-    """Read a dataset from a CSV, TSV, Excel, Parquet, ARFF, .mat or .npz file.
+    """Read a dataset from a CSV, TSV, Excel, .ods, Parquet, JSON, ARFF, .mat or .npz file.
 
     Parameters
     ----------
     source : str, path or binary file
-        The file. Its format is told by its content.
+        The file, which may be gzipped or in a zip with its pictures. Its format is told by its content.
     roles : dict of str to str, default=None
         Corrects what columns or variables are for, as in ``{"species": "label"}``.
     sheet : str, default=None
@@ -54,6 +52,14 @@ def read_dataset(
         The decimal mark, where the file leaves it open.
     encoding : str, default=None
         The text's encoding, if not the one that is detected.
+    header : bool, default=None
+        Whether a table has a row of headings, if that is not to be detected.
+    set_separator : str, default=None
+        What stands between the classes of a set, if not what is detected.
+    unlabelled : bool, default=False
+        Accept rows without candidates or votes. Such a row gets its label if it has one, and otherwise every class.
+    groups : dict of str to list of str, default=None
+        The classes that each coarse label stands for, as in ``{"raptor": ["owl", "hawk"]}``.
 
     Returns
     -------
@@ -77,37 +83,49 @@ def read_dataset(
     >>> data.class_names, data.candidates[1].tolist()
     (('hawk', 'owl'), [False, True])
     """
-    options = ReadOptions(roles or {}, sheet, decimal, encoding)
+    options = ReadOptions(roles or {}, sheet, decimal, encoding, header, set_separator, unlabelled, groups or {})
+    return read_with(source, options)
+
+
+def read_with(source: Source, options: ReadOptions) -> Dataset:
     with _errors_naming(source) as name:
-        content = _parse(source, name, options)
+        file = open_file(source, name, options)
+        content = parse(file, options).content
         if isinstance(content, Table):
-            return _checked(dataset_from_table(content, name, options))
+            return _checked(dataset_from_table(content, name, options, file.companions))
         return _checked(dataset_from_variables(content, name, options))
 
 
-def reading(content: bytes, name: str, read: Callable[[Source], Dataset]) -> Work[Dataset]:
-    """The work of reading an uploaded file."""
+def read_new_rows(source: Source, like: Dataset, options: ReadOptions | None = None) -> Dataset:
+    """Read rows to predict, which need the features of `like` and no labels."""
+    options = options_like(like, options or ReadOptions())
+    with _errors_naming(source) as name:
+        file = open_file(source, name, options)
+        content = parse(file, options).content
+        if isinstance(content, Table):
+            rows = rows_from_table(content, name, like, options, file.companions)
+        else:
+            rows = rows_from_variables(content, name, like, options)
+        _check_values(rows)
+        return replace(rows, notes=(*rows.notes, *_missing_values(rows)))
+
+
+def reading(content: bytes, name: str, options: ReadOptions, like: Dataset | None = None) -> Work[Dataset]:
+    """The work of reading an uploaded file; with `like`, as new rows for that data."""
     seconds, n_bytes = len(content) / _BYTES_A_SECOND, _MEMORY_A_BYTE * len(content)
-    return Work(_read_bytes, content, (name, read), seconds, n_bytes, reads_a_file=True)
+    pattern = like and replace(like, X=like.X[:0], candidates=None, votes=None, images=None, row_names=(), texts=())
+    return Work(_read_bytes, content, (name, options, pattern), seconds, n_bytes, reads_a_file=True)
 
 
-def _read_bytes(content: bytes, name: str, read: Callable[[Source], Dataset]) -> Dataset:
+def _read_bytes(content: bytes, name: str, options: ReadOptions, like: Dataset | None) -> Dataset:
     file = io.BytesIO(content)
     file.name = name
-    return read(file)
+    return read_with(file, options) if like is None else read_new_rows(file, like, options)
 
 
-def read_new_rows(source: Source, like: Dataset) -> Dataset:
-    """Read rows to predict, which need the features of `like` and no labels."""
-    with _errors_naming(source) as name:
-        content = _parse(source, name, ReadOptions())
-        rows = (
-            rows_from_table(content, name, like)
-            if isinstance(content, Table)
-            else rows_from_variables(content, name, like)
-        )
-        _check_values(rows)
-        return rows
+def open_file(source: Source, name: str, options: ReadOptions) -> File:
+    companions = in_folder(Path(source).parent) if isinstance(source, str | os.PathLike) else no_companions
+    return unpack(File(name, _bytes_of(source), companions), options.sheet)
 
 
 @contextmanager
@@ -118,41 +136,6 @@ def _errors_naming(source: Source) -> Iterator[str]:
     except DatasetError as error:
         error.args = (f"Can't use {name}. {error}",)
         raise
-
-
-def _parse(source: Source, name: str, options: ReadOptions) -> Table | Variables:
-    """Tell the format by the content, since extensions often lie."""
-    content, suffix = _bytes_of(source), Path(name).suffix.lower()
-    if content.startswith(b"PK"):
-        with _parsing("zip archive"), zipfile.ZipFile(io.BytesIO(content)) as archive:
-            limits.check_expanded(sum(member.file_size for member in archive.infolist()))
-            if any(member.endswith(".npy") for member in archive.namelist()):
-                return read_npz(archive)
-            if "xl/workbook.xml" in archive.namelist():
-                return read_workbook(content, options, archive)
-        raise DatasetError(f"It is an archive but no .xlsx or .npz. Unpack it, or save the data as {_FORMATS}.")
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        with _parsing("Excel workbook"):
-            return read_workbook(content, options)
-    if content.startswith(b"PAR1") and (suffix == ".parquet" or b"\0" in content):
-        with _parsing("Parquet file"):
-            return read_parquet(content)
-    if suffix == ".mat" or content[124:128] in (b"\0\1IM", b"\0\2IM", b"\1\0MI") or content.startswith(b"\x89HDF"):
-        with _parsing("MATLAB file"):
-            return read_matlab(content)
-    if content.startswith((b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")):
-        raise DatasetError(f"It is a pickle, which could run code and is never opened. Save the data as {_FORMATS}.")
-    text, notes = decode(content, options.encoding)
-    if "\0" in text:
-        raise DatasetError(
-            f"It is neither text nor a known format. Unpack it if it is compressed, or save it as {_FORMATS}."
-        )
-    if suffix == ".arff" or text.lstrip()[:9].lower() == "@relation":
-        table = read_arff(text, Path(source).with_suffix(".xml") if isinstance(source, str | os.PathLike) else None)
-    else:
-        table = read_delimited(text)
-    table.notes[:0] = notes
-    return table
 
 
 def _bytes_of(source: Source) -> bytes:
@@ -170,20 +153,6 @@ def _bytes_of(source: Source) -> bytes:
     return content
 
 
-@contextmanager
-def _parsing(kind: str) -> Iterator[None]:
-    """The libraries for binary formats raise errors of every type on a damaged file, Rust panics included."""
-    try:
-        yield
-    except BaseException as error:
-        is_failure = isinstance(error, Exception) or type(error).__name__ == "PanicException"
-        if isinstance(error, DatasetError) or not is_failure:
-            raise
-        raise DatasetError(
-            f"It is cut off, damaged or not a {kind} ({str(error)[:120]}). Save or copy it again."
-        ) from error
-
-
 def _check_values(data: Dataset) -> None:
     if not len(data.X):
         raise DatasetError("It has no rows of data. Add them below the header.")
@@ -194,6 +163,12 @@ def _check_values(data: Dataset) -> None:
         raise DatasetError(f"{where} is {data.X[row, column]}. Replace it with an ordinary number, or leave it out.")
 
 
+def _missing_values(data: Dataset) -> list[str]:
+    missing = np.isnan(data.X).sum(axis=0)
+    columns = listed([data.feature_names[column] for column in np.flatnonzero(missing)])
+    return [f"{missing.sum():,} missing value(s), in {columns}, get their column's mean."] if missing.any() else []
+
+
 def _checked(data: Dataset) -> Dataset:
     """Refuse what no method can use, and report what is odd."""
     limits.check_shape(*data.X.shape)
@@ -201,11 +176,11 @@ def _checked(data: Dataset) -> Dataset:
     if len(data.X) < 2 or len(data.class_names) < 2:
         found = f"{len(data.X)} row(s) and {len(data.class_names)} class(es)"
         raise DatasetError(f"It has {found}; learning needs at least two of each. Check the roles, or add data.")
-    notes = list(data.notes)
-    missing = np.isnan(data.X).sum(axis=0)
-    if missing.any():
-        columns = listed([data.feature_names[column] for column in np.flatnonzero(missing)])
-        notes.append(f"{missing.sum():,} missing value(s), in {columns}, get their column's mean within each fold.")
+    notes = [*data.notes, *_missing_values(data)]
+    if data.y is not None and (n_unknown := int((data.y == UNKNOWN).sum())) and data.candidates is None:
+        notes.append(f"{n_unknown:,} row(s) have no label, and count as unknown.")
+    if data.reading and data.reading.checks:
+        notes.append(f"{len(data.reading.checks):,} row(s) are marked as checked, and keep their checked label.")
     if data.y is not None and data.candidates is not None:
         outside = np.flatnonzero((data.y != UNKNOWN) & ~data.candidates[np.arange(len(data.y)), data.y])
         if len(outside):

@@ -10,9 +10,11 @@ import numpy as np
 from ucl._numerics.arrays import FloatArray, IntArray
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.folds import number_folds
-from ucl.datasets.readers.headings import role_of_heading, squeezed
-from ucl.datasets.readers.label_arrays import as_array, as_numbers, indicator, per_row, read_truth
+from ucl.datasets.readers.headings import ADDED_CHECK, ADDED_LABEL, role_of_heading, squeezed
+from ucl.datasets.readers.label_arrays import as_array, as_numbers, indicator, per_row, read_truth, vote_counts
+from ucl.datasets.readers.matlab import MatlabObject
 from ucl.datasets.readers.options import ReadOptions, Role, listed, single
+from ucl.datasets.readers.reading import Check, Reading
 from ucl.datasets.record import UNKNOWN, Dataset, DatasetError
 
 Variables = Mapping[str, Any]
@@ -21,23 +23,30 @@ _TEST_ROWS = re.compile(r"(te|test)(idx|ind|index|indices)")
 
 
 def dataset_from_variables(variables: Variables, name: str, options: ReadOptions) -> Dataset:
-    roles = {variable: _role(variable) for variable in variables} | options.roles_for(variables)
+    chosen = options.roles_for(variables)
+    roles = {variable: _role(variable) for variable in variables} | chosen
     stated = {variable: str(role) for variable, role in roles.items()}
     try:
+        if options.groups:
+            raise DatasetError("Coarse labels need a table. In arrays, mark each of their classes as a candidate.")
         parts = {side: {v: role for v, role in roles.items() if _side(v) == side} for side in ("", "train", "test")}
         if Role.FEATURE in parts["train"].values() and Role.FEATURE in parts["test"].values():
-            train = _read_part(variables, parts["train"], name)
-            data = _join(train, _read_part(variables, parts["test"], name, train))
+            train = _read_part(variables, parts["train"], name, options)
+            data = _join(train, _read_part(variables, parts["test"], name, options, train))
         else:
-            data = _read_part(variables, roles, name)
+            data = _read_part(variables, roles, name, options)
+        data = _with_class_names(data, _class_names(variables))
+        checks = _checks(variables, roles, data)
     except DatasetError as error:
         error.roles = stated
         raise
-    return replace(data, roles=stated, class_names=_class_names(variables, data))
+    options = replace(options, roles={variable: stated[variable] for variable in chosen}, has_spare_roles=False)
+    reading = Reading(options, has_all_candidates=data.reading is None, checks=checks)
+    return replace(data, roles=stated, reading=reading)
 
 
-def rows_from_variables(variables: Variables, name: str, like: Dataset) -> Dataset:
-    X = _features(variables, {variable: _role(variable) for variable in variables})
+def rows_from_variables(variables: Variables, name: str, like: Dataset, options: ReadOptions) -> Dataset:
+    X = _features(variables, {variable: _role(variable) for variable in variables} | options.roles_for(variables))
     if like.X.shape[1] not in X.shape:
         raise DatasetError(
             f"Its features are {X.shape[0]}×{X.shape[1]}, but the training data has {like.X.shape[1]}. "
@@ -58,6 +67,10 @@ def _side(variable: str) -> str:
 
 def _role(variable: str) -> Role:
     name = _short_name(variable)
+    if variable == ADDED_CHECK:
+        return Role.CHECKED
+    if name in ("votes", "votecounts"):
+        return Role.VOTE_COUNT
     if _TEST_ROWS.fullmatch(name) or name in ("indices", "cvindices"):
         return Role.FOLD
     name = _SPLIT.sub("", name)
@@ -72,40 +85,61 @@ def _features(variables: Variables, roles: Mapping[str, Role]) -> FloatArray:
     if variable is None:
         raise DatasetError(
             f"None of its variables ({listed(variables)}) is named 'data' or 'X'. Rename one, or set the roles."
+            + _unreadable(variables)
         )
     X = as_numbers(variable, variables[variable])
     return X[:, None] if X.ndim == 1 else X
 
 
-def _read_part(variables: Variables, roles: Mapping[str, Role], name: str, train: Dataset | None = None) -> Dataset:
+def _unreadable(variables: Variables) -> str:
+    return "".join(f" {value.refusal(name)}" for name, value in variables.items() if isinstance(value, MatlabObject))
+
+
+def _read_part(
+    variables: Variables, roles: Mapping[str, Role], name: str, options: ReadOptions, train: Dataset | None = None
+) -> Dataset:
     X = _features(variables, roles)
-    names = {role: single(roles, role) for role in (Role.CANDIDATES, Role.LABEL, Role.FOLD)}
-    candidate_name, label_name, fold_name = names.values()
-    first = candidate_name or label_name
+    wanted = (Role.CANDIDATES, Role.VOTE_COUNT, Role.LABEL, Role.FOLD)
+    candidate_name, votes_name, label_name, fold_name = (single(roles, role) for role in wanted)
+    first = candidate_name or votes_name or label_name
     if first is None:
         raise DatasetError(
             f"None of its variables ({listed(variables)}) is named 'partial_target', 'candidates', 'target' or 'y'. "
-            "Rename one, or set the roles."
+            "Rename one, or set the roles." + _unreadable(variables)
         )
     X, notes = _orient(X, first, as_array(first, variables[first]))
-    candidates = None
+    votes = vote_counts(votes_name, per_row(votes_name, variables[votes_name], len(X))) if votes_name else None
+    candidates = None if votes is None else votes > 0
     if candidate_name:
         candidates = indicator(candidate_name, per_row(candidate_name, variables[candidate_name], len(X)))
-        if not candidates.any(axis=1).all():
-            row = candidates.any(axis=1).argmin() + 1
+        if votes is not None and votes.shape != candidates.shape:
             raise DatasetError(
-                f"Row {row} has no candidate in {candidate_name!r}. Give it at least one, or delete the row."
+                f"{votes_name!r} and {candidate_name!r} differ in their classes. Match them, or ignore one."
             )
     found: dict[str, Any] = {
         "class_names": tuple(f"class {j + 1}" for j in range(0 if candidates is None else candidates.shape[1]))
     }
     if label_name:
-        found |= read_truth(label_name, per_row(label_name, variables[label_name], len(X)), candidates, train)
+        found |= read_truth(
+            label_name, per_row(label_name, variables[label_name], len(X)), candidates, train, _class_names(variables)
+        )
+    if candidates is not None and (is_empty := ~candidates.any(axis=1)).any():
+        if not options.unlabelled:
+            raise DatasetError(
+                f"Row {is_empty.argmax() + 1} has no candidate in {first!r}. Give it at least one, delete the row, "
+                "or use the option 'unlabelled'."
+            )
+        labels = found.get("y", np.full(len(X), UNKNOWN))[is_empty, None]
+        candidates[is_empty] = (labels == UNKNOWN) | (labels == np.arange(candidates.shape[1]))
+        notes.append(f"{is_empty.sum():,} row(s) have no candidate, and count as unlabelled.")
+        found["reading"] = Reading(options, has_all_candidates=False)
     if fold_name:
         found["folds"] = _folds(fold_name, variables[fold_name], len(X))
         notes.append(f"The folds come from {fold_name!r}.")
     features = tuple(f"feature {j + 1}" for j in range(X.shape[1]))
-    return Dataset(name=name, X=X, candidates=candidates, feature_names=features, notes=tuple(notes), **found)
+    return Dataset(
+        name=name, X=X, candidates=candidates, votes=votes, feature_names=features, notes=tuple(notes), **found
+    )
 
 
 def _orient(X: FloatArray, name: str, labels: np.ndarray) -> tuple[FloatArray, list[str]]:
@@ -172,16 +206,35 @@ def _join(train: Dataset, test: Dataset) -> Dataset:
         # Test rows get every class: their true label must not pose as a candidate set.
         candidates=stacked("candidates", True, (len(train.class_names),)),
         y=stacked("y", UNKNOWN, ()),
+        votes=stacked("votes", 0, (len(train.class_names),)),
         label_sets=stacked("label_sets", False, (len(train.class_names),)),
         folds=np.repeat([-1, 0], [len(train.X), len(test.X)]),
         notes=(*train.notes, f"It comes split: {len(train.X):,} rows to train on and {len(test.X):,} to score on."),
     )
 
 
-def _class_names(variables: Variables, data: Dataset) -> tuple[str, ...]:
+def _class_names(variables: Variables) -> tuple[str, ...]:
     for variable, value in variables.items():
-        if _short_name(variable) in ("classnames", "labelnames", "targetnames"):
+        if _short_name(variable) in ("classnames", "labelnames", "targetnames") and not isinstance(value, MatlabObject):
             names = tuple(str(name).strip() for name in as_array(variable, value).ravel())
-            if len(set(names)) == len(names) == len(data.class_names):
+            if len(set(names)) == len(names):
                 return names
-    return data.class_names
+    return ()
+
+
+def _with_class_names(data: Dataset, names: tuple[str, ...]) -> Dataset:
+    if len(names) == len(data.class_names):
+        return replace(data, class_names=names)
+    note = f"Its {len(names)} class names are not used, since the labels have {len(data.class_names)} classes."
+    return replace(data, notes=(*data.notes, note)) if names else data
+
+
+def _checks(variables: Variables, roles: Mapping[str, Role], data: Dataset) -> dict[int, Check]:
+    """An export numbers the classes from 1, and marks a row with 1 if it is checked and 2 if at random."""
+    name, n_rows = single(roles, Role.CHECKED), len(data.X)
+    if name is None or ADDED_LABEL not in variables:
+        return {}
+    marks, labels = (as_numbers(part, per_row(part, variables[part], n_rows)) for part in (name, ADDED_LABEL))
+    if marks.ndim != 1 or labels.ndim != 1 or not np.isin(labels, 1 + np.arange(len(data.class_names))).all():
+        raise DatasetError(f"{ADDED_LABEL!r} must give each row a class number from 1. Correct it, or ignore {name!r}.")
+    return {int(row): Check(int(labels[row]) - 1, bool(marks[row] == 2)) for row in np.flatnonzero(marks)}

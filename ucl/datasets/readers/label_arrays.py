@@ -7,12 +7,16 @@ from scipy import sparse
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.readers import limits
-from ucl.datasets.readers.label_text import class_name, natural_order
+from ucl.datasets.readers.label_text import class_name, marks_unknown, natural_order
+from ucl.datasets.readers.matlab import MatlabObject
+from ucl.datasets.readers.options import listed
 from ucl.datasets.record import UNKNOWN, Dataset, DatasetError
 
 
 def as_array(name: str, value: Any) -> np.ndarray:
     """A dense vector or matrix of real numbers or text."""
+    if isinstance(value, MatlabObject):
+        raise DatasetError(value.refusal(name))
     try:
         if sparse.issparse(value):
             limits.check_cells(int(value.shape[0]) * int(value.shape[1]))
@@ -63,8 +67,22 @@ def indicator(name: str, array: np.ndarray) -> BoolArray:
     return np.ascontiguousarray(array > 0)
 
 
-def read_truth(name: str, array: np.ndarray, candidates: BoolArray | None, train: Dataset | None) -> dict[str, Any]:
+def vote_counts(name: str, array: np.ndarray) -> IntArray:
+    counts = as_numbers(name, array)
+    if counts.ndim != 2 or not ((counts >= 0) & (counts <= limits.MAX_VOTES) & (counts == np.round(counts))).all():
+        raise DatasetError(
+            f"{name!r} must be a matrix of vote counts, one per sample and class. Save it so, or ignore it."
+        )
+    limits.check_classes(*counts.shape)
+    return np.ascontiguousarray(counts, dtype=int)
+
+
+def read_truth(
+    name: str, array: np.ndarray, candidates: BoolArray | None, train: Dataset | None, class_names: tuple[str, ...]
+) -> dict[str, Any]:
     """The dataset's fields that follow from true labels. A test part takes its classes from `train`."""
+    if class_names and array.ndim == 1 and (y := _by_names(name, array, class_names, candidates)) is not None:
+        return {"y": y, "class_names": class_names}
     if array.ndim == 2:
         marks = indicator(name, array)
         if candidates is not None and candidates.shape != marks.shape:
@@ -86,8 +104,7 @@ def read_truth(name: str, array: np.ndarray, candidates: BoolArray | None, train
         return {"y": _column_numbers(name, array, candidates)}
     labels = [class_name(str(label)) for label in array]
     distinct = set(labels) - {"", "nan"}
-    # Beside 0 or several other numbers, −1 is scikit-learn's mark for an unknown label; beside 1 alone it is a class.
-    names = train.class_names if train else natural_order(distinct - ({"-1"} if len(distinct) > 2 else set()))
+    names = train.class_names if train else natural_order(distinct - ({"-1"} if marks_unknown(distinct) else set()))
     limits.check_classes(len(labels), len(names))
     if train and distinct - {"-1", *names}:
         raise DatasetError(
@@ -95,6 +112,26 @@ def read_truth(name: str, array: np.ndarray, candidates: BoolArray | None, train
         )
     position = {label: index for index, label in enumerate(names)}
     return {"y": np.array([position.get(label, UNKNOWN) for label in labels]), "class_names": names}
+
+
+def _by_names(name: str, array: np.ndarray, names: tuple[str, ...], candidates: BoolArray | None) -> IntArray | None:
+    """Labels that are the file's class names, or that number them. None where the candidates must tell."""
+    if candidates is not None and (array.dtype.kind != "U" or candidates.shape[1] != len(names)):
+        return None
+    labels = [class_name(str(label)) for label in array]
+    position = {class_name(label): index for index, label in enumerate(names)}
+    strangers = set(labels) - {"", "nan", "-1", *position}
+    if not strangers:
+        return np.array([position.get(label, UNKNOWN) for label in labels])
+    if array.dtype.kind == "U":
+        raise DatasetError(
+            f"{name!r} has {listed(sorted(strangers))}, which the class names lack. Add or correct them."
+        )
+    if len(set(labels)) == len(names):
+        return None  # in their natural order
+    start = 0 if "0" in labels else 1
+    numbers = {str(start + index): index for index in range(len(names))}
+    return np.array([numbers.get(label, UNKNOWN) for label in labels]) if strangers <= set(numbers) else None
 
 
 def _column_numbers(name: str, array: np.ndarray, candidates: BoolArray) -> IntArray:

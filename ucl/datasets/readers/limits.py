@@ -8,6 +8,7 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 20_000
 MAX_CLASSES = 2_000
 MAX_CELLS = 60_000_000
+MAX_VOTES = 1_000_000
 
 
 def check_limit(count: int, limit: int, what: str) -> None:

@@ -7,6 +7,7 @@ import tempfile
 import warnings
 import zlib
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,20 @@ _MATRIX, _COMPRESSED = 14, 15
 _PLAIN_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 _CONTAINER_CLASSES, _SPARSE_CLASS, _OPAQUE_CLASS = {1, 2, 3, 16}, 5, 17
 _COMPLEX_FLAG = 0x800
+_CONVERSIONS = {"string": "cellstr", "categorical": "cellstr", "table": "table2array or writetable"}
+
+
+@dataclass(frozen=True)
+class MatlabObject:
+    """A value of a type that only MATLAB can open."""
+
+    kind: str
+
+    def refusal(self, name: str) -> str:
+        remedy = _CONVERSIONS.get(self.kind, "double")
+        return (
+            f"{name!r} is a MATLAB {self.kind}, which only MATLAB can open. Convert it with {remedy}, and save again."
+        )
 
 
 def read_matlab(content: bytes) -> dict[str, Any]:
@@ -28,10 +43,11 @@ def read_matlab(content: bytes) -> dict[str, Any]:
     if content.startswith(b"\x89HDF"):
         raise DatasetError("It is plain HDF5, not a MATLAB file. Save it from MATLAB, or as .npz.")
     version = matfile_version(io.BytesIO(content))[0]
+    objects: dict[str, MatlabObject] = {}
     if version == 2:
-        _check_hdf5(content)
+        objects = _check_hdf5(content)
     elif version == 1:
-        _check_version_5(memoryview(content)[128:], "<" if content[126:128] == b"IM" else ">")
+        objects = _check_version_5(memoryview(content)[128:], "<" if content[126:128] == b"IM" else ">")
     else:
         with warnings.catch_warnings(action="ignore"):
             for _, shape, _ in whosmat(io.BytesIO(content)):
@@ -39,7 +55,14 @@ def read_matlab(content: bytes) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         path = Path(folder) / "data.mat"
         path.write_bytes(content)
-        return dict(_flatten(read_mat(path)))
+        try:
+            variables = dict(_flatten(read_mat(path)))
+        except Exception as error:
+            if not objects:
+                raise
+            raise DatasetError(" ".join(value.refusal(name) for name, value in objects.items())) from error
+    # SciPy calls every such variable "None".
+    return {name: value for name, value in variables.items() if not (objects and name.startswith("None"))} | objects
 
 
 def _flatten(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -64,8 +87,8 @@ def _elements(buffer: memoryview, order: str) -> Iterator[tuple[int, memoryview]
         position += 8 + size + (0 if kind == _COMPRESSED else -size % 8)
 
 
-def _check_version_5(buffer: memoryview, order: str) -> None:
-    """SciPy allocates whatever a header declares, and can crash the process on an unknown type code."""
+def _check_version_5(buffer: memoryview, order: str) -> dict[str, MatlabObject]:
+    """Returns its objects. SciPy allocates whatever a header declares, and can crash on an unknown type code."""
     elements = list(_elements(buffer, order))
     sizes = [
         struct.unpack(f"{order}II", zlib.decompressobj().decompress(body[:4096], 8))[1]
@@ -74,13 +97,15 @@ def _check_version_5(buffer: memoryview, order: str) -> None:
         for kind, body in elements
     ]
     limits.check_expanded(sum(sizes))
+    objects: dict[str, MatlabObject] = {}
     for (kind, body), size in zip(elements, sizes, strict=True):
         if kind == _COMPRESSED:
             unpacker = zlib.decompressobj()
             # The dimensions come first, and may be enough to refuse.
             _check_dimensions(memoryview(unpacker.copy().decompress(body[:4096], 256))[8:], order)
             body = memoryview(unpacker.decompress(body, size + 8))[8:]
-        _check_matrix(body, order)
+        objects |= _check_matrix(body, order)
+    return objects
 
 
 def _check_dimensions(body: memoryview, order: str) -> tuple[int, int]:
@@ -95,25 +120,33 @@ def _check_dimensions(body: memoryview, order: str) -> tuple[int, int]:
     return flags, cells
 
 
-def _check_matrix(body: memoryview, order: str) -> None:
+def _check_matrix(body: memoryview, order: str) -> dict[str, MatlabObject]:
     if not body:
-        return
+        return {}
     flags, _ = _check_dimensions(body, order)
     parts = list(_elements(body, order))
     is_container = flags & 0xFF in {*_CONTAINER_CLASSES, _OPAQUE_CLASS}
     expected = (6 if flags & 0xFF == _SPARSE_CLASS else 4) + bool(flags & _COMPLEX_FLAG)
     if not is_container and len(parts) != expected:
         raise ValueError("a variable has the wrong number of parts")
+    objects: dict[str, MatlabObject] = {}
     for kind, part in parts:
         if kind == _MATRIX and is_container:
-            _check_matrix(part, order)
+            objects |= _check_matrix(part, order)
         elif kind not in _PLAIN_TYPES:
             raise ValueError(f"unknown data type {kind}")
+    if flags & 0xFF != _OPAQUE_CLASS:
+        return objects
+    name, _, type_name = (bytes(part).decode(errors="replace") for _, part in parts[1:4])
+    # MATLAB keeps the objects' contents in one more, of its own.
+    return {} if type_name.startswith("FileWrapper") else {name or "a field": MatlabObject(type_name)}
 
 
-def _check_hdf5(content: bytes) -> None:
+def _check_hdf5(content: bytes) -> dict[str, MatlabObject]:
+    """Returns its objects."""
     import h5py
 
+    objects: dict[str, MatlabObject] = {}
     n_bytes = 0
 
     def check(name: str, link: Any) -> None:
@@ -121,6 +154,8 @@ def _check_hdf5(content: bytes) -> None:
         node = file[name] if isinstance(link, h5py.HardLink) else None
         if node is None or (isinstance(node, h5py.Dataset) and (node.external or node.is_virtual)):
             raise DatasetError(f"{name!r} points outside the file. Save the data itself from MATLAB.")
+        if node.attrs.get("MATLAB_object_decode") == 3 and not name.startswith("#"):
+            objects[name.replace("/", ".")] = MatlabObject(bytes(node.attrs["MATLAB_class"]).decode())
         if isinstance(node, h5py.Dataset):
             limits.check_cells(node.size or 0)
             n_bytes += (node.size or 0) * node.dtype.itemsize
@@ -133,3 +168,4 @@ def _check_hdf5(content: bytes) -> None:
         file.visititems_links(lambda name, link: links.append((name, link)))
         for name, link in links:
             check(name, link)
+    return objects

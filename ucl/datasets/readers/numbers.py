@@ -1,15 +1,18 @@
 """Text cells to numbers, with a decimal point or a decimal comma."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl.datasets.readers.table import MISSING, Table
 from ucl.datasets.record import DatasetError
 
+DECIMAL_COMMAS = "Numbers have decimal commas."
 YES = ("1", "1.0", "1,0", "+1", "true", "yes", "y", "x", "t", "✓")
 NO = ("0", "0.0", "0,0", "-1", "-1.0", "false", "no", "n", "f", "")
 
@@ -38,18 +41,23 @@ def to_numbers(cells: pd.Series, decimal: str) -> FloatArray:
 
 
 def _plain(cells: pd.Series) -> FloatArray | None:
-    try:
-        return pa.array(cells).cast(pa.float64()).to_numpy()
-    except pa.ArrowInvalid:
-        return None
+    text = pa.array(cells)
+    with suppress(pa.ArrowInvalid):
+        if not pc.any(pc.equal(text, "")).as_py():
+            return text.cast(pa.float64()).to_numpy()
+    with suppress(pa.ArrowInvalid):
+        is_gap = pc.is_in(pc.ascii_lower(text), pa.array(MISSING, text.type))
+        return pc.if_else(is_gap, None, text).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return None
 
 
 def read_numbers(table: Table, names: Collection[str], decimal: str | None) -> dict[str, FloatArray]:
     """Read columns with the one decimal mark that the table's unambiguous cells show."""
     if decimal not in (None, ".", ","):
         raise DatasetError(f"The decimal mark must be '.' or ','; got {decimal!r}.")
-    by_point = {name: to_numbers(table.columns[name], ".") for name in names}
-    with_commas = [name for name in names if table.columns[name].str.contains(",", regex=False).any()]
+    plain = {name: values for name in names if (values := _plain(table.columns[name])) is not None}
+    by_point = {name: plain[name] if name in plain else to_numbers(table.columns[name], ".") for name in names}
+    with_commas = [name for name in names if name not in plain and table.columns[name].str.contains(",").any()]
     if decimal == "." or (decimal is None and not with_commas):
         numbers = by_point
     else:
@@ -65,12 +73,14 @@ def read_numbers(table: Table, names: Collection[str], decimal: str | None) -> d
             numbers = by_comma | (
                 {name: by_point[name] for name in names if name not in with_commas} if table.decimal else {}
             )
-            table.notes.append("Numbers have decimal commas.")
+            table.notes.append(DECIMAL_COMMAS)
         else:
             numbers = by_point
     for name, values in numbers.items():
         if not np.isfinite(values).all():
             problem = "is not a number. Correct it, empty it, or give the column another role."
-            table.refuse(name, np.isnan(values) & ~is_missing(table.columns[name]), problem)
+            is_wrong = np.isnan(values)
+            is_wrong[is_wrong] = ~is_missing(table.columns[name][is_wrong])
+            table.refuse(name, is_wrong, problem)
             table.refuse(name, np.isinf(values), "is infinite. Put a number there, or empty the cell.")
     return numbers

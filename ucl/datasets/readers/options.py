@@ -1,8 +1,9 @@
 """What a user may say about a file, where inference is wrong or can't decide."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from typing import Any
 
 from ucl.datasets.record import DatasetError
 
@@ -10,21 +11,45 @@ from ucl.datasets.record import DatasetError
 class Role(StrEnum):
     FEATURE = "feature"
     CATEGORY = "category"
+    VECTOR = "vector"
+    TEXT = "text"
     CANDIDATES = "candidates"
     CANDIDATE_FLAG = "candidate-flag"
+    VOTE = "vote"
+    VOTE_COUNT = "vote-count"
     LABEL = "label"
     LABEL_FLAG = "label-flag"
     NAME = "name"
+    ITEM = "item"
+    ANNOTATOR = "annotator"
+    IMAGE = "image"
+    REMARK = "remark"
     FOLD = "fold"
+    CHECKED = "checked"
     IGNORE = "ignore"
+
+
+FEATURE_ROLES = (Role.FEATURE, Role.CATEGORY, Role.VECTOR, Role.TEXT)
+SET_ROLES = (Role.CANDIDATES, Role.CANDIDATE_FLAG, Role.VOTE, Role.VOTE_COUNT)
+LABEL_ROLES = (*SET_ROLES, Role.LABEL, Role.LABEL_FLAG)
 
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """`read_dataset` describes all but the last two."""
+
     roles: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    header: bool | None = None
+    set_separator: str | None = None
+    unlabelled: bool = False
+    groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    headings: tuple[str, ...] = ()
+    """For new rows: the training file's feature columns, by which the header and the sheet are found."""
+    has_spare_roles: bool = False
+    """Whether the roles were chosen for another sheet or encoding, and may name columns that are not there."""
 
     def roles_for(self, names: Collection[str]) -> dict[str, Role]:
         """The user's roles, under the file's own spelling of each name."""
@@ -32,12 +57,30 @@ class ReadOptions:
         chosen = {}
         for name, role in self.roles.items():
             spelling = spellings.get(name) or spellings.get(name.strip().casefold())
+            if spelling is None and self.has_spare_roles:
+                alike = [other for other in names if _ascii_part(other) == _ascii_part(name)]
+                if len(alike) != 1:
+                    continue
+                spelling = alike[0]
             if spelling is None:
                 raise DatasetError(f"A role is given for {name!r}, which it does not have. It has {listed(names)}.")
             if role not in list(Role):
                 raise DatasetError(f"{role!r} is not a role. Choose from {', '.join(Role)}.")
             chosen[spelling] = Role(role)
         return chosen
+
+    def as_arguments(self) -> dict[str, Any]:
+        """Those of `read_dataset` that are set."""
+        names = [part.name for part in fields(self)][:-2]
+        return {name: getattr(self, name) for name in names if getattr(self, name) != getattr(ReadOptions(), name)}
+
+
+def _ascii_part(name: str) -> bytes:
+    return name.encode("ascii", "ignore")
+
+
+def having(roles: Mapping[str, Role], *wanted: Role) -> list[str]:
+    return [column for column, role in roles.items() if role in wanted]
 
 
 def listed(names: Collection[str], most: int = 12) -> str:
@@ -51,7 +94,7 @@ def quoted(text: str) -> str:
 
 def single(roles: Mapping[str, Role], role: Role) -> str | None:
     """The one column or variable that has a role, if any has."""
-    names = [name for name, given in roles.items() if given == role]
+    names = having(roles, role)
     if len(names) > 1:
         raise DatasetError(f"{listed(names)} could each have the role '{role}'. Give all but one of them another role.")
     return names[0] if names else None

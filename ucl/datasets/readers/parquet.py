@@ -1,15 +1,34 @@
 """Parquet files."""
 
-import json
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from ucl._numerics.arrays import FloatArray
 from ucl.datasets.readers import limits
+from ucl.datasets.readers.headings import hint_of
+from ucl.datasets.readers.json_rows import cell_text
+from ucl.datasets.readers.options import Role
+from ucl.datasets.readers.surroundings import names_labels
 from ucl.datasets.readers.table import Table, as_text, unique_names
 
 
 def read_parquet(content: bytes) -> Table:
+    stored = read_arrow(content)
+    table = Table({}, np.arange(1, stored.num_rows + 1), decimal=".")
+    for name, column in zip(unique_names(stored.column_names), stored.columns, strict=True):
+        if (vectors := _vectors(name, column)) is not None:
+            table.vectors[name], table.declared[name] = vectors, Role.VECTOR
+            column = pa.nulls(len(column), pa.string())
+        elif _is_binary(column.type):
+            table.declared[name] = Role.NAME
+        table.columns[name] = as_text(_strings(column))
+    return table
+
+
+def read_arrow(content: bytes) -> pa.Table:
     from pyarrow import parquet
 
     file = parquet.ParquetFile(pa.BufferReader(content))
@@ -23,15 +42,32 @@ def read_parquet(content: bytes) -> Table:
         batches.append(batch)
         n_bytes += batch.get_total_buffer_size()
         limits.check_expanded(n_bytes)
-    stored = pa.Table.from_batches(batches, file.schema_arrow)
-    columns = dict(zip(unique_names(stored.column_names), (as_text(_strings(c)) for c in stored.columns), strict=True))
-    return Table(columns, np.arange(1, stored.num_rows + 1), decimal=".")
+    return pa.Table.from_batches(batches, file.schema_arrow)
+
+
+def _vectors(name: str, column: pa.ChunkedArray) -> FloatArray | None:
+    """Equally long lists of floats. A row without one is all NaN."""
+    kind = column.type
+    is_list = pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)
+    if not is_list or not pa.types.is_floating(kind.value_type) or names_labels([name]) or hint_of(name) == Role.LABEL:
+        return None
+    lengths = pc.list_value_length(column).fill_null(0).to_numpy()
+    width = int(lengths.max(initial=0))
+    if not width or not np.isin(lengths, (0, width)).all():
+        return None
+    limits.check_shape(len(column), width)
+    vectors = np.full((len(column), width), np.nan)
+    vectors[lengths > 0] = pc.list_flatten(column).cast(pa.float64()).to_numpy().reshape(-1, width)
+    return vectors
+
+
+def _is_binary(kind: pa.DataType) -> bool:
+    kind = getattr(kind, "storage_type", kind)
+    return pa.types.is_binary(kind) or pa.types.is_large_binary(kind) or pa.types.is_fixed_size_binary(kind)
 
 
 def _strings(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    if pa.types.is_nested(column.type):
-        cells = column.to_pylist()
-        return pa.array(
-            [json.dumps(cell, ensure_ascii=False, default=str) if cell else "" for cell in cells], pa.string()
-        )
-    return (column.cast(pa.float64()) if pa.types.is_floating(column.type) else column).cast(pa.large_string())
+    if not pa.types.is_nested(column.type):
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # bytes that are not text
+            return (column.cast(pa.float64()) if pa.types.is_floating(column.type) else column).cast(pa.large_string())
+    return pa.array(list(map(cell_text, column.to_pylist())), pa.large_string())

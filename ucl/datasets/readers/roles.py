@@ -3,35 +3,43 @@
 import numpy as np
 import pandas as pd
 
-from ucl.datasets.readers.headings import class_of_flag, role_of_heading, squeezed
-from ucl.datasets.readers.label_text import class_name, split_sets
-from ucl.datasets.readers.numbers import YES, is_flag, is_missing, to_numbers
-from ucl.datasets.readers.options import Role
+from ucl.datasets.readers.headings import ADDED_COLUMNS, hint_of, role_of_heading, squeezed
+from ucl.datasets.readers.items import find_items
+from ucl.datasets.readers.label_roles import find_labels
+from ucl.datasets.readers.numbers import is_flag, is_missing, to_numbers
+from ucl.datasets.readers.options import FEATURE_ROLES, Role, having, listed
+from ucl.datasets.readers.pictures import names_images
 from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.vectors import holds_vectors
 
 _MOST_CATEGORIES = 50
-_SAMPLE = 2000
-_SET = r"\||^[\[{].*[\]}]$"
+_LONGEST_NAME = 60
+_TOOL_RECORDS = ("leadtime", "createdat", "updatedat", "annotationid", "worktimeinseconds")
 
 
-def infer_roles(table: Table, chosen: dict[str, Role]) -> dict[str, Role]:
+def infer_roles(table: Table, chosen: dict[str, Role], has_labels: bool = True) -> dict[str, Role]:
     """Go by the user's word, then by headings, the format's declarations and last by content."""
-    step = max(len(table.lines) // _SAMPLE, 1)
-    samples = {name: cells.iloc[::step] for name, cells in table.columns.items()}
-    roles = {}
-    for position, (name, cells) in enumerate(samples.items()):
-        role, declared = _by_heading(name, cells), table.declared.get(name)
-        if (
-            declared == Role.LABEL_FLAG
-            or role is None
-            or (role in chosen.values() and role in (Role.LABEL, Role.CANDIDATES))
-        ):
-            role = declared or _by_content(table.columns[name], cells, is_first=position == 0)
-        roles[name] = chosen.get(name) or role
-    open_columns = {name: samples[name] for name in roles if name not in chosen and role_of_heading(name) is None}
-    _find_unnamed_candidates(roles, samples, open_columns)
-    _find_unnamed_label(roles, samples, open_columns)
+    roles = {name: chosen.get(name) or _of_column(table, name, chosen) for name in table.columns}
+    fixed = {*chosen, *ADDED_COLUMNS, *(table.declared if table.declarations_come_first else table.vectors)}
+    if has_labels:
+        find_labels(table, roles, fixed)
+        if (first_rows := find_items(table, roles, fixed)) is not None:
+            # A text that is repeated for each vote only looked like a category.
+            for name in set(having(roles, Role.CATEGORY)) - fixed:
+                roles[name] = _by_content(name, table.columns[name].iloc[first_rows], is_first=False)
+    _sort_out_texts(table, roles, chosen)
+    if aside := [name for name in having(roles, Role.REMARK, Role.IGNORE) if name not in {*chosen, *ADDED_COLUMNS}]:
+        table.notes.append(f"{listed(aside)} is set aside, and is no feature. To use it, give it another role.")
     return roles
+
+
+def _of_column(table: Table, name: str, chosen: dict[str, Role]) -> Role:
+    role, declared = _by_heading(name, table.sample(name)), table.declared.get(name)
+    if declared and (table.declarations_come_first or declared == Role.VECTOR):
+        return declared
+    if role is None or (role in chosen.values() and role in (Role.LABEL, Role.CANDIDATES)):
+        return declared or _by_content(name, table.columns[name], is_first=name == next(iter(table.columns)))
+    return role
 
 
 def _by_heading(name: str, cells: pd.Series) -> Role | None:
@@ -39,76 +47,47 @@ def _by_heading(name: str, cells: pd.Series) -> Role | None:
     # A few stray cells are slips to report; mostly other values mean a feature such as "partial_pressure".
     if role == Role.CANDIDATE_FLAG and is_flag(cells).sum() < 0.7 * len(cells):
         return None
-    if role == Role.LABEL and squeezed(name).endswith("s") and cells.str.contains(_SET + "|[;,]").any():
-        return Role.CANDIDATES
-    return role
+    if role == Role.NAME and names_images(cells):
+        return Role.IMAGE
+    return Role.IGNORE if squeezed(name) in _TOOL_RECORDS else role
 
 
-def _by_content(column: pd.Series, sample: pd.Series, is_first: bool) -> Role:
+def _by_content(name: str, column: pd.Series, is_first: bool) -> Role:
+    sample = Table.sample_of(column)
     present = sample[~is_missing(sample)]
-    if present.empty:
-        return Role.IGNORE if is_missing(column).all() else _by_content(column, column, is_first)
+    if present.empty and (present := Table.sample_of(column[~is_missing(column)])).empty:
+        return Role.IGNORE
     numbers = to_numbers(present, ".")
     if is_first and len(column) > 10 and numbers[0] in (0, 1) and (np.diff(to_numbers(column, ".")) == 1).all():
         return Role.NAME
     if np.mean(~np.isnan(numbers)) >= 0.5 or np.mean(~np.isnan(to_numbers(present, ","))) >= 0.5:
         return Role.FEATURE
-    n_levels = present.nunique()
+    if holds_vectors(present):
+        return Role.VECTOR
+    if names_images(present):
+        return Role.IMAGE
     if column.nunique() == 1:
         return Role.IGNORE
-    if n_levels <= min(_MOST_CATEGORIES, max(len(present) / 2, 3)):
+    if hint_of(name) in (Role.REMARK, Role.TEXT) and present.str.contains(" ").any():
+        return Role.REMARK
+    if present.nunique() <= min(_MOST_CATEGORIES, max(len(present) / 2, 3)):
         return Role.CATEGORY
     # Measurements with units are refused as features rather than silently set aside as names.
-    has_units = present.str.fullmatch(r"[-+<>~]?[0-9][0-9.,]* ?[^0-9 ]{0,6}").mean() > 0.5
-    return Role.FEATURE if has_units else Role.NAME
+    if present.str.fullmatch(r"[-+<>~]?[0-9][0-9.,]* ?[^0-9 ]{0,6}").mean() > 0.5:
+        return Role.FEATURE
+    is_prose = present.str.len().median() > _LONGEST_NAME or present.str.count(r"\s").median() >= 3
+    return Role.REMARK if is_prose else Role.NAME
 
 
-def _find_unnamed_candidates(
-    roles: dict[str, Role], samples: dict[str, pd.Series], open_columns: dict[str, pd.Series]
-) -> None:
-    if {Role.CANDIDATES, Role.CANDIDATE_FLAG, Role.LABEL_FLAG} & set(roles.values()):
-        return
-    labels = {
-        class_name(cell).casefold() for name in roles if roles[name] == Role.LABEL for cell in samples[name].unique()
-    }
-    flags = [name for name, cells in open_columns.items() if name.casefold() in labels and is_flag(cells).all()]
-    if len(flags) > 1:
-        roles.update(dict.fromkeys(flags, Role.CANDIDATE_FLAG))
-        return
-    for name, cells in open_columns.items():
-        if roles[name] in (Role.CATEGORY, Role.NAME) and cells.str.contains(_SET + "|[;,]").mean() > 0.2:
-            names = {part.casefold() for parts in split_sets(cells.unique(), labels).values() for part in parts}
-            if len(names & labels) > len(names) / 2 if labels else cells.str.contains(_SET).mean() > 0.2:
-                roles[name] = Role.CANDIDATES
-
-
-def _find_unnamed_label(
-    roles: dict[str, Role], samples: dict[str, pd.Series], open_columns: dict[str, pd.Series]
-) -> None:
-    """A column that nearly always names one of its row's candidates is the truth, and must not become a feature."""
-    if {Role.LABEL, Role.LABEL_FLAG} & set(roles.values()):
-        return
-    sets = _sample_sets(roles, samples)
-    for name, cells in open_columns.items():
-        if sets and roles[name] != Role.CANDIDATES and cells.nunique() <= len(set().union(*sets)) + 1:
-            hits = [class_name(cell).casefold() in offered for cell, offered in zip(cells, sets, strict=True) if cell]
-            chance = max(
-                np.mean([class_name(cell).casefold() in offered for offered in sets]) for cell in cells.unique()
-            )
-            if hits and np.mean(hits) >= 0.9 and np.mean(hits) > chance:
-                roles[name] = Role.LABEL
-        elif not sets and squeezed(name) == "y" and not cells.str.contains(r"[.,][0-9]*[1-9]").any():
-            roles[name] = Role.LABEL
-
-
-def _sample_sets(roles: dict[str, Role], samples: dict[str, pd.Series]) -> list[set[str]]:
-    for name, role in roles.items():
-        if role == Role.CANDIDATES:
-            parts = split_sets(samples[name].unique(), ())
-            return [{part.casefold() for part in parts[cell]} for cell in samples[name]]
-    flags = {
-        class_of_flag(name).casefold(): samples[name].str.lower().isin(YES).to_numpy(bool)
-        for name in roles
-        if roles[name] == Role.CANDIDATE_FLAG
-    }
-    return [{name for name, flag in zip(flags, row, strict=True) if flag} for row in zip(*flags.values(), strict=True)]
+def _sort_out_texts(table: Table, roles: dict[str, Role], chosen: dict[str, Role]) -> None:
+    """One column names the rows, and other text is shown beside them. Without features, the longest gives some."""
+    names = [name for name in having(roles, Role.NAME) if name not in chosen]
+    has_name = Role.ITEM in roles.values() or Role.NAME in chosen.values()
+    by_merit = sorted(names, key=lambda name: (table.sample(name).duplicated().any(), role_of_heading(name) is None))
+    for name in by_merit[not has_name :]:
+        roles[name] = Role.IGNORE if role_of_heading(name) else Role.REMARK
+    remarks = [name for name in having(roles, Role.REMARK) if name not in chosen]
+    if remarks and not having(roles, *FEATURE_ROLES):
+        longest = max(remarks, key=lambda name: table.sample(name).str.len().mean())
+        if Role.IMAGE not in roles.values() or hint_of(longest) == Role.TEXT:
+            roles[longest] = Role.TEXT

@@ -1,28 +1,47 @@
-"""A table of text cells, found among the titles, blank rows and footers that surround it in people's files."""
+"""A table of text cells, which every tabular format is read into."""
 
-import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, groupby, islice
+from typing import cast
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ucl._numerics.arrays import BoolArray, IntArray
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.readers import limits
-from ucl.datasets.readers.headings import role_of_heading
 from ucl.datasets.readers.options import Role, quoted
 from ucl.datasets.record import DatasetError
 
+_SAMPLE = 2000
 NumberedRow = tuple[int, Sequence[str]]
 TEXT = pd.StringDtype("pyarrow")
 MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", "?", "-", "--", "–", "—", ".")
-_HEADER_SEARCH = 60
-_NUMBER = re.compile(r"[-+−]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
-_TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Block:
+    """Many equally long rows, by column."""
+
+    lines: IntArray
+    columns: list[pa.Array]
+
+    def rows(self) -> Iterator[NumberedRow]:
+        return zip(self.lines.tolist(), zip(*(column.to_pylist() for column in self.columns), strict=True), strict=True)
+
+
+@dataclass
+class Place:
+    """Where a table stands in its file, for adding columns to it."""
+
+    header_line: int = 0
+    positions: dict[str, int] = field(default_factory=dict)
+    """Each column's place in a row, from 0."""
+    separator: str = ","
+    sheet: str = ""
 
 
 @dataclass
@@ -36,6 +55,27 @@ class Table:
     """Roles that the format itself states."""
     decimal: str | None = None
     """The decimal mark, where the format fixes it."""
+    declarations_come_first: bool = False
+    """Whether `declared` outranks what the headings suggest."""
+    vectors: dict[str, FloatArray] = field(default_factory=dict)
+    """Columns that the format holds as lists of numbers. Their cells in `columns` are empty."""
+    has_header: bool = True
+    n_blank_rows: int = 0
+    place: Place = field(default_factory=Place)
+
+    def sample(self, column: str) -> pd.Series:
+        return self.sample_of(self.columns[column])
+
+    @staticmethod
+    def sample_of(cells: pd.Series) -> pd.Series:
+        """Evenly spaced cells, enough to tell what a column holds."""
+        return cells.iloc[:: max(len(cells) // _SAMPLE, 1)]
+
+    def take(self, rows: IntArray) -> "Table":
+        """It shares this table's notes."""
+        columns = {name: cells.iloc[rows].reset_index(drop=True) for name, cells in self.columns.items()}
+        vectors = {name: values[rows] for name, values in self.vectors.items()}
+        return replace(self, columns=columns, vectors=vectors, lines=self.lines[rows])
 
     def refuse(self, column: str, bad: BoolArray, problem: str) -> None:
         """Raise for the first marked cell, if there is one."""
@@ -65,119 +105,42 @@ def unique_names(headings: Iterable[str]) -> list[str]:
     return list(names)
 
 
-def table_from_rows(rows: Iterable[NumberedRow]) -> Table:
-    filled = (row for row in rows if any(cell.strip() for cell in row[1]))
-    head = list(islice(filled, _HEADER_SEARCH))
-    if not head:
-        raise DatasetError("It is empty: no cell holds anything. Save it again with its data.")
-    position, width = _find_header(head), max(len(cells) for _, cells in head)
-    limits.check_shape(1, width)
-    header = [cell.strip() for cell in head[position][1]]
-    notes = [f"The header is in row {head[position][0]}; the text above it was skipped."] if position else []
-    if _is_data(header):
-        header, position, notes = [], position - 1, ["There is no header row, so the columns are numbered."]
-    body = head[position + 1 :]
-    # R's write.table gives the column of row names no heading.
-    if header and body and all(len(cells) == len(header) + 1 and cells[-1].strip() for _, cells in body):
-        header.insert(0, "")
-    skipped = [body.pop(0)[0]] if header and _starts_with_units(body) else []
-    table = table_from_cells(header + [""] * (width - len(header)), _data_rows(chain(body, filled), header, skipped))
-    if skipped:
-        notes.append(
-            f"{len(skipped)} row(s) of comments, units, totals or headings were skipped, first row {skipped[0]}."
-        )
-    if header:
-        _drop_margins(table, header)
-    table.notes = notes
-    return table
-
-
-def table_from_cells(header: Sequence[str], rows: Iterable[NumberedRow]) -> Table:
+def table_from_cells(header: Sequence[str], rows: Iterable[NumberedRow | Block]) -> Table:
     """Collect rows in Arrow chunks, which take a tenth of the memory of Python strings."""
-    width, lines, chunks, pending = len(header), [], [], []
-    for line, cells in rows:
-        if any(cell.strip() for cell in cells[width:]):
-            raise DatasetError(_too_long(line))
-        lines.append(line)
-        pending += [*cells[:width], *[""] * (width - len(cells))]
-        if len(pending) > 500_000:
-            limits.check_shape(len(lines), width)
-            chunks.append(pa.array(pending, pa.large_string()))
-            pending = []
-    limits.check_shape(len(lines), width)
-    flat = pa.concat_arrays([*chunks, pa.array(pending, pa.large_string())])
-    starts = np.arange(len(lines)) * width
-    columns = {name: as_text(flat.take(starts + offset)) for offset, name in enumerate(unique_names(header))}
-    return Table(columns, np.array(lines, dtype=int))
+    width, blocks, n_rows = len(header), [], 0
+    for block in _in_blocks(rows, width):
+        n_rows += len(block.lines)
+        limits.check_shape(n_rows, width)
+        blocks.append(block)
+    columns = {
+        name: as_text(pa.chunked_array([block.columns[position] for block in blocks], pa.large_string()))
+        for position, name in enumerate(unique_names(header))
+    }
+    return Table(columns, np.concatenate([np.zeros(0, int), *(block.lines for block in blocks)]))
 
 
-def names_labels(cells: Sequence[str]) -> bool:
-    return any(role_of_heading(cell) in (Role.CANDIDATES, Role.CANDIDATE_FLAG, Role.LABEL) for cell in cells)
+def _in_blocks(rows: Iterable[NumberedRow | Block], width: int) -> Iterator[Block]:
+    for is_block, run in groupby(rows, key=lambda row: isinstance(row, Block) and len(row.columns) == width):
+        if is_block:
+            yield from cast(Iterator[Block], run)
+            continue
+        single_rows = chain.from_iterable(row.rows() if isinstance(row, Block) else [row] for row in run)
+        while batch := list(islice(single_rows, 500_000 // width + 1)):
+            yield _as_block(batch, width)
 
 
-def _too_long(line: int) -> str:
-    return (
+def _as_block(rows: list[NumberedRow], width: int) -> Block:
+    cells: list[str] = []
+    for line, row in rows:
+        if any(cell.strip() for cell in row[width:]):
+            raise too_many_cells(line)
+        cells += [*row[:width], *[""] * (width - len(row))]
+    flat, starts = pa.array(cells, pa.large_string()), np.arange(len(rows)) * width
+    return Block(np.array([line for line, _ in rows]), [flat.take(starts + offset) for offset in range(width)])
+
+
+def too_many_cells(line: int) -> DatasetError:
+    return DatasetError(
         f"Row {line} has more cells than the header. "
         "Put quotes around a cell that holds the separator, or name the column."
     )
-
-
-def _find_header(head: Sequence[NumberedRow]) -> int:
-    counts = [sum(bool(cell.strip()) for cell in cells) for _, cells in head]
-    wide = [index for index, count in enumerate(counts) if count > np.median(counts[len(counts) // 2 :]) / 2]
-    for index in wide:
-        if names_labels(head[index][1]):
-            return index
-        if _is_data(head[index][1]):
-            break
-    return wide[0]
-
-
-def _is_data(cells: Sequence[str]) -> bool:
-    numbers = sum(bool(_NUMBER.fullmatch(cell.strip())) for cell in cells)
-    return not names_labels(cells) and numbers >= sum(bool(cell.strip()) for cell in cells) / 2
-
-
-def _starts_with_units(body: Sequence[NumberedRow]) -> bool:
-    """Whether the first row has words, and no number, where the second has its numbers."""
-    if len(body) < 2 or any(_NUMBER.fullmatch(cell.strip()) for cell in body[0][1]):
-        return False
-    above = [
-        cell.strip().lower()
-        for cell, below in zip(body[0][1], body[1][1], strict=False)
-        if _NUMBER.fullmatch(below.strip())
-    ]
-    return any(cell not in MISSING for cell in above) and not any(re.search(r"^[-+]?[0-9]", cell) for cell in above)
-
-
-def _data_rows(rows: Iterable[NumberedRow], header: list[str], skipped: list[int]) -> Iterable[NumberedRow]:
-    """Leave out repeated headers, comments, and remarks or totals that no data follows."""
-    held: list[NumberedRow] = []
-    for line, cells in rows:
-        first = next(cell.strip() for cell in cells if cell.strip())
-        is_short = len(cells) < len(header) or not any(cell.strip() for cell in cells[1:])
-        is_remark = len(header) > 2 and not _NUMBER.fullmatch(first) and sum(bool(cell.strip()) for cell in cells) == 1
-        if (first in header and [cell.strip() for cell in cells] == header) or (first.startswith("#") and is_short):
-            skipped.append(line)
-        elif is_remark or (_TOTAL.fullmatch(first) and (is_short or not cells[-1].strip())):
-            held.append((line, cells))
-        else:
-            yield from held
-            held = []
-            yield line, cells
-    skipped += [line for line, _ in held]
-
-
-def _drop_margins(table: Table, header: Sequence[str]) -> None:
-    """Drop empty columns with no heading. An unnamed first column is an index; one past the header is a slip."""
-    named = [position for position, heading in enumerate(header) if heading]
-    for position, (name, cells) in enumerate(list(table.columns.items())):
-        if position < len(header) and header[position]:
-            continue
-        filled = (cells != "").to_numpy(bool)
-        if not filled.any():
-            del table.columns[name]
-        elif position >= len(header):
-            raise DatasetError(_too_long(table.lines[filled.argmax()]))
-        else:
-            table.declared[name] = Role.NAME if position < named[0] else Role.IGNORE

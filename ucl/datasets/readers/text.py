@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from typing import NamedTuple
 
 from ucl.datasets.record import DatasetError
 
@@ -16,17 +17,22 @@ _WESTERN = ("cp1252", "mac_roman", "cp850")
 _SAMPLE = 1 << 20
 
 
-def decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
-    """The text, and a note if its encoding was guessed."""
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+    notes: list[str]
+
+
+def decode(content: bytes, encoding: str | None) -> Decoded:
     encoding = encoding or _evident_encoding(content)
     try:
-        return content.decode(encoding or "utf-8").lstrip("\ufeff"), []
+        return Decoded(content.decode(encoding or "utf-8").lstrip("\ufeff"), encoding or "utf-8", [])
     except (UnicodeError, LookupError) as error:
         if encoding:
             raise DatasetError(f"It can't be read as {encoding} ({error}). Save it as UTF-8.") from error
     encoding = _guess(content[:_SAMPLE])
     note = f"The text is not UTF-8 and was read as {encoding}. If names look wrong, set the encoding."
-    return content.decode(encoding, errors="replace"), [note]
+    return Decoded(content.decode(encoding, errors="replace"), encoding, [note])
 
 
 def _evident_encoding(content: bytes) -> str | None:

@@ -1,15 +1,19 @@
-"""Excel workbooks."""
+"""Excel and OpenDocument workbooks."""
 
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
 from ucl.datasets.readers import limits
+from ucl.datasets.readers.opendocument import CellRange, is_opendocument, merged_ranges
 from ucl.datasets.readers.options import ReadOptions, listed
-from ucl.datasets.readers.table import NumberedRow, Table, names_labels, table_from_rows
+from ucl.datasets.readers.surroundings import HEADER_SEARCH, has_headings, names_labels, table_from_rows
+from ucl.datasets.readers.table import NumberedRow, Table
 from ucl.datasets.record import DatasetError
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]{0,200}?\br=["']([A-Za-z]+)(\d+)["'][^<>]{0,200}(?<!/)>""")
@@ -18,29 +22,64 @@ _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]{0,200}?\br=["']([A-Za-z]+)(\d+
 def read_workbook(content: bytes, options: ReadOptions, archive: zipfile.ZipFile | None = None) -> Table:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    if archive is not None:
+    merges: dict[str, list[CellRange]] = {}
+    if archive is not None and is_opendocument(archive):
+        merges = merged_ranges(archive)
+    elif archive is not None:
         _check_extents(archive)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     if options.sheet is not None and options.sheet not in workbook.sheet_names:
         raise DatasetError(f"It has no sheet {options.sheet!r}. Choose from {listed(workbook.sheet_names)}.")
     visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
     sheets = [workbook.get_sheet_by_name(name) for name in ([options.sheet] if options.sheet else visible)]
-    sheets = [sheet for sheet in sheets if sheet.height]
-    sheets = [sheet for sheet in sheets if any(names_labels(cells) for _, cells in islice(_rows(sheet), 60))] or sheets
+    sheet = _choose([sheet for sheet in sheets if sheet.height], options.headings)
+    merged = [cells for cells in merges.get(sheet.name) or sheet.merged_cell_ranges or () if cells[1][0] > cells[0][0]]
+    table = table_from_rows(_filled_down(sheet, merged), options)
+    if len(workbook.sheet_names) > 1:
+        table.notes.insert(0, f"The data is the sheet {sheet.name!r}.")
+    if merged:
+        table.notes.append(f"{len(merged):,} merged cell(s) count for each row that they span.")
+    table.decimal, table.place.sheet = ".", sheet.name
+    table.place.positions = {name: sheet.start[1] + place for name, place in table.place.positions.items()}
+    return table
+
+
+def _choose(sheets: list[Any], headings: tuple[str, ...]) -> Any:
+    """Training data is on the sheet with labels. New rows are on the one with the same features, and no labels."""
+
+    def has_row(sheet: Any, is_wanted: Callable[[Sequence[str]], bool]) -> bool:
+        return any(is_wanted(cells) for _, cells in islice(rows_of(sheet), HEADER_SEARCH))
+
+    if headings:
+        sheets = [sheet for sheet in sheets if has_row(sheet, partial(has_headings, headings=headings))] or sheets
+    sheets = [sheet for sheet in sheets if has_row(sheet, names_labels) != bool(headings)] or sheets
     if len(sheets) > 1:
         raise DatasetError(
             f"The sheets {listed([sheet.name for sheet in sheets])} could each be the data. Name the sheet."
         )
-    table = table_from_rows(_rows(sheets[0]) if sheets else [])
-    if len(workbook.sheet_names) > 1:
-        table.notes.insert(0, f"The data is the sheet {sheets[0].name!r}.")
-    table.decimal = "."
-    return table
+    if not sheets:
+        raise DatasetError("It is empty: no cell holds anything. Save it again with its data.")
+    return sheets[0]
 
 
-def _rows(sheet: Any) -> Iterator[NumberedRow]:
+def rows_of(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    """They start at the first column that is in use."""
     for line, cells in enumerate(sheet.iter_rows(), start=1):
         yield line, [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in cells]
+
+
+def _filled_down(sheet: Any, merged: list[CellRange]) -> Iterator[NumberedRow]:
+    """A cell that is merged over several rows holds its value in the first alone."""
+    starting: defaultdict[int, dict[int, int]] = defaultdict(dict)
+    for (top, left), (bottom, _) in merged:
+        starting[top + 1][left - sheet.start[1]] = bottom + 1
+    spanning: dict[int, tuple[str, int]] = {}
+    for line, cells in rows_of(sheet):
+        for column, (value, last_line) in spanning.items():
+            if line <= last_line:
+                cells[column] = value
+        spanning |= {at: (cells[at], last) for at, last in starting.get(line, {}).items() if 0 <= at < len(cells)}
+        yield line, cells
 
 
 def _check_extents(archive: zipfile.ZipFile) -> None:
@@ -53,9 +92,9 @@ def _check_extents(archive: zipfile.ZipFile) -> None:
                 cells = _FILLED_CELL.findall(tail + chunk)
                 tail = chunk[-500:]
                 n_rows = max([n_rows, *(int(row) for _, row in cells)])
-                n_columns = max([n_columns, *map(_column_number, {letters for letters, _ in cells})])
+                n_columns = max([n_columns, *map(column_number, {letters for letters, _ in cells})])
                 limits.check_shape(n_rows, n_columns)
 
 
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters.upper())))

@@ -62,7 +62,8 @@ def problem_of(source: Dataset, settings: Settings, makes_candidates: bool) -> P
 
 def is_benchmark(source: Dataset) -> bool:
     """Whether every row has both candidates and a label."""
-    return source.candidates is not None and source.y is not None and bool((source.y != UNKNOWN).all())
+    has_all_candidates = source.candidates is not None and (not source.reading or source.reading.has_all_candidates)
+    return has_all_candidates and source.y is not None and bool((source.y != UNKNOWN).all())
 
 
 def describe(problem: Problem) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl.datasets.record import Dataset
+from ucl.datasets.record import Dataset, rows_in_file
 from ucl.experiments.resolving.problem import Problem
 
 
@@ -55,7 +55,7 @@ def _ranked(data: Dataset, probabilities: FloatArray, candidates: BoolArray) -> 
     rows, (best, second) = np.arange(len(probabilities)), best_two(probabilities, candidates)
     table = pd.DataFrame(
         {
-            "row": rows + 1,
+            "row": rows_in_file(data),
             "name": data.row_names or "",
             "label": names_of(best, data.class_names),
             "confidence": probabilities[rows, best].round(4),

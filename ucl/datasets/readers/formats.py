@@ -1,0 +1,185 @@
+"""Telling a file's format by its content, since extensions often lie, and parsing it."""
+
+import gzip
+import io
+import posixpath
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from pathlib import PurePath
+from typing import Any
+
+from ucl.datasets.readers import limits
+from ucl.datasets.readers.arff import LabelFile, is_arff, read_arff
+from ucl.datasets.readers.companions import Companions, in_archive
+from ucl.datasets.readers.delimited import read_delimited
+from ucl.datasets.readers.json_rows import is_json, read_json
+from ucl.datasets.readers.matlab import read_matlab
+from ucl.datasets.readers.npz import read_npz
+from ucl.datasets.readers.opendocument import is_opendocument
+from ucl.datasets.readers.options import ReadOptions, listed
+from ucl.datasets.readers.parquet import read_parquet
+from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.text import decode
+from ucl.datasets.readers.workbook import read_workbook
+from ucl.datasets.record import DatasetError
+
+FORMATS = "CSV, TSV, Excel, .ods, Parquet, JSON, ARFF, .mat or .npz"
+_DATA_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".parquet",
+    ".json",
+    ".jsonl",
+    ".arff",
+    ".mat",
+    ".npz",
+    ".gz",
+)
+
+
+class Format(Enum):
+    DELIMITED = auto()
+    JSON = auto()
+    ARFF = auto()
+    XLSX = auto()
+    XLS = auto()
+    ODS = auto()
+    PARQUET = auto()
+    MATLAB = auto()
+    NPZ = auto()
+
+
+@dataclass(frozen=True)
+class File:
+    """A data file, out of any zip and gzip that it came in."""
+
+    name: str
+    content: bytes
+    companions: Companions
+    member: str = ""
+    """Its path in the zip."""
+    is_gzipped: bool = False
+
+
+@dataclass(frozen=True)
+class Parsed:
+    format: Format
+    content: Table | Mapping[str, Any]
+
+
+def unpack(file: File, sheet: str | None) -> File:
+    """In a zip with several tables, `sheet` names one."""
+    if _is_zip(file.content):
+        with _parsing("zip archive"):
+            archive = _open_archive(file.content)
+            if _format_of_archive(archive) is None:
+                member = _data_member(archive, sheet)
+                file = File(posixpath.basename(member), archive.read(member), in_archive(archive, member), member)
+    if file.content.startswith(b"\x1f\x8b"):
+        with _parsing("gzip file"), gzip.open(io.BytesIO(file.content)) as packed:
+            content = bytearray()
+            while chunk := packed.read(1 << 22):
+                content += chunk
+                limits.check_limit(len(content), limits.MAX_FILE_BYTES, "bytes or more once unpacked")
+        file = replace(file, name=file.name.removesuffix(".gz"), content=bytes(content), is_gzipped=True)
+    return file
+
+
+def _is_zip(content: bytes) -> bool:
+    return content.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def _open_archive(content: bytes) -> zipfile.ZipFile:
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    limits.check_expanded(sum(member.file_size for member in archive.infolist()))
+    return archive
+
+
+def _format_of_archive(archive: zipfile.ZipFile) -> Format | None:
+    names = archive.namelist()
+    if "xl/workbook.xml" in names:
+        return Format.XLSX
+    if is_opendocument(archive):
+        return Format.ODS
+    has_table = any(name.lower().endswith(_DATA_SUFFIXES) for name in names)
+    return Format.NPZ if any(name.endswith(".npy") for name in names) and not has_table else None
+
+
+def _data_member(archive: zipfile.ZipFile, sheet: str | None) -> str:
+    names = [name for name in archive.namelist() if not posixpath.basename(name).startswith((".", "~"))]
+    tables = [name for name in names if name.lower().endswith(_DATA_SUFFIXES)]
+    tables = tables or [name for name in names if name.lower().endswith((".txt", ".data", ".tab"))]
+    tables = [name for name in tables if sheet in (name, posixpath.basename(name))] or tables
+    if not tables:
+        raise DatasetError(f"The archive holds no table. Add one, as {FORMATS}.")
+    if len(tables) > 1:
+        raise DatasetError(f"{listed(tables)} in the archive could each be the data. Name one as the sheet.")
+    return tables[0]
+
+
+def parse(file: File, options: ReadOptions) -> Parsed:
+    content, suffix = file.content, PurePath(file.name).suffix.lower()
+    if file.member and options.sheet in (file.member, posixpath.basename(file.member)):
+        options = replace(options, sheet=None)
+    if _is_zip(content):
+        with _parsing("workbook or .npz file"), _open_archive(content) as archive:
+            if (kind := _format_of_archive(archive)) is None:
+                raise DatasetError("It is an archive inside another. Unpack it.")
+            return Parsed(kind, read_npz(archive) if kind is Format.NPZ else read_workbook(content, options, archive))
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        with _parsing("Excel workbook"):
+            return Parsed(Format.XLS, read_workbook(content, options))
+    if content.startswith(b"PAR1") and (suffix == ".parquet" or b"\0" in content):
+        with _parsing("Parquet file"):
+            return Parsed(Format.PARQUET, read_parquet(content))
+    if suffix == ".mat" or content[124:128] in (b"\0\1IM", b"\0\2IM", b"\1\0MI") or content.startswith(b"\x89HDF"):
+        with _parsing("MATLAB file"):
+            return Parsed(Format.MATLAB, read_matlab(content))
+    if content.startswith((b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")):
+        raise DatasetError(f"It is a pickle, which could run code and is never opened. Save the data as {FORMATS}.")
+    return _parse_text(file, options)
+
+
+def _parse_text(file: File, options: ReadOptions) -> Parsed:
+    text, _, notes = decode(file.content, options.encoding)
+    if "\0" in text:
+        raise DatasetError(
+            f"It is neither text nor a known format. Unpack it if it is compressed, or save it as {FORMATS}."
+        )
+    if file.name.lower().endswith(".arff") or is_arff(text):
+        kind, table = Format.ARFF, read_arff(text, _label_file(file))
+    elif is_json(text):
+        kind, table = Format.JSON, read_json(text)
+    else:
+        kind, table = Format.DELIMITED, read_delimited(text, options)
+    table.notes[:0] = notes
+    return Parsed(kind, table)
+
+
+def _label_file(file: File) -> LabelFile | None:
+    """Mulan's training and test files share the XML of the whole."""
+    stem = PurePath(file.name).stem
+    for name in (f"{stem}.xml", f"{stem.removesuffix('-train').removesuffix('-test')}.xml"):
+        if content := file.companions(name):
+            return LabelFile(name, content)
+    return None
+
+
+@contextmanager
+def _parsing(kind: str) -> Iterator[None]:
+    """The libraries for binary formats raise errors of every type on a damaged file, Rust panics included."""
+    try:
+        yield
+    except BaseException as error:
+        is_failure = isinstance(error, Exception) or type(error).__name__ == "PanicException"
+        if isinstance(error, DatasetError) or not is_failure:
+            raise
+        raise DatasetError(
+            f"It is cut off, damaged or not a {kind} ({str(error)[:120]}). Save or copy it again."
+        ) from error

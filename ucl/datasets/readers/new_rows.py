@@ -1,0 +1,95 @@
+"""Rows to predict, read from a table in the way that the training data was."""
+
+from dataclasses import replace
+
+from ucl.datasets.readers.companions import Companions
+from ucl.datasets.readers.from_table import as_text, what_is_shown
+from ucl.datasets.readers.label_text import class_name
+from ucl.datasets.readers.options import FEATURE_ROLES, LABEL_ROLES, ReadOptions, Role, having, listed
+from ucl.datasets.readers.reading import Reading
+from ucl.datasets.readers.roles import infer_roles
+from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table_features import Encoding, learn_encoding
+from ucl.datasets.record import Dataset, DatasetError
+
+
+def options_like(like: Dataset, stated: ReadOptions) -> ReadOptions:
+    """What is not stated for the new file is as it was for the first. Its sheet is found by the headings."""
+    first = like.reading or Reading(ReadOptions())
+    return replace(
+        stated,
+        decimal=stated.decimal or first.options.decimal or ("," if first.has_decimal_commas else None),
+        encoding=stated.encoding or first.options.encoding,
+        headings=tuple(first.encoding.columns if first.encoding else like.feature_names),
+    )
+
+
+def rows_from_table(table: Table, name: str, like: Dataset, options: ReadOptions, companions: Companions) -> Dataset:
+    if not len(table.lines):
+        raise DatasetError("It has no rows of data. Add them below the header.")
+    if table.n_blank_rows:
+        table.notes.append(f"{table.n_blank_rows:,} empty row(s) were skipped.")
+    chosen = options.roles_for(table.columns)
+    roles = infer_roles(replace(table, notes=[]), chosen, has_labels=False)
+    try:
+        encoding, sources = _match(table, like, roles, chosen)
+        first = like.reading.columns if like.reading else {}
+        roles = {
+            column: Role.IGNORE if role in (*FEATURE_ROLES, *LABEL_ROLES) else role for column, role in roles.items()
+        }
+        roles |= {source: first.get(column, Role.FEATURE) for column, source in sources.items()}
+        shown = what_is_shown(table, roles, companions)
+        columns = {column: table.columns[source] for column, source in sources.items()}
+        vectors = {column: table.vectors[source] for column, source in sources.items() if source in table.vectors}
+        X = encoding.encode(replace(table, columns=columns, vectors=vectors), options.decimal, shown["images"])
+    except DatasetError as error:
+        error.roles = as_text(roles)
+        raise
+    return Dataset(
+        name=name,
+        X=X,
+        class_names=like.class_names,
+        feature_names=like.feature_names,
+        roles=as_text(roles),
+        notes=tuple(table.notes),
+        **shown,
+    )
+
+
+def _match(
+    table: Table, like: Dataset, roles: dict[str, Role], chosen: dict[str, Role]
+) -> tuple[Encoding, dict[str, str]]:
+    """How to make the features, and the table's column for each of those that this needs."""
+    first = like.reading
+    encoding = first.encoding if first and first.encoding else Encoding(list(like.feature_names))
+    usable = [column for column in table.columns if chosen.get(column) not in (Role.IGNORE, Role.NAME, Role.REMARK)]
+    spellings = {class_name(column).casefold(): column for column in usable}
+    found = {column: spellings.get(class_name(column).casefold(), "") for column in encoding.columns}
+    both_have_headers = table.has_header and bool(first and first.encoding and first.has_header)
+    if table.has_header and found and all(found.values()):
+        return encoding, found
+    if both_have_headers:
+        absent = [column for column, source in found.items() if not source]
+        raise DatasetError(f"It lacks the column(s) {listed(absent)} of the training data. Add or rename them.")
+    table.notes.append("Its columns are matched to the training data's by their order.")
+    if first and first.encoding:
+        return encoding, _by_order(usable, first, encoding)
+    encoding = learn_encoding(table, roles, has_pictures=False)
+    if len(encoding.feature_names) != like.X.shape[1]:
+        raise DatasetError(
+            f"It has {len(encoding.feature_names)} features and the training data {like.X.shape[1]}. Give it the same."
+        )
+    return encoding, {column: column for column in encoding.columns}
+
+
+def _by_order(usable: list[str], first: Reading, encoding: Encoding) -> dict[str, str]:
+    """The new file may have all of the first one's columns, all but the labels, or the features alone."""
+    labels = having(first.columns, *LABEL_ROLES)
+    features = [column for column in first.columns if column in encoding.columns]
+    for layout in (list(first.columns), [column for column in first.columns if column not in labels], features):
+        if len(layout) == len(usable):
+            return {column: source for column, source in zip(layout, usable, strict=True) if column in features}
+    raise DatasetError(
+        f"It has {len(usable)} columns, and the training data's features are {len(features)}. "
+        "Give it the same columns in the same order, or ignore the others."
+    )

@@ -1,0 +1,61 @@
+"""Thumbnails of the images that a column names."""
+
+import io
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from ucl._runtime.context import checkpoint
+from ucl.datasets.readers.companions import Companions
+from ucl.datasets.readers.options import quoted
+from ucl.datasets.readers.table import Table
+
+_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF")
+_MOST_BYTES = 150 * 2**20
+_SMALLEST_SIDE, _LARGEST_SIDE = 16, 128
+_MOST_PIXELS = 60_000_000
+_GREY = 128
+
+
+def names_images(cells: pd.Series) -> bool:
+    return bool(cells.str.contains(r"\.(?:png|jpe?g|gif|bmp|webp|tiff?)$", case=False).mean() > 0.8)
+
+
+def read_pictures(table: Table, column: str, companions: Companions) -> np.ndarray | None:
+    """(n, side, side, 3) bytes. The more rows there are, the smaller. One that can't be read is grey."""
+    paths = table.columns[column].tolist()
+    side = min(int((_MOST_BYTES / 3 / len(paths)) ** 0.5), _LARGEST_SIDE)
+    if side < _SMALLEST_SIDE:
+        table.notes.append(f"There are too many rows to keep the pictures in {column!r}.")
+        return None
+    pictures, absent = np.full((len(paths), side, side, 3), _GREY, np.uint8), []
+    for row, path in enumerate(paths):
+        checkpoint("pictures", row / len(paths))
+        if (picture := _thumbnail(companions(path), side)) is None:
+            absent.append(path)
+        else:
+            pictures[row] = picture
+    if absent:
+        table.notes.append(
+            f"{len(absent):,} picture(s) in {column!r} can't be read, first {quoted(absent[0])}. "
+            "They must be inside the table's folder or zip."
+        )
+    return pictures if len(absent) < len(paths) else None
+
+
+def _thumbnail(content: bytes | None, side: int) -> np.ndarray | None:
+    from PIL import Image, ImageOps
+
+    if content is None:
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content), formats=_FORMATS) as image:
+            image.draft("RGB", (side, side))
+            if image.width * image.height > _MOST_PIXELS:
+                return None
+            upright = ImageOps.exif_transpose(image).convert("RGBA")
+            on_white = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright).convert("RGB")
+            return np.asarray(ImageOps.pad(on_white, (side, side), color=(_GREY,) * 3))
+    except Exception:  # each decoder has errors of its own
+        return None
