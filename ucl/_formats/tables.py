@@ -122,10 +122,14 @@ def cells_of(column: Column, percent: bool) -> list[str]:
 
 
 def _csv_value(cell: Any) -> Any:
-    """A leading apostrophe keeps spreadsheets from running a text as a formula."""
     if isinstance(cell, float):
         return float(f"{cell:.6g}") + 0.0 if abs(cell) < 1 else cell  # adding 0.0 turns −0.0 into 0.0
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+    return not_a_formula(cell) if isinstance(cell, str) else cell
+
+
+def not_a_formula(text: str) -> str:
+    """A leading apostrophe keeps spreadsheets from running a text as a formula."""
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def _latex_heading(heading: str) -> str:

@@ -164,8 +164,8 @@ def read_options(options: dict[str, Any], prefix: str = "") -> "ReadOptions":
     from ucl.datasets.readers.options import ReadOptions
     from ucl.datasets.readers.text import decode
 
-    given = {part.name: options.get(prefix + part.name) for part in fields(ReadOptions)}
-    given = {name: value for name, value in given.items() if value is not None}
+    names = [part.name for part in fields(ReadOptions) if options.get(prefix + part.name) is not None]
+    given = {name: options[prefix + name] for name in names}
     if malformed := [pair for pair in given.get("roles", ()) if "=" not in pair]:
         raise click.UsageError(f"--role takes COLUMN=ROLE; got {malformed[0]!r}.")
     given["roles"] = dict(pair.rsplit("=", 1) for pair in given.get("roles", ()))

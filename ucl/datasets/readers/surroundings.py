@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ucl.datasets.readers import limits
-from ucl.datasets.readers.headings import role_of_heading
+from ucl.datasets.readers.headings import ADDED_COLUMNS, role_of_heading
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.options import ReadOptions, Role
 from ucl.datasets.readers.table import MISSING, Block, NumberedRow, Table, table_from_cells, too_many_cells
@@ -42,7 +42,8 @@ def table_from_rows(rows: Iterable[NumberedRow | Block], options: ReadOptions) -
         header, position, notes = [], position - 1, ["There is no header row, so the columns are numbered."]
     body = head[position + 1 :]
     # R's write.table gives the column of row names no heading.
-    if header and body and all(len(cells) == len(header) + 1 and cells[-1].strip() for _, cells in body):
+    is_short = bool(header and body) and all(len(row) == len(header) + 1 and row[-1].strip() for _, row in body)
+    if is_short:
         header.insert(0, "")
     if header and _starts_with_units(body):
         left_out.lines.append(body.pop(0)[0])
@@ -54,7 +55,7 @@ def table_from_rows(rows: Iterable[NumberedRow | Block], options: ReadOptions) -
         )
     table.place.positions = {name: place for place, name in enumerate(table.columns)}
     if header:
-        table.place.header_line = header_line
+        table.place.header_line, table.place.header_lacks_first = header_line, is_short
         _drop_margins(table, header)
     table.notes, table.has_header, table.n_blank_rows = notes, bool(header), left_out.n_blank
     return table
@@ -133,13 +134,14 @@ def _data_rows(
 ) -> Iterator[NumberedRow | Block]:
     """Leave out repeated headers, comments, and remarks or totals that no data follows."""
     held: list[NumberedRow] = []
+    own_header = [heading for heading in header if heading not in ADDED_COLUMNS]
     for row in _opening_odd_blocks(rows, header):
         if not isinstance(row, Block):
             line, cells = row
             first = next(cell.strip() for cell in cells if cell.strip())
             is_short = len(cells) < len(header) or not any(cell.strip() for cell in cells[1:])
             is_alone = len(header) > 2 and sum(bool(cell.strip()) for cell in cells) == 1
-            is_repeat = first in header and [cell.strip() for cell in cells] == header
+            is_repeat = first in header and [cell.strip() for cell in cells][: len(own_header)] == own_header
             if is_repeat or (first.startswith("#") and is_short):
                 skipped.append(line)
                 continue

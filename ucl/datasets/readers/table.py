@@ -38,6 +38,7 @@ class Place:
     """Where a table stands in its file, for adding columns to it."""
 
     header_line: int = 0
+    header_lacks_first: bool = False
     positions: dict[str, int] = field(default_factory=dict)
     """Each column's place in a row, from 0."""
     separator: str = ","

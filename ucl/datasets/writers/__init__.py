@@ -1,0 +1,1 @@
+"""Giving a file back to its owner as it was, with columns added."""

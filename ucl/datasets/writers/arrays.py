@@ -1,0 +1,69 @@
+"""Adding columns to Parquet, and variables to .npz and .mat files."""
+
+import io
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from ucl.datasets.readers.headings import ADDED_COLUMNS
+from ucl.datasets.readers.parquet import read_arrow
+from ucl.datasets.readers.reading import CHECKED, CHECKED_AT_RANDOM
+from ucl.datasets.readers.table import Table
+from ucl.datasets.writers.additions import Added
+from ucl.datasets.writers.archives import with_members
+
+_MATLAB_HEADER = 128
+
+
+def add_to_parquet(content: bytes, table: Table, rows: Sequence[Added]) -> bytes:
+    from pyarrow import parquet
+
+    stored = read_arrow(content).drop_columns([name for name in ADDED_COLUMNS if name in table.columns])
+    for name, values in zip(ADDED_COLUMNS, zip(*rows, strict=True), strict=True):
+        stored = stored.append_column(name, pa.array(values))
+    parquet.write_table(stored, written := io.BytesIO())
+    return written.getvalue()
+
+
+def as_variables(rows: Sequence[Added], class_names: Sequence[str]) -> dict[str, np.ndarray]:
+    """Classes count from 1, with 0 for none. A row's mark is 1 if it is checked, and 2 if at random."""
+    number = {"": 0} | {name: index + 1 for index, name in enumerate(class_names)}
+    mark = {"": 0, CHECKED: 1, CHECKED_AT_RANDOM: 2}
+    values = np.array([(number[row.label], row.confidence, number[row.runner_up], mark[row.checked]) for row in rows])
+    return dict(zip(ADDED_COLUMNS, values.T, strict=True))
+
+
+def add_to_npz(content: bytes, variables: dict[str, np.ndarray]) -> bytes:
+    members = {}
+    for name, values in variables.items():
+        np.save(written := io.BytesIO(), values)
+        members[f"{name}.npy"] = written.getvalue()
+    return with_members(content, members)
+
+
+def add_to_matlab(content: bytes, variables: dict[str, np.ndarray]) -> bytes:
+    from scipy.io import loadmat, savemat
+    from scipy.io.matlab import matfile_version, varmats_from_mat
+
+    version, written = matfile_version(io.BytesIO(content))[0], io.BytesIO()
+    if version == 2:
+        return _add_to_hdf5(content, variables)
+    if version == 0 or content[126:_MATLAB_HEADER] != b"IM":
+        old = {name: value for name, value in loadmat(io.BytesIO(content)).items() if not name.startswith("__")}
+        savemat(written, old | variables, oned_as="column")
+        return written.getvalue()
+    # A version 5 file is a header and then its variables, so hers can stay byte for byte.
+    savemat(written, variables, oned_as="column")
+    kept = [file.getvalue() for name, file in varmats_from_mat(io.BytesIO(content)) if name not in variables]
+    return content[:_MATLAB_HEADER] + b"".join(file[_MATLAB_HEADER:] for file in [*kept, written.getvalue()])
+
+
+def _add_to_hdf5(content: bytes, variables: dict[str, np.ndarray]) -> bytes:
+    import h5py
+
+    with h5py.File(written := io.BytesIO(content), "r+") as file:
+        for name, values in variables.items():
+            file.pop(name, None)
+            file.create_dataset(name, data=values[None]).attrs["MATLAB_class"] = np.bytes_("double")
+    return written.getvalue()

@@ -1,0 +1,65 @@
+"""An owner's file with each row's label, confidence, runner-up and checked mark added."""
+
+import codecs
+import gzip
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ucl.datasets.readers.companions import no_companions
+from ucl.datasets.readers.formats import File, Format, parse, unpack
+from ucl.datasets.readers.reading import Reading
+from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.text import decode
+from ucl.datasets.record import DatasetError
+from ucl.datasets.writers import arrays, text, workbooks
+from ucl.datasets.writers.additions import Added
+from ucl.datasets.writers.archives import with_members
+
+_TEXT_WRITERS = {Format.DELIMITED: text.add_to_delimited, Format.ARFF: text.add_to_arff, Format.JSON: text.add_to_json}
+_BINARY_WRITERS = {
+    Format.XLSX: workbooks.add_to_xlsx,
+    Format.ODS: workbooks.add_to_ods,
+    Format.XLS: workbooks.as_csv,
+    Format.PARQUET: arrays.add_to_parquet,
+}
+
+
+class OwnFile(NamedTuple):
+    name: str
+    content: bytes
+    reading: Reading
+    class_names: tuple[str, ...]
+
+
+def name_when_added(name: str) -> str:
+    stem, dot, suffix = name.partition(".")
+    return f"{stem.removesuffix('-resolved')}-resolved{dot}{'csv' if suffix.lower() == 'xls' else suffix}"
+
+
+def with_added(own: OwnFile, items: Sequence[Added]) -> bytes:
+    """`items` has an entry for each of the dataset's rows. Where the file's rows are votes, each gets its item's."""
+    file = unpack(File(own.name, own.content, no_companions), own.reading.options.sheet)
+    rows = items if own.reading.item_of_row is None else [items[item] for item in own.reading.item_of_row]
+    content = _add(file, own, rows)
+    content = gzip.compress(content, compresslevel=6) if file.is_gzipped else content
+    return with_members(own.content, {file.member: content}) if file.member else content
+
+
+def _add(file: File, own: OwnFile, rows: Sequence[Added]) -> bytes:
+    parsed = parse(file, own.reading.options)
+    table = parsed.content
+    if not isinstance(table, Table):
+        add = arrays.add_to_npz if parsed.format is Format.NPZ else arrays.add_to_matlab
+        return add(file.content, arrays.as_variables(rows, own.class_names))
+    if parsed.format in _BINARY_WRITERS:
+        is_sheet_without_header = table.place.sheet and not table.has_header
+        if is_sheet_without_header and parsed.format is not Format.XLS:
+            raise DatasetError("The sheet has no row of headings to add to. Give it one, and upload it again.")
+        return _BINARY_WRITERS[parsed.format](file.content, table, rows)
+    decoded = decode(file.content, own.reading.options.encoding)
+    written = _TEXT_WRITERS[parsed.format](decoded.text, table, rows)
+    has_mark = file.content.startswith(codecs.BOM_UTF8)
+    try:
+        return written.encode("utf-8-sig" if has_mark else decoded.encoding)
+    except UnicodeEncodeError:  # a class from the table of coarse labels, say
+        return written.encode("utf-8-sig", errors="backslashreplace")
