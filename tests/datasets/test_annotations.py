@@ -298,8 +298,8 @@ def test_long_files_read_as_short_ones_do(monkeypatch):
 
 def test_too_many_rows_are_refused_before_parsing(monkeypatch):
     monkeypatch.setattr(delimited, "table_from_rows", None)
-    with pytest.raises(DatasetError, match="1,000,500 rows"):
-        read("w,label\n" + "1,a\n" * (limits.MAX_ROWS + 500))
+    with pytest.raises(DatasetError, match="1,100,000 rows"):
+        read("w,label\n" + "1,a\n" * (limits.MAX_ROWS + 100_000))
 
 
 def test_an_archive_needs_one_table():

@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
+from ucl._numerics.arrays import IntArray
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.options import ReadOptions
 from ucl.datasets.readers.surroundings import HEADER_SEARCH, names_labels, table_from_rows
@@ -20,7 +21,7 @@ from ucl.datasets.readers.table import Block, NumberedRow, Table
 from ucl.datasets.record import DatasetError
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
-_STRETCH = 1 << 21
+_STRETCH = 1 << 22
 _MOST_LINES_AROUND = 100
 _LONGEST_CELL = 1 << 24
 
@@ -47,28 +48,40 @@ def read_delimited(text: str, options: ReadOptions) -> Table:
 
 
 def _check_size(text: str, sample: str, separator: str) -> None:
-    """Before parsing, where the start of the file shows that each line is a row."""
-    n_lines = text.count("\n")
-    limits.check_limit(n_lines, 3 * limits.MAX_ROWS, "lines")
-    if n_lines > limits.MAX_ROWS + _MOST_LINES_AROUND:
-        lines = sample.split("\n")[:-1]
-        if all(line.strip(f"{separator} \r") and line.count('"') % 2 == 0 for line in lines[_MOST_LINES_AROUND:]):
-            limits.check_limit(n_lines - 1, limits.MAX_ROWS, "rows")
-    if separator != " " and len(text) > limits.MAX_CELLS and '"' not in sample:
-        limits.check_cells(text.count(separator))
+    """Before parsing, if the start of the file promises too many lines, and shows that each is a row."""
+    if sample.count("\n") * len(text) < 1.05 * limits.MAX_ROWS * len(sample):
+        return
+    n_lines, lines = text.count("\n"), sample.split("\n")[_MOST_LINES_AROUND:-1]
+    are_rows = all(line.strip(f"{separator} \r") and line.count('"') % 2 == 0 for line in lines)
+    if are_rows and n_lines > limits.MAX_ROWS + _MOST_LINES_AROUND:
+        limits.check_limit(n_lines - 1, limits.MAX_ROWS, "rows")
+
+
+class _Lines:
+    """A place in a text, from which to take whole lines."""
+
+    def __init__(self, text: str) -> None:
+        self._text, self._place = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, 0
+
+    def take(self, n_characters: int = 0) -> str:
+        start = self._place
+        self._place = self._text.find("\n", start + n_characters) + 1 or len(self._text)
+        return self._text[start : self._place]
 
 
 def _rows(text: str, separator: str) -> Iterator[NumberedRow | Block]:
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
-    start, n_filled, width = 1, 0, 0
-    while stretch := lines.readlines(_STRETCH if n_filled > HEADER_SEARCH else _STRETCH // 100):
-        end = start + len(stretch)
-        if n_filled > HEADER_SEARCH and (block := _regular_block(stretch, start, width, separator)):
+    rest, start, n_filled, width = _Lines(text), 1, 0, 0
+    while stretch := rest.take(_STRETCH if n_filled > HEADER_SEARCH else _STRETCH // 500):
+        content = stretch.encode()
+        end = start + np.count_nonzero(np.frombuffer(content, np.uint8)[:-1] == ord("\n")) + 1
+        limits.check_limit(int(end), 3 * limits.MAX_ROWS, "lines or more")
+        if n_filled > HEADER_SEARCH and (block := _regular_block(content, np.arange(start, end), width, separator)):
             yield block
-            start = end
+            start = int(end)
             continue
+        limits.check_cells(stretch.count(separator))
         # The last record may run on past the stretch.
-        for record in records(chain(stretch, iter(lines.readline, "")), separator, start):
+        for record in records(chain(io.StringIO(stretch), iter(rest.take, "")), separator, start):
             yield record.line, record.cells
             if any(cell.strip() for cell in record.cells):
                 n_filled, width = n_filled + 1, len(record.cells)
@@ -77,24 +90,22 @@ def _rows(text: str, separator: str) -> Iterator[NumberedRow | Block]:
                 break
 
 
-def _regular_block(lines: list[str], start: int, width: int, separator: str) -> Block | None:
+def _regular_block(stretch: bytes, lines: IntArray, width: int, separator: str) -> Block | None:
     """None unless each line is one row of this width."""
-    text = "".join(lines)
-    if separator == " " or ('"' in text and (' "' in text or text.count('"') % 2)):
+    has_quotes = b'"' in stretch
+    if separator == " " or (has_quotes and (f'{separator} "'.encode() in stretch or stretch.count(b'"') % 2)):
         return None
     names = list(map(str, range(width)))
     try:
         parsed = arrow_csv.read_csv(
-            pa.BufferReader(text.encode()),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * len(text) + 16),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            pa.BufferReader(stretch),
+            arrow_csv.ReadOptions(column_names=names, block_size=max(_STRETCH // 2, 100 * width)),
+            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
         )
     except pa.ArrowInvalid:
         return None
-    if parsed.num_rows != len(lines):
-        return None
-    return Block(start + np.arange(len(lines)), [column.combine_chunks() for column in parsed.columns])
+    return Block(lines, parsed.columns) if parsed.num_rows == len(lines) else None
 
 
 def records(lines: Iterable[str], separator: str, start: int = 1) -> Iterator[Record]:

@@ -148,7 +148,7 @@ def _bytes_of(source: Source) -> bytes:
     except OSError as error:
         raise DatasetError(f"It can't be opened ({error.strerror}). Check the path.") from error
     limits.check_limit(len(content), limits.MAX_FILE_BYTES, "bytes or more")
-    if not content.strip():
+    if not content or content.isspace():
         raise DatasetError("The file is empty. Save it again with its data.")
     return content
 
@@ -156,15 +156,14 @@ def _bytes_of(source: Source) -> bytes:
 def _check_values(data: Dataset) -> None:
     if not len(data.X):
         raise DatasetError("It has no rows of data. Add them below the header.")
-    too_large = np.argwhere(np.abs(data.X) > _LARGEST_VALUE)
-    if len(too_large):
-        row, column = too_large[0]
+    if max(np.fmax.reduce(data.X, None), -np.fmin.reduce(data.X, None)) > _LARGEST_VALUE:
+        row, column = np.argwhere(np.abs(data.X) > _LARGEST_VALUE)[0]
         where = f"Row {row + 1}, feature {data.feature_names[column]!r}"
         raise DatasetError(f"{where} is {data.X[row, column]}. Replace it with an ordinary number, or leave it out.")
 
 
 def _missing_values(data: Dataset) -> list[str]:
-    missing = np.isnan(data.X).sum(axis=0)
+    missing = np.bincount(np.flatnonzero(np.isnan(data.X)) % data.X.shape[1])
     columns = listed([data.feature_names[column] for column in np.flatnonzero(missing)])
     return [f"{missing.sum():,} missing value(s), in {columns}, get their column's mean."] if missing.any() else []
 

@@ -13,6 +13,7 @@ from ucl.datasets.readers.table import Table
 
 _DESCRIBING = (*FEATURE_ROLES, Role.IMAGE, Role.REMARK)
 _FEWEST_ROWS_AN_ITEM = 1.2
+_ROWS_SEARCHED = 100_000
 
 
 def find_items(table: Table, roles: dict[str, Role], fixed: set[str]) -> IntArray | None:
@@ -53,6 +54,10 @@ def _item_key(
     ]
     named += [name for name in having(roles, Role.CATEGORY) if squeezed(name).endswith("id") or role_of_heading(name)]
     keys = [[name] for name in named if name not in {*fixed, *voters}]
+    if not voters:  # it would take long to search all of a large file's ids for a repeat
+        keys = [
+            key for key in keys if key[0] in table.vectors or not table.columns[key[0]].iloc[:_ROWS_SEARCHED].is_unique
+        ]
     for key in [*keys, describing] if voters and describing else keys:
         items = _numbered(table, key)
         n_rows, n_items = len(items), items.max() + 1

@@ -185,9 +185,9 @@ class _Search:
             cells = self.table.sample(name)
             if sets and cells.nunique() <= n_classes + 1:
                 named = {cell: class_name(cell).casefold() for cell in cells.unique()}
-                hits = [named[cell] in offered for cell, offered in zip(cells, sets, strict=True) if cell]
-                chance = max(np.mean([label in offered for offered in sets]) for label in named.values())
-                if hits and np.mean(hits) >= 0.9 and np.mean(hits) > chance:
+                hits = [named[cell] in offered for cell, offered in zip(cells.tolist(), sets, strict=True) if cell]
+                chances = (np.mean([label in offered for offered in sets]) for label in named.values())
+                if hits and np.mean(hits) >= 0.9 and np.mean(hits) > max(chances):
                     self._assign([name], Role.LABEL, "the true labels")
             elif not sets and headings.squeezed(name) == "y" and not cells.str.contains(r"[.,][0-9]*[1-9]").any():
                 self.roles[name] = Role.LABEL
@@ -198,11 +198,12 @@ class _Search:
             cells = self.table.sample(name)
             if self.roles[name] in (Role.CANDIDATES, Role.VOTE):
                 by_cell = read_answers(name, list(cells.unique())).by_cell
-                parts.append([{part.casefold() for part in by_cell[cell]} for cell in cells])
+                names = {cell: {part.casefold() for part in answer} for cell, answer in by_cell.items()}
+                parts.append([names[cell] for cell in cells.tolist()])
             else:
                 is_offered = cells.str.lower().isin(YES) | cells.str.fullmatch("[1-9][0-9]*")
                 parts.append([{headings.class_in_heading(name).casefold()} if flag else set() for flag in is_offered])
-        return [set().union(*row) for row in zip(*parts, strict=True)]
+        return parts[0] if len(parts) == 1 else [set().union(*row) for row in zip(*parts, strict=True)]
 
 
 def _agree(first: np.ndarray, second: np.ndarray) -> bool:

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._runtime.threads import map_threads
 from ucl.datasets.readers.table import MISSING, Table
 from ucl.datasets.record import DatasetError
 
@@ -42,9 +43,10 @@ def to_numbers(cells: pd.Series, decimal: str) -> FloatArray:
 
 def _plain(cells: pd.Series) -> FloatArray | None:
     text = pa.array(cells)
+    if pc.any(is_empty := pc.equal(pc.binary_length(text), 0)).as_py():
+        text = pc.if_else(is_empty, None, text)
     with suppress(pa.ArrowInvalid):
-        if not pc.any(pc.equal(text, "")).as_py():
-            return text.cast(pa.float64()).to_numpy()
+        return text.cast(pa.float64()).to_numpy(zero_copy_only=False)
     with suppress(pa.ArrowInvalid):
         is_gap = pc.is_in(pc.ascii_lower(text), pa.array(MISSING, text.type))
         return pc.if_else(is_gap, None, text).cast(pa.float64()).to_numpy(zero_copy_only=False)
@@ -55,7 +57,10 @@ def read_numbers(table: Table, names: Collection[str], decimal: str | None) -> d
     """Read columns with the one decimal mark that the table's unambiguous cells show."""
     if decimal not in (None, ".", ","):
         raise DatasetError(f"The decimal mark must be '.' or ','; got {decimal!r}.")
-    plain = {name: values for name in names if (values := _plain(table.columns[name])) is not None}
+    converted = map_threads(
+        _plain, [table.columns[name] for name in names], stage=None, parallel=len(table.lines) > 10_000
+    )
+    plain = {name: values for name, values in zip(names, converted, strict=True) if values is not None}
     by_point = {name: plain[name] if name in plain else to_numbers(table.columns[name], ".") for name in names}
     with_commas = [name for name in names if name not in plain and table.columns[name].str.contains(",").any()]
     if decimal == "." or (decimal is None and not with_commas):

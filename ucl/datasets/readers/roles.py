@@ -66,7 +66,7 @@ def _by_content(name: str, column: pd.Series, is_first: bool) -> Role:
         return Role.VECTOR
     if names_images(present):
         return Role.IMAGE
-    if column.nunique() == 1:
+    if present.nunique() == 1 and column.nunique() == 1:
         return Role.IGNORE
     if hint_of(name) in (Role.REMARK, Role.TEXT) and present.str.contains(" ").any():
         return Role.REMARK

@@ -137,22 +137,28 @@ def _data_rows(
     own_header = [heading for heading in header if heading not in ADDED_COLUMNS]
     for row in _opening_odd_blocks(rows, header):
         if not isinstance(row, Block):
-            line, cells = row
-            first = next(cell.strip() for cell in cells if cell.strip())
-            is_short = len(cells) < len(header) or not any(cell.strip() for cell in cells[1:])
-            is_alone = len(header) > 2 and sum(bool(cell.strip()) for cell in cells) == 1
-            is_repeat = first in header and [cell.strip() for cell in cells][: len(own_header)] == own_header
-            if is_repeat or (first.startswith("#") and is_short):
+            line, cells = row[0], [cell.strip() for cell in row[1]]
+            is_comment = next(filter(None, cells)).startswith("#") and _is_short(cells, header)
+            if is_comment or (own_header and cells[: len(own_header)] == own_header):
                 skipped.append(line)
                 continue
-            is_total = _TOTAL.fullmatch(first) and (is_short or not cells[-1].strip())
-            if is_total or (is_alone and not _NUMBER.fullmatch(first)):
+            if _may_be_a_footer(cells, header):
                 held.append(row)
                 continue
         yield from held
         held = []
         yield row
     skipped += [line for line, _ in held]
+
+
+def _is_short(cells: list[str], header: list[str]) -> bool:
+    return len(cells) < len(header) or not any(cells[1:])
+
+
+def _may_be_a_footer(cells: list[str], header: list[str]) -> bool:
+    first, *others = filter(None, cells)
+    is_remark = len(header) > 2 and not others and not _NUMBER.fullmatch(first)
+    return is_remark or bool(_TOTAL.fullmatch(first) and (_is_short(cells, header) or not cells[-1]))
 
 
 def _opening_odd_blocks(rows: Iterable[NumberedRow | Block], header: list[str]) -> Iterator[NumberedRow | Block]:
@@ -164,18 +170,18 @@ def _opening_odd_blocks(rows: Iterable[NumberedRow | Block], header: list[str]) 
 
 
 def _is_all_data(block: Block, header: list[str]) -> bool:
-    """True only if no row needs a closer look."""
-    first, *others = block.columns
-    first = pc.utf8_trim_whitespace(first)
-    is_odd = pc.match_substring_regex(first, f"^(#|({_TOTAL.pattern})?$)", ignore_case=True)
-    if pc.any(is_odd).as_py() or (header and pc.any(pc.equal(first, header[0])).as_py()):
+    """Whether no row is blank, a comment or the header, and the last is no footer."""
+    first = pc.ascii_trim_whitespace(block.columns[0])
+    marks = [pc.starts_with(first, "#"), *([pc.equal(first, header[0])] if header and header[0] else [])]
+    last_row = [column[-1].as_py().strip() for column in block.columns]
+    if any(pc.any(mark).as_py() for mark in marks) or not any(last_row) or _may_be_a_footer(last_row, header):
         return False
-    is_alone = np.ones(len(first), dtype=bool)
-    for column in others:
-        is_alone &= pc.equal(pc.utf8_trim_whitespace(column), "").to_numpy(zero_copy_only=False)
-        if not is_alone.any():
-            return True
-    return False
+    is_blank = pc.equal(first, "")
+    for column in block.columns[1:]:
+        if not pc.any(is_blank).as_py():
+            break
+        is_blank = pc.and_(is_blank, pc.equal(pc.utf8_trim_whitespace(column), ""))
+    return not pc.any(is_blank).as_py()
 
 
 def _drop_margins(table: Table, header: Sequence[str]) -> None:

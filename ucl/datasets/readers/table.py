@@ -16,7 +16,7 @@ from ucl.datasets.readers import limits
 from ucl.datasets.readers.options import Role, quoted
 from ucl.datasets.record import DatasetError
 
-_SAMPLE = 2000
+_SAMPLE = 1000
 NumberedRow = tuple[int, Sequence[str]]
 TEXT = pd.StringDtype("pyarrow")
 MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", "?", "-", "--", "–", "—", ".")
@@ -27,7 +27,7 @@ class Block:
     """Many equally long rows, by column."""
 
     lines: IntArray
-    columns: list[pa.Array]
+    columns: list[pa.ChunkedArray]
 
     def rows(self) -> Iterator[NumberedRow]:
         return zip(self.lines.tolist(), zip(*(column.to_pylist() for column in self.columns), strict=True), strict=True)
@@ -91,7 +91,14 @@ def tidy(text: str) -> str:
 
 
 def as_text(cells: pa.Array | pa.ChunkedArray) -> pd.Series:
-    return pd.Series(pd.array(cells, dtype=TEXT)).fillna("").str.strip()
+    text = pd.Series(pd.array(cells.fill_null("") if cells.null_count else cells, dtype=TEXT), copy=False)
+    return text.str.strip() if any(map(_may_have_spaces, getattr(cells, "chunks", [cells]))) else text
+
+
+def _may_have_spaces(cells: pa.Array) -> bool:
+    """This is a hundred times faster than trimming. As signed bytes, all that is not ASCII is negative."""
+    characters = cells.buffers()[-1]
+    return characters is not None and np.frombuffer(characters, np.int8).min(initial=127) <= ord(" ")
 
 
 def unique_names(headings: Iterable[str]) -> list[str]:
@@ -114,7 +121,9 @@ def table_from_cells(header: Sequence[str], rows: Iterable[NumberedRow | Block])
         limits.check_shape(n_rows, width)
         blocks.append(block)
     columns = {
-        name: as_text(pa.chunked_array([block.columns[position] for block in blocks], pa.large_string()))
+        name: as_text(
+            pa.chunked_array([chunk for block in blocks for chunk in block.columns[position].chunks], pa.large_string())
+        )
         for position, name in enumerate(unique_names(header))
     }
     return Table(columns, np.concatenate([np.zeros(0, int), *(block.lines for block in blocks)]))
@@ -137,7 +146,10 @@ def _as_block(rows: list[NumberedRow], width: int) -> Block:
             raise too_many_cells(line)
         cells += [*row[:width], *[""] * (width - len(row))]
     flat, starts = pa.array(cells, pa.large_string()), np.arange(len(rows)) * width
-    return Block(np.array([line for line, _ in rows]), [flat.take(starts + offset) for offset in range(width)])
+    return Block(
+        np.array([line for line, _ in rows]),
+        [pa.chunked_array([flat.take(starts + offset)]) for offset in range(width)],
+    )
 
 
 def too_many_cells(line: int) -> DatasetError:

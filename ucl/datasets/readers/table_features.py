@@ -19,6 +19,7 @@ from ucl.datasets.record import DatasetError
 
 _MOST_TEXT_FEATURES, _MOST_WORDS = 100, 20_000
 _PIXEL_SIDE = 12
+_ROWS_IN_CACHE = 8192
 _WITHOUT_SPACES = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -54,7 +55,11 @@ class Encoding:
         parts += [model.transform(table.columns[column].tolist()) for column, model in self.texts.items()]
         if self.pixels:
             parts.append(_pixels(self.pixels, pictures))
-        return np.column_stack(parts).astype(float, copy=False)
+        X = np.empty((len(table.lines), len(self.feature_names)))
+        for start in range(0, len(X), _ROWS_IN_CACHE):
+            rows = slice(start, start + _ROWS_IN_CACHE)
+            X[rows] = np.column_stack([part[rows] for part in parts])
+        return X
 
 
 def learn_encoding(table: Table, roles: Mapping[str, Role], has_pictures: bool) -> Encoding:
@@ -89,7 +94,7 @@ def _levels(cells: pd.Series) -> tuple[IntArray, list[str]]:
 
 def _one_hot(table: Table, column: str, levels: list[str]) -> FloatArray:
     codes, found = _levels(table.columns[column])
-    patterns = (np.array(found, dtype=object)[:, None] == np.array(levels, dtype=object)).astype(float)
+    patterns = (np.array(found, dtype=object)[:, None] == np.array(levels, dtype=object)).astype(np.float32)
     patterns[[not level for level in found]] = np.nan
     if unseen := set(found) - {"", *levels}:
         n_rows = np.array([level in unseen for level in found])[codes].sum()
@@ -97,7 +102,7 @@ def _one_hot(table: Table, column: str, levels: list[str]) -> FloatArray:
             f"In {n_rows:,} row(s), {column!r} has {listed(sorted(unseen))}, which the training data lacks. "
             f"They count as none of {listed(levels)}."
         )
-    return patterns[codes]
+    return patterns.take(codes, axis=0)
 
 
 def _vectors_of_length(table: Table, column: str, length: int) -> FloatArray:

@@ -75,7 +75,7 @@ def read_labels(table: Table, roles: Mapping[str, Role], options: ReadOptions, i
         _allow_empty_rows(table, is_empty[item_of_row], int(is_empty.sum()), options.unlabelled)
     if labelled is not None:
         candidates[is_empty] = labelled[is_empty]
-    candidates[~candidates.any(axis=1)] = True
+    candidates[is_empty] |= ~candidates[is_empty].any(axis=1, keepdims=True)
     votes = counts if having(roles, Role.VOTE, Role.VOTE_COUNT) else None
     return Labels(found | {"candidates": candidates, "votes": votes}, not is_empty.any())
 
@@ -217,5 +217,5 @@ def _counts(columns: list[_Column], position: Mapping[str, int], item_of_row: In
         codes, classes, values = np.array(entries, dtype=np.int32).reshape(-1, 3).T
         patterns = sparse.csr_array((values, (codes, classes)), shape=(len(column.answers), counts.shape[1]))
         named = patterns[column.codes].tocoo()
-        np.add.at(counts, (item_of_row[named.row], named.col), named.data)
+        np.add.at(counts.ravel(), item_of_row[named.row] * counts.shape[1] + named.col, named.data)
     return counts
