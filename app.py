@@ -1,12 +1,14 @@
 """Navigation and the shared sidebar. Start it with `ucl`, or `streamlit run app.py` in a checkout."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from ucl.dashboard import server
+from ucl.dashboard.cookie import SetCookie
 
 # A page's script is pages/<address>.py.
 PAGES = {
-    "Start": {"overview": "Overview", "data": "Data", "lessons": "Lessons", "results": "Results"},
+    "Learn": {"overview": "Overview", "lessons": "Lessons"},
     "Pipeline": {
         "propagation": "Propagation",
         "partitions": "Partitions",
@@ -19,6 +21,7 @@ PAGES = {
         "compare": "Compare",
         "lift": "LIFT",
     },
+    "Your data": {"data": "Data", "results": "Results"},
 }
 
 
@@ -36,4 +39,4 @@ def main() -> None:
 
 
 # With a function as its entry point, Streamlit does not serve pages/ by itself, so deep links come through `main`.
-app = st.App(main, routes=server.routes(), lifespan=server.lifespan)
+app = st.App(main, routes=server.routes(), middleware=[Middleware(SetCookie)], lifespan=server.lifespan)

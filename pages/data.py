@@ -16,7 +16,7 @@ from ucl._parameters import (
 )
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import adopt, change, session
-from ucl.dashboard.views import pipeline, upload
+from ucl.dashboard.views import pipeline, stored_work, upload
 from ucl.dashboard.widgets import controls, sliders, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.datasets.catalog import CATALOG
@@ -102,5 +102,6 @@ if context is not None:
         preparation_controls(context)
 with st.container(key="upload-report"):
     upload.show_report()
+    stored_work.show()
 if context is not None:
     show_charts(context)

@@ -56,6 +56,43 @@ interface NeighbourTable {
   tolerance: number;
 }
 
+/** What ucl/dashboard/views/review_queue.py sends and reads. */
+interface Look {
+  title: string;
+  picture: string;
+  text: string;
+}
+
+interface ReviewItem extends Look {
+  row: number;
+  isRandom: boolean;
+  reason: string;
+  features: string;
+  choice: number;
+  confidence: number;
+  /** −1 for a tie, and null without votes. */
+  majority: number | null;
+  options: { label: number; votes: number; isCandidate: boolean }[];
+  neighbours: (Look & { label: number })[];
+}
+
+interface ReviewData {
+  key: string;
+  /** It changes with the filters and the method. */
+  scope: string;
+  classes: string[];
+  items: ReviewItem[];
+  previous: ReviewItem | null;
+}
+
+interface Decision {
+  number: number;
+  row: number;
+  action: "settle" | "skip" | "undo";
+  label?: number;
+  isRandom?: boolean;
+}
+
 type Sections = Record<string, string>;
 
 /** What ucl/dashboard/widgets/chart.py sends. */

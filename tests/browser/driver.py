@@ -1,5 +1,6 @@
 """A real server and a real browser, for the tests, the benchmarks and the README's pictures."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -32,6 +33,8 @@ def serve(command=(sys.executable, "-m", "ucl", "--no-browser", "--port"), cwd=N
     """Yields the address and the process of a dashboard on a free loopback port, which `command` is followed by."""
     port = free_port()
     address = f"http://127.0.0.1:{port}"
+    # A benchmark's uploads must not stay among the user's own.
+    env = {"UCL_STATE_DIR": tempfile.mkdtemp()} | dict(env or os.environ)
     process = subprocess.Popen(
         [*command, str(port)], cwd=cwd or tempfile.gettempdir(), env=env, stdout=subprocess.DEVNULL, stderr=stderr
     )

@@ -63,7 +63,7 @@ def test_a_saved_figure_is_a_column_wide_light_and_without_interface_marks(new_v
 def test_cancel_keeps_the_results_across_pages_and_resume_finishes(visitor):
     visitor.open("compare?dataset=glass&seed=77&folds=5", jobs=False)
     expect(visitor.plot("methods")).to_be_visible()
-    visitor.click("Cancel").go("Start", "Data").go("Experiments", "Compare")
+    visitor.click("Cancel").go("Your data", "Data").go("Experiments", "Compare")
     assert "Stopped after" in visitor.text and "Unfinished." in visitor.text
     visitor.click("Resume").choose("Measure changes from", "IPAL")
     assert len(visitor.figure("methods")[0]["x"]) == 5

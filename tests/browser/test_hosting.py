@@ -41,11 +41,11 @@ def wait_until(holds):
 
 def test_behind_a_proxy_that_strips_a_prefix(new_visitor, proxied):
     visitor = new_visitor(proxied).open("partitions?v=2&folds=2&train_size=150")
-    visitor.go("Start", "Overview").grab("beta", 0.3)
+    visitor.go("Learn", "Overview").grab("beta", 0.3)
     expect(visitor.page.locator("[data-chart=partitions][data-previews]")).to_be_visible()
     visitor.page.mouse.up()
     assert visitor.settle().page.url.startswith(f"{proxied}/?") and "beta" in visitor.query
-    assert "It is loaded" in visitor.go("Start", "Data").upload("birds.csv", TEMPLATE).text
+    assert "It is loaded" in visitor.go("Your data", "Data").upload("birds.csv", TEMPLATE).text
     visitor.page.goto("about:blank")
 
 
@@ -91,7 +91,7 @@ threading.Thread(target=count, daemon=True).start()
 main()
 """
     with serve((sys.executable, "-c", script, "--no-browser", "--port")) as (address, _):
-        visitor = new_visitor(address).open("data?dataset=iris").upload("birds.csv", TEMPLATE).go("Start", "Overview")
+        visitor = new_visitor(address).open("data?dataset=iris").upload("birds.csv", TEMPLATE).go("Learn", "Overview")
         wait_until(lambda: (tmp_path / "count").read_text() not in ("0", ""))
         visitor.page.goto("about:blank")
         wait_until(lambda: (tmp_path / "count").read_text() == "0")

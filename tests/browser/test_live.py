@@ -180,7 +180,7 @@ def test_one_switch_hides_the_true_labels(visitor):
 
 
 def test_a_whole_lesson_and_a_scenario(visitor):
-    visitor.open("?rho=0.3").go("Start", "Lessons").page.locator(".st-key-start-candidates button").click()
+    visitor.open("?rho=0.3").go("Learn", "Lessons").page.locator(".st-key-start-candidates button").click()
     assert "The answer" not in visitor.settle().text
     before = visitor.stat("watched")
     assert visitor.slide("epsilon", 0.95, "lesson").stat("watched") != before
@@ -192,7 +192,7 @@ def test_a_whole_lesson_and_a_scenario(visitor):
     assert visitor.query["lesson"] == "beyond"
     assert visitor.click("All lessons").query == {"v": "2", "dataset": "glass", "rho": "0.3"}
     assert visitor.open("lessons?lesson=features").query["dataset"] == "rings"
-    assert visitor.go("Start", "Data").query == {"v": "2", "dataset": "rings"}
+    assert visitor.go("Your data", "Data").query == {"v": "2", "dataset": "rings"}
     assert visitor.click("Break it").click("A tiny σ").query["sigma"] == "0.02"
     expect(visitor.page.get_by_text("Each loads data and settings")).to_be_hidden()
     assert visitor.choose("Dataset", "Wine").query == {"v": "2", "dataset": "wine"}
@@ -215,7 +215,7 @@ def test_any_strategy_drives_the_pipeline_pages(visitor):
     visitor.open("?v=2&folds=2&train_size=150&sample=2").choose("Partition", "Oracle")
     assert visitor.query["partition"] == "oracle"
     assert "The oracle needs true labels" in visitor.click("True labels").text
-    assert "this page uses P/U/N instead" in visitor.click("True labels").go("Start", "Results").text
+    assert "this page uses P/U/N instead" in visitor.click("True labels").go("Your data", "Results").text
     visitor.go("Pipeline", "Partitions")
     for title, letters in {"U dropped": {"P", "N", "dropped"}, "No partition": {"all"}, "Quantile": {*"PUN"}}.items():
         traces = visitor.choose("Partition", title).figure("partitions")

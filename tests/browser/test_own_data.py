@@ -32,7 +32,7 @@ def test_every_page_works_without_true_labels_and_names_stay_text(visitor):
             visitor.go(group, title)
             assert "Held-out accuracy" not in visitor.text, title
             assert not visitor.page.locator("[data-testid=stMain] :is(b, i, em):text-is('x')").count(), title
-    assert "“<b>x</b>”" in visitor.go("Start", "Overview").text
+    assert "“<b>x</b>”" in visitor.go("Learn", "Overview").text
 
 
 def test_a_refusal_changes_nothing_and_uploads_are_private(visitor, new_visitor):
@@ -63,7 +63,7 @@ def test_taking_results_away(visitor, tmp_path):
     escaped = {"'=1+1", *NAMES[1:]}
     assert {row["y"] for row in csv.DictReader(io.StringIO(saved["CSV"].decode("utf-8-sig")))} == escaped
 
-    visitor.click("Pin").slide("rho", 0.5).click("Pin").go("Start", "Results")
+    visitor.click("Pin").slide("rho", 0.5).click("Pin").go("Your data", "Results").click("Resolved labels")
     resolved = list(
         csv.DictReader(io.StringIO(visitor.download(page.get_by_role("button", name="CSV")).decode("utf-8-sig")))
     )

@@ -49,7 +49,7 @@ def test_every_move_and_key_press_survives_the_lag(distant, line, new_visitor, p
     fresh = new_visitor().open(distant.page.url.split("/", 3)[3])
     assert fresh.figure("partitions") == distant.figure("partitions")
     line.delay = 0
-    assert f"k = {wanted['n_neighbors']:g}" in distant.go("Start", "Results").click("Pinned runs").text
+    assert f"k = {wanted['n_neighbors']:g}" in distant.go("Your data", "Results").click("Pinned runs").text
 
 
 def test_a_late_script_still_draws_the_newest_figure(visitor):

@@ -1,7 +1,9 @@
+import os
 import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -173,7 +175,7 @@ def test_a_cut_file_is_called_unfinished(tmp_path):
 
 def test_false_candidates_are_made_for_a_file_only_on_request(tmp_path):
     (tmp_path / "plain.csv").write_text("w,label\n1,a\n2,a\n3,b\n8,b\n9,b\n8.5,\n")
-    assert "5 known label(s) are kept" in ucl("disambiguate", "plain.csv", "-o", "kept.csv", "--method", "jury")
+    assert "learns from 5 known labels" in ucl("disambiguate", "plain.csv", "-o", "kept.csv", "--method", "jury")
     assert pd.read_csv("kept.csv").sort_values("row")["label"].tolist() == list("aabbbb")
     assert "False candidates were added" in ucl("disambiguate", "plain.csv", "-o", "made.csv", "--r", "1")
     assert set(pd.read_csv("made.csv")["candidates"]) == {"a|b"}
@@ -193,8 +195,45 @@ def test_a_long_fit_says_how_long_shows_progress_and_stops(tmp_path):
     np.savez(tmp_path / "wide.npz", X=data.X, candidates=data.candidates)
     command = [sys.executable, "-m", "ucl", "disambiguate", "wide.npz", "-o", "labels.csv"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        assert "will take about" in process.stderr.readline()
+        assert any("will take about" in line for line in process.stderr)
         assert any("so far" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
         assert process.wait(60) and "Traceback" not in process.stderr.read()
     assert not (tmp_path / "labels.csv").exists()
+
+
+def test_her_own_table_comes_back_and_its_checks_are_kept(tmp_path):
+    ucl("disambiguate", "birds.csv", "--own-table", "--method", "jury", "-o", "own.csv")
+    table = pd.read_csv("own.csv")
+    assert table.iloc[:, :-4].equals(pd.read_csv("birds.csv"))
+    table = table.astype({"ucl_checked": object})
+    table.loc[1, ["ucl_label", "ucl_checked"]] = ["hawk", "x"]
+    table.to_csv("own.csv", index=False)
+    ucl("disambiguate", "own.csv", "-o", "labels.csv")
+    second = pd.read_csv("labels.csv").set_index("name").loc["second"]
+    assert second[["row", "label", "confidence", "checked"]].tolist() == [2, "hawk", 1, "yes"]
+
+
+def test_an_output_keeps_its_permissions_and_its_link_and_a_pipe_stays_one(tmp_path):
+    (private := tmp_path / "private.csv").touch(0o600)
+    (tmp_path / "link.csv").symlink_to(private)
+    ucl("disambiguate", "birds.csv", "-o", "link.csv")
+    assert private.stat().st_mode & 0o777 == 0o600 and (tmp_path / "link.csv").is_symlink()
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with ThreadPoolExecutor() as pool:
+        received = pool.submit(pipe.read_bytes)
+        ucl("disambiguate", "birds.csv", "-o", "pipe")
+    assert received.result() == private.read_bytes() and pipe.is_fifo()
+
+
+def test_a_built_in_datasets_file_is_never_the_output(tmp_path, monkeypatch):
+    monkeypatch.setenv("UCL_DATA_DIR", str(tmp_path))
+    (tmp_path / "lost.mat").write_bytes(b"precious")
+    assert "built-in dataset's file" in ucl("disambiguate", "lost", "-o", "lost.mat", code=2)
+    assert (tmp_path / "lost.mat").read_bytes() == b"precious"
+
+
+def test_coarse_labels_and_unlabelled_rows(tmp_path):
+    (tmp_path / "coarse.csv").write_text("w,candidates\n1,owl\n2,raptor\n3,\n4,crow\n")
+    (tmp_path / "groups.csv").write_text("raptor,owl|hawk\n")
+    assert "1.75 candidates a row" in ucl("inspect", "coarse.csv", "--groups", "groups.csv", "--unlabelled")

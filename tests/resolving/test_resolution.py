@@ -7,8 +7,9 @@ import pytest
 from ucl.datasets import load_dataset, make_partial, read_dataset
 from ucl.datasets.record import take_rows
 from ucl.datasets.template import TEMPLATE
+from ucl.experiments.resolving.assessment import assess
 from ucl.experiments.resolving.problem import problem_of
-from ucl.experiments.resolving.resolution import predict, resolve
+from ucl.experiments.resolving.resolution import predict
 from ucl.experiments.resolving.tables import resolved_table
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.metrics import reliability
@@ -18,7 +19,7 @@ METHODS = ("ucl", "ucl-plus", "jury")
 
 def resolved(data, makes_candidates=False, **settings):
     problem = problem_of(data, Settings(**settings), makes_candidates)
-    return resolved_table(problem, resolve(problem).probabilities)
+    return resolved_table(assess(problem, {}))
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -1,21 +1,27 @@
 """Commands on one dataset: inspect and disambiguate."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
 from ucl.cli.options import (
-    FILE,
     OUTPUT,
     live_method_option,
     model_options,
+    new_rows_options,
     open_data,
+    read_options,
     reading_options,
     settings_for,
 )
 from ucl.experiments.setup.settings import CANDIDATE_SETTINGS
+
+if TYPE_CHECKING:
+    from ucl.experiments.resolving.problem import Problem
 
 
 @click.command()
@@ -31,44 +37,95 @@ def inspect(file: str, **options: Any) -> None:
 
 @click.command()
 @click.argument("file")
-@click.option("-o", "--output", type=OUTPUT, required=True, help="The CSV file to write.")
-@click.option("--predict", type=FILE, help="Write predictions for this file's rows instead.")
+@click.option("-o", "--output", type=OUTPUT, required=True, help="The file to write: CSV, unless --own-table.")
+@click.option(
+    "--own-table",
+    is_flag=True,
+    help="Write FILE itself, in its order and format, with label, confidence, runner-up and checked mark added.",
+)
+@new_rows_options
 @live_method_option
 @model_options
 @reading_options
-def disambiguate(file: str, output: Path, predict: Path | None, **options: Any) -> None:
+def disambiguate(file: str, output: Path, own_table: bool, predict: Path | None, **options: Any) -> None:
     """Write each row's resolved label, confidence and runner-up, least certain first."""
     from ucl._formats.files import write_atomically
-    from ucl._formats.tables import to_csv
-    from ucl.cli.progress import announce, showing_stages
     from ucl.datasets.catalog import CATALOG
-    from ucl.datasets.readers.dispatch import read_new_rows
-    from ucl.experiments.resolving import resolution, tables
     from ucl.experiments.resolving.problem import describe, problem_of
 
-    if output.resolve() in (Path(file).resolve(), predict and predict.resolve()):
-        raise click.UsageError("The output would replace an input. Choose another name.")
-    if not output.parent.is_dir():
-        raise click.UsageError(f"The folder {output.parent} does not exist. Make it, or choose another.")
+    is_built_in = file.lower() in CATALOG
+    if own_table and (is_built_in or predict):
+        raise click.UsageError("--own-table adds to a file of yours. Give one, and leave --predict out.")
+    _check_output(output, [Path(file), predict, options["groups"]])
     *ignored, seed = options["seeds"]
     if ignored:
         click.echo(f"This command makes one fit, so it uses only the last seed, {seed}.", err=True)
     data = open_data(file, options, seed)
-    problem = problem_of(data, settings_for(data, options, seed), file.lower() in CATALOG or _asks_for_candidates())
-    new_rows = read_new_rows(predict, data) if predict else None
-    seconds = problem.trial.seconds if new_rows is None else resolution.seconds_to_predict(problem)
-    announce(f"Fitting {len(data.X):,} rows", seconds, "nothing is then written")
-    with showing_stages():
-        if new_rows is None:
-            result = resolution.resolve(problem)
-            table = tables.resolved_table(problem, result.probabilities)
-        else:
-            result = resolution.predict(problem, new_rows.X)
-            table = tables.predicted_table(new_rows, result.probabilities)
-    write_atomically(output, to_csv(table))
-    for note in (*data.notes, describe(problem), *result.notes):
+    problem = problem_of(data, settings_for(data, options, seed), is_built_in or _asks_for_candidates())
+    for note in (*data.notes, describe(problem)):
         click.echo(note, err=True)
-    click.echo(f"Wrote {len(table):,} rows to {output}.")
+    if predict:
+        content, n_rows = _predictions(problem, predict, options)
+    else:
+        content, n_rows = _resolved_labels(problem, Path(file) if own_table else None), len(data.X)
+    write_atomically(output, content)
+    click.echo(f"Wrote {n_rows:,} rows to {output}.", err=not output.is_file())
+
+
+def _check_output(output: Path, inputs: list[Path | None]) -> None:
+    from ucl.datasets.catalog import own_files
+
+    if output.is_file() and any(path and path.is_file() and path.samefile(output) for path in (*inputs, *own_files())):
+        raise click.UsageError("The output would replace an input, or a built-in dataset's file. Choose another name.")
+    if not output.parent.is_dir():
+        raise click.UsageError(f"The folder {output.parent} does not exist. Make it, or choose another.")
+
+
+@contextmanager
+def _fitting(problem: "Problem", seconds: float) -> Iterator[None]:
+    from ucl.cli.progress import announce, showing_stages
+
+    announce(f"Fitting {len(problem.known):,} rows", seconds, "nothing is then written")
+    with showing_stages():
+        yield
+
+
+def _resolved_labels(problem: "Problem", own_file: Path | None) -> bytes:
+    from ucl._formats.tables import to_csv
+    from ucl.datasets.writers.dispatch import OwnFile, with_added
+    from ucl.experiments.resolving import tables
+    from ucl.experiments.resolving.assessment import assess
+
+    data = problem.source
+    with _fitting(problem, problem.trial.seconds):
+        assessment = assess(problem, data.reading.checks if data.reading else {}, looks_for_wrong_sets=False)
+    for note in assessment.resolution.notes:
+        click.echo(note, err=True)
+    if left := assessment.remaining:
+        click.echo(
+            f"About {left.likely:,} labels are still wrong (95% interval {left.low:,} to {left.high:,}).", err=True
+        )
+    if own_file is None or data.reading is None:
+        return to_csv(tables.resolved_table(assessment))
+    own = OwnFile(own_file.name, own_file.read_bytes(), data.reading, data.class_names)
+    return with_added(own, tables.added_cells(assessment))
+
+
+def _predictions(problem: "Problem", path: Path, options: dict[str, Any]) -> tuple[bytes, int]:
+    from ucl._formats.tables import to_csv
+    from ucl.datasets.readers.dispatch import read_new_rows
+    from ucl.experiments.resolving import resolution, tables
+
+    data = problem.source
+    rows = read_new_rows(path, data, read_options(options, "predict_"))
+    for note in rows.notes:
+        click.echo(f"{rows.name}: {note}", err=True)
+    informed = problem.after(data.reading.checks if data.reading else {})
+    with _fitting(informed, resolution.seconds_to_predict(informed)):
+        result = resolution.predict(informed, rows.X)
+    for note in result.notes:
+        click.echo(note, err=True)
+    return to_csv(tables.predicted_table(rows, result.probabilities)), len(rows.X)
 
 
 def _asks_for_candidates() -> bool:

@@ -255,3 +255,9 @@ def _load_remote(name: str, entry: Entry, download: bool) -> Dataset:
         folds = read_folds(folds_file, len(data.X))
         data = replace(data, folds=folds, notes=(*data.notes, f"The folds come from {folds_file.name}."))
     return data
+
+
+def own_files() -> list[Path]:
+    """Those that the built-in datasets are read from, shipped or downloaded."""
+    downloads = [remote.path for entry in CATALOG.values() for remote in entry.remotes]
+    return [*downloads, *data_directory().glob("*-folds.csv"), *(Path(__file__).parent / "tables").iterdir()]

@@ -138,6 +138,12 @@ def content_key(data: Dataset) -> str:
     return data._key
 
 
+def derived(data: Dataset, source: Dataset, change: np.ndarray) -> Dataset:
+    """Spare the digest of a large X: `data` follows from `source` and `change` alone."""
+    vars(data)["_key"] = digest(text_array(content_key(source)), change)
+    return data
+
+
 def candidates_of(data: Dataset) -> BoolArray:
     """For data that is known to have them."""
     assert data.candidates is not None

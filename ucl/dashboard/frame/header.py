@@ -12,15 +12,15 @@ from ucl.dashboard.views import sources
 from ucl.dashboard.widgets import controls, text
 from ucl.experiments.setup.describing import describe_setting
 from ucl.experiments.setup.methods import uses_jury
-from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.settings import UPLOAD, Settings
 from ucl.paths import ASSETS
 
 _SCENARIOS = "scenarios"
 
 
-def show(title: str, context: PageContext | None, file_name: str = "") -> None:
+def show(title: str, context: PageContext | None, file_name: str = "", is_on_all_rows: bool = False) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="header"):
-        shown = _loaded(context) if context else file_name
+        shown = _loaded(context, is_on_all_rows) if context else file_name
         st.html(f'<h1 class="ucl-title">{escape(title)} <span>{escape(shown)}</span></h1>')
         has_truth = context is not None and context.trial.source.y is not None
         controls.toggle("True labels", controls.field("truth", "header"), disabled=not has_truth)
@@ -39,17 +39,18 @@ def show(title: str, context: PageContext | None, file_name: str = "") -> None:
                 controls.number("Follow a row by its number", 1, len(context.data.X), binding)
 
 
-def _loaded(context: PageContext) -> str:
+def _loaded(context: PageContext, is_on_all_rows: bool) -> str:
     trial, settings = context.trial, context.trial.settings
     n_rows, n_pool = len(trial.data.X), len(trial.pool.X)
     rows = f"{n_rows:,} training rows of {n_pool:,}" if context.is_drawn else f"{n_rows:,} rows"
+    rows = f"{len(trial.source.X):,} rows" if is_on_all_rows else rows
     parts = [sources.title_of(settings.dataset), rows, f"{len(trial.data.class_names):,} classes"]
     # The sidebar does not show these in full, so they are named here when they are not the usual ones.
     names = ["partition", "preprocessing", "clustering", "solver", "seed", "n_folds"]
     names += {"ucl": ["classifier"], "ucl-plus": ["blend", "cooccurrence"]}.get(str(settings.method), [])
     if uses_jury(settings):
         names += [switch.name for switch in JURY_SWITCHES]
-    if trial.source.candidates is None:
+    if trial.source.candidates is None and not (is_on_all_rows and settings.dataset == UPLOAD):
         names += ["p", "epsilon", "noise", "look_alike", "overlap"]
         if settings.epsilon is None:
             parts.append(describe_setting("r", min(settings.r, len(trial.data.class_names) - 1)))

@@ -83,13 +83,15 @@ def _draw(page: Any, visitor: Session) -> None:
         if sources.is_at_hand(settings.dataset):
             trial, warning = strategies.usable(Trial(sources.load(settings), settings))
             context = PageContext(trial)
-    except DatasetError as error:
+    except (DatasetError, WorkerFailed) as error:
         problem = str(error)
     visitor.source = context.trial.source if context else None
     sidebar.show(context)
     opened = result_files.shown_on(page.url_path)
     has_own_data = page.url_path == "lift" or opened is not None
-    header.show(page.title, None if has_own_data else context, opened.name if opened else "")
+    header.show(
+        page.title, None if has_own_data else context, opened.name if opened else "", page.url_path == "results"
+    )
     # Streamlit knows elements by their position. With the notices in one container, the page below keeps its own.
     with st.container(key="notices"):
         upload.show_progress()
@@ -104,16 +106,16 @@ def _draw(page: Any, visitor: Session) -> None:
             context = None
         elif context is None:
             sources.offer_download(visitor.settings.dataset)
-        else:
+        elif page.url_path != "results":  # that page fits all rows, and asks for itself
             context = costly_fits.once_fitted(context)
     visitor.context = context
     try:
         with st.container(key=f"page-{page.url_path or 'overview'}"):
             if context is not None or has_own_data or page.url_path == "data":
                 page.run()
-        if context is not None:
+        if context is not None and page.url_path != "results":
             show_selection(context)
-    except WorkerFailed as error:
+    except (WorkerFailed, DatasetError) as error:
         text.notice(str(error), "error")
         notices.append(str(error))
     if notices or context is None or context.sample is not None or context.group is not None:

@@ -41,6 +41,6 @@ def show(context: PageContext | None) -> None:
 
 def _dataset_select() -> None:
     titles = {name: sources.title_of(name) for name in DATASETS}
-    if session().upload is not None:
+    if session().workspace.upload is not None:
         titles = {UPLOAD: f"{sources.title_of(UPLOAD)} (your file)"} | titles
     controls.select("Dataset", titles, controls.field("dataset", "sidebar")._replace(report=choose_dataset))

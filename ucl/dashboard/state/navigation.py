@@ -20,6 +20,8 @@ def arrive_at(page: str) -> None:
     elif visitor.page != page and visitor.view.lesson:
         leave_lessons()
     visitor.page = page
+    if visitor.settings.dataset == UPLOAD and visitor.workspace.upload is None:
+        adopt(with_dataset(visitor.settings, address.START.dataset), "Your file has been cleared.")
 
 
 def _read_address(page: str) -> None:
@@ -29,7 +31,7 @@ def _read_address(page: str) -> None:
     # A bare link to a lesson brings the lesson's own settings.
     lesson = None if "v" in query else course.find_lesson(query.get("lesson", ""))
     settings, view, choices, notices = address.from_query(query, lesson.settings if lesson else None)
-    if settings.dataset == UPLOAD and visitor.upload is None:
+    if settings.dataset == UPLOAD and visitor.workspace.upload is None:
         settings, view = with_dataset(settings, address.START.dataset), View()
         notices.append(
             "This link was made with an uploaded file, which a link can't carry. Its settings are shown on the default "

@@ -1,5 +1,6 @@
 """What a visitor's session holds beside the settings. Streamlit forgets the widgets that it does not draw."""
 
+import time
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,7 +10,8 @@ import pandas as pd
 from ucl._numerics.arrays import IntArray
 from ucl._parameters import ALPHA, BETA, FALSE_CANDIDATES, LIFT_RATIO, TAU_HIGH, TAU_LOW, TRAIN_SIZE
 from ucl.dashboard.state.started_with import user_code
-from ucl.datasets.record import Dataset
+from ucl.datasets.readers.reading import Check
+from ucl.experiments.resolving.assessment import Assessment
 from ucl.experiments.setup.known_methods import FAMILIES, METHODS, PAPERS_METHOD
 from ucl.experiments.setup.settings import Settings
 from ucl.stages.strategies import PAPERS_STRATEGY
@@ -27,33 +29,38 @@ class Group:
     """Whether it means nothing under other settings, as a prototype's members don't."""
 
 
-@dataclass(frozen=True)
-class Upload:
-    data: Dataset
-    options: dict[str, Any]
-    """The arguments that `read_dataset` was given."""
-
-
 @dataclass(slots=True)
 class OfferedFile:
-    """The last file offered. It is kept even if it was refused, so that it can be read again with corrections."""
+    """A file that is being read, or was refused. It is kept so that it can be read again with corrections."""
 
     name: str
     content: bytes
     options: dict[str, Any] = field(default_factory=dict)
     roles: Mapping[str, str] = field(default_factory=dict)
-    report: list[str] = field(default_factory=list)
     error: str = ""
-    reading: int = 0
-    """Counts the visitor's readings of any file, so that each gets a fresh form of corrections."""
+    reading: int = field(default_factory=time.monotonic_ns)
+    """Different for each reading, so that each gets a fresh form of corrections."""
 
 
-@dataclass(frozen=True)
-class Pin:
-    settings: Settings
-    source: Dataset
-    title: str
-    upload: Upload | None
+@dataclass(slots=True)
+class ReviewProgress:
+    """One tab's place in the review of one dataset. The checks themselves are in the workspace."""
+
+    key: str = ""
+    skipped: set[int] = field(default_factory=set)
+    search: str = ""
+    label: int = -1
+    """The one class to show, or −1 for all."""
+    only_flagged: bool = False
+    lassoed: IntArray | None = None
+    confirmed: tuple[str, int] = ("", 0)
+    """The browser's name for itself, and the number of its last decision that has arrived."""
+    fit_key: Hashable = None
+    latest: Assessment | None = None
+    before: Assessment | None = None
+    """That which `latest` replaced."""
+    refitting: dict[int, Check] | None = None
+    """The checks that the running refit knows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +124,9 @@ class Selectors:
     compare_costly: list[str] = field(default_factory=list)
     beta_when_on: float = BETA.default
     """What the Ablation page's propagation switch returns to."""
+    results_method: str = ""
+    results_makes_candidates: bool | None = None
+    """None until the visitor has said."""
     lift_dataset: str | None = None
     lift_label: int | None = None
     lift_ratio: float = LIFT_RATIO.default

@@ -21,10 +21,10 @@ from ucl.dashboard.state.records import (
     LessonProgress,
     OfferedFile,
     OpenedResults,
-    Pin,
+    ReviewProgress,
     Selectors,
-    Upload,
 )
+from ucl.dashboard.state.workspace import Workspace
 from ucl.datasets.record import Dataset
 from ucl.experiments.setup.preparation import can_be_drawn, usual_settings, with_dataset
 from ucl.experiments.setup.settings import Settings
@@ -48,12 +48,12 @@ class Session:
     move: int = 0
     """The number of the browser's last move that the settings include."""
 
-    upload: Upload | None = None
-    multi_label_upload: Dataset | None = None
+    workspace: Workspace = field(default_factory=Workspace)
     offered_file: OfferedFile | None = None
+    new_rows_file: OfferedFile | None = None
+    review: ReviewProgress = field(default_factory=ReviewProgress)
     opened_results: OpenedResults | None = None
     results_error: str = ""
-    pins: list[Pin] = field(default_factory=list)
     lessons: LessonProgress = field(default_factory=LessonProgress)
     selectors: Selectors = field(default_factory=Selectors)
 

@@ -1,20 +1,30 @@
-"""Who is here. The work of a visitor who has left is stopped, and once she can't return, her data is dropped."""
+"""Who is here. The work of a visitor who has left is stopped, and once she can't return, her data leaves memory."""
 
 import asyncio
 import gc
+import threading
 import time
 from dataclasses import dataclass
+from itertools import count
+from urllib.parse import urlsplit
+from weakref import WeakValueDictionary
 
 import streamlit as st
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state import SessionState
 
+from ucl.dashboard.cookie import secret_in
+from ucl.dashboard.state import storage
 from ucl.dashboard.state.page_context import layouts
 from ucl.dashboard.state.session import Session
+from ucl.dashboard.state.storage import Folder
+from ucl.dashboard.state.workspace import Workspace
 
 _PAUSE_AFTER_SECONDS = 5
 _INTERVAL = 1
+_ROUNDS_BETWEEN_SWEEPS = 3600
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 @dataclass
@@ -28,7 +38,29 @@ class _Presence:
 _present: dict[str, _Presence] = {}
 
 
+_workspaces: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
+_opening = threading.Lock()
+
+
+def _open_workspace() -> Workspace:
+    secret, keep_days = secret_in(st.context.cookies), None if _is_her_own_machine() else storage.KEEP_DAYS
+    if secret is None or keep_days == 0:
+        return Workspace()
+    with _opening:
+        return _workspaces.get(secret) or _workspaces.setdefault(secret, Workspace.restored(Folder(secret, keep_days)))
+
+
+def _is_her_own_machine() -> bool:
+    """A proxy in front listens for others, even though this server does not."""
+    headers = st.context.headers
+    hosts = (st.get_option("server.address"), urlsplit(f"//{headers.get('Host', '')}").hostname)
+    return all(host in _LOOPBACK for host in hosts) and "X-Forwarded-For" not in headers
+
+
 def welcome(visitor: Session) -> None:
+    if visitor.token not in _present:
+        visitor.workspace = _open_workspace()
+    visitor.jobs.workplace.is_private |= bool(visitor.workspace.uploads)
     if run := get_script_run_ctx():
         _present[visitor.token] = _Presence(visitor, run.session_id, run.session_state._state, time.monotonic())
 
@@ -44,7 +76,9 @@ def everyone() -> list[Session]:
 
 async def keep_watch() -> None:
     """Streamlit does not say when a visitor has gone, and drops a session only when it next needs the room."""
-    while True:
+    for round_number in count():
+        if round_number % _ROUNDS_BETWEEN_SWEEPS == 0:
+            await asyncio.to_thread(storage.remove_expired)
         await asyncio.sleep(_INTERVAL)
         freed = [_look_after(token) for token in list(_present)]
         if any(freed):

@@ -20,7 +20,7 @@ from ucl.stages.regions import Region
 
 def choose_dataset() -> str:
     titles = {name: entry.title for name, entry in CATALOG.items() if entry.is_multi_label}
-    if (upload := session().multi_label_upload) is not None:
+    if (upload := session().workspace.multi_label_upload) is not None:
         titles[UPLOAD] = upload.name
     binding = controls.selector("lift_dataset")
     return controls.select("Multi-label data", titles, binding, help="Upload your own on the Data page.")
@@ -28,9 +28,9 @@ def choose_dataset() -> str:
 
 def load(name: str) -> Dataset | None:
     """A subsample if it is large; None, under an offer to download it, if it is not on this machine."""
-    seed, upload = session().settings.seed, session().multi_label_upload
+    seed, upload = session().settings.seed, session().workspace.multi_label_upload
     if name == UPLOAD and upload is not None:
-        data = upload
+        data = sources.data_of(upload)
     elif sources.is_at_hand(name):
         data = sources.load(Settings(dataset=name, seed=seed))
     else:

@@ -1,51 +1,30 @@
 """Resolved labels and predictions, as tables to take away."""
 
-from collections.abc import Callable, Hashable, Iterator
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from ucl._runtime.offloading import offload
+from ucl._formats.tables import to_csv
+from ucl._runtime.offloading import Work, offload
+from ucl.dashboard.background.turns import Urgency
+from ucl.dashboard.state.records import OfferedFile
 from ucl.dashboard.state.session import session
+from ucl.dashboard.views import corrections, resolving, upload
 from ucl.dashboard.widgets import progress, text
-from ucl.datasets.readers.dispatch import reading
-from ucl.datasets.readers.options import ReadOptions, listed
-from ucl.datasets.record import DatasetError, content_key
+from ucl.datasets.description import describe_reading
+from ucl.datasets.readers.options import listed
+from ucl.datasets.record import Dataset, DatasetError, content_key
+from ucl.datasets.writers.dispatch import OwnFile, name_when_added, with_added
 from ucl.experiments.resolving import resolution, tables
-from ucl.experiments.resolving.problem import Problem, describe, problem_of
-from ucl.experiments.resolving.resolution import Resolution
-from ucl.experiments.setup.costs import describe_seconds
-from ucl.experiments.setup.methods import title_of
-from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, UPLOAD, Settings
-from ucl.experiments.trials.trial import Trial
+from ucl.experiments.resolving.assessment import Assessment, assess
+from ucl.experiments.resolving.problem import Problem
+from ucl.experiments.setup.methods import uses_jury
+from ucl.experiments.setup.settings import UPLOAD
 
 _SHOWN_ROWS = 200
-
-
-def problem_for(trial: Trial) -> Problem:
-    settings = trial.settings
-    has_asked = any(getattr(settings, name) != getattr(Settings, name) for name in CANDIDATE_SETTINGS)
-    return problem_of(trial.source, settings, makes_candidates=settings.dataset != UPLOAD or has_asked)
-
-
-def fitted(
-    name: str, signature: Hashable, problem: Problem, seconds: float, fit: Callable[[], Resolution]
-) -> Resolution | None:
-    """The fit's result; until there is one, this shows how long it will take and how to stop it."""
-    what = f"Fitting {title_of(problem.settings)} on all {len(problem.known):,} rows"
-    if not progress.is_approved(name, signature, seconds, what):
-        return None
-
-    def steps() -> Iterator[Resolution]:
-        yield fit()
-
-    job = session().jobs.ensure(name, signature, steps, 1)
-    if job.is_complete:
-        return job.results[0]
-    stage, fraction = progress.watch(job, shows_progress=True).progress
-    progress.show(job, "steps", fraction, f"{what} ({describe_seconds(seconds)}): {stage or 'starting'}")
-    return None
+_BYTES_A_SECOND, _MEMORY_A_BYTE = 3e6, 12
 
 
 def _preview(table: pd.DataFrame, name: str) -> None:
@@ -59,23 +38,95 @@ def _heading(column: str) -> str:
     return column.replace("runner_up", "runner-up").replace("_", " ").capitalize()
 
 
+def what_confidence_means(assessment: Assessment) -> str:
+    if assessment.remaining is not None:
+        return "The confidence is calibrated by your random checks."
+    if uses_jury(assessment.problem.settings):
+        return "The confidence is Jury's own, which can be too sure. Random checks in Review calibrate it."
+    return "The confidence ranks rows, but is no probability until random checks in Review have calibrated it."
+
+
 def show_labels(problem: Problem) -> None:
-    text.paragraph(f"{describe(problem)} The least certain come first.")
-    result = fitted("resolve", problem.trial.key, problem, problem.trial.seconds, partial(resolution.resolve, problem))
-    if result is not None:
-        _preview(tables.resolved_table(problem, result.probabilities), "resolved-labels")
+    assessment = resolving.latest_assessment(problem)
+    if assessment is None:
+        return
+    if assessment.checks != resolving.checks_of(problem):
+        text.mark_unfinished()
+        text.caption("Refitting with your latest checks…")
+        return
+    text.caption(f"The least certain come first. {what_confidence_means(assessment)}")
+    _preview(tables.resolved_table(assessment, shows_given=problem.settings.truth), "resolved-labels")
+
+
+def own_table_button(problem: Problem) -> None:
+    """Its file is made at the click, from the checks as they are then."""
+    visitor, source, key = session(), problem.source, resolving.review_of(problem).key
+    workspace, own = visitor.workspace, visitor.workspace.upload if problem.settings.dataset == UPLOAD else None
+
+    def content() -> bytes:
+        with visitor.jobs.workplace.working(Urgency.JOB):
+            assessment = assess(problem, workspace.checks(key, source), looks_for_wrong_sets=False)
+            if own is None or source.reading is None:
+                return to_csv(tables.resolved_table(assessment, problem.settings.truth).sort_values("row"))
+            file = OwnFile(own.name, workspace.content_of(own), source.reading, source.class_names)
+            cost = (len(file.content) / _BYTES_A_SECOND, _MEMORY_A_BYTE * len(file.content))
+            return offload(Work(with_added, file, (tables.added_cells(assessment),), *cost, reads_a_file=True))
+
+    st.download_button(
+        "Download your table" if own else "Download the labels",
+        content,
+        name_when_added(own.name if own else f"{source.name}.csv"),
+        help="Your file as it was, with label, confidence, runner-up and a checked mark added. Upload it to resume."
+        if own
+        else None,
+        on_click="ignore",
+        icon=":material/download:",
+    )
+
+
+def _offer_new_rows(offered: OfferedFile) -> None:
+    session().new_rows_file = offered
+    if upload.is_out_of_room(0):
+        upload.refuse_for_room(offered)
+
+
+def _correct(offered: OfferedFile, options: dict[str, Any]) -> None:
+    _offer_new_rows(OfferedFile(offered.name, offered.content, options))
+
+
+def _read_new_rows(offered: OfferedFile, like: Dataset) -> Dataset | None:
+    """It shows the same report and controls as the Data page."""
+    if offered.error:
+        text.notice(offered.error, "error")
+        return None
+    job = progress.watch(upload.start_reading("new rows", offered, like, content_key(like)))
+    if not job.is_complete:
+        progress.show(job, label="Reading your file")
+        return None
+    rows = job.results[0]
+    if isinstance(rows, DatasetError):
+        text.notice(str(rows), "error")
+    else:
+        text.bullets([f"{rows.name}: {len(rows.X):,} rows", *describe_reading(rows)])
+    with st.expander("Correct how it is read", expanded=isinstance(rows, DatasetError)):
+        corrections.show(
+            str(offered.reading), rows.roles, offered.options, partial(_correct, offered), has_labels=False
+        )
+    return None if isinstance(rows, DatasetError) else rows
 
 
 def show_predictions(problem: Problem) -> None:
-    file = st.file_uploader("A file of new rows with the same feature columns. It needs no labels.")
-    text.caption(f"The model's features: {listed(problem.source.feature_names)}.")
-    if file is None:
+    source, offered = problem.source, session().new_rows_file
+    upload.file_input(
+        "new-rows", "A file of new rows with the same feature columns. It needs no labels.", _offer_new_rows
+    )
+    encoding = source.reading.encoding if source.reading else None
+    text.caption(f"It needs {listed(encoding.columns if encoding else source.feature_names)}.")
+    if offered is None or (rows := _read_new_rows(offered, source)) is None:
         return
-    try:
-        rows = offload(reading(file.getvalue(), file.name, ReadOptions(), problem.source))
-    except DatasetError as error:
-        text.notice(str(error), "error")
-        return
-    signature, seconds = (problem.trial.key, content_key(rows)), resolution.seconds_to_predict(problem)
-    if result := fitted("predict", signature, problem, seconds, partial(resolution.predict, problem, rows.X)):
+    informed = problem.after(resolving.checks_of(problem))
+    signature, seconds = (informed.trial.key, content_key(rows)), resolution.seconds_to_predict(informed)
+    if result := resolving.fitted(
+        "predict", signature, informed, seconds, partial(resolution.predict, informed, rows.X)
+    ):
         _preview(tables.predicted_table(rows, result.probabilities), "predictions")

@@ -4,6 +4,7 @@ import streamlit as st
 
 from ucl._runtime.context import checkpoint
 from ucl.dashboard.state.session import session
+from ucl.dashboard.state.workspace import Upload
 from ucl.dashboard.widgets import progress, text
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.downloads import download
@@ -13,17 +14,26 @@ from ucl.experiments.setup.settings import UPLOAD, Settings
 
 
 def title_of(name: str) -> str:
-    upload = session().upload
-    return CATALOG[name].title if name in CATALOG else upload.data.name if upload and name == UPLOAD else name
+    upload = session().workspace.upload
+    return CATALOG[name].title if name in CATALOG else upload.name if upload and name == UPLOAD else name
 
 
-def load(settings: Settings) -> Dataset:
-    upload = session().upload
-    return upload.data if settings.dataset == UPLOAD and upload is not None else load_built_in(settings)
+def load(settings: Settings, upload: Upload | None = None) -> Dataset:
+    """`upload` stands in for the visitor's latest."""
+    upload = upload or session().workspace.upload
+    return data_of(upload) if settings.dataset == UPLOAD and upload is not None else load_built_in(settings)
+
+
+def data_of(upload: Upload) -> Dataset:
+    """After a long absence or a restart, it is read again from the stored file."""
+    if upload.data is not None:
+        return upload.data
+    with st.spinner("Opening your file"):
+        return session().workspace.data_of(upload)
 
 
 def is_at_hand(name: str) -> bool:
-    return session().upload is not None if name == UPLOAD else not CATALOG[name].missing
+    return session().workspace.upload is not None if name == UPLOAD else not CATALOG[name].missing
 
 
 def offer_download(name: str) -> None:

@@ -1,8 +1,14 @@
-"""Uploading a file, and correcting how it was read. An upload lives in its visitor's session and nowhere else."""
+"""Uploading a file, and reporting how it was read."""
 
-from collections.abc import Iterator
+import io
+import zipfile
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from pathlib import PurePath
+from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ucl._runtime.offloading import offload
 from ucl.dashboard.background.budget import UPLOAD_BYTES, describe_bytes
@@ -10,41 +16,31 @@ from ucl.dashboard.background.jobs import Job
 from ucl.dashboard.background.turns import Urgency
 from ucl.dashboard.state import visitors
 from ucl.dashboard.state.drawing import ticker
-from ucl.dashboard.state.records import OfferedFile, Upload
-from ucl.dashboard.state.session import Session, choose_dataset, forget_selection, session
+from ucl.dashboard.state.records import OfferedFile
+from ucl.dashboard.state.session import change, choose_dataset, forget_selection, session
+from ucl.dashboard.state.storage import digest_of
+from ucl.dashboard.state.workspace import Upload
+from ucl.dashboard.views import corrections, sources
 from ucl.dashboard.widgets import progress, text
 from ucl.datasets.description import describe
 from ucl.datasets.readers.dispatch import reading
-from ucl.datasets.readers.options import ReadOptions, Role
+from ucl.datasets.readers.formats import DATA_SUFFIXES, FORMATS
+from ucl.datasets.readers.options import ReadOptions
 from ucl.datasets.record import Dataset, DatasetError
 from ucl.datasets.template import TEMPLATE
-from ucl.experiments.setup.settings import UPLOAD
+from ucl.datasets.writers.dispatch import name_when_added
+from ucl.experiments.setup.preparation import usual_settings
+from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, UPLOAD
 
-_ROLE_TITLES = {
-    Role.FEATURE: "Feature (number)",
-    Role.CATEGORY: "Feature (category)",
-    Role.CANDIDATES: "Candidate sets",
-    Role.CANDIDATE_FLAG: "One class's candidates (0/1)",
-    Role.LABEL: "True label",
-    Role.LABEL_FLAG: "One of several true labels (0/1)",
-    Role.NAME: "Row name",
-    Role.FOLD: "Test fold",
-    Role.IGNORE: "Ignore",
-}
-_COLUMNS_A_PAGE = 12
 _JOB = "reading"
+Reading = Job[Dataset | DatasetError]
 
 
-def _read(offered: OfferedFile) -> None:
-    """Start reading it in a worker process. `take_finished` loads the result."""
+def start_reading(name: str, offered: OfferedFile, like: Dataset | None = None, signature: Hashable = None) -> Reading:
+    """In a worker process. A refusal is its result, and not its error."""
     visitor = session()
-    offered.reading = visitor.offered_file.reading + 1 if visitor.offered_file else 1
-    visitor.offered_file, visitor.jobs.workplace.is_private = offered, True
-    offered.error, offered.report = "", []
-    if _is_out_of_room(0):
-        _refuse_for_room(offered)
-        return
-    work = reading(offered.content, offered.name, ReadOptions(**offered.options))
+    visitor.jobs.workplace.is_private = True
+    work = reading(offered.content, offered.name, ReadOptions(**offered.options, has_spare_roles=True), like)
 
     def steps() -> Iterator[Dataset | DatasetError]:
         try:
@@ -52,12 +48,21 @@ def _read(offered: OfferedFile) -> None:
         except DatasetError as error:
             yield error
 
-    visitor.jobs.ensure(_JOB, offered.reading, steps, 1, outlives_moves=True, urgency=Urgency.PAGE)
+    return visitor.jobs.ensure(name, (offered.reading, signature), steps, 1, outlives_moves=True, urgency=Urgency.PAGE)
 
 
-def _job() -> Job[Dataset | DatasetError] | None:
+def _offer(offered: OfferedFile) -> None:
+    """`take_finished` loads the result."""
+    session().offered_file = offered
+    if is_out_of_room(0):
+        refuse_for_room(offered)
+    else:
+        start_reading(_JOB, offered)
+
+
+def _job() -> Reading | None:
     offered = session().offered_file
-    return session().jobs.find(_JOB, offered.reading) if offered else None
+    return session().jobs.find(_JOB, (offered.reading, None)) if offered else None
 
 
 def show_progress() -> None:
@@ -66,19 +71,19 @@ def show_progress() -> None:
         progress.show(job, label="Reading your file")
 
 
-def _held_bytes(visitor: Session) -> int:
-    uploads = [visitor.upload, *(pin.upload for pin in visitor.pins)]
-    datasets = {visitor.multi_label_upload, *(upload.data for upload in uploads if upload)}
-    return sum(data.X.nbytes for data in datasets if data) + len(
-        visitor.offered_file.content if visitor.offered_file else b""
-    )
+def is_out_of_room(n_new_bytes: int) -> bool:
+    everyone = visitors.everyone()
+    uploads = {upload for visitor in everyone for upload in visitor.workspace.uploads}
+    files = [file for visitor in everyone for file in (visitor.offered_file, visitor.new_rows_file) if file]
+    held = sum(len(upload.content or b"") + (_bytes_of(upload.data) if upload.data else 0) for upload in uploads)
+    return held + sum(len(file.content) for file in files) + n_new_bytes > UPLOAD_BYTES
 
 
-def _is_out_of_room(n_new_bytes: int) -> bool:
-    return sum(map(_held_bytes, visitors.everyone())) + n_new_bytes > UPLOAD_BYTES
+def _bytes_of(data: Dataset) -> int:
+    return data.X.nbytes + (0 if data.images is None else data.images.nbytes)
 
 
-def _refuse_for_room(offered: OfferedFile) -> None:
+def refuse_for_room(offered: OfferedFile) -> None:
     offered.content = b""
     offered.error = (
         f"The server keeps at most {describe_bytes(UPLOAD_BYTES)} of visitors' files, and has no room for this one. "
@@ -96,36 +101,73 @@ def take_finished() -> None:
         offered.error = job.error or "Reading was cancelled."
     elif isinstance(data := job.results[0], DatasetError):
         offered.error, offered.roles = str(data), data.roles or offered.roles
-    elif _is_out_of_room(data.X.nbytes):
-        _refuse_for_room(offered)
+    elif is_out_of_room(_bytes_of(data)):
+        refuse_for_room(offered)
     else:
         _load(offered, data)
 
 
 def _load(offered: OfferedFile, data: Dataset) -> None:
-    visitor = session()
-    offered.error, offered.report, offered.roles = "", describe(data), data.roles
-    if data.label_sets is not None:
-        visitor.multi_label_upload, visitor.selectors.lift_dataset = data, UPLOAD
-        offered.report.append("This is multi-label data, so it is shown on the LIFT page.")
-        return
-    offered.report.append("It is loaded on every page. Start › Results has each row's resolved label.")
-    visitor.upload = Upload(data, dict(offered.options))
+    visitor, options = session(), data.reading.options.as_arguments() if data.reading else {}
+    upload = Upload(offered.name, digest_of(offered.content), options, data, offered.content)
+    visitor.offered_file = None
+    with visitor.workspace.changing() as workspace:
+        if data.label_sets is not None:
+            workspace.multi_label_upload, visitor.selectors.lift_dataset = upload, UPLOAD
+            return
+        workspace.upload = upload
     visitor.jobs.cancel_stale()
     forget_selection()
     choose_dataset(UPLOAD)
+    # False candidates that were asked for on other data must not be made for this.
+    change(**{name: getattr(usual_settings(UPLOAD), name) for name in CANDIDATE_SETTINGS})
+    visitor.selectors.results_makes_candidates = None
+
+
+def as_one_file(files: Sequence[Any]) -> OfferedFile:
+    """Several that are chosen together, such as a table and its pictures, are put in a zip."""
+    if len(files) == 1:
+        return OfferedFile(files[0].name, files[0].getvalue())
+    by_name = {PurePath(file.name).name: file for file in files}
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, file in sorted(by_name.items()):
+            archive.writestr(zipfile.ZipInfo(name), file.getvalue())
+    table = next((name for name in by_name if name.lower().endswith(DATA_SUFFIXES)), "files")
+    return OfferedFile(f"{PurePath(table).stem}.zip", packed.getvalue())
+
+
+def file_input(place: str, label: str, receive: Callable[[OfferedFile], None]) -> None:
+    """It is emptied after each choice, so that it never names a file other than the one in use."""
+    round_key = f"{place}-files-chosen"
+    key = f"{place}-file-{st.session_state.get(round_key, 0)}"
+
+    def take() -> None:
+        if files := st.session_state[key]:
+            st.session_state[round_key] = st.session_state.get(round_key, 0) + 1
+            receive(as_one_file(files))
+            _release(files)
+
+    explanation = (
+        f"{FORMATS}. Choose a table together with its pictures or its XML, or put them in a zip. Only you see it."
+    )
+    st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, help=explanation)
+
+
+def _release(files: Sequence[Any]) -> None:
+    """Streamlit would hold their bytes until the session ends."""
+    if run := get_script_run_ctx():
+        for file in files:
+            run.uploaded_file_mgr.remove_file(run.session_id, file.file_id)  # type: ignore[attr-defined]
 
 
 def uploader(place: str, label: str) -> None:
-    key = f"{place}-file"
+    def receive(offered: OfferedFile) -> None:
+        loaded = session().workspace.upload
+        if loaded and offered.name == name_when_added(loaded.name):
+            offered.options = dict(loaded.options)  # her own export is read as its original was
+        _offer(offered)
 
-    def receive() -> None:
-        if file := st.session_state[key]:
-            _read(OfferedFile(file.name, file.getvalue()))
-
-    st.file_uploader(
-        label, key=key, on_change=receive, help="CSV, TSV, Excel, Parquet, ARFF, .mat or .npz. Only you see it."
-    )
+    file_input(place, label, receive)
 
 
 def template_button() -> None:
@@ -139,65 +181,43 @@ def template_button() -> None:
     )
 
 
-def show_report() -> None:
-    offered = session().offered_file
-    if offered is None:
-        return
-    if offered.error:
+def show_report(is_multi_label: bool = False) -> None:
+    """Of any refused file, and then of the one that is loaded."""
+    visitor = session()
+    offered, workspace = visitor.offered_file, visitor.workspace
+    if offered is not None and offered.error:
         text.notice(f"{offered.error} Your dataset and settings are unchanged.", "error")
-    text.bullets(offered.report)
-    with st.expander("Correct how it is read", expanded=bool(offered.error and offered.roles)):
-        _show_corrections(offered)
+        if offered.content:
+            with st.expander("Correct how it is read", expanded=bool(offered.roles)):
+                corrections.show(str(offered.reading), offered.roles, offered.options, partial(_correct, offered))
+        st.button("Forget the refused file", type="tertiary", on_click=setattr, args=(visitor, "offered_file", None))
+    for upload in filter(None, [None if is_multi_label else workspace.upload, workspace.multi_label_upload]):
+        try:
+            _show_loaded(upload, sources.data_of(upload), has_form=offered is None)
+        except DatasetError as error:
+            text.notice(str(error), "error")
 
 
-def _show_corrections(offered: OfferedFile) -> None:
-    """A form, so that two columns can swap roles in one step."""
-    columns = list(offered.roles)
-    if len(columns) > _COLUMNS_A_PAGE:
-        unusual = [column for column in columns if offered.roles[column] != Role.FEATURE][:_COLUMNS_A_PAGE]
-        columns = st.multiselect("Columns to correct", columns, unusual, key=f"columns-{offered.reading}")
-    with st.form(f"corrections-{offered.reading}", border=False):
-        role_keys = {}
-        grid = st.columns(4)
-        for index, column in enumerate(columns):
-            key = f"role-{offered.reading}-{list(offered.roles).index(column)}"
-            with grid[index % 4], st.container(gap="xxsmall"):
-                text.caption(column)
-                role = list(Role).index(Role(offered.roles[column]))
-                st.selectbox(
-                    f"Role of column {index + 1}",
-                    list(Role),
-                    role,
-                    _ROLE_TITLES.__getitem__,
-                    key,
-                    label_visibility="collapsed",
-                )
-            role_keys[column] = key
-        keys = {name: f"{name}-{offered.reading}" for name in ("decimal", "encoding", "sheet")}
-        decimal, encoding, sheet, _ = st.columns(4)
-        marks = {None: "Detect", ".": "Point (1.5)", ",": "Comma (1,5)"}
-        decimal.selectbox(
-            "Decimal mark",
-            list(marks),
-            list(marks).index(offered.options.get("decimal")),
-            marks.__getitem__,
-            keys["decimal"],
-        )
-        encoding.text_input("Encoding", offered.options.get("encoding", ""), placeholder="Detect", key=keys["encoding"])
-        sheet.text_input("Sheet", offered.options.get("sheet", ""), placeholder="Detect", key=keys["sheet"])
-        st.form_submit_button("Read it again", on_click=_correct, args=(offered, role_keys, keys))
+def _show_loaded(upload: Upload, data: Dataset, has_form: bool) -> None:
+    is_in_use = session().settings.dataset == UPLOAD
+    if data.label_sets is not None:
+        status = "This is multi-label data, so it is shown on the LIFT page."
+    elif is_in_use:
+        status = "It is loaded on every page. Results has each row's label, and the doubtful ones to check."
+    else:
+        status = "It is kept, but the pages now show other data. To return to it, choose it in the sidebar."
+    text.bullets([*describe(data), status])
+    if has_form:
+        with st.expander("Correct how it is read"):
+            corrections.show(str(id(upload)), data.roles, upload.options, partial(_correct_loaded, upload, data))
 
 
-def _correct(offered: OfferedFile, role_keys: dict[str, str], option_keys: dict[str, str]) -> None:
-    options = {name: st.session_state[key] for name, key in option_keys.items() if st.session_state[key]}
-    # Another sheet or encoding may have other columns.
-    if all(options.get(name) == offered.options.get(name) for name in ("sheet", "encoding")):
-        changed = {
-            column: str(st.session_state[key])
-            for column, key in role_keys.items()
-            if st.session_state[key] != offered.roles[column]
-        }
-        if roles := offered.options.get("roles", {}) | changed:
-            options["roles"] = roles
-    offered.options = options
-    _read(offered)
+def _correct(offered: OfferedFile, options: dict[str, Any]) -> None:
+    _offer(OfferedFile(offered.name, offered.content, options, offered.roles))
+
+
+def _correct_loaded(upload: Upload, data: Dataset, options: dict[str, Any]) -> None:
+    try:
+        _offer(OfferedFile(upload.name, session().workspace.content_of(upload), options, data.roles))
+    except DatasetError as error:
+        session().offered_file = OfferedFile(upload.name, b"", error=str(error))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ucl._formats.tables import Table, to_csv
+from ucl._numerics.arrays import IntArray
 from ucl.dashboard.state.drawing import drawing
 from ucl.dashboard.state.records import Group
 from ucl.dashboard.state.session import change, select_group, session
@@ -36,6 +37,7 @@ def chart(
     selects_rows: bool = True,
     is_held_out: bool = False,
     table: Table | None = None,
+    on_rows: Callable[[IntArray], None] | None = None,
     on_prototype: Callable[[PrototypeClicked], None] | None = None,
     on_cell: Callable[[CellClicked], None] | None = None,
     on_value: Callable[[ValueClicked], None] | None = None,
@@ -48,6 +50,10 @@ def chart(
 
     def handle(event: ChartEvent) -> None:
         match event:
+            case RowClicked() if on_rows:
+                on_rows(np.array([event.row]))
+            case RowsLassoed() if on_rows:
+                on_rows(event.rows)
             case RowClicked() if is_held_out:
                 select_group(Group("A held-out row", np.array([event.row]), is_held_out))
             case RowClicked() if selects_rows:

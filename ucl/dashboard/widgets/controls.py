@@ -59,6 +59,10 @@ def number(label: str, low: int, high: int, binding: Binding, **options: Any) ->
     st.number_input(label, low, high, binding.value, **_connect(binding, binding.value), **options)
 
 
+def words(label: str, binding: Binding, **options: Any) -> None:
+    st.text_input(label, binding.value, **_connect(binding, binding.value), **options)
+
+
 def select(label: str, titles: Mapping[Any, str], binding: Binding, **options: Any) -> Any:
     """Shows the first option where the bound value is not among them."""
     values = list(titles)

@@ -27,7 +27,7 @@ from ucl.datasets.readers.workbook import read_workbook
 from ucl.datasets.record import DatasetError
 
 FORMATS = "CSV, TSV, Excel, .ods, Parquet, JSON, ARFF, .mat or .npz"
-_DATA_SUFFIXES = (
+DATA_SUFFIXES = (
     ".csv",
     ".tsv",
     ".xlsx",
@@ -107,13 +107,13 @@ def _format_of_archive(archive: zipfile.ZipFile) -> Format | None:
         return Format.XLSX
     if is_opendocument(archive):
         return Format.ODS
-    has_table = any(name.lower().endswith(_DATA_SUFFIXES) for name in names)
+    has_table = any(name.lower().endswith(DATA_SUFFIXES) for name in names)
     return Format.NPZ if any(name.endswith(".npy") for name in names) and not has_table else None
 
 
 def _data_member(archive: zipfile.ZipFile, sheet: str | None) -> str:
     names = [name for name in archive.namelist() if not posixpath.basename(name).startswith((".", "~"))]
-    tables = [name for name in names if name.lower().endswith(_DATA_SUFFIXES)]
+    tables = [name for name in names if name.lower().endswith(DATA_SUFFIXES)]
     tables = tables or [name for name in names if name.lower().endswith((".txt", ".data", ".tab"))]
     tables = [name for name in tables if sheet in (name, posixpath.basename(name))] or tables
     if not tables:

@@ -1,15 +1,20 @@
 """What there is to resolve in a dataset, and what is already known."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ucl._formats.words import counted
 from ucl._numerics.arrays import BoolArray, IntArray
 from ucl._runtime.lazy import lazy
-from ucl.datasets.record import UNKNOWN, Dataset, DatasetError, bare, candidates_of
+from ucl.datasets.readers.reading import Check
+from ucl.datasets.record import UNKNOWN, Dataset, DatasetError, bare, candidates_of, derived
 from ucl.experiments.setup.preparation import prepare
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.trial import Trial
+
+Checks = Mapping[int, Check]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +38,12 @@ class Problem:
     def trial(self) -> Trial:
         """Its model is fitted on all rows."""
         data = replace(bare(self.source), candidates=self.candidates, y=None, folds=None, train_size=None)
-        return Trial(data, self.settings.with_changes(subsample=False))
+        return Trial(derived(data, self.source, self.candidates), self.settings.with_changes(subsample=False))
 
-    def knowing(self, labels: dict[int, int]) -> "Problem":
-        """With these rows' labels known too."""
+    def after(self, checks: Checks) -> "Problem":
+        """With the checked rows' labels known too."""
         known = self.known.copy()
-        known[list(labels)] = list(labels.values())
+        known[list(checks)] = [check.label for check in checks.values()]
         return replace(self, known=known)
 
 
@@ -75,6 +80,6 @@ def describe(problem: Problem) -> str:
     if n_known == n_rows:
         return "Every row has a label, and all are kept."
     if n_known:
-        others = f"the other {n_rows - n_known:,} row(s)"
-        return f"The {n_known:,} known label(s) are kept and teach the model, which resolves {others}."
+        kept, others = counted(n_known, "known label"), counted(n_rows - n_known, "other row")
+        return f"The model keeps and learns from {kept}, and resolves {others}."
     return f"All {n_rows:,} rows are resolved from their candidates."

@@ -6,39 +6,45 @@ import numpy as np
 import pandas as pd
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl.datasets.record import Dataset, rows_in_file
-from ucl.experiments.resolving.problem import Problem
+from ucl.datasets.readers.reading import CHECKED, CHECKED_AT_RANDOM
+from ucl.datasets.record import UNKNOWN, Dataset, rows_in_file
+from ucl.datasets.writers.additions import Added
+from ucl.experiments.resolving.assessment import Assessment
 
 
-def resolved_table(problem: Problem, probabilities: FloatArray) -> pd.DataFrame:
+def resolved_table(assessment: Assessment, shows_given: bool = True) -> pd.DataFrame:
     """Least certain first."""
-    source = problem.source
-    table = _ranked(source, probabilities, problem.candidates)
-    table["candidates"] = _joined(problem.offered, source.class_names)
+    problem, source = assessment.problem, assessment.problem.source
+    table = _ranked(source, assessment.resolution.probabilities, problem.candidates, assessment.confidence)
+    names = np.array(source.class_names, dtype=object)
+    table["candidates"] = ["|".join(names[row]) for row in problem.offered]
     if source.votes is not None:
         table["majority"] = names_of(majority(source.votes), source.class_names)
-    if problem.given is not None:
+    if problem.given is not None and shows_given:
         table["given_label"] = names_of(problem.given, source.class_names)
+    if assessment.checks:
+        table["checked"] = _marks(assessment)
     return table.sort_values("confidence", kind="stable", ignore_index=True)
+
+
+def added_cells(assessment: Assessment) -> list[Added]:
+    """For the owner's own table, in its order."""
+    problem = assessment.problem
+    table = _ranked(problem.source, assessment.resolution.probabilities, problem.candidates, assessment.confidence)
+    return list(
+        map(Added, *(table[name].tolist() for name in ("label", "confidence", "runner_up")), _marks(assessment))
+    )
 
 
 def predicted_table(rows: Dataset, probabilities: FloatArray) -> pd.DataFrame:
     """In the file's order; every class is a candidate."""
-    return _ranked(rows, probabilities, np.ones(probabilities.shape, dtype=bool))
+    return _ranked(rows, probabilities, np.ones(probabilities.shape, dtype=bool), probabilities.max(axis=1))
 
 
 def majority(votes: IntArray) -> IntArray:
     """The class with most votes; −1 for a tie."""
     is_top = votes == votes.max(axis=1, keepdims=True)
-    return np.where(is_top.sum(axis=1) == 1, votes.argmax(axis=1), -1)
-
-
-def best_two(probabilities: FloatArray, candidates: BoolArray) -> tuple[IntArray, IntArray]:
-    """Each row's label and its runner-up, which is −1 where there is only one candidate."""
-    within = np.where(candidates, probabilities, -1)
-    best = within.argmax(axis=1)
-    within[np.arange(len(best)), best] = -1
-    return best, np.where(candidates.sum(axis=1) > 1, within.argmax(axis=1), -1)
+    return np.where(is_top.sum(axis=1) == 1, votes.argmax(axis=1), UNKNOWN)
 
 
 def names_of(labels: IntArray, class_names: Sequence[str]) -> np.ndarray:
@@ -46,21 +52,27 @@ def names_of(labels: IntArray, class_names: Sequence[str]) -> np.ndarray:
     return np.array([*class_names, ""], dtype=object)[labels]
 
 
-def _joined(candidates: BoolArray, class_names: Sequence[str]) -> list[str]:
-    names = np.array(class_names, dtype=object)
-    return ["|".join(names[row]) for row in candidates]
+def _marks(assessment: Assessment) -> list[str]:
+    marks = [""] * len(assessment.labels)
+    for row, check in assessment.checks.items():
+        marks[row] = CHECKED_AT_RANDOM if check.is_random else CHECKED
+    return marks
 
 
-def _ranked(data: Dataset, probabilities: FloatArray, candidates: BoolArray) -> pd.DataFrame:
-    rows, (best, second) = np.arange(len(probabilities)), best_two(probabilities, candidates)
+def _ranked(data: Dataset, probabilities: FloatArray, candidates: BoolArray, confidence: FloatArray) -> pd.DataFrame:
+    rows, best = np.arange(len(probabilities)), probabilities.argmax(axis=1)
+    others = np.where(candidates, probabilities, -1)
+    others[rows, best] = -1
+    second = np.where(candidates.sum(axis=1) > 1, others.argmax(axis=1), UNKNOWN)
+    share_of_the_rest = np.maximum(others.max(axis=1), 0) / np.maximum(np.maximum(others, 0).sum(axis=1), 1e-300)
     table = pd.DataFrame(
         {
             "row": rows_in_file(data),
             "name": data.row_names or "",
             "label": names_of(best, data.class_names),
-            "confidence": probabilities[rows, best].round(4),
+            "confidence": confidence.round(4),
             "runner_up": names_of(second, data.class_names),
-            "runner_up_confidence": np.where(second < 0, 0, probabilities[rows, second]).round(4),
+            "runner_up_confidence": ((1 - confidence) * share_of_the_rest).round(4),
         }
     )
     return table if data.row_names else table.drop(columns="name")

@@ -120,8 +120,14 @@ def prepare(source: Dataset, settings: Settings) -> Dataset:
         data = cached(("hidden truth", content_key(data)), lambda: replace(data, y=None))
     if settings.subsample and is_too_large_to_be_live(data):
         key = ("subsample", content_key(data), settings.seed)
-        return cached(key, lambda: take_rows(data, sample_rows(len(data.X), SUBSAMPLE_ROWS, settings.seed)))
+        return cached(key, lambda: take_rows(data, subsample_rows(data, settings)))
     return data
+
+
+def subsample_rows(data: Dataset, settings: Settings) -> IntArray:
+    """Those that `prepare` keeps."""
+    is_cut_down = settings.subsample and is_too_large_to_be_live(data)
+    return sample_rows(len(data.X), SUBSAMPLE_ROWS, settings.seed) if is_cut_down else np.arange(len(data.X))
 
 
 def splitting_of(data: Dataset) -> Splitting:

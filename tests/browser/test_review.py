@@ -1,0 +1,117 @@
+"""A data owner's way from her votes to checked labels, and back to her file."""
+
+import io
+import os
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.benchmarks.common import synthetic
+from tests.browser.driver import serve
+from tests.datasets.samples import archive
+from tests.datasets.test_annotations import png
+from ucl.datasets.template import TEMPLATE
+
+DATA = synthetic(120, 4, 3)
+NAMES = np.array(["<b>crow</b>", "owl", "wren"])
+TABLE = pd.DataFrame(DATA.X.round(3)).add_prefix("x")
+TABLE["id"], TABLE["comment"] = [f"bird-{row}" for row in range(120)], [f"seen on day {row}" for row in range(120)]
+TABLE["rater 1"], TABLE["rater 2"] = NAMES[DATA.y], NAMES[(DATA.candidates * [1, 2, 3]).argmax(axis=1)]
+VOTES = TABLE.to_csv(index=False).encode()
+
+
+def item(visitor):
+    return visitor.page.locator(".ucl-review").get_attribute("data-row")
+
+
+def press(visitor, *keys):
+    """The rows that the keys were pressed on."""
+    rows = []
+    for key in keys:
+        rows.append(int(item(visitor)))
+        visitor.page.keyboard.press(key)
+    visitor.settle()
+    return rows
+
+
+def own_table(visitor):
+    return visitor.download(visitor.page.get_by_role("button", name="Download your table"))
+
+
+def test_keys_settle_items_and_her_table_comes_back_and_resumes(visitor, new_visitor):
+    visitor.open("data").upload("votes.csv", VOTES).go("Your data", "Results")
+    assert all(words in visitor.text for words in ("seen on day", "1 vote", "The votes are tied", "<b>crow</b>"))
+    rows = press(visitor, "1", "2", "3", "ArrowRight", "2", "1")
+    assert len(set(rows)) == 6 and visitor.stat("checked") == "5" and "The last refit changed" in visitor.text
+    press(visitor, "ArrowLeft")
+    assert (item(visitor), visitor.stat("checked")) == (str(rows[-1]), "4")
+    for _ in range(5):
+        press(visitor, *["Enter"] * 9)
+    assert visitor.stat("remaining").startswith("about") and "and the majority" in visitor.text
+
+    table = pd.read_csv(io.BytesIO(content := own_table(visitor)))
+    assert table.iloc[:, :-4].equals(TABLE) and table.loc[rows[:3], "ucl_label"].tolist() == NAMES.tolist()
+    colleague = new_visitor().open("data").upload("votes-resolved.csv", content).go("Your data", "Results")
+    assert (colleague.stat("checked"), colleague.stat("remaining")) == ("49", visitor.stat("remaining"))
+
+
+def test_items_can_be_searched_filtered_and_lassoed_and_show_their_pictures(visitor):
+    files = {f"img/{row}.png": png("red") for row in range(120)}
+    content = archive(files | {"votes.csv": TABLE.assign(file=list(files)).to_csv(index=False)})
+    page = visitor.open("data").upload("votes.zip", content).go("Your data", "Results").page
+    expect(page.locator(".ucl-item img")).to_be_visible()
+    page.get_by_role("textbox", name="Search").fill("DAY 117")
+    page.keyboard.press("Enter")
+    assert (item(visitor.settle()), visitor.stat("checked")) == ("117", "0")
+    assert "The model says “wren”" in visitor.click("Show all").choose("Only the class", "wren").text
+    visitor.click("Show all")
+    box = visitor.plot("review-map").bounding_box()
+    page.mouse.move(box["x"] + 20, box["y"] + 50)
+    page.mouse.down()
+    for x, y in ((200, 50), (200, 250), (20, 250)):
+        page.mouse.move(box["x"] + x, box["y"] + y, steps=4)
+    page.mouse.up()
+    assert "Showing only" in visitor.settle().text
+
+
+def test_her_work_outlasts_a_restart_until_she_clears_it(new_visitor, tmp_path):
+    environment = dict(os.environ, UCL_STATE_DIR=str(tmp_path))
+    with serve(env=environment) as (address, _):
+        visitor = new_visitor(address).open("data?folds=2").upload("votes.csv", VOTES).click("Correct how it is read")
+        visitor.choose("Role of column 1", "Ignore").page.get_by_role("textbox", name="Encoding").fill("cp1252")
+        press(visitor.click("Read it again").click("Pin").go("Your data", "Results"), "1", "2")
+        visitor.page.reload()
+        assert visitor.settle().stat("checked") == "2"
+        assert "votes.csv" not in new_visitor(address).open("results?v=2&dataset=upload").text
+        for context in visitor.page.context.browser.contexts:
+            context.pages[0].goto("about:blank")
+    with serve(env=environment) as (visitor.address, _):
+        press(visitor.open("results?v=2&dataset=upload"), "ArrowLeft")
+        assert visitor.stat("checked") == "1" and "until you clear them" in visitor.text
+        assert visitor.click("Pinned runs").page.locator(".ucl-table tbody tr:visible").count() == 1
+        assert "120 rows, 3 features" in visitor.go("Your data", "Data").text
+        visitor.click("Clear them").click("Delete my upload, checks and pins")
+        assert "votes.csv" not in visitor.text and not list(tmp_path.iterdir())
+        visitor.page.goto("about:blank")
+
+
+def test_the_data_page_says_which_file_is_in_use(visitor):
+    visitor.open("data").upload("birds.csv", TEMPLATE).upload("bad.csv", b"w,label\n1,a\n2,b\nx,a\n")
+    assert all(words in visitor.text for words in ("Can't use bad.csv", "birds.csv: 6 rows", "It is loaded"))
+    assert "It is loaded" not in visitor.choose("Dataset", "Iris").text
+
+
+def test_labels_alone_get_false_candidates_only_on_request(visitor):
+    content = TABLE.iloc[:, :4].assign(label=np.where(np.arange(120) < 20, "", NAMES[DATA.y])).to_csv(index=False)
+    visitor.open("data?dataset=glass&r=2").upload("labels.csv", content.encode()).go("Your data", "Results")
+    assert "learns from 100 known labels, and resolves 20 other rows" in visitor.text
+    assert "False candidates were added" in visitor.click("Add false candidates").text
+
+
+def test_new_rows_get_the_same_report_and_controls(visitor):
+    visitor.open("data").upload("birds.csv", TEMPLATE).go("Your data", "Results").click("Predict new rows")
+    visitor.upload("new.csv", b"length;width;colour\n5,100;3;pink\n")
+    visitor.choose("Decimal mark", "Comma").click("Read it again")
+    assert "'colour' has 'pink'" in visitor.text
+    assert visitor.page.locator(".ucl-table tbody tr:visible").count() == 1

@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.benchmarks.review import open_problem, review
+from ucl.datasets import load_dataset
+from ucl.datasets.readers.reading import Check
+from ucl.experiments.resolving.assessment import assess
+from ucl.experiments.resolving.estimates import Calibration, contest
+from ucl.experiments.resolving.problem import problem_of
+from ucl.experiments.resolving.queue import nearest_settled, next_turns, settled_labels
+from ucl.experiments.resolving.tables import resolved_table
+from ucl.experiments.setup.settings import Settings
+
+
+@pytest.fixture(scope="module")
+def start():
+    return assess(open_problem("glass", 0, r=2), {})
+
+
+def test_the_queue_leads_with_the_doubtful_and_every_fourth_is_random(start):
+    turns = next_turns(start, {}, 12)
+    assert [turn.is_random for turn in turns] == [False, False, False, True] * 3
+    assert len({turn.row for turn in turns}) == 12
+    assert (
+        max(start.confidence[turn.row] for turn in turns if not turn.is_random and not start.is_flagged[turn.row]) < 0.6
+    )
+
+
+def test_the_queue_goes_on_where_the_checks_are_ahead_of_the_model(start):
+    turns = next_turns(start, {}, 12)
+    checks = {row: Check(0, is_random) for row, is_random in turns[:5]}
+    assert next_turns(start, checks, 7) == turns[5:]
+    assert turns[5] not in next_turns(start, checks, 7, skipped={turns[5].row})
+
+
+def test_a_narrowed_queue_has_no_random_checks(start):
+    turns = next_turns(start, {}, 12, among=np.arange(214) < 6)
+    assert sorted(turns) == [(row, False) for row in range(6)]
+
+
+def test_a_check_may_name_any_class_and_joins_the_settled_neighbours(start):
+    problem = start.problem
+    outside = int(np.argmin(problem.offered[7]))
+    checks = {7: Check(outside, False)}
+    row = resolved_table(assess(problem, checks)).set_index("row").loc[8]
+    assert (row["label"], row["confidence"], row["checked"]) == (problem.source.class_names[outside], 1, "yes")
+    assert nearest_settled(problem, settled_labels(problem, checks), [7, 8], 5) == [[], [7]]
+
+
+@pytest.mark.parametrize("method", ["jury", "ucl"])
+def test_wrong_labels_are_flagged(blobs, method):
+    X, _, y = blobs
+    labels = np.where(np.arange(90) < 3, (y + 1) % 3, y)
+    data = replace(load_dataset("iris"), X=X, y=labels, feature_names=())
+    found = assess(problem_of(data, Settings(method=method), False), {})
+    assert np.flatnonzero(found.is_flagged).tolist() == [0, 1, 2]
+    assert np.array_equal(found.labels, labels) and len(next_turns(found, {}, 12)) == 3
+
+
+def test_checks_correct_a_model_that_is_too_sure():
+    rng, held = np.random.default_rng(0), 0
+    for _ in range(40):
+        own = rng.uniform(0.9, 1, 1060)
+        is_wrong = rng.random(1060) < 0.15 + 2 * (1 - own)
+        calibration = Calibration.from_checks(own[:60], is_wrong[:60])
+        _, low, high = calibration.remaining(own[60:])
+        held += low <= is_wrong[60:].sum() <= high
+    assert held >= 36
+    assert calibration.confidence(own).mean() == pytest.approx(0.75, abs=0.12)
+
+
+def test_a_tie_of_votes_earns_its_share():
+    votes = np.array([[2, 1], [1, 1], [0, 3]])
+    assert contest(np.array([0, 0, 0]), votes, np.array([0, 0, 0])) == (3, 3, 1.5, False)
+
+
+def test_a_tenth_of_lost_removes_half_its_errors(lost):
+    problem = open_problem("lost", 0)
+    before, after = review(problem, 112, 8)
+    n_before, n_after = ((found.labels != problem.given).sum() for found in (before, after))
+    assert n_after <= n_before / 2
+    assert after.remaining.low <= n_after <= after.remaining.high
+
+
+def test_three_votes_an_image_beat_their_majority(shared):
+    problem = open_problem("fashion-votes, three votes", 0)
+    result = contest(assess(problem, {}).labels, problem.source.votes, problem.given)
+    assert result.model_right - result.majority_right > 0.04 * result.n_checks

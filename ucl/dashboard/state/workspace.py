@@ -1,0 +1,173 @@
+"""What a visitor would hate to lose: her upload, her checks and her pins. Her tabs share it, and the disk keeps it."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from ucl._runtime.offloading import offload
+from ucl.dashboard.state import address
+from ucl.dashboard.state.address import View
+from ucl.dashboard.state.storage import Folder, StorageError
+from ucl.datasets.readers.dispatch import reading
+from ucl.datasets.readers.options import ReadOptions
+from ucl.datasets.readers.reading import Check
+from ucl.datasets.record import Dataset, DatasetError
+from ucl.experiments.setup.settings import Settings
+
+
+@dataclass(eq=False)
+class Upload:
+    name: str
+    digest: str
+    options: dict[str, Any]
+    """The arguments that `read_dataset` is given."""
+    data: Dataset | None = None
+    """None until a stored file has been read again."""
+    content: bytes | None = None
+    """Only while the disk does not have it."""
+
+
+@dataclass(frozen=True)
+class Pin:
+    query: dict[str, str]
+    """Its settings as a link, since links keep their meaning from release to release."""
+    title: str
+    upload: Upload | None
+
+    @classmethod
+    def of(cls, settings: Settings, title: str, upload: Upload | None) -> "Pin":
+        return cls(address.to_query(settings, View(), {}), title, upload)
+
+    @property
+    def settings(self) -> Settings:
+        return address.from_query(self.query).settings
+
+
+@dataclass(eq=False)
+class Workspace:
+    folder: Folder | None = None
+    """None if nothing can be stored."""
+    upload: Upload | None = None
+    multi_label_upload: Upload | None = None
+    pins: list[Pin] = field(default_factory=list)
+    reviews: dict[str, dict[int, tuple[str, bool]]] = field(default_factory=dict)
+    """For each dataset, in the order of checking: a row's class by name, and whether it was picked at random."""
+    problem: str = ""
+    """Why something could not be stored or restored."""
+    _lock: threading.RLock = field(default_factory=threading.RLock)
+    _is_read_only: bool = False
+
+    @classmethod
+    def restored(cls, folder: Folder) -> "Workspace":
+        try:
+            return _from_record(folder, folder.load())
+        except (StorageError, LookupError, TypeError, ValueError) as error:
+            cause = str(error) if isinstance(error, StorageError) else "What this browser had stored is damaged."
+            remedy = "It is left as it is, and new work is not stored until you clear it."
+            return cls(folder, problem=f"{cause} {remedy}", _is_read_only=True)
+
+    @property
+    def uploads(self) -> list[Upload]:
+        held = [self.upload, self.multi_label_upload, *(pin.upload for pin in self.pins)]
+        return list(dict.fromkeys(upload for upload in held if upload))
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.uploads or self.pins or self.reviews or self._is_read_only)
+
+    @contextmanager
+    def changing(self) -> Iterator["Workspace"]:
+        """Whatever is changed within is then stored."""
+        with self._lock:
+            yield self
+            if self.folder is not None and not self._is_read_only:
+                self._store(self.folder)
+
+    def _store(self, folder: Folder) -> None:
+        try:
+            folder.save(_as_record(self), {upload.digest for upload in self.uploads})
+            for upload in self.uploads:
+                if upload.content is not None:
+                    folder.add_file(upload.digest, upload.content)
+                    upload.content = None
+            self.problem = ""
+        except StorageError as error:
+            self.problem = f"{error} Download your table before you leave."
+
+    def clear(self) -> None:
+        with self._lock:
+            self.upload, self.multi_label_upload, self.pins, self.reviews = None, None, [], {}
+            self.problem, self._is_read_only = "", False
+            if self.folder is not None:
+                self.folder.clear()
+
+    def content_of(self, upload: Upload) -> bytes:
+        content = upload.content or (self.folder.file(upload.digest) if self.folder else None)
+        if content is None:
+            raise DatasetError(f"The server no longer has {upload.name}. Upload it again; your checks are kept.")
+        return content
+
+    def data_of(self, upload: Upload) -> Dataset:
+        if upload.data is None:
+            upload.data = offload(reading(self.content_of(upload), upload.name, ReadOptions(**upload.options)))
+        return upload.data
+
+    def checks(self, key: str, data: Dataset) -> dict[int, Check]:
+        """Those that the file brought, until any have been made here."""
+        with self._lock:
+            if key not in self.reviews:
+                return dict(data.reading.checks) if data.reading else {}
+            number = {name: index for index, name in enumerate(data.class_names)}
+            stored = self.reviews[key].items()
+            return {row: Check(number[name], is_random) for row, (name, is_random) in stored if name in number}
+
+    def record_checks(self, key: str, data: Dataset, changes: Sequence[tuple[int, Check | None]]) -> None:
+        """None undoes a row's check."""
+        with self.changing():
+            if key not in self.reviews:
+                self.reviews[key] = {row: _named(check, data) for row, check in self.checks(key, data).items()}
+            for row, check in changes:
+                self.reviews[key].pop(row, None)
+                if check is not None:
+                    self.reviews[key][row] = _named(check, data)
+
+
+def _named(check: Check, data: Dataset) -> tuple[str, bool]:
+    return data.class_names[check.label], check.is_random
+
+
+def _as_record(workspace: Workspace) -> dict[str, Any]:
+    uploads = workspace.uploads
+
+    def place(upload: Upload | None) -> int | None:
+        return uploads.index(upload) if upload else None
+
+    return {
+        "uploads": [{"name": upload.name, "file": upload.digest, "options": upload.options} for upload in uploads],
+        "upload": place(workspace.upload),
+        "multi_label_upload": place(workspace.multi_label_upload),
+        "pins": [{"query": pin.query, "title": pin.title, "upload": place(pin.upload)} for pin in workspace.pins],
+        "reviews": {key: [[row, *check] for row, check in checks.items()] for key, checks in workspace.reviews.items()},
+    }
+
+
+def _from_record(folder: Folder, record: Mapping[str, Any]) -> Workspace:
+    if not record:
+        return Workspace(folder)
+    uploads = [Upload(entry["name"], entry["file"], entry["options"]) for entry in record["uploads"]]
+
+    def upload_at(place: int | None) -> Upload | None:
+        return None if place is None else uploads[place]
+
+    return Workspace(
+        folder,
+        upload_at(record["upload"]),
+        upload_at(record["multi_label_upload"]),
+        [Pin(pin["query"], pin["title"], upload_at(pin["upload"])) for pin in record["pins"]],
+        {
+            key: {row: (name, is_random) for row, name, is_random in rows}
+            for key, rows in dict(record["reviews"]).items()
+        },
+    )

@@ -1,0 +1,37 @@
+"""Saying what the server keeps of a visitor's work, and clearing it."""
+
+import streamlit as st
+
+from ucl.dashboard.state.records import ReviewProgress
+from ucl.dashboard.state.session import session
+from ucl.dashboard.widgets import text
+
+_POPOVER = "clear-work"
+
+
+def show() -> None:
+    workspace = session().workspace
+    if workspace.is_empty:
+        return
+    if workspace.problem:
+        text.notice(workspace.problem, "warning")
+    if workspace.folder is None:
+        keeping = "last only while this tab is open, since this server or browser stores nothing"
+    elif workspace.folder.keep_days is None:
+        keeping = "are kept on this machine, for this browser, until you clear them"
+    else:
+        until = f"{workspace.folder.keep_days:g} days after your last visit"
+        keeping = f"are kept on the server, for this browser alone, until {until}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.caption(f"Your upload, checks and pins {keeping}.")
+        with st.popover("Clear them", type="tertiary", key=_POPOVER, on_change="rerun"):
+            text.caption("This can't be undone. Download your table first if you want your checks.")
+            st.button("Delete my upload, checks and pins", on_click=_clear)
+
+
+def _clear() -> None:
+    visitor = session()
+    st.session_state[_POPOVER] = False
+    visitor.workspace.clear()
+    visitor.offered_file, visitor.new_rows_file, visitor.review = None, None, ReviewProgress()
+    visitor.jobs.clear()
