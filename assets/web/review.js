@@ -134,6 +134,9 @@ function actions() {
   );
 }
 
+/** Otherwise Enter would press whichever button was last clicked. */
+const takeFocus = () => /** @type {HTMLElement | null} */ (card.firstChild)?.focus({ preventScroll: true });
+
 /** @param {ReviewItem | undefined} item */
 function show(item) {
   const hadFocus = card.contains(document.activeElement);
@@ -141,7 +144,7 @@ function show(item) {
   const isWaiting = decisions.countUnsaved() > 0;
   const none = element("p", {}, isWaiting ? "Fetching more items…" : "There is nothing more to check here.");
   card.replaceChildren(element("div", { tabIndex: -1 }, ...(item ? describe(item) : [none, actions()])));
-  if (hadFocus) /** @type {HTMLElement} */ (card.firstChild).focus({ preventScroll: true });
+  if (hadFocus) takeFocus();
   root.dataset.row = item ? String(item.row) : "";
   showStatus();
 }
@@ -166,6 +169,7 @@ addEventListener(
     else if (event.key === "Enter" && current) settle(current.choice);
     else if (label !== undefined) settle(label);
     else return;
+    takeFocus();
     event.preventDefault();
     event.stopPropagation(); // Streamlit has keys of its own, and its tabs take the arrows
   },
@@ -177,9 +181,11 @@ export function renderReview(component) {
   const before = data;
   data = component.data;
   decisions.confirm(component);
-  if (root.parentNode !== component.parentElement) component.parentElement.append(root);
+  const isArriving = root.parentNode !== component.parentElement;
+  if (isArriving) component.parentElement.append(root);
   const isOtherData = before?.key !== data.key || String(before.classes) !== String(data.classes);
   if (isOtherData) [history, lastAction] = [[], ""];
   if (!current || isOtherData || before.scope !== data.scope) show(nextItem());
   else showStatus();
+  if (isArriving && !document.activeElement?.closest("input")) takeFocus();
 }

@@ -80,3 +80,18 @@ def test_without_the_live_channel_a_move_goes_through_the_page(visitor):
     before = visitor.open(f"?{QUICK}").stat("held-out")
     assert visitor.slide("rho", 0).query["rho"] == "0.02"
     assert visitor.stat("held-out") != before
+
+
+def test_no_decision_of_a_review_waits_or_is_lost(distant, line):
+    page, rows = distant.open("results?v=2&dataset=glass").page, set()
+    line.delay = 0.3
+    for press in range(9):
+        if press == 5:
+            line.cut()
+        rows.add(page.locator(".ucl-review").get_attribute("data-row"))
+        page.keyboard.press("Enter")
+    expect(page.get_by_text("Saving…")).to_be_visible()
+    line.is_cut = False
+    expect(page.locator('[data-stat="checked"] strong')).to_have_text("9")
+    assert len(rows) == 9
+    distant.problems.clear()
