@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ucl._formats.words import counted
 from ucl.datasets.catalog import CATALOG
 from ucl.experiments.paper.published import published_accuracy
 from ucl.experiments.results.pairing import by_value, changes_from, score_column, varied_values
@@ -49,7 +50,8 @@ def against_by_condition(fits: pd.DataFrame, reference: str = PAPERS_METHOD.name
 
 def tally(findings: pd.Series) -> str:
     """The reference's wins, ties and losses."""
-    return "/".join(str((findings == finding).sum()) for finding in (Finding.LOWER, Finding.UNCLEAR, Finding.HIGHER))
+    nouns = {Finding.LOWER: "win", Finding.UNCLEAR: "tie", Finding.HIGHER: "loss"}
+    return ", ".join(counted(count, noun) for finding, noun in nouns.items() if (count := (findings == finding).sum()))
 
 
 def win_tie_loss(table: pd.DataFrame) -> pd.DataFrame:
