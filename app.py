@@ -5,35 +5,15 @@ from starlette.middleware import Middleware
 
 from ucl.dashboard import server
 from ucl.dashboard.cookie import SetCookie
-
-# A page's script is pages/<address>.py.
-PAGES = {
-    "Learn": {"overview": "Overview", "lessons": "Lessons"},
-    "Pipeline": {
-        "propagation": "Propagation",
-        "partitions": "Partitions",
-        "prototypes": "Prototypes",
-        "accuracy": "Accuracy",
-    },
-    "Experiments": {
-        "sensitivity": "Sensitivity",
-        "ablation": "Ablation",
-        "compare": "Compare",
-        "lift": "LIFT",
-    },
-    "Your data": {"data": "Data", "results": "Results"},
-}
+from ucl.dashboard.page_list import GROUPS, HOME
 
 
 def main() -> None:
     from ucl.dashboard.frame import shell
 
     pages = {
-        group: [
-            st.Page(f"pages/{address}.py", title=title, default=address == "overview")
-            for address, title in titles.items()
-        ]
-        for group, titles in PAGES.items()
+        group: [st.Page(f"pages/{page.address}.py", title=page.title, default=page.address == HOME) for page in members]
+        for group, members in GROUPS.items()
     }
     shell.run(st.navigation(pages, position="top"))
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ucl.dashboard.state.page_context import current
 from ucl.dashboard.views import ablation, lead_grid, result_files
-from ucl.dashboard.widgets import controls, text
+from ucl.dashboard.widgets import controls
 
 TITLES = {"maps": "Side by side", "when": "When does it matter?", "jury": "Jury's ideas"}
 VIEWS = {"maps": ablation.show_side_by_side, "when": lead_grid.show, "jury": ablation.show_jury}
@@ -15,10 +15,7 @@ if opened is not None:
 else:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         view = controls.segments("View", TITLES, controls.selector("ablation_view"), label_visibility="collapsed")
-        if view == "jury":
-            text.paragraph("What does each of Jury's ideas bring, and do UCL's features help it?")
-        else:
-            text.paragraph("Does it matter how doubtful rows are treated?")
+        if view != "jury":
             ablation.show_switches(current().trial)
     VIEWS[view](current())
 result_files.show_opener()

@@ -4,47 +4,20 @@ import numpy as np
 import streamlit as st
 
 from ucl._parameters import (
-    AMBIGUOUS_SHARE,
-    EPSILON,
-    FALSE_CANDIDATES,
-    LOOK_ALIKE,
-    NOISE,
     OVERLAP,
     PREPROCESSING,
     SEED,
     TRAIN_SIZE,
 )
 from ucl.dashboard.state.page_context import PageContext
-from ucl.dashboard.state.session import adopt, change, session
-from ucl.dashboard.views import pipeline, stored_work, upload
+from ucl.dashboard.state.session import change, session
+from ucl.dashboard.views import ambiguity, pipeline, stored_work, upload
 from ucl.dashboard.widgets import controls, sliders, text
 from ucl.dashboard.widgets.chart import chart
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import candidates_of, summary
 from ucl.experiments.setup.preparation import can_be_drawn, usual_settings
-from ucl.experiments.setup.settings import CANDIDATE_KINDS
 from ucl.figures import charts
-
-
-def candidate_controls(context: PageContext) -> None:
-    settings, source = context.trial.settings, context.trial.source
-    if source.candidates is not None:
-        text.caption("This dataset brings its own candidates, so p, r, ε and η don't apply.")
-        return
-    binding = controls.Binding(
-        "data-mode", settings.candidate_kind, lambda kind: adopt(session().settings.with_candidate_kind(kind))
-    )
-    controls.select("False candidates", CANDIDATE_KINDS, binding, help=f"{LOOK_ALIKE.title}: {LOOK_ALIKE.explanation}")
-    sliders.slider(AMBIGUOUS_SHARE, "data")
-    if settings.epsilon is not None:
-        sliders.slider(EPSILON, "data")
-    elif len(source.class_names) > 2:
-        sliders.slider(FALSE_CANDIDATES, "data", high=min(len(source.class_names) - 1, 20))
-    else:
-        text.caption(
-            "With two classes, an ambiguous row has both as candidates. Lower p, or nothing is left to learn from."
-        )
-    sliders.slider(NOISE, "data")
 
 
 def preparation_controls(context: PageContext) -> None:
@@ -96,7 +69,7 @@ with about:
 if context is not None:
     with making:
         text.heading("Candidates")
-        candidate_controls(context)
+        ambiguity.show_controls(context, "data")
     with preparing:
         text.heading("Preparation")
         preparation_controls(context)

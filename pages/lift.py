@@ -8,9 +8,9 @@ from ucl.dashboard.views import lift
 from ucl.dashboard.widgets import controls, sliders, text
 from ucl.experiments.setup.settings import UPLOAD
 
-text.paragraph(
-    "LIFT gave each label its own features, for data whose rows truly have several labels. UCL carries that idea over "
-    "to candidates, where P and N must first be guessed. The sidebar's sliders are UCL's, and don't apply here."
+text.caption(
+    "LIFT gives each label features of its own: distances to prototypes of the rows that have the label, and of those "
+    "that don't. UCL carries that idea over to candidates, where those two groups must first be guessed."
 )
 first, second, third = st.columns(3, gap="medium")
 with first:

@@ -3,24 +3,29 @@
 import streamlit as st
 
 from ucl.dashboard.state.page_context import current
-from ucl.dashboard.views import pipeline, scores
+from ucl.dashboard.state.session import session
+from ucl.dashboard.views import introduction, pipeline, scores
 from ucl.dashboard.widgets import live, text
 
-MAP_HEIGHT = 295
+has_introduction = session().view.intro
+map_height = 222 if has_introduction else 295
 
 live.needs_no_rerun()
+with st.container(key="top"):
+    if has_introduction:
+        introduction.show()
 first, second, third = st.columns(3)
 with first:
     text.heading("1 · Confidences", "spread between neighbours")
-    live.follow("confidences", lambda context: pipeline.confidences(context, MAP_HEIGHT))
+    live.follow("confidences", lambda context: pipeline.confidences(context, map_height))
     live.follow("disambiguation", pipeline.disambiguation_stat)
 with second:
     text.heading("2 · Partitions", "cut them into regions")
-    live.follow("partitions", lambda context: pipeline.partitions(context, MAP_HEIGHT))
+    live.follow("partitions", lambda context: pipeline.partitions(context, map_height))
     live.follow("uncertain", pipeline.uncertain_stat)
 with third:
     text.heading("3 · Prototypes", "summarise each region")
-    live.follow("prototypes", lambda context: pipeline.prototypes(context, MAP_HEIGHT))
+    live.follow("prototypes", lambda context: pipeline.prototypes(context, map_height))
     live.follow("prototype-count", pipeline.prototype_stat)
 
 if current().trial.staged is current().trial:

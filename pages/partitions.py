@@ -36,11 +36,14 @@ with right:
     text.heading("Rows per region", "and how many truly belong" if y is not None else "")
     regions = regions_to_show(stages.regions)
     table = pd.DataFrame(
-        {"Class": names} | {REGION_MARKS[region].letter: stages.region_sizes[:, region] for region in regions}
+        {"Class": names}
+        | {REGION_MARKS[region].title.capitalize(): stages.region_sizes[:, region] for region in regions}
     )
     for region in regions if y is not None else ():
         shares = [text.percent(purity(stages.regions, y, region, label)) for label in range(len(names))]
-        table[f"True in {REGION_MARKS[region].letter}"] = shares
+        table[f"True among {REGION_MARKS[region].title}"] = shares
     text.table(table, "regions", marked=context.focus)
     if y is not None:
-        text.caption("A good partition has a pure P (near 100%), an N near 0%, and the doubt in U.")
+        text.caption(
+            "In a good partition, nearly all positive rows truly belong to the class, and almost no negative ones."
+        )

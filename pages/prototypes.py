@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from ucl.dashboard.state.page_context import current
-from ucl.dashboard.views import pipeline, scores
+from ucl.dashboard.views import galleries, pipeline, scores
 from ucl.dashboard.widgets import live, text
 from ucl.figures.style import REGION_MARKS
 from ucl.stages.regions import Region
@@ -17,12 +17,15 @@ with left:
     text.heading("In the original space", context.focus_name)
     live.follow("prototypes", lambda context: pipeline.prototypes(context, 420))
 with right:
-    text.heading("In this class's own space, φ")
+    text.heading("In this class's own features", "called φ")
     live.follow("feature-space", lambda context: pipeline.feature_space(context, 420))
+
+if galleries.can_show(context.data):
+    live.follow("prototype-pictures", galleries.show_prototypes, can_wait=True)
 
 rows = [
     {
-        "Region": f"{REGION_MARKS[region].letter} · {REGION_MARKS[region].title}",
+        "Region": REGION_MARKS[region].title.capitalize(),
         "Rows": len(clusters.rows),
         "Prototypes": len(clusters.centres),
         "Members of each": f"{clusters.sizes.min():,} to {clusters.sizes.max():,}",

@@ -27,8 +27,8 @@ def show_script(trial: Trial) -> None:
 
 
 trial = strategies.without_oracle(current().trial)
-titles = ["Review", "Resolved labels", "Predict new rows", "Pinned runs", "Show as Python"]
-checking, labels, predictions, pins, script = st.tabs(titles, key="results-tab", on_change="rerun")
+titles = ["Review", "Resolved labels", "Predict new rows", *resolving.TABS_OF_RUNS]
+checking, labels, predictions, pins, script = st.tabs(titles, key=resolving.TAB_KEY, on_change="rerun")
 if checking.open:
     with checking:
         review.show(current(), resolving.choose_problem(trial))

@@ -1,10 +1,8 @@
 """Which parameters matter here."""
 
-import streamlit as st
-
 from ucl.dashboard.state.page_context import current
 from ucl.dashboard.views import result_files, sensitivity, suggestion, sweep_files
-from ucl.dashboard.widgets import controls, text
+from ucl.dashboard.widgets import controls
 
 TITLES = {
     "curve": "One parameter",
@@ -23,8 +21,6 @@ opened = result_files.opened_fits("sensitivity")
 if opened is not None:
     sweep_files.show(opened)
 else:
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        view = controls.segments("View", TITLES, controls.selector("sensitivity_view"), label_visibility="collapsed")
-        text.paragraph("What would another value gain or lose?")
+    view = controls.segments("View", TITLES, controls.selector("sensitivity_view"), label_visibility="collapsed")
     VIEWS[view](current())
 result_files.show_opener()

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from ucl.cli import main
 from ucl.dashboard.lessons import course
+from ucl.dashboard.lessons import facts as lesson_facts
 from ucl.dashboard.state import address
 from ucl.datasets import read_dataset
 from ucl.datasets.catalog import CATALOG
@@ -52,7 +53,7 @@ def test_the_example_table_and_lesson(tmp_path):
     assert read_dataset(tmp_path / "table.csv").class_names == ("crow", "hawk", "owl")
     (tmp_path / "9-more.md").write_text(blocks("teaching.md", "markdown")[0], encoding="utf-8")
     lesson = course.read_lesson(tmp_path / "9-more.md")
-    assert course.holds(lesson.claims[0], dict(course.measure(lesson)))
+    assert lesson_facts.holds(lesson.claims[0], dict(course.measure(lesson)))
 
 
 @pytest.mark.parametrize("name", DOCS)

@@ -4,6 +4,7 @@ import { exportButtons } from "./export.js";
 import { followLink, forgetUnusedLinks, leadLink } from "./link.js";
 import * as moves from "./moves.js";
 import { listenForPicks } from "./picking.js";
+import { showPicturesOnHover } from "./pictures.js";
 import { attachPlayer } from "./player.js";
 import { paintPoints, takeOverPoints } from "./points.js";
 import { preview } from "./preview.js";
@@ -55,6 +56,7 @@ function create(data, send) {
 function listen(chart) {
   leadLink(chart, charts);
   listenForPicks(chart);
+  showPicturesOnHover(chart);
   chart.plot.on("plotly_afterplot", () => paintPoints(chart));
   chart.plot.on("plotly_relayouting", () => paintPoints(chart, true));
 }
@@ -96,7 +98,7 @@ async function draw(chart) {
     };
     chart.stopPlaying?.();
     chart.width ||= plot.clientWidth;
-    chart.previewed = chart.sketched = undefined;
+    chart.previewed = chart.sketched = chart.shares = undefined;
     const layout = { ...figure.layout, width: chart.width || undefined, height: data.height };
     await Plotly.react(plot, figure.data, layout, chart.config);
     if (!chart.shown) listen(chart);

@@ -13,7 +13,12 @@ function buildDock(sliders) {
   const tabs = root.appendChild(document.createElement("div"));
   for (const slider of sliders) {
     const tab = tabs.appendChild(document.createElement("button"));
-    Object.assign(tab, { type: "button", textContent: slider.symbol, ariaLabel: `Show ${slider.label}` });
+    Object.assign(tab, {
+      type: "button",
+      name: slider.name,
+      textContent: slider.symbol,
+      ariaLabel: `Show ${slider.label}`,
+    });
     tab.onclick = () => {
       for (const other of tabs.children) other.ariaPressed = String(other === tab);
       root.replaceChildren(tabs, buildSlider(slider));
@@ -47,9 +52,11 @@ export function renderDock(component) {
   describePage(data);
   if (!dock) watchConnection();
   dock ??= buildDock(data.sliders);
-  dock.hidden = !data.isShown;
-  if (dock.parentNode === parentElement) return;
-  parentElement.append(dock);
-  const tab = dock.querySelector('[aria-pressed="true"]') ?? dock.querySelector("button");
-  if (tab instanceof HTMLElement) tab.click();
+  dock.hidden = !data.offered.length;
+  const tabs = [...dock.children[0].querySelectorAll("button")];
+  for (const tab of tabs) tab.hidden = !data.offered.includes(tab.name);
+  const pressed = tabs.find((tab) => !tab.hidden && tab.ariaPressed === "true");
+  if (dock.parentNode === parentElement && pressed) return;
+  if (dock.parentNode !== parentElement) parentElement.append(dock);
+  (pressed ?? tabs.find((tab) => !tab.hidden))?.click();
 }

@@ -1,42 +1,28 @@
-// Play, pause and scrub the rounds of propagation, without asking the server.
+// Play, pause and scrub rounds of learning, without asking the server.
+import { element } from "./elements.js";
+import { between } from "./pies.js";
+import { paintPoints } from "./points.js";
 
 const SECONDS = 7;
 
-/** @param {Chart} chart */
-function build(chart) {
-  const bar = chart.root.appendChild(document.createElement("div"));
-  bar.className = "ucl-player";
-  bar.innerHTML =
-    '<button type="button">▶ Play</button><input type="range" min="0" step="1" aria-label="Round"><output></output>';
-  return bar;
-}
-
-/** @param {Chart} chart */
-export function attachPlayer(chart) {
-  const index = chart.plot.data.findIndex((trace) => trace.meta?.frames);
-  if (index < 0) return;
-  /** @type {{ frames: Float32Array[], rounds: Int32Array, sizes: number[] }} */
-  const { frames, rounds, sizes } = chart.plot.data[index].meta;
-  chart.player ??= build(chart);
-  const [button, slider, label] = /** @type {[HTMLButtonElement, HTMLInputElement, HTMLOutputElement]} */ ([
-    ...chart.player.children,
-  ]);
-  const last = frames.length - 1;
+export function buildPlayer() {
+  const button = element("button", { type: "button" }, "▶ Play");
+  const slider = element("input", { type: "range", min: 0, step: 1, ariaLabel: "Round" });
+  const label = element("output");
+  /** @type {Rounds} */
+  let rounds;
   let animation = 0;
 
   /** @param {number} position */
   function mark(position) {
     slider.valueAsNumber = Math.round(position);
-    label.textContent = `round ${rounds[Math.round(position)]} of ${rounds[last]}`;
+    label.textContent = rounds.describe(Math.round(position));
   }
 
   /** @param {number} position */
   function show(position) {
-    const [before, after, share] = [frames[Math.floor(position)], frames[Math.ceil(position)], position % 1];
-    const shades = before.map((value, row) => value + share * (after[row] - value));
-    const widths = shades.map((value) => sizes[0] + value * (sizes[1] - sizes[0]));
     mark(position);
-    Plotly.restyle(chart.plot, { "marker.color": [shades], "marker.size": [widths] }, [index]);
+    rounds.show(position);
   }
 
   function stop() {
@@ -46,12 +32,14 @@ export function attachPlayer(chart) {
   }
 
   function play() {
-    // Time runs on a logarithmic scale, because most of the change is in the first rounds.
-    const from = Number(slider.value) < last ? Math.log1p(Number(slider.value)) / Math.log1p(last) : 0;
+    const { last, isEven } = rounds;
+    // Unless the frames are already spaced so, time is logarithmic, because most of the change is in the first rounds.
+    const [toTime, toPosition] = isEven ? [Number, Number] : [Math.log1p, Math.expm1];
+    const from = slider.valueAsNumber < last ? toTime(slider.valueAsNumber) / toTime(last) : 0;
     const start = performance.now();
     const step = () => {
       const elapsed = from + (performance.now() - start) / (1000 * SECONDS);
-      show(Math.min(Math.expm1(elapsed * Math.log1p(last)), last));
+      show(Math.min(toPosition(elapsed * toTime(last)), last));
       if (elapsed < 1) animation = requestAnimationFrame(step);
       else stop();
     };
@@ -59,12 +47,48 @@ export function attachPlayer(chart) {
     step();
   }
 
-  slider.max = String(last);
-  mark(last);
+  /** @param {Rounds} next It starts at its end. */
+  function load(next) {
+    stop();
+    rounds = next;
+    slider.max = String(next.last);
+    mark(next.last);
+  }
+
   slider.oninput = () => {
     stop();
-    show(Number(slider.value));
+    show(slider.valueAsNumber);
   };
   button.onclick = () => (animation ? stop() : play());
-  chart.stopPlaying = stop;
+  return { root: element("div", { className: "ucl-player" }, button, slider, label), load, stop };
+}
+
+/** @param {Chart} chart */
+export function attachPlayer(chart) {
+  const index = chart.plot.data.findIndex((trace) => trace.meta?.frames);
+  if (index < 0) {
+    chart.player?.root.remove();
+    return;
+  }
+  const { frames, rounds, sizes, pies } = chart.plot.data[index].meta;
+  const last = frames.length - 1;
+  chart.player ??= buildPlayer();
+  if (!chart.player.root.isConnected) chart.root.append(chart.player.root);
+
+  /** @param {number} position */
+  function show(position) {
+    const shades = between(frames, position);
+    if (pies) {
+      chart.shares = shades;
+      chart.root.classList.toggle("ucl-unfinished", position < last);
+      paintPoints(chart);
+      return;
+    }
+    const widths = shades.map((value) => sizes[0] + value * (sizes[1] - sizes[0]));
+    Plotly.restyle(chart.plot, { "marker.color": [shades], "marker.size": [widths] }, [index]);
+  }
+
+  chart.root.classList.remove("ucl-unfinished");
+  chart.player.load({ last, show, describe: (frame) => `round ${rounds[frame]} of ${rounds[last]}` });
+  chart.stopPlaying = chart.player.stop;
 }

@@ -1,5 +1,7 @@
 // Paints a map's rows on a 2-D canvas beneath Plotly's own layer, which keeps hover, lasso, legend and axes.
 // SVG takes over 100 ms for a thousand points, and WebGL is no faster on a machine without a graphics card.
+import { picturePainter } from "./pictures.js";
+import { paintPie } from "./pies.js";
 
 // biome-ignore format: a shape reads best on one line
 const CROSS = [[0, -0.5], [0.6, -1.1], [1.1, -0.6], [0.5, 0], [1.1, 0.6], [0.6, 1.1]];
@@ -16,6 +18,8 @@ const OUTLINES = {
 };
 // From this many points in view, shapes can't be told apart anyway, and squares are ten times faster.
 const CROWD = 8000;
+const SMALLEST_PICTURE = 22;
+const LARGEST_PICTURE = 56;
 const SHADES = 64;
 const CLEAR = "rgba(0,0,0,0)";
 
@@ -37,6 +41,7 @@ const at = (value, index) => value[index] ?? value;
 export function takeOverPoints({ data, layout }) {
   if (!layout.meta?.map || data.some((trace) => trace.type === "heatmap")) return;
   layout.meta.background = layout.paper_bgcolor;
+  layout.meta.width = layout.xaxis.range[1] - layout.xaxis.range[0];
   layout.paper_bgcolor = layout.plot_bgcolor = CLEAR;
   for (const trace of data.filter(isPainted)) trace.marker.maxdisplayed = 1;
 }
@@ -104,6 +109,47 @@ function paintTrace(pen, { x, y, marker }, place, isCrowded, stride) {
 }
 
 /**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Trace} trace
+ * @param {(x: number, y: number) => number[] | false} place
+ * @param {ArrayLike<number>} shares One for each candidate of each row.
+ */
+function paintPies(pen, { x, y, marker, meta: { pies } }, place, shares) {
+  for (let row = 0; row < x.length; row++) {
+    const point = place(x[row], y[row]);
+    if (!point) continue;
+    /** @type {[string, number][]} */
+    const slices = [];
+    for (let cell = pies.starts[row]; cell < pies.starts[row + 1]; cell++) {
+      slices.push([pies.colors[pies.classes[cell]], shares[cell]]);
+    }
+    pen.globalAlpha = at(marker.opacity, row);
+    paintPie(pen, point, marker.size / 2, slices);
+  }
+}
+
+/**
+ * Each picture hangs from its row's marker, which is painted over it.
+ * @param {Chart} chart
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Trace[]} traces
+ * @param {(x: number, y: number) => number[] | false} place
+ * @param {number} size
+ */
+function paintPictures(chart, pen, traces, place, size) {
+  const paint = picturePainter(chart, () => paintPoints(chart));
+  chart.root.classList.toggle("ucl-pictured", Boolean(paint));
+  if (!paint) return;
+  for (const { x, y, tiles, marker } of traces.filter((trace) => trace.tiles)) {
+    for (let i = 0; i < x.length; i++) {
+      const point = place(x[i], y[i]);
+      pen.globalAlpha = at(marker.opacity, i) < 0.2 ? 0.2 : 1;
+      if (point) paint(pen, tiles[i], point[0] - size / 2, point[1], size);
+    }
+  }
+}
+
+/**
  * While the map is being dragged, a crowd is thinned out so that it keeps up with the pointer.
  * @param {Chart} chart
  */
@@ -145,5 +191,14 @@ export function paintPoints(chart, isMoving = false) {
   let count = 0;
   for (const { x, y } of traces) for (let i = 0; i < x.length; i++) count += Number(isInView(x[i], y[i]));
   const stride = isMoving ? Math.ceil((count + 1) / CROWD) : 1;
-  for (const trace of traces) paintTrace(pen, trace, place, count > CROWD, stride);
+  const roomForEach = 0.8 * Math.sqrt((width * height) / Math.max(count, 1));
+  const isZoomedIn = x1 - x0 < 0.9 * plot.layout.meta.width;
+  root.classList.remove("ucl-pictured");
+  if (plot.layout.meta.sheet && isZoomedIn && roomForEach >= SMALLEST_PICTURE) {
+    paintPictures(chart, pen, traces, place, Math.min(roomForEach, LARGEST_PICTURE));
+  }
+  for (const trace of traces) {
+    if (trace.meta.pies) paintPies(pen, trace, place, chart.shares ?? trace.meta.pies.shares);
+    else paintTrace(pen, trace, place, count > CROWD, stride);
+  }
 }

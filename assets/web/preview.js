@@ -35,12 +35,13 @@ function confidenceIn(table, focus) {
 
 /**
  * @param {Plot} plot
- * @param {string} start
- * @param {(old: string) => string} rewrite
+ * @param {string} name A trace's, which starts with its count.
+ * @param {number} count
  */
-function rewriteLegend(plot, start, rewrite) {
+function recount(plot, name, count) {
+  const words = name.replace(/^\S+/, "");
   for (const entry of plot.querySelectorAll(".legendtext")) {
-    if (entry.textContent?.startsWith(`${start} `)) entry.textContent = rewrite(entry.textContent);
+    if (entry.textContent?.endsWith(words)) entry.textContent = count.toLocaleString("en") + words;
   }
 }
 
@@ -58,22 +59,32 @@ const FROM_CONFIDENCES = {
     paintPoints(chart);
   },
 
+  pies(chart) {
+    chart.stopPlaying?.();
+    [chart.previewed, chart.shares] = [chart.plot.data, computed.confidence];
+    chart.root.classList.add("ucl-unfinished");
+    paintPoints(chart);
+  },
+
   regions(chart, confidence) {
     const traces = chart.plot.data.filter((trace) => trace.meta?.region);
     /** @type {Record<string, Loose>} */
-    const groups = Object.fromEntries(traces.map(({ meta }) => [meta.region, { x: [], y: [], opacity: [] }]));
-    for (const { x, y, customdata, marker } of traces) {
+    const groups = Object.fromEntries(
+      traces.map(({ meta }) => [meta.region, { x: [], y: [], opacity: [], tiles: [] }]),
+    );
+    for (const { x, y, customdata, marker, tiles } of traces) {
       for (let i = 0; i < x.length; i++) {
         const group = groups[regionOf(confidence[customdata[i]] || 0, moves.values)];
         group.x.push(x[i]);
         group.y.push(y[i]);
+        group.tiles.push(tiles?.[i]);
         group.opacity.push(marker.opacity[i] ?? marker.opacity);
       }
     }
     chart.previewed = traces.map((trace) => {
-      const { x, y, opacity } = groups[trace.meta.region];
-      rewriteLegend(chart.plot, trace.meta.letter, () => `${trace.meta.letter} ${x.length.toLocaleString("en")}`);
-      return { ...trace, x, y, marker: { ...trace.marker, opacity } };
+      const { x, y, opacity, tiles } = groups[trace.meta.region];
+      recount(chart.plot, trace.name, x.length);
+      return { ...trace, x, y, tiles, marker: { ...trace.marker, opacity } };
     });
     paintPoints(chart);
   },
@@ -98,8 +109,7 @@ function paintPrototypes(chart) {
   const { alpha } = moves.values;
   chart.previewed = (chart.sketched ?? chart.plot.data).map((trace) => {
     if (trace.meta?.event !== "prototype") return trace;
-    const name = trace.name.replace(/α .*/, `α ${alpha}`);
-    rewriteLegend(chart.plot, name.split(" ")[0], () => name);
+    recount(chart.plot, trace.name, trace.x.length);
     const [faintest, strongest] = trace.meta.opacities ?? [trace.marker.opacity, trace.marker.opacity];
     return { ...trace, marker: { ...trace.marker, opacity: faintest + alpha * (strongest - faintest) } };
   });
@@ -114,7 +124,7 @@ export function preview(chart) {
   const about = chart.plot.layout?.meta?.preview;
   if (!about || !chart.shown || !(moves.isOutdated(chart.shown) || chart.previewed)) return false;
   const { n_neighbors, sigma, beta, tau_low, tau_high, alpha } = moves.values;
-  const cuts = about.kind === "confidences" ? [] : [tau_low, tau_high];
+  const cuts = ["confidences", "pies"].includes(about.kind) ? [] : [tau_low, tau_high];
   const isOfAlpha = about.kind === "prototypes";
   if (!isOfAlpha && (!table || about.table !== tableKey)) return false;
   const inputs = String(isOfAlpha ? alpha : [n_neighbors, sigma, beta, cuts]);

@@ -93,6 +93,32 @@ interface Decision {
   isRandom?: boolean;
 }
 
+interface Point {
+  x: number;
+  y: number;
+  label: number;
+  /** A bit for each class. */
+  candidates: number;
+}
+
+/** What ucl/dashboard/views/playground.py sends. */
+interface BoardData {
+  title: string;
+  frames?: { words: string; beliefs: string; winners: string }[];
+  error?: string;
+}
+
+interface PlaygroundData {
+  code: string;
+  boards: BoardData[];
+  problem: string;
+  names: string[];
+  colours: string[];
+  dark: Record<string, string>;
+  mostPoints: number;
+  nFrames: number;
+}
+
 type Sections = Record<string, string>;
 
 /** What ucl/dashboard/widgets/chart.py sends. */
@@ -121,6 +147,14 @@ interface Component {
   setTriggerValue(name: "event", event: object): void;
 }
 
+/** What a player plays: frames from 0 to `last`. */
+interface Rounds {
+  last: number;
+  isEven?: boolean;
+  show(position: number): void;
+  describe(frame: number): string;
+}
+
 interface Chart {
   root: HTMLDivElement;
   plot: Plot;
@@ -135,7 +169,7 @@ interface Chart {
   shown?: ChartData;
   look?: string;
   canvas?: HTMLCanvasElement;
-  player?: HTMLDivElement;
+  player?: { root: HTMLElement; load(rounds: Rounds): void; stop(): void };
   stopPlaying?(): void;
   track?: HTMLDivElement;
   /** The traces that are painted in place of the figure's while a slider is ahead of it, and the values behind them. */
@@ -144,6 +178,8 @@ interface Chart {
   /** The traces of a figure that came during a drag, and that Plotly has not been given. */
   sketched?: Trace[];
   timer?: number;
+  /** For a map of pies that is being played or previewed: each candidate's share. */
+  shares?: ArrayLike<number>;
 }
 
 declare const Plotly: {

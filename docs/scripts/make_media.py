@@ -1,4 +1,4 @@
-"""Record the README's animation and screenshot from the running product: python -m docs.scripts.make_media"""
+"""Record the README's pictures and the lessons' thumbnails from the running product: python -m docs.scripts.make_media"""
 
 import io
 import shutil
@@ -7,9 +7,10 @@ from pathlib import Path
 from PIL import Image
 
 from tests.browser.driver import Visitor, launch, serve
+from ucl.dashboard.lessons import course
 
 MEDIA = Path(__file__).parents[1] / "media"
-SIZE = (1024, 576)
+SIZE, THUMBNAIL_SIZE = (1024, 576), (440, 220)
 
 
 def record(visitor: Visitor) -> list[tuple[Image.Image, int]]:
@@ -21,29 +22,37 @@ def record(visitor: Visitor) -> list[tuple[Image.Image, int]]:
         frames.append((frame.resize(SIZE, Image.Resampling.LANCZOS), milliseconds))
 
     visitor.open()
-    shoot(1400)
-    for name, share in (("tau_high", 0.75), ("tau_high", 0.9), ("rho", 0.5), ("beta", 0.6), ("beta", 0.3)):
+    shoot(3000)
+    for name, share in (("tau_high", 0.9), ("rho", 0.5), ("beta", 0.3)):
         visitor.slide(name, share)
         shoot(800)
 
-    rounds = visitor.open("propagation?dataset=spirals&r=2").page.get_by_role("slider", name="Round")
-    for position in (0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 28):
-        rounds.fill(str(position))
-        visitor.settle()
-        shoot(700 if position in (0, 28) else 160)
+    for address, frames_to_show in (("propagation", (0, 1, 2, 3, 5, 8, 12, 20, 30)), ("playground", range(12))):
+        rounds = visitor.open(address).page.get_by_role("slider", name="Round").first
+        for position in frames_to_show:
+            rounds.fill(str(position))
+            visitor.settle()
+            shoot(900 if position in (0, frames_to_show[-1]) else 220)
 
-    visitor.open("partitions?dataset=moons&overlap=0.6&r=2").page.get_by_role("slider", name="τh cut").hover()
-    visitor.page.mouse.down()
-    for cut in (0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95):
-        visitor.page.mouse.move(*visitor.pixel("cuts", cut, 1))
-        visitor.settle(jobs=False)  # a page is not final while the hand is down
-        shoot(900 if cut in (0.6, 0.95) else 180)
     return frames
+
+
+def make_thumbnails(visitor: Visitor) -> None:
+    """Of each lesson's first picture, which gives no answer away."""
+    for lesson in course.read_lessons()[0]:
+        page = visitor.open(f"lessons?lesson={lesson.slug}").page
+        picture = page.locator(".st-key-lesson-pictures").locator(".nsewdrag, .ucl-gallery").first
+        box = picture.bounding_box()
+        clip = {"x": box["x"] + 3, "y": box["y"] + 3, "width": box["width"] - 6, "height": box["height"] - 24}
+        image = Image.open(io.BytesIO(page.screenshot(clip=clip))).convert("RGB")
+        image.thumbnail(THUMBNAIL_SIZE, Image.Resampling.LANCZOS)
+        image.save(course.FOLDERS[0] / f"{lesson.slug}.webp", quality=70)
 
 
 def main() -> None:
     MEDIA.mkdir(exist_ok=True)
     with serve() as (address, _), launch(shutil.which("chromium")) as browser:
+        make_thumbnails(Visitor(browser, address))
         images, durations = zip(*record(Visitor(browser, address)), strict=True)
         images[0].save(
             MEDIA / "tour.gif", save_all=True, append_images=images[1:], duration=durations, loop=0, optimize=True

@@ -90,7 +90,9 @@ class Visitor:
             assert time.monotonic() < deadline, f"the page never settled: {self.text}"
             quiet = 0 if self.page.evaluate(_BUSY, jobs) else quiet + 1
             self.page.wait_for_timeout(80)
-        assert not self.page.get_by_test_id("stException").all_inner_texts()
+            if quiet in (0, 5):
+                errors = self.page.get_by_test_id("stException").all_inner_texts()
+                assert not errors, errors[0]
         return self
 
     def go(self, group, title, jobs=True):

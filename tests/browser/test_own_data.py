@@ -6,9 +6,9 @@ import sys
 import numpy as np
 from playwright.sync_api import expect
 
-from app import PAGES
 from tests.benchmarks.common import synthetic
 from tests.datasets.samples import text
+from ucl.dashboard.page_list import GROUPS
 
 NAMES = np.array(["=1+1", "<b>x</b>", "a_b% *c* $d$ :smile:", 'say "hi"'])
 DATA = synthetic(60, 2, 4)
@@ -27,8 +27,8 @@ def test_every_page_works_without_true_labels_and_names_stay_text(visitor):
     visitor.open("data?folds=2&sample=1").upload("own.csv", OWN).choose("Class in focus", "<b>x")
     assert "no true labels" in visitor.text
     assert set(NAMES) <= {*visitor.page.locator('[data-chart="class-sizes"] .ytick').all_text_contents()}
-    for group, titles in PAGES.items():
-        for title in titles.values():
+    for group, pages in GROUPS.items():
+        for title in (page.title for page in pages):
             visitor.go(group, title)
             assert "Held-out accuracy" not in visitor.text, title
             assert not visitor.page.locator("[data-testid=stMain] :is(b, i, em):text-is('x')").count(), title

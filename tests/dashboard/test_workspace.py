@@ -20,6 +20,7 @@ VERSION_1 = {
     "multi_label_upload": None,
     "pins": [{"query": {"v": "2", "dataset": "upload", "rho": "0.4"}, "title": "birds.csv", "upload": 0}],
     "reviews": {"key": [[5, "owl", True], [1, "crow", False]]},
+    "answers": {},
 }
 
 

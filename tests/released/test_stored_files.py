@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from ucl.cli import main
 from ucl.dashboard.lessons import course
+from ucl.dashboard.lessons import facts as lesson_facts
 from ucl.experiments.results.records import to_table
 from ucl.experiments.results.result_file import parse_results
 
@@ -61,5 +62,5 @@ def test_the_lesson_reads_and_its_claim_holds(shared):
     lesson = course.read_lesson(shared / "released/9-own-lesson.md")
     facts = dict(course.measure(lesson))
     assert (lesson.slug, lesson.title, lesson.shows) == ("own-lesson", "Few neighbours", "one")
-    assert course.holds(lesson.claims[0], facts)
-    assert course.fill(lesson.text, facts) == "With ten neighbours, 96% of the flowers find their true label."
+    assert lesson_facts.holds(lesson.claims[0], facts)
+    assert lesson_facts.fill(lesson.text, facts) == "With ten neighbours, 97% of the flowers find their true label."

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -40,13 +41,29 @@ class _Commands(click.Group):
     metavar="MODULE[:NAME]",
     help="Add your module's or .py file's estimators and rules to the Compare and Ablation pages. Repeatable.",
 )
+@click.option(
+    "--lessons",
+    "lesson_folders",
+    multiple=True,
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="Add a folder of your own lessons. Repeatable.",
+)
 @click.version_option(package_name="ucl-explorer")
 @click.pass_context
-def main(context: click.Context, host: str, port: int | None, no_browser: bool, modules: tuple[str, ...]) -> None:
+def main(
+    context: click.Context,
+    host: str,
+    port: int | None,
+    no_browser: bool,
+    modules: tuple[str, ...],
+    lesson_folders: tuple[Path, ...],
+) -> None:
     """Explore partial-label learning with UCL. Without a command, start the dashboard."""
     if context.invoked_subcommand is None:
         if modules:
             _offer_user_code(modules)
+        if lesson_folders:
+            _offer_lessons(lesson_folders)
         _serve(host, port, no_browser)
     elif modules:
         raise click.UsageError("Before a command, -m is for the dashboard. Put it after, as in: ucl evaluate zoo -m …")
@@ -60,6 +77,16 @@ def _offer_user_code(modules: tuple[str, ...]) -> None:
     started_with.offer(code)
     click.echo(f"Your estimators: {', '.join(method.name for method in code.methods) or 'none'}")
     click.echo(f"Your partition rules: {', '.join(strategy.name for strategy in code.strategies) or 'none'}")
+
+
+def _offer_lessons(folders: tuple[Path, ...]) -> None:
+    from ucl.dashboard.lessons import course
+
+    if empty := [folder for folder in folders if not any(folder.glob("*.md"))]:
+        raise click.UsageError(f"{empty[0]} has no lessons. Give the folder that holds their .md files.")
+    course.FOLDERS.extend(folders)
+    for problem in course.read_lessons()[1]:
+        click.echo(problem, err=True)
 
 
 def _serve(host: str, port: int | None, no_browser: bool) -> None:

@@ -41,10 +41,15 @@ async def _live_channel(socket: WebSocket) -> None:
     await import_module("ucl.dashboard.live.socket").serve(socket)
 
 
+def _sheet(request: Request) -> Response:
+    return import_module("ucl.dashboard.sheets").respond(request.path_params["name"])
+
+
 def routes() -> list[BaseRoute]:
     """plotly.js comes from the installed Python package, so that nothing is fetched from elsewhere."""
     return [
         WebSocketRoute(f"{static_root()}/live", _live_channel),
+        Route(f"{static_root()}/sheets/{{name}}", _sheet),
         Mount(f"{static_root()}/web", _Scripts(directory=ASSETS / "web")),
         Mount(f"{static_root()}/plotly", StaticFiles(directory=str(resources.files("plotly") / "package_data"))),
         Route(f"{static_root().removesuffix('ucl')}suggest", _to_suggestions),

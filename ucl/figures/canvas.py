@@ -1,5 +1,6 @@
 """What every map shares: the rows' places, their hover text, and the sample or group being followed."""
 
+import textwrap
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.record import UNKNOWN, Dataset, row_name
 from ucl.figures.events import EventKind
-from ucl.figures.style import GRID, INK, INTERFACE, MUTED, PAPER, Figure, Trace, figure, short
+from ucl.figures.style import GRID, INK, INTERFACE, MUTED, PAPER, Figure, Trace, escaped, figure, short
 
 _MOST_DESCRIBED_ROWS = 6000
 
@@ -22,6 +23,11 @@ def describe_rows(data: Dataset) -> np.ndarray | None:
     texts = []
     for row in range(len(data.X)):
         text = f"<b>{short(row_name(data, row), 60)}</b>"
+        if data.texts:
+            text += "".join(
+                f"<br><i>{escaped(line)}</i>"
+                for line in textwrap.wrap(data.texts[row][:300], 45, max_lines=3, placeholder=" …")
+            )
         if sets is not None:
             offered = names[sets[row]]
             text += f"<br>{kind}: {', '.join(offered[:6]) or 'none'}{', …' if len(offered) > 6 else ''}"
@@ -45,6 +51,10 @@ class Canvas:
     """The sample's neighbours, with their weights."""
     is_linked: bool = False
     """Whether it zooms together with the other linked maps of its page."""
+    sheet: dict[str, Any] | None = None
+    """The name and shape of the sheet that has the rows' pictures."""
+    tiles: IntArray | None = None
+    """Each row's place on it."""
     is_small: bool = False
     """For one of a strip, which has room for no legend and no tools."""
 
@@ -103,11 +113,17 @@ class Canvas:
             "showlegend": True,
             "margin": {"l": 2, "r": 2, "t": 32, "b": 2},
             "annotations": [corner | {"text": self.caption}, *layout.pop("annotations", [])],
-            "meta": {"map": True, "link": self.key if self.is_linked else "", "small": self.is_small},
+            "meta": {
+                "map": True,
+                "link": self.key if self.is_linked else "",
+                "small": self.is_small,
+                "sheet": self.sheet,
+            },
         }
         if self.is_small:
             base |= {"showlegend": False, "margin": dict.fromkeys("lrtb", 2), "annotations": []}
         rows = {"x": self.points[:, 0], "y": self.points[:, 1]} | ({} if self.hover is None else {"text": self.hover})
+        rows |= {} if self.tiles is None else {"tiles": self.tiles}
         return figure([*traces, *self._sample_traces()], **base | layout) | {"rows": rows}
 
     def _sample_traces(self) -> list[Trace]:

@@ -13,7 +13,6 @@ from ucl.figures.style import (
     FAINT,
     INK,
     INTERFACE,
-    MUTED,
     PAPER,
     REGION_MARKS,
     SCALE,
@@ -145,7 +144,7 @@ def confidence_histogram(confidence: FloatArray, regions: IntArray, cuts: tuple[
     """One class's candidates. The browser draws a handle on each of the cuts, τl and τh."""
     edges = np.linspace(0, 1, 26)
     traces = [
-        {"type": "bar", "name": mark.letter, "x": (edges[1:] + edges[:-1]) / 2, "width": 0.036}
+        {"type": "bar", "name": mark.title, "x": (edges[1:] + edges[:-1]) / 2, "width": 0.036}
         | {"y": np.histogram(confidence[regions == region].clip(0, 1), edges)[0], "marker": {"color": mark.colour}}
         | {"hovertemplate": f"%{{y}} {mark.title}<extra></extra>", "meta": {"region": region.name}}
         for region, mark in REGION_MARKS.items()
@@ -171,16 +170,9 @@ def region_counts(regions: IntArray, candidates: BoolArray, names: tuple[str, ..
             "color": mark.colour,
             "pattern": {"shape": pattern, "fillmode": "overlay", "fgcolor": PAPER, "size": 5},
         }
-        bars = _class_bars(((regions == region) & candidates).sum(axis=0), names, mark.letter, marker)
+        bars = _class_bars(((regions == region) & candidates).sum(axis=0), names, mark.title, marker)
         traces.append(bars | {"customdata": np.arange(len(names)), "meta": {"event": EventKind.CLASS}})
     y_axis = name_axis(names, range=downwards(len(names)))
     y_axis["ticktext"][focus] = f"<b>{y_axis['ticktext'][focus]}</b>"
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
     return figure(traces, barmode="stack", legend=legend, xaxis=axis("candidates"), yaxis=y_axis)
-
-
-def picture(pixels: FloatArray) -> Figure:
-    heat = {"type": "heatmap", "name": "pixels", "z": pixels, "colorscale": [[0, PAPER], [1, INK]], "showscale": False}
-    bare = {"visible": False, "fixedrange": True, "constrain": "domain", "color": MUTED}
-    y_axis = bare | {"autorange": "reversed", "scaleanchor": "x"}
-    return figure([heat | {"hoverinfo": "skip"}], xaxis=bare, yaxis=y_axis, margin=dict.fromkeys("lrtb", 0))

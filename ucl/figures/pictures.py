@@ -1,29 +1,56 @@
-"""Rows' pictures, as images that a page can hold."""
+"""Rows' pictures, as images that a page can hold: one by one, or all on one sheet for the maps."""
 
 import base64
 import io
+import math
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from ucl.datasets.record import Dataset
 
-
-def as_image(pixels: np.ndarray) -> Image.Image:
-    """Grey values are ink on white, as in Fashion-MNIST."""
-    values = np.clip(pixels, 0, 255).astype(np.uint8)
-    return Image.fromarray(values if values.ndim == 3 else 255 - values)
+_LARGEST_SHEET, _LARGEST_TILE = 3000, 64
 
 
-def encoded(image: Image.Image) -> bytes:
-    image.save(content := io.BytesIO(), "WEBP", quality=85, lossless=image.mode == "L", method=1)
+def _as_image(pixels: np.ndarray, darkest: float) -> Image.Image:
+    """Grey values are ink on white, as in Fashion-MNIST and the digits."""
+    if pixels.ndim == 3:
+        return Image.fromarray(pixels.astype(np.uint8))
+    return Image.fromarray((255 - np.clip(pixels * (255 / darkest), 0, 255)).astype(np.uint8))
+
+
+def _darkest(images: np.ndarray) -> float:
+    return float(images[:100].max()) or 1.0
+
+
+def _encoded(image: Image.Image, quality: int) -> bytes:
+    image.save(content := io.BytesIO(), "WEBP", quality=quality, method=2)
     return content.getvalue()
 
 
-def data_uri(pixels: np.ndarray) -> str:
-    return f"data:image/webp;base64,{base64.b64encode(encoded(as_image(pixels))).decode()}"
+def picture_of(data: Dataset, rows: int | np.ndarray) -> str:
+    """A data URI of one row's picture, or of the mean of several. It is empty if the data has none."""
+    if data.images is None:
+        return ""
+    image = _as_image(data.images[np.atleast_1d(rows)].mean(axis=0), _darkest(data.images))
+    return f"data:image/webp;base64,{base64.b64encode(_encoded(image, 90)).decode()}"
 
 
-def picture_of(data: Dataset, row: int) -> str:
-    """Empty if the data has none."""
-    return "" if data.images is None else data_uri(data.images[row])
+class SheetShape(NamedTuple):
+    columns: int
+    side: int
+    """Of one picture, in pixels."""
+
+
+def sheet_shape(images: np.ndarray) -> SheetShape:
+    columns = math.ceil(math.sqrt(len(images)))
+    return SheetShape(columns, min(images.shape[1], _LARGEST_TILE, _LARGEST_SHEET // columns))
+
+
+def sheet_of(images: np.ndarray) -> bytes:
+    (columns, side), darkest = sheet_shape(images), _darkest(images)
+    sheet = Image.new("RGB" if images.ndim == 4 else "L", (columns * side, columns * side), "white")
+    for index, pixels in enumerate(images):
+        sheet.paste(_as_image(pixels, darkest).resize((side, side)), (index % columns * side, index // columns * side))
+    return _encoded(sheet, 80)

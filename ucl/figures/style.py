@@ -22,8 +22,10 @@ _LOSS, _NEITHER, _GAIN = "#f0a35e", "#eef0f3", "#74b3de"
 DIVERGING = [[0, _LOSS], [0.5, _NEITHER], [1, _GAIN]]
 POINT_SCALE = [[0, "#d9d0f7"], *SCALE[1:]]
 
-_CLASS_COLOURS = (_BLUE, _AMBER, "#009e73", "#cc79a7", "#56b4e9", "#8c613c", "#7f58d6", "#8a9a1b")
-# 8 and 5 share no factor, so 40 classes pass before a pair of colour and shape repeats.
+_CLASS_COLOURS = (
+    _BLUE, _AMBER, "#009e73", "#cc79a7", "#56b4e9", "#8c613c", "#7f58d6", "#8a9a1b", "#d55e00", "#44505e", "#e0cf2f"
+)  # fmt: skip
+# 11 and 5 share no factor, so 55 classes pass before a pair of colour and shape repeats.
 _CLASS_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down")
 
 DARK = {
@@ -41,6 +43,7 @@ DARK = {
     "#56b4e9": "#a8e0f5",
     "#8c613c": "#c29165",
     "#7f58d6": "#a583f0",
+    "#44505e": "#c4ccd6",
     "#d9d0f7": "#463a7d",
     _LOSS: "#9c5214",
     _NEITHER: "#222833",
@@ -72,8 +75,12 @@ def regions_to_show(regions: IntArray) -> list[Region]:
     return [*PAPERS_REGIONS, *([Region.DROPPED] if (regions == Region.DROPPED).any() else [])]
 
 
+def class_colour(index: int) -> str:
+    return _CLASS_COLOURS[index % len(_CLASS_COLOURS)]
+
+
 def class_marker(index: int) -> dict[str, Any]:
-    return {"color": _CLASS_COLOURS[index % len(_CLASS_COLOURS)], "symbol": _CLASS_SYMBOLS[index % len(_CLASS_SYMBOLS)]}
+    return {"color": class_colour(index), "symbol": _CLASS_SYMBOLS[index % len(_CLASS_SYMBOLS)]}
 
 
 def escaped(text: str) -> str:

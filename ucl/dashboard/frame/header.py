@@ -4,8 +4,10 @@ from html import escape
 
 import streamlit as st
 
+from ucl._formats.words import counted
 from ucl._parameters import JURY_SWITCHES
 from ucl.dashboard.lessons import course
+from ucl.dashboard.page_list import Page
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.session import adopt_for_teaching, change, select_group
 from ucl.dashboard.views import sources
@@ -18,16 +20,20 @@ from ucl.paths import ASSETS
 _SCENARIOS = "scenarios"
 
 
-def show(title: str, context: PageContext | None, file_name: str = "", is_on_all_rows: bool = False) -> None:
+def show(page: Page, context: PageContext | None, file_name: str = "") -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="header"):
-        shown = _loaded(context, is_on_all_rows) if context else file_name
-        st.html(f'<h1 class="ucl-title">{escape(title)} <span>{escape(shown)}</span></h1>')
-        has_truth = context is not None and context.trial.source.y is not None
-        controls.toggle("True labels", controls.field("truth", "header"), disabled=not has_truth)
-        with st.popover("Break it", type="tertiary", key=_SCENARIOS, on_change="rerun"):
-            text.caption("Each loads data and settings on which UCL fails, and says why.")
-            for scenario in course.scenarios():
-                st.button(scenario.title, width="stretch", on_click=_play, args=(scenario,))
+        shown = _loaded(context, is_on_all_rows=page.address == "results") if context else file_name
+        st.html(
+            f'<h1 class="ucl-title">{escape(page.title)} <span class="ucl-question">{escape(page.question)}</span></h1>'
+            f'<p class="ucl-caption ucl-loaded">{escape(shown)}</p>'
+        )
+        if page.address == "lessons" or (context is not None and context.trial.source.y is not None):
+            controls.toggle("True labels", controls.field("truth", "header"))
+        if page.shows_the_dataset and page.sliders:
+            with st.popover("Break it", type="tertiary", key=_SCENARIOS, on_change="rerun"):
+                text.caption("Each loads data and settings on which UCL fails, and says why.")
+                for scenario in course.scenarios():
+                    st.button(scenario.title, width="stretch", on_click=_play, args=(scenario,))
         with st.popover("Glossary", type="tertiary"):
             st.markdown((ASSETS / "glossary.md").read_text(encoding="utf-8"))
         with st.popover("View", type="tertiary"):
@@ -44,7 +50,7 @@ def _loaded(context: PageContext, is_on_all_rows: bool) -> str:
     n_rows, n_pool = len(trial.data.X), len(trial.pool.X)
     rows = f"{n_rows:,} training rows of {n_pool:,}" if context.is_drawn else f"{n_rows:,} rows"
     rows = f"{len(trial.source.X):,} rows" if is_on_all_rows else rows
-    parts = [sources.title_of(settings.dataset), rows, f"{len(trial.data.class_names):,} classes"]
+    parts = [sources.title_of(settings.dataset), rows, counted(len(trial.data.class_names), "class")]
     # The sidebar does not show these in full, so they are named here when they are not the usual ones.
     names = ["partition", "preprocessing", "clustering", "solver", "seed", "n_folds"]
     names += {"ucl": ["classifier"], "ucl-plus": ["blend", "cooccurrence"]}.get(str(settings.method), [])
@@ -53,7 +59,8 @@ def _loaded(context: PageContext, is_on_all_rows: bool) -> str:
     if trial.source.candidates is None and not (is_on_all_rows and settings.dataset == UPLOAD):
         names += ["p", "epsilon", "noise", "look_alike", "overlap"]
         if settings.epsilon is None:
-            parts.append(describe_setting("r", min(settings.r, len(trial.data.class_names) - 1)))
+            r = min(settings.r, len(trial.data.class_names) - 1)
+            parts.append(f"{counted(r, 'false candidate')} each")
     parts += [
         describe_setting(name, getattr(settings, name))
         for name in names

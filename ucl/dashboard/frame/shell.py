@@ -1,6 +1,7 @@
 """What surrounds every page: the state, the sidebar, the header, and the panel of the sample being followed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ from ucl._runtime.context import Cancelled
 from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard.background.turns import Urgency
 from ucl.dashboard.frame import costly_fits, header, sidebar
+from ucl.dashboard.page_list import HOME, PAGES, Page
 from ucl.dashboard.state import visitors
 from ucl.dashboard.state.drawing import Drawing, drawing, drawing_on
 from ucl.dashboard.state.navigation import arrive_at, write_address
@@ -22,8 +24,6 @@ from ucl.datasets.record import DatasetError
 from ucl.experiments.trials.trial import Trial
 from ucl.paths import ASSETS
 
-# These have controls of their own, or little use for the model's.
-_WITHOUT_DOCK = ("data", "lessons", "results")
 _OF_ONE_STAGE = ("propagation", "partitions", "prototypes")
 
 
@@ -45,10 +45,11 @@ def run(page: Any) -> None:
         with drawing_on(this), visitor.jobs.workplace.working(Urgency.PAGE, stop_if_unwanted):
             _send_styles(visitor)
             hidden, dock = st.container(key="hidden"), st.container(key="dock-place")
-            _draw(page, visitor)
+            about = sidebar.as_it_stands(PAGES[page.url_path or HOME])
+            _draw(page, about, visitor)
             stop_if_unwanted()
             with dock:
-                sliders.dock(is_shown=visitor.context is not None and page.url_path not in _WITHOUT_DOCK)
+                sliders.dock(about.sliders if visitor.context or not about.shows_the_dataset else ())
         with hidden:
             _keep_up_to_date(visitor, this)
     except Cancelled:
@@ -77,28 +78,26 @@ def _send_styles(visitor: Session) -> None:
     st.html(f"<style>{_asset('moved.css') if has_moved else '/* settled */'}</style>")
 
 
-def _draw(page: Any, visitor: Session) -> None:
+def _draw(page: Any, about: Page, visitor: Session) -> None:
     context, problem, warning, settings = None, "", "", drawing().snapshot.settings
     try:
-        if sources.is_at_hand(settings.dataset):
+        if about.shows_the_dataset and sources.is_at_hand(settings.dataset):
             trial, warning = strategies.usable(Trial(sources.load(settings), settings))
             context = PageContext(trial)
     except (DatasetError, WorkerFailed) as error:
         problem = str(error)
     visitor.source = context.trial.source if context else None
-    sidebar.show(context)
     opened = result_files.shown_on(page.url_path)
-    has_own_data = page.url_path == "lift" or opened is not None
-    header.show(
-        page.title, None if has_own_data else context, opened.name if opened else "", page.url_path == "results"
-    )
+    sidebar.show(replace(about, sliders=(), choices=()) if opened else about, context)
+    has_own_data = not about.shows_the_dataset or opened is not None
+    header.show(about, None if has_own_data else context, opened.name if opened else "")
     # Streamlit knows elements by their position. With the notices in one container, the page below keeps its own.
     with st.container(key="notices"):
         upload.show_progress()
         notices = list(filter(None, [*visitor.notices, warning, *(_unmet_wishes(context) if context else [])]))
         for notice in notices:
             text.notice(notice, "warning")
-        if context and context.trial.staged is not context.trial and page.url_path in _OF_ONE_STAGE:
+        if context and context.trial.staged is not context.trial and about.address in _OF_ONE_STAGE:
             text.notice("This is a step of UCL. Jury alone skips it; Accuracy shows Jury with and without UCL's steps.")
         if problem:
             text.notice(problem, "error")
@@ -110,9 +109,10 @@ def _draw(page: Any, visitor: Session) -> None:
             context = costly_fits.once_fitted(context)
     visitor.context = context
     try:
-        with st.container(key=f"page-{page.url_path or 'overview'}"):
+        with st.container(key=f"page-{about.address}"):
             if context is not None or has_own_data or page.url_path == "data":
                 page.run()
+        context = visitor.context  # a lesson brings its own
         if context is not None and page.url_path != "results":
             show_selection(context)
     except (WorkerFailed, DatasetError) as error:

@@ -1,6 +1,5 @@
-"""Lessons and failure scenarios, read from assets/. docs/teaching.md describes their format."""
+"""Lessons and failure scenarios, read from their files. docs/teaching.md describes the format."""
 
-import operator
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -9,35 +8,28 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ucl._parameters import (
-    CLUSTERING,
-    PREPROCESSING,
-    SLIDERS,
-    SOLVER,
-)
+from ucl._parameters import CLUSTERING, JURY_SWITCHES, LOOK_ALIKE, PREPROCESSING, SLIDERS, SOLVER
+from ucl.dashboard.lessons.facts import CLAIM, FACT, measure_trial
 from ucl.datasets.catalog import CATALOG
+from ucl.datasets.readers.label_text import natural_order
 from ucl.experiments.setup.known_methods import METHODS
-from ucl.experiments.setup.methods import CLASSIFIER, LIVE_METHOD
+from ucl.experiments.setup.methods import CLASSIFIER
 from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.metrics import METRICS, Metrics, mean_metrics
+from ucl.experiments.trials.metrics import METRICS, Metrics
 from ucl.experiments.trials.trial import Trial
 from ucl.paths import ASSETS
 from ucl.stages.strategies import as_strategy
 
-LESSONS = ASSETS / "lessons"
+FOLDERS = [ASSETS / "lessons"]
+"""`ucl --lessons` adds to them."""
 PICTURES = (
-    "candidates",
-    "top-candidates",
-    "propagation",
-    "partitions",
-    "prototypes",
-    "features",
-    "decisions",
-    "comparison",
-)
-_FACT = re.compile(r"\{(\w+)\.(\w+)\}")
-_CLAIM = re.compile(r"(\w+)\.(\w+) ([<>]) (?:([a-z_]\w*)\.(\w+) ?)?([-+]? ?[\d.]+)?")
+    "examples", "candidate-pies", "candidates", "beliefs", "top-candidates", "propagation", "partitions", "prototypes",
+    "features", "borders", "decisions", "comparison",
+)  # fmt: skip
+SWITCHES = {switch.name: switch for switch in (LOOK_ALIKE, *JURY_SWITCHES)}
+_CONTROLS = (*SLIDERS, *SWITCHES, "preprocessing", "method", "partition")
+_OFFLINE = ".offline"
 
 
 class LessonError(ValueError):
@@ -67,35 +59,20 @@ class Lesson(MeasuredText):
     reveal: str
     shows: str = ""
     """The case whose settings Reveal moves to."""
+    teaches: str = ""
+    captions: tuple[str, str] = ("At the start", "After Reveal")
+    thumbnail: Path | None = None
 
-
-Facts = Mapping[str, Metrics]
+    @property
+    def missing_data(self) -> list[str]:
+        """The datasets that would have to be downloaded first."""
+        names = dict.fromkeys(settings.dataset for settings in (self.settings, *self.cases.values()))
+        return [name for name in names if CATALOG[name].missing]
 
 
 def measure(measured: MeasuredText) -> Iterator[tuple[str, Metrics]]:
-    """Each case's metrics, averaged over its folds."""
     for name, settings in measured.cases.items():
-        trial = Trial(load_built_in(settings), settings)
-        folds = [trial.fold(fold).metrics for fold in range(len(trial.folds))]
-        yield name, mean_metrics(folds)
-
-
-def fill(text: str, facts: Facts) -> str:
-    def number(match: re.Match[str]) -> str:
-        if match[1] not in facts:
-            return "…"
-        return format(facts[match[1]].value_of(match[2]), ",.0f" if METRICS[match[2]].is_count else ".0%")
-
-    return _FACT.sub(number, text)
-
-
-def holds(claim: str, facts: Facts) -> bool:
-    """A claim reads "a.metric > b.metric + 0.1"; either term on the right may be left out."""
-    match = _CLAIM.fullmatch(claim)
-    assert match is not None
-    case, metric, relation, other, other_metric, offset = match.groups()
-    bound = (facts[other].value_of(other_metric) if other else 0) + float((offset or "0").replace(" ", ""))
-    return {">": operator.gt, "<": operator.lt}[relation](facts[case].value_of(metric), bound)
+        yield name, measure_trial(Trial(load_built_in(settings), settings))
 
 
 def _check_choices(settings: Settings) -> None:
@@ -112,33 +89,37 @@ def _measured_fields(table: dict[str, Any], texts: str) -> dict[str, Any]:
     for chosen in (settings, *cases.values()):
         _check_choices(chosen)
     claims = tuple(table.pop("claims", ()))
-    for case, metric in _FACT.findall(texts) + re.findall(r"([a-z_]\w*)\.(\w+)", " ".join(claims)):
+    for case, metric in FACT.findall(texts) + re.findall(r"([a-z_]\w*)\.(\w+)", " ".join(claims)):
         if case not in cases or metric not in METRICS:
             raise ValueError(f"{case}.{metric} needs a table [cases.{case}] and a metric among {', '.join(METRICS)}")
-    if settings.dataset not in CATALOG or not all(map(_CLAIM.fullmatch, claims)):
+    are_built_in = all(chosen.dataset in CATALOG for chosen in (settings, *cases.values()))
+    if not are_built_in or not all(map(CLAIM.fullmatch, claims)):
         raise ValueError("its dataset must be built in, and each claim must read like 'a.accuracy > b.accuracy + 0.1'")
     return table | {"settings": settings, "cases": cases, "claims": claims}
 
 
+def _check_lesson(lesson: Lesson) -> None:
+    if lesson.picture not in PICTURES or lesson.watch not in METRICS or not 1 <= lesson.answer <= len(lesson.options):
+        raise ValueError(f"picture must be one of {', '.join(PICTURES)}; watch a metric; answer an option's number")
+    if lesson.shows and lesson.shows not in lesson.cases:
+        raise ValueError("shows must name one of the cases")
+    if not set(lesson.controls) <= set(_CONTROLS):
+        raise ValueError(f"controls must be among {', '.join(_CONTROLS)}")
+    if isinstance(lesson.captions, str) or len(lesson.captions) != 2:
+        raise ValueError("captions must be two texts, for before and after")
+
+
 def read_lesson(path: Path) -> Lesson:
+    slug = re.sub(r"^\d+-", "", path.stem).removesuffix(_OFFLINE)
+    pictures = (path.with_name(f"{slug}.{suffix}") for suffix in ("webp", "png", "jpg"))
     try:
         _, front, body = path.read_text(encoding="utf-8-sig").split("+++", 2)
         text, reveal = body.split("<!-- reveal -->")
         table = _measured_fields(tomllib.loads(front), body)
-        lesson = Lesson(slug=re.sub(r"^\d+-", "", path.stem), text=text.strip(), reveal=reveal.strip(), **table)
-        if (
-            lesson.picture not in PICTURES
-            or lesson.watch not in METRICS
-            or not 1 <= lesson.answer <= len(lesson.options)
-        ):
-            raise ValueError(f"picture must be one of {', '.join(PICTURES)}; watch a metric; answer an option's number")
-        if lesson.shows and not (
-            lesson.shows in lesson.cases and lesson.cases[lesson.shows].method in LIVE_METHOD.options
-        ):
-            raise ValueError(f"shows must name a case whose method is one of {', '.join(LIVE_METHOD.options)}")
-        if not set(lesson.controls) <= {*SLIDERS, "preprocessing", "method"}:
-            raise ValueError(f"controls must be among {', '.join(SLIDERS)}, preprocessing and method")
-    except (ValueError, TypeError, AttributeError) as error:
+        thumbnail = next(filter(Path.is_file, pictures), None)
+        lesson = Lesson(slug=slug, text=text.strip(), reveal=reveal.strip(), thumbnail=thumbnail, **table)
+        _check_lesson(lesson)
+    except (ValueError, TypeError, AttributeError, OSError) as error:
         raise LessonError(
             f"The lesson {path.name} can't be used: {error}. Compare it with docs/teaching.md."
         ) from error
@@ -147,13 +128,18 @@ def read_lesson(path: Path) -> Lesson:
 
 def read_lessons() -> tuple[list[Lesson], list[str]]:
     """The lessons in order, and what is wrong with the others. Read afresh, so that an edit shows at once."""
-    lessons, problems = [], []
-    for path in sorted(LESSONS.glob("*.md")):
-        try:
-            lessons.append(read_lesson(path))
-        except LessonError as error:
-            problems.append(str(error))
-    return lessons, problems
+    lessons: dict[str, Lesson] = {}
+    problems = []
+    for folder in FOLDERS:
+        for stem in natural_order(path.stem for path in folder.glob("*.md") if path.stem.lower() != "readme"):
+            try:
+                lesson = read_lesson(folder / f"{stem}.md")
+            except LessonError as error:
+                problems.append(str(error))
+                continue
+            if not stem.endswith(_OFFLINE) or lesson.slug not in lessons or lessons[lesson.slug].missing_data:
+                lessons[lesson.slug] = lesson
+    return list(lessons.values()), problems
 
 
 def find_lesson(slug: str) -> Lesson | None:

@@ -14,6 +14,7 @@ from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard.background.turns import Urgency
 from ucl.dashboard.background.workplace import POOL
 from ucl.dashboard.live import curves, neighbour_table
+from ucl.dashboard.page_list import HOME, PAGES
 from ucl.dashboard.state.drawing import Drawing, NeedsPage, Part, Snapshot, drawing_on
 from ucl.dashboard.state.navigation import query_of
 from ucl.dashboard.state.page_context import PageContext
@@ -22,7 +23,7 @@ from ucl.dashboard.widgets import component, live, sliders
 from ucl.experiments.trials.trial import Trial
 
 Message = dict[str, Any]
-_DRAWN_IN_BROWSER = ("confidences", "regions", "histogram")
+_DRAWN_IN_BROWSER = ("confidences", "pies", "regions", "histogram")
 _REST_IN_A_DRAG = 0.12
 _INTERVAL, _CROWDED_INTERVAL = 0.3, 2.0
 """Seconds between two looks at background work."""
@@ -122,7 +123,7 @@ class Painter:
         # While Streamlit draws a new page, that will bring every part, unless a move has overtaken it.
         if is_dragging or (page.is_all_parts and (has_moved or visitor.being_drawn is page)):
             self._paint_parts(context, now, is_dragging)
-        if not is_dragging and not POOL.is_crowded:
+        if not is_dragging and not POOL.is_crowded and PAGES[now.page or HOME].sliders:
             self._send_curves(curves.so_far(context.trial))
 
     def _paint_parts(self, context: PageContext, now: Snapshot, is_dragging: bool) -> None:

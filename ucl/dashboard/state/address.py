@@ -13,6 +13,7 @@ from ucl._parameters import JURY_SWITCHES, N_FOLDS, SEED, SLIDERS, TRAIN_SIZE
 from ucl.dashboard.state.records import Selectors
 from ucl.dashboard.state.started_with import offered_strategies
 from ucl.datasets.catalog import CATALOG
+from ucl.datasets.drawing import checked_code
 from ucl.experiments.setup.methods import CHOICES
 from ucl.experiments.setup.preparation import usual_r, usual_settings
 from ucl.experiments.setup.settings import UPLOAD, Settings
@@ -22,16 +23,21 @@ VERSION = "2"
 DATASETS = [name for name, entry in CATALOG.items() if not entry.is_multi_label]
 START = usual_settings("fashion")
 """What an address without a query shows."""
-_PAGES_WITH_CHOICES = ("sensitivity", "ablation", "compare")
+_PAGES_WITH_CHOICES = ("sensitivity", "ablation", "compare", "playground")
+DRAWING = "drawing"
+"""The dataset that `View.drawing` holds."""
 
 
 @dataclass(frozen=True)
 class View:
-    """What is being looked at. None of it changes a result."""
+    """What is being looked at. None of it changes a result, except that a drawing can be chosen as the dataset."""
 
     focus: int | None = None
     sample: int | None = None
     lesson: str = ""
+    revealed: bool = False
+    intro: bool = True
+    drawing: str = ""
     large: bool = False
 
 
@@ -89,13 +95,15 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
         for number in (*SLIDERS.values(), SEED, N_FOLDS)
     },
     **{name: _choice(choice.options) for name, choice in CHOICES.items()},
-    **dict.fromkeys(("look_alike", "subsample", "truth", "blend", "cooccurrence", "large"), _SWITCH),
+    **dict.fromkeys(("look_alike", "subsample", "truth", "blend", "cooccurrence"), _SWITCH),
+    **dict.fromkeys(("large", "revealed", "intro"), _SWITCH),
     **{switch.name: _SWITCH for switch in JURY_SWITCHES},
     **dict.fromkeys(("focus", "sample"), _number(0, 10**6)),
-    "dataset": _choice([*DATASETS, UPLOAD]),
+    "dataset": _choice([*DATASETS, UPLOAD, DRAWING]),
     "train_size": _train_size,
     "partition": _partition,
     "lesson": str,
+    "drawing": checked_code,
     **_CHOICE_PARSERS,
 }
 _KEYS = {name: name for name in _PARSERS} | {"n_neighbors": "k", "n_folds": "folds"}
@@ -128,6 +136,8 @@ def from_query(query: Mapping[str, str], base: Settings | None = None) -> Link:
             ignored.append(f"{key[:30]}={text[:30]}")
     if values.get("tau_low", 0) > values.get("tau_high", 1):
         ignored.append(f"tau_low={values.pop('tau_low')} above tau_high={values.pop('tau_high')}")
+    if values.get("dataset") == DRAWING and not values.get("drawing"):
+        ignored.append(f"dataset={values.pop('dataset')} without a drawing")
     view = View(**{name: values.pop(name) for name in vars(View()) if name in values})
     choices = {name: values.pop(name) for name in _CHOICE_PARSERS if name in values}
     notices = [f"The link's {', '.join(ignored[:8])} made no sense, so the defaults are used there."] if ignored else []

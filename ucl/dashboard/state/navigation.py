@@ -1,9 +1,12 @@
 """Keeping the browser's address and the visitor's state in step."""
 
+from dataclasses import replace
+
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from ucl.dashboard.lessons import course
+from ucl.dashboard.lessons.panels import for_the_address, staged
 from ucl.dashboard.state import address
 from ucl.dashboard.state.address import View
 from ucl.dashboard.state.drawing import Snapshot
@@ -17,7 +20,7 @@ def arrive_at(page: str) -> None:
     visitor, run = session(), get_script_run_ctx()
     if visitor.page is None or (run is not None and run.is_history_navigation):
         _read_address(page)
-    elif visitor.page != page and visitor.view.lesson:
+    elif page != "lessons" and visitor.page != page and visitor.view.lesson:
         leave_lessons()
     visitor.page = page
     if visitor.settings.dataset == UPLOAD and visitor.workspace.upload is None:
@@ -30,7 +33,8 @@ def _read_address(page: str) -> None:
         return
     # A bare link to a lesson brings the lesson's own settings.
     lesson = None if "v" in query else course.find_lesson(query.get("lesson", ""))
-    settings, view, choices, notices = address.from_query(query, lesson.settings if lesson else None)
+    base = for_the_address(staged(lesson, query.get("revealed") == "1")) if lesson else None
+    settings, view, choices, notices = address.from_query(query, base)
     if settings.dataset == UPLOAD and visitor.workspace.upload is None:
         settings, view = with_dataset(settings, address.START.dataset), View()
         notices.append(
@@ -38,6 +42,7 @@ def _read_address(page: str) -> None:
             "dataset; upload the file on the Data page to see the same results."
         )
     adopt(settings)
+    view = replace(view, drawing=view.drawing or ("" if page == "playground" else visitor.view.drawing))
     visitor.view, visitor.notices, visitor.is_staged = view, notices, bool(view.lesson) and page == "lessons"
     for name, value in (address.choices_of(page) | choices).items():
         setattr(visitor.selectors, name, value)
@@ -45,7 +50,10 @@ def _read_address(page: str) -> None:
 
 def query_of(snapshot: Snapshot) -> dict[str, str]:
     choices = {name: getattr(session().selectors, name) for name in address.choices_of(snapshot.page)}
-    return address.to_query(snapshot.settings, snapshot.view, choices)
+    needs_drawing = snapshot.page == "playground" or snapshot.settings.dataset == address.DRAWING
+    return address.to_query(
+        snapshot.settings, snapshot.view if needs_drawing else replace(snapshot.view, drawing=""), choices
+    )
 
 
 def write_address() -> None:

@@ -5,9 +5,10 @@ from functools import cache
 
 import numpy as np
 
-from ucl._numerics.arrays import FloatArray
+from ucl._numerics.arrays import FloatArray, IntArray
 from ucl._runtime.context import cached
 from ucl._runtime.lazy import lazy
+from ucl.dashboard import sheets
 from ucl.dashboard.state.drawing import drawing
 from ucl.dashboard.state.records import Group
 from ucl.dashboard.state.session import session
@@ -16,9 +17,11 @@ from ucl.datasets.downloads import cache_directory
 from ucl.datasets.record import Dataset, content_key
 from ucl.embedding.layout_store import Layouts
 from ucl.embedding.layouts import Layout, layout_key
+from ucl.experiments.setup.methods import method_of
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.trials.trial import Trial
 from ucl.figures.canvas import Canvas, describe_rows
+from ucl.figures.pictures import sheet_shape
 
 _MOST_TABLE_ROWS, _MOST_TABLE_CANDIDATES = 2000, 12_000
 
@@ -47,6 +50,7 @@ class PageContext:
     fixed_focus: int | None = None
     has_same_rows: bool = True
     """Whether the visitor's selection, which is by row number, means anything here."""
+    follows_sliders: bool = True
 
     def showing(self, trial: Trial) -> "PageContext":
         """The same view of other settings."""
@@ -97,12 +101,19 @@ class PageContext:
         is_private = trial.settings.dataset not in CATALOG
         return lay_out(trial.pool, trial.preprocessed(trial.pool), trial.preprocessing, is_private)
 
+    def _with_pictures(self, canvas: Canvas, rows_of_pool: IntArray) -> Canvas:
+        pool = self.trial.pool
+        if pool.images is None or canvas.hover is None:
+            return canvas
+        sheet = {"name": sheets.offer(pool.images, content_key(pool))} | sheet_shape(pool.images)._asdict()
+        return replace(canvas, sheet=sheet, tiles=rows_of_pool)
+
     @lazy
     def held_out_canvas(self) -> Canvas:
         """For all the rows that are ever tested."""
         if not self.is_drawn:
             return self.canvas
-        canvas = canvas_for(self.trial.pool, self._layout)
+        canvas = self._with_pictures(canvas_for(self.trial.pool, self._layout), np.arange(len(self.trial.pool.X)))
         if self.group is not None and self.group.is_held_out:
             canvas = replace(canvas, group=np.isin(np.arange(len(canvas.points)), self.group.rows))
         return canvas
@@ -111,12 +122,11 @@ class PageContext:
     def canvas(self) -> Canvas:
         """For the rows that the stages work on."""
         trial, layout = self.trial, self._layout
-        canvas = canvas_for(
-            self.data, replace(layout, points=layout.points[trial.folds[0][0]]) if self.is_drawn else layout
-        )
+        rows = trial.folds[0][0] if self.is_drawn else np.arange(len(self.data.X))
+        canvas = self._with_pictures(canvas_for(self.data, replace(layout, points=layout.points[rows])), rows)
         if self.group is not None and not self.group.is_held_out:
             canvas = replace(canvas, group=np.isin(np.arange(len(trial.X)), self.group.rows))
-        if self.sample is not None:
+        if self.sample is not None and method_of(trial.staged.settings).partitions:
             near, weights = trial.stages.graph.neighbours[self.sample], trial.stages.graph.weights[self.sample]
             canvas = replace(
                 canvas, sample=self.sample, neighbours=dict(zip(near.tolist(), weights.tolist(), strict=True))

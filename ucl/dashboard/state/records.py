@@ -84,7 +84,6 @@ class LessonProgress:
     settings_before: Settings | None = None
     """What to return to on leaving the lessons."""
     guesses: dict[str, int] = field(default_factory=dict)
-    revealed: set[str] = field(default_factory=set)
 
 
 def _usual_strategies() -> list[str]:
@@ -124,6 +123,9 @@ class Selectors:
     compare_costly: list[str] = field(default_factory=list)
     beta_when_on: float = BETA.default
     """What the Ablation page's propagation switch returns to."""
+    sidebar_panel: str = "model"
+    playground_left: str = PAPERS_METHOD.name
+    playground_right: str = "proden"
     results_method: str = ""
     results_makes_candidates: bool | None = None
     """None until the visitor has said."""

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from ucl.dashboard.background.jobs import JobBoard
+from ucl.dashboard.lessons.course import Lesson
+from ucl.dashboard.lessons.panels import for_the_address, staged
 from ucl.dashboard.state import address
 from ucl.dashboard.state.address import View
 from ucl.dashboard.state.drawing import Drawing, Snapshot
@@ -54,6 +56,8 @@ class Session:
     review: ReviewProgress = field(default_factory=ReviewProgress)
     opened_results: OpenedResults | None = None
     results_error: str = ""
+    painting: tuple[str, int] = ("", 0)
+    """The browser's name for itself, and the number of its last stroke that has arrived."""
     lessons: LessonProgress = field(default_factory=LessonProgress)
     selectors: Selectors = field(default_factory=Selectors)
 
@@ -156,13 +160,24 @@ def adopt_for_teaching(settings: Settings, notice: str = "") -> None:
     session().is_staged = True
 
 
+def start_lesson(lesson: Lesson, is_revealed: bool = False) -> None:
+    visitor = session()
+    if not visitor.view.lesson:
+        visitor.lessons.settings_before = visitor.settings
+    if not is_revealed:
+        visitor.lessons.guesses.pop(lesson.slug, None)
+    adopt_for_teaching(for_the_address(staged(lesson, is_revealed)))
+    visitor.group = None
+    change(lesson=lesson.slug, revealed=is_revealed, focus=None, sample=None)
+
+
 def leave_lessons() -> None:
     visitor = session()
     before, visitor.lessons.settings_before = visitor.lessons.settings_before, None
     reset()
     if before is not None:
         adopt(before.with_changes(truth=visitor.settings.truth))
-    change(lesson="")
+    change(lesson="", revealed=False)
 
 
 def select_group(group: Group | None) -> None:

@@ -37,8 +37,13 @@ class Pin:
     upload: Upload | None
 
     @classmethod
-    def of(cls, settings: Settings, title: str, upload: Upload | None) -> "Pin":
-        return cls(address.to_query(settings, View(), {}), title, upload)
+    def of(cls, settings: Settings, title: str, upload: Upload | None, drawing: str = "") -> "Pin":
+        view = View(drawing=drawing if settings.dataset == address.DRAWING else "")
+        return cls(address.to_query(settings, view, {}), title, upload)
+
+    @property
+    def drawing(self) -> str:
+        return self.query.get("drawing", "")
 
     @property
     def settings(self) -> Settings:
@@ -54,6 +59,8 @@ class Workspace:
     pins: list[Pin] = field(default_factory=list)
     reviews: dict[str, dict[int, tuple[str, bool]]] = field(default_factory=dict)
     """For each dataset, in the order of checking: a row's class by name, and whether it was picked at random."""
+    answers: dict[str, bool | None] = field(default_factory=dict)
+    """For each lesson that she has revealed, whether her prediction was right; None if she made none."""
     problem: str = ""
     """Why something could not be stored or restored."""
     _lock: threading.RLock = field(default_factory=threading.RLock)
@@ -99,6 +106,7 @@ class Workspace:
     def clear(self) -> None:
         with self._lock:
             self.upload, self.multi_label_upload, self.pins, self.reviews = None, None, [], {}
+            self.answers = {}
             self.problem, self._is_read_only = "", False
             if self.folder is not None:
                 self.folder.clear()
@@ -150,6 +158,7 @@ def _as_record(workspace: Workspace) -> dict[str, Any]:
         "multi_label_upload": place(workspace.multi_label_upload),
         "pins": [{"query": pin.query, "title": pin.title, "upload": place(pin.upload)} for pin in workspace.pins],
         "reviews": {key: [[row, *check] for row, check in checks.items()] for key, checks in workspace.reviews.items()},
+        "answers": workspace.answers,
     }
 
 
@@ -170,4 +179,5 @@ def _from_record(folder: Folder, record: Mapping[str, Any]) -> Workspace:
             key: {row: (name, is_random) for row, name, is_random in rows}
             for key, rows in dict(record["reviews"]).items()
         },
+        dict(record["answers"]),
     )

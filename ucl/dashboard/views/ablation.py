@@ -96,7 +96,7 @@ def _show_maps(context: PageContext, settings: Settings, chosen: list[Strategy],
                 name, height = f"strategy-{strategy.name}", 200 if len(chosen) > 2 else 340
                 pipeline.prototypes(context.showing(trial), height, name, strategy.explanation, is_linked=True)
     text.caption(
-        f"The prototypes of “{context.focus_name}”, counted by region: positive (P), uncertain (U) and negative (N). "
+        f"The prototypes of “{context.focus_name}”. "
         "The maps zoom together. To use a strategy on every page, choose it in the sidebar."
     )
 

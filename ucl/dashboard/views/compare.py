@@ -31,7 +31,6 @@ _TUNING = "Chooses each method's main arguments within every fold or draw, by th
 def show_live(context: PageContext) -> None:
     trial = context.trial
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        text.paragraph("Which method is best on this data?")
         papers_setup = controls.toggle("The paper's set-up", controls.selector("compare_papers_setup"), help=_SET_UP)
         is_tuned = controls.toggle("Tune each method", controls.selector("compare_tuned"), help=_TUNING)
     settings, chosen = trial.settings.with_changes(classifier=CLASSIFIER.default), method_families.choose()

@@ -12,9 +12,11 @@ from ucl.dashboard.views import small_maps
 from ucl.dashboard.widgets import text
 from ucl.dashboard.widgets.chart import chart
 from ucl.experiments.trials import metrics
+from ucl.experiments.trials.beliefs import beliefs
 from ucl.experiments.trials.trial import Trial
 from ucl.figures import maps
 from ucl.figures.canvas import Canvas
+from ucl.figures.style import Figure
 
 _GRID_SIDE = 70
 
@@ -25,7 +27,6 @@ def show(context: PageContext, trials: Mapping[str, Trial]) -> None:
         text.caption("Choose 2-D data, such as Spirals, to see the decision regions here.")
         return
     canvas, y = replace(context.canvas, is_linked=True), context.data.y
-    labels = metrics.clear_winners(context.trial.stages.confidence) if y is None else y
     text.heading("Decision regions")
     text.caption(
         f"The shade is the class predicted there, and dots show {'top candidates' if y is None else 'true labels'}. "
@@ -37,10 +38,20 @@ def show(context: PageContext, trials: Mapping[str, Trial]) -> None:
         with place:
             text.heading(title)
             is_small = len(trials) > 3
-            figure = maps.decision_map(
-                replace(canvas, is_small=is_small), _winners(trial, canvas), labels, context.data.class_names
-            )
+            figure = _figure(context, trial, replace(canvas, is_small=is_small))
             chart(figure, f"decisions-{position}", "", 190 if is_small else 380, label=f"The decisions of {title}")
+
+
+def show_one(context: PageContext, height: int, name: str) -> None:
+    dots = "most believed candidates" if context.data.y is None else "true labels"
+    reading = f"The shade is the class that a new point would get there. Dots show the {dots}."
+    chart(_figure(context, context.trial, context.canvas), name, reading, height)
+
+
+def _figure(context: PageContext, trial: Trial, canvas: Canvas) -> Figure:
+    y = context.data.y
+    labels = metrics.clear_winners(beliefs(context.trial)) if y is None else y
+    return maps.decision_map(canvas, _winners(trial, canvas), labels, context.data.class_names)
 
 
 def _winners(trial: Trial, canvas: Canvas) -> IntArray:

@@ -1,172 +1,139 @@
-"""The list of lessons, and one lesson on the live model."""
+"""The list of lessons, and one lesson's words, question and controls."""
 
-import pandas as pd
+import base64
+from pathlib import Path
+
 import streamlit as st
 
-from ucl._parameters import SLIDERS
+from ucl._parameters import FALSE_CANDIDATES, MODEL_PARAMETERS, SLIDERS
 from ucl.dashboard.background.turns import Urgency
-from ucl.dashboard.lessons import course
+from ucl.dashboard.lessons import course, facts, panels
 from ucl.dashboard.lessons.course import Lesson
-from ucl.dashboard.state.page_context import PageContext
-from ucl.dashboard.state.session import adopt_for_teaching, change, leave_lessons, session
-from ucl.dashboard.views import decisions, pipeline, scores
-from ucl.dashboard.widgets import controls, live, progress, sliders, text
-from ucl.experiments.results.pairing import split_noun
-from ucl.experiments.setup.methods import LIVE_METHOD, title_of
-from ucl.experiments.trials.metrics import METRICS
-from ucl.experiments.trials.trial import Trial
+from ucl.dashboard.state.drawing import drawing
+from ucl.dashboard.state.session import leave_lessons, session, start_lesson
+from ucl.dashboard.views import lesson_panels, sources, strategies
+from ucl.dashboard.widgets import component, controls, progress, sliders, text
+from ucl.experiments.setup.methods import LIVE_METHOD, method_of
 
-_HEIGHT = 370
+_MARKS = {True: "✓ predicted rightly", False: "✓ answered", None: "✓ seen"}
 
 
-def show(context: PageContext) -> None:
+def show() -> None:
     lessons, problems = course.read_lessons()
-    slug = session().view.lesson
+    slug = drawing().snapshot.view.lesson
     lesson = next((lesson for lesson in lessons if lesson.slug == slug), None)
+    with st.container(key="hidden-scroll"):
+        component.mount("scroll", {"kind": "scroll", "place": slug})
     if lesson is not None:
-        _show_lesson(context, lesson, lessons)
+        _show_lesson(lesson, lessons)
         return
     if slug:
         problems.append(f"There is no lesson called {slug!r}. Choose one below.")
     for problem in problems:
         text.notice(problem, "error")
-    _show_index(lessons)
+    _show_list(lessons)
 
 
-def _start(lesson: Lesson) -> None:
-    visitor = session()
-    if not visitor.view.lesson:
-        visitor.lessons.settings_before = visitor.settings
-    adopt_for_teaching(lesson.settings)
-    change(lesson=lesson.slug, focus=None, sample=None)
-
-
-def _show_index(lessons: list[Lesson]) -> None:
-    text.paragraph(
-        "A few minutes each, on the live model; no background is needed. A lesson sets up its own data, and your "
-        "settings return when you come back to this list."
+def _show_list(lessons: list[Lesson]) -> None:
+    text.caption(
+        "A few minutes each, on live models, and no background is needed. Your own settings return afterwards."
     )
-    for number, lesson in enumerate(lessons, start=1):
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
-            text.heading(f"{number}. {lesson.title}", "✓ answered" if lesson.slug in session().lessons.revealed else "")
-            st.button("Start", key=f"start-{lesson.slug}", on_click=_start, args=(lesson,))
+    answers = session().workspace.answers
+    with st.container(key="lesson-list"):
+        for number, lesson in enumerate(lessons, start=1):
+            with st.container(border=True, gap="xsmall"):
+                text.thumbnail(_as_uri(lesson.thumbnail))
+                text.heading(
+                    f"{number}. {lesson.title}", _MARKS[answers[lesson.slug]] if lesson.slug in answers else ""
+                )
+                text.caption(lesson.teaches or lesson.question)
+                action = "Start again" if lesson.slug in answers else "Start"
+                st.button(action, key=f"start-{lesson.slug}", on_click=start_lesson, args=(lesson,))
 
 
-def _show_lesson(context: PageContext, lesson: Lesson, lessons: list[Lesson]) -> None:
-    position = lessons.index(lesson)
+def _as_uri(path: Path | None) -> str:
+    return f"data:image/{path.suffix[1:]};base64,{base64.b64encode(path.read_bytes()).decode()}" if path else ""
+
+
+def _show_lesson(lesson: Lesson, lessons: list[Lesson]) -> None:
+    """In a phone's order. On a wide screen, the pictures stand beside the rest."""
+    position, dataset = lessons.index(lesson), drawing().snapshot.settings.dataset
+    if missing := [name for name in (*lesson.missing_data, dataset) if not sources.is_at_hand(name)]:
+        sources.offer_download(missing[0])
+        st.button("All lessons", type="tertiary", on_click=leave_lessons)
+        return
+    signature, cases = repr(lesson.cases), len(lesson.cases)
     job = progress.start(
-        "lesson",
-        repr(lesson.cases),
-        lambda: course.measure(lesson),
-        len(lesson.cases),
-        outlives_moves=True,
-        urgency=Urgency.PAGE,
+        "lesson", signature, lambda: course.measure(lesson), cases, outlives_moves=True, urgency=Urgency.PAGE
     )
-    facts = dict(job.results[:])
-    words, picture = st.columns([5, 6], gap="large")
+    measured = dict(job.results[:])
+    with st.container(key="lesson"):
+        words, pictures, question = (st.container(key=f"lesson-{part}") for part in ("words", "pictures", "question"))
     with words:
         text.heading(lesson.title, f"lesson {position + 1} of {len(lessons)}")
-        st.markdown(course.fill(lesson.text, facts))
-        if _ask(lesson):
-            st.markdown(course.fill(lesson.reveal, facts))
+        st.markdown(facts.fill(lesson.text, measured))
         if job.error:
             text.notice(job.error, "error")
-        with st.container(horizontal=True):
+        elif job.is_running:
+            text.mark_unfinished()
+    with question:
+        _ask(lesson, measured)
+        with st.container(horizontal=True, vertical_alignment="center"):
             if position:
-                st.button("Previous", on_click=_start, args=(lessons[position - 1],))
+                st.button("Previous", on_click=start_lesson, args=(lessons[position - 1],))
             if position + 1 < len(lessons):
-                st.button("Next lesson", on_click=_start, args=(lessons[position + 1],))
+                st.button("Next lesson", on_click=start_lesson, args=(lessons[position + 1],))
             st.button("All lessons", type="tertiary", on_click=leave_lessons)
-    with picture:
-        if context.trial.settings.dataset != lesson.settings.dataset:
-            text.notice("The text is about the lesson's own data, and the picture shows yours.", "warning")
-            st.button("Back to the lesson's data", on_click=_start, args=(lesson,))
-        _show_picture(context, lesson.picture)
-        *columns, figure = st.columns(len(lesson.controls) + 1, vertical_alignment="center")
-        for column, name in zip(columns, lesson.controls, strict=True):
-            with column:
-                _show_control(name)
-        with figure:
-            _show_watched(_rival(context.trial) if lesson.picture == "comparison" else context.trial, lesson.watch)
+    with pictures:
+        lesson_panels.show(lesson)
+        _show_controls(lesson)
 
 
 def _reveal(lesson: Lesson) -> None:
-    session().lessons.revealed.add(lesson.slug)
-    if lesson.shows:
-        adopt_for_teaching(lesson.cases[lesson.shows])
+    guess = session().lessons.guesses.get(lesson.slug)
+    with session().workspace.changing() as workspace:
+        workspace.answers[lesson.slug] = None if guess is None else guess == lesson.answer - 1
+    start_lesson(lesson, is_revealed=True)
 
 
-def _ask(lesson: Lesson) -> bool:
-    """Show the question, and return whether its answer has been revealed."""
-    is_revealed = lesson.slug in session().lessons.revealed
+def _ask(lesson: Lesson, measured: facts.Facts) -> None:
     st.markdown(f"**Predict:** {lesson.question}")
-    binding = controls.entry(session().lessons.guesses, lesson.slug, "guess")
-    guess = controls.radio(
-        "Your prediction", lesson.options, binding, disabled=is_revealed, label_visibility="collapsed"
-    )
-    answer = lesson.options[lesson.answer - 1]
-    if not is_revealed:
+    if not drawing().snapshot.view.revealed:
+        binding = controls.entry(session().lessons.guesses, lesson.slug, "guess")
+        controls.radio("Your prediction", lesson.options, binding, label_visibility="collapsed")
         st.button("Reveal", type="primary", on_click=_reveal, args=(lesson,))
-    elif guess is None:
-        text.notice(f"The answer: {answer}", "verdict")
-    elif guess == lesson.answer - 1:
-        text.notice(f"✓ Right: {answer}", "verdict")
-    else:
-        text.notice(f"✗ Not quite. The answer: {answer}", "verdict")
-    return is_revealed
+        return
+    openings = {True: "✓ Right:", False: "✗ Not quite. The answer:", None: "The answer:"}
+    text.notice(
+        f"{openings[session().workspace.answers.get(lesson.slug)]} {lesson.options[lesson.answer - 1]}", "verdict"
+    )
+    st.markdown(facts.fill(lesson.reveal, measured))
 
 
-def _show_picture(context: PageContext, name: str) -> None:
-    if name == "propagation":
-        pipeline.confidences(context, _HEIGHT - 40, is_playable=True)
-    elif name == "decisions" and context.data.X.shape[1] == 2:
-        sides = scores.with_and_without_features(context.trial)
-        decisions.show(context, {scores.side_title(side): side for side in sides})
-    elif name == "comparison":
-        _show_comparison(context.trial)
-    else:
-        pictures = {
-            "candidates": pipeline.candidate_sets,
-            "partitions": pipeline.partitions,
-            "prototypes": pipeline.prototypes,
-            "features": pipeline.feature_space,
-        }
-        live.follow("picture", lambda context: pictures.get(name, pipeline.top_candidates)(context, _HEIGHT))
+def _show_controls(lesson: Lesson) -> None:
+    snapshot = drawing().snapshot
+    is_revealed = snapshot.view.revealed
+    now = panels.as_shown(lesson, is_revealed, snapshot.settings)
+    has_stages = method_of(now).partitions or lesson.picture == "decisions"
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right", gap="medium"):
+        for name in lesson.controls:
+            if has_stages or name not in (*MODEL_PARAMETERS, "partition"):
+                with st.container(width=230):
+                    _show_control(name, len(sources.load(now).class_names))
+        if now != panels.staged(lesson, is_revealed):
+            st.button(
+                "Back to the lesson's settings", type="tertiary", on_click=start_lesson, args=(lesson, is_revealed)
+            )
 
 
-def _rival(trial: Trial) -> Trial:
-    return scores.with_and_without_features(trial)[1]
-
-
-def _show_comparison(trial: Trial) -> None:
-    """UCL keeps its usual preprocessing, and the control sets its rival's."""
-    pair = (("usual", trial.with_settings(preprocessing="auto")), ("cross-validation", _rival(trial)))
-    results = [
-        (title_of(side.settings), scores.fold_scores(side, progress.cross_validation(side, job_name).results[:]))
-        for job_name, side in pair
-    ]
-    scores.split_strip(trial, results, 260, "UCL is always rescaled; the control sets its rival's features.")
-
-
-def _show_control(name: str) -> None:
-    if name == "preprocessing":
+def _show_control(name: str, n_classes: int) -> None:
+    if name in course.SWITCHES:
+        controls.switch(course.SWITCHES[name], "lesson")
+    elif name == "preprocessing":
         controls.preprocessing("lesson")
     elif name == "method":
         controls.choice(LIVE_METHOD, "lesson")
+    elif name == "partition":
+        strategies.select(has_truth=False)
     else:
-        sliders.slider(SLIDERS[name], "lesson", high=4 if name == "r" else None)
-
-
-def _show_watched(trial: Trial, metric: str) -> None:
-    job = progress.cross_validation(trial)
-    metric = "covering" if trial.data.y is None and METRICS[metric].needs_truth else metric
-
-    mean = pd.Series([result.metrics.value_of(metric) for result in job.results[:]], dtype=float).mean()
-    value = "…" if not job.is_complete else f"{mean:,.0f}" if METRICS[metric].is_count else text.percent(mean)
-    text.stat(
-        METRICS[metric].title,
-        value,
-        f"{title_of(trial.settings)}, mean of {job.total} {split_noun(trial.splitting)}",
-        name="watched",
-        is_provisional=not job.is_complete,
-    )
+        sliders.slider(SLIDERS[name], "lesson", high=max(n_classes - 1, 2) if name == FALSE_CANDIDATES.name else None)

@@ -9,6 +9,7 @@ from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.records import Group
 from ucl.dashboard.state.session import select_group
+from ucl.dashboard.views import galleries
 from ucl.dashboard.widgets import text
 from ucl.dashboard.widgets.chart import chart
 from ucl.dashboard.widgets.chart_events import CellClicked
@@ -86,6 +87,9 @@ def confident_mistakes(context: PageContext, predicted: IntArray, probability: F
     rows, names = wrong[np.argsort(-probability[wrong])[:10]], np.array(data.class_names, dtype=object)
     if not len(rows):
         text.caption("There are none so far.")
+        return
+    if galleries.can_show(data):
+        galleries.show_predictions(data, rows, [f"{names[predicted[row]]} ({probability[row]:.0%})" for row in rows])
         return
     table = pd.DataFrame(
         {

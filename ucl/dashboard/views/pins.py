@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from ucl._formats.tables import Column, Table, Unit
-from ucl.dashboard.state.session import adopt, forget_selection, session
+from ucl.dashboard.state.session import adopt, change, forget_selection, session
 from ucl.dashboard.state.workspace import Pin
 from ucl.dashboard.views import sources, studies
 from ucl.dashboard.widgets import text
@@ -34,7 +34,7 @@ def pin_current() -> None:
         return
     shown = visitor.context.trial.settings if visitor.context else visitor.settings  # its strategy may be a stand-in
     settings = visitor.settings.with_changes(partition=shown.partition)
-    pin = Pin.of(settings, sources.title_of(name), workspace.upload if name == UPLOAD else None)
+    pin = Pin.of(settings, sources.title_of(name), workspace.upload if name == UPLOAD else None, visitor.view.drawing)
     with workspace.changing():
         if pin not in workspace.pins:
             workspace.pins.append(pin)
@@ -46,6 +46,8 @@ def _return_to(pin: Pin) -> None:
         with session().workspace.changing() as workspace:
             workspace.upload = pin.upload
         forget_selection()
+    if pin.drawing:
+        change(drawing=pin.drawing)
     adopt(pin.settings)
 
 
@@ -59,7 +61,7 @@ def _trials(pins: list[Pin]) -> dict[int, Trial]:
     trials = {}
     for place, pin in enumerate(pins):
         try:
-            trials[place] = Trial(sources.load(pin.settings, pin.upload), pin.settings)
+            trials[place] = Trial(sources.load(pin.settings, pin.upload, pin.drawing), pin.settings)
         except DatasetError as error:
             text.notice(f"Pin {place + 1} can't be shown. {error}", "warning")
     return trials

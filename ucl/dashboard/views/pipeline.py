@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ucl._numerics.candidates import uniform_confidence
 from ucl._runtime.context import cached
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.records import Group
@@ -12,7 +13,9 @@ from ucl.dashboard.widgets import text
 from ucl.dashboard.widgets.chart import chart
 from ucl.dashboard.widgets.chart_events import PrototypeClicked
 from ucl.embedding.layouts import principal_plane
+from ucl.experiments.setup.methods import method_of
 from ucl.experiments.trials import metrics
+from ucl.experiments.trials.beliefs import beliefs
 from ucl.figures import charts, maps
 from ucl.figures.style import REGION_MARKS, Figure
 from ucl.stages.regions import Region
@@ -26,36 +29,56 @@ def height_for(class_names: tuple[str, ...]) -> int:
 
 def _with_preview(figure: Figure, kind: str, context: PageContext) -> Figure:
     """Let the browser redraw it by itself while a slider is dragged (assets/web/preview.js)."""
-    if context.table_key or kind == "prototypes":
+    if context.follows_sliders and (context.table_key or kind == "prototypes"):
         preview = {"kind": kind, "table": context.table_key, "focus": context.focus}
         figure["layout"]["meta"] = figure["layout"].get("meta", {}) | {"preview": preview}
     return figure
 
 
-def confidences(context: PageContext, height: int, is_playable: bool = False) -> None:
+def confidences(context: PageContext, height: int, name: str = "confidences", is_playable: bool = False) -> None:
     propagation, candidates = context.trial.stages.propagation, context.trial.candidates
     history = propagation.history[:, np.nonzero(candidates)[1] == context.focus] if is_playable else None
     figure = maps.confidence_map(
         context.canvas, propagation.confidence[:, context.focus], candidates[:, context.focus], history
     )
-    reading = f"Larger, stronger dots are surer of “{context.focus_name}”. "
-    reading += (
-        "Press play to watch neighbours persuade each other, from an even split."
-        if is_playable
-        else "Click one to follow it."
+    reading = f"Larger, stronger dots are surer of “{context.focus_name}”. Click one to follow it."
+    chart(_with_preview(figure, "confidences", context), name, reading, height)
+
+
+def candidate_pies(context: PageContext, height: int, name: str) -> None:
+    """Before any learning."""
+    candidates = context.trial.candidates
+    even = uniform_confidence(candidates)
+    figure = maps.pie_map(
+        context.canvas, even[candidates][None], candidates, context.data.class_names, metrics.clear_winners(even), None
     )
-    chart(_with_preview(figure, "confidences", context), "rounds" if is_playable else "confidences", reading, height)
+    chart(figure, name, "Each row is a pie, with a slice for each of its candidates.", height)
 
 
-def partitions(context: PageContext, height: int) -> None:
+def belief_pies(context: PageContext, height: int, name: str = "pies") -> None:
+    """What the method makes of each row's candidates. UCL's rounds can be played."""
+    trial, candidates = context.trial, context.trial.candidates
+    has_rounds, belief = method_of(trial.settings).partitions, beliefs(trial)
+    history = trial.stages.propagation.history if has_rounds else belief[candidates][None]
+    figure = maps.pie_map(
+        context.canvas, history, candidates, context.data.class_names, metrics.clear_winners(belief), context.data.y
+    )
+    reading = "Each row is a pie of its candidates, and a larger slice is more believed."
+    reading += "" if context.data.y is None else " A cross marks a row that ends up wrong."
+    reading += " Press Play to start from equal slices." if has_rounds else ""
+    chart(_with_preview(figure, "pies", context) if has_rounds else figure, name, reading, height)
+
+
+def partitions(context: PageContext, height: int, name: str = "partitions") -> None:
     figure = maps.partition_map(context.canvas, context.trial.stages.regions[:, context.focus])
     if context.trial.settings.has_papers_cuts:
         figure = _with_preview(figure, "regions", context)
     strategy = as_strategy(context.trial.settings.partition)
-    reading = "Positive (P) above τh, negative (N) below τl, and uncertain (U) in between."
+    reading = f"Positive (P) rows are sure of “{context.focus_name}” and negative (N) ones rule it out. "
+    reading += "U is in doubt."
     chart(
         figure,
-        "partitions",
+        name,
         reading if strategy is PAPERS_STRATEGY else f"{strategy.title}. {strategy.explanation}",
         height,
     )
@@ -92,11 +115,11 @@ def prototypes(
         trial.settings.alpha,
     )
     figure = _with_preview(figure, "prototypes", context) if reading is None else figure
-    usual = "A prototype sits on its most central member; click to see them all. Uncertain ones fade with α."
+    usual = "A prototype stands for a cluster of rows; click one to see them. Uncertain ones fade with α."
     chart(figure, name, usual if reading is None else reading, height, on_prototype=light_up)
 
 
-def candidate_sets(context: PageContext, height: int) -> None:
+def candidate_sets(context: PageContext, height: int, name: str) -> None:
     is_candidate = context.trial.candidates[:, context.focus]
     if context.data.y is None:
         figure = maps.outcome_map(context.canvas, {"offered": is_candidate}, {}, "not offered")
@@ -112,21 +135,21 @@ def candidate_sets(context: PageContext, height: int) -> None:
         f"The rows that have “{context.focus_name}” among their candidates. "
         "A learner can't see which of these offers are true."
     )
-    chart(figure, "candidate-sets", reading, height)
+    chart(figure, name, reading, height)
 
 
-def top_candidates(context: PageContext, height: int) -> None:
+def top_candidates(context: PageContext, height: int, name: str) -> None:
     trial = context.trial
     figure = maps.class_map(
-        context.canvas, metrics.clear_winners(trial.stages.confidence), context.data.class_names, context.data.y
+        context.canvas, metrics.clear_winners(beliefs(trial)), context.data.class_names, context.data.y
     )
     reading = "Each row takes the colour and shape of its most confident candidate."
     if context.data.y is not None:
         reading += " A cross marks a wrong one."
-    chart(figure, "top-candidates", reading, height)
+    chart(figure, name, reading, height)
 
 
-def feature_space(context: PageContext, height: int) -> None:
+def feature_space(context: PageContext, height: int, name: str = "feature-space") -> None:
     stages, focus = context.trial.stages, context.focus
     key = ("feature plane", *context.trial.staged.key, focus)
     points = cached(key, lambda: principal_plane(stages.features.of_class(focus, stages.X)))
@@ -145,7 +168,7 @@ def feature_space(context: PageContext, height: int) -> None:
         f"The same rows in φ, their distances to the {count:,} prototypes of “{context.focus_name}”, "
         "flattened by PCA. The classifier learns this class here."
     )
-    chart(figure, "feature-space", reading, height)
+    chart(figure, name, reading, height)
 
 
 def disambiguation_stat(context: PageContext) -> None:
@@ -167,10 +190,10 @@ def uncertain_stat(context: PageContext) -> None:
     n_others = int((context.trial.stages.regions[~context.trial.candidates] == Region.UNCERTAIN).sum())
     detail = "over all classes"
     if n_others:
-        detail = f"but U also holds {n_others:,} non-candidates, over all classes"
+        detail = f"and {n_others:,} non-candidates are uncertain too"
     elif share < 0.03 and context.trial.settings.has_papers_cuts:
         detail = "so τh, τl and α matter little here"
-    text.stat("Candidates in U", text.percent(share), detail, name="uncertain")
+    text.stat("Uncertain candidates", text.percent(share), detail, name="uncertain")
 
 
 def prototype_stat(context: PageContext) -> None:

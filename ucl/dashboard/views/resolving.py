@@ -24,13 +24,19 @@ from ucl.experiments.trials.trial import Trial
 
 T = TypeVar("T")
 _JOB = "resolving"
+TAB_KEY, TABS_OF_RUNS = "results-tab", ("Pinned runs", "Show as Python")
+
+
+def chosen_method() -> str:
+    """Jury serves unless the visitor has picked a method, here or in the sidebar."""
+    visitor = session()
+    in_sidebar = str(visitor.settings.method)
+    return visitor.selectors.results_method or (JURY.name if in_sidebar == Settings.method else in_sidebar)
 
 
 def choose_problem(trial: Trial) -> Problem:
     """This shows the controls that decide it, and says what it is."""
     settings, source, selectors = trial.settings, trial.source, session().selectors
-    # Jury serves unless the visitor has picked a method, here or in the sidebar.
-    usual = JURY.name if settings.method == Settings.method else settings.method
     has_asked = any(getattr(settings, name) != getattr(Settings, name) for name in CANDIDATE_SETTINGS)
     with st.container(horizontal=True, vertical_alignment="center", key="resolving"):
         sentence = st.container(width="stretch")
@@ -40,7 +46,7 @@ def choose_problem(trial: Trial) -> Problem:
             binding = controls.selector("results_makes_candidates")._replace(value=has_asked if said is None else said)
             explanation = "To test the method: your labels are hidden among false ones, by the Data page's p, r and ε."
             makes_candidates = controls.toggle("Add false candidates", binding, help=explanation)
-        binding = controls.selector("results_method")._replace(value=selectors.results_method or usual)
+        binding = controls.selector("results_method")._replace(value=chosen_method())
         method = controls.segments("Resolve with", LIVE_METHOD.options, binding, label_visibility="collapsed")
     settings = settings.with_changes(method=method)
     problem = problem_of(source, settings, makes_candidates)

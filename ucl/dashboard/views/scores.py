@@ -86,8 +86,9 @@ def own_splits(trial: Trial) -> None:
 
 
 def explanation(trial: Trial) -> None:
+    """The shortcuts are left to the Accuracy page."""
     text.caption(score_meaning(trial))
-    fit_notes(trial, [*trial.stages.notes, *trial.fold(0).notes])
+    fit_notes(trial, [])
 
 
 def last_move_stat(trial: Trial) -> None:
@@ -139,11 +140,13 @@ def difference_stat(label: str, trial: Trial, other: Trial, n_splits: int, name:
     )
 
 
-def split_strip(trial: Trial, rows: Sequence[tuple[str, list[float]]], height: int, sentence: str = "") -> None:
+def split_strip(
+    trial: Trial, rows: Sequence[tuple[str, list[float]]], height: int, sentence: str = "", name: str = "folds"
+) -> None:
     """Each title's score on every fold or draw."""
     noun, metric = split_noun(trial.splitting, 1), METRICS[trial.score_name].title
     reading = f"Each dot is one {noun}, and the bar is their mean. {sentence}"
-    chart(fold_strip(rows, metric if height > 100 else "", noun), "folds", reading, height)
+    chart(fold_strip(rows, metric if height > 100 else "", noun), name, reading, height)
 
 
 def score_meaning(trial: Trial) -> str:
@@ -164,8 +167,8 @@ def fit_notes(trial: Trial, notes: Sequence[str]) -> None:
     """Say how the fit departed from the paper's method, and what makes it costly."""
     if trial.settings.tau_low == 0 and trial.settings.has_papers_cuts:
         text.notice(
-            "τl = 0 puts every non-candidate in U, which multiplies the prototypes and the time that a fit takes.",
+            "τl = 0 makes every non-candidate uncertain, which multiplies the prototypes and the time of a fit.",
             "warning",
         )
     if notes:
-        text.caption("Shortcuts in this fit: " + " ".join(dict.fromkeys(notes)))
+        text.details("Shortcuts that keep this fit quick", list(dict.fromkeys(notes)))

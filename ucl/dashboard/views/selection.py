@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from ucl._formats.words import counted
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.records import Group
 from ucl.dashboard.state.session import select_group
-from ucl.dashboard.views import equations
+from ucl.dashboard.views import equations, galleries
 from ucl.dashboard.widgets import text
 from ucl.dashboard.widgets.chart import chart
 from ucl.datasets.record import UNKNOWN, candidates_of, row_name
@@ -27,8 +28,7 @@ def show_selection(context: PageContext) -> None:
         with st.container(border=True, key="selection"):
             _show_sample(context, context.sample)
     elif context.group is not None:
-        count = len(context.group.rows)
-        _pointer(f"{count:,} {'row' if count == 1 else 'rows'} selected")
+        _pointer(f"{counted(len(context.group.rows), 'row')} selected")
         with st.container(border=True, key="selection"):
             (_show_held_out if context.group.is_held_out else _show_group)(context, context.group)
 
@@ -53,8 +53,8 @@ def _show_sample(context: PageContext, row: int) -> None:
     _title(row_name(data, row), detail)
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        if data.images is not None:
-            chart(charts.picture(data.images[row].astype(float)), "picture", "What the row looks like.", 110)
+        if galleries.can_show(data):
+            galleries.show_rows(data, [row], lambda _: [""], is_large=True)
         else:
             values = [f"{name} {value:.4g}" for name, value in zip(data.feature_names, data.X[row], strict=False)]
             text.caption(text.first_few(values, 9))
@@ -77,6 +77,8 @@ def _show_sample(context: PageContext, row: int) -> None:
         text.caption(
             "The highlighted class has the top score from the model fitted on the map's rows, this one included."
         )
+    if galleries.can_show(data):
+        galleries.show_neighbours(context, row)
     equations.show(context, row, context.focus if trial.candidates[row, context.focus] else int(order[0]))
 
 
@@ -88,9 +90,9 @@ def _class_row(context: PageContext, row: int, label: int, score: float) -> dict
         "Class": context.data.class_names[label],
         "Candidate": "yes" if stages.candidates[row, label] else "no",
         "Confidence": float(stages.confidence[row, label]),
-        "Region": REGION_MARKS[Region(stages.regions[row, label])].letter,
+        "Region": REGION_MARKS[Region(stages.regions[row, label])].title,
         "Nearest prototype": (
-            f"{REGION_MARKS[Region(prototypes.regions[distances.argmin()])].letter} at {distances.min():.2f}"
+            f"{REGION_MARKS[Region(prototypes.regions[distances.argmin()])].title}, {distances.min():.2f} away"
         ),
         "Score": float(score),
     }
@@ -101,9 +103,14 @@ def _show_group(context: PageContext, group: Group) -> None:
     stages, n_classes = trial.stages, len(data.class_names)
     regions = stages.regions[rows, context.focus]
     split = ", ".join(
-        f"{(regions == region).sum():,} in {mark.letter}" for region, mark in REGION_MARKS.items() if region in regions
+        f"{(regions == region).sum():,} {mark.title}" for region, mark in REGION_MARKS.items() if region in regions
     )
     _title(group.title, f"{len(rows):,} rows · for “{context.focus_name}”: {split}")
+    if galleries.can_show(data):
+        top = stages.confidence.argmax(axis=1)
+        galleries.show_rows(
+            data, rows, lambda row: [f"believes {data.class_names[top[row]]}", *galleries.truth_line(data, row)]
+        )
     offers, means = trial.candidates[rows].sum(axis=0), stages.confidence[rows].mean(axis=0)
     table = pd.DataFrame(
         {
@@ -125,11 +132,10 @@ def _show_held_out(context: PageContext, group: Group) -> None:
     pool, names = trial.pool, np.array(trial.pool.class_names, dtype=object)
     shown = f"the first {len(rows)} of {len(group.rows):,}; " if len(rows) < len(group.rows) else ""
     _title(group.title, f"{shown}predicted by the model on the maps")
-    if pool.images is not None:
-        chart(charts.picture(np.hstack(list(pool.images[rows])).astype(float)), "picture", "In the table's order.", 80)
-    table = pd.DataFrame(
-        {"Row": [row_name(pool, row) for row in rows], "Predicted": names[trial.scores(pool.X[rows]).argmax(axis=1)]}
-    )
+    predicted = names[trial.scores(pool.X[rows]).argmax(axis=1)]
+    if galleries.can_show(pool):
+        galleries.show_predictions(pool, rows, predicted.tolist())
+    table = pd.DataFrame({"Row": [row_name(pool, row) for row in rows], "Predicted": predicted})
     if pool.y is not None:
         table["True label"] = np.where(pool.y[rows] == UNKNOWN, "", names[pool.y[rows]])
     table["Candidates"] = [", ".join(names[offered]) for offered in candidates_of(pool)[rows]]

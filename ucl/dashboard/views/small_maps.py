@@ -61,7 +61,7 @@ def show_stages(context: PageContext, varied: Axis, values: dict[Any, Settings],
     elif varied.name in _CHANGING_PROTOTYPES:
         draw, reading = (
             _prototypes,
-            "The prototypes of “{}”: P in blue, N in grey, and U in amber, fading with α.",
+            "The prototypes of “{}”: positive in blue, negative in grey, and uncertain in amber, fading with α.",
         )
     trials = [Trial(context.trial.source, settings) for settings in values.values()]
     ready = fitted(
@@ -110,7 +110,7 @@ def _confidences(context: PageContext) -> tuple[Figure, str]:
 def _regions(context: PageContext) -> tuple[Figure, str]:
     regions = context.trial.stages.regions
     share = metrics.uncertain_share(regions, context.trial.candidates)
-    return maps.partition_map(_canvas(context), regions[:, context.focus]), f"{share:.0%} of candidates in U"
+    return maps.partition_map(_canvas(context), regions[:, context.focus]), f"{share:.0%} of candidates uncertain"
 
 
 def _prototypes(context: PageContext) -> tuple[Figure, str]:
@@ -118,4 +118,4 @@ def _prototypes(context: PageContext) -> tuple[Figure, str]:
     of_class = stages.prototypes.by_class[context.focus]
     figure = maps.prototype_map(_canvas(context), stages.regions[:, context.focus], of_class, alpha)
     n_uncertain = int((of_class.regions == Region.UNCERTAIN).sum())
-    return figure, f"{len(of_class):,}, of which {n_uncertain:,} in U"
+    return figure, f"{len(of_class):,}, of which {n_uncertain:,} uncertain"

@@ -2,26 +2,36 @@
 
 import streamlit as st
 
-from ucl._runtime.context import checkpoint
+from ucl._runtime.context import cached, checkpoint
+from ucl.dashboard.state.address import DRAWING
 from ucl.dashboard.state.session import session
 from ucl.dashboard.state.workspace import Upload
 from ucl.dashboard.widgets import progress, text
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.downloads import download
+from ucl.datasets.drawing import as_dataset
 from ucl.datasets.record import Dataset
 from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import UPLOAD, Settings
 
 
 def title_of(name: str) -> str:
+    if name in CATALOG:
+        return CATALOG[name].title
     upload = session().workspace.upload
-    return CATALOG[name].title if name in CATALOG else upload.name if upload and name == UPLOAD else name
+    return upload.name if upload and name == UPLOAD else "Your drawing" if name == DRAWING else name
 
 
-def load(settings: Settings, upload: Upload | None = None) -> Dataset:
-    """`upload` stands in for the visitor's latest."""
+def load(settings: Settings, upload: Upload | None = None, drawing: str = "") -> Dataset:
+    """`upload` and `drawing` stand in for the visitor's latest."""
+    if settings.dataset == DRAWING:
+        return drawn(drawing or session().view.drawing)
     upload = upload or session().workspace.upload
     return data_of(upload) if settings.dataset == UPLOAD and upload is not None else load_built_in(settings)
+
+
+def drawn(code: str) -> Dataset:
+    return cached(("drawing", code), lambda: as_dataset(code))
 
 
 def data_of(upload: Upload) -> Dataset:
@@ -33,7 +43,7 @@ def data_of(upload: Upload) -> Dataset:
 
 
 def is_at_hand(name: str) -> bool:
-    return session().workspace.upload is not None if name == UPLOAD else not CATALOG[name].missing
+    return name not in CATALOG or not CATALOG[name].missing
 
 
 def offer_download(name: str) -> None:

@@ -1,5 +1,6 @@
 """Sliders whose values the browser owns, so that a late answer can't move one back."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from ucl._parameters import MODEL_PARAMETERS, Parameter
@@ -31,16 +32,16 @@ def slider(parameter: Parameter[Any], place: str, high: float | None = None, val
     _mount(f"{place}-{parameter.name}", "sliders", [_describe(parameter, high)], {parameter.name: shown})
 
 
-def model_sliders() -> None:
-    _mount("sidebar-sliders", "sliders", list(map(_describe, MODEL_PARAMETERS.values())), model_values())
+def model_sliders(names: Sequence[str]) -> None:
+    _mount("sidebar-sliders", "sliders", [_describe(MODEL_PARAMETERS[name]) for name in names], model_values())
 
 
-def dock(is_shown: bool) -> None:
+def dock(offered: Sequence[str]) -> None:
     """Every page has this. It keeps the live channel open, and on a phone shows one slider beneath the pictures."""
     current = drawing()
     page = {
         "isAllParts": current.is_all_parts,
         "hasParts": current.is_live and bool(current.parts),
-        "isShown": is_shown,
+        "offered": list(offered),
     }
     _mount("dock", "dock", list(map(_describe, MODEL_PARAMETERS.values())), model_values(), **page)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -49,6 +49,43 @@ def bullets(sentences: list[str] | tuple[str, ...]) -> None:
 def picture(svg: str, description: str) -> None:
     source = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
     _show(f'<img class="ucl-picture" src="{source}" alt="{escape(description)}">')
+
+
+def thumbnail(source: str) -> None:
+    _show(f'<img class="ucl-thumbnail" src="{source}" alt="">' if source else '<div class="ucl-thumbnail"></div>')
+
+
+class Card(NamedTuple):
+    """A row or a prototype, as a gallery shows it."""
+
+    picture: str
+    words: str
+    lines: Sequence[str]
+
+
+def _card(card: Card) -> str:
+    look = f'<img src="{card.picture}" alt="">' if card.picture else f"<q>{escape(card.words)}</q>"
+    first, *others = map(escape, card.lines)
+    return f"<li>{look}<b>{first}</b>{''.join(f'<span>{line}</span>' for line in others)}</li>"
+
+
+def gallery(cards: Sequence[Card], is_large: bool = False) -> None:
+    _show(f'<ul class="ucl-gallery{" ucl-large" if is_large else ""}">{"".join(map(_card, cards))}</ul>')
+
+
+def details(summary: str, sentences: Sequence[str]) -> None:
+    """Folded away until it is asked for."""
+    _show(f'<details class="ucl-details"><summary>{escape(summary)}</summary>{escape(" ".join(sentences))}</details>')
+
+
+def example(picture: str, title: str, candidates: Sequence[str], chosen: int, sentence: str) -> None:
+    """One row with its candidates, and the chosen one marked."""
+    chips = "".join(
+        f"<mark>{escape(name)}</mark>" if place == chosen else f"<span>{escape(name)}</span>"
+        for place, name in enumerate(candidates)
+    )
+    image = f'<img src="{picture}" alt="The example">' if picture else ""
+    _show(f'<div class="ucl-example">{image}<div><p>{escape(title)} {chips}</p><p>{escape(sentence)}</p></div></div>')
 
 
 def as_markdown(words: str) -> str:

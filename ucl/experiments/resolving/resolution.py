@@ -15,9 +15,8 @@ from ucl._runtime.context import cached
 from ucl.datasets.record import take_rows
 from ucl.experiments.resolving.problem import Problem
 from ucl.experiments.setup.methods import uses_jury
-from ucl.experiments.trials.held_out import class_scores
+from ucl.experiments.trials.beliefs import log_probabilities
 from ucl.experiments.trials.trial import Trial
-from ucl.models.foreign import final_step
 from ucl.models.jury import Jury
 
 _MOST_CALIBRATION_ROWS = 5000
@@ -62,17 +61,13 @@ def _resolve(trial: Trial) -> Resolution:
     judge = getattr(model, "classifier_", model)
     if isinstance(judge, Jury):
         return Resolution(judge.confidence_, judge.held_out_proba_, tuple(model.notes_))
-    return Resolution(softmax_within(_logits(model, trial.X), trial.candidates), None, _notes(model))
+    return Resolution(softmax_within(log_probabilities(model, trial.X), trial.candidates), None, _notes(model))
 
 
 def _predict(trial: Trial, rows: FloatArray) -> Resolution:
     model = _fitted(trial)
     factor = 1 if uses_jury(trial.settings) else _calibration_factor(trial)
-    return Resolution(softmax(factor * _logits(model, trial.transform(rows)), axis=1), None, _notes(model))
-
-
-def _logits(model: Any, X: FloatArray) -> FloatArray:
-    return np.log(final_step(model)._probabilities(class_scores(model, X)) + 1e-30)
+    return Resolution(softmax(factor * log_probabilities(model, trial.transform(rows)), axis=1), None, _notes(model))
 
 
 def _notes(model: Any) -> tuple[str, ...]:
@@ -87,5 +82,5 @@ def _calibration_factor(trial: Trial) -> float:
     rows = np.random.default_rng(seed).permutation(sample_rows(n_rows, _MOST_CALIBRATION_ROWS, seed))
     unseen, seen = np.split(rows, [len(rows) // 5])
     smaller = Trial(replace(take_rows(trial.data, seen), row_names=()), trial.settings)
-    logits = _logits(_fitted(smaller), smaller.transform(trial.data.X[unseen]))
+    logits = log_probabilities(_fitted(smaller), smaller.transform(trial.data.X[unseen]))
     return calibrate(logits / _USUAL_SHARPNESS, trial.candidates[unseen]).sharpness / _USUAL_SHARPNESS

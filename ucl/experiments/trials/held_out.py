@@ -41,11 +41,22 @@ def predictions_of(model: Any, X: FloatArray) -> Predictions:
 def with_stage_metrics(measured: Metrics, model: UCL, candidates: BoolArray, y: IntArray | None) -> Metrics:
     """`candidates` and `y` are those of the training rows."""
     counts = [centres.shape[0] for centres in model.prototypes_]
+    return stage_metrics(measured, model.confidence_, model.regions_, counts, candidates, y)
+
+
+def stage_metrics(
+    measured: Metrics,
+    confidence: FloatArray,
+    regions: IntArray,
+    prototype_counts: list[int],
+    candidates: BoolArray,
+    y: IntArray | None,
+) -> Metrics:
     return replace(
         measured,
-        disambiguation=metrics.disambiguation_accuracy(model.confidence_, y),
-        uncertain=metrics.uncertain_share(model.regions_, candidates),
-        purity=metrics.purity(model.regions_, y),
-        prototypes=counts[0] if is_unpartitioned(model.regions_) else sum(counts),
-        features=float(np.mean(counts)),
+        disambiguation=metrics.disambiguation_accuracy(confidence, y),
+        uncertain=metrics.uncertain_share(regions, candidates),
+        purity=metrics.purity(regions, y),
+        prototypes=prototype_counts[0] if is_unpartitioned(regions) else sum(prototype_counts),
+        features=float(np.mean(prototype_counts)),
     )

@@ -1,0 +1,45 @@
+"""The numbers in a lesson's text, and the claims that the tests hold them to."""
+
+import math
+import operator
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ucl.experiments.setup.methods import method_of
+from ucl.experiments.trials.beliefs import beliefs
+from ucl.experiments.trials.held_out import stage_metrics
+from ucl.experiments.trials.metrics import METRICS, Metrics, disambiguation_accuracy, mean_metrics
+from ucl.experiments.trials.trial import Trial
+
+FACT = re.compile(r"\{(\w+)\.(\w+)\}")
+CLAIM = re.compile(r"(\w+)\.(\w+) ([<>]) (?:([a-z_]\w*)\.(\w+) ?)?([-+]? ?[\d.]+)?")
+Facts = Mapping[str, Metrics]
+
+
+def measure_trial(trial: Trial) -> Metrics:
+    """Held-out scores are means over the folds. All else is of the very model that the picture shows."""
+    held_out = mean_metrics([trial.fold(fold).metrics for fold in range(len(trial.folds))])
+    if not method_of(trial.settings).partitions:
+        return replace(held_out, disambiguation=disambiguation_accuracy(beliefs(trial), trial.data.y))
+    stages = trial.stages
+    counts = [len(centres) for centres in stages.features.centres]
+    return stage_metrics(held_out, stages.confidence, stages.regions, counts, trial.candidates, trial.data.y)
+
+
+def written(measured: Metrics, metric: str) -> str:
+    value = measured.value_of(metric)
+    return "–" if math.isnan(value) else format(value, ",.0f" if METRICS[metric].is_count else ".0%")
+
+
+def fill(text: str, facts: Facts) -> str:
+    return FACT.sub(lambda match: written(facts[match[1]], match[2]) if match[1] in facts else "…", text)
+
+
+def holds(claim: str, facts: Facts) -> bool:
+    """A claim reads "a.metric > b.metric + 0.1"; either term on the right may be left out."""
+    match = CLAIM.fullmatch(claim)
+    assert match is not None
+    case, metric, relation, other, other_metric, offset = match.groups()
+    bound = (facts[other].value_of(other_metric) if other else 0) + float((offset or "0").replace(" ", ""))
+    return {">": operator.gt, "<": operator.lt}[relation](facts[case].value_of(metric), bound)
