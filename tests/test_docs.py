@@ -18,7 +18,8 @@ from ucl.datasets.catalog import CATALOG
 from ucl.datasets.template import TEMPLATE
 
 ROOT = Path(__file__).parents[1]
-DOCS = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+DOCS = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]}
+TUTORIALS = sorted(path.name for path in (ROOT / "docs/tutorials").iterdir())
 
 
 def read(name):
@@ -29,7 +30,7 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", read(name), re.DOTALL)
 
 
-@pytest.mark.parametrize("name", [name for name in DOCS if blocks(name, "python")])
+@pytest.mark.parametrize("name", [name for name in DOCS if blocks(name, "python") and name not in TUTORIALS])
 def test_python_examples(name):
     namespace = {}
     exec("\n".join(blocks(name, "python")), namespace)
@@ -42,10 +43,26 @@ def test_command_examples(name, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path[:])
     (tmp_path / "birds.csv").write_bytes(TEMPLATE)
     (tmp_path / "mine.py").write_text(blocks("your-own-ideas.md", "python")[0], encoding="utf-8")
-    for line in "".join(blocks(name, "sh")).splitlines():
+    run_commands("".join(blocks(name, "sh")))
+    sys.modules.pop("mine", None)
+
+
+def run_commands(lines):
+    for line in lines.splitlines():
         result = CliRunner().invoke(main, shlex.split(line)[1:])
         assert result.exit_code == 0, (line, result.output)
-    sys.modules.pop("mine", None)
+
+
+@pytest.mark.parametrize("name", TUTORIALS)
+def test_a_tutorial_runs_from_top_to_bottom(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    steps, namespace = re.findall(r"```(python|sh)\n(.*?)```", read(name), re.DOTALL), {"__name__": "tutorial"}
+    assert steps
+    for language, code in steps:
+        if language == "sh":
+            run_commands(code)
+        else:
+            exec(code, namespace)
 
 
 def test_the_example_table_and_lesson(tmp_path):

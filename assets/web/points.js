@@ -19,7 +19,7 @@ const OUTLINES = {
 // From this many points in view, shapes can't be told apart anyway, and squares are ten times faster.
 const CROWD = 8000;
 const SMALLEST_PICTURE = 22;
-const LARGEST_PICTURE = 56;
+const LARGEST_PICTURE = 44;
 const SHADES = 64;
 const CLEAR = "rgba(0,0,0,0)";
 
@@ -129,7 +129,7 @@ function paintPies(pen, { x, y, marker, meta: { pies } }, place, shares) {
 }
 
 /**
- * Each picture hangs from its row's marker, which is painted over it.
+ * Each picture hangs from its row's marker, which is painted over it. One that would cover another is left out.
  * @param {Chart} chart
  * @param {CanvasRenderingContext2D} pen
  * @param {Trace[]} traces
@@ -140,11 +140,21 @@ function paintPictures(chart, pen, traces, place, size) {
   const paint = picturePainter(chart, () => paintPoints(chart));
   chart.root.classList.toggle("ucl-pictured", Boolean(paint));
   if (!paint) return;
-  for (const { x, y, tiles, marker } of traces.filter((trace) => trace.tiles)) {
+  /** @type {number[][]} */
+  const taken = [];
+  pen.globalAlpha = 1;
+  for (const { x, y, tiles, marker } of traces.filter((trace) => trace.tiles).reverse()) {
     for (let i = 0; i < x.length; i++) {
       const point = place(x[i], y[i]);
-      pen.globalAlpha = at(marker.opacity, i) < 0.2 ? 0.2 : 1;
-      if (point) paint(pen, tiles[i], point[0] - size / 2, point[1], size);
+      const isDimmed = at(marker.opacity, i) < 0.2;
+      if (
+        !point ||
+        isDimmed ||
+        taken.some(([left, top]) => Math.abs(left - point[0]) < size && Math.abs(top - point[1]) < size)
+      )
+        continue;
+      taken.push(point);
+      paint(pen, tiles[i], point[0] - size / 2, point[1], size);
     }
   }
 }

@@ -1,4 +1,4 @@
-"""Record the README's pictures and the lessons' thumbnails from the running product: python -m docs.scripts.make_media"""
+"""Record the README's pictures and the lessons' thumbnails: python -m docs.scripts.make_media"""
 
 import io
 import shutil

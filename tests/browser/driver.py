@@ -113,7 +113,7 @@ class Visitor:
         return self.settle(jobs)
 
     def slider(self, name, place="sidebar"):
-        holder = {"sidebar": ".st-key-sidebar-sliders", "dock": ".ucl-dock"}.get(place, f".st-key-{place}-{name}")
+        holder = {"sidebar": ".st-key-sidebar-body", "dock": ".ucl-dock"}.get(place, f".st-key-{place}-{name}")
         return self.page.locator(f'{holder} [data-slider="{name}"] input')
 
     def value(self, name, place="sidebar"):

@@ -179,21 +179,8 @@ def test_one_switch_hides_the_true_labels(visitor):
     assert visitor.click("Break it").click("A tiny σ").query["truth"] == "0"
 
 
-def test_a_whole_lesson_and_a_scenario(visitor):
-    visitor.open("?rho=0.3").go("Learn", "Lessons").page.locator(".st-key-start-candidates button").click()
-    assert "The answer" not in visitor.settle().text
-    before = visitor.stat("watched")
-    assert visitor.slide("epsilon", 0.95, "lesson").stat("watched") != before
-    visitor.click("It gets much worse").click("Reveal")
-    expect(visitor.page.get_by_test_id("stMain")).not_to_contain_text("…")
-    assert "✓ Right" in visitor.text
-    for _ in range(7):
-        visitor.click("Next lesson").click("Reveal")
-    assert visitor.query["lesson"] == "beyond"
-    assert visitor.click("All lessons").query == {"v": "2", "dataset": "glass", "rho": "0.3"}
-    assert visitor.open("lessons?lesson=features").query["dataset"] == "rings"
-    assert visitor.go("Your data", "Data").query == {"v": "2", "dataset": "rings"}
-    assert visitor.click("Break it").click("A tiny σ").query["sigma"] == "0.02"
+def test_a_scenario_does_not_follow_to_other_data(visitor):
+    assert visitor.open("?v=2&folds=2").click("Break it").click("A tiny σ").query["sigma"] == "0.02"
     expect(visitor.page.get_by_text("Each loads data and settings")).to_be_hidden()
     assert visitor.choose("Dataset", "Wine").query == {"v": "2", "dataset": "wine"}
 

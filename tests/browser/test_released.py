@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from ucl.dashboard.page_list import HOME, PAGES
+
 TITLES = {
     "": "Overview",
     "data": "Data",
@@ -23,7 +25,9 @@ def test_every_address_opens_its_page_with_the_links_settings(visitor):
     for address, title in TITLES.items():
         visitor.open(f"{address}?v=1&dataset=iris&k=7&folds=2", jobs=False)
         expect(visitor.page.locator(".ucl-title")).to_contain_text(title)
-        expect(visitor.page.get_by_role("slider", name="k · neighbours")).to_have_value("7")
+        assert visitor.query["k"] == "7"
+        if PAGES[address if address in PAGES else HOME].sliders:
+            expect(visitor.page.get_by_role("slider", name="k · neighbours")).to_have_value("7")
         assert "Page not found" not in visitor.page.content()
 
 

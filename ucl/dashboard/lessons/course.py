@@ -60,6 +60,8 @@ class Lesson(MeasuredText):
     shows: str = ""
     """The case whose settings Reveal moves to."""
     teaches: str = ""
+    focus: str = ""
+    """The class that its pictures are of. Without one, it is the class with most candidates at the start."""
     captions: tuple[str, str] = ("At the start", "After Reveal")
     thumbnail: Path | None = None
 

@@ -44,5 +44,5 @@ def _example(context: PageContext) -> None:
         "This picture is one of" if picture else f"{words[:1].upper()}{words[1:]} is one of",
         [shortened(data.class_names[label]) for label in labels],
         pick,
-        f"That is a partial label: several candidates, and nobody says which one is true. {outcome}.",
+        f"That is a partial label: nobody says which candidate is true. {outcome}.",
     )

@@ -71,7 +71,8 @@ def show(lesson: Lesson) -> None:
     snapshot = drawing().snapshot
     shown = panels.panels(lesson, snapshot.view.revealed, snapshot.settings)
     start = Trial(sources.load(lesson.settings), lesson.settings)
-    focus = PageContext(start).focus  # the same class throughout, whatever the settings become
+    names = start.data.class_names
+    focus = PageContext(start, names.index(lesson.focus) if lesson.focus in names else None).focus
     for position, (column, panel) in enumerate(zip(st.columns(len(shown), gap="medium"), shown, strict=True)):
         with column:
             _show_panel(lesson, panel, focus, "yours" if panel.is_the_visitors else f"fixed-{position}")

@@ -115,7 +115,9 @@ def prototypes(
         trial.settings.alpha,
     )
     figure = _with_preview(figure, "prototypes", context) if reading is None else figure
-    usual = "A prototype stands for a cluster of rows; click one to see them. Uncertain ones fade with α."
+    usual = (
+        f"Each prototype of “{context.focus_name}” stands for some rows; click to see them. Uncertain ones fade with α."
+    )
     chart(figure, name, usual if reading is None else reading, height, on_prototype=light_up)
 
 
