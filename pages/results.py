@@ -7,6 +7,7 @@ from ucl.dashboard.state.session import session
 from ucl.dashboard.views import resolved, resolving, review, scores, stored_work, strategies
 from ucl.dashboard.views.pins import show_pins
 from ucl.dashboard.widgets import progress, text
+from ucl.datasets.catalog import CATALOG
 from ucl.experiments.setup.settings import UPLOAD
 from ucl.experiments.trials.trial import Trial
 from ucl.export.script import python_script
@@ -19,7 +20,7 @@ def show_script(trial: Trial) -> None:
     left.code(code, wrap_lines=True)
     with right:
         scores.held_out_stat(trial, progress.cross_validation(trial))
-        where = " Run it in the folder that holds your file." if upload else ""
+        where = "" if trial.settings.dataset in CATALOG else f" Run it in the folder that holds {trial.source.name}."
         text.caption(f"The script prints this mean.{where}")
         st.download_button("Download the script", code, "ucl_run.py", on_click="ignore")
         caveat = ", but a link can't carry your file" if upload else ""

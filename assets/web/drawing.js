@@ -1,9 +1,7 @@
-// The painted points, and their code for the link (ucl/datasets/drawing.py). The browser owns them while it paints.
+// The painted points, and their code for the link (ucl/datasets/drawing.py).
 
 export const SIDE = 128;
 const VERSION = "1";
-const REPEAT_AFTER = 3000;
-const sender = String(Math.random());
 
 /** @param {string} text */
 export const bytesOf = (text) =>
@@ -37,29 +35,3 @@ export function encodePoints(points) {
 
 /** @param {number} marks A bit for each class. */
 export const classesIn = (marks) => [0, 1, 2, 3, 4, 5].filter((label) => marks & (1 << label));
-
-let [newest, timer] = [0, 0];
-/** @type {Component["setTriggerValue"]} */
-let trigger = () => {};
-
-/**
- * It is repeated until the server has it.
- * @param {string} code
- */
-export function send(code, number = ++newest) {
-  clearTimeout(timer);
-  trigger("event", { sender, number, code, sentAt: Date.now() });
-  timer = setTimeout(() => send(code, number), REPEAT_AFTER);
-}
-
-let confirmed = 0;
-/**
- * Returns whether the server has seen every stroke, so that its drawing can be believed.
- * @param {Component} component
- */
-export function confirm({ data, setTriggerValue }) {
-  trigger = setTriggerValue;
-  if (data.confirmed[0] === sender) confirmed = Math.max(confirmed, data.confirmed[1]);
-  if (confirmed === newest) clearTimeout(timer);
-  return confirmed === newest;
-}

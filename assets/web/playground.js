@@ -1,7 +1,8 @@
 // The playground: the tools, and what a stroke does with each.
 import { buildBoard } from "./board.js";
-import { classesIn, confirm, decodePoints, encodePoints, SIDE, send } from "./drawing.js";
+import { classesIn, decodePoints, encodePoints, SIDE } from "./drawing.js";
 import { element } from "./elements.js";
+import { Outbox } from "./outbox.js";
 import { buildPlayer } from "./player.js";
 import { isDark } from "./theme.js";
 
@@ -21,6 +22,8 @@ let tool = /** @type {number | string} */ (0);
 let selected;
 let [position, isPainting, loaded] = [0, false, ""];
 
+/** @type {Outbox<{ code: string }>} */
+const strokes = new Outbox();
 const boards = [buildBoard(), buildBoard()];
 const player = buildPlayer();
 const tools = element("div", { className: "ucl-tools" });
@@ -49,7 +52,7 @@ function commit(change) {
 }
 
 function finish() {
-  send(encodePoints(points));
+  strokes.post({ code: encodePoints(points) });
   showHint();
   repaint();
 }
@@ -181,7 +184,8 @@ export function renderPlayground(component) {
   const before = data;
   data = component.data;
   if (root.parentNode !== component.parentElement) component.parentElement.append(root);
-  if (confirm(component) && !isPainting && data.code !== encodePoints(points)) {
+  strokes.confirm(component);
+  if (!strokes.pending.length && !isPainting && data.code !== encodePoints(points)) {
     if (before) earlier.push(encodePoints(points));
     [points, selected] = [decodePoints(data.code), undefined];
   }

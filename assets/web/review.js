@@ -1,10 +1,12 @@
 // The review queue: one item at a time, settled with one key.
-import * as decisions from "./decisions.js";
 import { element } from "./elements.js";
+import { Outbox } from "./outbox.js";
 
 const KEYS = [..."1234567890abcdefghijklmnopqrstuvwxyz"];
 const MOST_OPTIONS = 9;
 
+/** @type {Outbox<Decision>} */
+const decisions = new Outbox();
 const root = element("section", { className: "ucl-review", ariaLabel: "The item to check" });
 /** @type {ReviewData} */
 let data;
@@ -26,14 +28,23 @@ const labelsWithKeys = (item) =>
     ? data.classes.map((_, label) => label)
     : item.options.slice(0, MOST_OPTIONS).map(({ label }) => label);
 
-const nextItem = () => data.items.find(({ row }) => !decisions.isDone(row));
-const undoable = () => history.at(-1) ?? (decisions.countUnsaved() ? null : data.previous);
+/**
+ * The server's queue may still hold a row that has been dealt with here.
+ * @param {number} row
+ */
+function isDone(row) {
+  const last = decisions.pending.filter((decision) => decision.row === row).at(-1);
+  return Boolean(last && last.action !== "undo");
+}
+
+const nextItem = () => data.items.find(({ row }) => !isDone(row));
+const undoable = () => history.at(-1) ?? (decisions.pending.length ? null : data.previous);
 
 /** @param {number} [label] Without one, the item is skipped. */
 function settle(label) {
   if (!current) return;
   const { row, isRandom, title } = current;
-  decisions.decide({ row, isRandom, label, action: label === undefined ? "skip" : "settle" });
+  decisions.post({ key: data.key, row, isRandom, label, action: label === undefined ? "skip" : "settle" });
   lastAction = label === undefined ? `Skipped ${title}.` : `${title} is “${data.classes[label]}”.`;
   history.push(current);
   show(nextItem());
@@ -43,7 +54,7 @@ function undo() {
   const item = undoable();
   if (!item) return;
   history.pop();
-  decisions.decide({ row: item.row, action: "undo" });
+  decisions.post({ key: data.key, row: item.row, action: "undo" });
   lastAction = `${item.title} is open again.`;
   show(item);
 }
@@ -141,7 +152,7 @@ const takeFocus = () => /** @type {HTMLElement | null} */ (card.firstChild)?.foc
 function show(item) {
   const hadFocus = card.contains(document.activeElement);
   current = item;
-  const isWaiting = decisions.countUnsaved() > 0;
+  const isWaiting = decisions.pending.length > 0;
   const none = element("p", {}, isWaiting ? "Fetching more items…" : "There is nothing more to check here.");
   card.replaceChildren(element("div", { tabIndex: -1 }, ...(item ? describe(item) : [none, actions()])));
   if (hadFocus) takeFocus();
@@ -150,7 +161,7 @@ function show(item) {
 }
 
 function showStatus() {
-  const isSaving = decisions.countUnsaved() > 0;
+  const isSaving = decisions.pending.length > 0;
   status.textContent = lastAction && `${lastAction} ${isSaving ? "Saving…" : "Saved."}`;
   status.classList.toggle("ucl-provisional", isSaving);
 }
@@ -175,6 +186,10 @@ addEventListener(
   },
   { capture: true },
 );
+
+addEventListener("beforeunload", (event) => {
+  if (decisions.pending.length) event.preventDefault();
+});
 
 /** @param {Component} component */
 export function renderReview(component) {

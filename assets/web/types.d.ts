@@ -86,7 +86,7 @@ interface ReviewData {
 }
 
 interface Decision {
-  number: number;
+  key: string;
   row: number;
   action: "settle" | "skip" | "undo";
   label?: number;

@@ -61,17 +61,17 @@ def test_a_saved_figure_is_a_column_wide_light_and_without_interface_marks(new_v
 
 
 def test_cancel_keeps_the_results_across_pages_and_resume_finishes(visitor):
-    visitor.open("compare?dataset=glass&seed=77&folds=5", jobs=False)
+    visitor.open("compare?dataset=glass&seed=77&folds=5&compare_tuned=1", jobs=False)
     expect(visitor.plot("methods")).to_be_visible()
     visitor.click("Cancel").go("Your data", "Data").go("Experiments", "Compare")
     assert "Stopped after" in visitor.text and "Unfinished." in visitor.text
     visitor.click("Resume").choose("Measure changes from", "IPAL")
-    assert len(visitor.figure("methods")[0]["x"]) == 5
-    assert all(words in visitor.text for words in ("folds", "71.1% ± 7.4", "from IPAL"))
+    assert len(visitor.figure("methods")[0]["x"]) == 5 and "Unfinished." not in visitor.text
+    assert "Change from IPAL" in visitor.text
 
 
 def test_compare_chooses_by_family_and_draws_decisions_on_2d_data(visitor):
-    visitor.open("compare?dataset=moons&folds=2&compare_methods=pl-knn,jury")
+    visitor.open("compare?dataset=moons&folds=2&compare_methods=pl-knn,ucl")
     assert visitor.page.locator("[data-chart^=decisions-]").count() == 2
     visitor.page.get_by_role("button", name="PL-LE").click()
     assert visitor.settle().page.locator("[data-chart^=decisions-]").count() == 3

@@ -1,7 +1,9 @@
+import os
 import re
 
 from playwright.sync_api import expect
 
+from tests.browser.driver import serve
 from ucl._parameters import MODEL_PARAMETERS
 
 MAPS = ("confidences", "partitions", "prototypes")
@@ -44,7 +46,7 @@ def test_the_first_screen_needs_no_click_and_no_scrolling(visitor):
     count_painted = (
         "(map) => map.getContext('2d').getImageData(0, 0, map.width, map.height).data.filter(Boolean).length"
     )
-    assert visitor.page.locator('[data-chart="partitions"] canvas').evaluate(count_painted) > 500 * 40
+    assert visitor.page.locator('[data-chart="partitions"] canvas').first.evaluate(count_painted) > 500 * 40
     visitor.plot("partitions").hover()
     saved = visitor.download(visitor.plot("partitions").get_by_label("Download as SVG"))
     assert saved.count(b'class="point plotly-customdata"') == 500
@@ -64,7 +66,7 @@ def test_settings_live_in_the_url_and_survive_page_changes(visitor, new_visitor)
 
 
 def test_zoom_and_the_selected_point_survive_a_move(visitor):
-    trace = visitor.open("?v=1").figure("confidences")[1]
+    trace = visitor.open("?v=1&intro=0").figure("confidences")[1]
     visitor.click_chart("confidences", trace["x"][0], trace["y"][0])
     assert visitor.query["sample"] == str(trace["customdata"][0])
     whole, box = visitor.figure("partitions", "_fullLayout.xaxis.range"), visitor.plot("partitions").bounding_box()
@@ -81,7 +83,7 @@ def test_zoom_and_the_selected_point_survive_a_move(visitor):
 
 
 def test_play_pause_and_scrub(visitor):
-    page = visitor.open("propagation?v=1").page
+    page = visitor.open("propagation?v=1").page.locator("[data-chart=rounds]")
     final = visitor.figure("rounds")[1]["marker"]["color"]
     page.get_by_role("button", name="Play").click()
     expect(page.locator(".ucl-player output")).to_contain_text("round 1 of")
@@ -93,12 +95,11 @@ def test_play_pause_and_scrub(visitor):
 
 
 def picture(visitor, chart):
-    return visitor.page.locator(f'[data-chart="{chart}"] canvas').evaluate("(map) => map.toDataURL()")
+    return visitor.page.locator(f'[data-chart="{chart}"] canvas').first.evaluate("(map) => map.toDataURL()")
 
 
 def test_everything_follows_a_drag_without_a_new_page_and_back_undoes_it(visitor):
     page, before = visitor.open("?v=2&folds=2").page, visitor.stat("held-out")
-    expect(page.get_by_role("img", name=re.compile("Held-out accuracy along"))).to_have_count(7)
     pictures = [picture(visitor, chart) for chart in MAPS]
     page.evaluate("""new MutationObserver(() => (window.hasRerun = true))
       .observe(document.querySelector("[data-testid=stApp]"), { attributeFilter: ["data-test-script-state"] })""")
@@ -137,7 +138,7 @@ def test_the_cuts_recolour_the_map_and_come_apart_after_meeting(visitor):
 
 
 def test_what_is_shown_agrees_with_itself_at_the_edges(visitor):
-    assert "U also holds" in visitor.open("?v=1&folds=2&tau_high=0&tau_low=0&sample=9999").text
+    assert "non-candidates are uncertain too" in visitor.open("?v=1&folds=2&tau_high=0&tau_low=0&sample=9999").text
     assert "sample=9999 is past the last of these 214 rows" in visitor.text
     ticks = visitor.open("accuracy?v=1&folds=2").plot("confusion").locator(".xtick text").locator("visible=true")
     assert ticks.count() == 6
@@ -148,7 +149,7 @@ def lit_rows(visitor, chart):
 
 
 def test_lasso_prototype_and_confusion_cell_select_groups(visitor):
-    page, box = visitor.open("?v=1").page, visitor.plot("partitions").bounding_box()
+    page, box = visitor.open("?v=1&intro=0").page, visitor.plot("partitions").bounding_box()
     visitor.plot("partitions").hover()
     visitor.plot("partitions").get_by_label("Lasso Select").click()
     page.mouse.move(box["x"] + 20, box["y"] + 80)
@@ -204,9 +205,14 @@ def test_any_strategy_drives_the_pipeline_pages(visitor):
     assert "The oracle needs true labels" in visitor.click("True labels").text
     assert "this page uses P/U/N instead" in visitor.click("True labels").go("Your data", "Results").text
     visitor.go("Pipeline", "Partitions")
-    for title, letters in {"U dropped": {"P", "N", "dropped"}, "No partition": {"all"}, "Quantile": {*"PUN"}}.items():
+    regions = {
+        "U dropped": "positive negative dropped",
+        "No partition": "unpartitioned",
+        "Quantile": "positive uncertain negative",
+    }
+    for title, words in regions.items():
         traces = visitor.choose("Partition", title).figure("partitions")
-        assert {trace["name"].split()[0] for trace in traces if trace["x"]} - {"interface"} == letters
+        assert {trace["name"].split()[-1] for trace in traces if trace["x"]} - {"interface"} == set(words.split())
         assert not visitor.page.get_by_role("slider", name="τh cut").count()
 
 
@@ -215,3 +221,10 @@ def test_held_out_rows_of_a_draw_can_be_looked_at(visitor):
     assert "True “shirt”, predicted “T-shirt”" in visitor.text
     assert lit_rows(visitor, "mistakes") == visitor.figure("confusion")[0]["customdata"][6][0]
     assert set(visitor.page.locator(".st-key-selection td:nth-child(2)").all_inner_texts()) == {"T-shirt"}
+
+
+def test_each_slider_gets_its_curve(new_visitor):
+    with serve(env=os.environ | {"UCL_CURVES": "1"}) as (address, _):
+        page = new_visitor(address).open("?v=2&folds=2&train_size=150").page
+        expect(page.get_by_role("img", name=re.compile("Held-out accuracy along"))).to_have_count(7)
+        page.goto("about:blank")

@@ -63,7 +63,9 @@ def test_taking_results_away(visitor, tmp_path):
     escaped = {"'=1+1", *NAMES[1:]}
     assert {row["y"] for row in csv.DictReader(io.StringIO(saved["CSV"].decode("utf-8-sig")))} == escaped
 
-    visitor.click("Pin").slide("rho", 0.5).click("Pin").go("Your data", "Results").click("Resolved labels")
+    visitor.go("Learn", "Overview").click("Pin").slide("rho", 0.5).click("Pin").go("Your data", "Results").click(
+        "Resolved labels"
+    )
     resolved = list(
         csv.DictReader(io.StringIO(visitor.download(page.get_by_role("button", name="CSV")).decode("utf-8-sig")))
     )

@@ -29,7 +29,7 @@ def widest(visitor, selector):
 
 
 def test_a_slider_and_its_picture_are_seen_together_and_a_swipe_scrolls(phone):
-    before = phone.open("?v=2&folds=2").figure("confidences")
+    before = phone.open("?v=2&folds=2&intro=0").figure("confidences")
     phone.page.get_by_role("button", name="Show β").tap()
     for element in (phone.slider("beta", "dock"), phone.plot("confidences")):
         expect(element).to_be_in_viewport(ratio=1)

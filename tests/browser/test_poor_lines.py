@@ -30,7 +30,8 @@ def once_answered(visitor):
 def test_every_move_and_key_press_survives_the_lag(distant, line, new_visitor, page):
     distant.open(f"{page}?{QUICK}")
     line.delay, wanted = 0.3, {}
-    for name, share in {"n_neighbors": 0.4, "beta": 0.7, "alpha": 0.9, "rho": 0.3}.items():
+    later = {"sigma": 0.6, "tau_low": 0.3} if page else {"alpha": 0.9, "rho": 0.3}
+    for name, share in ({"n_neighbors": 0.4, "beta": 0.7} | later).items():
         distant.grab(name, share)
         distant.page.mouse.up()
         wanted[name] = distant.value(name)

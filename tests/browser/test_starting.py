@@ -24,7 +24,7 @@ def test_a_deep_link_works_on_a_fresh_server_that_listens_on_loopback_alone(new_
         assert visitor.figure("cuts", "layout.meta.cuts") == [0.2, 0.8]
         assert visitor.figure("cuts", "layout.paper_bgcolor") == "#11151c"
         assert "Candidate sets" in visitor.go("Learn", "Lessons").text
-        assert str(tmp_path / "lost.mat") in visitor.choose("Dataset", "Lost").text
+        assert str(tmp_path / "lost.mat") in visitor.go("Learn", "Overview").choose("Dataset", "Lost").text
         connections = psutil.Process(process.pid).net_connections()
         assert {end.ip for connection in connections for end in (connection.laddr, connection.raddr) if end} == {
             "127.0.0.1"

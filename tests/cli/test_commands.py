@@ -130,7 +130,7 @@ def test_reproduce_writes_the_papers_tables_and_figures(tmp_path, compile_latex)
     } <= names
     assert len(pd.read_csv(tmp_path / "paper/table-2.csv")) == 3 * 9
     tally = pd.read_csv(tmp_path / "paper/wins-ties-and-losses-made-candidates.csv")
-    assert {sum(map(int, counts.split("/"))) for counts in tally["By t-test"]} == {10}
+    assert {sum(int(part.split()[0]) for part in counts.split(", ")) for counts in tally["By t-test"]} == {10}
     compile_latex(*(path.read_text(encoding="utf-8") for path in (tmp_path / "paper").glob("*.tex")))
 
 

@@ -1,5 +1,6 @@
 """What the held-out score would be along each slider, measured while the server has nothing else to do."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,7 +18,7 @@ Curve = list[tuple[float, float]]
 
 
 def so_far(trial: Trial) -> dict[str, Any]:
-    if trial.seconds > SHORT_SECONDS:
+    if trial.seconds > SHORT_SECONDS or os.environ.get("UCL_CURVES") == "0":
         return {}
     job = session().jobs.ensure(
         JOB, (trial.key, trial.splits_key), lambda: _curves(trial), len(MODEL_PARAMETERS), urgency=Urgency.SPARE

@@ -53,8 +53,6 @@ class ReviewProgress:
     """The one class to show, or −1 for all."""
     only_flagged: bool = False
     lassoed: IntArray | None = None
-    confirmed: tuple[str, int] = ("", 0)
-    """The browser's name for itself, and the number of its last decision that has arrived."""
     fit_key: Hashable = None
     latest: Assessment | None = None
     before: Assessment | None = None

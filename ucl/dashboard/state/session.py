@@ -56,8 +56,8 @@ class Session:
     review: ReviewProgress = field(default_factory=ReviewProgress)
     opened_results: OpenedResults | None = None
     results_error: str = ""
-    painting: tuple[str, int] = ("", 0)
-    """The browser's name for itself, and the number of its last stroke that has arrived."""
+    confirmed: dict[str, tuple[str, int]] = field(default_factory=dict)
+    """For each of the browser's outboxes: its name for itself, and the number of its last message that has arrived."""
     lessons: LessonProgress = field(default_factory=LessonProgress)
     selectors: Selectors = field(default_factory=Selectors)
 

@@ -1,7 +1,7 @@
 """The boards on which a visitor paints, and two methods learn from that."""
 
 import base64
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -49,20 +49,9 @@ def show(methods: list[str]) -> Dataset | None:
         boards.append({"title": METHODS[method].title} | ({} if data is None else _learning(data, method, side)))
     colours = [class_colour(label) for label in range(len(CLASS_NAMES))]
     about = {"names": CLASS_NAMES, "colours": colours, "dark": DARK, "mostPoints": MOST_POINTS, "nFrames": N_FRAMES}
-    message = {
-        "kind": "playground",
-        "code": code,
-        "confirmed": session().painting,
-        "boards": boards,
-        "problem": problem,
-    }
-    component.mount("playground", about | message, _receive)
+    message = {"kind": "playground", "code": code, "boards": boards, "problem": problem}
+    component.mount_with_inbox("playground", about | message, lambda strokes: redraw(checked_code(strokes[-1]["code"])))
     return data
-
-
-def _receive(message: Mapping[str, Any]) -> None:
-    session().painting = (str(message["sender"]), int(message["number"]))
-    redraw(checked_code(message["code"]))
 
 
 def _learning(data: Dataset, method: str, side: int) -> dict[str, Any]:

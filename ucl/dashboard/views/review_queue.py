@@ -1,6 +1,5 @@
 """The queue of items to check. The browser holds the next dozen, so that a key brings the next one at once."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -39,9 +38,8 @@ def show(
         "classes": list(problem.source.class_names),
         "items": items[: len(turns)],
         "previous": items[-1] if last else None,
-        "confirmed": review.confirmed,
     }
-    component.mount("review", data, partial(_receive, problem.source, review))
+    component.mount_with_inbox("review", data, partial(_receive, problem.source, review))
 
 
 def _look(data: Dataset, row: int, longest_text: int) -> dict[str, Any]:
@@ -91,23 +89,18 @@ def _reason(assessment: Assessment, turn: Turn) -> str:
     )
 
 
-def _receive(data: Dataset, review: ReviewProgress, message: Mapping[str, Any]) -> None:
-    """The browser repeats each decision until it is confirmed, so some have been seen before."""
-    seen = review.confirmed[1] if review.confirmed[0] == message["sender"] else 0
-    decisions = [decision for decision in message["decisions"] if decision["number"] > seen]
-    if message["key"] != review.key or not decisions:
-        return
+def _receive(data: Dataset, review: ReviewProgress, decisions: list[dict[str, Any]]) -> None:
     changes: list[tuple[int, Check | None]] = []
     for decision in decisions:
         row, action = int(decision["row"]), decision["action"]
-        if not 0 <= row < len(data.X) or (action == "settle" and decision["label"] not in range(len(data.class_names))):
+        if decision["key"] != review.key or not 0 <= row < len(data.X):
             continue
         review.skipped.discard(row)
         if action == "skip":
             review.skipped.add(row)
-        else:
-            changes.append(
-                (row, Check(int(decision["label"]), bool(decision["isRandom"])) if action == "settle" else None)
-            )
-    session().workspace.record_checks(review.key, data, changes)
-    review.confirmed = (str(message["sender"]), int(decisions[-1]["number"]))
+        elif action == "undo":
+            changes.append((row, None))
+        elif decision["label"] in range(len(data.class_names)):
+            changes.append((row, Check(int(decision["label"]), bool(decision["isRandom"]))))
+    if changes:
+        session().workspace.record_checks(review.key, data, changes)
