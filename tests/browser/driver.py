@@ -14,7 +14,16 @@ from urllib.parse import parse_qsl, urlsplit
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
-_BUSY = """(waitForJobs) => !document.querySelector('.ucl-dock')
+# A page looks idle until the server says that it runs, which on a busy machine can be long after the click.
+_NOTE_REQUESTS = """{ const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (message) {
+    if (this.url.includes('_stcore/stream')) {
+      window.answerDueBy = performance.now() + 10_000;
+      this.addEventListener('message', () => { window.answerDueBy = 0; }, { once: true });
+    }
+    send.call(this, message);
+  }; }"""
+_BUSY = """(waitForJobs) => !document.querySelector('.ucl-dock') || performance.now() < window.answerDueBy
   || !!document.querySelector('.ucl-chart:not([data-draws]), [data-testid=stSkeleton]')
   || (waitForJobs && (document.querySelector('[data-testid=stApp]').dataset.testScriptState !== 'notRunning'
     || !!document.querySelector('.ucl-provisional, [data-testid=stProgress], div.ucl-outdated, .ucl-postponed')))"""
@@ -65,6 +74,7 @@ class Visitor:
         self.address, self.problems = address, []
         self.page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options).new_page()
         self.page.set_default_timeout(45_000)
+        self.page.add_init_script(_NOTE_REQUESTS)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", self._note_console)
         self.page.on("request", self._note_request)

@@ -24,9 +24,10 @@ OWN = text(
 
 
 def test_every_page_works_without_true_labels_and_names_stay_text(visitor):
-    visitor.open("data?folds=2&sample=1").upload("own.csv", OWN).choose("Class in focus", "<b>x")
+    visitor.open("data?folds=2&sample=1").upload("own.csv", OWN)
     assert "no true labels" in visitor.text
     assert set(NAMES) <= {*visitor.page.locator('[data-chart="class-sizes"] .ytick').all_text_contents()}
+    visitor.go("Learn", "Overview").choose("Class in focus", "<b>x")
     for group, pages in GROUPS.items():
         for title in (page.title for page in pages):
             visitor.go(group, title)
@@ -94,4 +95,4 @@ def test_large_data_offers_a_subsample_and_the_full_fit(visitor):
     page.get_by_role("button", name="Fit all rows").click()
     expect(page.get_by_text("All 9,000 rows")).to_be_visible()
     assert sum(len(trace["x"]) for trace in visitor.settle().figure("partitions")) == 9000
-    assert "capped" in visitor.go("Pipeline", "Prototypes").text
+    assert "capped" in visitor.go("Pipeline", "Prototypes").click("Shortcuts that keep this fit quick").text

@@ -30,7 +30,7 @@ def opened(visitor, content):
 def test_pages_open_a_result_file(visitor, results):
     assert "Best first, over 3 folds" in opened(visitor, results).text
     page = visitor.go("Experiments", "Compare").page
-    assert page.locator(".ucl-title span").inner_text() == "results.jsonl"
+    assert page.locator(".ucl-loaded").inner_text() == "results.jsonl"
     assert page.locator(".ucl-table tbody tr").count() == 2
     visitor.choose("Measure changes from", "IPAL").choose("Results for", "All of them")
     assert page.locator(".ucl-table tbody tr").count() == 4
