@@ -67,6 +67,8 @@ def _job() -> Reading | None:
 
 def show_progress() -> None:
     if (job := _job()) and not job.is_cancelled:
+        if not job.is_running:
+            st.rerun()  # it ended after `take_finished` looked, and this page would name neither the file nor a wait
         ticker().watch(lambda: (job.is_running, job.progress), (True, job.progress))
         progress.show(job, label="Reading your file")
 
