@@ -7,14 +7,16 @@ from tests.user_code import sample
 
 
 def row(visitor, title):
-    return visitor.page.locator(".ucl-table tbody tr").filter(has=visitor.page.get_by_text(title, exact=True))
+    rows = visitor.page.locator(".ucl-table tbody tr").filter(has_text="%")
+    return rows.filter(has=visitor.page.get_by_text(title, exact=True))
 
 
 def test_the_pages_run_the_modules_that_the_server_was_started_with(new_visitor, tmp_path):
     command = (sys.executable, "-m", "ucl", "-m", "mine", "-m", "faulty:crashing", "--no-browser", "--port")
     with serve(command, cwd=sample.write_to(tmp_path)) as (address, _):
         visitor = new_visitor(address).open("ablation?dataset=zoo&folds=2")
-        assert [trace["name"][0] for trace in visitor.figure("strategy-mine:top_only")[3:]] == ["N", "P"]
+        regions = [trace["name"].split()[1] for trace in visitor.figure("strategy-mine:top_only")[3:]]
+        assert regions == ["negative", "positive"]
         assert "Only the <b>best</b> candidate is positive." in visitor.text
         assert "This rule failed. ZeroDivisionError: division by zero (faulty.py, line 3)" in visitor.text
         for title in ("top_only (mine)", "PLKNN (mine)"):
