@@ -103,3 +103,10 @@ def test_as_ucls_classifier_it_is_calibrated_too(glass):
     model = UCL(classifier=Jury(), solver="exact").fit(glass.X, make_partial(glass.y))
     assert model.classifier_.solver == "exact"
     assert np.allclose(model.predict_proba(glass.X), model.classifier_.predict_proba(glass.X))
+
+
+def test_a_row_gets_the_same_probabilities_alone_as_among_others(blobs):
+    X, candidates, _ = blobs
+    model = Jury().fit(X, candidates)
+    alone = np.vstack([model.predict_proba(row[None]) for row in X + 0.5])
+    np.testing.assert_allclose(alone, model.predict_proba(X + 0.5), rtol=1e-9)

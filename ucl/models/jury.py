@@ -148,7 +148,7 @@ class Jury(PerClassClassifier):
         )
         panel = self._choose_panel(self._recipes(features, len(candidates), seed), X, candidates, evidence, audited)
         labels = self._deliberate(panel, candidates, evidence, self.n_rounds)
-        self._regressors = panel.regressors(labels)
+        self._regressors = [regressor.in_float64() for regressor in panel.regressors(labels)]
 
         held_out = panel.scores(labels)
         self._calibrated_sharpness = _CAUTION * calibrate(held_out[audited], candidates[audited]).sharpness

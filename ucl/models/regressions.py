@@ -1,7 +1,7 @@
 """Kernel ridge regressions of class scores, factored once and retrained many times. SURE and Jury are built on them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,10 @@ class Regressor(NamedTuple):
     kernel: Kernel
     coefficients: FloatArray
     bias: FloatArray
+
+    def in_float64(self) -> "Regressor":
+        """In float32, a row's sixth decimal depends on how many other rows are scored with it."""
+        return self._replace(kernel=replace(self.kernel, dtype=np.float64))
 
 
 class Regression(NamedTuple):
