@@ -77,7 +77,8 @@ def test_the_queue_is_bounded_and_a_layout_has_a_time_limit(tmp_path, blobs, ins
     assert not layouts.get(X, X, "0").is_pending
 
 
-def test_pca_stands_in_until_umap_is_done_and_uploads_stay_off_the_disk(tmp_path, blobs):
+def test_pca_stands_in_until_umap_is_done_and_uploads_stay_off_the_disk(tmp_path, blobs, instead_of_umap):
+    instead_of_umap(Call("X[:, :2]"))  # the real one compiles for over a minute, and a browser test runs it
     X, layouts = blobs[0], Layouts(tmp_path)
     for key in ("public", "private"):
         first = layouts.get(X, X, key, owner="visitor" if key == "private" else None)
