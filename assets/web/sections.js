@@ -18,6 +18,10 @@ export function figureOf({ layout, rows, ...traces }, swaps, scale) {
       trace[name] = Array.from(trace.customdata, (/** @type {number} */ row) => column[row]);
     }
   }
+  // A prototype shows the picture of its most central member.
+  for (const trace of figure.data.filter(({ meta }) => meta?.central && columns.tiles)) {
+    trace.tiles = Array.from(trace.meta.central, (/** @type {number} */ row) => columns.tiles[row]);
+  }
   return figure;
 }
 

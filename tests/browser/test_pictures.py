@@ -42,6 +42,8 @@ def test_pies_start_even_and_resolve(visitor):
 
 
 def test_prototypes_and_mistakes_are_pictures(visitor):
-    counts = [int(trace["name"].split()[0]) for trace in visitor.open(f"prototypes?{QUICK}").figure("prototypes")[3:]]
+    traces = visitor.open(f"prototypes?{QUICK}").figure("prototypes")[3:]
+    counts = [int(trace["name"].split()[0]) for trace in traces]
+    assert [len(trace["tiles"]) for trace in traces] == counts
     assert visitor.page.locator(".ucl-gallery img").count() == sum(counts) and "uncertain prototypes of" in visitor.text
     assert visitor.go("Pipeline", "Accuracy").page.locator(".ucl-gallery img").count() == 10

@@ -119,10 +119,9 @@ def prototype_map(canvas: Canvas, regions: IntArray, prototypes: ClassPrototypes
                 | {
                     "marker": marker,
                     "customdata": chosen,
-                    "tiles": None if canvas.tiles is None else canvas.tiles[places[chosen]],
                     "text": [f"{mark.title} prototype of {counted(size, 'row')}" for size in sizes[chosen].tolist()],
                     "hovertemplate": "%{text}<extra></extra>",
-                    "meta": {"event": EventKind.PROTOTYPE}
+                    "meta": {"event": EventKind.PROTOTYPE, "central": places[chosen]}
                     | ({"opacities": _OPACITIES_BY_ALPHA} if is_weighted else {}),
                 }
             )
