@@ -27,7 +27,12 @@ def ticking(bar: Any) -> Iterator[Any]:
 
     def tick() -> None:
         while not is_over.wait(_QUIET_SECONDS):
-            bar.refresh()
+            # After an error, `refresh` would keep its own lock, and the command would wait for that for ever.
+            with bar.get_lock():
+                try:
+                    bar.refresh(nolock=True)
+                except OSError:  # nobody reads any more, as after `| head`
+                    bar.disable = True
 
     threading.Thread(target=tick, daemon=True).start()
     try:
