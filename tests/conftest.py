@@ -35,7 +35,9 @@ def shared():
 
 @pytest.fixture(scope="session")
 def chromium():
-    path = os.environ.get("UCL_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    # The shell is Chromium without its windows, which take a sixth of the browser tests' time.
+    found = filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser")))
+    path = os.environ.get("UCL_CHROMIUM") or next(found, None)
     require(path, "no chromium on PATH or in UCL_CHROMIUM")
     return path
 

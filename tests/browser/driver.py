@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
@@ -27,6 +28,10 @@ _BUSY = """(waitForJobs) => !document.querySelector('.ucl-dock') || performance.
   || !!document.querySelector('.ucl-chart:not([data-draws]), [data-testid=stSkeleton]')
   || (waitForJobs && (document.querySelector('[data-testid=stApp]').dataset.testScriptState !== 'notRunning'
     || !!document.querySelector('.ucl-provisional, [data-testid=stProgress], div.ucl-outdated, .ucl-postponed')))"""
+_SETTLED = f"""(wait) => {{
+  wait.quiet = ({_BUSY})(wait.jobs) ? 0 : wait.quiet + 1;
+  return wait.quiet > 5 || !!document.querySelector('[data-testid=stException]');
+}}"""
 _PLAIN = "(key, value) => ArrayBuffer.isView(value) ? [...value] : value"
 expect.set_options(timeout=45_000)
 
@@ -95,14 +100,12 @@ class Visitor:
 
     def settle(self, jobs=True):
         """Wait until the page, and with `jobs` its background work, has been still for a moment."""
-        deadline, quiet = time.monotonic() + 120, 0
-        while quiet < 5:
-            assert time.monotonic() < deadline, f"the page never settled: {self.text}"
-            quiet = 0 if self.page.evaluate(_BUSY, jobs) else quiet + 1
-            self.page.wait_for_timeout(80)
-            if quiet in (0, 5):
-                errors = self.page.get_by_test_id("stException").all_inner_texts()
-                assert not errors, errors[0]
+        try:
+            self.page.wait_for_function(_SETTLED, arg={"jobs": jobs, "quiet": 0}, polling=80, timeout=120_000)
+        except BrowserTimeout:
+            raise AssertionError(f"the page never settled: {self.text}") from None
+        errors = self.page.get_by_test_id("stException").all_inner_texts()
+        assert not errors, errors[0]
         return self
 
     def go(self, group, title, jobs=True):

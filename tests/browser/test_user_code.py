@@ -27,7 +27,7 @@ def test_the_pages_run_the_modules_that_the_server_was_started_with(new_visitor,
         assert "P/U/N is shown instead" in visitor.choose("Partition", "crashing").text
         assert visitor.choose("Partition", "top_only").query["partition"] == "mine:top_only"
 
-        visitor.click("Reset").go("Experiments", "Compare")
+        visitor.open("compare?dataset=zoo&folds=2")
         titles = ("PL-KNN", "PLKNN (mine)", "UCL with top_only (mine)")
         assert [row(visitor, title).inner_text().count("±") for title in titles] == [3, 2, 2]
 
