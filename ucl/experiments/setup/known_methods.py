@@ -65,7 +65,8 @@ def _reducer_seconds(n: float, d: int, classes: int) -> float:
 
 def _jury_seconds(n: float, d: int, classes: int) -> float:
     landmarks = min(n, max(min(100 / n, 1.5), 0.5))
-    return 0.02 + n * landmarks * (0.07 * landmarks + 0.001 * classes + 5e-5 * d) + 0.002 * n * classes
+    per_row = landmarks * (0.07 * landmarks + 0.001 * classes + 5e-5 * d) + 0.002 * classes
+    return 0.02 + n * per_row + 0.08 * (n - landmarks)
 
 
 def _axis(name: str, title: str, *values: float) -> Axis:
