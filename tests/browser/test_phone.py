@@ -64,3 +64,9 @@ def test_a_very_long_name_stays_on_the_page(phone):
     expect(phone.page.locator("#selection")).to_contain_text("xxx")
     assert widest(phone.settle(), "#selection span, .st-key-pointer") <= 390
     assert phone.page.get_by_test_id("stMain").evaluate("(main) => main.scrollWidth") <= 390
+
+
+def test_the_cuts_end_at_the_axis(phone):
+    axis = phone.open("partitions?v=2&folds=2").pixel("cuts", 0, 0)[1]
+    cut = phone.page.get_by_role("slider", name="τl cut").bounding_box()
+    assert cut["y"] + cut["height"] == pytest.approx(axis, abs=2)
