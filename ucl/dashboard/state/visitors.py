@@ -24,6 +24,8 @@ from ucl.dashboard.state.workspace import Workspace
 _PAUSE_AFTER_SECONDS = 5
 _INTERVAL = 1
 _ROUNDS_BETWEEN_SWEEPS = 3600
+# A cancelled job holds her data until it has stopped, and an idle server would never collect that by itself.
+_ROUNDS_TO_COLLECTIONS = (0, 3, 10, 30)
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
@@ -76,12 +78,16 @@ def everyone() -> list[Session]:
 
 async def keep_watch() -> None:
     """Streamlit does not say when a visitor has gone, and drops a session only when it next needs the room."""
+    collections_due: set[int] = set()
     for round_number in count():
         if round_number % _ROUNDS_BETWEEN_SWEEPS == 0:
             await asyncio.to_thread(storage.remove_expired)
         await asyncio.sleep(_INTERVAL)
         freed = [_look_after(token) for token in list(_present)]
         if any(freed):
+            collections_due.update(round_number + later for later in _ROUNDS_TO_COLLECTIONS)
+        if round_number in collections_due:
+            collections_due.remove(round_number)
             gc.collect()
 
 
