@@ -79,7 +79,10 @@ def test_loading_downloads_once(served, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("path", "checksum", "cause"), [("file.mat", "0" * 64, "checksum"), ("absent", SHA256, "HTTP 404")]
+    ("path", "checksum", "cause"),
+    [("file.mat", "0" * 64, "checksum"), ("absent", SHA256, "HTTP 404")],
+    # The file holds the time, so its checksum in an id would differ between workers.
+    ids=["wrong checksum", "absent"],
 )
 def test_a_failure_leaves_nothing_and_says_which_file_goes_where(served, tmp_path, path, checksum, cause):
     with pytest.raises(DatasetError, match=cause) as failure:
