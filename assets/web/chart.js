@@ -87,7 +87,7 @@ async function draw(chart) {
   } else if (!areEqual(data.sections, chart.shown?.sections) || chart.look !== look || chart.previewed) {
     const figure = figureOf(data.sections, dark ? data.dark : {}, data.scale);
     takeOverPoints(figure);
-    if (isTouch) root.style.paddingBottom = `${fitToTouch(figure.layout)}px`;
+    if (isTouch) root.style.setProperty("--toolbar", `${fitToTouch(figure.layout)}px`);
     const tools = figure.layout.meta?.map ? ["zoom2d", "pan2d", "lasso2d", "resetScale2d"] : [];
     chart.config ??= {
       displaylogo: false,
