@@ -82,10 +82,10 @@ import gc, os, pathlib, threading, time
 os.environ["STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL"] = "4"
 from ucl.cli import main
 from ucl.datasets import Dataset
-alive = lambda: gc.get_referrers(Dataset)
 def count():
     while not time.sleep(0.5):
-        n = sum(type(each) is Dataset and "hawk" in vars(each).get("class_names", ()) for each in alive())
+        n = sum(type(each) is Dataset and "hawk" in getattr(each, "class_names", ())
+                for each in gc.get_referrers(Dataset))
         pathlib.Path({str(tmp_path / "count")!r}).write_text(str(n))
 gc.freeze = lambda: None
 threading.Thread(target=count, daemon=True).start()

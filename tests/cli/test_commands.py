@@ -193,7 +193,7 @@ def test_jury_is_valid_wherever_ucl_plus_is(tmp_path):
 def test_a_long_fit_says_how_long_shows_progress_and_stops(tmp_path):
     data = synthetic(3000, 20, 1000)
     np.savez(tmp_path / "wide.npz", X=data.X, candidates=data.candidates)
-    # Tests that a script started in the background would pass on its ignoring of Ctrl+C.
+    # When the tests run in the background, their children inherit an ignored Ctrl+C.
     script = "import signal, ucl.cli; signal.signal(signal.SIGINT, signal.default_int_handler); ucl.cli.main()"
     command = [sys.executable, "-c", script, "disambiguate", "wide.npz", "-o", "labels.csv"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

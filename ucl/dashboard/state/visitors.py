@@ -24,7 +24,7 @@ from ucl.dashboard.state.workspace import Workspace
 _PAUSE_AFTER_SECONDS = 5
 _INTERVAL = 1
 _ROUNDS_BETWEEN_SWEEPS = 3600
-# A cancelled job holds her data until it has stopped, and an idle server would never collect that by itself.
+# Another thread may still hold her data at the first collection, and an idle server starts none by itself.
 _ROUNDS_TO_COLLECTIONS = (0, 3, 10, 30)
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
