@@ -12,9 +12,9 @@ from ucl import UCL, UCLPlus
 from ucl.cli import main
 
 
-@pytest.fixture(scope="module")
-def interface(shared):
-    return json.loads((shared / "released/interface.json").read_text(encoding="utf-8"))
+@pytest.fixture(scope="module", params=["released", "released/f13b3e6"])
+def interface(shared, request):
+    return json.loads((shared / request.param / "interface.json").read_text(encoding="utf-8"))
 
 
 def imported(path):
@@ -25,7 +25,7 @@ def imported(path):
 
 def test_arguments_keep_their_names_and_order_and_new_ones_are_optional(interface):
     signatures = {path: names for path, names in interface.items() if " " not in path}
-    assert len(signatures) == 15
+    assert len(signatures) >= 15
     for path, released in signatures.items():
         parameters = inspect.signature(imported(path)).parameters
         assert [name for name in parameters if name in released] == released, path
@@ -35,7 +35,7 @@ def test_arguments_keep_their_names_and_order_and_new_ones_are_optional(interfac
 
 def test_methods_remain(interface):
     classes = {path.removesuffix(" methods"): names for path, names in interface.items() if path.endswith(" methods")}
-    assert len(classes) == 13
+    assert len(classes) >= 13
     for path, released in classes.items():
         cls = imported(path)
         fields = [field.name for field in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
@@ -44,10 +44,14 @@ def test_methods_remain(interface):
 
 def test_flags_remain(interface):
     commands = {path.removeprefix("ucl "): flags for path, flags in interface.items() if path.startswith("ucl ")}
-    assert len(commands) == 6
+    assert len(commands) >= 6
     for name, released in commands.items():
         command = main.commands[name] if name else main
-        flags = {flag for option in command.get_params(click.Context(command)) for flag in option.opts}
+        flags = {
+            flag
+            for option in command.get_params(click.Context(command))
+            for flag in option.opts + option.secondary_opts
+        }
         assert set(released) <= flags, name
 
 

@@ -1,0 +1,33 @@
+"""A lecturer's lesson and a visitor's workspace, as they were stored."""
+
+import shutil
+
+from ucl.dashboard.lessons import course, facts
+from ucl.dashboard.state.storage import Folder
+from ucl.dashboard.state.workspace import Workspace
+
+
+def test_the_lesson_reads_and_its_claim_holds(shared):
+    lesson = course.read_lesson(shared / "released/9-own-lesson.md")
+    found = dict(course.measure(lesson))
+    assert (lesson.slug, lesson.title, lesson.shows) == ("own-lesson", "Few neighbours", "one")
+    assert facts.holds(lesson.claims[0], found)
+    assert facts.fill(lesson.text, found) == "With ten neighbours, 97% of the flowers find their true label."
+
+
+def test_the_workspace_opens_whole(shared, tmp_path, monkeypatch):
+    copy = shutil.copytree(shared / "released/f13b3e6/workspaces", tmp_path / "copy", copy_function=shutil.copyfile)
+    monkeypatch.setenv("UCL_STATE_DIR", str(copy))
+    workspace = Workspace.restored(Folder("a" * 43, None))
+    data = workspace.data_of(workspace.upload)
+    assert (workspace.problem, data.name, len(data.X), data.roles["tone"]) == ("", "votes.csv", 30, "ignore")
+
+    checks = workspace.checks(f"{workspace.upload.digest}  30", data)
+    labels = [(row, data.class_names[check.label]) for row, check in checks.items()]
+    assert labels == [(1, "owl"), (5, "wren"), (6, "crow"), (9, "crow"), (14, "wren"), (22, "owl"), (27, "crow")]
+    assert [row for row, check in checks.items() if check.is_random] == [9]
+
+    own, glass = workspace.pins
+    assert (own.upload, own.settings.dataset, own.settings.n_neighbors) == (workspace.upload, "upload", 5)
+    assert (glass.upload, glass.settings.dataset, glass.settings.rho) == (None, "glass", 0.4)
+    assert workspace.answers == {"candidates": True, "propagation": False}
