@@ -11,11 +11,12 @@ from ucl._parameters import (
 )
 from ucl.datasets.downloads import Remote, data_directory
 from ucl.datasets.downloads import download as download_file
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.fashion import TRAIN_ROWS, load_fashion, read_fashion_votes
 from ucl.datasets.generators import N_ROWS, SHAPES, make_patches, make_shape
 from ucl.datasets.readers.dispatch import read_dataset
 from ucl.datasets.readers.folds import read_folds
-from ucl.datasets.record import Dataset, DatasetError
+from ucl.datasets.record import Dataset
 
 
 @dataclass(frozen=True)

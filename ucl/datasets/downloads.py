@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ucl._formats.files import write_atomically
 from ucl._runtime.context import checkpoint
-from ucl.datasets.record import DatasetError
+from ucl.datasets.errors import DatasetError
 
 _SECONDS_BETWEEN_TRIES = (0.5, 2.0)
 Progress = Callable[[int, int], None]

@@ -10,9 +10,10 @@ import re
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.generators import make_shape
 from ucl.datasets.partial import make_partial
-from ucl.datasets.record import Dataset, DatasetError
+from ucl.datasets.record import Dataset
 
 MOST_POINTS, SIDE, CLASS_NAMES = 400, 128, tuple("ABCDEF")
 PRESETS = {"spirals": "Spirals", "rings": "Rings", "moons": "Moons", "blobs": "Blobs"}

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ucl.datasets.record import Dataset, DatasetError
+from ucl.datasets.errors import DatasetError
+from ucl.datasets.record import Dataset
 
 ARCHIVE = Path(__file__).parent / "tables" / "fashion.npz"
 _CLASSES = ("T-shirt", "trouser", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "ankle boot")

@@ -16,38 +16,6 @@ if TYPE_CHECKING:
 UNKNOWN = -1
 
 
-class DatasetError(ValueError):
-    """Data that can't be used. It is a `ValueError`.
-
-    Parameters
-    ----------
-    message : str
-        The cause and the remedy.
-
-    Attributes
-    ----------
-    roles : dict of str to str
-        What had been inferred about the file's columns, so that a user can correct it.
-
-    References
-    ----------
-    docs/data.md describes what is refused.
-
-    Examples
-    --------
-    >>> from ucl.datasets import DatasetError, load_dataset
-    >>> try:
-    ...     load_dataset("glas")
-    ... except DatasetError as error:
-    ...     print(str(error).split(".")[0])
-    No built-in dataset is called 'glas'
-    """
-
-    def __init__(self, message: str) -> None:
-        super().__init__(message)
-        self.roles: Mapping[str, str] = {}
-
-
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Dataset:
     """Rows, with whatever is known of their labels.

@@ -20,7 +20,7 @@ from ucl.dashboard.state.session import Session, session
 from ucl.dashboard.views import result_files, sources, strategies, upload
 from ucl.dashboard.views.selection import show_selection
 from ucl.dashboard.widgets import sliders, text
-from ucl.datasets.record import DatasetError
+from ucl.datasets.errors import DatasetError
 from ucl.experiments.trials.trial import Trial
 from ucl.paths import ASSETS
 

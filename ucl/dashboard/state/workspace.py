@@ -10,10 +10,11 @@ from ucl._runtime.offloading import offload
 from ucl.dashboard.state import address
 from ucl.dashboard.state.address import View
 from ucl.dashboard.state.storage import Folder, StorageError
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.dispatch import reading
 from ucl.datasets.readers.options import ReadOptions
 from ucl.datasets.readers.reading import Check
-from ucl.datasets.record import Dataset, DatasetError
+from ucl.datasets.record import Dataset
 from ucl.experiments.setup.settings import Settings
 
 

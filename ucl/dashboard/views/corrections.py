@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from ucl.dashboard.widgets import text
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.groups import groups_text, parse_groups
 from ucl.datasets.readers.options import Role
-from ucl.datasets.record import DatasetError
 
 _ROLE_TITLES = {
     Role.FEATURE: "Feature (number)",

@@ -10,7 +10,7 @@ from ucl.dashboard.state.session import adopt, change, forget_selection, session
 from ucl.dashboard.state.workspace import Pin
 from ucl.dashboard.views import sources, studies
 from ucl.dashboard.widgets import text
-from ucl.datasets.record import DatasetError
+from ucl.datasets.errors import DatasetError
 from ucl.experiments.results.significance import Difference, paired
 from ucl.experiments.setup.describing import differences
 from ucl.experiments.setup.preparation import usual_settings

@@ -15,7 +15,8 @@ from ucl.dashboard.state.session import change, forget_selection, session
 from ucl.dashboard.views import sources
 from ucl.dashboard.widgets import component, progress
 from ucl.datasets.drawing import CLASS_NAMES, MOST_POINTS, SIDE, checked_code, features_of, preset
-from ucl.datasets.record import Dataset, DatasetError
+from ucl.datasets.errors import DatasetError
+from ucl.datasets.record import Dataset
 from ucl.experiments.setup.known_methods import METHODS
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials import metrics

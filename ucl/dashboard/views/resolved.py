@@ -14,8 +14,9 @@ from ucl.dashboard.state.session import session
 from ucl.dashboard.views import corrections, resolving, upload
 from ucl.dashboard.widgets import progress, text
 from ucl.datasets.description import describe_reading
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.options import listed
-from ucl.datasets.record import Dataset, DatasetError, content_key
+from ucl.datasets.record import Dataset, content_key
 from ucl.datasets.writers.dispatch import OwnFile, name_when_added, with_added
 from ucl.experiments.resolving import resolution, tables
 from ucl.experiments.resolving.assessment import Assessment, assess

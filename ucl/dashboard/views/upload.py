@@ -23,10 +23,11 @@ from ucl.dashboard.state.workspace import Upload
 from ucl.dashboard.views import corrections, sources
 from ucl.dashboard.widgets import progress, text
 from ucl.datasets.description import describe
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.dispatch import reading
 from ucl.datasets.readers.formats import DATA_SUFFIXES, FORMATS
 from ucl.datasets.readers.options import ReadOptions
-from ucl.datasets.record import Dataset, DatasetError
+from ucl.datasets.record import Dataset
 from ucl.datasets.template import TEMPLATE
 from ucl.datasets.writers.dispatch import name_when_added
 from ucl.experiments.setup.preparation import usual_settings

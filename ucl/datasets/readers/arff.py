@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.headings import ADDED_COLUMNS, counts_votes, is_of_an_annotator, role_of_heading
 from ucl.datasets.readers.options import Role, listed
 from ucl.datasets.readers.surroundings import names_labels
 from ucl.datasets.readers.table import NumberedRow, Table, table_from_cells
-from ucl.datasets.record import DatasetError
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)

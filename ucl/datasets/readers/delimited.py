@@ -14,11 +14,11 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from ucl._numerics.arrays import IntArray
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.options import ReadOptions
 from ucl.datasets.readers.surroundings import HEADER_SEARCH, names_labels, table_from_rows
 from ucl.datasets.readers.table import Block, NumberedRow, Table
-from ucl.datasets.record import DatasetError
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _STRETCH = 1 << 22

@@ -11,6 +11,7 @@ from typing import BinaryIO
 import numpy as np
 
 from ucl._runtime.offloading import Work
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.companions import in_folder, no_companions
 from ucl.datasets.readers.formats import File, parse, unpack
@@ -19,7 +20,7 @@ from ucl.datasets.readers.from_variables import dataset_from_variables, rows_fro
 from ucl.datasets.readers.new_rows import options_like, rows_from_table
 from ucl.datasets.readers.options import ReadOptions, listed
 from ucl.datasets.readers.table import Table
-from ucl.datasets.record import UNKNOWN, Dataset, DatasetError
+from ucl.datasets.record import UNKNOWN, Dataset
 
 Source = str | os.PathLike[str] | BinaryIO
 _LARGEST_VALUE = 1e100

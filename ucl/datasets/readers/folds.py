@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from ucl._numerics.arrays import IntArray
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.label_text import class_name, natural_order
-from ucl.datasets.record import DatasetError
 
 _ONLY_TRAINED = ("", "-1", "train", "nan")
 _MOST_FOLDS = 100

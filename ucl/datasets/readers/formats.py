@@ -11,6 +11,7 @@ from enum import Enum, auto
 from pathlib import PurePath
 from typing import Any
 
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.arff import LabelFile, is_arff, read_arff
 from ucl.datasets.readers.companions import Companions, in_archive
@@ -24,7 +25,6 @@ from ucl.datasets.readers.parquet import read_parquet
 from ucl.datasets.readers.table import Table
 from ucl.datasets.readers.text import decode
 from ucl.datasets.readers.workbook import read_workbook
-from ucl.datasets.record import DatasetError
 
 FORMATS = "CSV, TSV, Excel, .ods, Parquet, JSON, ARFF, .mat or .npz"
 DATA_SUFFIXES = (

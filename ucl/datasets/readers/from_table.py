@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ucl._numerics.arrays import IntArray
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.companions import Companions
 from ucl.datasets.readers.folds import number_folds
 from ucl.datasets.readers.headings import ADDED_LABEL
@@ -19,7 +20,7 @@ from ucl.datasets.readers.roles import infer_roles
 from ucl.datasets.readers.table import Table
 from ucl.datasets.readers.table_features import learn_encoding
 from ucl.datasets.readers.table_labels import read_labels
-from ucl.datasets.record import Dataset, DatasetError
+from ucl.datasets.record import Dataset
 
 
 def dataset_from_table(table: Table, name: str, options: ReadOptions, companions: Companions) -> Dataset:

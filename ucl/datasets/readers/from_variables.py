@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ucl._numerics.arrays import FloatArray, IntArray
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.folds import number_folds
 from ucl.datasets.readers.headings import ADDED_CHECK, ADDED_LABEL, role_of_heading, squeezed
@@ -15,7 +16,7 @@ from ucl.datasets.readers.label_arrays import as_array, as_numbers, indicator, p
 from ucl.datasets.readers.matlab import MatlabObject
 from ucl.datasets.readers.options import ReadOptions, Role, listed, single
 from ucl.datasets.readers.reading import Check, Reading
-from ucl.datasets.record import UNKNOWN, Dataset, DatasetError
+from ucl.datasets.record import UNKNOWN, Dataset
 
 Variables = Mapping[str, Any]
 _SPLIT = re.compile(r"^(train|test)(?:ing)?|(train|test)$")

@@ -4,8 +4,8 @@ import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.label_text import class_name
-from ucl.datasets.record import DatasetError
 
 
 def parse_groups(text: str) -> dict[str, list[str]]:

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.headings import hint_of
 from ucl.datasets.readers.options import Role
 from ucl.datasets.readers.surroundings import names_labels
 from ucl.datasets.readers.table import Table, table_from_cells
-from ucl.datasets.record import DatasetError
 
 NumberedRecord = tuple[int, dict[str, Any]]
 _LONGEST_KEY = 32

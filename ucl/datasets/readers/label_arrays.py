@@ -6,11 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.label_text import class_name, marks_unknown, natural_order
 from ucl.datasets.readers.matlab import MatlabObject
 from ucl.datasets.readers.options import listed
-from ucl.datasets.record import UNKNOWN, Dataset, DatasetError
+from ucl.datasets.record import UNKNOWN, Dataset
 
 
 def as_array(name: str, value: Any) -> np.ndarray:

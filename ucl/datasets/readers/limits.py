@@ -1,6 +1,6 @@
 """How large a dataset may be. Readers check what a file declares before they allocate it."""
 
-from ucl.datasets.record import DatasetError
+from ucl.datasets.errors import DatasetError
 
 MAX_FILE_BYTES = 500 * 2**20
 MAX_EXPANDED_BYTES = 2**30

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.companions import Companions
 from ucl.datasets.readers.from_table import as_text, what_is_shown
 from ucl.datasets.readers.label_text import class_name
@@ -10,7 +11,7 @@ from ucl.datasets.readers.reading import Reading
 from ucl.datasets.readers.roles import infer_roles
 from ucl.datasets.readers.table import Table
 from ucl.datasets.readers.table_features import Encoding, learn_encoding
-from ucl.datasets.record import Dataset, DatasetError
+from ucl.datasets.record import Dataset
 
 
 def options_like(like: Dataset, stated: ReadOptions) -> ReadOptions:

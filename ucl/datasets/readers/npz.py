@@ -6,8 +6,8 @@ import zipfile
 import numpy as np
 from numpy.lib import format as npy
 
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
-from ucl.datasets.record import DatasetError
 
 
 def read_npz(archive: zipfile.ZipFile) -> dict[str, np.ndarray]:

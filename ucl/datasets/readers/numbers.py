@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._runtime.threads import map_threads
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.table import MISSING, Table
-from ucl.datasets.record import DatasetError
 
 DECIMAL_COMMAS = "Numbers have decimal commas."
 YES = ("1", "1.0", "1,0", "+1", "true", "yes", "y", "x", "t", "✓")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from enum import StrEnum
 from typing import Any
 
-from ucl.datasets.record import DatasetError
+from ucl.datasets.errors import DatasetError
 
 
 class Role(StrEnum):

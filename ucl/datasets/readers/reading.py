@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ucl._numerics.arrays import IntArray
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.numbers import NO
 from ucl.datasets.readers.options import ReadOptions, Role, quoted
 from ucl.datasets.readers.table_features import Encoding
-from ucl.datasets.record import DatasetError
 
 CHECKED, CHECKED_AT_RANDOM = "yes", "random"
 

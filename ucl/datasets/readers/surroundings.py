@@ -9,12 +9,12 @@ from typing import cast
 import numpy as np
 import pyarrow.compute as pc
 
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.headings import ADDED_COLUMNS, role_of_heading
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.options import ReadOptions, Role
 from ucl.datasets.readers.table import MISSING, Block, NumberedRow, Table, table_from_cells, too_many_cells
-from ucl.datasets.record import DatasetError
 
 HEADER_SEARCH = 60
 _NUMBER = re.compile(r"[-+−]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)

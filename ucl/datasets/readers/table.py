@@ -12,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.options import Role, quoted
-from ucl.datasets.record import DatasetError
 
 _SAMPLE = 1000
 NumberedRow = tuple[int, Sequence[str]]

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from ucl._numerics.arrays import FloatArray, IntArray
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.numbers import read_numbers
 from ucl.datasets.readers.options import FEATURE_ROLES, Role, having, listed
 from ucl.datasets.readers.table import MISSING, Table
 from ucl.datasets.readers.vectors import read_vectors
-from ucl.datasets.record import DatasetError
 
 _MOST_TEXT_FEATURES, _MOST_WORDS = 100, 20_000
 _PIXEL_SIDE = 12

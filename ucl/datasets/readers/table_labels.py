@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from ucl._numerics.arrays import BoolArray, IntArray
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.answers import is_packed, read_answers
 from ucl.datasets.readers.groups import finest_classes
@@ -19,7 +20,7 @@ from ucl.datasets.readers.numbers import YES, is_flag, is_missing, to_numbers
 from ucl.datasets.readers.options import SET_ROLES, ReadOptions, Role, having, listed, single
 from ucl.datasets.readers.set_text import could_be_sets
 from ucl.datasets.readers.table import MISSING, Table
-from ucl.datasets.record import UNKNOWN, DatasetError
+from ucl.datasets.record import UNKNOWN
 
 _ALWAYS_GAPS = ("", "?", "nan")
 

@@ -9,12 +9,12 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.opendocument import CellRange, is_opendocument, merged_ranges
 from ucl.datasets.readers.options import ReadOptions, listed
 from ucl.datasets.readers.surroundings import HEADER_SEARCH, has_headings, names_labels, table_from_rows
 from ucl.datasets.readers.table import NumberedRow, Table
-from ucl.datasets.record import DatasetError
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]{0,200}?\br=["']([A-Za-z]+)(\d+)["'][^<>]{0,200}(?<!/)>""")
 

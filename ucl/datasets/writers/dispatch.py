@@ -5,12 +5,12 @@ import gzip
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.companions import no_companions
 from ucl.datasets.readers.formats import File, Format, parse, unpack
 from ucl.datasets.readers.reading import Reading
 from ucl.datasets.readers.table import Table
 from ucl.datasets.readers.text import decode
-from ucl.datasets.record import DatasetError
 from ucl.datasets.writers import arrays, text, workbooks
 from ucl.datasets.writers.additions import Added
 from ucl.datasets.writers.archives import with_members

@@ -8,8 +8,9 @@ import numpy as np
 from ucl._formats.words import counted
 from ucl._numerics.arrays import BoolArray, IntArray
 from ucl._runtime.lazy import lazy
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.reading import Check
-from ucl.datasets.record import UNKNOWN, Dataset, DatasetError, bare, candidates_of, derived
+from ucl.datasets.record import UNKNOWN, Dataset, bare, candidates_of, derived
 from ucl.experiments.setup.preparation import prepare
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.trial import Trial

@@ -39,7 +39,7 @@ def method_of(settings: Settings) -> Method:
     if settings.method == PAPERS_METHOD.name:
         renamed = (method for method in WITH_OTHER_CLASSIFIERS if method.classifier == settings.classifier)
         return next(renamed, PAPERS_METHOD)
-    return METHODS[settings.method]
+    return METHODS[str(settings.method)]
 
 
 def build_model(settings: Settings, data: "Dataset") -> Any:

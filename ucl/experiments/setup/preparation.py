@@ -14,8 +14,9 @@ from ucl._numerics.sampling import sample_rows
 from ucl._parameters import FALSE_CANDIDATES
 from ucl._runtime.context import cached
 from ucl.datasets.catalog import CATALOG, load_dataset
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.partial import make_partial
-from ucl.datasets.record import Dataset, DatasetError, content_key, take_rows
+from ucl.datasets.record import Dataset, content_key, take_rows
 from ucl.experiments.setup.settings import Settings
 
 SUBSAMPLE_ROWS = 2000

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from ucl._parameters import (
     ADAPT_KERNEL,
@@ -33,14 +33,18 @@ from ucl._parameters import (
 )
 from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
 
-if TYPE_CHECKING:
-    from ucl.experiments.setup.known_methods import Method
-
 UPLOAD = "upload"
 STUDY_SETTINGS = ("equal_prototypes", "arguments", "tuning")
 CANDIDATE_SETTINGS = ("p", "r", "epsilon", "look_alike", "noise")
 """Those by which candidates are made from labels."""
 _USUAL_EPSILON = 0.5
+
+
+class NamedMethod(Protocol):
+    """All that the settings need of a user's `Method`, which is itself built from settings."""
+
+    @property
+    def name(self) -> str: ...
 
 
 class CandidateKind(StrEnum):
@@ -78,7 +82,7 @@ class Settings:
     n_folds: int = N_FOLDS.default
     train_size: int = TRAIN_SIZE.default
 
-    method: "str | Method" = "ucl"
+    method: str | NamedMethod = "ucl"
     """A built-in one by its name, or a user's as an object. So too the partition."""
     n_neighbors: int = N_NEIGHBORS.default
     sigma: float = SIGMA.default

@@ -12,8 +12,9 @@ from scipy import sparse
 
 from ucl._numerics.inputs import as_indicator, check_candidates
 from ucl.datasets.catalog import CATALOG, load_dataset
+from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.dispatch import read_dataset
-from ucl.datasets.record import UNKNOWN, Dataset, DatasetError, content_key
+from ucl.datasets.record import UNKNOWN, Dataset, content_key
 from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import Settings
 
