@@ -97,6 +97,28 @@ def test_a_guessed_encoding_is_reported_and_can_be_corrected():
     assert_is_the_sample(read(content, encoding="cp850"))
 
 
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        (["Möwe", "Krähe"], "cp1252"),
+        (["Straße", "süß"], "mac_roman"),
+        (["сова", "ворона"], "cp1251"),
+        (["ふくろう", "カラス"], "cp932"),
+        (["5 µm", "20 °C"], "utf_8"),
+        (["ÄÖÜ", "aBcDeF"], "utf_8"),
+    ],
+)
+def test_other_scripts_keep_their_names_and_only_a_guess_is_reported(names, encoding):
+    data = read(text([["size", "label"], *([str(row / 7), names[row % 2]] for row in range(40))]).encode(encoding))
+    assert set(data.class_names) == set(names)
+    assert any(f"read as {encoding}" in note for note in data.notes) == (encoding != "utf_8")
+
+
+def test_bytes_in_no_usual_encoding_ask_for_the_option():
+    with pytest.raises(DatasetError, match="Name its `encoding` option"):
+        read(np.random.default_rng(0).bytes(2000))
+
+
 def workbook(**sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)

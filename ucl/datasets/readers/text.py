@@ -1,20 +1,16 @@
 """Bytes to text, in the encodings that editors and spreadsheets use."""
 
-import codecs
-import re
+from contextlib import suppress
 from typing import NamedTuple
 
-from ucl.datasets.record import DatasetError
+from charset_normalizer import from_bytes
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_WESTERN = ("cp1252", "mac_roman", "cp850")
-_SAMPLE = 1 << 20
+from ucl.datasets.errors import DatasetError
+
+_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
+_LEGACY = ["cp1252", "mac_roman", "cp1251", "cp932", "gb18030"]
+# The library looks at five short pieces by default, and so misses the few accents in a table of numbers.
+_PIECES_TO_LOOK_AT = 64
 
 
 class Decoded(NamedTuple):
@@ -24,36 +20,23 @@ class Decoded(NamedTuple):
 
 
 def decode(content: bytes, encoding: str | None) -> Decoded:
-    encoding = encoding or _evident_encoding(content)
+    chosen = encoding or _detect(content)
     try:
-        return Decoded(content.decode(encoding or "utf-8").lstrip("\ufeff"), encoding or "utf-8", [])
+        text = content.decode(chosen).lstrip("\ufeff")
     except (UnicodeError, LookupError) as error:
-        if encoding:
-            raise DatasetError(f"It can't be read as {encoding} ({error}). Save it as UTF-8.") from error
-    encoding = _guess(content[:_SAMPLE])
-    note = f"The text is not UTF-8 and was read as {encoding}. If names look wrong, set the encoding."
-    return Decoded(content.decode(encoding, errors="replace"), encoding, [note])
+        raise DatasetError(f"It can't be read as {chosen} ({error}). Save it as UTF-8.") from error
+    if encoding or chosen in _UNICODE:
+        return Decoded(text, chosen, [])
+    note = f"The text is not UTF-8 and was read as {chosen}. If names look wrong, set the encoding."
+    return Decoded(text, chosen, [note])
 
 
-def _evident_encoding(content: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    head = content[:2000]
-    for zeros, others, encoding in ((head[1::2], head[::2], "utf-16-le"), (head[::2], head[1::2], "utf-16-be")):
-        if zeros.count(0) > len(zeros) / 2 and others.count(0) < len(others) / 20:
-            return encoding
-    return None
-
-
-def _guess(sample: bytes) -> str:
-    runs = re.findall(rb"[\x80-\xff]+", sample)
-    if sum(len(run) > 2 for run in runs) > len(runs) / 4:
-        from charset_normalizer import from_bytes
-
-        best = from_bytes(sample).best()
-        if best is not None:
-            return best.encoding
-    # Statistical detection fails on a few accents among numbers. Prefer the encoding that makes them common letters.
-    accents = b"".join(runs)
-    return max(_WESTERN, key=lambda name: len(re.findall("[ß-öø-ÿµ°€]", accents.decode(name, errors="replace"))))
+def _detect(content: bytes) -> str:
+    # Valid UTF-8 needs no statistics, and the library would take some of it, such as "5 µm", for Japanese.
+    with suppress(UnicodeError):
+        if "\0" not in content.decode():
+            return "utf_8"
+    match = from_bytes(content, steps=_PIECES_TO_LOOK_AT, cp_isolation=_UNICODE + _LEGACY).best()
+    if match is None:
+        raise DatasetError("It is no text in a usual encoding. Name its `encoding` option, or save it as UTF-8.")
+    return match.encoding
