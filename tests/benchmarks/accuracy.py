@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ucl._runtime.cache import StageCache
-from ucl._runtime.context import working_with
+from ucl._runtime.environment import working_with
 from ucl.datasets import load_dataset
 from ucl.datasets.record import take_rows
 from ucl.experiments.setup.settings import Settings
@@ -51,7 +51,7 @@ def accuracies(name, base, variants, seed):
     data = open_data(name, seed)
     scores = {title: [] for title in variants}
     for fold in range(10):
-        with working_with(StageCache(2**30)):
+        with working_with(cache=StageCache(2**30)):
             for title, changes in variants.items():
                 trial = Trial(data, Settings(dataset=name, seed=seed).with_changes(**base | changes))
                 scores[title].append(trial.fold(fold).metrics.accuracy)
@@ -75,7 +75,7 @@ def time_ratio(name):
 
 
 def nested(name):
-    with working_with(StageCache(2**30)):
+    with working_with(cache=StageCache(2**30)):
         trial = Trial(load_dataset(name), Settings(dataset=name))
         rows = suggestion.nested_summary(list(suggestion.nested_check(trial)), trial)
     lines = (f"{title}: {accuracy:.4f}, {gain.mean:+.4f} ± {gain.half_width:.4f}" for title, accuracy, gain in rows)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from ucl._runtime.context import working_with
+from ucl._runtime.environment import working_with
 from ucl.datasets import Dataset
 from ucl.experiments.setup.preparation import make_folds, preprocess, preprocessing_steps
 

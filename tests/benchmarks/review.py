@@ -7,7 +7,7 @@ import joblib
 import numpy as np
 
 from ucl._runtime.cache import StageCache
-from ucl._runtime.context import working_with
+from ucl._runtime.environment import working_with
 from ucl.datasets import load_dataset
 from ucl.datasets.readers.reading import Check
 from ucl.experiments.resolving.assessment import assess
@@ -39,7 +39,7 @@ def against_the_majority(name, seed):
 def review(problem, n_checks, n_refits):
     """The assessments before and after."""
     checks = {}
-    with working_with(StageCache(2**28)):
+    with working_with(cache=StageCache(2**28)):
         first = latest = assess(problem, checks)
         for batch in np.array_split(range(n_checks), n_refits):
             turns = next_turns(latest, checks, len(batch))

@@ -1,7 +1,7 @@
 import threading
 import time
 
-from ucl._runtime.context import checkpoint
+from ucl._runtime.environment import checkpoint
 from ucl.dashboard.background.jobs import JobBoard
 
 

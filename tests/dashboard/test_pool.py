@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from ucl._runtime.cache import PrivateCache, StageCache
-from ucl._runtime.context import Cancelled, working_with
-from ucl._runtime.offloading import Work, offloading_to
+from ucl._runtime.environment import Cancelled, working_with
+from ucl._runtime.work import Work
 from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard.background.pool import Pool
 from ucl.dashboard.background.turns import Ticket, Turns, Urgency
@@ -79,7 +79,7 @@ def worker_id(pool, **options):
 def test_a_fit_in_a_worker_equals_one_here(pool):
     data, settings = load_dataset("glass"), Settings(solver="exact")
     assert worker_id(pool) != os.getpid()
-    with offloading_to(lambda work: pool.run(work, "visitor", Urgency.PAGE)):
+    with working_with(runner=lambda work: pool.run(work, "visitor", Urgency.PAGE)):
         there = [Trial(data, settings).fold(fold).predicted for fold in (0, 1)]
     assert all(np.array_equal(there[fold], Trial(data, settings).fold(fold).predicted) for fold in (0, 1))
 
@@ -102,12 +102,8 @@ def test_errors_come_back_and_prints_do_no_harm(pool):
 def test_work_without_a_checkpoint_is_stopped(pool):
     process, is_unwanted = worker_id(pool), threading.Event()
 
-    def observe(*_):
-        if is_unwanted.is_set():
-            raise Cancelled
-
     def endless():
-        with working_with(observer=observe):
+        with working_with(observer=lambda *_: is_unwanted.is_set()):
             run(pool, "__import__('time').sleep(1000)")
 
     with ThreadPoolExecutor(1) as threads:

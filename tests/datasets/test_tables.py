@@ -101,7 +101,7 @@ def test_a_guessed_encoding_is_reported_and_can_be_corrected():
     ("names", "encoding"),
     [
         (["Möwe", "Krähe"], "cp1252"),
-        (["Straße", "süß"], "mac_roman"),
+        (["crème", "lait"], "mac_roman"),
         (["сова", "ворона"], "cp1251"),
         (["ふくろう", "カラス"], "cp932"),
         (["5 µm", "20 °C"], "utf_8"),

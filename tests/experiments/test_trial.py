@@ -7,7 +7,7 @@ import pytest
 import ucl
 from tests.benchmarks.common import synthetic
 from ucl._runtime.cache import StageCache
-from ucl._runtime.context import working_with
+from ucl._runtime.environment import working_with
 from ucl.datasets import load_dataset
 from ucl.experiments.results.records import to_table
 from ucl.experiments.results.significance import Difference
@@ -110,7 +110,7 @@ def test_large_data_is_subsampled_unless_told_otherwise():
 def test_a_sweep_shares_the_stages_that_it_leaves_alone(glass):
     cache = StageCache(2**27)
     fits = plan_tasks([Plan(designs.sweep(Settings(n_folds=3), {"alpha": [0, 0.5, 1]}), glass)])
-    with working_with(cache):
+    with working_with(cache=cache):
         list(map(run_task, fits))
         first = Counter(cache.computed)
         list(map(run_task, fits))
@@ -123,7 +123,7 @@ def test_a_sweep_shares_the_stages_that_it_leaves_alone(glass):
     "change", [{"feature_names": tuple("abcdefghi")}, {"notes": ("private",)}, {"roles": {"salary": "ignore"}}], ids=str
 )
 def test_uploads_that_differ_only_in_words_do_not_share_a_cache_entry(glass, change):
-    with working_with(StageCache(2**26)):
+    with working_with(cache=StageCache(2**26)):
         prepare(glass, Settings(truth=False))
         second = prepare(replace(glass, **change), Settings(truth=False))
     assert {name: getattr(second, name) for name in change} == change
@@ -135,7 +135,7 @@ def test_a_class_that_shares_a_name_does_not_share_its_scores(glass, monkeypatch
             return -super()._scores(X)
 
     monkeypatch.setitem(METHODS, "contrary", replace(METHODS["pl-knn"], build=lambda *_: PLKNN()))
-    with working_with(StageCache(2**26)):
+    with working_with(cache=StageCache(2**26)):
         usual, contrary = (Trial(glass, Settings(method=name)).fold(0).predicted for name in ("pl-knn", "contrary"))
     assert (usual != contrary).all()
 
@@ -163,7 +163,7 @@ def test_a_failed_fit_does_not_lose_the_others(zoo):
 
 
 def test_the_search_is_bounded_and_blind_to_true_labels(zoo):
-    with working_with(StageCache(2**27)):
+    with working_with(cache=StageCache(2**27)):
         seeing, blind = (list(suggestion.search(data, Settings())) for data in (zoo, replace(zoo, y=None)))
     assert seeing == blind
     assert len(seeing) == suggestion.SEARCH_STEPS

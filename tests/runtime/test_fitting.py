@@ -10,13 +10,13 @@ from threadpoolctl import threadpool_limits
 from tests.benchmarks.common import synthetic
 from ucl import UCL
 from ucl._runtime.cache import StageCache, digest
-from ucl._runtime.context import Cancelled, working_with
+from ucl._runtime.environment import Cancelled, working_with
 from ucl._runtime.threads import map_threads, single_threaded_blas, thread_pools
 
 
 def computed_by(cache, data, **parameters):
     before = Counter(cache.computed)
-    with working_with(cache):
+    with working_with(cache=cache):
         UCL(**parameters).fit(data.X, data.candidates)
     return cache.computed - before
 
@@ -54,7 +54,7 @@ def test_regions_that_a_threshold_leaves_alone_keep_their_prototypes(data):
 def test_the_cache_does_not_change_results(data):
     cache = StageCache(2**26)
     computed_by(cache, data, n_neighbors=40, rho=0.6)
-    with working_with(cache):
+    with working_with(cache=cache):
         through_cache = UCL().fit(data.X, data.candidates).class_scores(data.X)
     assert np.array_equal(through_cache, UCL().fit(data.X, data.candidates).class_scores(data.X))
 
@@ -78,11 +78,7 @@ def test_the_digest_sees_every_element():
 
 
 def test_an_observer_cancels_a_fit(data):
-    def stop(stage, _):
-        if stage == "classifier":
-            raise Cancelled
-
-    with working_with(observer=stop), pytest.raises(Cancelled):
+    with working_with(observer=lambda stage, _: stage == "classifier"), pytest.raises(Cancelled):
         UCL().fit(data.X, data.candidates)
 
 
@@ -93,7 +89,7 @@ def test_one_fit_does_not_hold_up_another(data):
         other.start()
         other.join(timeout=30)
         assert not other.is_alive()
-        raise Cancelled
+        return True
 
     with working_with(observer=let_the_other_finish), pytest.raises(Cancelled):
         UCL().fit(data.X, data.candidates)

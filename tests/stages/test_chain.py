@@ -5,7 +5,7 @@ import pytest
 
 from ucl import UCL
 from ucl._runtime.cache import StageCache
-from ucl._runtime.context import working_with
+from ucl._runtime.environment import working_with
 from ucl.experiments.trials.stage_results import StageResults
 from ucl.stages import Region, find_prototypes, label_specific_features, neighbour_graph, partition, propagate
 
@@ -30,7 +30,7 @@ def test_an_unknown_choice_is_an_error(blobs):
 def test_the_dashboard_runs_the_fit_no_further_than_it_needs_and_shares_its_cache(blobs):
     X, candidates, _ = blobs
     cache, stages_seen = StageCache(2**26), set()
-    with working_with(cache, lambda stage, _: stages_seen.add(stage)):
+    with working_with(cache=cache, observer=lambda stage, _: stages_seen.add(stage)):
         stages = StageResults.of(UCL(), X, candidates)
         regions = stages.regions
         assert stages_seen == {"neighbours", "propagation"}

@@ -19,7 +19,7 @@ from ucl._numerics.spectral import (
     sampled_embedding,
 )
 from ucl._runtime.cache import Key, digest
-from ucl._runtime.context import cached, is_cached
+from ucl._runtime.environment import cached, is_cached
 from ucl._runtime.threads import map_threads, single_threaded_blas
 
 _SMALL_SUBSET = 96

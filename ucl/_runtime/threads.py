@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from contextvars import ContextVar, copy_context
+from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
@@ -16,7 +16,7 @@ import joblib
 import sklearn.cluster  # noqa: F401  (loads BLAS and OpenMP before the controller looks for them)
 from threadpoolctl import ThreadpoolController
 
-from ucl._runtime.context import checkpoint
+from ucl._runtime.environment import checkpoint, environment, working_with
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -29,7 +29,6 @@ _limit = ExitStack()
 _holders = 0
 _blas_allowance = _MAX_THREADS
 """The BLAS threads that the process had before `single_threaded_blas` took them."""
-_n_jobs: ContextVar[int | None] = ContextVar("n_jobs", default=None)
 
 
 @cache
@@ -46,7 +45,7 @@ def _allowance(user_api: str) -> int:
 
 def _n_threads() -> int:
     """Read afresh each time: `threadpool_limits`, process pools and Dask all set the libraries' limits."""
-    n_jobs = _n_jobs.get() or -1
+    n_jobs = environment().n_jobs or -1
     wanted = n_jobs if n_jobs > 0 else max(_count_cores() + 1 + n_jobs, 1)
     return min(wanted, _MAX_THREADS, _blas_allowance, _allowance("openmp"))
 
@@ -77,12 +76,8 @@ def single_threaded_openmp() -> AbstractContextManager[object]:
 @contextmanager
 def fitting_threads(n_jobs: int | None) -> Iterator[None]:
     """Hold BLAS to one thread, and `map_threads` to `n_jobs`: None or −1 for all cores, −2 for all but one."""
-    token = _n_jobs.set(n_jobs)
-    try:
-        with single_threaded_blas():
-            yield
-    finally:
-        _n_jobs.reset(token)
+    with working_with(n_jobs=n_jobs), single_threaded_blas():
+        yield
 
 
 def map_threads(function: Callable[[T], R], items: Sequence[T], *, stage: str | None, parallel: bool = True) -> list[R]:

@@ -16,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from ucl._runtime.context import Cancelled, checkpoint
+from ucl._runtime.environment import Cancelled, checkpoint
 
 # Seconds that a cancelled call gets to reach a checkpoint. If it does, the process and its cache live on.
 _GRACE = 0.7

@@ -13,7 +13,7 @@ from importlib import import_module
 from queue import SimpleQueue
 from typing import IO, Any
 
-from ucl._runtime.context import Cancelled, working_with
+from ucl._runtime.environment import Cancelled, working_with
 
 _PROGRESS_INTERVAL = 0.2
 
@@ -52,12 +52,11 @@ class _Server:
         except Exception as error:
             return "error", _pickled(error)
 
-    def _observe(self, stage: str, fraction: float) -> None:
-        if self._is_cancelled:
-            raise Cancelled
+    def _observe(self, stage: str, fraction: float) -> bool:
         if time.monotonic() - self._reported_at > _PROGRESS_INTERVAL:
             self._reported_at = time.monotonic()
             self._send("progress", stage, fraction)
+        return self._is_cancelled
 
     def _send(self, *message: Any) -> None:
         with self._sending:

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from tqdm import tqdm
 
-from ucl._runtime.context import working_with
+from ucl._runtime.environment import working_with
 from ucl.experiments.setup.costs import describe_seconds
 
 _WORTH_SAYING = 10

@@ -8,7 +8,7 @@ import numpy as np
 from starlette.responses import Response
 
 from ucl._runtime.cache import digest
-from ucl._runtime.context import cached
+from ucl._runtime.environment import cached
 from ucl.figures.pictures import sheet_of
 
 _SECRET = secrets.token_bytes()

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ucl._formats.files import write_atomically
-from ucl._runtime.context import checkpoint
+from ucl._runtime.environment import checkpoint
 from ucl.datasets.errors import DatasetError
 
 _SECONDS_BETWEEN_TRIES = (0.5, 2.0)

@@ -15,7 +15,7 @@ import numpy as np
 
 from ucl._formats.files import write_atomically
 from ucl._numerics.arrays import FloatArray
-from ucl._runtime.context import Cancelled, cached
+from ucl._runtime.environment import Cancelled, cached
 from ucl._runtime.worker import Worker, WorkerFailed
 from ucl.embedding.layouts import Layout, LayoutKind, principal_plane
 from ucl.embedding.umap_layout import umap_layout

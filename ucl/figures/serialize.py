@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ucl._runtime.cache import digest
-from ucl._runtime.context import cached
+from ucl._runtime.environment import cached
 from ucl.figures.events import EventKind
 from ucl.figures.style import Figure
 

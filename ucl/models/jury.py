@@ -12,7 +12,7 @@ from ucl._numerics.candidates import softmax_within
 from ucl._numerics.distances import laplacian_kernel
 from ucl._numerics.sampling import sample_rows
 from ucl._parameters import ADAPT_KERNEL, BALANCE, LEAVE_OUT, SOLVER
-from ucl._runtime.context import checkpoint
+from ucl._runtime.environment import checkpoint
 from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import COUNT, JOBS, POSITIVE, SWITCH, Constraint, as_seed, one_of
 from ucl.models.cooccurrence import company_dispersion

@@ -17,7 +17,7 @@ from ucl._numerics.sampling import ceil_share
 from ucl._parameters import (
     LIFT_RATIO,
 )
-from ucl._runtime.context import checkpoint
+from ucl._runtime.environment import checkpoint
 from ucl.models.constraints import POSITIVE, POSITIVE_FRACTION, Constraint, as_seed
 from ucl.models.estimator import Estimator
 from ucl.models.feature_maps import FeatureMap, PlainFeatures

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._numerics.candidates import softmax_within
 from ucl._numerics.network import Adam, Network
-from ucl._runtime.context import checkpoint
+from ucl._runtime.environment import checkpoint
 from ucl._runtime.threads import row_blocks
 from ucl.models.base import PartialLabelClassifier
 from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, WHOLE, Constraint, as_seed, one_of, or_none

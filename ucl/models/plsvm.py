@@ -10,7 +10,7 @@ from sklearn.preprocessing import StandardScaler
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._numerics.candidates import top_candidate
-from ucl._runtime.context import checkpoint
+from ucl._runtime.environment import checkpoint
 from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import COUNT, POSITIVE, Constraint
 from ucl.models.feature_maps import FeatureMap, PlainFeatures

@@ -8,7 +8,7 @@ from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._numerics.candidates import unpack
 from ucl._numerics.simplex import project_to_candidates
 from ucl._parameters import SOLVER
-from ucl._runtime.context import checkpoint
+from ucl._runtime.environment import checkpoint
 from ucl._runtime.threads import map_threads
 from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint, as_seed, one_of

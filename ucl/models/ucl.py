@@ -1,14 +1,14 @@
 """UCL: label-specific features for partial-label learning."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
-from ucl._numerics.arrays import BoolArray, FloatArray, Rows
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._parameters import (
     ALPHA,
     BETA,
@@ -34,8 +34,23 @@ from ucl.models.constraints import (
 )
 from ucl.models.feature_maps import FeatureMap
 from ucl.models.sure import SURE
-from ucl.stages import find_prototypes, label_specific_features, neighbour_graph, partition, propagate
-from ucl.stages.strategies import PAPERS_STRATEGY, Rule, Strategy
+from ucl.stages.features import LabelSpecificFeatures, label_specific_features
+from ucl.stages.graph import Graph, neighbour_graph
+from ucl.stages.propagation import Propagation, propagate_in_rounds
+from ucl.stages.prototypes import Prototypes, find_prototypes
+from ucl.stages.strategies import PAPERS_STRATEGY, Rule, Strategy, partition
+
+
+class StagesSoFar(NamedTuple):
+    graph: Graph
+    propagation: Propagation
+    regions: IntArray
+    prototypes: Prototypes | None = None
+    features: LabelSpecificFeatures | None = None
+
+
+Callback = Callable[[StagesSoFar], bool]
+"""Called once the regions are known, and again once the features are. It returns True to end the fit there."""
 
 
 class UCL(PartialLabelClassifier):
@@ -160,16 +175,19 @@ class UCL(PartialLabelClassifier):
         self.n_jobs = n_jobs
         self.n_prototypes = n_prototypes
 
-    def _fit(self, X: Rows, candidates: BoolArray) -> None:
+    def _fit(self, X: Rows, candidates: BoolArray, callback: Callback = lambda _: False) -> None:
         seed = as_seed(self.random_state)
         # Eq. 1: link each row to its nearest rows.
         graph = neighbour_graph(X, self.n_neighbors, self.sigma, solver=self.solver)
         # Eq. 2–3: let neighbours persuade each other about which candidate is true.
-        self.confidence_ = propagate(graph, candidates, beta=self.beta)
+        propagation = propagate_in_rounds(graph.neighbours, graph.weights, candidates, self.beta)
+        self.confidence_ = propagation.confidence
         # Eq. 4: for each class, split the rows into positive, uncertain and negative.
         self.regions_ = partition(
             self.confidence_, candidates, self.partition, tau_low=self.tau_low, tau_high=self.tau_high, seed=seed
         )
+        if callback(StagesSoFar(graph, propagation, self.regions_)):
+            return
         # Eq. 5: summarise each region by the means of its clusters.
         prototypes = find_prototypes(
             X,
@@ -183,11 +201,19 @@ class UCL(PartialLabelClassifier):
         )
         # Eq. 6: describe a row, for each class, by its distances to that class's prototypes.
         self._features = label_specific_features(prototypes, alpha=self.alpha)
+        if callback(StagesSoFar(graph, propagation, self.regions_, prototypes, self._features)):
+            return
 
         self.classifier_ = self._new_classifier(seed)
         self._fit_classifier(self._features, X, candidates)
         self.prototypes_ = [self._rescaling.undo(centres) for centres in self._features.centres]
         self.notes_ = [*graph.notes, *prototypes.notes, *getattr(self.classifier_, "notes_", [])]
+
+    def _fit_with_callback(self, X: ArrayLike, y: Any, callback: Callback) -> None:
+        """Fit as `fit` does. A model whose callback ends the fit early can't predict."""
+        rows, candidates = self._read_training_set(X, y)
+        with self._threads():
+            self._fit(rows, candidates, callback)
 
     def _new_classifier(self, seed: int) -> PerClassClassifier:
         classifier = SURE(random_state=seed) if self.classifier is None else clone(self.classifier)

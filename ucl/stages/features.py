@@ -10,7 +10,6 @@ from scipy import sparse
 from ucl._numerics.arrays import FloatArray, Rows
 from ucl._numerics.distances import distances
 from ucl._parameters import ALPHA
-from ucl._runtime.steps import step
 from ucl.stages.prototypes import Prototypes
 from ucl.stages.regions import Region
 
@@ -68,7 +67,6 @@ class LabelSpecificFeatures:
         return features
 
 
-@step
 def label_specific_features(prototypes: Prototypes, *, alpha: float = ALPHA.default) -> LabelSpecificFeatures:
     """Turn prototypes into features: the distances to them, with less weight on the uncertain ones.
 

@@ -12,8 +12,7 @@ from ucl._numerics.neighbours import Neighbours, find_neighbours
 from ucl._numerics.sampling import sample_rows
 from ucl._parameters import N_NEIGHBORS, SIGMA, SOLVER
 from ucl._runtime.cache import digest
-from ucl._runtime.context import cached, has_cache
-from ucl._runtime.steps import step
+from ucl._runtime.environment import cached, has_cache
 
 _BANDWIDTH_ROWS = 2000
 
@@ -53,7 +52,6 @@ class Graph:
     notes: tuple[str, ...] = ()
 
 
-@step
 def neighbour_graph(
     X: ArrayLike, n_neighbors: int = N_NEIGHBORS.default, sigma: float = SIGMA.default, *, solver: str = SOLVER.default
 ) -> Graph:

@@ -11,8 +11,7 @@ from ucl._numerics.candidates import unpack
 from ucl._numerics.inputs import as_indicator, check_candidates
 from ucl._parameters import BETA
 from ucl._runtime.cache import digest
-from ucl._runtime.context import cached, checkpoint
-from ucl._runtime.steps import step
+from ucl._runtime.environment import cached, checkpoint
 from ucl.stages.graph import Graph
 
 TOLERANCE = 1e-4
@@ -67,7 +66,6 @@ def propagate(graph: Graph, candidates: ArrayLike, *, beta: float = BETA.default
     return propagate_in_rounds(graph.neighbours, graph.weights, offered, beta).confidence
 
 
-@step
 def propagate_in_rounds(
     neighbours: IntArray, weights: FloatArray, candidates: BoolArray, beta: float, max_rounds: int = MAX_ROUNDS
 ) -> Propagation:

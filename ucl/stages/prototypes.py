@@ -12,7 +12,6 @@ from ucl._numerics.clustering import Clusterer, Clusters, Subset
 from ucl._numerics.inputs import as_features
 from ucl._numerics.sampling import ceil_share
 from ucl._parameters import CLUSTERING, RHO, SOLVER
-from ucl._runtime.steps import step
 from ucl.stages.regions import Region, as_regions, is_unpartitioned, region_sizes
 
 _LONE_REGION_CLUSTERS = 50
@@ -75,7 +74,6 @@ class Prototypes:
     notes: tuple[str, ...] = ()
 
 
-@step
 def find_prototypes(
     X: ArrayLike,
     regions: ArrayLike,

@@ -16,7 +16,6 @@ from numpy.typing import ArrayLike
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._parameters import TAU_HIGH, TAU_LOW
-from ucl._runtime.steps import step
 from ucl.stages.regions import Region, as_regions
 
 Rule = Callable[..., ArrayLike]
@@ -174,7 +173,6 @@ STRATEGIES: Mapping[str, Strategy] = MappingProxyType(
 )
 
 
-@step
 def partition(
     confidence: ArrayLike,
     candidates: ArrayLike,

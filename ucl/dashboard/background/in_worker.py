@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from ucl._runtime.cache import StageCache
-from ucl._runtime.context import with_cache
+from ucl._runtime.environment import working_with
 from ucl._runtime.threads import thread_pools
 
 _CACHE = StageCache(96 * 2**20)
@@ -26,5 +26,5 @@ def run(call: bytes, data_key: str, sent: list[Any], kept_keys: Collection[str],
     for key in set(_held) - set(kept_keys):
         del _held[key]
     function, arguments = pickle.loads(call)
-    with with_cache(_CACHE), thread_pools().limit(limits=n_threads):
+    with working_with(cache=_CACHE), thread_pools().limit(limits=n_threads):
         return function(data, *arguments)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, Generic, TypeVar
 
-from ucl._runtime.context import Cancelled, checkpoint
+from ucl._runtime.environment import Cancelled, checkpoint
 from ucl.dashboard.background.turns import Urgency
 from ucl.dashboard.background.workplace import Workplace
 

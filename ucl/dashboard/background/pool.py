@@ -9,8 +9,8 @@ from typing import Any
 
 import joblib
 
-from ucl._runtime.context import Cancelled, checkpoint
-from ucl._runtime.offloading import Work
+from ucl._runtime.environment import Cancelled, checkpoint
+from ucl._runtime.work import Work
 from ucl._runtime.worker import Worker, WorkerFailed
 from ucl.dashboard.background import budget, in_worker
 from ucl.dashboard.background.budget import describe_bytes

@@ -5,8 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from ucl._runtime.cache import PrivateCache, StageCache
-from ucl._runtime.context import Observer, working_with
-from ucl._runtime.offloading import offloading_to
+from ucl._runtime.environment import Observer, working_with
 from ucl.dashboard.background import budget
 from ucl.dashboard.background.pool import Pool
 from ucl.dashboard.background.turns import Urgency
@@ -24,7 +23,7 @@ class Workplace:
     @contextmanager
     def working(self, urgency: Urgency, observer: Observer | None = None) -> Iterator[None]:
         runner = partial(POOL.run, visitor=id(self), urgency=urgency, is_private=self.is_private)
-        with working_with(self._own_cache if self.is_private else CACHE, observer), offloading_to(runner):
+        with working_with(cache=self._own_cache if self.is_private else CACHE, observer=observer, runner=runner):
             yield
 
     def clear(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from ucl._runtime.context import Cancelled
+from ucl._runtime.environment import Cancelled
 from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard.background.turns import Urgency
 from ucl.dashboard.frame import costly_fits, header, sidebar

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from ucl._parameters import MODEL_PARAMETERS
-from ucl._runtime.context import Cancelled
+from ucl._runtime.environment import Cancelled
 from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard.background.turns import Urgency
 from ucl.dashboard.background.workplace import POOL

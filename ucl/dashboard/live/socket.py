@@ -8,7 +8,7 @@ from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from ucl._runtime.context import Cancelled
+from ucl._runtime.environment import Cancelled
 from ucl.dashboard.live.painter import Painter
 from ucl.dashboard.state import visitors
 from ucl.dashboard.state.moves import apply_moves

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from ucl._numerics.arrays import FloatArray, IntArray
-from ucl._runtime.context import cached
+from ucl._runtime.environment import cached
 from ucl._runtime.lazy import lazy
 from ucl.dashboard import sheets
 from ucl.dashboard.state.drawing import drawing

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from ucl._runtime.offloading import offload
+from ucl._runtime.environment import offload
 from ucl.dashboard.state import address
 from ucl.dashboard.state.address import View
 from ucl.dashboard.state.storage import Folder, StorageError

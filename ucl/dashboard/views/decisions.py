@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ucl._numerics.arrays import IntArray
-from ucl._runtime.context import cached
+from ucl._runtime.environment import cached
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.views import small_maps
 from ucl.dashboard.widgets import text

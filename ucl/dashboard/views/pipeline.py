@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ucl._numerics.candidates import uniform_confidence
-from ucl._runtime.context import cached
+from ucl._runtime.environment import cached
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.records import Group
 from ucl.dashboard.state.session import select_group

@@ -7,7 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from ucl._formats.tables import to_csv
-from ucl._runtime.offloading import Work, offload
+from ucl._runtime.environment import offload
+from ucl._runtime.work import Work
 from ucl.dashboard.background.turns import Urgency
 from ucl.dashboard.state.records import OfferedFile
 from ucl.dashboard.state.session import session

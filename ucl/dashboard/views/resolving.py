@@ -7,7 +7,7 @@ from typing import TypeVar
 import streamlit as st
 
 from ucl._runtime.cache import digest
-from ucl._runtime.context import cached
+from ucl._runtime.environment import cached
 from ucl.dashboard.background.jobs import Job
 from ucl.dashboard.state.records import ReviewProgress
 from ucl.dashboard.state.session import session

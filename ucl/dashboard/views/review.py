@@ -10,7 +10,7 @@ import streamlit as st
 from ucl._formats.words import counted
 from ucl._numerics.arrays import BoolArray, IntArray
 from ucl._runtime.cache import digest
-from ucl._runtime.context import cached
+from ucl._runtime.environment import cached
 from ucl.dashboard.state.page_context import PageContext
 from ucl.dashboard.state.records import ReviewProgress
 from ucl.dashboard.views import resolved, resolving, review_queue

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ucl._runtime.context import cached, checkpoint
+from ucl._runtime.environment import cached, checkpoint
 from ucl.dashboard.state.address import DRAWING
 from ucl.dashboard.state.session import session
 from ucl.dashboard.state.workspace import Upload

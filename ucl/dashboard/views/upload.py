@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from ucl._runtime.offloading import offload
+from ucl._runtime.environment import offload
 from ucl.dashboard.background.budget import UPLOAD_BYTES, describe_bytes
 from ucl.dashboard.background.jobs import Job
 from ucl.dashboard.background.turns import Urgency

@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from ucl._runtime.offloading import Work
+from ucl._runtime.work import Work
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.companions import in_folder, no_companions

@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from ucl._runtime.context import checkpoint
+from ucl._runtime.environment import checkpoint
 from ucl.datasets.readers.companions import Companions
 from ucl.datasets.readers.options import quoted
 from ucl.datasets.readers.table import Table

@@ -11,7 +11,7 @@ from ucl._numerics.calibration import calibrate
 from ucl._numerics.candidates import softmax_within
 from ucl._numerics.sampling import sample_rows
 from ucl._runtime.cache import digest
-from ucl._runtime.context import cached
+from ucl._runtime.environment import cached
 from ucl.datasets.record import take_rows
 from ucl.experiments.resolving.problem import Problem
 from ucl.experiments.setup.methods import uses_jury

@@ -12,7 +12,7 @@ from sklearn.preprocessing import Normalizer, StandardScaler
 from ucl._numerics.arrays import FloatArray, IntArray
 from ucl._numerics.sampling import sample_rows
 from ucl._parameters import FALSE_CANDIDATES
-from ucl._runtime.context import cached
+from ucl._runtime.environment import cached
 from ucl.datasets.catalog import CATALOG, load_dataset
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.partial import make_partial

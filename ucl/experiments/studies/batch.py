@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ucl._runtime.cache import StageCache
-from ucl._runtime.context import working_with
+from ucl._runtime.environment import working_with
 from ucl.experiments.results.records import FitRecord, Measurement
 from ucl.experiments.results.result_file import ResultFile, place_of
 from ucl.experiments.studies.tasks import Task
@@ -16,7 +16,7 @@ def run_batch(
 ) -> Iterator[FitRecord]:
     """Yield every task's record: first those that the file has, then the others as they finish and are written."""
     by_key: dict[str, list[Task]] = defaultdict(list)
-    with working_with(StageCache(CACHE_BYTES)):
+    with working_with(cache=StageCache(CACHE_BYTES)):
         for task in tasks:
             by_key[task.key].append(task)
     succeeded = [record for record in file.records if not record.measured.error]

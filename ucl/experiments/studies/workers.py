@@ -13,7 +13,7 @@ from typing import Any
 import joblib
 
 from ucl._runtime.cache import StageCache
-from ucl._runtime.context import working_with
+from ucl._runtime.environment import working_with
 from ucl.datasets.record import Dataset, content_key
 from ucl.experiments.results.records import Measurement
 from ucl.experiments.setup.local_modules import pickle_with_source
@@ -42,7 +42,7 @@ def measure_all(tasks: Sequence[Task], n_jobs: int, scheduler: str | None = None
 def _in_this_process(tasks: Sequence[Task]) -> Iterator[tuple[int, Measurement]]:
     cache = StageCache(CACHE_BYTES)
     for position, task in enumerate(tasks):
-        with working_with(cache):
+        with working_with(cache=cache):
             measured = evaluate(task.run, task.source, task.fold)
         yield position, measured
 
@@ -144,5 +144,5 @@ def _measure(position: int, pickled_run: bytes, source: list[Dataset], fold: int
         run = pickle.loads(pickled_run)
     except Exception as error:  # such as a library that the user's code imports and this worker lacks
         return position, failure(error)
-    with working_with(_WORKER_CACHE):
+    with working_with(cache=_WORKER_CACHE):
         return position, evaluate(run, source[0], fold)

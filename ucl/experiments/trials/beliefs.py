@@ -6,7 +6,7 @@ import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._numerics.candidates import softmax_within
-from ucl._runtime.context import cached
+from ucl._runtime.environment import cached
 from ucl.experiments.setup.methods import method_of
 from ucl.experiments.trials.held_out import class_scores
 from ucl.experiments.trials.trial import Trial

@@ -10,8 +10,8 @@ from sklearn.preprocessing import MinMaxScaler
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.cache import digest
-from ucl._runtime.context import cached
-from ucl._runtime.offloading import Work, offload
+from ucl._runtime.environment import cached, offload
+from ucl._runtime.work import Work
 from ucl.datasets.record import Dataset, content_key
 from ucl.experiments.setup.preparation import make_folds, preprocess
 from ucl.experiments.trials.model_keys import describe_model

@@ -8,7 +8,7 @@ from sklearn.base import clone
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._numerics.candidates import uniform_confidence, unpack
-from ucl._runtime.context import cached
+from ucl._runtime.environment import cached
 from ucl.experiments.trials.beliefs import beliefs_of
 from ucl.experiments.trials.trial import Trial
 from ucl.models.plnet import PLNet

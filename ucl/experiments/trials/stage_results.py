@@ -7,26 +7,32 @@ from sklearn.base import clone
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.lazy import lazy
-from ucl._runtime.steps import Step, StepResults, run_until
 from ucl.models.rescaling import find_rescaling
-from ucl.models.ucl import UCL
-from ucl.stages.features import LabelSpecificFeatures, label_specific_features
-from ucl.stages.graph import Graph, neighbour_graph
-from ucl.stages.propagation import Propagation, propagate_in_rounds
-from ucl.stages.prototypes import Prototypes, find_prototypes
+from ucl.models.ucl import UCL, StagesSoFar
+from ucl.stages.features import LabelSpecificFeatures
+from ucl.stages.graph import Graph
+from ucl.stages.propagation import Propagation
+from ucl.stages.prototypes import Prototypes
 from ucl.stages.regions import region_sizes
-from ucl.stages.strategies import partition
 
 
-def run_stages(model: UCL, X: FloatArray, candidates: BoolArray, last: Step) -> StepResults:
-    """Run the model's own `fit`, only as far as is asked for, so that the cheap views need not wait for clustering."""
-    return run_until(last, lambda: clone(model).fit(X, candidates))
+def run_stages(model: UCL, X: FloatArray, candidates: BoolArray, with_features: bool) -> StagesSoFar:
+    """Run the model's own fit, and stop it after the regions or after the features."""
+    reports: list[StagesSoFar] = []
+
+    def keep_and_stop(stages: StagesSoFar) -> bool:
+        reports.append(stages)
+        return stages.features is not None or not with_features
+
+    clone(model)._fit_with_callback(X, candidates, keep_and_stop)
+    return reports[-1]
 
 
 class StageResults:
-    """`run` gives the results of the steps up to the one that it is asked for."""
+    """Each result is computed on first use, so that a map of the regions does not wait for the clustering."""
 
-    def __init__(self, run: Callable[[Step], StepResults], X: FloatArray, candidates: BoolArray) -> None:
+    def __init__(self, run: Callable[[bool], StagesSoFar], X: FloatArray, candidates: BoolArray) -> None:
+        """`run` is `run_stages`, with all but its last argument given."""
         self._run, self._X, self.candidates = run, X, candidates
 
     @classmethod
@@ -39,20 +45,20 @@ class StageResults:
         return find_rescaling(self._X, UCL._usable_range).apply(self._X)
 
     @lazy
-    def _up_to_regions(self) -> StepResults:
-        return self._run(partition)
+    def _up_to_regions(self) -> StagesSoFar:
+        return self._run(False)
 
     @lazy
-    def _up_to_features(self) -> StepResults:
-        return self._run(label_specific_features)
+    def _up_to_features(self) -> StagesSoFar:
+        return self._run(True)
 
     @property
     def graph(self) -> Graph:
-        return self._up_to_regions.of(neighbour_graph)
+        return self._up_to_regions.graph
 
     @property
     def propagation(self) -> Propagation:
-        return self._up_to_regions.of(propagate_in_rounds)
+        return self._up_to_regions.propagation
 
     @property
     def confidence(self) -> FloatArray:
@@ -60,7 +66,7 @@ class StageResults:
 
     @property
     def regions(self) -> IntArray:
-        return self._up_to_regions.of(partition)
+        return self._up_to_regions.regions
 
     @lazy
     def region_sizes(self) -> IntArray:
@@ -68,11 +74,13 @@ class StageResults:
 
     @property
     def prototypes(self) -> Prototypes:
-        return self._up_to_features.of(find_prototypes)
+        assert self._up_to_features.prototypes is not None
+        return self._up_to_features.prototypes
 
     @property
     def features(self) -> LabelSpecificFeatures:
-        return self._up_to_features.of(label_specific_features)
+        assert self._up_to_features.features is not None
+        return self._up_to_features.features
 
     @property
     def notes(self) -> list[str]:

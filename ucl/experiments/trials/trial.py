@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Hashable
+from contextlib import nullcontext
 from functools import partial
 from typing import Any, TypeVar
 
@@ -10,10 +11,9 @@ from sklearn.base import clone
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.cache import Key, digest
-from ucl._runtime.context import cached, is_cached, without_cache
+from ucl._runtime.environment import cached, is_cached, offload, working_with
 from ucl._runtime.lazy import lazy
-from ucl._runtime.offloading import Work, offload
-from ucl._runtime.steps import Step, StepResults
+from ucl._runtime.work import Work
 from ucl.datasets.record import Dataset, bare, candidates_of, content_key, take_rows
 from ucl.experiments.setup.costs import estimate_bytes, estimate_seconds
 from ucl.experiments.setup.methods import build_model, method_of, with_stages
@@ -36,9 +36,8 @@ from ucl.experiments.trials.stage_results import StageResults, run_stages
 from ucl.experiments.trials.tuning import best_arguments
 from ucl.models.estimator import Estimator
 from ucl.models.foreign import final_step, fit_and_predict, set_arguments
-from ucl.models.ucl import UCL
-from ucl.stages.features import label_specific_features
-from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle, partition, with_true_labels
+from ucl.models.ucl import UCL, StagesSoFar
+from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle, with_true_labels
 
 T = TypeVar("T")
 # Of a fit this quick, the steps up to the regions take less time than handing them to another process.
@@ -93,7 +92,7 @@ class Trial:
     @lazy
     def stages(self) -> StageResults:
         """UCL's stages on `data`."""
-        return StageResults(self.staged._steps_until, self.X, self.candidates)
+        return StageResults(self.staged._stages_so_far, self.X, self.candidates)
 
     @property
     def staged(self) -> "Trial":
@@ -103,12 +102,12 @@ class Trial:
 
     @lazy
     def model(self) -> Any:
-        """Fitted on `data`."""
+        """The estimator with this trial's settings, fitted on `data`."""
         return cached(("model", *self.key), lambda: self.offloaded(Trial._fit))
 
     @lazy
     def seconds(self) -> float:
-        """What one fit is likely to take."""
+        """The estimated time of one fit."""
         return estimate_seconds(self.settings, self.pool)
 
     @lazy
@@ -140,7 +139,7 @@ class Trial:
 
     @property
     def has_stages(self) -> bool:
-        return is_cached(self.staged._steps_key(label_specific_features))
+        return is_cached(self.staged._stages_key(with_features=True))
 
     def scores(self, rows: FloatArray) -> FloatArray:
         """`model`'s class scores for raw feature rows."""
@@ -151,7 +150,7 @@ class Trial:
         return self._preprocess(self.data.X, rows)[1]
 
     def new_model(self) -> Any:
-        """One to fit on `data`."""
+        """Return an unfitted estimator with this trial's settings, to be fitted on `data`."""
         return self._new_model(self.X, self.candidates, self.data.y)
 
     def predict(self, rows: FloatArray) -> IntArray:
@@ -175,29 +174,28 @@ class Trial:
         call = (settings, method, *arguments)
         return offload(Work(_on_trial, rows, call, self.seconds, n_bytes, content_key(rows), has_user_code))
 
-    def _steps_key(self, last: Step) -> Key:
-        return ("steps", *self.key, last.__name__)
+    def _stages_key(self, with_features: bool) -> Key:
+        return ("stages", *self.key, with_features)
 
-    def _steps_until(self, last: Step) -> StepResults:
-        if self.has_stages:
-            last = label_specific_features
-        if last is partition and self.seconds < _QUICK_SECONDS and not self.settings.equal_prototypes:
-            return self._run_stages(last)
-        return cached(self._steps_key(last), lambda: self._steps_from_a_worker(last))
+    def _stages_so_far(self, with_features: bool) -> StagesSoFar:
+        with_features = with_features or self.has_stages
+        if not with_features and self.seconds < _QUICK_SECONDS and not self.settings.equal_prototypes:
+            return self._run_stages(with_features)
+        return cached(self._stages_key(with_features), lambda: self._stages_from_a_worker(with_features))
 
-    def _steps_from_a_worker(self, last: Step) -> StepResults:
-        if last is partition or self.splitting is not Splitting.DRAWS or self.has_fold(0):
-            return self.offloaded(Trial._run_stages, last)
+    def _stages_from_a_worker(self, with_features: bool) -> StagesSoFar:
+        if not with_features or self.splitting is not Splitting.DRAWS or self.has_fold(0):
+            return self.offloaded(Trial._run_stages, with_features)
         # The maps show the first draw, so the worker that has their stages in its cache can score it for little more.
-        results, first = self.offloaded(Trial._run_stages_and_first_draw, last)
+        stages, first = self.offloaded(Trial._run_stages_and_first_draw)
         cached(self.fold_key(0), lambda: first)
-        return results
+        return stages
 
-    def _run_stages_and_first_draw(self, last: Step) -> tuple[StepResults, FoldResult]:
-        return self._run_stages(last), self._evaluate(0, timed=False)
+    def _run_stages_and_first_draw(self) -> tuple[StagesSoFar, FoldResult]:
+        return self._run_stages(with_features=True), self._evaluate(0, timed=False)
 
-    def _run_stages(self, last: Step) -> StepResults:
-        return run_stages(self.new_model(), self.X, self.candidates, last)
+    def _run_stages(self, with_features: bool) -> StagesSoFar:
+        return run_stages(self.new_model(), self.X, self.candidates, with_features)
 
     def _fit(self) -> Any:
         model = self.new_model().fit(self.X, self.candidates)
@@ -233,7 +231,7 @@ class Trial:
         key = ("preprocessing", content_key(self.pool), self.preprocessing, digest(test))
         X_train, X_test = cached(key, lambda: self._preprocess(self.pool.X[train], self.pool.X[test]))
         start = time.perf_counter()
-        with without_cache(timed):
+        with working_with(cache=None) if timed else nullcontext():
             model = self._new_model(X_train, candidates[train], self._truth(train))
             predicted, probability = self._fit_and_predict(model, X_train, candidates[train], X_test)
         measured = Metrics(

@@ -6,7 +6,7 @@ from typing import Any
 from sklearn.model_selection import KFold, ParameterGrid
 
 from ucl._numerics.arrays import BoolArray, FloatArray
-from ucl._runtime.context import checkpoint
+from ucl._runtime.environment import checkpoint
 from ucl.experiments.trials.metrics import is_covered
 from ucl.models.foreign import fit_and_predict, set_arguments
 

@@ -12,7 +12,7 @@ from ucl._numerics.neighbours import Neighbours, find_neighbours
 from ucl._numerics.reconstruction import convex_weights
 from ucl._numerics.ridge import ExactRidge
 from ucl._numerics.simplex import project_to_candidates
-from ucl._runtime.context import checkpoint
+from ucl._runtime.environment import checkpoint
 from ucl.models.baselines.kernel_classifier import KernelClassifier
 from ucl.models.constraints import COUNT, POSITIVE, Constraint
 

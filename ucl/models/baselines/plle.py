@@ -10,7 +10,7 @@ from scipy.sparse.linalg import splu
 from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._numerics.neighbours import find_neighbours
 from ucl._numerics.ridge import ExactRidge
-from ucl._runtime.context import checkpoint
+from ucl._runtime.environment import checkpoint
 from ucl.models.baselines.kernel_classifier import KernelClassifier
 from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint
 
