@@ -28,7 +28,7 @@ with third:
     live.follow("prototypes", lambda context: pipeline.prototypes(context, map_height))
     live.follow("prototype-count", pipeline.prototype_stat)
 
-if current().trial.staged is current().trial:
+if current().trial.with_stages is current().trial:
     text.heading("4 · Accuracy", "from a classifier on the distances to the prototypes")
 else:
     text.heading("Accuracy of Jury", "which works on the plain features, and needs none of UCL's steps above")

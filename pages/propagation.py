@@ -15,7 +15,7 @@ propagation, names = context.trial.stages.propagation, context.data.class_names
 left, right = st.columns([3, 2], gap="medium")
 with left:
     text.heading("All classes")
-    live.follow("pies", lambda context: pipeline.belief_pies(context.showing(context.trial.staged), 470))
+    live.follow("pies", lambda context: pipeline.belief_pies(context.showing(context.trial.with_stages), 470))
 with right:
     text.heading("One class", context.focus_name)
     live.follow("rounds", lambda context: pipeline.confidences(context, 380, "rounds", is_playable=True))

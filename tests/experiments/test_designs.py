@@ -12,8 +12,8 @@ from ucl.experiments.setup.methods import name_of
 from ucl.experiments.setup.preparation import load_built_in, usual_settings, with_dataset
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs
+from ucl.experiments.studies.cross_validation import plan_fits, usual_repeats
 from ucl.experiments.studies.lead_grid import comparable_kinds, condition_axes, grid_cells
-from ucl.experiments.studies.repeats import repeated_steps, usual_repeats
 from ucl.experiments.studies.tasks import Plan
 from ucl.stages.strategies import PAPERS_STRATEGY
 
@@ -41,14 +41,14 @@ def test_folds_are_repeated_under_new_seeds_and_given_folds_are_not(glass):
     runs = designs.sweep(Settings(n_folds=2, seed=5), {"alpha": [0, 1]})
     shuffled, given = [Plan(runs, glass)], [Plan(runs, replace(glass, folds=np.arange(214) % 2))]
     assert (usual_repeats(shuffled, 30), usual_repeats(shuffled, 0), usual_repeats(given, 30)) == (3, 1, 1)
-    steps = repeated_steps(shuffled, 2)
+    steps = plan_fits(shuffled, 2)
     assert [(step.task.run.settings.seed, step.fold) for step in steps[::2]] == [(5, 0), (5, 1), (6, 0), (6, 1)]
-    assert len(repeated_steps(given, 2)) == 4
+    assert len(plan_fits(given, 2)) == 4
 
 
 def test_a_costly_study_starts_with_five_draws():
     plans = [Plan(designs.sweep(usual_settings("fashion"), {"alpha": [0, 1]}), load_dataset("fashion"))]
-    assert len(repeated_steps(plans, usual_repeats(plans, 0))) == 2 * 5
+    assert len(plan_fits(plans, usual_repeats(plans, 0))) == 2 * 5
 
 
 def test_changing_dataset_keeps_what_the_visitor_chose_and_not_what_the_data_did():
@@ -103,7 +103,7 @@ def test_jury_is_ablated_as_ucls_classifier_and_idea_by_idea():
         ("pun", "ucl-jury"),
         *((variant, "jury") for variant in ("plain", "no-leave-out", "no-balance", "no-adapt-kernel")),
     ]
-    whole, no_leaving_out, *_, on_features = designs.jury_ablation(Settings(leave_out=False))
+    whole, no_leaving_out, *_, on_features = designs.switch_ablation(Settings(leave_out=False), METHODS["jury"])
     assert (whole.settings.leave_out, no_leaving_out.settings.leave_out) == (True, False)
     assert name_of(on_features.settings) == "ucl-jury"
 

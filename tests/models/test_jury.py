@@ -12,9 +12,9 @@ from ucl.datasets import load_dataset, make_partial
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.metrics import reliability
 from ucl.experiments.trials.trial import Trial
+from ucl.models.benches import Bench
 from ucl.models.cooccurrence import company_dispersion
 from ucl.models.feature_maps import PlainFeatures
-from ucl.models.panels import Panel
 from ucl.models.regressions import Recipe
 
 
@@ -24,12 +24,12 @@ def resolved(model, y):
 
 def test_a_rows_scores_are_those_of_a_regression_without_it(blobs):
     X, candidates, _ = blobs
-    (panel,) = Panel.one_for_each([Recipe(PlainFeatures(), 0.05, 90, 0)], X, candidates, np.arange(90))
+    (bench,) = Bench.one_for_each([Recipe(PlainFeatures(), 0.05, 90, 0)], X, candidates, np.arange(90))
     labels = candidates / 2
-    kernel = gaussian_kernel(X, X, panel.regressors(labels)[0].kernel.bandwidth)
+    kernel = gaussian_kernel(X, X, bench.regressors(labels)[0].kernel.bandwidth)
     coefficients, bias = ExactRidge(kernel[1:, 1:], 0.05).solve(labels[1:])
-    assert np.allclose(panel.scores(labels)[0], kernel[0, 1:] @ coefficients + bias)
-    assert not np.allclose(panel.scores(labels, leave_out=False)[0], panel.scores(labels)[0], atol=0.01)
+    assert np.allclose(bench.scores(labels)[0], kernel[0, 1:] @ coefficients + bias)
+    assert not np.allclose(bench.scores(labels, leave_out=False)[0], bench.scores(labels)[0], atol=0.01)
 
 
 def test_on_lost_it_is_accurate_and_calibrated(lost):

@@ -42,29 +42,29 @@ class Column:
     """Of a fraction that is shown as one."""
 
 
-Table = Sequence[Column]
+Columns = Sequence[Column]
 
 
-def as_table(table: Table | pd.DataFrame) -> Table:
+def as_columns(table: Columns | pd.DataFrame) -> Columns:
     return [Column(str(title), values) for title, values in table.items()] if isinstance(table, pd.DataFrame) else table
 
 
-def as_text(table: Table | pd.DataFrame, percent: bool = False) -> tuple[list[str], list[tuple[str, ...]]]:
+def as_text(table: Columns | pd.DataFrame, percent: bool = False) -> tuple[list[str], list[tuple[str, ...]]]:
     """The headings and the rows, with each spread beside its value."""
-    columns = as_table(table)
+    columns = as_columns(table)
     rows = zip(*(cells_of(column, percent) for column in columns), strict=True)
     return [_heading(column, percent) for column in columns], list(rows)
 
 
-def to_terminal(table: Table) -> str:
+def to_terminal(table: Columns) -> str:
     headings, rows = as_text(table)
     return pd.DataFrame(rows, columns=headings).to_string(index=False).replace("−", "-")
 
 
-def to_csv(table: Table | pd.DataFrame) -> bytes:
+def to_csv(table: Columns | pd.DataFrame) -> bytes:
     """Shares stay fractions, and a spread gets a column of its own. Without a byte-order mark Excel garbles accents."""
     columns = []
-    for column in as_table(table):
+    for column in as_columns(table):
         columns.append(pd.Series(map(_csv_value, column.values), name=_csv_value(column.title), dtype=object))
         if column.spread is not None:
             title = _csv_value(f"{column.title}, ± {column.spread_title}")
@@ -72,7 +72,7 @@ def to_csv(table: Table | pd.DataFrame) -> bytes:
     return pd.concat(columns, axis=1).to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
-def to_latex(table: Table | pd.DataFrame, percent: bool = False) -> bytes:
+def to_latex(table: Columns | pd.DataFrame, percent: bool = False) -> bytes:
     """A tabular that needs the booktabs package."""
     headings, rows = as_text(table, percent)
     header, *body = (
@@ -80,7 +80,7 @@ def to_latex(table: Table | pd.DataFrame, percent: bool = False) -> bytes:
         for cells in (map(_latex_heading, headings), *(map(escape_latex, row) for row in rows))
     )
     alignment = "".join(
-        "l" if any(isinstance(value, str) for value in column.values) else "r" for column in as_table(table)
+        "l" if any(isinstance(value, str) for value in column.values) else "r" for column in as_columns(table)
     )
     lines = [
         rf"\begin{{tabular}}{{{alignment}}}",

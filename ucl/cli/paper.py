@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ucl._formats.files import write_atomically
-from ucl._formats.tables import Table, to_csv, to_latex
+from ucl._formats.tables import Columns, to_csv, to_latex
 from ucl.experiments.paper.reproduction import MAIN_METHODS, TABLE_6_METHODS
 from ucl.experiments.results import summaries
 from ucl.experiments.results.pairing import score_column
@@ -24,7 +24,7 @@ from ucl.figures.style import Figure
 class PaperTable(NamedTuple):
     file_stem: str
     title: str
-    content: Table
+    content: Columns
 
 
 class _PaperFigure(NamedTuple):

@@ -8,7 +8,7 @@ import click
 import pandas as pd
 from tqdm import tqdm
 
-from ucl._formats.tables import Table, to_terminal
+from ucl._formats.tables import Columns, to_terminal
 from ucl.cli.progress import announce, ticking
 from ucl.experiments.results import summaries
 from ucl.experiments.results.conditions import split_by
@@ -49,11 +49,11 @@ def run_plans(plans: Sequence[Plan], output: Path, options: dict[str, Any]) -> p
     return to_table(finished)
 
 
-def show_table(title: str, table: Table) -> None:
+def show_table(title: str, table: Columns) -> None:
     click.echo(f"\n{title}\n{to_terminal(table)}")
 
 
-def show_changes(fits: pd.DataFrame, reference: str, report: Callable[[pd.DataFrame, str, str], Table]) -> None:
+def show_changes(fits: pd.DataFrame, reference: str, report: Callable[[pd.DataFrame, str, str], Columns]) -> None:
     """One dataset gets `report`'s table and a verdict. Several get one table, with corrected p-values and ranks."""
     if fits["dataset"].nunique() > 1:
         show_summary(summarize_conditions(split_by(fits, ["dataset"]), reference))

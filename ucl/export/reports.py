@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ucl._formats.tables import Column, Table, Unit
+from ucl._formats.tables import Column, Columns, Unit
 from ucl._parameters import Axis
 from ucl.experiments.results.pairing import split_noun
 from ucl.experiments.results.significance import Finding
@@ -37,7 +37,7 @@ def _published_column(table: pd.DataFrame) -> Column:
     return Column("Published", table["published"], Unit.SHARE, table["published_std"], DEVIATION, digits=4)
 
 
-def comparison_table(table: pd.DataFrame, metric: str, reference_title: str) -> Table:
+def comparison_table(table: pd.DataFrame, metric: str, reference_title: str) -> Columns:
     """From `summaries.against`."""
     return [
         Column("Method", table["title"]),
@@ -49,7 +49,7 @@ def comparison_table(table: pd.DataFrame, metric: str, reference_title: str) -> 
     ]
 
 
-def ablation_table(table: pd.DataFrame, metric: str, reference_title: str, noun: str = "Strategy") -> Table:
+def ablation_table(table: pd.DataFrame, metric: str, reference_title: str, noun: str = "Strategy") -> Columns:
     return [
         Column(noun, table["title"]),
         mean_column(table, metric),
@@ -60,7 +60,7 @@ def ablation_table(table: pd.DataFrame, metric: str, reference_title: str, noun:
 
 def sweep_table(
     table: pd.DataFrame, axes: Sequence[Axis], metric: str, title: str = "Change from the reference"
-) -> Table:
+) -> Columns:
     """From `summaries.sweep_changes`, for any number of datasets."""
     values = [
         Column(axis.short_label, [variant[at] for variant in table["variant"]], Unit.SETTING)
@@ -76,7 +76,7 @@ def sweep_table(
     ]
 
 
-def means_table(fits: pd.DataFrame, axis: Axis, metric: str) -> Table:
+def means_table(fits: pd.DataFrame, axis: Axis, metric: str) -> Columns:
     """Each method's curve."""
     table = mean_over_folds(fits, ["title", axis.name], metric)
     return [
@@ -86,7 +86,7 @@ def means_table(fits: pd.DataFrame, axis: Axis, metric: str) -> Table:
     ]
 
 
-def ranking_table(ranking: pd.DataFrame, axes: Sequence[Axis], metric: str) -> Table:
+def ranking_table(ranking: pd.DataFrame, axes: Sequence[Axis], metric: str) -> Columns:
     """From `summaries.parameter_ranking`, with the axis of each of its rows."""
     return [
         Column("Parameter", [axis.label for axis in axes]),
@@ -99,7 +99,7 @@ def ranking_table(ranking: pd.DataFrame, axes: Sequence[Axis], metric: str) -> T
     ]
 
 
-def paper_table(table: pd.DataFrame, with_r: bool = False, with_tests: bool = True) -> Table:
+def paper_table(table: pd.DataFrame, with_r: bool = False, with_tests: bool = True) -> Columns:
     """From `summaries.against_by_condition`."""
     columns = [Column("Dataset", table["dataset"])]
     if with_r:
@@ -112,7 +112,7 @@ def paper_table(table: pd.DataFrame, with_r: bool = False, with_tests: bool = Tr
     return columns
 
 
-def tally_table(tally: pd.DataFrame) -> Table:
+def tally_table(tally: pd.DataFrame) -> Columns:
     return [
         Column("UCL against", tally["title"]),
         Column("By t-test", tally["t_test"]),
@@ -120,7 +120,7 @@ def tally_table(tally: pd.DataFrame) -> Table:
     ]
 
 
-def multilabel_table(folds: Sequence[LiftFold]) -> Table:
+def multilabel_table(folds: Sequence[LiftFold]) -> Columns:
     def column(title: str, results: list[MultiLabelMetrics]) -> Column:
         table = pd.DataFrame(results)[list(METRIC_TITLES)]
         return Column(title, table.mean(), spread=table.std(), spread_title=DEVIATION)

@@ -23,7 +23,7 @@ class _Code(str):
 
 def _users_rule(settings: Settings) -> tuple[_Code | None, list[str]]:
     """Source for the user's rule, if one is chosen, and the import that it needs."""
-    if isinstance(settings.partition, str) or not method_of(settings).partitions:
+    if isinstance(settings.partition, str) or not method_of(settings).has_stages:
         return None, []
     module, name = settings.partition.name.split(NAME_SEPARATOR)
     return _Code(f"import_module({module!r}).{name}"), ["from importlib import import_module"]

@@ -14,10 +14,10 @@ from ucl._numerics.sampling import sample_rows
 from ucl._parameters import ADAPT_KERNEL, BALANCE, LEAVE_OUT, SOLVER
 from ucl._runtime.environment import checkpoint
 from ucl.models.base import PerClassClassifier
+from ucl.models.benches import Bench
 from ucl.models.constraints import COUNT, JOBS, POSITIVE, SWITCH, Constraint, as_seed, one_of
 from ucl.models.cooccurrence import company_dispersion
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
-from ucl.models.panels import Panel
 from ucl.models.regressions import MOST_EXACT_ROWS, Recipe, landmarks_per_class, summed_scores
 from ucl.models.votes import read_votes, vote_evidence
 
@@ -146,41 +146,41 @@ class Jury(PerClassClassifier):
         evidence = (
             np.zeros((1, 1), self._dtype) if votes is None else vote_evidence(votes, candidates).astype(self._dtype)
         )
-        panel = self._choose_panel(self._recipes(features, len(candidates), seed), X, candidates, evidence, audited)
-        labels = self._deliberate(panel, candidates, evidence, self.n_rounds)
-        self._regressors = [regressor.in_float64() for regressor in panel.regressors(labels)]
+        bench = self._choose_bench(self._recipes(features, len(candidates), seed), X, candidates, evidence, audited)
+        labels = self._deliberate(bench, candidates, evidence, self.n_rounds)
+        self._regressors = [regressor.in_float64() for regressor in bench.regressors(labels)]
 
-        held_out = panel.scores(labels)
+        held_out = bench.scores(labels)
         self._calibrated_sharpness = _CAUTION * calibrate(held_out[audited], candidates[audited]).sharpness
         # The rounds stay soft so that a wrong guess can be undone. The verdict may be as sure as the scores deserve.
         sharpness = max(self.sharpness, _CAUTION_AMONG_CANDIDATES * self._calibrated_sharpness)
-        logits = self._logits(panel, labels, candidates, sharpness) + evidence
+        logits = self._logits(bench, labels, candidates, sharpness) + evidence
         self.confidence_ = softmax_within(logits.astype(float), candidates)
         self.held_out_proba_ = self._probabilities(held_out) if features.is_shared else None
 
-    def _deliberate(self, panel: Panel, candidates: BoolArray, evidence: FloatArray, n_rounds: int) -> FloatArray:
+    def _deliberate(self, bench: Bench, candidates: BoolArray, evidence: FloatArray, n_rounds: int) -> FloatArray:
         """Each row's soft label. It starts from the even split, or from the votes."""
         labels = softmax_within(evidence, candidates)
         for index in range(n_rounds):
             checkpoint("retraining", index / n_rounds)
-            logits = self._logits(panel, labels, candidates, self.sharpness) + evidence
+            logits = self._logits(bench, labels, candidates, self.sharpness) + evidence
             # Moving only halfway keeps two neighbours from swapping their labels in every round.
             labels = (labels + softmax_within(logits, candidates)) / 2
         return labels
 
-    def _logits(self, panel: Panel, labels: FloatArray, candidates: BoolArray, sharpness: float) -> FloatArray:
-        logits = sharpness * panel.scores(labels, self.leave_out)
+    def _logits(self, bench: Bench, labels: FloatArray, candidates: BoolArray, sharpness: float) -> FloatArray:
+        logits = sharpness * bench.scores(labels, self.leave_out)
         return logits + _bonus_for_rarity(labels, candidates) if self.balance else logits
 
-    def _choose_panel(
+    def _choose_bench(
         self, recipes: list[Recipe], X: Rows, candidates: BoolArray, evidence: FloatArray, audited: IntArray
-    ) -> Panel:
+    ) -> Bench:
         """After a short trial, the mix of kernels whose scores put most weight on each row's candidates."""
-        smooth, *others = Panel.one_for_each(recipes, X, candidates, audited)
+        smooth, *others = Bench.one_for_each(recipes, X, candidates, audited)
         if not others:
             return smooth
         labels = self._deliberate(smooth, candidates, evidence, _TRIAL_ROUNDS)
-        by_smooth, by_peaked = (panel.scores(labels)[audited] for panel in (smooth, others[0]))
+        by_smooth, by_peaked = (bench.scores(labels)[audited] for bench in (smooth, others[0]))
 
         def log_likelihood(share: float) -> float:
             return calibrate((1 - share) * by_smooth + share * by_peaked, candidates[audited]).log_likelihood

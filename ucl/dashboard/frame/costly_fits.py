@@ -28,7 +28,7 @@ _STAGE_SPANS = {
 
 def is_quick(trial: Trial) -> bool:
     """Whether a page may simply wait for it."""
-    return trial.staged.seconds < progress.LONGEST_SILENT_WAIT and not _is_all_of_large_data(trial)
+    return trial.with_stages.seconds < progress.LONGEST_SILENT_WAIT and not _is_all_of_large_data(trial)
 
 
 def _is_all_of_large_data(trial: Trial) -> bool:
@@ -39,7 +39,7 @@ def once_fitted(context: PageContext) -> PageContext | None:
     """The context to draw, under a banner if its data is large; None until a slow fit is done."""
     trial, n_rows = context.trial, len(context.trial.source.X)
     if trial.settings.subsample and is_too_large_to_be_live(trial.source):
-        duration = describe_seconds(_FITS_A_PAGE * estimate_seconds(trial.staged.settings, trial.source))
+        duration = describe_seconds(_FITS_A_PAGE * estimate_seconds(trial.with_stages.settings, trial.source))
         rows = f"{len(trial.data.X):,} of {n_rows:,} rows"
         sentence = f"Subsample: you are exploring {rows}, and every figure is for those alone."
         _banner(sentence, f"Fit all rows ({duration})", lambda: _fit_all_rows(trial))
@@ -48,7 +48,7 @@ def once_fitted(context: PageContext) -> PageContext | None:
     if not _is_fitted(trial):
         return None
     if _is_all_of_large_data(trial):
-        duration = describe_seconds(_FITS_A_PAGE * trial.staged.seconds)
+        duration = describe_seconds(_FITS_A_PAGE * trial.with_stages.seconds)
         _banner(
             f"All {n_rows:,} rows. A move refits them, which takes up to {duration}.",
             "Back to the subsample",
@@ -59,12 +59,12 @@ def once_fitted(context: PageContext) -> PageContext | None:
 
 def _is_fitted(trial: Trial) -> bool:
     """If not, this shows why."""
-    seconds = _FITS_A_PAGE * trial.staged.seconds
+    seconds = _FITS_A_PAGE * trial.with_stages.seconds
     if not progress.is_approved(_JOB, _consent(trial), seconds, "Fitting with these settings"):
         _offer_way_back(trial)
         return False
     job = session().jobs.ensure(_JOB, (trial.key, trial.settings), lambda: _fit(trial), 2)
-    if job.is_complete and not trial.has_stages:  # the cache has had to drop it
+    if job.is_complete and not trial.are_stages_cached:  # the cache has had to drop it
         session().jobs.discard(job)
         return _is_fitted(trial)
     if job.is_complete:
@@ -81,7 +81,7 @@ def _is_fitted(trial: Trial) -> bool:
 def _fit(trial: Trial) -> Iterator[None]:
     """All that pages wait for. The results stay in the cache, and so within its budget."""
     _ = trial.stages.features
-    if not trial.has_stages:
+    if not trial.are_stages_cached:
         raise ValueError("This fit is too large for the dashboard's cache. Use the subsample, or the command line.")
     yield None
     trial.fold(0)

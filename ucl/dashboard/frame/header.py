@@ -13,7 +13,7 @@ from ucl.dashboard.state.session import adopt_for_teaching, change, select_group
 from ucl.dashboard.views import sources
 from ucl.dashboard.widgets import controls, text
 from ucl.experiments.setup.describing import describe_setting
-from ucl.experiments.setup.methods import uses_jury
+from ucl.experiments.setup.methods import method_of
 from ucl.experiments.setup.settings import UPLOAD, Settings
 from ucl.paths import ASSETS
 
@@ -54,7 +54,7 @@ def _loaded(context: PageContext, is_on_all_rows: bool) -> str:
     # The sidebar does not show these in full, so they are named here when they are not the usual ones.
     names = ["partition", "preprocessing", "clustering", "solver", "seed", "n_folds"]
     names += {"ucl": ["classifier"], "ucl-plus": ["blend", "cooccurrence"]}.get(str(settings.method), [])
-    if uses_jury(settings):
+    if method_of(settings).is_calibrated:
         names += [switch.name for switch in JURY_SWITCHES]
     if trial.source.candidates is None and not (is_on_all_rows and settings.dataset == UPLOAD):
         names += ["p", "epsilon", "noise", "look_alike", "overlap"]

@@ -97,7 +97,7 @@ def _draw(page: Any, about: Page, visitor: Session) -> None:
         notices = list(filter(None, [*visitor.notices, warning, *(_unmet_wishes(context) if context else [])]))
         for notice in notices:
             text.notice(notice, "warning")
-        if context and context.trial.staged is not context.trial and about.address in _OF_ONE_STAGE:
+        if context and context.trial.with_stages is not context.trial and about.address in _OF_ONE_STAGE:
             text.notice("This is a step of UCL. Jury alone skips it; Accuracy shows Jury with and without UCL's steps.")
         if problem:
             text.notice(problem, "error")

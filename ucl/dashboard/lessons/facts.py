@@ -20,7 +20,7 @@ Facts = Mapping[str, Metrics]
 def measure_trial(trial: Trial) -> Metrics:
     """Held-out scores are means over the folds. All else is of the very model that the picture shows."""
     held_out = mean_metrics([trial.fold(fold).metrics for fold in range(len(trial.folds))])
-    if not method_of(trial.settings).partitions:
+    if not method_of(trial.settings).has_stages:
         return replace(held_out, disambiguation=disambiguation_accuracy(beliefs(trial), trial.data.y))
     stages = trial.stages
     counts = [len(centres) for centres in stages.features.centres]

@@ -41,7 +41,7 @@ def title_for(lesson: Lesson, is_revealed: bool, settings: Settings) -> str:
 def panels(lesson: Lesson, is_revealed: bool, visitors: Settings) -> list[Panel]:
     """The start; and beside it, once they differ from that, the visitor's settings."""
     now = as_shown(lesson, is_revealed, visitors)
-    if lesson.picture == "decisions" and method_of(with_stages(now)).partitions:
+    if lesson.picture == "decisions" and method_of(with_stages(now)).has_stages:
         sides = (with_stages(now), plain_counterpart(with_stages(now)))
         return [Panel(title_of(sides[0]), sides[0], False), Panel(f"{title_of(sides[1])} alone", sides[1], False)]
     current = Panel(title_for(lesson, is_revealed, now), now, True)
@@ -50,5 +50,5 @@ def panels(lesson: Lesson, is_revealed: bool, visitors: Settings) -> list[Panel]
 
 def measured_settings(lesson: Lesson, settings: Settings) -> Settings:
     """A comparison's number is that of UCL's rival."""
-    is_comparison = lesson.picture == "comparison" and method_of(settings).partitions
+    is_comparison = lesson.picture == "comparison" and method_of(settings).has_stages
     return plain_counterpart(settings) if is_comparison else settings

@@ -126,7 +126,7 @@ class PageContext:
         canvas = self._with_pictures(canvas_for(self.data, replace(layout, points=layout.points[rows])), rows)
         if self.group is not None and not self.group.is_held_out:
             canvas = replace(canvas, group=np.isin(np.arange(len(trial.X)), self.group.rows))
-        if self.sample is not None and method_of(trial.staged.settings).partitions:
+        if self.sample is not None and method_of(trial.with_stages.settings).has_stages:
             near, weights = trial.stages.graph.neighbours[self.sample], trial.stages.graph.weights[self.sample]
             canvas = replace(
                 canvas, sample=self.sample, neighbours=dict(zip(near.tolist(), weights.tolist(), strict=True))

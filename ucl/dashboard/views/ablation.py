@@ -22,7 +22,7 @@ from ucl.experiments.results.pairing import score_column, unfinished_warning
 from ucl.experiments.results.significance import Difference
 from ucl.experiments.results.wording import describe_design, ranking_verdict
 from ucl.experiments.setup.known_methods import JURY, PAPERS_METHOD
-from ucl.experiments.setup.methods import CLASSIFIER, method_of, uses_jury
+from ucl.experiments.setup.methods import CLASSIFIER, method_of
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies import designs
 from ucl.experiments.studies.tasks import Plan
@@ -33,7 +33,7 @@ from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
 
 
 def settings_of(trial: Trial) -> Settings:
-    return trial.staged.settings.with_changes(equal_prototypes=session().selectors.ablation_equal)
+    return trial.with_stages.settings.with_changes(equal_prototypes=session().selectors.ablation_equal)
 
 
 def show_switches(trial: Trial) -> None:
@@ -42,10 +42,10 @@ def show_switches(trial: Trial) -> None:
         controls.choice(CLUSTERING, "ablation")
         if trial.settings.method == PAPERS_METHOD.name:
             controls.choice(CLASSIFIER, "ablation")
-        elif method_of(trial.settings).partitions:
+        elif method_of(trial.settings).has_stages:
             controls.switch(BLEND, "ablation")
             controls.switch(COOCCURRENCE, "ablation")
-        for switch in JURY_SWITCHES if uses_jury(trial.settings) else ():
+        for switch in JURY_SWITCHES if method_of(trial.settings).is_calibrated else ():
             controls.switch(switch, "ablation")
         controls.toggle("Propagation", controls.Binding("propagation", trial.settings.beta > 0, _switch_propagation))
 
@@ -109,7 +109,7 @@ def _score_of(row: Mapping[Any, Any] | None) -> str:
 
 def show_jury(context: PageContext) -> None:
     trial = context.trial
-    study = studies.stream("jury's ideas", [Plan(designs.jury_ablation(trial.settings), trial.source)])
+    study = studies.stream("jury's ideas", [Plan(designs.switch_ablation(trial.settings, JURY), trial.source)])
     if study.done:
         table, metric = summaries.against(study.fits, JURY.name), score_column(study.fits)
         studies.show_verdict(ranking_verdict(table, JURY.title), study.is_final)

@@ -16,8 +16,8 @@ from ucl.experiments.results.pairing import score_column, unfinished_warning
 from ucl.experiments.results.wording import describe_design, ranking_verdict
 from ucl.experiments.setup.costs import COSTLY_SECONDS, describe_seconds
 from ucl.experiments.setup.methods import CLASSIFIER
+from ucl.experiments.studies.cross_validation import seconds_for
 from ucl.experiments.studies.designs import Run, comparison
-from ucl.experiments.studies.repeats import seconds_for
 from ucl.experiments.studies.tasks import Plan
 from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.trial import Trial

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ucl._formats.tables import Table
+from ucl._formats.tables import Columns
 from ucl.dashboard.widgets.chart import chart
 from ucl.figures import changes
 
@@ -13,7 +13,7 @@ BRACKETED = (
 )
 
 
-def show_dots(table: pd.DataFrame, metric: str, reference_title: str, report: Table) -> None:
+def show_dots(table: pd.DataFrame, metric: str, reference_title: str, report: Columns) -> None:
     """Every variant but the reference, best first."""
     others = table[~table["is_reference"]].sort_values("change", ascending=False, kind="stable")
     if len(others):

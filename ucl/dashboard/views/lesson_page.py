@@ -114,7 +114,7 @@ def _show_controls(lesson: Lesson) -> None:
     snapshot = drawing().snapshot
     is_revealed = snapshot.view.revealed
     now = panels.as_shown(lesson, is_revealed, snapshot.settings)
-    has_stages = method_of(now).partitions or lesson.picture == "decisions"
+    has_stages = method_of(now).has_stages or lesson.picture == "decisions"
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right", gap="medium"):
         for name in lesson.controls:
             if has_stages or name not in (*MODEL_PARAMETERS, "partition"):

@@ -62,7 +62,7 @@ def _picture(name: str, trial: Trial) -> Picture:
     """Where the data or the method can't give the lesson's own, the top candidates stand in."""
     if name in ("borders", "decisions") and trial.data.X.shape[1] == 2:
         return decisions.show_one
-    return (_OF_ANY_METHOD | (_OF_UCL if method_of(trial.settings).partitions else {})).get(
+    return (_OF_ANY_METHOD | (_OF_UCL if method_of(trial.settings).has_stages else {})).get(
         name, pipeline.top_candidates
     )
 
@@ -85,7 +85,7 @@ def _show_panel(lesson: Lesson, panel: panels.Panel, focus: int, name: str) -> N
     seconds = len(trial.folds) * estimate_seconds(trial.settings, trial.pool)
     if not progress.is_approved(f"panel {name}", trial.key, seconds, "These settings"):
         return
-    has_stages = method_of(trial.settings).partitions
+    has_stages = method_of(trial.settings).has_stages
     context = PageContext(trial, focus, has_same_rows=panel.is_the_visitors and has_stages, follows_sliders=False)
 
     def title(now: PageContext) -> None:

@@ -5,7 +5,7 @@ import math
 import pandas as pd
 import streamlit as st
 
-from ucl._formats.tables import Column, Table, Unit
+from ucl._formats.tables import Column, Columns, Unit
 from ucl.dashboard.state.session import adopt, change, forget_selection, session
 from ucl.dashboard.state.workspace import Pin
 from ucl.dashboard.views import sources, studies
@@ -71,7 +71,7 @@ def _differences(settings: Settings) -> str:
     return ", ".join(differences(settings, usual_settings(settings.dataset))) or "defaults"
 
 
-def _table(pins: list[Pin], by_place: dict[int, Trial], fits: pd.DataFrame) -> Table:
+def _table(pins: list[Pin], by_place: dict[int, Trial], fits: pd.DataFrame) -> Columns:
     """Each pin is set against the first that was tested on the same rows."""
     places, trials, pins = list(by_place), list(by_place.values()), [pins[place] for place in by_place]
     splits = [trial.splits_key for trial in trials]

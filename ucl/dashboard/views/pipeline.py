@@ -58,7 +58,7 @@ def candidate_pies(context: PageContext, height: int, name: str) -> None:
 def belief_pies(context: PageContext, height: int, name: str = "pies") -> None:
     """What the method makes of each row's candidates. UCL's rounds can be played."""
     trial, candidates = context.trial, context.trial.candidates
-    has_rounds, belief = method_of(trial.settings).partitions, beliefs(trial)
+    has_rounds, belief = method_of(trial.settings).has_stages, beliefs(trial)
     history = trial.stages.propagation.history if has_rounds else belief[candidates][None]
     figure = maps.pie_map(
         context.canvas, history, candidates, context.data.class_names, metrics.clear_winners(belief), context.data.y
@@ -153,7 +153,7 @@ def top_candidates(context: PageContext, height: int, name: str) -> None:
 
 def feature_space(context: PageContext, height: int, name: str = "feature-space") -> None:
     stages, focus = context.trial.stages, context.focus
-    key = ("feature plane", *context.trial.staged.key, focus)
+    key = ("feature plane", *context.trial.with_stages.key, focus)
     points = cached(key, lambda: principal_plane(stages.features.of_class(focus, stages.X)))
     # φ's scale and signs are arbitrary; fixing both keeps the picture still while sliders move.
     signs = np.where(points[stages.confidence[:, focus].argmax()] < 0, -1, 1)

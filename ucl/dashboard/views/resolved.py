@@ -22,7 +22,7 @@ from ucl.datasets.writers.dispatch import OwnFile, name_when_added, with_added
 from ucl.experiments.resolving import resolution, tables
 from ucl.experiments.resolving.assessment import Assessment, assess
 from ucl.experiments.resolving.problem import Problem
-from ucl.experiments.setup.methods import uses_jury
+from ucl.experiments.setup.methods import method_of
 from ucl.experiments.setup.settings import UPLOAD
 
 _SHOWN_ROWS = 200
@@ -43,7 +43,7 @@ def _heading(column: str) -> str:
 def what_confidence_means(assessment: Assessment) -> str:
     if assessment.remaining is not None:
         return "The confidence is calibrated by your random checks."
-    if uses_jury(assessment.problem.settings):
+    if method_of(assessment.problem.settings).is_calibrated:
         return "The confidence is Jury's own, which can be too sure. Random checks in Review calibrate it."
     return "The confidence ranks rows, but is no probability until random checks in Review have calibrated it."
 

@@ -15,8 +15,8 @@ from ucl.experiments.results.wording import describe_difference
 from ucl.experiments.setup.describing import differences
 from ucl.experiments.setup.methods import method_of, plain_counterpart, title_of
 from ucl.experiments.setup.preparation import Splitting
+from ucl.experiments.studies.cross_validation import plan_fits, usual_repeats
 from ucl.experiments.studies.designs import Run, Study
-from ucl.experiments.studies.repeats import repeated_steps, usual_repeats
 from ucl.experiments.studies.tasks import Plan, run_task
 from ucl.experiments.trials.held_out import FoldResult
 from ucl.experiments.trials.metrics import METRICS
@@ -30,13 +30,13 @@ FEATURES_ADD = "What UCL's features add"
 
 def with_and_without_features(trial: Trial) -> tuple[Trial, Trial]:
     """The classifier on UCL's features, and on the plain ones. One of the two is `trial`."""
-    staged = trial.staged
+    staged = trial.with_stages
     return staged, Trial(trial.source, plain_counterpart(trial.settings)) if staged is trial else trial
 
 
 def side_title(trial: Trial) -> str:
     title = title_of(trial.settings)
-    return title if method_of(trial.settings).partitions else f"{title} alone"
+    return title if method_of(trial.settings).has_stages else f"{title} alone"
 
 
 def fold_scores(trial: Trial, results: Sequence[FoldResult]) -> list[float]:
@@ -67,7 +67,7 @@ def headline_stat(trial: Trial) -> None:
         held_out_stat(trial, progress.cross_validation(trial))
         return
     value = text.percent(first.metrics.value_of(trial.score_name))
-    model = "the model on the maps" if trial.staged is trial else side_title(trial)
+    model = "the model on the maps" if trial.with_stages is trial else side_title(trial)
     detail = f"of {model}, on {len(first.rows):,} unseen rows"
     text.stat(METRICS[trial.score_name].title, value, detail, name="held-out")
 
@@ -93,8 +93,8 @@ def explanation(trial: Trial) -> None:
 
 def last_move_stat(trial: Trial) -> None:
     """No slider moves the accuracy of Jury alone, so it is set beside Jury on the features that they do change."""
-    if not method_of(trial.settings).partitions:
-        difference_stat(FEATURES_ADD, trial.staged, trial, progress.cross_validation(trial).total, name="change")
+    if not method_of(trial.settings).has_stages:
+        difference_stat(FEATURES_ADD, trial.with_stages, trial, progress.cross_validation(trial).total, name="change")
         return
     before = _before_last_move(trial)
     if before is None:
@@ -121,7 +121,7 @@ def difference_stat(label: str, trial: Trial, other: Trial, n_splits: int, name:
     """`trial` minus `other` on their first `n_splits` splits. Where those are all the folds, they are repeated."""
     plans = [Plan([Run(Study.COMPARE, "", "", side.settings)], side.source) for side in (trial, other)]
     is_repeated = trial.splitting is Splitting.FOLDS and n_splits == len(trial.folds)
-    steps = repeated_steps(plans, usual_repeats(plans, _REPEAT_SECONDS) if is_repeated else n_splits / len(trial.folds))
+    steps = plan_fits(plans, usual_repeats(plans, _REPEAT_SECONDS) if is_repeated else n_splits / len(trial.folds))
 
     def pairs() -> Iterator[list[float]]:
         for pair in zip(steps[::2], steps[1::2], strict=True):

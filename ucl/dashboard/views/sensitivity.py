@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ucl._formats.tables import Table
+from ucl._formats.tables import Columns
 from ucl._parameters import EPSILON, FALSE_CANDIDATES, TAU_HIGH, TAU_LOW, Axis
 from ucl.dashboard.state.address import DATASETS
 from ucl.dashboard.state.page_context import PageContext
@@ -82,7 +82,7 @@ def reference_title(table: pd.DataFrame, axes: Sequence[Axis]) -> str:
 
 def draw_curve(
     table: pd.DataFrame, axis: Axis, metric: str, on_value: Callable[[ValueClicked], None] | None = None
-) -> Table:
+) -> Columns:
     title = reference_title(table, [axis])
     report = sweep_table(table, [axis], metric, title)
     reading = f"{METRICS[metric].title}, against the reference on the same rows. {differences.HOLLOW}"
@@ -115,7 +115,7 @@ def show_curve(context: PageContext) -> None:
         axis = _choose_axis(settings, trial.source, "Parameter", "sensitivity_parameter")
         assert axis is not None
     with third:
-        metric = choose_metric(trial.pool.y is not None, method_of(settings).partitions)
+        metric = choose_metric(trial.pool.y is not None, method_of(settings).has_stages)
     with fourth:
         others = _choose_datasets(settings)
     settings = _start_from(settings, axis.name)
@@ -166,7 +166,7 @@ def _curve_plan(settings: Settings, name: str) -> Plan:
 
 
 def _show_strip(context: PageContext, axis: Axis, values: dict[Any, Settings], current: Any, study: StudySoFar) -> None:
-    if method_of(next(iter(values.values()))).partitions:
+    if method_of(next(iter(values.values()))).has_stages:
         small_maps.show_stages(context, axis, values, current)
         return
     results = {value: study.predictions(settings) for value, settings in values.items()}
@@ -184,7 +184,7 @@ def show_grid(context: PageContext) -> None:
     with third:
         up = _choose_axis(settings, source, "Up", "sensitivity_y", across.name)
     with fourth:
-        metric = choose_metric(context.trial.pool.y is not None, method_of(settings).partitions)
+        metric = choose_metric(context.trial.pool.y is not None, method_of(settings).has_stages)
     if up is None:
         text.notice("This method has only one parameter to vary on this data. See it under “One parameter”.")
         return
@@ -210,7 +210,7 @@ def show_ranking(context: PageContext) -> None:
     with first:
         settings = _choose_method(context.trial)
     with second:
-        metric = choose_metric(context.trial.pool.y is not None, method_of(settings).partitions)
+        metric = choose_metric(context.trial.pool.y is not None, method_of(settings).has_stages)
     runs, offered = designs.ranking(settings, source), axes_for(settings, source)
     study = studies.stream("ranking", [Plan(runs, source)])
     if len(study.done) < len(runs):

@@ -16,7 +16,7 @@ from ucl.experiments.results.wording import describe_design
 from ucl.experiments.setup.costs import describe_seconds
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies.repeats import Step, can_be_repeated, repeated_steps, seconds_for, usual_repeats
+from ucl.experiments.studies.cross_validation import PlannedFit, can_be_repeated, plan_fits, seconds_for, usual_repeats
 from ucl.experiments.studies.tasks import Plan, run_task
 from ucl.experiments.trials.held_out import FoldResult
 from ucl.experiments.trials.trial import Trial
@@ -27,7 +27,7 @@ _UNASKED_SECONDS = 36
 
 @dataclass(frozen=True, eq=False)
 class StudySoFar:
-    done: list[tuple[Step, FitRecord]]
+    done: list[tuple[PlannedFit, FitRecord]]
     fits: pd.DataFrame
     """With the column `plan`, the position of each fit's plan."""
     is_final: bool
@@ -53,7 +53,7 @@ def stream(name: str, plans: Sequence[Plan], ask: bool = True) -> StudySoFar:
         if job is None:
             if ask and not progress.is_approved(name, signature, usual * seconds):
                 return _so_far([], is_final=False)
-            steps = repeated_steps(plans, repeats)
+            steps = plan_fits(plans, repeats)
             results = ((step, run_task(step.task)) for step in steps)
             job = session().jobs.ensure(name, (signature, repeats), lambda: results, len(steps))
         n_runs = sum(len(plan.runs) for plan in plans)
@@ -68,14 +68,14 @@ def stream(name: str, plans: Sequence[Plan], ask: bool = True) -> StudySoFar:
     return study
 
 
-def _whole_rounds(done: list[tuple[Step, FitRecord]], n_runs: int) -> list[tuple[Step, FitRecord]]:
+def _whole_rounds(done: list[tuple[PlannedFit, FitRecord]], n_runs: int) -> list[tuple[PlannedFit, FitRecord]]:
     """Runs are comparable only on the splits that all of them have finished. The first is shown as it comes."""
     splits = [(step.repeat, step.fold) for step, _ in done]
     n_newest = splits.count(splits[-1]) if splits else 0
     return done if n_newest in (n_runs, len(done)) else done[:-n_newest]
 
 
-def _so_far(done: list[tuple[Step, FitRecord]], is_final: bool) -> StudySoFar:
+def _so_far(done: list[tuple[PlannedFit, FitRecord]], is_final: bool) -> StudySoFar:
     fits = to_table(record for _, record in done).assign(plan=[step.plan for step, _ in done])
     return StudySoFar(done, fits, is_final)
 

@@ -21,7 +21,7 @@ from ucl.export.reports import INTERVAL
 
 def show(context: PageContext) -> None:
     # The search starts from the defaults, so moving a slider, or accepting, does not restart it.
-    settings = strategies.without_oracle(context.trial).staged.settings
+    settings = strategies.without_oracle(context.trial).with_stages.settings
     trial = Trial(context.trial.source, suggestion.with_defaults(settings, {}))
     signature = (trial.key, trial.settings)
     seconds = suggestion.SEARCH_FITS * estimate_seconds(trial.settings, trial.data)

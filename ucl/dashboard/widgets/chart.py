@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ucl._formats.tables import Table, to_csv
+from ucl._formats.tables import Columns, to_csv
 from ucl._numerics.arrays import IntArray
 from ucl.dashboard.state.drawing import drawing
 from ucl.dashboard.state.records import Group
@@ -36,7 +36,7 @@ def chart(
     label: str = "",
     selects_rows: bool = True,
     is_held_out: bool = False,
-    table: Table | None = None,
+    table: Columns | None = None,
     on_rows: Callable[[IntArray], None] | None = None,
     on_prototype: Callable[[PrototypeClicked], None] | None = None,
     on_cell: Callable[[CellClicked], None] | None = None,

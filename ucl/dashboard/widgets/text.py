@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import pandas as pd
 import streamlit as st
 
-from ucl._formats.tables import Column, Table, Unit, as_text, cells_of, to_csv, to_latex
+from ucl._formats.tables import Column, Columns, Unit, as_text, cells_of, to_csv, to_latex
 from ucl.dashboard.state.drawing import drawing
 from ucl.experiments.results.significance import Difference
 
@@ -121,7 +121,7 @@ def mark_unfinished() -> None:
     _show('<span class="ucl-provisional" aria-busy="true" hidden></span>')
 
 
-def table(content: Table | pd.DataFrame, download: str = "", marked: int | None = None) -> None:
+def table(content: Columns | pd.DataFrame, download: str = "", marked: int | None = None) -> None:
     """A short table. `download` names its CSV and LaTeX files; `marked` is a row to highlight."""
     headings, cells = as_text(content, percent=True)
     head = "".join(f'<th scope="col">{escape(heading)}</th>' for heading in headings)
@@ -143,7 +143,7 @@ def _cell(content: str) -> str:
     return f"{opening}{escape(content)}</td>"
 
 
-def downloads(content: Table | pd.DataFrame, name: str) -> None:
+def downloads(content: Columns | pd.DataFrame, name: str) -> None:
     writers: dict[tuple[str, str], Callable[..., bytes]] = {
         ("CSV", "csv"): to_csv,
         ("LaTeX", "tex"): partial(to_latex, percent=True),

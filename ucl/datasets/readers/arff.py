@@ -13,7 +13,7 @@ from ucl.datasets.readers import limits
 from ucl.datasets.readers.headings import ADDED_COLUMNS, counts_votes, is_of_an_annotator, role_of_heading
 from ucl.datasets.readers.options import Role, listed
 from ucl.datasets.readers.surroundings import names_labels
-from ucl.datasets.readers.table import NumberedRow, Table, table_from_cells
+from ucl.datasets.readers.table import FileTable, NumberedRow, table_from_cells
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
@@ -44,7 +44,7 @@ def is_arff(text: str) -> bool:
     return bool(re.match(r"(?:\s|%[^\r\n]*+)*+@relation\s", text, re.IGNORECASE))
 
 
-def read_arff(text: str, label_file: LabelFile | None) -> Table:
+def read_arff(text: str, label_file: LabelFile | None) -> FileTable:
     numbered = enumerate(re.split(r"\r\n|\r|\n", text), start=1)
     lines = [(number, code) for number, line in numbered if (code := without_comment(line).strip())]
     start = next((index for index, (_, line) in enumerate(lines) if line.lower().startswith("@data")), None)
@@ -109,7 +109,7 @@ def _rows(lines: list[tuple[int, str]], attributes: list[_Attribute]) -> Iterato
 
 
 def _declare_roles(
-    table: Table, attributes: dict[str, _Attribute], relation: str, label_file: LabelFile | None
+    table: FileTable, attributes: dict[str, _Attribute], relation: str, label_file: LabelFile | None
 ) -> None:
     """Numbers and nominal values are features unless they are the labels. Strings are left to inference."""
     labels = _several_labels(table, attributes, relation, label_file)
@@ -126,7 +126,7 @@ def _declare_roles(
 
 
 def _several_labels(
-    table: Table, attributes: dict[str, _Attribute], relation: str, label_file: LabelFile | None
+    table: FileTable, attributes: dict[str, _Attribute], relation: str, label_file: LabelFile | None
 ) -> list[str]:
     names = list(attributes)
     if label_file is not None:
@@ -143,7 +143,7 @@ def _several_labels(
     return names[-n_flags:]
 
 
-def _one_label(table: Table, attributes: dict[str, _Attribute]) -> set[str]:
+def _one_label(table: FileTable, attributes: dict[str, _Attribute]) -> set[str]:
     """Weka's class is the last nominal attribute. This returns the attributes that their headings must decide."""
     of_sets = {name for name in attributes if role_of_heading(name) == Role.CANDIDATE_FLAG or counts_votes(name)}
     of_sets |= {name for name, attribute in attributes.items() if is_of_an_annotator(name) and attribute.levels}

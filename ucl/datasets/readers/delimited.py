@@ -18,7 +18,7 @@ from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.options import ReadOptions
 from ucl.datasets.readers.surroundings import HEADER_SEARCH, names_labels, table_from_rows
-from ucl.datasets.readers.table import Block, NumberedRow, Table
+from ucl.datasets.readers.table import Block, FileTable, NumberedRow
 
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _STRETCH = 1 << 22
@@ -32,7 +32,7 @@ class Record(NamedTuple):
     cells: list[str]
 
 
-def read_delimited(text: str, options: ReadOptions) -> Table:
+def read_delimited(text: str, options: ReadOptions) -> FileTable:
     text = text.rstrip("\x1a")
     stated = re.match(r'"?sep=([\t;,| ])"?[\r\n]', text, re.IGNORECASE)
     if stated:

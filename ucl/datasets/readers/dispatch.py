@@ -19,7 +19,7 @@ from ucl.datasets.readers.from_table import dataset_from_table
 from ucl.datasets.readers.from_variables import dataset_from_variables, rows_from_variables
 from ucl.datasets.readers.new_rows import options_like, rows_from_table
 from ucl.datasets.readers.options import ReadOptions, listed
-from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table import FileTable
 from ucl.datasets.record import UNKNOWN, Dataset
 
 Source = str | os.PathLike[str] | BinaryIO
@@ -92,7 +92,7 @@ def read_with(source: Source, options: ReadOptions) -> Dataset:
     with _errors_naming(source) as name:
         file = open_file(source, name, options)
         content = parse(file, options).content
-        if isinstance(content, Table):
+        if isinstance(content, FileTable):
             return _checked(dataset_from_table(content, name, options, file.companions))
         return _checked(dataset_from_variables(content, name, options))
 
@@ -103,7 +103,7 @@ def read_new_rows(source: Source, like: Dataset, options: ReadOptions | None = N
     with _errors_naming(source) as name:
         file = open_file(source, name, options)
         content = parse(file, options).content
-        if isinstance(content, Table):
+        if isinstance(content, FileTable):
             rows = rows_from_table(content, name, like, options, file.companions)
         else:
             rows = rows_from_variables(content, name, like, options)

@@ -22,7 +22,7 @@ from ucl.datasets.readers.npz import read_npz
 from ucl.datasets.readers.opendocument import is_opendocument
 from ucl.datasets.readers.options import ReadOptions, listed
 from ucl.datasets.readers.parquet import read_parquet
-from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.text import decode
 from ucl.datasets.readers.workbook import read_workbook
 
@@ -70,7 +70,7 @@ class File:
 @dataclass(frozen=True)
 class Parsed:
     format: Format
-    content: Table | Mapping[str, Any]
+    content: FileTable | Mapping[str, Any]
 
 
 def unpack(file: File, sheet: str | None) -> File:

@@ -17,13 +17,13 @@ from ucl.datasets.readers.options import ReadOptions, Role, having, single
 from ucl.datasets.readers.pictures import read_pictures
 from ucl.datasets.readers.reading import Check, Reading, read_checks
 from ucl.datasets.readers.roles import infer_roles
-from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.table_features import learn_encoding
 from ucl.datasets.readers.table_labels import read_labels
 from ucl.datasets.record import Dataset
 
 
-def dataset_from_table(table: Table, name: str, options: ReadOptions, companions: Companions) -> Dataset:
+def dataset_from_table(table: FileTable, name: str, options: ReadOptions, companions: Companions) -> Dataset:
     if not len(table.lines):
         raise DatasetError("It is empty below its header. Add the rows of data.")
     chosen = options.roles_for(table.columns)
@@ -40,7 +40,7 @@ def as_text(roles: Mapping[str, Role]) -> dict[str, str]:
     return {column: str(role) for column, role in roles.items()}
 
 
-def _read(rows: Table, name: str, roles: dict[str, Role], options: ReadOptions, companions: Companions) -> Dataset:
+def _read(rows: FileTable, name: str, roles: dict[str, Role], options: ReadOptions, companions: Companions) -> Dataset:
     item_of_row = items_of_rows(rows, roles)
     labels = read_labels(rows, roles, options, item_of_row)
     is_grouped = item_of_row.max() + 1 < len(item_of_row)
@@ -73,7 +73,7 @@ def _read(rows: Table, name: str, roles: dict[str, Role], options: ReadOptions, 
     )
 
 
-def what_is_shown(table: Table, roles: Mapping[str, Role], companions: Companions) -> dict[str, Any]:
+def what_is_shown(table: FileTable, roles: Mapping[str, Role], companions: Companions) -> dict[str, Any]:
     """The dataset's fields that say what a row is."""
     image_columns = having(roles, Role.IMAGE)[:1]
     return {
@@ -83,7 +83,7 @@ def what_is_shown(table: Table, roles: Mapping[str, Role], companions: Companion
     }
 
 
-def _joined(table: Table, names: list[str]) -> tuple[str, ...]:
+def _joined(table: FileTable, names: list[str]) -> tuple[str, ...]:
     columns = [table.columns[name].tolist() for name in names]
     if len(columns) == 1:
         return tuple(columns[0])
@@ -91,7 +91,7 @@ def _joined(table: Table, names: list[str]) -> tuple[str, ...]:
 
 
 def _checks(
-    table: Table, roles: Mapping[str, Role], class_names: tuple[str, ...], item_of_row: IntArray
+    table: FileTable, roles: Mapping[str, Role], class_names: tuple[str, ...], item_of_row: IntArray
 ) -> dict[int, Check]:
     column = single(roles, Role.CHECKED)
     if column is None:

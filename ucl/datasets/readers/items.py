@@ -9,14 +9,14 @@ from ucl._numerics.arrays import IntArray
 from ucl.datasets.readers.answers import is_packed
 from ucl.datasets.readers.headings import hint_of, role_of_heading, squeezed
 from ucl.datasets.readers.options import FEATURE_ROLES, Role, having, listed
-from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table import FileTable
 
 _DESCRIBING = (*FEATURE_ROLES, Role.IMAGE, Role.REMARK)
 _FEWEST_ROWS_AN_ITEM = 1.2
 _ROWS_SEARCHED = 100_000
 
 
-def find_items(table: Table, roles: dict[str, Role], fixed: set[str]) -> IntArray | None:
+def find_items(table: FileTable, roles: dict[str, Role], fixed: set[str]) -> IntArray | None:
     """If the rows are votes, this gives the columns their roles, and returns each item's first row."""
     answers = having(roles, Role.VOTE) or [
         name for name in having(roles, Role.LABEL, Role.CANDIDATES) if name not in fixed
@@ -46,7 +46,7 @@ def find_items(table: Table, roles: dict[str, Role], fixed: set[str]) -> IntArra
 
 
 def _item_key(
-    table: Table, roles: Mapping[str, Role], fixed: set[str], describing: list[str], voters: list[str]
+    table: FileTable, roles: Mapping[str, Role], fixed: set[str], describing: list[str], voters: list[str]
 ) -> list[str]:
     """A column that repeats, and with it what describes the item; or, beside an annotator, all that describes it."""
     named = [
@@ -72,13 +72,13 @@ def _item_key(
     return []
 
 
-def _codes(table: Table, name: str) -> IntArray:
+def _codes(table: FileTable, name: str) -> IntArray:
     if name in table.vectors:
         return np.unique(np.nan_to_num(table.vectors[name]), axis=0, return_inverse=True)[1].ravel()
     return pd.factorize(table.columns[name])[0]
 
 
-def _numbered(table: Table, key: list[str]) -> IntArray:
+def _numbered(table: FileTable, key: list[str]) -> IntArray:
     """Each row's item, in the order of first appearance."""
     items = np.zeros(len(table.lines), dtype=int)
     for name in key:
@@ -86,13 +86,13 @@ def _numbered(table: Table, key: list[str]) -> IntArray:
     return items
 
 
-def _varies(table: Table, name: str, items: IntArray) -> bool:
+def _varies(table: FileTable, name: str, items: IntArray) -> bool:
     """Whether some item has two values there. Empty cells don't count."""
     filled = np.ones(len(items), bool) if name in table.vectors else (table.columns[name] != "").to_numpy(bool)
     return len(pd.unique((items * len(items) + _codes(table, name))[filled])) > len(pd.unique(items[filled]))
 
 
-def items_of_rows(table: Table, roles: Mapping[str, Role]) -> IntArray:
+def items_of_rows(table: FileTable, roles: Mapping[str, Role]) -> IntArray:
     """Each row's item, which is the row itself unless the rows are votes."""
     key, votes = having(roles, Role.ITEM), having(roles, Role.VOTE)
     for name in key:

@@ -10,7 +10,7 @@ from ucl.datasets.readers import limits
 from ucl.datasets.readers.headings import hint_of
 from ucl.datasets.readers.options import Role
 from ucl.datasets.readers.surroundings import names_labels
-from ucl.datasets.readers.table import Table, table_from_cells
+from ucl.datasets.readers.table import FileTable, table_from_cells
 
 NumberedRecord = tuple[int, dict[str, Any]]
 _LONGEST_KEY = 32
@@ -20,7 +20,7 @@ def is_json(text: str) -> bool:
     return bool(re.match(r'\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:', text))
 
 
-def read_json(text: str) -> Table:
+def read_json(text: str) -> FileTable:
     records = [(line, dict(_flattened(record))) for line, record in json_records(text)[1]]
     keys = list(dict.fromkeys(key for _, record in records for key in record))
     limits.check_shape(len(records), len(keys))

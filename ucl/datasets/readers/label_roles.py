@@ -11,14 +11,14 @@ from ucl.datasets.readers.answers import is_packed, read_answers
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.numbers import YES, is_flag, is_missing
 from ucl.datasets.readers.options import LABEL_ROLES, SET_ROLES, Role, having, listed
-from ucl.datasets.readers.table import MISSING, Table
+from ucl.datasets.readers.table import MISSING, FileTable
 
 _SET = r"\||^[\[{].*[\]}]$"
 _MOST_DISTINCT_CELLS = 20_000
 _TOTALS = ("total", "sum", "all")
 
 
-def find_labels(table: Table, roles: dict[str, Role], fixed: set[str]) -> None:
+def find_labels(table: FileTable, roles: dict[str, Role], fixed: set[str]) -> None:
     """This changes `roles`, but for the `fixed` columns."""
     search = _Search(table, roles, fixed)
     for step in (search.numbered_candidates, search.vote_counts, search.annotators_by_heading):
@@ -35,7 +35,7 @@ def find_labels(table: Table, roles: dict[str, Role], fixed: set[str]) -> None:
 
 
 class _Search:
-    def __init__(self, table: Table, roles: dict[str, Role], fixed: set[str]) -> None:
+    def __init__(self, table: FileTable, roles: dict[str, Role], fixed: set[str]) -> None:
         self.table, self.roles, self.fixed = table, roles, fixed
 
     def _free(self, is_wanted: Callable[[str], bool]) -> list[str]:

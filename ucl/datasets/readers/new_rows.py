@@ -9,7 +9,7 @@ from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.options import FEATURE_ROLES, LABEL_ROLES, ReadOptions, Role, having, listed
 from ucl.datasets.readers.reading import Reading
 from ucl.datasets.readers.roles import infer_roles
-from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.table_features import Encoding, learn_encoding
 from ucl.datasets.record import Dataset
 
@@ -25,7 +25,9 @@ def options_like(like: Dataset, stated: ReadOptions) -> ReadOptions:
     )
 
 
-def rows_from_table(table: Table, name: str, like: Dataset, options: ReadOptions, companions: Companions) -> Dataset:
+def rows_from_table(
+    table: FileTable, name: str, like: Dataset, options: ReadOptions, companions: Companions
+) -> Dataset:
     if not len(table.lines):
         raise DatasetError("It has no rows of data. Add them below the header.")
     if table.n_blank_rows:
@@ -58,7 +60,7 @@ def rows_from_table(table: Table, name: str, like: Dataset, options: ReadOptions
 
 
 def _match(
-    table: Table, like: Dataset, roles: dict[str, Role], chosen: dict[str, Role]
+    table: FileTable, like: Dataset, roles: dict[str, Role], chosen: dict[str, Role]
 ) -> tuple[Encoding, dict[str, str]]:
     """How to make the features, and the table's column for each of those that this needs."""
     first = like.reading

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._runtime.threads import map_threads
 from ucl.datasets.errors import DatasetError
-from ucl.datasets.readers.table import MISSING, Table
+from ucl.datasets.readers.table import MISSING, FileTable
 
 DECIMAL_COMMAS = "Numbers have decimal commas."
 YES = ("1", "1.0", "1,0", "+1", "true", "yes", "y", "x", "t", "✓")
@@ -53,7 +53,7 @@ def _plain(cells: pd.Series) -> FloatArray | None:
     return None
 
 
-def read_numbers(table: Table, names: Collection[str], decimal: str | None) -> dict[str, FloatArray]:
+def read_numbers(table: FileTable, names: Collection[str], decimal: str | None) -> dict[str, FloatArray]:
     """Read columns with the one decimal mark that the table's unambiguous cells show."""
     if decimal not in (None, ".", ","):
         raise DatasetError(f"The decimal mark must be '.' or ','; got {decimal!r}.")

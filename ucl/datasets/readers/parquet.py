@@ -12,12 +12,12 @@ from ucl.datasets.readers.headings import hint_of
 from ucl.datasets.readers.json_rows import cell_text
 from ucl.datasets.readers.options import Role
 from ucl.datasets.readers.surroundings import names_labels
-from ucl.datasets.readers.table import Table, as_text, unique_names
+from ucl.datasets.readers.table import FileTable, as_text, unique_names
 
 
-def read_parquet(content: bytes) -> Table:
+def read_parquet(content: bytes) -> FileTable:
     stored = read_arrow(content)
-    table = Table({}, np.arange(1, stored.num_rows + 1), decimal=".")
+    table = FileTable({}, np.arange(1, stored.num_rows + 1), decimal=".")
     for name, column in zip(unique_names(stored.column_names), stored.columns, strict=True):
         if (vectors := _vectors(name, column)) is not None:
             table.vectors[name], table.declared[name] = vectors, Role.VECTOR

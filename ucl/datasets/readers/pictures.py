@@ -9,7 +9,7 @@ import pandas as pd
 from ucl._runtime.environment import checkpoint
 from ucl.datasets.readers.companions import Companions
 from ucl.datasets.readers.options import quoted
-from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table import FileTable
 
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF")
 _MOST_BYTES = 150 * 2**20
@@ -22,7 +22,7 @@ def names_images(cells: pd.Series) -> bool:
     return bool(cells.str.contains(r"\.(?:png|jpe?g|gif|bmp|webp|tiff?)$", case=False).mean() > 0.8)
 
 
-def read_pictures(table: Table, column: str, companions: Companions) -> np.ndarray | None:
+def read_pictures(table: FileTable, column: str, companions: Companions) -> np.ndarray | None:
     """(n, side, side, 3) bytes. The more rows there are, the smaller. One that can't be read is grey."""
     paths = table.columns[column].tolist()
     side = min(int((_MOST_BYTES / 3 / len(paths)) ** 0.5), _LARGEST_SIDE)

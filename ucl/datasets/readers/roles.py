@@ -9,7 +9,7 @@ from ucl.datasets.readers.label_roles import find_labels
 from ucl.datasets.readers.numbers import is_flag, is_missing, to_numbers
 from ucl.datasets.readers.options import FEATURE_ROLES, Role, having, listed
 from ucl.datasets.readers.pictures import names_images
-from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.vectors import holds_vectors
 
 _MOST_CATEGORIES = 50
@@ -17,7 +17,7 @@ _LONGEST_NAME = 60
 _TOOL_RECORDS = ("leadtime", "createdat", "updatedat", "annotationid", "worktimeinseconds")
 
 
-def infer_roles(table: Table, chosen: dict[str, Role], has_labels: bool = True) -> dict[str, Role]:
+def infer_roles(table: FileTable, chosen: dict[str, Role], has_labels: bool = True) -> dict[str, Role]:
     """Go by the user's word, then by headings, the format's declarations and last by content."""
     roles = {name: chosen.get(name) or _of_column(table, name, chosen) for name in table.columns}
     fixed = {*chosen, *ADDED_COLUMNS, *(table.declared if table.declarations_come_first else table.vectors)}
@@ -33,7 +33,7 @@ def infer_roles(table: Table, chosen: dict[str, Role], has_labels: bool = True) 
     return roles
 
 
-def _of_column(table: Table, name: str, chosen: dict[str, Role]) -> Role:
+def _of_column(table: FileTable, name: str, chosen: dict[str, Role]) -> Role:
     role, declared = _by_heading(name, table.sample(name)), table.declared.get(name)
     if declared and (table.declarations_come_first or declared == Role.VECTOR):
         return declared
@@ -53,9 +53,9 @@ def _by_heading(name: str, cells: pd.Series) -> Role | None:
 
 
 def _by_content(name: str, column: pd.Series, is_first: bool) -> Role:
-    sample = Table.sample_of(column)
+    sample = FileTable.sample_of(column)
     present = sample[~is_missing(sample)]
-    if present.empty and (present := Table.sample_of(column[~is_missing(column)])).empty:
+    if present.empty and (present := FileTable.sample_of(column[~is_missing(column)])).empty:
         return Role.IGNORE
     numbers = to_numbers(present, ".")
     if is_first and len(column) > 10 and numbers[0] in (0, 1) and (np.diff(to_numbers(column, ".")) == 1).all():
@@ -79,7 +79,7 @@ def _by_content(name: str, column: pd.Series, is_first: bool) -> Role:
     return Role.REMARK if is_prose else Role.NAME
 
 
-def _sort_out_texts(table: Table, roles: dict[str, Role], chosen: dict[str, Role]) -> None:
+def _sort_out_texts(table: FileTable, roles: dict[str, Role], chosen: dict[str, Role]) -> None:
     """One column names the rows, and other text is shown beside them. Without features, the longest gives some."""
     names = [name for name in having(roles, Role.NAME) if name not in chosen]
     has_name = Role.ITEM in roles.values() or Role.NAME in chosen.values()

@@ -14,7 +14,7 @@ from ucl.datasets.readers import limits
 from ucl.datasets.readers.headings import ADDED_COLUMNS, role_of_heading
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.options import ReadOptions, Role
-from ucl.datasets.readers.table import MISSING, Block, NumberedRow, Table, table_from_cells, too_many_cells
+from ucl.datasets.readers.table import MISSING, Block, FileTable, NumberedRow, table_from_cells, too_many_cells
 
 HEADER_SEARCH = 60
 _NUMBER = re.compile(r"[-+−]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
@@ -27,7 +27,7 @@ class _LeftOut:
     n_blank: int = 0
 
 
-def table_from_rows(rows: Iterable[NumberedRow | Block], options: ReadOptions) -> Table:
+def table_from_rows(rows: Iterable[NumberedRow | Block], options: ReadOptions) -> FileTable:
     """No block may come among the rows that are searched for the header."""
     left_out = _LeftOut()
     filled = _without_blanks(rows, left_out)
@@ -184,7 +184,7 @@ def _is_all_data(block: Block, header: list[str]) -> bool:
     return not pc.any(is_blank).as_py()
 
 
-def _drop_margins(table: Table, header: Sequence[str]) -> None:
+def _drop_margins(table: FileTable, header: Sequence[str]) -> None:
     """Drop empty columns with no heading. An unnamed first column is an index; one past the header is a slip."""
     named = [position for position, heading in enumerate(header) if heading]
     for position, (name, cells) in enumerate(list(table.columns.items())):

@@ -46,7 +46,7 @@ class Place:
 
 
 @dataclass
-class Table:
+class FileTable:
     columns: dict[str, pd.Series]
     """Trimmed text; "" for an empty cell."""
     lines: IntArray
@@ -72,7 +72,7 @@ class Table:
         """Evenly spaced cells, enough to tell what a column holds."""
         return cells.iloc[:: max(len(cells) // _SAMPLE, 1)]
 
-    def take(self, rows: IntArray) -> "Table":
+    def take(self, rows: IntArray) -> "FileTable":
         """It shares this table's notes."""
         columns = {name: cells.iloc[rows].reset_index(drop=True) for name, cells in self.columns.items()}
         vectors = {name: values[rows] for name, values in self.vectors.items()}
@@ -113,7 +113,7 @@ def unique_names(headings: Iterable[str]) -> list[str]:
     return list(names)
 
 
-def table_from_cells(header: Sequence[str], rows: Iterable[NumberedRow | Block]) -> Table:
+def table_from_cells(header: Sequence[str], rows: Iterable[NumberedRow | Block]) -> FileTable:
     """Collect rows in Arrow chunks, which take a tenth of the memory of Python strings."""
     width, blocks, n_rows = len(header), [], 0
     for block in _in_blocks(rows, width):
@@ -126,7 +126,7 @@ def table_from_cells(header: Sequence[str], rows: Iterable[NumberedRow | Block])
         )
         for position, name in enumerate(unique_names(header))
     }
-    return Table(columns, np.concatenate([np.zeros(0, int), *(block.lines for block in blocks)]))
+    return FileTable(columns, np.concatenate([np.zeros(0, int), *(block.lines for block in blocks)]))
 
 
 def _in_blocks(rows: Iterable[NumberedRow | Block], width: int) -> Iterator[Block]:

@@ -14,7 +14,7 @@ from ucl.datasets.readers import limits
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.numbers import read_numbers
 from ucl.datasets.readers.options import FEATURE_ROLES, Role, having, listed
-from ucl.datasets.readers.table import MISSING, Table
+from ucl.datasets.readers.table import MISSING, FileTable
 from ucl.datasets.readers.vectors import read_vectors
 
 _MOST_TEXT_FEATURES, _MOST_WORDS = 100, 20_000
@@ -47,7 +47,7 @@ class Encoding:
         places = (f"{column} {place + 1}" for column, width in widths.items() for place in range(width))
         return (*self.numbers, *levels, *places)
 
-    def encode(self, table: Table, decimal: str | None, pictures: np.ndarray | None) -> FloatArray:
+    def encode(self, table: FileTable, decimal: str | None, pictures: np.ndarray | None) -> FloatArray:
         limits.check_shape(len(table.lines), len(self.feature_names))
         parts = list(read_numbers(table, self.numbers, decimal).values())
         parts += [_one_hot(table, column, levels) for column, levels in self.categories.items()]
@@ -62,7 +62,7 @@ class Encoding:
         return X
 
 
-def learn_encoding(table: Table, roles: Mapping[str, Role], has_pictures: bool) -> Encoding:
+def learn_encoding(table: FileTable, roles: Mapping[str, Role], has_pictures: bool) -> Encoding:
     if not having(roles, *FEATURE_ROLES):
         if not has_pictures:
             raise DatasetError(
@@ -92,7 +92,7 @@ def _levels(cells: pd.Series) -> tuple[IntArray, list[str]]:
     return codes, ["" if level in MISSING and level != "none" else level for level in levels]
 
 
-def _one_hot(table: Table, column: str, levels: list[str]) -> FloatArray:
+def _one_hot(table: FileTable, column: str, levels: list[str]) -> FloatArray:
     codes, found = _levels(table.columns[column])
     patterns = (np.array(found, dtype=object)[:, None] == np.array(levels, dtype=object)).astype(np.float32)
     patterns[[not level for level in found]] = np.nan
@@ -105,7 +105,7 @@ def _one_hot(table: Table, column: str, levels: list[str]) -> FloatArray:
     return patterns.take(codes, axis=0)
 
 
-def _vectors_of_length(table: Table, column: str, length: int) -> FloatArray:
+def _vectors_of_length(table: FileTable, column: str, length: int) -> FloatArray:
     vectors = read_vectors(table, column)
     if vectors.shape[1] != length:
         raise DatasetError(
@@ -115,7 +115,7 @@ def _vectors_of_length(table: Table, column: str, length: int) -> FloatArray:
     return vectors
 
 
-def _text_model(table: Table, column: str) -> Any:
+def _text_model(table: FileTable, column: str) -> Any:
     from sklearn.decomposition import TruncatedSVD
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.pipeline import make_pipeline

@@ -19,7 +19,7 @@ from ucl.datasets.readers.label_text import class_name, marks_unknown, merge_spe
 from ucl.datasets.readers.numbers import YES, is_flag, is_missing, to_numbers
 from ucl.datasets.readers.options import SET_ROLES, ReadOptions, Role, having, listed, single
 from ucl.datasets.readers.set_text import could_be_sets
-from ucl.datasets.readers.table import MISSING, Table
+from ucl.datasets.readers.table import MISSING, FileTable
 from ucl.datasets.record import UNKNOWN
 
 _ALWAYS_GAPS = ("", "?", "nan")
@@ -48,7 +48,7 @@ class Labels(NamedTuple):
     has_all_candidates: bool = True
 
 
-def read_labels(table: Table, roles: Mapping[str, Role], options: ReadOptions, item_of_row: IntArray) -> Labels:
+def read_labels(table: FileTable, roles: Mapping[str, Role], options: ReadOptions, item_of_row: IntArray) -> Labels:
     if label_flags := having(roles, Role.LABEL_FLAG):
         limits.check_classes(len(table.lines), len(label_flags))
         label_sets = np.column_stack([_flags(table, column) for column in label_flags])
@@ -81,7 +81,7 @@ def read_labels(table: Table, roles: Mapping[str, Role], options: ReadOptions, i
     return Labels(found | {"candidates": candidates, "votes": votes}, not is_empty.any())
 
 
-def _allow_empty_rows(table: Table, is_empty: BoolArray, count: int, is_allowed: bool) -> None:
+def _allow_empty_rows(table: FileTable, is_empty: BoolArray, count: int, is_allowed: bool) -> None:
     if not is_allowed:
         raise DatasetError(
             f"Row {table.lines[is_empty.argmax()]} has no candidate. Give it at least one, delete the row, "
@@ -90,13 +90,13 @@ def _allow_empty_rows(table: Table, is_empty: BoolArray, count: int, is_allowed:
     table.notes.append(f"{count:,} row(s) have no candidate. Each gets its label if it has one, and else every class.")
 
 
-def _flags(table: Table, column: str) -> BoolArray:
+def _flags(table: FileTable, column: str) -> BoolArray:
     cells = table.columns[column]
     table.refuse(column, ~is_flag(cells), "is neither 0 nor 1. Correct it, or change the column's role.")
     return cells.str.lower().isin(YES).to_numpy(bool)
 
 
-def _vote_counts(table: Table, column: str) -> IntArray:
+def _vote_counts(table: FileTable, column: str) -> IntArray:
     counts = np.where(is_missing(table.columns[column]), 0, to_numbers(table.columns[column], "."))
     is_count = (counts >= 0) & (counts <= limits.MAX_VOTES) & (counts == np.round(counts))
     table.refuse(
@@ -105,7 +105,7 @@ def _vote_counts(table: Table, column: str) -> IntArray:
     return counts.astype(int)
 
 
-def _truth(table: Table, column: str | None) -> _Column | None:
+def _truth(table: FileTable, column: str | None) -> _Column | None:
     if column is None:
         return None
     codes, cells = pd.factorize(table.columns[column])
@@ -114,7 +114,7 @@ def _truth(table: Table, column: str | None) -> _Column | None:
     return _Column(codes, [Counter(filter(None, [class_name(cell)])) for cell in cells])
 
 
-def _set_columns(table: Table, roles: Mapping[str, Role], labels: set[str], separator: str | None) -> list[_Column]:
+def _set_columns(table: FileTable, roles: Mapping[str, Role], labels: set[str], separator: str | None) -> list[_Column]:
     kinds = [names for role in SET_ROLES if (names := having(roles, role))]
     if len(kinds) > 1:
         raise DatasetError(f"Both {listed(kinds[0])} and {listed(kinds[1])} give candidates. Ignore one of the two.")
@@ -129,7 +129,7 @@ def _set_columns(table: Table, roles: Mapping[str, Role], labels: set[str], sepa
 
 
 def _listing_columns(
-    table: Table, names: list[str], are_votes: bool, labels: set[str], separator: str | None
+    table: FileTable, names: list[str], are_votes: bool, labels: set[str], separator: str | None
 ) -> list[_Column]:
     """Columns whose cells name classes. They are read together, so that each shows what the others' names are."""
     factorised = [pd.factorize(table.columns[name]) for name in names]
@@ -152,7 +152,7 @@ def _listing_columns(
     return [_Column(codes, [by_cell[cell] for cell in distinct], places) for codes, distinct in factorised]
 
 
-def _drop_unknown(table: Table, truth: _Column | None, sets: list[_Column]) -> None:
+def _drop_unknown(table: FileTable, truth: _Column | None, sets: list[_Column]) -> None:
     offered = {name for column in sets for name in column.names}
     if truth is not None:
         gaps = set(MISSING if sets else _ALWAYS_GAPS) - {name.casefold() for name in offered}
@@ -172,7 +172,7 @@ def _drop_unknown(table: Table, truth: _Column | None, sets: list[_Column]) -> N
         table.notes.append("−1 is read as a class beside 0 and 1. Empty those cells if it means unknown.")
 
 
-def _refine_coarse_labels(table: Table, columns: list[_Column], groups: Mapping[str, Any]) -> None:
+def _refine_coarse_labels(table: FileTable, columns: list[_Column], groups: Mapping[str, Any]) -> None:
     finest = finest_classes(groups)
     if not finest:
         return
@@ -189,7 +189,7 @@ def _refine_coarse_labels(table: Table, columns: list[_Column], groups: Mapping[
         column.answers, column.classes = list(map(refined, column.answers)), tuple(refined(Counter(column.classes)))
 
 
-def _classes(table: Table, columns: list[_Column]) -> tuple[tuple[str, ...], dict[str, int]]:
+def _classes(table: FileTable, columns: list[_Column]) -> tuple[tuple[str, ...], dict[str, int]]:
     """The classes, and each spelling's place among them."""
     declared = [name for column in columns for name in column.classes]
     spelling = merge_spellings([*(list(answer) for column in columns for answer in column.answers), declared])

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from ucl._numerics.arrays import FloatArray
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.numbers import is_missing, to_numbers
-from ucl.datasets.readers.table import Table, as_text
+from ucl.datasets.readers.table import FileTable, as_text
 
 _WRAPPING = r",?\s*dtype=[\w.]+|array\(|tensor\(|np\.float\d+\(|[\[\](){}]"
 _ITEM = r"(?:[-+]?[0-9]*\.?[0-9]+\.?(?:[eE][-+]?[0-9]+)?|nan|NaN|null|\.\.\.)"
@@ -28,7 +28,7 @@ def holds_vectors(cells: pd.Series) -> bool:
     return bool(is_regular or items.str.contains(r"(?:^| )-?[0-9]*\.[0-9]").mean() > 0.9)
 
 
-def read_vectors(table: Table, column: str) -> FloatArray:
+def read_vectors(table: FileTable, column: str) -> FloatArray:
     """A row without one is all NaN."""
     if column in table.vectors:
         return table.vectors[column]

@@ -14,12 +14,12 @@ from ucl.datasets.readers import limits
 from ucl.datasets.readers.opendocument import CellRange, is_opendocument, merged_ranges
 from ucl.datasets.readers.options import ReadOptions, listed
 from ucl.datasets.readers.surroundings import HEADER_SEARCH, has_headings, names_labels, table_from_rows
-from ucl.datasets.readers.table import NumberedRow, Table
+from ucl.datasets.readers.table import FileTable, NumberedRow
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]{0,200}?\br=["']([A-Za-z]+)(\d+)["'][^<>]{0,200}(?<!/)>""")
 
 
-def read_workbook(content: bytes, options: ReadOptions, archive: zipfile.ZipFile | None = None) -> Table:
+def read_workbook(content: bytes, options: ReadOptions, archive: zipfile.ZipFile | None = None) -> FileTable:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     merges: dict[str, list[CellRange]] = {}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ucl.datasets.readers.headings import ADDED_COLUMNS
-from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table import FileTable
 
 
 class Added(NamedTuple):
@@ -20,7 +20,7 @@ Cells = dict[int, str | float]
 """By their places in a row, from 0."""
 
 
-def cells_by_line(table: Table, rows: Sequence[Added]) -> dict[int, Cells]:
+def cells_by_line(table: FileTable, rows: Sequence[Added]) -> dict[int, Cells]:
     """With the header's. The columns of an earlier export are written over, and others go after the last."""
     positions = table.place.positions
     end = max(positions[name] for name in table.columns) + 1

@@ -9,14 +9,14 @@ import pyarrow as pa
 from ucl.datasets.readers.headings import ADDED_COLUMNS
 from ucl.datasets.readers.parquet import read_arrow
 from ucl.datasets.readers.reading import CHECKED, CHECKED_AT_RANDOM
-from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table import FileTable
 from ucl.datasets.writers.additions import Added
 from ucl.datasets.writers.archives import with_members
 
 _MATLAB_HEADER = 128
 
 
-def add_to_parquet(content: bytes, table: Table, rows: Sequence[Added]) -> bytes:
+def add_to_parquet(content: bytes, table: FileTable, rows: Sequence[Added]) -> bytes:
     from pyarrow import parquet
 
     stored = read_arrow(content).drop_columns([name for name in ADDED_COLUMNS if name in table.columns])

@@ -9,7 +9,7 @@ from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.companions import no_companions
 from ucl.datasets.readers.formats import File, Format, parse, unpack
 from ucl.datasets.readers.reading import Reading
-from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.text import decode
 from ucl.datasets.writers import arrays, text, workbooks
 from ucl.datasets.writers.additions import Added
@@ -48,7 +48,7 @@ def with_added(own: OwnFile, items: Sequence[Added]) -> bytes:
 def _add(file: File, own: OwnFile, rows: Sequence[Added]) -> bytes:
     parsed = parse(file, own.reading.options)
     table = parsed.content
-    if not isinstance(table, Table):
+    if not isinstance(table, FileTable):
         add = arrays.add_to_npz if parsed.format is Format.NPZ else arrays.add_to_matlab
         return add(file.content, arrays.as_variables(rows, own.class_names))
     if parsed.format in _BINARY_WRITERS:

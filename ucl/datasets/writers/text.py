@@ -10,11 +10,11 @@ from ucl.datasets.readers.arff import split_row, without_comment
 from ucl.datasets.readers.delimited import records
 from ucl.datasets.readers.headings import ADDED_COLUMNS
 from ucl.datasets.readers.json_rows import json_records
-from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table import FileTable
 from ucl.datasets.writers.additions import Added, Cells, cells_by_line
 
 
-def add_to_delimited(text: str, table: Table, rows: Sequence[Added]) -> str:
+def add_to_delimited(text: str, table: FileTable, rows: Sequence[Added]) -> str:
     lines, separator = io.StringIO(text, newline="").readlines(), table.place.separator
     added, written = cells_by_line(table, rows), []
     for record in records(lines, separator):
@@ -51,7 +51,7 @@ def _quoted(value: str, separator: str) -> str:
     return value if is_plain else '"' + value.replace('"', '""') + '"'
 
 
-def add_to_arff(text: str, table: Table, rows: Sequence[Added]) -> str:
+def add_to_arff(text: str, table: FileTable, rows: Sequence[Added]) -> str:
     lines, names = io.StringIO(text, newline="").readlines(), list(table.columns)
     new = [name for name in ADDED_COLUMNS if name not in names]
     places = [[*names, *new].index(name) for name in ADDED_COLUMNS]
@@ -80,7 +80,7 @@ def _arff_value(value: object) -> str:
     return "'" + re.sub(r"(['\\])", r"\\\1", value) + "'" if value else "?"
 
 
-def add_to_json(text: str, table: Table, rows: Sequence[Added]) -> str:
+def add_to_json(text: str, table: FileTable, rows: Sequence[Added]) -> str:
     document, numbered = json_records(text)
     for (_, record), row in zip(numbered, rows, strict=True):
         record.update(zip(ADDED_COLUMNS, row, strict=True))

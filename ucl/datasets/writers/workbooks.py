@@ -16,7 +16,7 @@ import pandas as pd
 from ucl._formats.tables import to_csv
 from ucl.datasets.readers.headings import ADDED_COLUMNS
 from ucl.datasets.readers.opendocument import TABLE_NAMESPACE
-from ucl.datasets.readers.table import Table
+from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.workbook import column_number
 from ucl.datasets.writers.additions import Added, Cells, cells_by_line
 from ucl.datasets.writers.archives import member_of, with_members
@@ -27,7 +27,7 @@ _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _OFFICE, _TEXT = (f"urn:oasis:names:tc:opendocument:xmlns:{part}:1.0" for part in ("office", "text"))
 
 
-def add_to_xlsx(content: bytes, table: Table, rows: Sequence[Added]) -> bytes:
+def add_to_xlsx(content: bytes, table: FileTable, rows: Sequence[Added]) -> bytes:
     part, added, line = _sheet_part(content, table.place.sheet), cells_by_line(table, rows), 0
 
     def with_cells(row: re.Match[str]) -> str:
@@ -72,7 +72,7 @@ def _xlsx_cell(prefix: str, line: int, place: int, value: str | float) -> str:
     return f'<{prefix}c r="{letters}{line}" t="inlineStr">{words}</{prefix}c>' if value else ""
 
 
-def add_to_ods(content: bytes, table: Table, rows: Sequence[Added]) -> bytes:
+def add_to_ods(content: bytes, table: FileTable, rows: Sequence[Added]) -> bytes:
     document, added = minidom.parseString(member_of(content, "content.xml")), cells_by_line(table, rows)
     sheets = document.getElementsByTagNameNS(TABLE_NAMESPACE, "table")
     sheet = next(sheet for sheet in sheets if sheet.getAttributeNS(TABLE_NAMESPACE, "name") == table.place.sheet)
@@ -116,7 +116,7 @@ def _set_ods_cells(document: minidom.Document, row: minidom.Element, added: Cell
         paragraph.appendChild(document.createTextNode(_NOT_IN_XML.sub("", str(value))))
 
 
-def as_csv(content: bytes, table: Table, rows: Sequence[Added]) -> bytes:
+def as_csv(content: bytes, table: FileTable, rows: Sequence[Added]) -> bytes:
     """For the old .xls format, which nothing here can write."""
     columns = {name: cells.tolist() for name, cells in table.columns.items()}
     columns |= dict(zip(ADDED_COLUMNS, map(list, zip(*rows, strict=True)), strict=True))

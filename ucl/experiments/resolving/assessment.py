@@ -9,7 +9,7 @@ from ucl.datasets.record import UNKNOWN
 from ucl.experiments.resolving.estimates import FEWEST_CHECKS, Calibration, Contest, Remaining, contest
 from ucl.experiments.resolving.problem import Checks, Problem
 from ucl.experiments.resolving.resolution import Resolution, resolve
-from ucl.experiments.setup.known_methods import JURY
+from ucl.experiments.setup.known_methods import RESOLVER
 
 _USUAL_SHARE_ALL_WRONG = 0.15
 
@@ -58,9 +58,10 @@ def assess(problem: Problem, checks: Checks, looks_for_wrong_sets: bool = True) 
 
 
 def _all_wrong(problem: Problem, resolution: Resolution) -> FloatArray:
-    """By Bayes' rule, from what the other rows make of each row. Only Jury says that, so it is asked in any case."""
+    """Return the chance that no candidate of a row is true, by Bayes' rule from what the other rows make of it."""
     if (opinion := resolution.out_of_sample) is None:
-        opinion = resolve(replace(problem, settings=problem.settings.with_changes(method=JURY.name))).out_of_sample
+        by_resolver = replace(problem, settings=problem.settings.with_changes(method=RESOLVER.name))
+        opinion = resolve(by_resolver).out_of_sample
     assert opinion is not None
     candidates = problem.candidates
     n_inside, inside = candidates.sum(axis=1), (opinion * candidates).sum(axis=1)

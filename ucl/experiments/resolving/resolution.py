@@ -14,10 +14,9 @@ from ucl._runtime.cache import digest
 from ucl._runtime.environment import cached
 from ucl.datasets.record import take_rows
 from ucl.experiments.resolving.problem import Problem
-from ucl.experiments.setup.methods import uses_jury
+from ucl.experiments.setup.methods import method_of
 from ucl.experiments.trials.beliefs import log_probabilities
 from ucl.experiments.trials.trial import Trial
-from ucl.models.jury import Jury
 
 _MOST_CALIBRATION_ROWS = 5000
 _FEWEST_CALIBRATION_ROWS = 50
@@ -29,7 +28,7 @@ class Resolution:
     probabilities: FloatArray
     """(n, L): zero outside each row's candidates, unless the rows are new."""
     out_of_sample: FloatArray | None
-    """From Jury alone: what the other rows make of each row, whatever its own candidates."""
+    """What the other rows make of each row, whatever its own candidates; None if the method can't say."""
     notes: tuple[str, ...]
 
 
@@ -45,28 +44,30 @@ def predict(problem: Problem, rows: FloatArray) -> Resolution:
 
 
 def seconds_to_predict(problem: Problem) -> float:
-    share = 0 if uses_jury(problem.settings) else 0.8 * min(_MOST_CALIBRATION_ROWS / len(problem.known), 1)
-    return (1 + share) * problem.trial.seconds
+    if method_of(problem.settings).is_calibrated:
+        return problem.trial.seconds
+    calibration_share = 0.8 * min(_MOST_CALIBRATION_ROWS / len(problem.known), 1)
+    return (1 + calibration_share) * problem.trial.seconds
 
 
 def _fitted(trial: Trial) -> Any:
     model = trial.new_model()
-    if isinstance(model, Jury):
+    if method_of(trial.settings).takes_votes:
         return model.fit(trial.X, trial.candidates, trial.data.votes)
     return model.fit(trial.X, trial.candidates)
 
 
 def _resolve(trial: Trial) -> Resolution:
     model = _fitted(trial)
-    judge = getattr(model, "classifier_", model)
-    if isinstance(judge, Jury):
+    if method_of(trial.settings).judges_out_of_sample:
+        judge = getattr(model, "classifier_", model)
         return Resolution(judge.confidence_, judge.held_out_proba_, tuple(model.notes_))
     return Resolution(softmax_within(log_probabilities(model, trial.X), trial.candidates), None, _notes(model))
 
 
 def _predict(trial: Trial, rows: FloatArray) -> Resolution:
     model = _fitted(trial)
-    factor = 1 if uses_jury(trial.settings) else _calibration_factor(trial)
+    factor = 1 if method_of(trial.settings).is_calibrated else _calibration_factor(trial)
     return Resolution(softmax(factor * log_probabilities(model, trial.transform(rows)), axis=1), None, _notes(model))
 
 

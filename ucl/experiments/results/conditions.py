@@ -60,7 +60,7 @@ def _by_set_up(condition: Condition) -> Iterator[Condition]:
     if (fits.groupby("variant")["preprocessing"].nunique() == 1).all():
         yield condition
         return
-    partitions = fits["method"].isin([name for name, method in METHODS.items() if method.partitions])
+    partitions = fits["method"].isin([name for name, method in METHODS.items() if method.has_stages])
     is_papers = fits["preprocessing"] == partitions.map({True: "unit", False: "standardize"})
     has_papers = partitions[is_papers].nunique() == 2
     for name, part in fits.groupby("preprocessing", sort=False):

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from ucl._formats.rank_diagram import rank_diagram
-from ucl._formats.tables import Column, Table, Unit, to_latex, to_terminal
+from ucl._formats.tables import Column, Columns, Unit, to_latex, to_terminal
 from ucl.experiments.results.conditions import Condition, ablation_conditions, comparison_conditions
 from ucl.experiments.results.pairing import changes_from, score_column
 from ucl.experiments.results.significance import critical_difference, holm
@@ -123,7 +123,7 @@ def summarize_conditions(conditions: Sequence[Condition], reference: Hashable | 
     )
 
 
-def summary_columns(summary: Summary) -> Table:
+def summary_columns(summary: Summary) -> Columns:
     table = summary.table
     return [
         Column("Dataset", table["dataset"]),

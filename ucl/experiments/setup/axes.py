@@ -19,7 +19,7 @@ _DATA_SETTINGS = (*LABEL_PARAMETERS, TRAIN_SIZE.name)
 def axes_for(settings: Settings, source: "Dataset") -> dict[str, Axis]:
     """Those that have usual values for this method and this data."""
     method = method_of(settings)
-    axes = [parameter.axis for parameter in MODEL_PARAMETERS.values()] if method.partitions else []
+    axes = [parameter.axis for parameter in MODEL_PARAMETERS.values()] if method.has_stages else []
     axes += method.axes
     if source.candidates is None:
         axes += [parameter.axis for parameter in LABEL_PARAMETERS.values()]
@@ -31,13 +31,13 @@ def axes_for(settings: Settings, source: "Dataset") -> dict[str, Axis]:
 def describe_axis(name: str, method: str) -> Axis:
     """For a result file, which may vary something that only its maker's estimator has."""
     arguments = {axis.name: axis for axis in METHODS[method].axes} if method in METHODS else {}
-    is_setting = name in _DATA_SETTINGS or (method in METHODS and METHODS[method].partitions)
+    is_setting = name in _DATA_SETTINGS or (method in METHODS and METHODS[method].has_stages)
     parameter = (SLIDERS | {TRAIN_SIZE.name: TRAIN_SIZE}).get(name) if is_setting else None
     return arguments.get(name) or (parameter.axis if parameter else Axis(name, name, ()))
 
 
 def is_argument(settings: Settings, name: str) -> bool:
-    return name not in _DATA_SETTINGS and not (name in MODEL_PARAMETERS and method_of(settings).partitions)
+    return name not in _DATA_SETTINGS and not (name in MODEL_PARAMETERS and method_of(settings).has_stages)
 
 
 def with_values(settings: Settings, values: Mapping[str, Any]) -> Settings:

@@ -18,7 +18,7 @@ def estimate_seconds(settings: Settings, data: Dataset) -> float:
     n_rows = n_train + (len(data.X) - n_train) / 3  # a row costs less to test than to train on
     thousands, n_features, n_classes = n_rows / 1000, data.X.shape[1], len(data.class_names)
     method = method_of(settings)
-    exact_solves = thousands**3 * 0.15 * n_classes if settings.solver == "exact" and method.partitions else 0
+    exact_solves = thousands**3 * 0.15 * n_classes if settings.solver == "exact" and method.has_stages else 0
     n_fits = 1 + INNER_FOLDS * math.prod(len(values) for _, values in settings.tuning) if settings.tuning else 1
     return n_fits * (method.seconds(thousands, n_features, n_classes) + exact_solves)
 

@@ -1,12 +1,12 @@
 """Every method that the pages and the command line can run. To add one to the project, add an entry to `METHODS`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import ucl
-from ucl._parameters import Axis
+from ucl._parameters import BLEND, COOCCURRENCE, JURY_SWITCHES, Axis, Setting
 from ucl.experiments.setup import builders
 from ucl.experiments.setup.settings import Settings
 
@@ -45,9 +45,18 @@ class Method:
     caveat: str = ""
     axes: tuple[Axis, ...] = ()
     """Its estimator's arguments that are worth sweeping. Tuning tries the first."""
+    switches: tuple[Setting[bool], ...] = ()
+    """The settings that turn its parts on and off."""
+    takes_votes: bool = False
+    """Whether its `fit` accepts counts of votes as a third argument."""
+    is_calibrated: bool = False
+    """Whether its probabilities can be taken at their word."""
+    judges_out_of_sample: bool = False
+    """Whether its classifier has `held_out_proba_`: what the other rows make of each training row."""
 
     @property
-    def partitions(self) -> bool:
+    def has_stages(self) -> bool:
+        """Whether it runs UCL's stages before its classifier."""
         return bool(self.classifier)
 
 
@@ -102,7 +111,13 @@ def _on_ucl_features(name: str, title: str, classifier: Method, slowness: float,
 
     explanation = f"UCL's features, with {classifier.title} as their classifier."
     seconds = partial(_times, slowness, _ucl_seconds)
-    return Method(name, title, build, seconds, FEATURE_LEARNING, explanation, reference, classifier.name)
+    method = Method(name, title, build, seconds, FEATURE_LEARNING, explanation, reference, classifier.name)
+    return replace(
+        method,
+        switches=classifier.switches,
+        is_calibrated=classifier.is_calibrated,
+        judges_out_of_sample=classifier.judges_out_of_sample,
+    )
 
 
 def _times(factor: float, seconds: Callable[[float, int, int], float], n: float, d: int, classes: int) -> float:
@@ -126,7 +141,7 @@ PAPERS_METHOD = Method(
 JURY = Method(
     "jury", "Jury", builders.jury, _jury_seconds, IDENTIFICATION,
     "Lets only the other rows judge a row's label, and keeps a common class from swallowing a rare one.",
-    _OURS, axes=_JURY_AXES,
+    _OURS, axes=_JURY_AXES, switches=JURY_SWITCHES, takes_votes=True, is_calibrated=True, judges_out_of_sample=True,
 )  # fmt: skip
 _PL_KNN = Method(
     "pl-knn", "PL-KNN", lambda *_: ucl.PLKNN(), lambda n, d, _: 0.01 + _search_seconds(n, d) / 9, AVERAGING,
@@ -148,7 +163,7 @@ _ALL = (
     Method(
         "ucl-plus", "UCL+", builders.ucl_plus, partial(_times, 1.7, _ucl_seconds), FEATURE_LEARNING,
         "UCL that also looks at the plain features, and at which labels occur together.",
-        _OURS, classifier="sure",
+        _OURS, classifier="sure", switches=(BLEND, COOCCURRENCE),
     ),
     JURY,
     Method(
@@ -208,3 +223,6 @@ _ALL = (
     ),
 )  # fmt: skip
 METHODS = {method.name: method for method in _ALL}
+SWITCHES = {switch.name: switch for method in _ALL for switch in method.switches}
+RESOLVER = JURY
+"""The method that resolves a data owner's labels unless she picks another, and that finds wrong candidate sets."""

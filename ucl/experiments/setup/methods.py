@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from ucl._parameters import BETA, CLUSTERING, PREPROCESSING, RHO, SOLVER, Choice
-from ucl.experiments.setup.known_methods import JURY, METHODS, PAPERS_METHOD, WITH_OTHER_CLASSIFIERS, Method
+from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD, WITH_OTHER_CLASSIFIERS, Method
 from ucl.experiments.setup.settings import Settings
 from ucl.stages.strategies import Strategy, as_strategy, is_oracle
 
@@ -49,7 +49,7 @@ def build_model(settings: Settings, data: "Dataset") -> Any:
 
 
 def usual_tuning(method: Method) -> tuple[tuple[str, tuple[Any, ...]], ...]:
-    if method.partitions:
+    if method.has_stages:
         return _UCL_TUNING
     if not method.axes:
         raise ValueError(f"There are no usual values to try for {method.title}. Name its arguments and their values.")
@@ -60,7 +60,7 @@ def _unusual_strategy(settings: Settings) -> Strategy | None:
     """With a user's rule or the oracle, a method is not the one that the paper measured, and its name must say so."""
     strategy = as_strategy(settings.partition)
     is_unusual = isinstance(settings.partition, Strategy) or is_oracle(strategy)
-    return strategy if is_unusual and method_of(settings).partitions else None
+    return strategy if is_unusual and method_of(settings).has_stages else None
 
 
 def title_of(settings: Settings) -> str:
@@ -83,15 +83,11 @@ def plain_counterpart(settings: Settings) -> Settings:
 
 
 def with_stages(settings: Settings) -> Settings:
-    """For Jury alone, Jury on UCL's features. That is what stands in wherever the stages are shown or varied."""
-    if settings.method != JURY.name:
+    """Return the settings whose stages are shown or varied: a sidebar's method without any gets UCL's before it."""
+    if settings.method not in LIVE_METHOD.options or method_of(settings).has_stages:
         return settings
-    return settings.with_changes(method=PAPERS_METHOD.name, classifier=JURY.name, arguments=(), tuning=())
-
-
-def uses_jury(settings: Settings) -> bool:
-    return method_of(with_stages(settings)).classifier == JURY.name
+    return settings.with_changes(method=PAPERS_METHOD.name, classifier=settings.method, arguments=(), tuning=())
 
 
 def can_be_ablated(name: str) -> bool:
-    return name in METHODS and method_of(with_stages(Settings(method=name))).partitions
+    return name in METHODS and method_of(with_stages(Settings(method=name))).has_stages

@@ -6,16 +6,15 @@ from enum import StrEnum
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from ucl._parameters import JURY_SWITCHES, MODEL_PARAMETERS, TAU_HIGH, TAU_LOW
+from ucl._parameters import MODEL_PARAMETERS, TAU_HIGH, TAU_LOW
 from ucl.experiments.setup.axes import axes_for, is_argument, one_experiment, usual_values, with_values
 from ucl.experiments.setup.describing import describe_setting
-from ucl.experiments.setup.known_methods import JURY, METHODS, PAPERS_METHOD, Method
+from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD, Method
 from ucl.experiments.setup.methods import (
     method_of,
     name_of,
     plain_counterpart,
     title_of,
-    uses_jury,
     usual_tuning,
     with_stages,
 )
@@ -58,7 +57,7 @@ def variant_in_study(study: str, settings: Settings) -> str:
     if settings.method not in METHODS:
         return ""
     if study == Study.ABLATION:
-        return str(settings.partition) if method_of(settings).partitions else PLAIN_FEATURES
+        return str(settings.partition) if method_of(settings).has_stages else PLAIN_FEATURES
     return name_of(settings) if study in COMPARISONS else ""
 
 
@@ -96,31 +95,31 @@ def ablation(settings: Settings, strategies: Iterable[Strategy], estimators: Ite
     runs = [strategy_run(settings, strategy) for strategy in strategies]
     plain = with_stages(settings).with_changes(partition=PAPERS_STRATEGY.name)
     runs.append(Run(Study.ABLATION, PLAIN_FEATURES, "Plain features", plain_counterpart(plain)))
-    if uses_jury(settings):
-        runs += _without_each_idea(runs[-1])
+    runs += _without_each_switch(runs[-1])
     for method in estimators:
         runs.append(Run(Study.ABLATION, method.name, method.title, plain.with_changes(method=method)))
     return runs
 
 
-def jury_ablation(settings: Settings) -> list[Run]:
-    """Jury whole, without each of its ideas, and on UCL's features."""
-    whole = settings.with_changes(method=JURY.name, **{switch.name: True for switch in JURY_SWITCHES})
-    first = Run(Study.ABLATION, JURY.name, JURY.title, whole)
-    on_ucl = Run(Study.ABLATION, name_of(with_stages(whole)), f"{JURY.title} on UCL's features", with_stages(whole))
-    return [first, *_without_each_idea(first), on_ucl]
+def switch_ablation(settings: Settings, method: Method) -> list[Run]:
+    """A classifier whole, with each of its switches off, and on UCL's features."""
+    whole = settings.with_changes(method=method.name, **{switch.name: True for switch in method.switches})
+    first = Run(Study.ABLATION, method.name, method.title, whole)
+    on_ucl = Run(Study.ABLATION, name_of(with_stages(whole)), f"{method.title} on UCL's features", with_stages(whole))
+    return [first, *_without_each_switch(first), on_ucl]
 
 
-def _without_each_idea(jury: Run) -> list[Run]:
+def _without_each_switch(whole: Run) -> list[Run]:
+    method = method_of(whole.settings)
     return [
         Run(
-            jury.study,
+            whole.study,
             f"no-{switch.name.replace('_', '-')}",
-            f"{jury.title}, {describe_setting(switch.name, False)}",
-            jury.settings.with_changes(**{switch.name: False}),
+            f"{whole.title}, {describe_setting(switch.name, False)}",
+            whole.settings.with_changes(**{switch.name: False}),
         )
-        for switch in JURY_SWITCHES
-        if getattr(jury.settings, switch.name)
+        for switch in method.switches
+        if getattr(whole.settings, switch.name)
     ]
 
 
@@ -142,7 +141,7 @@ def comparison(
         else:
             chosen = settings.with_changes(method=method)
         if papers_setup:
-            chosen = chosen.with_changes(preprocessing="unit" if method_of(chosen).partitions else "standardize")
+            chosen = chosen.with_changes(preprocessing="unit" if method_of(chosen).has_stages else "standardize")
         if tune and not chosen.tuning:
             chosen = chosen.with_changes(tuning=usual_tuning(method_of(chosen)))
         runs.append(Run(study, name_of(chosen), title_of(chosen), chosen, timed=study is Study.COMPARE))

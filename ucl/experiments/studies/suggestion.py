@@ -13,6 +13,7 @@ from ucl.datasets.record import Dataset, take_rows
 from ucl.experiments.results.significance import Difference, paired
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.setup.settings import Settings
+from ucl.experiments.studies.cross_validation import metrics_by_split
 from ucl.experiments.trials.trial import Trial
 
 Changes = dict[str, float]
@@ -54,7 +55,7 @@ def search(data: Dataset, settings: Settings) -> Iterator[ScoredChanges]:
 
     def covering(changes: Changes) -> pd.Series:
         trial = Trial(blind, with_defaults(settings, changes).with_changes(n_folds=_SEARCH_FOLDS))
-        return pd.Series([trial.fold(fold).metrics.covering for fold in range(len(trial.folds))])
+        return pd.Series([measured.covering for measured in metrics_by_split(trial)])
 
     def attempt(changes: Changes) -> ScoredChanges:
         rates = covering(changes)

@@ -25,7 +25,7 @@ def beliefs_of(model: Any, X: FloatArray, candidates: BoolArray) -> FloatArray:
 
 def beliefs(trial: Trial) -> FloatArray:
     """For UCL they are propagation's confidences."""
-    if method_of(trial.settings).partitions:
+    if method_of(trial.settings).has_stages:
         return trial.stages.confidence
     return cached(("beliefs", *trial.key), lambda: trial.offloaded(_fit_and_ask))
 

@@ -92,11 +92,11 @@ class Trial:
     @lazy
     def stages(self) -> StageResults:
         """UCL's stages on `data`."""
-        return StageResults(self.staged._stages_so_far, self.X, self.candidates)
+        return StageResults(self.with_stages._stages_so_far, self.X, self.candidates)
 
     @property
-    def staged(self) -> "Trial":
-        """This trial; or for Jury alone, that of Jury on UCL's features."""
+    def with_stages(self) -> "Trial":
+        """This trial; or for a method without stages, that of the method on UCL's features."""
         settings = with_stages(self.settings)
         return self if settings is self.settings else Trial(self.source, settings)
 
@@ -116,7 +116,7 @@ class Trial:
         if isinstance(method, UserMethod):
             return (method.fingerprint, settings.seed, repr(settings.arguments), repr(settings.tuning))
         model = describe_model(build_model(settings, self.pool))
-        is_equalled = settings.equal_prototypes and method.partitions and not settings.has_papers_cuts
+        is_equalled = settings.equal_prototypes and method.has_stages and not settings.has_papers_cuts
         return (model, repr(settings.tuning), is_equalled) if settings.tuning or is_equalled else model
 
     @lazy
@@ -138,8 +138,8 @@ class Trial:
         )
 
     @property
-    def has_stages(self) -> bool:
-        return is_cached(self.staged._stages_key(with_features=True))
+    def are_stages_cached(self) -> bool:
+        return is_cached(self.with_stages._stages_key(with_features=True))
 
     def scores(self, rows: FloatArray) -> FloatArray:
         """`model`'s class scores for raw feature rows."""
@@ -178,7 +178,7 @@ class Trial:
         return ("stages", *self.key, with_features)
 
     def _stages_so_far(self, with_features: bool) -> StagesSoFar:
-        with_features = with_features or self.has_stages
+        with_features = with_features or self.are_stages_cached
         if not with_features and self.seconds < _QUICK_SECONDS and not self.settings.equal_prototypes:
             return self._run_stages(with_features)
         return cached(self._stages_key(with_features), lambda: self._stages_from_a_worker(with_features))
@@ -214,7 +214,7 @@ class Trial:
         model = new_model()
         if settings.tuning:
             set_arguments(model, best_arguments(new_model, dict(settings.tuning), X, candidates, settings.seed))
-        if not method_of(settings).partitions:
+        if not method_of(settings).has_stages:
             return model
         if settings.equal_prototypes and not settings.has_papers_cuts:
             papers = StageResults.of(clone(model).set_params(partition=PAPERS_STRATEGY.name), X, candidates)

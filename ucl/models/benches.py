@@ -1,4 +1,4 @@
-"""Jury's panels. A panel scores every training row by a kernel regression on the rows' current labels."""
+"""Jury's benches. A bench scores every training row by a kernel regression on the rows' current labels."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -18,7 +18,7 @@ class _Member(NamedTuple):
     leverages: FloatArray
 
 
-class Panel:
+class Bench:
     """Regressions, each with its weight in the scores."""
 
     def __init__(self, members: Sequence[_Member]) -> None:
@@ -27,7 +27,7 @@ class Panel:
     @classmethod
     def one_for_each(
         cls, recipes: Sequence[Recipe], X: Rows, candidates: BoolArray, audited: IntArray
-    ) -> list["Panel"]:
+    ) -> list["Bench"]:
         """They score each row's candidates, and all classes of the `audited` rows."""
 
         def member(task: tuple[Recipe, int]) -> _Member:
@@ -40,10 +40,10 @@ class Panel:
         members = map_threads(member, [(recipe, label) for recipe in recipes for label in labels], stage="classifier")
         return [cls(members[start : start + len(labels)]) for start in range(0, len(members), len(labels))]
 
-    def blended(self, other: "Panel", share: float) -> "Panel":
-        """A panel in which `other` has this share of the say."""
+    def blended(self, other: "Bench", share: float) -> "Bench":
+        """A bench in which `other` has this share of the say."""
         sides = ((1 - share, self), (share, other))
-        return Panel(
+        return Bench(
             [member._replace(weight=say * member.weight) for say, side in sides if say for member in side._members]
         )
 
