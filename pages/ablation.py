@@ -2,20 +2,71 @@
 
 import streamlit as st
 
-from ucl.dashboard.state.page_context import current
-from ucl.dashboard.views import ablation, lead_grid, result_files
+from ucl._parameters import CLUSTERING, EQUAL_PROTOTYPES
+from ucl.dashboard.forms import result_files
+from ucl.dashboard.state import address, commands
 from ucl.dashboard.widgets import controls
+from ucl.dashboard.widgets.page import choice, command, read, show, write
+from ucl.datasets.catalog import CATALOG
+from ucl.experiments.setup.known_methods import JURY, PAPERS_METHOD
+from ucl.experiments.setup.methods import CLASSIFIER, method_of
+from ucl.panels.choices import Changes, Choices
+from ucl.panels.experiments import ablation, lead_grid
+from ucl.panels.experiments.result_files import ablation_menu, saved_ablation
+from ucl.panels.values import Caption, Heading, Notice
+
+
+def switch_propagation(choices: Choices, is_on: bool) -> Changes:
+    return {"beta": choices.beta_when_on} if is_on else {"beta": 0.0, "beta_when_on": choices.settings.beta}
+
+
+def show_switches() -> None:
+    controls.toggle(EQUAL_PROTOTYPES.title, controls.bind("ablation_equal"), help=EQUAL_PROTOTYPES.explanation)
+    with st.popover("Other stages"):
+        controls.choice(CLUSTERING, "ablation")
+        if choice("method") == PAPERS_METHOD.name:
+            controls.choice(CLASSIFIER, "ablation")
+        for switch in read(lambda view: method_of(view.settings).switches):
+            controls.switch(switch, "ablation")
+        is_on = read(lambda view: view.settings.beta > 0)
+        controls.toggle("Propagation", controls.Binding("propagation", is_on, command(switch_propagation)))
+
+
+def show_side_by_side() -> None:
+    binding = controls.bind("ablation_strategies")
+    controls.pills("Strategies", read(ablation.strategy_titles), binding, label_visibility="collapsed")
+    show(ablation.strategies, height=420)
+    write(Heading("Where they disagree"))
+    controls.menu(read(ablation.rival_menu), width=260)
+    show(ablation.disagreements)
+
+
+def show_leads() -> None:
+    if menus := read(lead_grid.menus):
+        controls.menus(menus)
+    else:
+        usual = address.START.dataset
+        write(Notice("This needs data whose candidates are made, so that their number and kind can be varied."))
+        st.button(f"Use {CATALOG[usual].title}", on_click=command(commands.choose_dataset, usual))
+    show(lead_grid.lead_grid)
+
+
+def show_ideas() -> None:
+    show(ablation.switches, JURY)
+    write(Caption("Real candidates show most: try Lost or MSRCv2. For the kernel, try Spirals."))
+
 
 TITLES = {"maps": "Side by side", "when": "When does it matter?", "jury": "Jury's ideas"}
-VIEWS = {"maps": ablation.show_side_by_side, "when": lead_grid.show, "jury": ablation.show_jury}
+SECTIONS = {"maps": show_side_by_side, "when": show_leads, "jury": show_ideas}
 
-opened = result_files.opened_fits("ablation")
-if opened is not None:
-    ablation.show_file(opened)
-else:
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        view = controls.segments("View", TITLES, controls.selector("ablation_view"), label_visibility="collapsed")
-        if view != "jury":
-            ablation.show_switches(current().trial)
-    VIEWS[view](current())
+with st.container():
+    if result_files.show_banner("ablation"):
+        controls.menu(read(ablation_menu), width=520)
+        show(saved_ablation)
+    else:
+        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            section = controls.segments("View", TITLES, controls.bind("ablation_view"), label_visibility="collapsed")
+            if section != "jury":
+                show_switches()
+        SECTIONS[section]()
 result_files.show_opener()

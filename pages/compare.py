@@ -1,11 +1,47 @@
 """Methods of every family, on the same rows."""
 
-from ucl.dashboard.state.page_context import current
-from ucl.dashboard.views import compare, result_files
+import streamlit as st
 
-opened = result_files.opened_fits("compare")
-if opened is not None:
-    compare.show_file(opened)
-else:
-    compare.show_live(current())
+from ucl.dashboard.forms import result_files
+from ucl.dashboard.widgets import controls
+from ucl.dashboard.widgets.page import command, read, show, write
+from ucl.experiments.setup.known_methods import FAMILIES
+from ucl.panels.experiments import compare
+from ucl.panels.experiments.result_files import comparison_menus, saved_comparison
+
+TUNING = "Chooses each method's main arguments within every fold or draw, by the covering rate, without true labels."
+
+
+def choose_methods() -> None:
+    wanted = read(lambda view: compare.wanted_methods(view.choices))
+    with st.container(key="families"):
+        columns = st.columns([4, 4, 4, 4, 7])
+    for column, family in zip(columns, FAMILIES, strict=True):
+        titles = {method.name: method.title for method in compare.members(family)}
+        binding = controls.Binding(f"family-{family.example}", wanted, command(compare.choosing_within, family))
+        with column:
+            controls.pills(family.title, titles, binding, help=family.explanation)
+
+
+def show_live() -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+        controls.toggle("The paper's set-up", controls.bind("compare_papers_setup"), help=compare.PAPERS_SETUP)
+        controls.toggle("Tune each method", controls.bind("compare_tuned"), help=TUNING)
+    choose_methods()
+    with st.container(horizontal=True):
+        controls.menu(read(compare.reference_menu), width=300)
+        if costly := read(compare.costly_titles):
+            label = "These are too costly here to start unasked"
+            controls.several(label, costly, controls.bind("compare_costly"), placeholder=", ".join(costly.values()))
+    show(compare.methods, height=300)
+    with st.container(key="explained"):
+        write([compare.describe_family(family) for family in FAMILIES])
+
+
+with st.container():
+    if result_files.show_banner("compare"):
+        controls.menus(read(comparison_menus), n_columns=2)
+        show(saved_comparison)
+    else:
+        show_live()
 result_files.show_opener()

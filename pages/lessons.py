@@ -1,5 +1,82 @@
 """A guided course on live models. Its texts are in assets/lessons/."""
 
-from ucl.dashboard.views import lesson_page
+import base64
+from pathlib import Path
 
-lesson_page.show()
+import streamlit as st
+
+from ucl.dashboard.forms import downloading
+from ucl.dashboard.forms import lesson as lesson_form
+from ucl.dashboard.state import commands
+from ucl.dashboard.state.session import session
+from ucl.dashboard.widgets.page import choice, command, read, show, write
+from ucl.lessons import course
+from ucl.lessons.lesson import Lesson
+from ucl.panels import lessons, sources
+from ucl.panels.values import Caption, Heading, Notice, Picture
+
+MARKS = {True: "✓ predicted rightly", False: "✓ answered", None: "✓ seen"}
+
+
+def as_uri(path: Path | None) -> str:
+    return f"data:image/{path.suffix[1:]};base64,{base64.b64encode(path.read_bytes()).decode()}" if path else ""
+
+
+def show_list(every: list[Lesson]) -> None:
+    write(
+        Caption("A few minutes each, on live models, and no background is needed. Your own settings return afterwards.")
+    )
+    answers = session().workspace.answers
+    with st.container(key="lesson-list"):
+        for number, lesson in enumerate(every, start=1):
+            with st.container(border=True, gap="xsmall"):
+                mark = MARKS[answers[lesson.slug]] if lesson.slug in answers else ""
+                picture = Picture(as_uri(lesson.thumbnail), is_thumbnail=True)
+                write([picture, Heading(f"{number}. {lesson.title}", mark), Caption(lesson.teaches or lesson.question)])
+                action = "Start again" if mark else "Start"
+                st.button(action, key=f"start-{lesson.slug}", on_click=command(lessons.starting, lesson))
+
+
+def show_sides(lesson: Lesson) -> None:
+    names = ["yours"] if read(lambda view: lessons.sides_of(view.choices, lesson).are_equal) else ["start", "yours"]
+    for column, name in zip(st.columns(len(names), gap="medium"), names, strict=True):
+        with column:
+            show(lessons.side_title, lesson, name == "start", name=f"title-{name}")
+            show(lessons.side_picture, lesson, name == "start", name=f"lesson-{name}", height=360)
+            show(lessons.side_number, lesson, name == "start", name=f"watched-{name}")
+
+
+def show_lesson(lesson: Lesson, every: list[Lesson]) -> None:
+    """The parts are in a phone's order. On a wide screen, the pictures stand beside the others."""
+    if missing := [name for name in (*lesson.missing_data, choice("dataset")) if not sources.is_at_hand(name)]:
+        downloading.offer(missing[0])
+        st.button("All lessons", type="tertiary", on_click=command(commands.leave_lessons))
+        return
+    position = every.index(lesson)
+    with st.container(key="lesson"):
+        words, pictures, question = (st.container(key=f"lesson-{part}") for part in ("words", "pictures", "question"))
+    with words:
+        write(Heading(lesson.title, f"lesson {position + 1} of {len(every)}"))
+        show(lessons.lesson_text, lesson, lesson.text)
+    with pictures:
+        show_sides(lesson)
+        lesson_form.show_controls(lesson)
+    with question:
+        with st.container():
+            lesson_form.ask(lesson)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if position:
+                st.button("Previous", on_click=command(lessons.starting, every[position - 1]))
+            if position + 1 < len(every):
+                st.button("Next lesson", on_click=command(lessons.starting, every[position + 1]))
+            st.button("All lessons", type="tertiary", on_click=command(commands.leave_lessons))
+
+
+(every, problems), slug = course.read_lessons(), choice("lesson")
+if chosen := next((lesson for lesson in every if lesson.slug == slug), None):
+    show_lesson(chosen, every)
+else:
+    if slug:
+        problems.append(f"There is no lesson called {slug!r}. Choose one below.")
+    write([Notice(problem, "error") for problem in problems])
+    show_list(every)

@@ -3,28 +3,31 @@
 import streamlit as st
 
 from ucl._parameters import LIFT_RATIO
-from ucl.dashboard.state.session import session
-from ucl.dashboard.views import lift
-from ucl.dashboard.widgets import controls, sliders, text
-from ucl.experiments.setup.settings import UPLOAD
+from ucl.dashboard.forms import downloading
+from ucl.dashboard.widgets import controls, sliders
+from ucl.dashboard.widgets.page import read, show, write
+from ucl.panels import lift, sources
+from ucl.panels.values import Caption, Heading
 
-text.caption(
+ABOUT = (
     "LIFT gives each label features of its own: distances to prototypes of the rows that have the label, and of those "
     "that don't. UCL carries that idea over to candidates, where those two groups must first be guessed."
 )
+
+write(Caption(ABOUT))
 first, second, third = st.columns(3, gap="medium")
 with first:
-    name = lift.choose_dataset()
-data = lift.load(name)
-if data is not None:
+    name = controls.menu(read(lift.dataset_menu), help="Upload your own on the Data page.")
+if sources.is_at_hand(name):
     with second:
-        label = controls.select("Label", dict(enumerate(data.class_names)), controls.selector("lift_label"))
+        controls.menu(read(lift.label_menu))
     with third:
-        ratio = session().selectors.lift_ratio
-        sliders.slider(LIFT_RATIO, "lift", value=ratio)
+        sliders.slider(LIFT_RATIO, "lift")
     left, right = st.columns(2, gap="medium")
     with left:
-        lift.show_map(data, label, ratio, is_private=name == UPLOAD)
+        show(lift.lift, height=430)
     with right:
-        text.heading("Held-out metrics")
-        lift.show_metrics(data, ratio)
+        write(Heading("Held-out metrics"))
+        show(lift.lift_metrics)
+else:
+    downloading.offer(name)

@@ -1,42 +1,47 @@
-"""The whole pipeline on one screen. The cheap views are drawn first."""
+"""The whole pipeline on one screen."""
 
 import streamlit as st
 
-from ucl.dashboard.state.page_context import current
-from ucl.dashboard.state.session import session
-from ucl.dashboard.views import introduction, pipeline, scores
-from ucl.dashboard.widgets import live, text
+from ucl.dashboard.widgets.page import changing, choice, command, show, write
+from ucl.lessons import course
+from ucl.panels import lessons
+from ucl.panels.pipeline import confidences, prototypes, regions, scores
+from ucl.panels.values import Heading
 
-has_introduction = session().view.intro
+has_introduction = choice("intro")
 map_height = 222 if has_introduction else 295
 
-live.needs_no_rerun()
 with st.container(key="top"):
     if has_introduction:
-        introduction.show()
+        with st.container(horizontal=True, vertical_alignment="center", key="introduction"):
+            with st.container(width="stretch"):
+                show(confidences.example)
+            with st.container(width="content", gap=None, horizontal_alignment="right"):
+                if st.button("Start the first lesson", type="primary"):
+                    command(lessons.starting, course.read_lessons()[0][0])()
+                    st.switch_page("pages/lessons.py")
+                st.button("Hide this", type="tertiary", on_click=changing(intro=False))
+
 first, second, third = st.columns(3)
 with first:
-    text.heading("1 · Confidences", "spread between neighbours")
-    live.follow("confidences", lambda context: pipeline.confidences(context, map_height))
-    live.follow("disambiguation", pipeline.disambiguation_stat)
+    write(Heading("1 · Confidences", "spread between neighbours"))
+    show(confidences.confidences, height=map_height)
+    show(confidences.disambiguation)
 with second:
-    text.heading("2 · Partitions", "cut them into regions")
-    live.follow("partitions", lambda context: pipeline.partitions(context, map_height))
-    live.follow("uncertain", pipeline.uncertain_stat)
+    write(Heading("2 · Partitions", "cut them into regions"))
+    show(regions.partitions, height=map_height)
+    show(regions.uncertain)
 with third:
-    text.heading("3 · Prototypes", "summarise each region")
-    live.follow("prototypes", lambda context: pipeline.prototypes(context, map_height))
-    live.follow("prototype-count", pipeline.prototype_stat)
+    write(Heading("3 · Prototypes", "summarise each region"))
+    show(prototypes.prototypes, height=map_height)
+    show(prototypes.prototype_count)
 
-if current().trial.with_stages is current().trial:
-    text.heading("4 · Accuracy", "from a classifier on the distances to the prototypes")
-else:
-    text.heading("Accuracy of Jury", "which works on the plain features, and needs none of UCL's steps above")
-score, change, splits = st.columns(3)
-with score:
-    live.follow("score", lambda context: scores.headline_stat(context.trial))
-with change:
-    live.follow("change", lambda context: scores.last_move_stat(context.trial), can_wait=True)
-with splits:
-    live.follow("splits", lambda context: scores.own_splits(context.trial), can_wait=True)
-live.follow("notes", lambda context: scores.explanation(context.trial), can_wait=True)
+show(scores.score_heading)
+first, second, third = st.columns(3)
+with first:
+    show(scores.headline)
+with second:
+    show(scores.last_move)
+with third:
+    show(scores.own_splits)
+show(scores.meaning)

@@ -2,47 +2,79 @@
 
 import streamlit as st
 
-from ucl.dashboard.state.page_context import current
-from ucl.dashboard.state.session import session
-from ucl.dashboard.views import resolved, resolving, review, scores, stored_work, strategies
-from ucl.dashboard.views.pins import show_pins
-from ucl.dashboard.widgets import progress, text
-from ucl.datasets.catalog import CATALOG
-from ucl.experiments.setup.settings import UPLOAD
-from ucl.experiments.trials.trial import Trial
-from ucl.export.script import python_script
+from ucl.dashboard.forms import new_rows, pins, stored_work
+from ucl.dashboard.widgets import controls
+from ucl.dashboard.widgets.page import read, show
+from ucl.experiments.setup.methods import LIVE_METHOD
+from ucl.panels.frame import captions
+from ucl.panels.own_data import resolved, resolving, review, review_queue
+from ucl.panels.own_data.pins import pinned_runs
+
+FALSE_CANDIDATES = "To test the method: your labels are hidden among false ones, by the Data page's p, r and ε."
+FLAGGED = "Items whose candidates are probably all wrong, going by the other items."
 
 
-def show_script(trial: Trial) -> None:
-    upload = session().workspace.upload if trial.settings.dataset == UPLOAD else None
-    code = python_script(trial, upload.options if upload else {})
-    left, right = st.columns([3, 1])
-    left.code(code, wrap_lines=True)
+def choose_problem() -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="resolving"):
+        with st.container(width="stretch"):
+            show(resolving.task)
+        if read(resolving.can_make_candidates):
+            binding = controls.bind("results_makes_candidates")._replace(value=read(resolving.makes_candidates))
+            controls.toggle("Add false candidates", binding, help=FALSE_CANDIDATES)
+        method = read(lambda view: resolving.chosen_method(view.choices))
+        binding = controls.bind("results_method")._replace(value=method)
+        controls.segments("Resolve with", LIVE_METHOD.options, binding, label_visibility="collapsed")
+    if read(lambda view: "partition" in resolving.problem_reads(view.choices)):
+        show(captions.no_oracle)
+
+
+def show_review() -> None:
+    choose_problem()
+    show(resolving.refit_status)
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        with st.container(horizontal=True, vertical_alignment="center", key="review-filters"):
+            hint = "Search names and texts"
+            controls.words("Search", controls.bind("review_search"), placeholder=hint, label_visibility="collapsed")
+            controls.menu(read(review.class_menu), label_visibility="collapsed")
+            controls.toggle("Only flagged", controls.bind("review_only_flagged"), help=FLAGGED)
+        show(review.narrowing)
+        show(review_queue.queue)
     with right:
-        scores.held_out_stat(trial, progress.cross_validation(trial))
-        where = "" if trial.settings.dataset in CATALOG else f" Run it in the folder that holds {trial.source.name}."
-        text.caption(f"The script prints this mean.{where}")
-        st.download_button("Download the script", code, "ucl_run.py", on_click="ignore")
-        caveat = ", but a link can't carry your file" if upload else ""
-        text.caption(f"The page's address restores these settings{caveat}.")
+        for panel in (review.standing, resolved.own_table, review.review_map, review.last_refit):
+            show(panel)
 
 
-trial = strategies.without_oracle(current().trial)
-titles = ["Review", "Resolved labels", "Predict new rows", *resolving.TABS_OF_RUNS]
-checking, labels, predictions, pins, script = st.tabs(titles, key=resolving.TAB_KEY, on_change="rerun")
-if checking.open:
-    with checking:
-        review.show(current(), resolving.choose_problem(trial))
-if labels.open:
-    with labels:
-        resolved.show_labels(resolving.choose_problem(trial))
-if predictions.open:
-    with predictions:
-        resolved.show_predictions(resolving.choose_problem(trial))
-if pins.open:
-    with pins:
-        show_pins()
-if script.open:
-    with script:
-        show_script(trial)
+def show_labels() -> None:
+    choose_problem()
+    show(resolved.labels)
+
+
+def show_predictions() -> None:
+    choose_problem()
+    if rows := new_rows.ask():
+        show(resolved.predictions, rows)
+
+
+def show_pins() -> None:
+    show(pinned_runs)
+    pins.show_controls()
+
+
+def show_script() -> None:
+    show(captions.no_oracle)
+    show(resolved.script)
+
+
+TABS = {
+    "Review": show_review,
+    "Resolved labels": show_labels,
+    "Predict new rows": show_predictions,
+    "Pinned runs": show_pins,
+    "Show as Python": show_script,
+}
+for tab, show_tab in zip(st.tabs(list(TABS), key="results-tab", on_change="rerun"), TABS.values(), strict=True):
+    if tab.open:
+        with tab:
+            show_tab()
 stored_work.show()

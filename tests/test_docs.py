@@ -10,12 +10,12 @@ import pytest
 from click.testing import CliRunner
 
 from ucl.cli import main
-from ucl.dashboard.lessons import course
-from ucl.dashboard.lessons import facts as lesson_facts
 from ucl.dashboard.state import address
 from ucl.datasets import read_dataset
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.template import TEMPLATE
+from ucl.lessons import course
+from ucl.lessons import facts as lesson_facts
 
 ROOT = Path(__file__).parents[1]
 DOCS = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]}
@@ -70,17 +70,18 @@ def test_the_example_table_and_lesson(tmp_path):
     assert read_dataset(tmp_path / "table.csv").class_names == ("crow", "hawk", "owl")
     (tmp_path / "9-more.md").write_text(blocks("teaching.md", "markdown")[0], encoding="utf-8")
     lesson = course.read_lesson(tmp_path / "9-more.md")
-    assert lesson_facts.holds(lesson.claims[0], dict(course.measure(lesson)))
+    assert lesson_facts.holds(lesson.claims[0], dict(lesson_facts.measure(lesson)))
+    assert lesson.settings_when(is_revealed=True) != lesson.settings
 
 
 @pytest.mark.parametrize("name", DOCS)
 def test_links(name):
     for link in map(urlsplit, re.findall(r"\]\(([^)]+)\)", read(name))):
         if link.hostname == "localhost":
-            _, view, _, notices = address.from_query(dict(parse_qsl(link.query)))
+            _, others, notices = address.from_query(dict(parse_qsl(link.query)))
             assert (ROOT / "pages" / f"{link.path[1:] or 'overview'}.py").exists()
             assert not notices
-            assert not view.lesson or course.find_lesson(view.lesson)
+            assert "lesson" not in others or course.find_lesson(others["lesson"])
         elif not link.hostname:
             target = DOCS[name].parent / link.path if link.path else DOCS[name]
             assert target.exists(), link

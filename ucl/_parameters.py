@@ -159,7 +159,7 @@ N_FOLDS = Parameter(
     "large test set, how many training sets are drawn.",
 )  # fmt: skip
 LIFT_RATIO = Parameter(
-    name="ratio", symbol="r", title="prototypes per row", default=0.1, low=0.01, high=0.5, step=0.01,
+    name="lift_ratio", symbol="r", title="prototypes per row", default=0.1, low=0.01, high=0.5, step=0.01,
     explanation="As a share of the label's smaller side; UCL's ρ.",
 )  # fmt: skip
 

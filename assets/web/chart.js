@@ -1,55 +1,80 @@
-// Draws a figure from Python with Plotly.react: always the newest, whether Streamlit or the live channel brought it.
+// Draws a figure from Python with Plotly.react. It keeps its zoom when the figure changes, and can play and drag.
 import { placeCuts } from "./cuts.js";
+import { element } from "./elements.js";
 import { exportButtons } from "./export.js";
 import { followLink, forgetUnusedLinks, leadLink } from "./link.js";
 import * as moves from "./moves.js";
 import { listenForPicks } from "./picking.js";
 import { showPicturesOnHover } from "./pictures.js";
 import { attachPlayer } from "./player.js";
+import { plotlyReady } from "./plotly.js";
 import { paintPoints, takeOverPoints } from "./points.js";
 import { preview } from "./preview.js";
 import { areEqual, figureOf } from "./sections.js";
-import { isDark } from "./theme.js";
+import { isDark, textScale } from "./theme.js";
 
 const POSTPONEMENT = 450;
 const TOOLBAR_HEIGHT = 30;
 const isTouch = matchMedia("(hover: none)").matches;
 
-const plotlyReady = new Promise((resolve, reject) => {
-  const script = document.createElement("script");
-  script.src = new URL("../plotly/plotly.min.js", import.meta.url).href;
-  script.onload = resolve;
-  script.onerror = reject;
-  document.head.append(script);
-});
+/** @type {Set<Chart>} */
+const charts = new Set();
 
 /**
- * Streamlit may unmount a chart and mount it again. Keeping the charts here keeps their zoom.
- * @type {Map<string, Chart>}
- */
-const charts = new Map();
-
-/**
- * @param {ChartData} data
+ * @param {string} name
  * @param {Chart["send"]} send
+ * @returns {Widget}
  */
-function create(data, send) {
-  const root = document.createElement("div");
-  root.className = "ucl-chart";
-  root.dataset.chart = data.name;
-  const plot = /** @type {Plot} */ (root.appendChild(document.createElement("div")));
-  plot.setAttribute("role", "figure");
-  const resizer = new ResizeObserver(() => {
-    if (plot.clientWidth && plot.clientWidth !== chart.width) {
-      chart.width = plot.clientWidth;
-      if (plot.layout) Plotly.relayout(plot, { width: chart.width });
-    }
-  });
+export function createChart(name, send) {
+  const plot = /** @type {Plot} */ (element("div", { role: "figure" }));
+  const root = element("div", { className: "ucl-chart" }, plot);
+  root.dataset.chart = name;
   /** @type {Chart} */
-  const chart = { root, plot, data, send, resizer, width: 0, queue: Promise.resolve() };
+  const chart = { name, root, plot, send, sections: {}, about: { dark: {} }, reasons: [], queue: Promise.resolve() };
+  const resizer = new ResizeObserver(() => redraw(chart));
   resizer.observe(plot);
-  charts.set(data.name, chart);
-  return chart;
+  charts.add(chart);
+  return {
+    root,
+    show(sections) {
+      [chart.sections, chart.about] = [sections, JSON.parse(sections.about)];
+      plot.style.height = chart.about.height ? `${chart.about.height}px` : "var(--height)";
+      plot.ariaLabel = chart.about.label ?? "";
+      redraw(chart);
+    },
+    follow(reasons) {
+      chart.reasons = reasons;
+      return followSliders(chart);
+    },
+    remove() {
+      charts.delete(chart);
+      chart.stopPlaying?.();
+      resizer.disconnect();
+      root.remove();
+      chart.queue.then(() => chart.shown && Plotly.purge(plot));
+      // The maps of a study give way to its progress for a moment, and their zoom outlasts that.
+      setTimeout(() => forgetUnusedLinks(charts), 1000);
+    },
+  };
+}
+
+/** @param {Chart} chart */
+function redraw(chart) {
+  chart.root.classList.add("ucl-undrawn");
+  chart.queue = chart.queue.then(() => draw(chart)).catch(console.error);
+}
+
+/**
+ * Returns whether the chart shows the sliders' values, though its figure does not.
+ * @param {Chart} chart
+ */
+function followSliders(chart) {
+  if (!chart.shown || !chart.root.isConnected) return false;
+  placeCuts(chart);
+  const isFollowing = preview(chart);
+  // A slider that has come back to the figure's own value brings no new figure to end the preview.
+  if (chart.previewed && !chart.reasons.length) chart.timer ||= setTimeout(() => redraw(chart), POSTPONEMENT / 2);
+  return isFollowing;
 }
 
 /** @param {Chart} chart */
@@ -63,117 +88,76 @@ function listen(chart) {
 
 /**
  * A swipe scrolls the page until a tool is picked, and the tools, which no hover can hide, get room of their own.
+ * @param {Chart} chart
  * @param {Loose} layout
  */
-function fitToTouch(layout) {
+function fitToTouch({ root }, layout) {
   layout.dragmode = false;
-  return layout.meta?.small ? 0 : TOOLBAR_HEIGHT;
+  root.style.setProperty("--toolbar", `${layout.meta?.small ? 0 : TOOLBAR_HEIGHT}px`);
 }
+
+/**
+ * Returns whether the newest figure has the same data and class as the one that is being previewed.
+ * @param {Chart} chart
+ */
+const isSamePreview = ({ sections, plot }) =>
+  JSON.stringify(JSON.parse(sections.layout).meta?.preview) === JSON.stringify(plot.layout.meta.preview);
 
 /** @param {Chart} chart */
 async function draw(chart) {
   await plotlyReady;
-  const { data, plot, root } = chart;
-  if (!root.isConnected) return;
-  const dark = isDark(root);
-  const look = `${dark} ${data.scale} ${data.height}`;
-  // Plotly is slow, so it waits until a move's last answers are in. Until then the preview stands in for it.
-  const isPostponed = Boolean(chart.previewed) && chart.look === look && moves.millisecondsSinceMove() < POSTPONEMENT;
-  root.classList.toggle("ucl-postponed", isPostponed);
+  const { sections, about, plot, root } = chart;
+  const size = { width: plot.clientWidth, height: plot.clientHeight };
+  if (!size.width) return; // the chart is drawn once it has a place
+  const look = String([isDark(root), textScale(root), size.width, size.height]);
+  const figure = () => figureOf(sections, isDark(root) ? about.dark : {}, textScale(root));
   clearTimeout(chart.timer);
-  if (isPostponed) {
-    if (data.preview === "prototypes") chart.sketched = figureOf(data.sections, dark ? data.dark : {}, data.scale).data;
-    chart.timer = setTimeout(() => show(chart, chart.data), POSTPONEMENT / 2);
-  } else if (!areEqual(data.sections, chart.shown?.sections) || chart.look !== look || chart.previewed) {
-    const figure = figureOf(data.sections, dark ? data.dark : {}, data.scale);
-    takeOverPoints(figure);
-    if (isTouch) root.style.setProperty("--toolbar", `${fitToTouch(figure.layout)}px`);
-    const tools = figure.layout.meta?.map ? ["zoom2d", "pan2d", "lasso2d", "resetScale2d"] : [];
-    chart.config ??= {
-      displaylogo: false,
-      showTips: false,
-      doubleClick: "reset",
-      displayModeBar: figure.layout.meta?.small ? false : "hover",
-      modeBarButtons: [[...tools, ...exportButtons(chart)]],
-    };
-    chart.stopPlaying?.();
-    chart.width ||= plot.clientWidth;
-    chart.previewed = chart.sketched = chart.shares = undefined;
-    const layout = { ...figure.layout, width: chart.width || undefined, height: data.height };
-    await Plotly.react(plot, figure.data, layout, chart.config);
+  chart.timer = 0;
+  // Plotly is slow, so it waits until the hand has come to rest. Until then, the preview stands in for it.
+  const isMoving = chart.previewed && moves.millisecondsSinceMove() < POSTPONEMENT;
+  if (isMoving && chart.look === look && isSamePreview(chart)) {
+    if (plot.layout.meta.preview.kind === "prototypes" && sections !== chart.sketchedFrom) {
+      [chart.sketched, chart.sketchedFrom, chart.previewedFor] = [figure().data, sections, undefined];
+    }
+    chart.timer = setTimeout(() => redraw(chart), POSTPONEMENT / 2);
+    followSliders(chart);
+    return;
+  }
+  if (!areEqual(sections, chart.shown) || chart.look !== look || chart.previewed) {
+    await plotFigure(chart, figure(), size);
     if (!chart.shown) listen(chart);
-    paintPoints(chart); // Plotly reports no drawing if only a preview had differed
-    await followLink(chart);
-    attachPlayer(chart);
+    Object.assign(chart, { shown: sections, look });
     root.dataset.draws = String(Number(root.dataset.draws ?? 0) + 1);
   }
-  if (!isPostponed || data !== chart.shown) chart.previewedFor = undefined;
-  Object.assign(chart, { shown: data, look });
-  followMoves(chart);
+  root.classList.toggle("ucl-undrawn", sections !== chart.sections);
+  followSliders(chart);
 }
-
-/** @param {Chart} chart */
-function followMoves(chart) {
-  if (!chart.shown || !chart.root.isConnected) return;
-  placeCuts(chart);
-  const isCurrent = preview(chart) || !moves.isOutdated(chart.shown);
-  chart.root.classList.toggle("ucl-outdated", !isCurrent);
-}
-
-let frame = 0;
-moves.events.addEventListener("change", () => {
-  cancelAnimationFrame(frame);
-  frame = requestAnimationFrame(() => {
-    for (const chart of charts.values()) followMoves(chart);
-  });
-});
 
 /**
  * @param {Chart} chart
- * @param {ChartData} data
+ * @param {Figure} figure
+ * @param {{ width: number, height: number }} size
  */
-function show(chart, data) {
-  if (!moves.isOlder(data, chart.data)) chart.data = data;
-  chart.plot.style.height = `${chart.data.height}px`;
-  chart.plot.setAttribute("aria-label", chart.data.label);
-  chart.queue = chart.queue.then(() => draw(chart)).catch(console.error);
-}
-
-/**
- * What the live channel last sent of each chart. Its next message leaves out the sections that are the same.
- * @type {Map<string, ChartData>}
- */
-const sentLive = new Map();
-
-/** @param {ChartData} data */
-export function updateChart(data) {
-  const earlier = sentLive.get(data.name)?.sections ?? {};
-  for (const name of Object.keys(data.sections)) data.sections[name] ??= earlier[name];
-  sentLive.set(data.name, data);
-  const chart = charts.get(data.name);
-  if (chart) show(chart, data);
-}
-
-/** @param {Component} component */
-export function renderChart({ data, parentElement, setTriggerValue }) {
-  /** @type {Chart["send"]} */
-  const send = (event) => setTriggerValue("event", event);
-  const chart = charts.get(data.name) ?? create(data, send);
-  if (chart.root.parentNode !== parentElement) parentElement.append(chart.root);
-  chart.send = send;
-  const live = sentLive.get(data.name);
-  show(chart, live && moves.isOlder(data, live) ? live : data);
-}
-
-/** @param {Component} component */
-export function releaseChart({ data }) {
-  setTimeout(() => {
-    const chart = charts.get(data.name);
-    if (!chart || chart.root.isConnected) return;
-    charts.delete(data.name);
-    forgetUnusedLinks(charts);
-    chart.stopPlaying?.();
-    chart.resizer.disconnect();
-    chart.queue.then(() => Plotly.purge(chart.plot));
-  }, 1000);
+async function plotFigure(chart, figure, size) {
+  const { meta } = figure.layout;
+  takeOverPoints(figure);
+  if (isTouch) fitToTouch(chart, figure.layout);
+  if (chart.config?.isMap !== meta?.map) chart.config = undefined;
+  const tools = meta?.map ? ["zoom2d", "pan2d", "lasso2d", "resetScale2d"] : [];
+  // Plotly draws everything afresh whenever it is given other buttons, so they are made once.
+  chart.config ??= {
+    isMap: meta?.map,
+    displaylogo: false,
+    showTips: false,
+    doubleClick: "reset",
+    displayModeBar: meta?.small ? false : "hover",
+    modeBarButtons: [[...tools, ...exportButtons(chart)]],
+  };
+  chart.stopPlaying?.();
+  chart.previewed = chart.previewedFor = chart.sketched = chart.sketchedFrom = chart.shares = undefined;
+  chart.root.classList.remove("ucl-previewed");
+  await Plotly.react(chart.plot, figure.data, { ...figure.layout, ...size }, chart.config);
+  paintPoints(chart); // Plotly reports no drawing if only a preview had differed
+  await followLink(chart);
+  attachPlayer(chart);
 }

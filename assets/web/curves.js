@@ -1,5 +1,5 @@
 // Under each slider, what the held-out score would be along its range. All share one scale, so a flat one matters little.
-import * as moves from "./moves.js";
+import { element } from "./elements.js";
 
 const [WIDTH, HEIGHT] = [100, 16];
 // In shares. Without a least span, noise would fill the height wherever nothing matters.
@@ -7,22 +7,39 @@ const LEAST_SPAN = 0.05;
 
 /** @type {Record<string, [number, number][]>} */
 let curves = {};
-/** Those that a move of another slider has outdated. They stay, faded, until their successors come. */
-let outdated = new Set();
+/** The curves that the server has yet to measure again. They stay, faded, until their successors come. */
+let missing = /** @type {string[]} */ ([]);
+let reasons = /** @type {string[]} */ ([]);
 let [measure, dataKey] = ["", ""];
 
-/** @param {Loose} message */
-export function showCurves({ curves: fresh = {}, ...about }) {
-  curves = { ...(about.data === dataKey ? curves : {}), ...fresh };
-  outdated = new Set(Object.keys(curves).filter((name) => !(name in fresh)));
-  [measure, dataKey] = [about.measure, about.data];
-  moves.events.dispatchEvent(new CustomEvent("change", { detail: [] }));
-}
+/** Fires "change" when the curves, or their fading, may have changed. */
+export const events = new EventTarget();
+const announce = () => events.dispatchEvent(new Event("change"));
 
-moves.events.addEventListener("change", (event) => {
-  const moved = /** @type {CustomEvent<string[]>} */ (event).detail;
-  if (moved.length) for (const name of Object.keys(curves)) if (name !== moved[0]) outdated.add(name);
-});
+/**
+ * This widget has nothing of its own to show. The sliders draw its curves.
+ * @returns {Widget}
+ */
+export function createCurves() {
+  return {
+    root: element("div"),
+    show({ about }) {
+      const { curves: fresh, ...of } = JSON.parse(about);
+      curves = { ...(of.data === dataKey ? curves : {}), ...fresh };
+      missing = Object.keys(curves).filter((name) => !(name in fresh));
+      [measure, dataKey] = [of.measure, of.data];
+    },
+    follow(now) {
+      reasons = now;
+      announce();
+      return true;
+    },
+    remove() {
+      curves = {};
+      announce();
+    },
+  };
+}
 
 /** @param {number} share */
 const percent = (share) => `${(100 * share).toFixed(0)}%`;
@@ -41,7 +58,8 @@ export function attachCurve(root, { name, symbol }, shareOf) {
   let drawn;
   return () => {
     const curve = curves[name] ?? [];
-    holder.classList.toggle("ucl-outdated", outdated.has(name));
+    // A slider moves along its own curve, so only other changes outdate that.
+    holder.classList.toggle("ucl-outdated", missing.includes(name) || reasons.some((moved) => moved !== name));
     if (drawn === curves) return;
     drawn = curves;
     const everyScore = Object.values(curves).flatMap((points) => points.map(([, score]) => score));

@@ -1,6 +1,5 @@
 // The histogram's two draggable cuts, which are the sliders τl and τh in another place.
 import * as moves from "./moves.js";
-import { letGoWith } from "./sliders.js";
 
 const CUTS = { tau_low: "τl", tau_high: "τh" };
 /** @type {Record<string, number>} */
@@ -34,7 +33,7 @@ function addHandle({ plot }, track, name, symbol) {
     event.preventDefault();
     move(moves.values[name] + KEY_STEPS[event.key]);
   };
-  letGoWith(handle);
+  moves.letGoWith(handle);
 }
 
 /** @param {Chart} chart */

@@ -1,62 +1,58 @@
 // What every page has: word of a lost connection, and on a phone one slider at a time beneath the pictures.
-import { catchUp, describePage, isConnected, join, streamlitApp } from "./live.js";
+import { element } from "./elements.js";
+import { startAt } from "./moves.js";
 import { buildSlider } from "./sliders.js";
+import { isConnected, onConnectionChange } from "./streamlit.js";
 
 const QUIET_LOSS = 1200;
-/** @type {HTMLElement | undefined} */
-let dock;
+const tabs = element("div");
+const dock = element("div", { className: "ucl-dock" }, tabs);
 
-/** @param {Slider[]} sliders */
-function buildDock(sliders) {
-  const root = document.createElement("div");
-  root.className = "ucl-dock";
-  const tabs = root.appendChild(document.createElement("div"));
-  for (const slider of sliders) {
-    const tab = tabs.appendChild(document.createElement("button"));
-    Object.assign(tab, {
-      type: "button",
-      name: slider.name,
-      textContent: slider.symbol,
-      ariaLabel: `Show ${slider.label}`,
-    });
-    tab.onclick = () => {
-      for (const other of tabs.children) other.ariaPressed = String(other === tab);
-      root.replaceChildren(tabs, buildSlider(slider));
-    };
-  }
-  return root;
+/** @param {Slider} slider */
+function buildTab(slider) {
+  const tab = element(
+    "button",
+    { type: "button", name: slider.name, ariaLabel: `Show ${slider.label}` },
+    slider.symbol,
+  );
+  tab.onclick = () => {
+    for (const other of tabs.children) other.ariaPressed = String(other === tab);
+    dock.replaceChildren(tabs, buildSlider(slider));
+  };
+  return tab;
 }
 
-function watchConnection() {
-  const banner = document.body.appendChild(document.createElement("div"));
-  Object.assign(banner, { className: "ucl-offline", role: "alert", hidden: true });
-  banner.innerHTML = `The connection to the server is lost, so what you see may be out of date. Reconnecting…
-    <button type="button">Reload</button>`;
-  banner.children[0].addEventListener("click", () => location.reload());
+/** @param {() => void} onReturn */
+export function watchConnection(onReturn) {
+  const words = "The connection to the server is lost, so what you see may be out of date. Reconnecting…";
+  const reload = element("button", { type: "button", onclick: () => location.reload() }, "Reload");
+  const banner = element("div", { className: "ucl-banner", role: "alert", hidden: true }, words, reload);
+  document.body.append(banner);
   let timer = 0;
-  new MutationObserver(() => {
+  onConnectionChange(() => {
     if (!isConnected()) {
       timer ||= setTimeout(() => (banner.hidden = false), QUIET_LOSS);
     } else if (timer) {
       clearTimeout(timer);
       [timer, banner.hidden] = [0, true];
-      setTimeout(catchUp, 300); // once Streamlit has enabled its widgets
+      onReturn();
     }
-  }).observe(streamlitApp(), { attributeFilter: ["data-test-connection-state"] });
+  });
 }
 
-/** @param {Component} component */
-export function renderDock(component) {
-  const { data, parentElement } = component;
-  join(component);
-  describePage(data);
-  if (!dock) watchConnection();
-  dock ??= buildDock(data.sliders);
-  dock.hidden = !data.offered.length;
-  const tabs = [...dock.children[0].querySelectorAll("button")];
-  for (const tab of tabs) tab.hidden = !data.offered.includes(tab.name);
-  const pressed = tabs.find((tab) => !tab.hidden && tab.ariaPressed === "true");
-  if (dock.parentNode === parentElement && pressed) return;
-  if (dock.parentNode !== parentElement) parentElement.append(dock);
-  (pressed ?? tabs.find((tab) => !tab.hidden))?.click();
+/**
+ * @param {HTMLElement} parent
+ * @param {Slider[]} sliders
+ * @param {string[]} offered The names of those that act on this page.
+ */
+export function showDock(parent, sliders, offered) {
+  for (const { name, first } of sliders) startAt(name, first);
+  if (!tabs.firstChild) tabs.append(...sliders.map(buildTab));
+  dock.hidden = !offered.length;
+  const buttons = [...tabs.querySelectorAll("button")];
+  for (const tab of buttons) tab.hidden = !offered.includes(tab.name);
+  const pressed = buttons.find((tab) => !tab.hidden && tab.ariaPressed === "true");
+  if (dock.parentNode === parent && pressed) return;
+  if (dock.parentNode !== parent) parent.append(dock);
+  (pressed ?? buttons.find((tab) => !tab.hidden))?.click();
 }

@@ -1,4 +1,5 @@
 // The buttons that save a chart as SVG or PNG, and its data as CSV.
+import { saveBlob, saveFile } from "./files.js";
 import { forPrint } from "./print.js";
 
 /** @param {string} label */
@@ -63,12 +64,9 @@ function chartCsv({ data, layout }) {
 }
 
 /** @param {Chart} chart */
-function saveCsv({ plot, data: { name, csv } }) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([csv || chartCsv(plot)], { type: "text/csv" }));
-  link.download = `${name}.csv`;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 10000);
+function saveCsv({ plot, name, about }) {
+  if (about.csv) saveFile(about.csv, `${name}.csv`);
+  else saveBlob(new Blob([chartCsv(plot)], { type: "text/csv" }), `${name}.csv`);
 }
 
 /**
@@ -86,7 +84,7 @@ export function exportButtons(chart) {
   /** @type {(format: string, scale: number) => () => unknown} */
   const image = (format, scale) => () => {
     const { figure, width, height } = forPrint(chart);
-    Plotly.downloadImage(figure, { format, scale, width, height, filename: chart.data.name });
+    Plotly.downloadImage(figure, { format, scale, width, height, filename: chart.name });
   };
   return [button("SVG", image("svg", 1)), button("PNG", image("png", 4)), button("CSV", () => saveCsv(chart))];
 }

@@ -1,4 +1,5 @@
 // Maps that name the same link zoom and pan together.
+import { areaOf } from "./plotly.js";
 
 /**
  * The ranges of each link that has been zoomed.
@@ -26,17 +27,17 @@ export async function followLink({ plot }) {
 
 /**
  * @param {Chart} chart
- * @param {Map<string, Chart>} charts
+ * @param {Set<Chart>} charts
  */
 export function leadLink({ plot }, charts) {
   plot.on("plotly_relayout", (edit) => {
     const link = linkOf(plot);
     if (!link || !Object.keys(edit).some((name) => /^[xy]axis/.test(name))) return;
-    const ranges = [[...plot._fullLayout.xaxis.range], [...plot._fullLayout.yaxis.range]];
+    const ranges = areaOf(plot).ranges;
     // The others report the same ranges back, which ends here.
     if (String(ranges) === String(zooms.get(link))) return;
     zooms.set(link, ranges);
-    for (const other of charts.values()) {
+    for (const other of charts) {
       if (other.plot !== plot && linkOf(other.plot) === link) Plotly.relayout(other.plot, asEdit(ranges));
     }
   });
@@ -44,9 +45,9 @@ export function leadLink({ plot }, charts) {
 
 /**
  * A zoom lasts only while one of its maps is on the page.
- * @param {Map<string, Chart>} charts
+ * @param {Set<Chart>} charts
  */
 export function forgetUnusedLinks(charts) {
-  const used = new Set([...charts.values()].map(({ plot }) => linkOf(plot)));
+  const used = new Set([...charts].map(({ plot }) => linkOf(plot)));
   for (const link of zooms.keys()) if (!used.has(link)) zooms.delete(link);
 }

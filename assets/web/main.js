@@ -1,39 +1,85 @@
-// What Streamlit's component calls. Charts and text may also come over the live channel, so each says how new it is.
-import { releaseChart, renderChart } from "./chart.js";
-import { renderDock } from "./dock.js";
-import { renderPlayground } from "./playground.js";
-import { renderReview } from "./review.js";
-import { releaseSliders, renderSliders } from "./sliders.js";
-import { renderText } from "./text.js";
+// Joins the scripts to Streamlit, whose component gives them places on the page (ucl/dashboard/widgets/component.py).
+import { writeAddress } from "./address.js";
+import * as channel from "./channel.js";
+import { showDock, watchConnection } from "./dock.js";
+import { useFileKey } from "./files.js";
+import * as moves from "./moves.js";
+import * as outbox from "./outbox.js";
+import { drawPanels, panelCalled, restylePanels } from "./panels.js";
+import { showSliders } from "./sliders.js";
+import * as streamlit from "./streamlit.js";
 
-/** @type {string | undefined} */
-let place;
+// The server must get a request of Streamlit's before the action that stands for it, which travels on another socket.
+const HEAD_START = 30;
+const RERUN_AGAIN_AFTER = 4000;
 
-/**
- * Another lesson starts at its top, though it is on the same page.
- * @param {Component} component
- */
-function scrollToTop({ data }) {
-  if (data.place !== place) document.querySelector('[data-testid="stMain"]')?.scrollTo(0, 0);
-  place = data.place;
+/** @type {Component | undefined} */
+let dock;
+/** @type {Report | undefined} */
+let newest;
+let rerun = { of: 0, timer: 0 };
+
+/** Write the address and renew the layout, once the server has seen all actions and Streamlit shows its page. */
+function keepInStep() {
+  if (!dock || !newest) return;
+  const isOutdated = newest.outdatedArrangement === dock.data.arrangement;
+  dock.parentElement.dataset.arrangement = isOutdated ? "outdated" : "current";
+  if (moves.isDragging() || outbox.pendingActions().length || newest.page !== dock.data.page) return;
+  if (newest.query) writeAddress(newest.query);
+  if (!isOutdated || rerun.of === dock.data.arrangement || !streamlit.isConnected()) return;
+  clearTimeout(rerun.timer);
+  const askAgain = () => {
+    rerun.of = 0;
+    keepInStep();
+  };
+  rerun = { of: dock.data.arrangement, timer: setTimeout(askAgain, RERUN_AGAIN_AFTER) };
+  streamlit.rerun(dock);
+}
+
+/** @param {Report} report */
+function receive(report) {
+  newest = report;
+  outbox.confirm(report.confirmed);
+  moves.adopt(report.values);
+  drawPanels(report);
+  keepInStep();
+}
+
+/** @param {Component} component */
+function renderDock(component) {
+  const [{ data, parentElement }, before] = [component, dock?.data];
+  dock = component;
+  if (!before) {
+    streamlit.onRequest(() => outbox.post({ kind: "request" }, HEAD_START));
+    watchConnection(channel.reconnect);
+  }
+  if (before?.token !== data.token) newest = undefined;
+  // Another lesson starts at its top, though it is on the same page.
+  if (before && before.place !== data.place) streamlit.scrollToTop();
+  useFileKey(data.fileKey);
+  channel.connect(data.token, receive);
+  showDock(parentElement, data.sliders, data.offered);
+  restylePanels();
+  keepInStep();
+}
+
+/** @param {Component} component */
+function renderPanel({ data, parentElement }) {
+  const panel = panelCalled(data.name);
+  panel.root.style.setProperty("--height", `${data.height}px`);
+  // A panel that has not been drawn yet keeps its room.
+  panel.onDraw = () =>
+    streamlit.collapseIf(parentElement, !panel.root.firstChild && !(data.height && !panel.reads.length));
+  if (panel.root.parentNode !== parentElement) parentElement.replaceChildren(panel.root);
+  panel.onDraw();
 }
 
 /** @type {Record<string, (component: Component) => void>} */
 const RENDERERS = {
-  chart: renderChart,
-  text: renderText,
-  sliders: renderSliders,
   dock: renderDock,
-  review: renderReview,
-  playground: renderPlayground,
-  scroll: scrollToTop,
+  panel: renderPanel,
+  sliders: ({ data, parentElement }) => showSliders(parentElement, data.sliders),
 };
 
 /** @param {Component} component */
 export const render = (component) => RENDERERS[component.data.kind](component);
-
-/** @param {Component} component */
-export function release(component) {
-  if (component.data.kind === "chart") releaseChart(component);
-  else releaseSliders();
-}

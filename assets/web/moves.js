@@ -1,62 +1,21 @@
-// The browser owns the sliders' values. It numbers every move, and believes the server only once that has seen them all.
+// The sliders' values. The browser owns them, and takes the server's only for sliders that have no move under way.
+import * as outbox from "./outbox.js";
 
 const SEND_INTERVAL = 40;
-const REPEAT_AFTER = 4000;
 
 /** @type {Record<string, number>} */
 export const values = {};
 /**
- * The moves that the server has not confirmed: each slider's newest number and value.
- * @type {Record<string, [number, number]>}
- */
-let pending = {};
-let [newest, revision, isHeld, sentAt, timer] = [0, 0, false, 0, 0];
-/**
- * The values when the hand came down.
+ * The values when the hand came down, while it is down.
  * @type {Record<string, number> | undefined}
  */
 let atGrab;
+let [movedAt, sentAt] = [-Infinity, 0];
 
-/** Fires "change" when values have changed, with the names that the visitor moved, if any, as `detail`. */
+/** Fires "change" when values have changed. */
 export const events = new EventTarget();
-/** Set by live.js. */
-export const routes = { deliver: /** @type {(message: MovesMessage, isRepeat: boolean) => void} */ (() => {}) };
-
-export const isDragging = () => isHeld;
-export const millisecondsSinceMove = () => (isHeld ? 0 : performance.now() - sentAt);
-/** @param {Origin} origin */
-export const isOutdated = ({ move }) => move < newest;
-
-/**
- * @param {Origin} a
- * @param {Origin | undefined} b
- */
-export const isOlder = (a, b) => Boolean(b && (a.revision - b.revision || (a.drawnAt ?? 0) - (b.drawnAt ?? 0)) < 0);
-
-/** @returns {MovesMessage} */
-export const message = () => ({ number: newest, moves: pending, isDragging: isHeld });
-
-/** @param {string[]} moved */
-const announce = (moved) => events.dispatchEvent(new CustomEvent("change", { detail: moved }));
-
-function send(isRepeat = false) {
-  clearTimeout(timer);
-  sentAt = performance.now();
-  routes.deliver(message(), isRepeat);
-  timer = isHeld ? 0 : setTimeout(() => send(true), REPEAT_AFTER);
-}
-
-/** @param {Record<string, number>} changes */
-function record(changes) {
-  newest++;
-  for (const [name, value] of Object.entries(changes)) pending[name] = [newest, value];
-  Object.assign(values, changes);
-  announce(Object.keys(changes));
-  clearTimeout(timer);
-  const wait = isHeld ? sentAt + SEND_INTERVAL - performance.now() : 0;
-  if (wait > 0) timer = setTimeout(send, wait);
-  else send();
-}
+export const isDragging = () => Boolean(atGrab);
+export const millisecondsSinceMove = () => performance.now() - movedAt;
 
 /**
  * A cut that passes the other takes it along, and lets it go again on the way back.
@@ -64,47 +23,47 @@ function record(changes) {
  * @param {number} value
  */
 export function drag(name, value) {
+  if (atGrab && values[name] === value) return;
   atGrab ??= { ...values };
-  if (isHeld && values[name] === value) return;
-  isHeld = true;
-  const changes = { [name]: value };
-  if (name === "tau_low") changes.tau_high = Math.max(atGrab.tau_high, value);
-  if (name === "tau_high") changes.tau_low = Math.min(atGrab.tau_low, value);
-  record(changes);
+  const wanted = { [name]: value };
+  if (name === "tau_low") wanted.tau_high = Math.max(atGrab.tau_high, value);
+  if (name === "tau_high") wanted.tau_low = Math.min(atGrab.tau_low, value);
+  const changes = Object.fromEntries(Object.entries(wanted).filter(([key, each]) => values[key] !== each));
+  Object.assign(values, changes);
+  movedAt = performance.now();
+  if (movedAt > sentAt) sentAt = Math.max(movedAt, sentAt + SEND_INTERVAL);
+  events.dispatchEvent(new Event("change"));
+  outbox.post({ kind: "set", values: changes, isDragging: true }, sentAt - movedAt);
 }
 
 export function letGo() {
-  if (!isHeld) return;
-  [isHeld, atGrab] = [false, undefined];
-  record({});
+  if (!atGrab) return;
+  atGrab = undefined;
+  outbox.post({ kind: "set", values: {}, isDragging: false });
 }
 
 /**
- * @param {Origin & { values: Record<string, number> }} state
+ * A key counts as a drag while it is down, so that a held arrow starts no slow work on its way.
+ * @param {HTMLElement} control
  */
-export function confirm(state) {
-  if (state.revision < revision) return;
-  revision = state.revision;
-  pending = Object.fromEntries(Object.entries(pending).filter(([, [number]]) => number > state.move));
-  if (isOutdated(state) || isHeld) return;
-  clearTimeout(timer);
-  newest = state.move;
-  Object.assign(values, state.values);
-  announce([]);
+export function letGoWith(control) {
+  for (const type of ["keyup", "blur", "pointerup", "pointercancel", "touchend", "touchcancel"]) {
+    control.addEventListener(type, letGo);
+  }
+}
+
+/** @param {Record<string, number>} reported */
+export function adopt(reported) {
+  const underWay = outbox.pendingNames();
+  for (const [name, value] of Object.entries(reported)) if (!underWay.includes(name)) values[name] = value;
+  events.dispatchEvent(new Event("change"));
 }
 
 /**
- * For a slider that appears while moves are under way.
- * @param {Record<string, number>} given
+ * Give a slider a value to show until the server's first report.
+ * @param {string} name
+ * @param {number} value
  */
-export function fillIn(given) {
-  for (const [name, value] of Object.entries(given)) values[name] ??= value;
-}
-
-/**
- * A new session knows only the address that Streamlit last wrote, and not the moves since.
- * @param {string[]} names
- */
-export function moveAgain(names) {
-  record(Object.fromEntries(names.map((name) => [name, values[name]])));
+export function startAt(name, value) {
+  if (!(name in values)) values[name] = value;
 }

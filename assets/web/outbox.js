@@ -1,34 +1,58 @@
-// What the visitor did, numbered and repeated until the server confirms it, so that nothing waits and nothing is lost.
+// All that the visitor does is an action. Each is numbered, and repeated until the server confirms it, so that the page
+// never waits for the server and nothing is lost. ucl/dashboard/channel/actions.py applies them.
 
-const REPEAT_AFTER = 3000;
+const REPEAT_AFTER = 4000;
 const sender = String(Math.random());
+/** In a list of reasons to fade, this stands for a change of any choice. */
+export const EVERYTHING = "everything";
 
-/** @template Message */
-export class Outbox {
-  /** @type {(Message & { number: number })[]} */
-  pending = [];
-  #newest = 0;
-  #timer = 0;
-  /** @type {Component["setTriggerValue"]} */
-  #trigger = () => {};
+/** @type {(Action & { number: number })[]} */
+let pending = [];
+let [newest, timer] = [0, 0];
+let carry = () => {};
 
-  /** @param {Message} message */
-  post(message) {
-    this.pending.push({ ...message, number: ++this.#newest });
-    this.#send();
-  }
+/** Fires "change" when an action is posted or confirmed. */
+export const events = new EventTarget();
+export const message = () => ({ sender, actions: pending });
+export const pendingActions = () => pending;
 
-  /** @param {Component} component Mounted with `mount_with_inbox`. */
-  confirm({ data, setTriggerValue }) {
-    const [confirmedSender, confirmed] = data.confirmed;
-    if (confirmedSender === sender) this.pending = this.pending.filter(({ number }) => number > confirmed);
-    this.#trigger = setTriggerValue;
-  }
+/** @param {() => void} carrier It takes `message()` to the server, if it can. */
+export function carryWith(carrier) {
+  carry = carrier;
+}
 
-  #send() {
-    clearTimeout(this.#timer);
-    if (!this.pending.length) return;
-    this.#trigger("event", { sender, messages: this.pending, sentAt: Date.now() });
-    this.#timer = setTimeout(() => this.#send(), REPEAT_AFTER);
-  }
+function send() {
+  clearTimeout(timer);
+  if (!pending.length) return;
+  carry();
+  timer = setTimeout(send, REPEAT_AFTER);
+}
+
+/**
+ * Values that are set one after the other travel as one action, so that a slow line gets only the newest.
+ * @param {Action} action
+ * @param {number} wait Milliseconds before it is sent.
+ */
+export function post(action, wait = 0) {
+  const last = pending.at(-1);
+  if (action.kind === "set" && last?.kind === "set") {
+    pending = [...pending.slice(0, -1), { ...action, values: { ...last.values, ...action.values }, number: ++newest }];
+  } else pending = [...pending, { ...action, number: ++newest }];
+  events.dispatchEvent(new Event("change"));
+  clearTimeout(timer);
+  if (wait > 0) timer = setTimeout(send, wait);
+  else send();
+}
+
+/** @param {Report["confirmed"]} confirmed */
+export function confirm([confirmedSender, number]) {
+  if (confirmedSender === sender) pending = pending.filter((action) => action.number > number);
+}
+
+/** The names of the choices that unconfirmed actions may change. */
+export function pendingNames() {
+  return pending.flatMap((action) => {
+    if (action.kind === "set") return Object.keys(action.values);
+    return action.kind === "decision" ? ["reviews", "review_skipped"] : [EVERYTHING];
+  });
 }

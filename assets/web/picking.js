@@ -1,4 +1,5 @@
 // Clicks, taps and lassos on a chart, reported to Python.
+import { areaOf, hoverOver, pixelOf } from "./plotly.js";
 
 const FINGER = 16;
 const STILL = 6;
@@ -10,17 +11,14 @@ const STILL = 6;
  * @param {number} reach In pixels; a finger needs more than a small marker has.
  */
 function prototypeUnder(plot, { clientX, clientY }, reach = 0) {
-  const box = plot.querySelector(".nsewdrag")?.getBoundingClientRect();
-  if (!box) return undefined;
-  const [[x0, x1], [y0, y1]] = [plot._fullLayout.xaxis.range, plot._fullLayout.yaxis.range];
+  const [box, area] = [plot.getBoundingClientRect(), areaOf(plot)];
   let nearest;
   let smallestGap = Infinity;
   for (const [curveNumber, { x, y, marker, meta, visible }] of plot.data.entries()) {
     if (meta?.event !== "prototype" || visible === "legendonly") continue;
     for (let pointNumber = 0; pointNumber < x.length; pointNumber++) {
-      const across = box.left + (box.width * (x[pointNumber] - x0)) / (x1 - x0) - clientX;
-      const down = box.bottom - (box.height * (y[pointNumber] - y0)) / (y1 - y0) - clientY;
-      const gap = Math.hypot(across, down);
+      const [left, top] = pixelOf(area, x[pointNumber], y[pointNumber]);
+      const gap = Math.hypot(box.left + left - clientX, box.top + top - clientY);
       if (gap < Math.min(Math.max(marker.size[pointNumber] / 2, reach), smallestGap)) {
         nearest = { curveNumber, pointNumber };
         smallestGap = gap;
@@ -53,7 +51,7 @@ export function listenForPicks(chart) {
   });
   plot.on("plotly_beforehover", (event) => {
     const prototype = prototypeUnder(plot, event);
-    if (prototype) queueMicrotask(() => Plotly.Fx.hover(plot, [prototype]));
+    if (prototype) queueMicrotask(() => hoverOver(plot, prototype));
     return !prototype;
   });
   plot.on("plotly_click", ({ points: [point] }) => {

@@ -1,5 +1,7 @@
 // Rows' own pictures: beside the pointer, and in place of the dots once a map is zoomed in.
 import { element } from "./elements.js";
+import { addressOf } from "./files.js";
+import { areaOf, pixelOf } from "./plotly.js";
 
 const HOVER_SIDE = 84;
 /** @type {Map<string, HTMLImageElement>} */
@@ -13,7 +15,7 @@ const sheets = new Map();
  */
 export function picturePainter(chart, onArrival) {
   const { name, columns, side } = chart.plot.layout.meta.sheet;
-  const sheet = sheets.get(name) ?? element("img", { src: new URL(`../sheets/${name}`, import.meta.url).href });
+  const sheet = sheets.get(name) ?? element("img", { src: addressOf(name) });
   sheets.set(name, sheet);
   sheet.onerror = () => sheets.delete(name);
   if (!sheet.complete || !sheet.naturalWidth) {
@@ -40,10 +42,7 @@ export function showPicturesOnHover(chart) {
     if (!point || !paint || !pen) return;
     paint(pen, tile, 0, 0, HOVER_SIDE);
     // Plotly's label is level with the point, so the picture goes above or below that.
-    const [left, top] = [
-      point.xaxis._offset + point.xaxis.d2p(point.x),
-      point.yaxis._offset + point.yaxis.d2p(point.y),
-    ];
+    const [left, top] = pixelOf(areaOf(plot), point.x, point.y);
     const gap = top > HOVER_SIDE + 45 ? -HOVER_SIDE - 45 : 45;
     card.style.left = `${Math.min(Math.max(left - HOVER_SIDE / 2, 0), plot.clientWidth - HOVER_SIDE)}px`;
     card.style.top = `${top + gap}px`;

@@ -2,7 +2,7 @@
 import { buildBoard } from "./board.js";
 import { classesIn, decodePoints, encodePoints, SIDE } from "./drawing.js";
 import { element } from "./elements.js";
-import { Outbox } from "./outbox.js";
+import * as outbox from "./outbox.js";
 import { buildPlayer } from "./player.js";
 import { isDark } from "./theme.js";
 
@@ -22,8 +22,6 @@ let tool = /** @type {number | string} */ (0);
 let selected;
 let [position, isPainting, loaded] = [0, false, ""];
 
-/** @type {Outbox<{ code: string }>} */
-const strokes = new Outbox();
 const boards = [buildBoard(), buildBoard()];
 const player = buildPlayer();
 const tools = element("div", { className: "ucl-tools" });
@@ -52,7 +50,7 @@ function commit(change) {
 }
 
 function finish() {
-  strokes.post({ code: encodePoints(points) });
+  outbox.post({ kind: "set", values: { drawing: encodePoints(points) }, isDragging: false });
   showHint();
   repaint();
 }
@@ -179,16 +177,11 @@ function listen({ canvas, placeOf }) {
 }
 boards.forEach(listen);
 
-/** @param {Component} component */
-export function renderPlayground(component) {
+/** @param {string} about */
+function load(about) {
   const before = data;
-  data = component.data;
-  if (root.parentNode !== component.parentElement) component.parentElement.append(root);
-  strokes.confirm(component);
-  if (!strokes.pending.length && !isPainting && data.code !== encodePoints(points)) {
-    if (before) earlier.push(encodePoints(points));
-    [points, selected] = [decodePoints(data.code), undefined];
-  }
+  data = JSON.parse(about);
+  if (!before) points = decodePoints(data.code);
   const learned = JSON.stringify(data.boards);
   if (learned !== loaded) {
     const last = data.nFrames - 1;
@@ -203,4 +196,23 @@ export function renderPlayground(component) {
   }
   if (!before || before.problem !== data.problem || !root.contains(document.activeElement)) showTools();
   repaint();
+}
+
+/** @returns {Widget} */
+export function createPlayground() {
+  return {
+    root,
+    show: ({ about }) => load(about),
+    follow(reasons) {
+      // The server's drawing replaces the browser's only when it is known to include every stroke.
+      if (!reasons.length && !isPainting && data.code !== encodePoints(points)) {
+        earlier.push(encodePoints(points));
+        [points, selected] = [decodePoints(data.code), undefined];
+        showHint();
+        repaint();
+      }
+      return reasons.every((name) => name === "drawing");
+    },
+    remove: player.stop,
+  };
 }

@@ -2,6 +2,7 @@
 // SVG takes over 100 ms for a thousand points, and WebGL is no faster on a machine without a graphics card.
 import { picturePainter } from "./pictures.js";
 import { paintPie } from "./pies.js";
+import { areaOf, withHiddenMarkers } from "./plotly.js";
 
 // biome-ignore format: a shape reads best on one line
 const CROSS = [[0, -0.5], [0.6, -1.1], [1.1, -0.6], [0.5, 0], [1.1, 0.6], [0.6, 1.1]];
@@ -43,7 +44,7 @@ export function takeOverPoints({ data, layout }) {
   layout.meta.background = layout.paper_bgcolor;
   layout.meta.width = layout.xaxis.range[1] - layout.xaxis.range[0];
   layout.paper_bgcolor = layout.plot_bgcolor = CLEAR;
-  for (const trace of data.filter(isPainted)) trace.marker.maxdisplayed = 1;
+  for (const trace of data.filter(isPainted)) trace.marker = withHiddenMarkers(trace.marker, true);
 }
 
 /**
@@ -53,7 +54,9 @@ export function takeOverPoints({ data, layout }) {
 export function withAllPoints({ data, layout }) {
   const paper = layout.meta?.background ?? layout.paper_bgcolor;
   return {
-    data: data.map((trace) => (isPainted(trace) ? { ...trace, marker: { ...trace.marker, maxdisplayed: 0 } } : trace)),
+    data: data.map((trace) =>
+      isPainted(trace) ? { ...trace, marker: withHiddenMarkers(trace.marker, false) } : trace,
+    ),
     layout: { ...layout, paper_bgcolor: paper, plot_bgcolor: paper },
   };
 }
@@ -165,12 +168,17 @@ function paintPictures(chart, pen, traces, place, size) {
  */
 export function paintPoints(chart, isMoving = false) {
   const { plot, root } = chart;
-  if (!plot.layout?.meta?.background) return;
+  if (!plot.layout?.meta?.background) {
+    // A chart that was a map must not keep that map's points.
+    chart.canvas?.remove();
+    chart.canvas = undefined;
+    root.classList.remove("ucl-sketched");
+    return;
+  }
   chart.canvas ??= root.insertBefore(document.createElement("canvas"), plot);
   const { canvas } = chart;
-  const { xaxis, yaxis } = plot._fullLayout;
-  const [width, height] = [xaxis._length, yaxis._length];
-  const box = `position:absolute;left:${xaxis._offset}px;top:${yaxis._offset}px;width:${width}px;height:${height}px`;
+  const { left, top, width, height, ranges } = areaOf(plot);
+  const box = `position:absolute;left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
   if (canvas.dataset.box !== box + devicePixelRatio) {
     canvas.dataset.box = box + devicePixelRatio;
     canvas.style.cssText = box;
@@ -181,7 +189,7 @@ export function paintPoints(chart, isMoving = false) {
   pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
   pen.clearRect(0, 0, width, height);
 
-  const [[x0, x1], [y0, y1]] = [xaxis.range, yaxis.range];
+  const [[x0, x1], [y0, y1]] = ranges;
   /**
    * @param {number} x
    * @param {number} y

@@ -1,20 +1,44 @@
 // While a slider is ahead of the server, the confidences, regions and α are drawn from the browser's own values.
 // Maps are repainted directly, since Plotly takes too long over a frame.
+import { addressOf } from "./files.js";
 import * as moves from "./moves.js";
+import { rewriteLegend } from "./plotly.js";
 import { paintPoints } from "./points.js";
 import { propagate, regionOf } from "./propagation.js";
 import { decode } from "./theme.js";
 
+const OF_CONFIDENCES = ["n_neighbors", "sigma", "beta"];
+const OF_REGIONS = [...OF_CONFIDENCES, "tau_low", "tau_high"];
+const OF_FEATURES = [...OF_REGIONS, "rho", "alpha"];
+/**
+ * The sliders that each kind of preview follows.
+ * @type {Record<string, string[]>}
+ */
+const FOLLOWED = {
+  confidences: OF_CONFIDENCES,
+  pies: OF_CONFIDENCES,
+  regions: OF_REGIONS,
+  histogram: OF_REGIONS,
+  prototypes: ["alpha"],
+};
+
 /** @type {NeighbourTable | undefined} */
 let table;
-let tableKey = "";
+let [tableName, wantedName] = ["", ""];
 let computed = { settings: "", confidence: new Float64Array() };
 
-export const hasTable = () => Boolean(table);
-
-/** @param {{ key: string, table: string }} message */
-export function setTable(message) {
-  [tableKey, table] = [message.key, decode(JSON.parse(message.table), {}, 1)];
+/**
+ * Until a table has come, the charts that need it are faded during a move, as any other is.
+ * @param {string} name
+ */
+async function fetchTable(name) {
+  if (name === wantedName || moves.isDragging()) return;
+  wantedName = name;
+  const answer = await fetch(addressOf(name)).catch(() => undefined);
+  const content = answer?.ok ? await answer.json().catch(() => undefined) : undefined;
+  if (name !== wantedName) return;
+  if (content) [tableName, table] = [name, decode(content, {}, 1)];
+  else wantedName = "";
 }
 
 /**
@@ -24,7 +48,7 @@ export function setTable(message) {
  */
 function confidenceIn(table, focus) {
   const { n_neighbors, sigma, beta } = moves.values;
-  const settings = String([tableKey, n_neighbors, sigma, beta]);
+  const settings = String([tableName, n_neighbors, sigma, beta]);
   if (computed.settings !== settings) computed = { settings, confidence: propagate(table, moves.values) };
   const column = new Float64Array(table.nRows).fill(Number.NaN);
   for (let cell = 0; cell < table.classes.length; cell++) {
@@ -34,15 +58,15 @@ function confidenceIn(table, focus) {
 }
 
 /**
+ * The legend's entries read "12 positive", or "12 positive prototypes".
  * @param {Plot} plot
- * @param {string} name A trace's, which starts with its count.
- * @param {number} count
+ * @param {Trace[]} traces Their names read likewise, and their lengths are the new counts.
  */
-function recount(plot, name, count) {
-  const words = name.replace(/^\S+/, "");
-  for (const entry of plot.querySelectorAll(".legendtext")) {
-    if (entry.textContent?.endsWith(words)) entry.textContent = count.toLocaleString("en") + words;
-  }
+function recount(plot, traces) {
+  rewriteLegend(plot, (words) => {
+    const trace = traces.find(({ name }) => name.split(" ")[1] === words.split(" ")[1]);
+    return (trace?.name ?? words).replace(/^\S+/, (trace?.x.length ?? 0).toLocaleString("en"));
+  });
 }
 
 /** @type {Record<string, (chart: Chart, confidence: Float64Array) => void>} */
@@ -62,7 +86,7 @@ const FROM_CONFIDENCES = {
   pies(chart) {
     chart.stopPlaying?.();
     [chart.previewed, chart.shares] = [chart.plot.data, computed.confidence];
-    chart.root.classList.add("ucl-unfinished");
+    chart.root.classList.add("ucl-unfinished", "ucl-previewed");
     paintPoints(chart);
   },
 
@@ -83,9 +107,9 @@ const FROM_CONFIDENCES = {
     }
     chart.previewed = traces.map((trace) => {
       const { x, y, opacity, tiles } = groups[trace.meta.region];
-      recount(chart.plot, trace.name, x.length);
       return { ...trace, x, y, tiles, marker: { ...trace.marker, opacity } };
     });
+    recount(chart.plot, chart.previewed);
     paintPoints(chart);
   },
 
@@ -109,30 +133,33 @@ function paintPrototypes(chart) {
   const { alpha } = moves.values;
   chart.previewed = (chart.sketched ?? chart.plot.data).map((trace) => {
     if (trace.meta?.event !== "prototype") return trace;
-    recount(chart.plot, trace.name, trace.x.length);
     const [faintest, strongest] = trace.meta.opacities ?? [trace.marker.opacity, trace.marker.opacity];
     return { ...trace, marker: { ...trace.marker, opacity: faintest + alpha * (strongest - faintest) } };
   });
+  recount(
+    chart.plot,
+    chart.previewed.filter(({ meta }) => meta?.event === "prototype"),
+  );
   paintPoints(chart);
 }
 
 /**
- * Returns whether the chart now shows the browser's values, and so need not be marked as outdated.
+ * Returns whether the chart now shows all the sliders' values, and so need not fade.
  * @param {Chart} chart
  */
 export function preview(chart) {
-  const about = chart.plot.layout?.meta?.preview;
-  if (!about || !chart.shown || !(moves.isOutdated(chart.shown) || chart.previewed)) return false;
-  const { n_neighbors, sigma, beta, tau_low, tau_high, alpha } = moves.values;
-  const cuts = ["confidences", "pies"].includes(about.kind) ? [] : [tau_low, tau_high];
-  const isOfAlpha = about.kind === "prototypes";
-  if (!isOfAlpha && (!table || about.table !== tableKey)) return false;
-  const inputs = String(isOfAlpha ? alpha : [n_neighbors, sigma, beta, cuts]);
+  const { plot, reasons } = chart;
+  const about = plot.layout?.meta?.preview;
+  if (about?.table && !reasons.length) fetchTable(about.table);
+  if (!about || !(reasons.length || chart.previewed) || !reasons.every((name) => OF_FEATURES.includes(name)))
+    return false;
+  if (about.table && about.table !== tableName) return false;
+  const inputs = String(FOLLOWED[about.kind].map((name) => moves.values[name]));
   if (inputs !== chart.previewedFor) {
-    if (isOfAlpha) paintPrototypes(chart);
+    if (about.kind === "prototypes") paintPrototypes(chart);
     else if (table) FROM_CONFIDENCES[about.kind](chart, confidenceIn(table, about.focus));
     chart.previewedFor = inputs;
     chart.root.dataset.previews = String(Number(chart.root.dataset.previews ?? 0) + 1);
   }
-  return !isOfAlpha;
+  return reasons.every((name) => FOLLOWED[about.kind].includes(name));
 }

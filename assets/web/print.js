@@ -1,6 +1,6 @@
 // A chart as a figure for a paper: one column wide, in the light theme, without what only helps on screen.
 import { withAllPoints } from "./points.js";
-import { decode } from "./theme.js";
+import { decode, textScale } from "./theme.js";
 
 // In pixels, of which an inch has 96: 3.5 inches, with text of 8 points.
 const WIDTH = 336;
@@ -36,11 +36,11 @@ const cutLine = (at) => ({ type: "line", x0: at, x1: at, y0: 0, y1: 1, yref: "pa
  * It keeps the visitor's zoom, hidden traces and round of propagation.
  * @param {Chart} chart
  */
-export function forPrint({ plot, data: { dark, scale } }) {
+export function forPrint({ plot, root, about: { dark } }) {
   const light = Object.fromEntries(Object.entries(dark).map(([day, night]) => [night, day]));
   /** @type {Figure} */
   const figure = withAllPoints(plot);
-  const { data, layout } = decode(structuredClone(figure), light, 1 / scale);
+  const { data, layout } = decode(structuredClone(figure), light, 1 / textScale(root));
   // A saved picture can't use the page's font, and its margins are measured with the one named here.
   Object.assign(layout.font, { size: FONT_SIZE, family: "Helvetica, Arial, sans-serif" });
   layout.shapes = [...(layout.shapes ?? []).filter(isContent), ...(layout.meta?.cuts ?? []).map(cutLine)];

@@ -1,16 +1,22 @@
 // The review queue: one item at a time, settled with one key.
 import { element } from "./elements.js";
-import { Outbox } from "./outbox.js";
+import * as outbox from "./outbox.js";
 
 const KEYS = [..."1234567890abcdefghijklmnopqrstuvwxyz"];
 const MOST_OPTIONS = 9;
 
-/** @type {Outbox<Decision>} */
-const decisions = new Outbox();
+const OWN_CHANGES = ["reviews", "review_skipped"];
+
+/**
+ * The decisions that the server's queue may not reflect yet.
+ * @type {Decision[]}
+ */
+let recent = [];
+const isSaving = () => outbox.pendingActions().some(({ kind }) => kind === "decision");
 const root = element("section", { className: "ucl-review", ariaLabel: "The item to check" });
 /** @type {ReviewData} */
 let data;
-/** It stays while the model refits, so that a key never settles an item that she has not seen. */
+/** The item on show. It stays while the model refits, so that a key never settles an item that was not seen. */
 let current = /** @type {ReviewItem | undefined} */ (undefined);
 /** @type {ReviewItem[]} */
 let history = [];
@@ -33,18 +39,24 @@ const labelsWithKeys = (item) =>
  * @param {number} row
  */
 function isDone(row) {
-  const last = decisions.pending.filter((decision) => decision.row === row).at(-1);
-  return Boolean(last && last.action !== "undo");
+  const last = recent.filter((decision) => decision.row === row).at(-1);
+  return Boolean(last && last.verb !== "undo");
 }
 
 const nextItem = () => data.items.find(({ row }) => !isDone(row));
-const undoable = () => history.at(-1) ?? (decisions.pending.length ? null : data.previous);
+const undoable = () => history.at(-1) ?? (recent.length ? null : data.previous);
+
+/** @param {Omit<Decision, "kind" | "key">} decision */
+function decide(decision) {
+  recent.push({ kind: "decision", key: data.key, ...decision });
+  outbox.post(recent[recent.length - 1]);
+}
 
 /** @param {number} [label] Without one, the item is skipped. */
 function settle(label) {
   if (!current) return;
   const { row, isRandom, title } = current;
-  decisions.post({ key: data.key, row, isRandom, label, action: label === undefined ? "skip" : "settle" });
+  decide(label === undefined ? { row, verb: "skip" } : { row, verb: "settle", name: data.classes[label], isRandom });
   lastAction = label === undefined ? `Skipped ${title}.` : `${title} is “${data.classes[label]}”.`;
   history.push(current);
   show(nextItem());
@@ -54,7 +66,7 @@ function undo() {
   const item = undoable();
   if (!item) return;
   history.pop();
-  decisions.post({ key: data.key, row: item.row, action: "undo" });
+  decide({ row: item.row, verb: "undo" });
   lastAction = `${item.title} is open again.`;
   show(item);
 }
@@ -152,8 +164,7 @@ const takeFocus = () => /** @type {HTMLElement | null} */ (card.firstChild)?.foc
 function show(item) {
   const hadFocus = card.contains(document.activeElement);
   current = item;
-  const isWaiting = decisions.pending.length > 0;
-  const none = element("p", {}, isWaiting ? "Fetching more items…" : "There is nothing more to check here.");
+  const none = element("p", {}, recent.length ? "Fetching more items…" : "There is nothing more to check here.");
   card.replaceChildren(element("div", { tabIndex: -1 }, ...(item ? describe(item) : [none, actions()])));
   if (hadFocus) takeFocus();
   root.dataset.row = item ? String(item.row) : "";
@@ -161,9 +172,8 @@ function show(item) {
 }
 
 function showStatus() {
-  const isSaving = decisions.pending.length > 0;
-  status.textContent = lastAction && `${lastAction} ${isSaving ? "Saving…" : "Saved."}`;
-  status.classList.toggle("ucl-provisional", isSaving);
+  status.textContent = lastAction && `${lastAction} ${isSaving() ? "Saving…" : "Saved."}`;
+  status.classList.toggle("ucl-provisional", isSaving());
 }
 
 addEventListener(
@@ -188,19 +198,31 @@ addEventListener(
 );
 
 addEventListener("beforeunload", (event) => {
-  if (decisions.pending.length) event.preventDefault();
+  if (isSaving()) event.preventDefault();
 });
 
-/** @param {Component} component */
-export function renderReview(component) {
-  const before = data;
-  data = component.data;
-  decisions.confirm(component);
-  const isArriving = root.parentNode !== component.parentElement;
-  if (isArriving) component.parentElement.append(root);
-  const isOtherData = before?.key !== data.key || String(before.classes) !== String(data.classes);
-  if (isOtherData) [history, lastAction] = [[], ""];
-  if (!current || isOtherData || before.scope !== data.scope) show(nextItem());
-  else showStatus();
-  if (isArriving && !document.activeElement?.closest("input")) takeFocus();
+/** @returns {Widget} */
+export function createReview() {
+  let isArriving = true;
+  return {
+    root,
+    show({ about }) {
+      const before = data;
+      data = JSON.parse(about);
+      const isOtherData = before?.key !== data.key || String(before.classes) !== String(data.classes);
+      if (isOtherData) [history, recent, lastAction] = [[], [], ""];
+      if (!current || isArriving || isOtherData || before.scope !== data.scope) show(nextItem());
+    },
+    follow(reasons) {
+      const hasCaughtUp = !reasons.length && recent.length > 0;
+      if (hasCaughtUp) recent = [];
+      if (hasCaughtUp && !current) show(nextItem());
+      else showStatus();
+      if (isArriving && root.isConnected) {
+        isArriving = false;
+        if (!document.activeElement?.closest("input")) takeFocus();
+      }
+      return reasons.every((name) => OWN_CHANGES.includes(name));
+    },
+  };
 }

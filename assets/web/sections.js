@@ -7,7 +7,7 @@ import { decode } from "./theme.js";
  * @param {number} scale
  * @returns {Figure}
  */
-export function figureOf({ layout, rows, ...traces }, swaps, scale) {
+export function figureOf({ about, layout, rows, ...traces }, swaps, scale) {
   /** @param {string} text */
   const read = (text) => decode(JSON.parse(text), swaps, scale);
   const figure = { layout: read(layout), data: Object.values(traces).map(read) };

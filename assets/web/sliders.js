@@ -1,6 +1,6 @@
 // Native range inputs, which bring their role, their keys and touch with them.
-import { attachCurve } from "./curves.js";
-import { join } from "./live.js";
+import * as curves from "./curves.js";
+import { element } from "./elements.js";
 import * as moves from "./moves.js";
 
 /**
@@ -8,16 +8,21 @@ import * as moves from "./moves.js";
  * @type {Map<Element, () => void>}
  */
 const shown = new Map();
-moves.events.addEventListener("change", () => {
-  for (const refresh of shown.values()) refresh();
-});
+for (const source of [moves.events, curves.events]) {
+  source.addEventListener("change", () => {
+    for (const [root, refresh] of shown) {
+      if (root.isConnected) refresh();
+      else shown.delete(root);
+    }
+  });
+}
 
 /**
  * Where a value lies along a slider, from 0 to 1. Stops are evenly spaced, whatever their values.
  * @param {Slider} slider
  * @param {number} value
  */
-export function shareOf({ low, high, stops }, value) {
+function shareOf({ low, high, stops }, value) {
   if (!stops.length) return Math.min((value - low) / (high - low), 1);
   const above = Math.max(
     stops.findIndex((stop) => stop >= value),
@@ -26,19 +31,10 @@ export function shareOf({ low, high, stops }, value) {
   return (above - 1 + (value - stops[above - 1]) / (stops[above] - stops[above - 1])) / (stops.length - 1);
 }
 
-/**
- * Keys count as a drag while they are down, so that a held arrow is one move to the server's slow work.
- * @param {HTMLElement} control
- */
-export function letGoWith(control) {
-  for (const type of ["keyup", "blur", "pointerup", "pointercancel", "touchend", "touchcancel"]) {
-    control.addEventListener(type, moves.letGo);
-  }
-}
-
 /** @param {Slider} slider */
 export function buildSlider(slider) {
-  const { name, label, explanation, low, high, step, stops } = slider;
+  const { name, label, explanation, low, high, step, stops, first, unset } = slider;
+  moves.startAt(name, first);
   const root = document.createElement("div");
   root.className = "ucl-slider";
   root.dataset.slider = name;
@@ -63,12 +59,13 @@ export function buildSlider(slider) {
   );
   // A screen reader changes the value with neither a key nor a pointer.
   input.addEventListener("change", () => isKeyDown || moves.letGo());
-  letGoWith(input);
+  moves.letGoWith(input);
 
-  const drawCurve = slider.isLive ? attachCurve(root, slider, (value) => shareOf(slider, value)) : () => {};
+  const drawCurve = slider.hasCurve ? curves.attachCurve(root, slider, (value) => shareOf(slider, value)) : () => {};
   let shownValue = Number.NaN;
   function refresh() {
-    const value = moves.values[name];
+    const isSet = moves.values[name] !== null && moves.values[name] >= low;
+    const value = Math.min(isSet ? moves.values[name] : unset, high);
     drawCurve();
     if (value === shownValue) return;
     shownValue = value;
@@ -82,22 +79,15 @@ export function buildSlider(slider) {
   return root;
 }
 
-/** @param {Component} component */
-export function renderSliders(component) {
-  const { data, parentElement } = component;
-  join(component);
-  const shape = JSON.stringify(data.sliders);
-  let group = /** @type {HTMLElement | null} */ (parentElement.querySelector(".ucl-sliders"));
-  if (group?.dataset.shape === shape) return;
-  group?.remove();
-  group = parentElement.appendChild(document.createElement("div"));
-  group.className = "ucl-sliders";
+/**
+ * @param {HTMLElement} parent
+ * @param {Slider[]} sliders
+ */
+export function showSliders(parent, sliders) {
+  const shape = JSON.stringify(sliders.map((slider) => ({ ...slider, first: 0 })));
+  const old = /** @type {HTMLElement | null} */ (parent.querySelector(".ucl-sliders"));
+  if (old?.dataset.shape === shape && [...old.children].every((root) => shown.has(root))) return;
+  const group = element("div", { className: "ucl-sliders" }, ...sliders.map(buildSlider));
   group.dataset.shape = shape;
-  group.append(...data.sliders.map(buildSlider));
-}
-
-export function releaseSliders() {
-  setTimeout(() => {
-    for (const root of shown.keys()) if (!root.isConnected) shown.delete(root);
-  });
+  parent.replaceChildren(group);
 }

@@ -6,6 +6,9 @@ export function isDark(element) {
   return parseInt(hex.slice(1, 3), 16) < 128;
 }
 
+/** @param {Element} element */
+export const textScale = (element) => Number(getComputedStyle(element).getPropertyValue("--ucl-text-scale")) || 1;
+
 /** @param {{ dtype: string, bdata: string }} packed */
 function unpack({ dtype, bdata }) {
   const text = atob(bdata);

@@ -1,27 +1,59 @@
 // The shapes that the chart scripts share. Only the type check reads this file.
 
-/** Figures are open-ended dicts from Python, and the scripts also read private parts of Plotly's layout. */
+/** Figures are open-ended dicts from Python. */
 type Loose = Record<string, any>;
 type Trace = Loose;
 type Figure = { data: Trace[]; layout: Loose };
 
 /** The element that Plotly draws in. */
 interface Plot extends HTMLDivElement, Figure {
-  _fullLayout: Loose;
-  _fullData: Trace[];
   on(event: string, handler: (event: any) => unknown): void;
 }
 
-/** Which of the visitor's states something was drawn from (ucl/dashboard/widgets/component.py). */
-interface Origin {
-  revision: number;
-  move: number;
-  drawnAt?: number;
+/** What ucl/dashboard/channel/actions.py applies. */
+type Action =
+  | { kind: "set"; values: Record<string, number | string>; isDragging: boolean }
+  | { kind: "event"; panel: string; target: string; event?: ChartEvent }
+  | { kind: "request" }
+  | Decision;
+
+/** What ucl/dashboard/channel/reports.py sends. */
+interface Report {
+  confirmed: [sender: string, number: number];
+  values: Record<string, number>;
+  page: string;
+  /** Empty during a drag. */
+  query: string;
+  outdatedArrangement: number;
+  /** For each panel of the page, the choices that have changed since it was drawn. */
+  outdated: Record<string, string[]>;
+  panels: Record<string, PanelContent>;
 }
 
-interface TextData extends Origin {
+interface PanelContent {
+  html: string | null;
+  widgets: Record<string, Record<string, string | null>>;
+  reads: string[] | null;
+  isUnfinished: boolean;
+}
+
+interface Panel {
   name: string;
-  html: string;
+  root: HTMLElement;
+  reads: string[];
+  widgets: Map<string, Widget>;
+  sections: Record<string, Sections>;
+  onceCurrent: (() => unknown)[];
+  onDraw(): void;
+}
+
+/** A part of a panel that a script draws, such as a chart. */
+interface Widget {
+  root: HTMLElement;
+  show(sections: Sections): void;
+  /** Told the choices that are ahead of its data, it returns whether it follows them all by itself. */
+  follow(reasons: string[]): boolean;
+  remove?(): void;
 }
 
 /** What ucl/dashboard/widgets/sliders.py says of each. */
@@ -34,17 +66,12 @@ interface Slider {
   high: number;
   step: number;
   stops: number[];
-  isLive: boolean;
+  hasCurve: boolean;
+  first: number;
+  unset: number;
 }
 
-/** What ucl/dashboard/state/moves.py reads. */
-interface MovesMessage {
-  number: number;
-  moves: Record<string, [number, number]>;
-  isDragging: boolean;
-}
-
-/** What ucl/dashboard/live/neighbour_table.py sends. */
+/** What ucl/panels/previews.py sends. */
 interface NeighbourTable {
   neighbours: Int32Array;
   distances: Float32Array;
@@ -56,7 +83,7 @@ interface NeighbourTable {
   tolerance: number;
 }
 
-/** What ucl/dashboard/views/review_queue.py sends and reads. */
+/** What ucl/panels/own_data/review_queue.py sends. */
 interface Look {
   title: string;
   picture: string;
@@ -86,10 +113,12 @@ interface ReviewData {
 }
 
 interface Decision {
+  kind: "decision";
   key: string;
   row: number;
-  action: "settle" | "skip" | "undo";
-  label?: number;
+  verb: "settle" | "skip" | "undo";
+  /** The class's. */
+  name?: string;
   isRandom?: boolean;
 }
 
@@ -101,7 +130,7 @@ interface Point {
   candidates: number;
 }
 
-/** What ucl/dashboard/views/playground.py sends. */
+/** What ucl/panels/playground.py sends. */
 interface BoardData {
   title: string;
   frames?: { words: string; beliefs: string; winners: string }[];
@@ -121,20 +150,16 @@ interface PlaygroundData {
 
 type Sections = Record<string, string>;
 
-/** What ucl/dashboard/widgets/chart.py sends. */
-interface ChartData extends Origin {
-  name: string;
-  sections: Sections;
-  preview: string;
+/** What ucl/panels/markup.py says of a chart beside its figure. */
+interface AboutChart {
   dark: Record<string, string>;
-  height: number;
-  scale: number;
-  label: string;
-  /** What the CSV button saves; if empty, the points. */
-  csv: string;
+  height?: number;
+  label?: string;
+  /** The name of the file that the CSV button saves; if empty, it saves the points. */
+  csv?: string;
 }
 
-/** What ucl/dashboard/widgets/chart_events.py reads. */
+/** What ucl/panels/picks.py reads. */
 type ChartEvent =
   | { kind: "sample" | "class" | "prototype" | "cell" | "value"; id: number; x: number; y: number }
   | { kind: "lasso"; ids: number[] };
@@ -144,7 +169,7 @@ interface Component {
   /** Its `kind` says what else it holds. */
   data: any;
   parentElement: HTMLElement;
-  setTriggerValue(name: "event", event: object): void;
+  setTriggerValue(name: "rerun", value: number): void;
 }
 
 /** What a player plays: frames from 0 to `last`. */
@@ -156,17 +181,19 @@ interface Rounds {
 }
 
 interface Chart {
+  name: string;
   root: HTMLDivElement;
   plot: Plot;
-  data: ChartData;
+  sections: Sections;
+  about: AboutChart;
+  /** The choices that are ahead of its figure. */
+  reasons: string[];
   send(event: ChartEvent): void;
   /** Draws wait their turn on this. */
   queue: Promise<void>;
-  resizer: ResizeObserver;
-  width: number;
   config?: Loose;
-  /** The figure that is on screen, and the theme and size that it was drawn in. */
-  shown?: ChartData;
+  /** The figure that Plotly has drawn, and the theme and size that it was drawn in. */
+  shown?: Sections;
   look?: string;
   canvas?: HTMLCanvasElement;
   player?: { root: HTMLElement; load(rounds: Rounds): void; stop(): void };
@@ -177,6 +204,7 @@ interface Chart {
   previewedFor?: string;
   /** The traces of a figure that came during a drag, and that Plotly has not been given. */
   sketched?: Trace[];
+  sketchedFrom?: Sections;
   timer?: number;
   /** For a map of pies that is being played or previewed: each candidate's share. */
   shares?: ArrayLike<number>;

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from tests.browser.driver import Visitor, launch, serve
-from ucl.dashboard.lessons import course
+from tests.browser.driver import Visitor, launch
+from tests.dashboard.server import serve
+from ucl.lessons import course
 
 MEDIA = Path(__file__).parents[1] / "media"
 SIZE, THUMBNAIL_SIZE = (1024, 576), (440, 220)

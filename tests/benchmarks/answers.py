@@ -4,7 +4,8 @@ import shutil
 import sys
 import time
 
-from tests.browser.driver import Visitor, launch, serve
+from tests.browser.driver import Visitor, launch
+from tests.dashboard.server import serve
 
 WIDEST_POINTS, FEWEST_CLEAR = 1.5, 3
 PAGES = sys.argv[1:] or ("ablation", "sensitivity")

@@ -12,8 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import psutil
 
-from tests.benchmarks.client import visiting
-from tests.browser.driver import Visitor, launch, serve
+from tests.browser.driver import Visitor, launch
+from tests.dashboard.client import visiting
+from tests.dashboard.server import serve
 from ucl._parameters import MODEL_PARAMETERS, SIGMA
 from ucl.dashboard.state.address import from_query
 from ucl.datasets.template import TEMPLATE
@@ -40,14 +41,15 @@ async def student(address, number, start, seconds):
     rng, times = np.random.default_rng(number), []
     own = {name: parameter.default for name, parameter in MODEL_PARAMETERS.items()}
     await asyncio.sleep(rng.uniform(0, ARRIVAL_SECONDS - 10))
-    async with visiting(address, "v=2") as client:
+    async with visiting(address, "?v=2") as client:
         for due in start + rng.uniform(0, PAUSE) + np.arange(0, seconds, PAUSE):
             await asyncio.sleep(due - time.monotonic())
             name, values = random_drag(rng)
             times.append(await client.drag(name, values))
             own[name] = values[-1]
-            shown = from_query(client.address).settings
+            shown = from_query(client.query).settings
             assert own == {name: getattr(shown, name) for name in own}, "lost a move, or saw another's"
+            assert "secret" not in client.text, "saw another's upload"
     return times
 
 

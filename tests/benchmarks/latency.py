@@ -11,7 +11,8 @@ import time
 import numpy as np
 
 from tests.benchmarks.common import synthetic
-from tests.browser.driver import Visitor, launch, serve
+from tests.browser.driver import Visitor, launch
+from tests.dashboard.server import serve
 from ucl._parameters import MODEL_PARAMETERS
 
 # A picture is new if it was drawn for another value since the last frame. Reading its pixels would cost frames.
@@ -24,7 +25,7 @@ _WATCH = """() => {
     partitions: drawings("partitions"),
     prototypes: drawings("prototypes"),
     accuracy: () => find("[data-stat=held-out] strong").textContent,
-    current: () => !find("[data-chart=prototypes].ucl-outdated, .st-key-text-score .ucl-outdated"),
+    current: () => !find(`:is([data-panel=prototypes], [data-panel=headline]):not([data-behind=""])`),
   };
   window.changes = [];
   addEventListener("pointerup", () => changes.push(["release", performance.now()]), true);

@@ -9,15 +9,16 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from tests.benchmarks.classroom import megabytes
-from tests.benchmarks.client import visiting
 from tests.benchmarks.common import synthetic
-from tests.browser.driver import Visitor, launch, serve
+from tests.browser.driver import Visitor, launch
+from tests.dashboard.client import visiting
+from tests.dashboard.server import serve
 
 
 async def moves(address, seed):
     """Each to a value that the server has not seen."""
     rng, times = np.random.default_rng(seed), []
-    async with visiting(address, f"v=2&seed={seed}") as client:
+    async with visiting(address, f"?v=2&seed={seed}") as client:
         for _ in range(15):
             times.append(await client.drag("beta", [round(rng.uniform(0.7, 0.99), 2)]))
             await asyncio.sleep(1)

@@ -6,7 +6,8 @@ import shutil
 import numpy as np
 
 from tests.benchmarks.common import synthetic
-from tests.browser.driver import Visitor, launch, serve
+from tests.browser.driver import Visitor, launch
+from tests.dashboard.server import serve
 
 PRESS = """async () => {
   const review = document.querySelector(".ucl-review"), before = review.dataset.row, start = performance.now();

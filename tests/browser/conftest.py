@@ -1,6 +1,7 @@
 import pytest
 
-from tests.browser.driver import Visitor, launch, serve
+from tests.browser.driver import Visitor, launch
+from tests.dashboard.server import serve
 
 
 @pytest.fixture(scope="package")

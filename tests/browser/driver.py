@@ -1,67 +1,24 @@
-"""A real server and a real browser, for the tests, the benchmarks and the README's pictures."""
+"""A real browser, for the tests, the benchmarks and the README's pictures."""
 
-import os
-import socket
-import subprocess
-import sys
-import tempfile
-import time
-import urllib.request
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect, sync_playwright
 
-ROOT = Path(__file__).parents[2]
-# A page looks idle until the server says that it runs, which on a busy machine can be long after the click.
-_NOTE_REQUESTS = """{ const send = WebSocket.prototype.send;
-  WebSocket.prototype.send = function (message) {
-    if (this.url.includes('_stcore/stream')) {
-      window.answerDueBy = performance.now() + 10_000;
-      this.addEventListener('message', () => { window.answerDueBy = 0; }, { once: true });
-    }
-    send.call(this, message);
-  }; }"""
-_BUSY = """(waitForJobs) => !document.querySelector('.ucl-dock') || performance.now() < window.answerDueBy
+_BUSY = """(waitForJobs) => !document.querySelector('[data-arrangement=current]')
   || !!document.querySelector('.ucl-chart:not([data-draws]), [data-testid=stSkeleton]')
-  || (waitForJobs && (document.querySelector('[data-testid=stApp]').dataset.testScriptState !== 'notRunning'
-    || !!document.querySelector('.ucl-provisional, [data-testid=stProgress], div.ucl-outdated, .ucl-postponed')))"""
+  || [...document.querySelectorAll('.ucl-panel')].some(({ dataset }) => dataset.behind.includes('everything'))
+  || document.querySelector('[data-testid=stApp]').dataset.testScriptState !== 'notRunning'
+  || (waitForJobs && !!document.querySelector(`.ucl-panel[aria-busy=true], .ucl-provisional, .ucl-undrawn,
+    .ucl-panel:not([data-behind=""], [data-behind="a slow fit"], [data-panel=slider-curves])`))"""
 _SETTLED = f"""(wait) => {{
   wait.quiet = ({_BUSY})(wait.jobs) ? 0 : wait.quiet + 1;
   return wait.quiet > 5 || !!document.querySelector('[data-testid=stException]');
 }}"""
 _PLAIN = "(key, value) => ArrayBuffer.isView(value) ? [...value] : value"
 expect.set_options(timeout=45_000)
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-@contextmanager
-def serve(command=(sys.executable, "-m", "ucl", "--no-browser", "--port"), cwd=None, env=None, stderr=None):
-    """Yields the address and the process of a dashboard on a free loopback port, which `command` is followed by."""
-    port = free_port()
-    address = f"http://127.0.0.1:{port}"
-    # A benchmark's uploads must not stay among the user's own.
-    env = {"UCL_STATE_DIR": tempfile.mkdtemp()} | dict(env or os.environ)
-    process = subprocess.Popen(
-        [*command, str(port)], cwd=cwd or tempfile.gettempdir(), env=env, stdout=subprocess.DEVNULL, stderr=stderr
-    )
-    try:
-        for _ in range(1200):
-            assert process.poll() is None, "the server stopped"
-            with suppress(OSError), urllib.request.urlopen(f"{address}/_stcore/health", timeout=5):
-                break
-            time.sleep(0.05)
-        yield address, process
-    finally:
-        process.kill()
-        process.wait()
 
 
 @contextmanager
@@ -79,7 +36,6 @@ class Visitor:
         self.address, self.problems = address, []
         self.page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options).new_page()
         self.page.set_default_timeout(45_000)
-        self.page.add_init_script(_NOTE_REQUESTS)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", self._note_console)
         self.page.on("request", self._note_request)

@@ -12,8 +12,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import ROOT, free_port, serve
 from tests.conftest import require
+from tests.dashboard.server import ROOT, free_port, serve
 from ucl.datasets.template import TEMPLATE
 
 

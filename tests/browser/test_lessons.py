@@ -3,8 +3,8 @@ import sys
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import serve
-from ucl.dashboard.lessons import course
+from tests.dashboard.server import serve
+from ucl.lessons import course
 
 
 def numbers(visitor):

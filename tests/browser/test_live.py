@@ -3,7 +3,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import serve
+from tests.dashboard.server import serve
 from ucl._parameters import MODEL_PARAMETERS
 
 MAPS = ("confidences", "partitions", "prototypes")

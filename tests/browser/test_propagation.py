@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from ucl.dashboard.live.neighbour_table import as_json
 from ucl.datasets import load_dataset
 from ucl.experiments.setup.preparation import usual_settings
 from ucl.experiments.trials.trial import Trial
+from ucl.panels.previews import neighbour_table
 from ucl.stages import Region
 
 RUN = """async ([table, settings]) => {
@@ -33,7 +33,7 @@ def test_confidences_and_regions_agree(visitor, name, request):
     for changes in CASES:
         trial = start.with_settings(**changes)
         settings = {key: value for key, value in vars(trial.settings).items() if isinstance(value, int | float)}
-        confidence, regions = visitor.page.evaluate(RUN, [as_json(start), settings])
+        confidence, regions = visitor.page.evaluate(RUN, [neighbour_table(start).decode(), settings])
         np.testing.assert_allclose(confidence, trial.stages.confidence[trial.candidates], atol=1e-4, err_msg=changes)
         expected = [*trial.stages.regions[trial.candidates], trial.stages.regions[~trial.candidates][0]]
         assert regions == [Region(value).name for value in expected], changes

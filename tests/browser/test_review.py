@@ -8,7 +8,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.benchmarks.common import synthetic
-from tests.browser.driver import serve
+from tests.dashboard.server import serve
 from tests.datasets.samples import archive
 from tests.datasets.test_annotations import png
 from ucl.datasets.template import TEMPLATE

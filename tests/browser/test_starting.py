@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from tests.browser.driver import ROOT, serve
+from tests.dashboard.server import ROOT, serve
 
 WAYS = {
     "streamlit run": (

@@ -2,7 +2,7 @@ import sys
 
 from playwright.sync_api import expect
 
-from tests.browser.driver import serve
+from tests.dashboard.server import serve
 from tests.user_code import sample
 
 

@@ -4,8 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ucl.dashboard.state.address import _CHOICE_PARSERS, _KEYS, START, View, from_query, to_query
+from ucl.dashboard.state import commands
+from ucl.dashboard.state.address import _CHOICE_PARSERS, _KEYS, START, defaults_on, from_query, to_query
+from ucl.dashboard.state.navigation import opening
+from ucl.datasets.drawing import preset
 from ucl.experiments.setup.settings import STUDY_SETTINGS, Settings
+from ucl.lessons import course
+from ucl.panels.choices import Choices
 
 EVERYTHING = (
     "v=2&dataset=moons&overlap=0.5&p=0.8&epsilon=0.7&noise=0.1&subsample=0&truth=0&preprocessing=none&seed=4&folds=5"
@@ -20,13 +25,18 @@ def read(link):
 
 
 def test_every_field_has_a_key():
-    assert set(_KEYS) == {*vars(Settings()), *vars(View()), *_CHOICE_PARSERS} - set(STUDY_SETTINGS)
+    assert set(_KEYS) == {*vars(Settings()), *defaults_on("overview"), *_CHOICE_PARSERS} - set(STUDY_SETTINGS)
 
 
 def test_a_link_with_everything_round_trips():
-    settings, view, choices, notices = read(EVERYTHING)
-    assert (settings.n_neighbors, view.sample, choices["ablation_strategies"], notices) == (7, 0, ["pn", "none"], [])
-    assert to_query(settings, view, choices) == dict(parse_qsl(EVERYTHING))
+    settings, others, notices = read(EVERYTHING)
+    assert (settings.n_neighbors, others["sample"], others["ablation_strategies"], notices) == (
+        7,
+        0,
+        ("pn", "none"),
+        [],
+    )
+    assert to_query(Choices(settings, **others), "ablation") == dict(parse_qsl(EVERYTHING))
 
 
 @pytest.mark.parametrize(
@@ -43,13 +53,11 @@ def test_a_link_with_everything_round_trips():
 def test_a_links_version_says_whose_defaults_it_means(link, dataset, r, train_size):
     settings = read(link).settings
     assert settings == Settings(dataset=dataset, r=r, train_size=train_size)
-    assert from_query(to_query(settings, View(), {})).settings == settings
+    assert from_query(to_query(Choices(settings), "overview")).settings == settings
 
 
 def test_nonsense_falls_back_with_a_notice():
-    settings, _, _, (notice,) = read(
-        "k=2.5&beta=nan&rho=0.3&dataset=../x&tau_low=0.9&tau_high=0.1&what=1&partition=os:x"
-    )
+    settings, _, (notice,) = read("k=2.5&beta=nan&rho=0.3&dataset=../x&tau_low=0.9&tau_high=0.1&what=1&partition=os:x")
     assert settings == Settings(rho=0.3)
     assert all(word in notice for word in ("k=2.5", "beta=nan", "dataset", "tau_low", "what", "os:x"))
 
@@ -67,7 +75,30 @@ def test_a_later_versions_link_is_not_misread():
     ),
 )
 def test_any_query_gives_settings_that_round_trip(version, query):
-    settings, view, choices, _ = from_query(query | {"v": version})
+    settings, others, _ = from_query(query | {"v": version})
     assert settings.tau_low <= settings.tau_high
-    again = from_query(to_query(settings, view, choices))
-    assert (again.settings, again.view, again.notices) == (settings, view, [])
+    written = to_query(Choices(settings, **others), "playground")
+    again = from_query(written)
+    assert (again.settings, again.notices) == (settings, [])
+    assert to_query(Choices(settings, **again.others), "playground") == written
+
+
+def opened(link, page):
+    return Choices().with_changes(**opening(Choices(), page, dict(parse_qsl(link))))
+
+
+def test_a_link_made_with_an_upload_keeps_all_but_the_file():
+    link = f"v=2&dataset=upload&rho=0.4&sample=3&large=1&drawing={preset('rings')}"
+    playground, overview = opened(link, "playground"), opened(link, "overview")
+    assert (playground.drawing, playground.large, playground.notices) == (preset("rings"), True, ())
+    assert to_query(overview, "overview") == {"v": "2", "rho": "0.4", "large": "1"}
+    assert "a link can't carry" in overview.notices[0]
+
+
+def test_a_scenario_and_a_lesson_do_not_follow_to_other_data():
+    start = opened("v=2&folds=2", "overview")
+    broken = start.with_changes(**commands.play_scenario(start, course.scenarios()[3]))
+    for taught in (broken, opened("lesson=features", "lessons")):
+        assert taught.settings != start.settings
+        wine = taught.with_changes(**commands.choose_dataset(taught, "wine"), lesson="")
+        assert to_query(wine, "overview") == {"v": "2", "dataset": "wine"}

@@ -6,7 +6,6 @@ import pytest
 from ucl.dashboard.state import storage
 from ucl.dashboard.state.storage import Folder, digest_of
 from ucl.dashboard.state.workspace import Pin, Upload, Workspace
-from ucl.datasets.readers.reading import Check
 from ucl.datasets.template import TEMPLATE
 from ucl.experiments.setup.settings import Settings
 
@@ -32,10 +31,10 @@ def _own_root(tmp_path, monkeypatch):
 def filled(folder):
     workspace = Workspace.restored(folder)
     with workspace.changing():
-        workspace.upload = Upload("birds.csv", DIGEST, {"roles": {"width": "ignore"}}, content=TEMPLATE)
+        workspace.upload = Upload("birds.csv", DIGEST, {"roles": {"width": "ignore"}}, folder, unstored=TEMPLATE)
         workspace.pins.append(Pin.of(Settings(dataset="upload", rho=0.4), "birds.csv", workspace.upload))
-    changes = [(1, Check(2, False)), (5, Check(2, True)), (0, Check(0, False)), (1, Check(0, False)), (0, None)]
-    workspace.record_checks("key", workspace.data_of(workspace.upload), changes)
+    for row, check in [(1, ("owl", False)), (5, ("owl", True)), (0, ("crow", False)), (1, ("crow", False)), (0, None)]:
+        workspace.record_check("key", {}, row, check)
     return workspace
 
 
@@ -44,9 +43,9 @@ def test_version_1_is_what_is_stored_and_opens_whole():
     assert json.loads((folder.path / "workspace.json").read_text()) == VERSION_1
     assert folder.path.stat().st_mode & 0o777 == 0o700 and "secret" not in str(folder.path)
     again = Workspace.restored(folder)
-    data = again.data_of(again.upload)
+    data = again.upload.read()
     assert "width" not in data.feature_names and again.pins[0].settings.rho == 0.4
-    assert list(again.checks("key", data).items()) == [(5, Check(2, True)), (1, Check(0, False))]
+    assert list(again.reviews["key"].items()) == [(5, ("owl", True)), (1, ("crow", False))]
     assert Workspace.restored(Folder("another", None)).is_empty
 
 
@@ -85,4 +84,12 @@ def test_what_cannot_be_read_is_never_written_over(content):
 def test_without_room_the_file_stays_in_memory(monkeypatch):
     monkeypatch.setattr(storage, "TOTAL_BYTES", 10)
     workspace = filled(Folder("secret", 7))
-    assert "no room" in workspace.problem and workspace.content_of(workspace.upload) == TEMPLATE
+    assert "no room" in workspace.problem and workspace.upload.content() == TEMPLATE
+
+
+def test_a_lesson_keeps_its_best_mark():
+    workspace, marks = Workspace(), []
+    for is_right in (None, False, None, True, False, None):
+        workspace.record_answer("lesson", is_right)
+        marks.append(workspace.answers["lesson"])
+    assert marks == [None, False, False, True, True, True]

@@ -4,7 +4,9 @@ import io
 import zipfile
 
 import numpy as np
+import pandas as pd
 
+from tests.benchmarks.common import synthetic
 from ucl.datasets import read_dataset
 
 NAMES = ("crème", "NA", "red fox")
@@ -49,3 +51,14 @@ def assert_is_the_sample(data, has_names=True):
     np.testing.assert_allclose(data.X, X)
     assert np.array_equal(data.candidates[:, order], CANDIDATES)
     assert np.array_equal(data.y, np.array(order)[Y])
+
+
+def _votes_on_birds():
+    data, names = synthetic(120, 4, 3), np.array(["<b>crow</b>", "owl", "wren"])
+    table = pd.DataFrame(data.X.round(3)).add_prefix("x")
+    table["id"], table["comment"] = [f"bird-{row}" for row in range(120)], [f"seen on day {row}" for row in range(120)]
+    table["rater 1"], table["rater 2"] = names[data.y], names[(data.candidates * [1, 2, 3]).argmax(axis=1)]
+    return table, names[data.y]
+
+
+VOTES, TRUE_BIRDS = _votes_on_birds()

@@ -18,7 +18,7 @@ def test_version_1_of_the_code():
 @pytest.mark.parametrize("code", ["1AAA", "2AAAB", "1AAAA", "1AAH_", "1" + "AAAB" * (MOST_POINTS + 1), "1<b>x"])
 def test_a_damaged_drawing_gets_a_notice_and_the_default_data(code):
     link = from_query({"v": "2", "dataset": "drawing", "drawing": code})
-    assert link.notices and (link.settings.dataset, link.view.drawing) == ("fashion", "")
+    assert link.notices and (link.settings.dataset, link.others) == ("fashion", {})
 
 
 @pytest.mark.parametrize("name", PRESETS)

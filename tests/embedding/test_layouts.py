@@ -1,13 +1,12 @@
-import time
-
 import numpy as np
 import pytest
 from sklearn.manifold import trustworthiness
 
-from ucl._runtime.worker import Worker
+from ucl._runtime.environment import working_with
+from ucl._runtime.jobs import JobBoard
+from ucl._runtime.worker import WorkerFailed
 from ucl.datasets import load_dataset
 from ucl.datasets.catalog import CATALOG
-from ucl.embedding import layout_store
 from ucl.embedding.layout_store import Layouts
 from ucl.embedding.layouts import LayoutKind, layout_key, places_of_groups, principal_plane
 from ucl.experiments.setup.settings import Settings
@@ -19,74 +18,57 @@ from ucl.experiments.trials.trial import Trial
 def test_built_in_sets_ship_a_faithful_layout(tmp_path, name, preprocessing):
     trial = Trial(load_dataset(name), Settings(preprocessing=preprocessing))
     raw, X = trial.pool.X, trial.preprocessed(trial.pool)
-    layout = Layouts(tmp_path).get(raw, X, layout_key(raw, preprocessing))
+    layout = Layouts(tmp_path, JobBoard()).get(raw, X, layout_key(raw, preprocessing))
     assert layout.kind is LayoutKind.UMAP
     assert trustworthiness(X, layout.points) > 0.9
 
 
 def test_flat_data_is_drawn_as_it_is(tmp_path):
     raw = load_dataset("moons").X
-    assert np.array_equal(Layouts(tmp_path).get(raw, raw * 2, "key").points, raw)
+    assert np.array_equal(Layouts(tmp_path, JobBoard()).get(raw, raw * 2, "key").points, raw)
 
 
-def wait_for(layouts, *keys):
-    deadline = time.monotonic() + 400
-    while any(map(layouts.is_pending, keys)) and time.monotonic() < deadline:
-        time.sleep(0.05)
+def in_place_of_umap(*outcomes):
+    """Each call of UMAP has the next outcome: an error, or the first two features. A browser test runs the real one."""
+    remaining = iter(outcomes)
+
+    def run(work):
+        if error := next(remaining):
+            raise error
+        return work.data[:, :2]
+
+    return working_with(runner=run)
 
 
-@pytest.fixture
-def instead_of_umap(monkeypatch):
-    def use(function):
-        monkeypatch.setattr(layout_store, "Worker", lambda *_, **__: Worker())
-        monkeypatch.setattr(layout_store, "umap_layout", function)
-
-    return use
-
-
-class Call:
-    """Stands in for UMAP: a line of Python, run in the worker."""
-
-    def __init__(self, source):
-        self.source = source
-
-    def __reduce__(self):
-        return eval, (f"lambda X: {self.source}",)
-
-
-def test_a_killed_worker_is_replaced_and_a_damaged_file_made_again(tmp_path, blobs, instead_of_umap):
-    mark, X = str(tmp_path / "died"), blobs[0]
-    os = "__import__('os')"
-    instead_of_umap(Call(f"X[:, :2] if {os}.path.exists({mark!r}) else ({os}.mkdir({mark!r}), {os}._exit(1))"))
+def test_a_killed_worker_is_replaced_and_a_damaged_file_made_again(tmp_path, blobs):
     (tmp_path / "key.npy").write_bytes(b"\x93NUMPY\x01\x00\x10\x00{'descr': (((( \n")
-    layouts = Layouts(tmp_path)
-    assert layouts.get(X, X, "key").is_pending
-    wait_for(layouts, "key")
-    assert np.array_equal(Layouts(tmp_path).get(X, X, "key").points, X[:, :2])
+    with in_place_of_umap(WorkerFailed("killed"), None):
+        Layouts(tmp_path, JobBoard()).get(X := blobs[0], X, "key")
+    assert np.array_equal(Layouts(tmp_path, JobBoard()).get(X, X, "key").points, X[:, :2])
 
 
-def test_the_queue_is_bounded_and_a_layout_has_a_time_limit(tmp_path, blobs, instead_of_umap, monkeypatch):
-    instead_of_umap(Call("__import__('time').sleep(1000)"))
-    monkeypatch.setattr(layout_store, "_TIME_LIMIT", 1)
-    layouts, X = Layouts(tmp_path), blobs[0]
+def test_the_queue_is_bounded_and_a_layout_that_takes_too_long_stays_pca(tmp_path, blobs):
+    jobs, X = [], blobs[0]
+    layouts = Layouts(tmp_path, JobBoard(jobs.append))
     assert [layouts.get(X, X, str(key), owner=key % 4).is_pending for key in range(6)] == [True] * 4 + [False] * 2
-    for owner in (1, 2, 3):
-        layouts.forget(owner)
-    assert not layouts.is_pending("3")
-    wait_for(layouts, "0")
-    assert not layouts.get(X, X, "0").is_pending
+    layouts.forget(3)
+    assert not layouts.is_pending("3") and jobs[3].is_discarded
+    with in_place_of_umap(TimeoutError()):
+        jobs[0].run()
+    assert (layouts.get(X, X, "0").is_pending, layouts.get(X, X, "0").kind) == (False, LayoutKind.PCA)
 
 
-def test_pca_stands_in_until_umap_is_done_and_uploads_stay_off_the_disk(tmp_path, blobs, instead_of_umap):
-    instead_of_umap(Call("X[:, :2]"))  # the real one compiles for over a minute, and a browser test runs it
-    X, layouts = blobs[0], Layouts(tmp_path)
+def test_pca_stands_in_until_umap_is_done_and_uploads_stay_off_the_disk(tmp_path, blobs):
+    jobs, X = [], blobs[0]
+    layouts = Layouts(tmp_path, JobBoard(jobs.append))
     for key in ("public", "private"):
         first = layouts.get(X, X, key, owner="visitor" if key == "private" else None)
         assert (first.kind, first.is_pending) == (LayoutKind.PCA, True)
-    wait_for(layouts, "public", "private")
+        with in_place_of_umap(None):
+            jobs[-1].run()
     assert layouts.get(X, X, "private", "visitor").kind is LayoutKind.UMAP
     assert [path.name for path in tmp_path.iterdir()] == ["public.npy"]
-    assert Layouts(tmp_path).get(X, X, "public").kind is LayoutKind.UMAP
+    assert Layouts(tmp_path, JobBoard()).get(X, X, "public").kind is LayoutKind.UMAP
 
 
 def test_one_feature_still_makes_a_plane():

@@ -7,11 +7,11 @@ import pytest
 from ucl import PLKNN, UCL
 from ucl.datasets import load_dataset
 from ucl.experiments import ablate, compare, summarize, sweep
+from ucl.experiments.setup import designs
 from ucl.experiments.setup.known_methods import FAMILIES, METHODS
 from ucl.experiments.setup.methods import name_of
 from ucl.experiments.setup.preparation import load_built_in, usual_settings, with_dataset
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies import designs
 from ucl.experiments.studies.cross_validation import plan_fits, usual_repeats
 from ucl.experiments.studies.lead_grid import comparable_kinds, condition_axes, grid_cells
 from ucl.experiments.studies.tasks import Plan

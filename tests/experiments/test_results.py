@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from ucl._parameters import RHO
-from ucl.experiments.paper.published import published_accuracy
 from ucl.experiments.results import summaries
 from ucl.experiments.results.conditions import comparison_conditions
 from ucl.experiments.results.pairing import unfinished_warning
+from ucl.experiments.results.published import published_accuracy
 from ucl.experiments.results.records import FitRecord, Measurement, to_table
 from ucl.experiments.results.release import this_release
 from ucl.experiments.results.result_file import ResultFile, ResultFileError, parse_results

@@ -11,11 +11,12 @@ from ucl._runtime.environment import working_with
 from ucl.datasets import load_dataset
 from ucl.experiments.results.records import to_table
 from ucl.experiments.results.significance import Difference
+from ucl.experiments.setup import designs
 from ucl.experiments.setup.known_methods import METHODS
 from ucl.experiments.setup.methods import usual_tuning
 from ucl.experiments.setup.preparation import load_built_in, prepare, usual_settings
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies import designs, suggestion
+from ucl.experiments.studies import suggestion
 from ucl.experiments.studies.tasks import Plan, plan_tasks, run_task
 from ucl.experiments.trials.metrics import METRICS, Metrics, disambiguation_accuracy
 from ucl.experiments.trials.trial import Trial

@@ -10,8 +10,8 @@ import pytest
 from ucl._parameters import RHO, SIGMA
 from ucl.experiments.results import summaries
 from ucl.experiments.results.records import to_table
+from ucl.experiments.setup import designs
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies import designs
 from ucl.experiments.studies.tasks import Plan, plan_tasks, run_task
 from ucl.experiments.trials.trial import Trial
 from ucl.figures import changes, charts, experiments, maps

@@ -1,15 +1,15 @@
-"""Links of versions 1 and 2, with the numbers that they showed. tests/browser/test_released.py opens the pages."""
+"""Links of versions 1 and 2, with the numbers that they showed. tests/dashboard/test_pages.py opens the pages."""
 
 from urllib.parse import parse_qsl
 
 import pytest
 
-from ucl.dashboard.lessons import course
 from ucl.dashboard.state.address import from_query
 from ucl.datasets.drawing import as_dataset, decode
 from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.trials.metrics import mean_metrics
 from ucl.experiments.trials.trial import Trial
+from ucl.lessons import course
 
 DRAWING = (
     "1MFwDNzxDOBiFSpQDLURGLOaFM3AFUUZGDK6FNnYDJVRGd4SGN4wFZXpDZkSFMnYFOzRGdq6GTHQFIFxDCmyGTGYFO85DCbaFTXAFSzpDYs6FLnAD"
@@ -39,8 +39,8 @@ LESSONS = ("candidates", "propagation", "uncertainty", "prototypes", "features",
 
 @pytest.mark.parametrize("link", LINKS)
 def test_a_link_gives_its_numbers(link):
-    settings, view, _, notices = from_query(dict(parse_qsl(link)))
-    trial = Trial(as_dataset(view.drawing) if view.drawing else load_built_in(settings), settings)
+    settings, others, notices = from_query(dict(parse_qsl(link)))
+    trial = Trial(as_dataset(others["drawing"]) if "drawing" in others else load_built_in(settings), settings)
     found = mean_metrics([trial.fold(fold).metrics for fold in range(len(trial.folds))])
     accuracy, disambiguation, uncertain, prototypes = LINKS[link]
     assert not notices

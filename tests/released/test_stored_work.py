@@ -2,14 +2,16 @@
 
 import shutil
 
-from ucl.dashboard.lessons import course, facts
+from tests.panels.tab import Tab
 from ucl.dashboard.state.storage import Folder
 from ucl.dashboard.state.workspace import Workspace
+from ucl.lessons import course, facts
+from ucl.panels.own_data.resolving import checks_in
 
 
 def test_the_lesson_reads_and_its_claim_holds(shared):
     lesson = course.read_lesson(shared / "released/9-own-lesson.md")
-    found = dict(course.measure(lesson))
+    found = dict(facts.measure(lesson))
     assert (lesson.slug, lesson.title, lesson.shows) == ("own-lesson", "Few neighbours", "one")
     assert facts.holds(lesson.claims[0], found)
     assert facts.fill(lesson.text, found) == "With ten neighbours, 97% of the flowers find their true label."
@@ -19,10 +21,10 @@ def test_the_workspace_opens_whole(shared, tmp_path, monkeypatch):
     copy = shutil.copytree(shared / "released/f13b3e6/workspaces", tmp_path / "copy", copy_function=shutil.copyfile)
     monkeypatch.setenv("UCL_STATE_DIR", str(copy))
     workspace = Workspace.restored(Folder("a" * 43, None))
-    data = workspace.data_of(workspace.upload)
+    data = workspace.upload.read()
     assert (workspace.problem, data.name, len(data.X), data.roles["tone"]) == ("", "votes.csv", 30, "ignore")
 
-    checks = workspace.checks(f"{workspace.upload.digest}  30", data)
+    checks = checks_in(Tab(dataset="upload", upload=workspace.upload, reviews=workspace.reviews).view)
     labels = [(row, data.class_names[check.label]) for row, check in checks.items()]
     assert labels == [(1, "owl"), (5, "wren"), (6, "crow"), (9, "crow"), (14, "wren"), (22, "owl"), (27, "crow")]
     assert [row for row, check in checks.items() if check.is_random] == [9]

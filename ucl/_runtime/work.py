@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
+WAITING = "waiting for a free worker"
+"""The stage that work reports while it is in the queue."""
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ class WorkerFailed(ValueError):
 
 
 class Worker:
-    def __init__(self, *modules: str, niceness: int = 8) -> None:
+    def __init__(self, *modules: str, niceness: int) -> None:
         """`modules` are imported at once. They must include all compiled libraries that the calls need."""
         self._messages: SimpleQueue[tuple[Any, ...]] = SimpleQueue()
         self._started = threading.Event()
@@ -39,7 +39,6 @@ class Worker:
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "MALLOC_ARENA_MAX": "1"},
             process_group=0 if os.name == "posix" else None,  # Ctrl+C is for the server, which stops its workers
         )
-        # The server and the browser, which is often on the same machine, must stay quick however busy the workers are.
         with suppress(psutil.Error):
             psutil.Process(self._process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", niceness))
         threading.Thread(target=self._listen, daemon=True, name="worker's messages").start()

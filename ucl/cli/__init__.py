@@ -80,7 +80,7 @@ def _offer_user_code(modules: tuple[str, ...]) -> None:
 
 
 def _offer_lessons(folders: tuple[Path, ...]) -> None:
-    from ucl.dashboard.lessons import course
+    from ucl.lessons import course
 
     if empty := [folder for folder in folders if not any(folder.glob("*.md"))]:
         raise click.UsageError(f"{empty[0]} has no lessons. Give the folder that holds their .md files.")

@@ -17,12 +17,11 @@ from ucl.cli.options import (
     seed_option,
     value_type,
 )
-from ucl.experiments.paper.reproduction import PAPER_DATASETS, PARTS, paper_runs
-from ucl.experiments.setup import axes
+from ucl.experiments.setup import axes, designs
 from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD
 from ucl.experiments.setup.methods import build_model
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies import designs
+from ucl.experiments.studies.reproduction import PAPER_DATASETS, PARTS, paper_runs
 
 if TYPE_CHECKING:
     from ucl.datasets.record import Dataset

@@ -8,11 +8,11 @@ import click
 
 from ucl._parameters import N_NEIGHBORS
 from ucl.cli.options import is_reference
+from ucl.experiments.setup import designs
 from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD, Method
 from ucl.experiments.setup.methods import can_be_ablated
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.setup.user_code import UserCode, UserMethod, UserStrategy
-from ucl.experiments.studies import designs
 from ucl.stages.strategies import Strategy
 
 Chosen = str | Method | Strategy

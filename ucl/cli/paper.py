@@ -10,11 +10,11 @@ import pandas as pd
 
 from ucl._formats.files import write_atomically
 from ucl._formats.tables import Columns, to_csv, to_latex
-from ucl.experiments.paper.reproduction import MAIN_METHODS, TABLE_6_METHODS
 from ucl.experiments.results import summaries
 from ucl.experiments.results.pairing import score_column
 from ucl.experiments.results.summary import Summary, summary_columns
-from ucl.experiments.studies.designs import COMPARISONS, Study
+from ucl.experiments.setup.designs import COMPARISONS, Study
+from ucl.experiments.studies.reproduction import MAIN_METHODS, TABLE_6_METHODS
 from ucl.export import reports
 from ucl.figures import experiments
 from ucl.figures.serialize import to_html

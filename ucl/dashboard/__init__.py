@@ -1,1 +1,1 @@
-"""All that knows Streamlit: widgets, the URL and background work. Internal."""
+"""The Streamlit host of the panels: navigation, layout, forms, and the channel to the browser. Internal."""

@@ -1,8 +1,9 @@
-"""What the web server does beside running pages: serving the scripts and the live channel, starting and stopping."""
+"""What the web server does beside running pages: serving the scripts and the channel, starting and stopping."""
 
 import asyncio
 import ctypes
 import gc
+import logging
 import platform
 import sys
 import threading
@@ -18,8 +19,8 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
-from streamlit import net_util
 
+from ucl.dashboard import streamlit_internals
 from ucl.paths import ASSETS
 
 _M_ARENA_MAX = -8
@@ -37,19 +38,29 @@ class _Scripts(StaticFiles):
         return response
 
 
-async def _live_channel(socket: WebSocket) -> None:
-    await import_module("ucl.dashboard.live.socket").serve(socket)
+def _channel() -> Any:
+    """The channel is imported on first use, so that the server answers before the libraries have loaded."""
+    return import_module("ucl.dashboard.channel.routes")
 
 
-def _sheet(request: Request) -> Response:
-    return import_module("ucl.dashboard.sheets").respond(request.path_params["name"])
+async def _socket(socket: WebSocket) -> None:
+    await _channel().serve_socket(socket)
+
+
+async def _post(request: Request) -> Response:
+    return await _channel().answer_post(request)
+
+
+def _file(request: Request) -> Response:
+    return _channel().send_file(request.path_params["key"], request.query_params.get("name", ""))
 
 
 def routes() -> list[BaseRoute]:
     """plotly.js comes from the installed Python package, so that nothing is fetched from elsewhere."""
     return [
-        WebSocketRoute(f"{static_root()}/live", _live_channel),
-        Route(f"{static_root()}/sheets/{{name}}", _sheet),
+        WebSocketRoute(f"{static_root()}/live", _socket),
+        Route(f"{static_root()}/live", _post, methods=["POST"]),
+        Route(f"{static_root()}/files/{{key}}", _file),
         Mount(f"{static_root()}/web", _Scripts(directory=ASSETS / "web")),
         Mount(f"{static_root()}/plotly", StaticFiles(directory=str(resources.files("plotly") / "package_data"))),
         Route(f"{static_root().removesuffix('ucl')}suggest", _to_suggestions),
@@ -63,12 +74,12 @@ def _to_suggestions(request: Request) -> RedirectResponse:
 
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
-    # Streamlit asks a public service for this machine's address when it meets a foreign origin or binds to 0.0.0.0.
-    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+    streamlit_internals.never_look_up_public_address()
     # Background fits should hand the interpreter to a waiting page sooner than every 5 ms.
     sys.setswitchinterval(0.001)
     _use_one_arena()
     watching = asyncio.create_task(_warm_up_and_watch())
+    watching.add_done_callback(_log_failure)
     host = st.get_option("server.address").replace("0.0.0.0", "127.0.0.1")
     address = f"http://{host}:{st.get_option('server.port')}{static_root().removesuffix('ucl')}"
     print(f"UCL Explorer is at {address} (Ctrl+C stops it)", flush=True)
@@ -79,14 +90,20 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
         yield
     finally:
         watching.cancel()
-        import_module("ucl.dashboard.background.workplace").POOL.close()
-        import_module("ucl.dashboard.state.page_context").layouts().close()
+        import_module("ucl.dashboard.background.workplace").WORKERS.close()
 
 
 async def _warm_up_and_watch() -> None:
     await asyncio.to_thread(import_module, "ucl.dashboard.frame.shell")
+    await asyncio.to_thread(_channel)
     gc.freeze()  # the libraries' million objects need no scanning in later collections
     await import_module("ucl.dashboard.state.visitors").keep_watch()
+
+
+def _log_failure(task: asyncio.Task[None]) -> None:
+    if not task.cancelled():
+        message = "The server no longer frees the work and the data of visitors who have left."
+        logging.getLogger(__name__).error(message, exc_info=task.exception())
 
 
 def _use_one_arena() -> None:

@@ -1,13 +1,11 @@
-"""UMAP layouts: shipped, saved, or made in the background. Asking never waits; PCA stands in until one is ready."""
+"""UMAP layouts: shipped, saved, or made by a job. PCA stands in until one is ready."""
 
 import io
 import logging
 import threading
-import time
 from collections import OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -15,8 +13,10 @@ import numpy as np
 
 from ucl._formats.files import write_atomically
 from ucl._numerics.arrays import FloatArray
-from ucl._runtime.environment import Cancelled, cached
-from ucl._runtime.worker import Worker, WorkerFailed
+from ucl._runtime.environment import cached, offload
+from ucl._runtime.jobs import Job, JobBoard, State
+from ucl._runtime.work import Work
+from ucl._runtime.worker import WorkerFailed
 from ucl.embedding.layouts import Layout, LayoutKind, principal_plane
 from ucl.embedding.umap_layout import umap_layout
 
@@ -25,7 +25,8 @@ _KEPT_LAYOUTS = 64
 _MOST_WAITING = 4
 _MOST_ATTEMPTS = 3
 _FEWEST_ROWS, _MOST_VALUES = 10, 20_000_000
-_TIME_LIMIT = 600
+_USUAL_SECONDS, _MOST_SECONDS = 60, 600
+_log = logging.getLogger(__name__)
 
 
 @cache
@@ -34,26 +35,14 @@ def _shipped() -> dict[str, FloatArray]:
         return dict(archive)
 
 
-@dataclass(eq=False)
-class _Entry:
-    X: FloatArray | None
-    """Kept only until the layout is made or given up."""
-    owners: set[Hashable]
-    """The visitors whose own data it is; empty for public data."""
-    points: FloatArray | None = None
-    attempts: int = 0
-
-
 class Layouts:
-    """One per server. Layouts of public data are kept in `directory`; those of uploads only in memory."""
+    """One for each server. Layouts of public data are saved in `directory`; those of uploads stay in memory."""
 
-    def __init__(self, directory: Path) -> None:
-        self._directory = directory
-        self._entries: OrderedDict[str, _Entry] = OrderedDict()
-        self._changed = threading.Condition()
-        self._worker: Worker | None = None
-        self._is_closed = False
-        threading.Thread(target=self._serve, daemon=True, name="layouts").start()
+    def __init__(self, directory: Path, jobs: JobBoard) -> None:
+        self._directory, self._jobs = directory, jobs
+        self._owners: OrderedDict[str, set[Hashable]] = OrderedDict()
+        """For each job's key, oldest first, the visitors whose own data it lays out."""
+        self._lock = threading.Lock()
 
     def get(self, raw: FloatArray, X: FloatArray, key: str, owner: Hashable = None) -> Layout:
         """`X` is `raw` after preprocessing, and `key` their `layout_key`. Data with an `owner` is private."""
@@ -61,44 +50,57 @@ class Layouts:
             return Layout(np.where(np.isnan(raw), np.nanmean(raw, axis=0), raw), LayoutKind.DATA, key)
         if key in _shipped():
             return Layout(_shipped()[key], LayoutKind.UMAP, key)
-        with self._changed:
-            entry = self._entries.get(key) or self._request(key, X)
-            entry.owners.update(() if owner is None else [owner])
-            points, is_pending = entry.points, entry.X is not None
-        if points is not None:
-            return Layout(points, LayoutKind.UMAP, key)
+        with self._lock:
+            job = self._jobs.named(key) or self._start(key, X, is_private=owner is not None)
+            if job is not None and owner is not None:
+                self._owners[key].add(owner)
+        is_pending = self.is_pending(key)
+        if job is not None and job.results:
+            return Layout(job.results[0], LayoutKind.UMAP, key)
         return Layout(cached(("pca", key), lambda: principal_plane(X)), LayoutKind.PCA, f"{key}-pca", is_pending)
 
     def is_pending(self, key: str) -> bool:
-        entry = self._entries.get(key)
-        return entry is not None and entry.X is not None
+        job = self._jobs.named(key)
+        return job is not None and job.state is State.RUNNING
 
     def forget(self, owner: Hashable) -> None:
-        with self._changed:
-            for key, entry in list(self._entries.items()):
-                if entry.owners == {owner}:
-                    del self._entries[key]
-                else:
-                    entry.owners.discard(owner)
+        with self._lock:
+            for key, owners in list(self._owners.items()):
+                if owners == {owner}:
+                    self._drop(key)
+                owners.discard(owner)
 
-    def close(self) -> None:
-        self._is_closed = True
-        if self._worker is not None:
-            self._worker.kill()
+    def _drop(self, key: str) -> None:
+        del self._owners[key]
+        self._jobs.forget(key)
 
-    def _request(self, key: str, X: FloatArray) -> _Entry:
-        """With the queue full, the data stays on PCA until a later drawing finds room."""
-        points = self._load(key, len(X))
-        if points is None and (len(X) < _FEWEST_ROWS or X.size > _MOST_VALUES or len(self._waiting()) >= _MOST_WAITING):
-            return _Entry(None, set())
-        entry = self._entries[key] = _Entry(X if points is None else None, set(), points)
-        while len(self._entries) > _KEPT_LAYOUTS:
-            self._entries.popitem(last=False)
-        self._changed.notify()
-        return entry
+    def _start(self, key: str, X: FloatArray, is_private: bool) -> Job[FloatArray] | None:
+        """With too many layouts waiting, the data stays on PCA until a later call finds room."""
+        saved, is_full = self._load(key, len(X)), sum(map(self.is_pending, self._owners)) >= _MOST_WAITING
+        if saved is None and (len(X) < _FEWEST_ROWS or X.size > _MOST_VALUES or is_full):
+            return None
+        self._owners[key] = set()
+        if len(self._owners) > _KEPT_LAYOUTS:
+            self._drop(next(iter(self._owners)))
+        source = self._lay_out(key, X, is_private) if saved is None else iter([saved])
+        return self._jobs.ensure(Job(key, None, source, 1), is_instant=saved is not None)
 
-    def _waiting(self) -> list[str]:
-        return [key for key, entry in self._entries.items() if entry.X is not None]
+    def _lay_out(self, key: str, X: FloatArray, is_private: bool) -> Iterator[FloatArray]:
+        work = Work(umap_layout, X, (), _USUAL_SECONDS, 4 * X.nbytes, library="umap", most_seconds=_MOST_SECONDS)
+        for _ in range(_MOST_ATTEMPTS):
+            try:
+                points = offload(work)
+            except WorkerFailed as error:
+                _log.warning("UMAP's worker ended early: %s", error)
+                continue
+            except (TimeoutError, ValueError) as error:
+                _log.warning("UMAP failed on this data, so its map stays PCA: %s", error)
+                return
+            if np.isfinite(points).all():
+                if not is_private:
+                    self._save(key, points)
+                yield points
+            return
 
     def _load(self, key: str, n_rows: int) -> FloatArray | None:
         with suppress(Exception):  # a damaged file can raise almost anything, and is simply made again
@@ -109,43 +111,8 @@ class Layouts:
 
     def _save(self, key: str, points: FloatArray) -> None:
         np.save(content := io.BytesIO(), points)
-        with suppress(OSError):
+        try:
             self._directory.mkdir(parents=True, exist_ok=True)
             write_atomically(self._directory / f"{key}.npy", content.getvalue())
-
-    def _serve(self) -> None:
-        while not self._is_closed:
-            self._lay_out_newest()
-
-    def _lay_out_newest(self) -> None:
-        with self._changed:
-            key = self._changed.wait_for(self._waiting)[-1]
-            entry = self._entries[key]
-        entry.attempts += 1
-        try:
-            points = self._ask_worker(key, entry)
-        except Cancelled:
-            return
-        except Exception as error:
-            if self._is_closed or (isinstance(error, WorkerFailed) and entry.attempts < _MOST_ATTEMPTS):
-                return
-            logging.getLogger(__name__).warning("UMAP failed on this data, so its map stays PCA: %s", error)
-        else:
-            if np.isfinite(points).all():
-                entry.points = points
-                if not entry.owners:
-                    self._save(key, points)
-        entry.X = None
-
-    def _ask_worker(self, key: str, entry: _Entry) -> FloatArray:
-        if self._worker is None or not self._worker.is_alive:
-            self._worker = Worker("umap", umap_layout.__module__, niceness=19)
-        deadline = time.monotonic() + _TIME_LIMIT
-
-        def watch() -> None:
-            if self._entries.get(key) is not entry:
-                raise Cancelled
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"it took more than {_TIME_LIMIT} s.")
-
-        return self._worker.call(umap_layout, entry.X, watch=watch)
+        except OSError as error:
+            _log.warning("A UMAP layout could not be saved, so it will be made again after a restart: %s", error)

@@ -16,12 +16,12 @@ from ucl.experiments.results.pairing import unfinished_warning, varied_values
 from ucl.experiments.results.result_file import read_fits
 from ucl.experiments.results.summaries import release_warning
 from ucl.experiments.results.summary import Summary, summarize_conditions, summarize_fits
+from ucl.experiments.setup import designs
 from ucl.experiments.setup.axes import check_sweep
+from ucl.experiments.setup.designs import Run, Study
 from ucl.experiments.setup.known_methods import PAPERS_METHOD
 from ucl.experiments.setup.methods import can_be_ablated, title_of
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies import designs
-from ucl.experiments.studies.designs import Run, Study
 from ucl.experiments.studies.protocol import COLUMNS, Protocol, Source, as_distinct_strategies, as_method, tuning_for
 from ucl.stages.strategies import PAPERS_STRATEGY, Rule, Strategy
 

@@ -111,6 +111,11 @@ def name_axis(names: list[str] | tuple[str, ...], title: str = "", **options: An
     return axis(title, showgrid=False, ticklabeloverflow="allow", showticklabels=len(names) <= 40, **ticks) | options
 
 
+def height_for(class_names: tuple[str, ...]) -> int:
+    """Return the height in pixels of a chart that needs a line of text for each class."""
+    return 90 + 18 * min(max(len(class_names), 7), 40)
+
+
 def downwards(count: int) -> list[float]:
     return [count - 0.5, -0.5]
 

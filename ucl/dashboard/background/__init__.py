@@ -1,1 +1,1 @@
-"""Work that goes on between drawings of a page."""
+"""The one queue, and the worker processes, that all fits and layouts go through."""

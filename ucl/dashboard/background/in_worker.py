@@ -1,4 +1,4 @@
-"""The pool's side inside each worker process: a cache of its own, and the datasets that it has been sent."""
+"""What each worker process keeps: a cache of its own, and the datasets that it has been sent."""
 
 import pickle
 import sys

@@ -4,20 +4,13 @@ import threading
 import time
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from enum import IntEnum
 from itertools import takewhile
+
+from ucl._runtime.jobs import Urgency
 
 SHORT_SECONDS = 1.0
 LONG_LANES = 2
 _QUIET_SECONDS = 0.7
-
-
-class Urgency(IntEnum):
-    PAGE = 0
-    """A visitor is looking at the place where it will appear."""
-    JOB = 1
-    SPARE = 2
-    """It runs only while the server has nothing else to do."""
 
 
 @dataclass(eq=False)
@@ -31,7 +24,7 @@ class Ticket:
 
     @property
     def is_long(self) -> bool:
-        """By its estimate, or because it has outlasted that."""
+        """Whether the work counts as long, by its estimate or because it has run far past that."""
         lasted = 0 if self.started is None else time.monotonic() - self.started
         return max(self.seconds, lasted / 2) > SHORT_SECONDS
 

@@ -1,17 +1,22 @@
-"""Where one visitor's computations go: the shared cache or her own corner of it, and the shared pool."""
+"""Where computations go: the shared cache or a visitor's own corner of it, and the shared workers."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
+from typing import Any
 
 from ucl._runtime.cache import PrivateCache, StageCache
 from ucl._runtime.environment import Observer, working_with
+from ucl._runtime.jobs import Job, JobBoard, Urgency
 from ucl.dashboard.background import budget
-from ucl.dashboard.background.pool import Pool
-from ucl.dashboard.background.turns import Urgency
+from ucl.dashboard.background.workers import Workers
+from ucl.datasets.downloads import cache_directory
+from ucl.embedding.layout_store import Layouts
 
 CACHE = StageCache(budget.CACHE_BYTES)
-POOL = Pool()
+WORKERS = Workers()
 
 
 class Workplace:
@@ -20,13 +25,26 @@ class Workplace:
         """Set once the visitor has brought data of her own. From then on, all that she computes goes when she does."""
         self._own_cache = PrivateCache(CACHE)
 
-    @contextmanager
-    def working(self, urgency: Urgency, observer: Observer | None = None) -> Iterator[None]:
-        runner = partial(POOL.run, visitor=id(self), urgency=urgency, is_private=self.is_private)
-        with working_with(cache=self._own_cache if self.is_private else CACHE, observer=observer, runner=runner):
-            yield
+    def working(self, urgency: Urgency, observer: Observer | None = None) -> AbstractContextManager[None]:
+        runner = partial(WORKERS.run, visitor=id(self), urgency=urgency, is_private=self.is_private)
+        return working_with(cache=self._own_cache if self.is_private else CACHE, observer=observer, runner=runner)
+
+    def launch(self, job: Job[Any], delay: float = 0, on_end: Callable[[], None] = lambda: None) -> None:
+        """Run the job on a thread of its own, which mostly waits for the workers."""
+
+        def run() -> None:
+            time.sleep(delay)
+            with self.working(job.urgency):
+                job.run()
+            on_end()
+
+        threading.Thread(target=run, daemon=True, name=job.name).start()
 
     def clear(self) -> None:
         if self.is_private:
             self._own_cache.clear()
-            POOL.forget(id(self))
+            WORKERS.forget(id(self))
+
+
+# The layouts queue as one more visitor would, so they take one lane for long work, and are made one at a time.
+LAYOUTS = Layouts(cache_directory() / "layouts", JobBoard(Workplace().launch))

@@ -1,70 +1,70 @@
-"""What surrounds every page: the state, the sidebar, the header, and the panel of the sample being followed."""
+"""What every run of the script does: read the address, lay out the page, and put the frame around it."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+import os
+from collections.abc import Set
 from functools import cache
 from typing import Any
 
 import streamlit as st
 
-from ucl._runtime.environment import Cancelled
+from ucl._parameters import MODEL_PARAMETERS
+from ucl._runtime.jobs import Urgency
 from ucl._runtime.worker import WorkerFailed
-from ucl.dashboard.background.turns import Urgency
-from ucl.dashboard.frame import costly_fits, header, sidebar
-from ucl.dashboard.page_list import HOME, PAGES, Page
-from ucl.dashboard.state import visitors
-from ucl.dashboard.state.drawing import Drawing, drawing, drawing_on
-from ucl.dashboard.state.navigation import arrive_at, write_address
-from ucl.dashboard.state.page_context import PageContext
-from ucl.dashboard.state.session import Session, session
-from ucl.dashboard.views import result_files, sources, strategies, upload
-from ucl.dashboard.views.selection import show_selection
-from ucl.dashboard.widgets import sliders, text
+from ucl.dashboard import streamlit_internals
+from ucl.dashboard.forms import downloading, result_files, upload
+from ucl.dashboard.frame import header, sidebar
+from ucl.dashboard.page_list import HOME, PAGES, Page, Rows
+from ucl.dashboard.state import navigation, visitors
+from ucl.dashboard.state.arrangement import Arrangement
+from ucl.dashboard.state.session import session
+from ucl.dashboard.widgets import component, sliders
+from ucl.dashboard.widgets.page import begin, choice, read, show, write
 from ucl.datasets.errors import DatasetError
-from ucl.experiments.trials.trial import Trial
+from ucl.panels import sources
+from ucl.panels.frame import captions, slow_fits
+from ucl.panels.frame.slider_curves import slider_curves
+from ucl.panels.panel import Step
+from ucl.panels.pipeline import selection
+from ucl.panels.values import Notice
 from ucl.paths import ASSETS
 
-_OF_ONE_STAGE = ("propagation", "partitions", "prototypes")
 
-
-def run(page: Any) -> None:
+def run(script: Any) -> None:
+    page, visitor = PAGES[script.url_path or HOME], session()
     st.set_page_config(f"{page.title} · UCL Explorer", _asset("icon.svg"), layout="wide", initial_sidebar_state=290)
     st.logo(_asset("logo.svg"))
-    visitor = session()
     visitors.welcome(visitor)
-    arrive_at(page.url_path)
+    navigation.arrive_at(visitor, page.address, st.query_params.to_dict(), streamlit_internals.is_history_navigation())
     upload.take_finished()
-    write_address()
-    this = visitor.being_drawn = Drawing(visitor.snapshot())
-
-    def stop_if_unwanted(*_: object) -> None:
-        if visitor.being_drawn is not this:
-            raise Cancelled
-
-    try:
-        with drawing_on(this), visitor.jobs.workplace.working(Urgency.PAGE, stop_if_unwanted):
-            _send_styles(visitor)
-            hidden, dock = st.container(key="hidden"), st.container(key="dock-place")
-            about = sidebar.as_it_stands(PAGES[page.url_path or HOME])
-            _draw(page, about, visitor)
-            stop_if_unwanted()
-            with dock:
-                sliders.dock(about.sliders if visitor.context or not about.shows_the_dataset else ())
-        with hidden:
-            _keep_up_to_date(visitor, this)
-    except Cancelled:
-        st.stop()
-
-
-def _keep_up_to_date(visitor: Session, this: Drawing) -> None:
-    """As background work moves on, the live channel redraws parts if it can. Otherwise the ticker redraws the page."""
-    visitor.drawn, channel = this, visitor.channel
-    if channel is not None:
-        channel.set()
-    if channel is None or not this.is_all_parts:
-        for part in this.parts:
-            this.ticker.include(part.ticker)
-    this.ticker.start(is_paused=lambda: visitor.jobs.is_dragging)
+    arrangement = begin()
+    st.html(f"<style>{_asset('style.css')}{_asset('large.css') if choice('large') else ''}</style>")
+    # Streamlit knows elements by their position, so each part keeps its own container whatever the others hold.
+    dock, top, notices = (st.container(key=key) for key in ("dock-place", "top-of-page", "notices"))
+    with visitor.workplace.working(Urgency.PAGE):
+        file_name = result_files.name_shown_on(page.address)
+        with notices:
+            upload.show_progress()
+            show(captions.notices)
+            has_data = page.rows is not Rows.NONE and not file_name and _load_data()
+        if has_data or page.rows is Rows.NONE or file_name:
+            _run_page(script, page)
+        elif page.address == "data":
+            upload.show_input()
+            upload.show_report()
+        reads = _names_read(arrangement)
+        _show_selection(reads)
+        with top:
+            header.show(page, reads, has_data, file_name)
+        if has_data:
+            with notices:
+                _show_notices(page, reads, arrangement)
+        offered = [] if file_name else sidebar.show(page, reads, has_data)
+    with dock:
+        if offered and has_data and os.environ.get("UCL_CURVES") != "0":
+            show(slider_curves)
+        visitor.arrangement = arrangement
+        _mount_dock(page, offered, arrangement)
+    visitor.wake()
 
 
 @cache
@@ -72,63 +72,57 @@ def _asset(name: str) -> str:
     return (ASSETS / name).read_text(encoding="utf-8")
 
 
-def _send_styles(visitor: Session) -> None:
-    st.html(f"<style>{_asset('style.css')}{_asset('large.css') if visitor.view.large else ''}</style>")
-    has_moved = visitor.drawn is None or visitor.drawn.snapshot.settings != visitor.settings
-    st.html(f"<style>{_asset('moved.css') if has_moved else '/* settled */'}</style>")
-
-
-def _draw(page: Any, about: Page, visitor: Session) -> None:
-    context, problem, warning, settings = None, "", "", drawing().snapshot.settings
+def _load_data() -> bool:
+    """Return whether the chosen dataset can be shown. If not, say why, or offer to download it."""
+    if not read(lambda view: sources.is_at_hand(view.settings.dataset)):
+        downloading.offer(choice("dataset"))
+        return False
     try:
-        if about.shows_the_dataset and sources.is_at_hand(settings.dataset):
-            trial, warning = strategies.usable(Trial(sources.load(settings), settings))
-            context = PageContext(trial)
+        with st.spinner("Opening the data"):
+            read(lambda view: view.data.class_names)
     except (DatasetError, WorkerFailed) as error:
-        problem = str(error)
-    visitor.source = context.trial.source if context else None
-    opened = result_files.shown_on(page.url_path)
-    sidebar.show(replace(about, sliders=(), choices=()) if opened else about, context)
-    has_own_data = not about.shows_the_dataset or opened is not None
-    header.show(about, None if has_own_data else context, opened.name if opened else "")
-    # Streamlit knows elements by their position. With the notices in one container, the page below keeps its own.
-    with st.container(key="notices"):
-        upload.show_progress()
-        notices = list(filter(None, [*visitor.notices, warning, *(_unmet_wishes(context) if context else [])]))
-        for notice in notices:
-            text.notice(notice, "warning")
-        if context and context.trial.with_stages is not context.trial and about.address in _OF_ONE_STAGE:
-            text.notice("This is a step of UCL. Jury alone skips it; Accuracy shows Jury with and without UCL's steps.")
-        if problem:
-            text.notice(problem, "error")
-        elif has_own_data:
-            context = None
-        elif context is None:
-            sources.offer_download(visitor.settings.dataset)
-        elif page.url_path != "results":  # that page fits all rows, and asks for itself
-            context = costly_fits.once_fitted(context)
-    visitor.context = context
-    try:
-        with st.container(key=f"page-{about.address}"):
-            if context is not None or has_own_data or page.url_path == "data":
-                page.run()
-        context = visitor.context  # a lesson brings its own
-        if context is not None and page.url_path != "results":
-            show_selection(context)
-    except (WorkerFailed, DatasetError) as error:
-        text.notice(str(error), "error")
-        notices.append(str(error))
-    if notices or context is None or context.sample is not None or context.group is not None:
-        drawing().is_all_parts = False
-    drawing().is_live = not warning and context is not None and costly_fits.is_quick(context.trial)
-    drawing().is_all_parts &= drawing().is_live
+        read(lambda view: view.choices)
+        write(Notice(str(error), "error"))
+        return False
+    return True
 
 
-def _unmet_wishes(context: PageContext) -> Iterator[str]:
-    view, data = drawing().snapshot.view, context.data
-    for key, wanted, count, things in (
-        ("sample", view.sample, len(data.X), "rows"),
-        ("focus", view.focus, len(data.class_names), "classes"),
-    ):
-        if wanted is not None and wanted >= count:
-            yield f"The link's {key}={wanted} is past the last of these {count:,} {things}, so it is ignored."
+def _run_page(script: Any, page: Page) -> None:
+    with st.container(key=f"page-{page.address}"):
+        try:
+            script.run()
+        except (DatasetError, WorkerFailed) as error:
+            write(Notice(str(error), "error"))
+
+
+def _names_read(arrangement: Arrangement) -> Set[str]:
+    placements = list(arrangement.placements.values())
+    return read(lambda view: {name for placement in placements for name in placement.reads(view.choices)})
+
+
+def _show_selection(reads: Set[str]) -> None:
+    if "sample" in reads:
+        show(selection.selection)
+        show(selection.pointer)
+
+
+def _show_notices(page: Page, reads: Set[str], arrangement: Arrangement) -> None:
+    shows_steps = reads >= Step.PROPAGATION
+    if shows_steps:
+        show(captions.stand_ins)
+    if shows_steps and "method" not in reads and "focus" in reads:
+        show(captions.skipped_step)
+    if page.rows is Rows.LIVE:
+        show(slow_fits.subsample)
+    if page.rows is Rows.LIVE and shows_steps:
+        show(slow_fits.slow_fit)
+        arrangement.waits_for_fit = True
+
+
+def _mount_dock(page: Page, offered: list[str], arrangement: Arrangement) -> None:
+    """The dock opens the channel, and on a phone shows one of the offered sliders beneath the pictures."""
+    visitor = session()
+    secrets = {"token": visitor.token, "fileKey": visitor.file_key}
+    about = {"page": page.address, "place": arrangement.view.choices.lesson, "arrangement": arrangement.number}
+    described = [sliders.describe(parameter) for parameter in MODEL_PARAMETERS.values()]
+    component.mount("dock", {"kind": "dock", "sliders": described, "offered": offered} | secrets | about)

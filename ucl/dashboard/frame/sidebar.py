@@ -1,80 +1,78 @@
-"""The sidebar. Each page has only the controls that act on it."""
+"""The sidebar. It has the controls of what the page's panels read, and no others."""
 
-from dataclasses import replace
+from collections.abc import Set
 
 import streamlit as st
 
-from ucl.dashboard.page_list import PAGES, Page
-from ucl.dashboard.state.address import DATASETS, DRAWING
-from ucl.dashboard.state.page_context import PageContext
-from ucl.dashboard.state.session import choose_dataset, reset, session
-from ucl.dashboard.views import ambiguity, resolving, sources, strategies
-from ucl.dashboard.views.pins import pin_current
-from ucl.dashboard.widgets import controls, sliders, text
+from ucl._parameters import MODEL_PARAMETERS
+from ucl.dashboard.forms import ambiguity, partition, pins
+from ucl.dashboard.page_list import Page, Rows
+from ucl.dashboard.state import commands
+from ucl.dashboard.widgets import controls, page, sliders
+from ucl.datasets.catalog import CATALOG
 from ucl.experiments.setup.methods import LIVE_METHOD
 from ucl.experiments.setup.settings import UPLOAD
+from ucl.panels.choices import DRAWING
+from ucl.panels.sources import DATASETS
+from ucl.panels.values import Caption
+from ucl.panels.view import View
 
-_PANELS = {"model": "Model", "candidates": "Candidates"}
-
-
-def as_it_stands(page: Page) -> Page:
-    """On Results, UCL's controls act on some tabs and for some methods."""
-    if page.address != "results":
-        return page
-    if st.session_state.get(resolving.TAB_KEY) in resolving.TABS_OF_RUNS:
-        return replace(page, sliders=PAGES["accuracy"].sliders, choices=PAGES["accuracy"].choices)
-    if resolving.chosen_method() != "jury":
-        return replace(page, sliders=PAGES["accuracy"].sliders, choices=("dataset", "partition"))
-    return page
+_SLIDER_GROUPS = {"model": "Model", "candidates": "Candidates"}
 
 
-def show(page: Page, context: PageContext | None) -> None:
-    if not (page.sliders or page.choices):
-        return
+def show(about: Page, reads: Set[str], has_data: bool) -> list[str]:
+    """Return the names of the model's sliders that it offers. A lesson chooses its own controls, and has no sidebar."""
+    offered, has_dataset = [name for name in MODEL_PARAMETERS if name in reads], about.rows is not Rows.NONE
+    if about.address == "lessons" or not (offered or has_dataset):
+        return []
     with st.sidebar:
-        if page.shows_the_dataset:
-            _dataset_select()
+        if has_dataset:
+            binding = controls.bind("dataset", "sidebar")._replace(report=page.command(commands.choose_dataset))
+            controls.select("Dataset", page.read(_dataset_titles), binding)
         with st.container(horizontal=True, gap="xsmall", wrap=False, key="sidebar-pair"):
-            if "focus" in page.choices:
-                names = dict(enumerate(context.data.class_names)) if context else {}
-                focus = controls.field("focus", "sidebar")._replace(value=context.focus if context else None)
-                controls.select("Class in focus", names, focus, disabled=not names)
-            if "partition" in page.choices:
-                strategies.select(has_truth=context is not None and context.trial.pool.y is not None)
+            if "focus" in reads:
+                names, focus = page.read(lambda view: (view.data.class_names, view.focus))
+                binding = controls.bind("focus", "sidebar")._replace(value=focus)
+                controls.select("Class in focus", dict(enumerate(names)), binding)
+            if "partition" in reads:
+                partition.select(offers_oracle=page.read(lambda view: view.has_truth))
         with st.container(key="sidebar-body"):
-            _panel(page, context)
-        with st.container(
-            horizontal=True,
-            vertical_alignment="center",
-            gap="xsmall",
-            horizontal_alignment="distribute",
-            key="sidebar-actions",
-        ):
-            if "method" in page.choices:
-                controls.choice(LIVE_METHOD, "sidebar", label_visibility="collapsed")
-            st.button("Reset", type="tertiary", on_click=reset)
-            if page.shows_the_dataset:
-                explanation = "Keep this run, to compare on Results."
-                st.button("Pin", help=explanation, type="tertiary", on_click=pin_current, disabled=not context)
+            if offered:
+                _show_sliders(offered, has_data)
+        _show_actions(offers_method="method" in reads and "results_method" not in reads, can_pin=has_data)
+    return offered
 
 
-def _panel(page: Page, context: PageContext | None) -> None:
-    """The model's sliders; or in their place, those that make the candidates."""
-    if not page.sliders:
-        return
-    if context is not None and context.trial.source.candidates is None:
-        binding = controls.selector("sidebar_panel")
-        if controls.segments("Sliders for", _PANELS, binding, label_visibility="collapsed", width="stretch") != "model":
-            ambiguity.show_controls(context, "sidebar")
+def _dataset_titles(view: View) -> dict[str, str]:
+    own = {UPLOAD: f"{view.choices.upload.name} (your file)"} if view.choices.upload else {}
+    if view.choices.drawing:
+        own[DRAWING] = "Your drawing"
+    return own | {name: CATALOG[name].title for name in DATASETS}
+
+
+def _show_sliders(names: list[str], has_data: bool) -> None:
+    """Show the model's sliders; or in their place, those that make the candidates."""
+    if not has_data:
+        page.write(Caption("These act on UCL."))
+    elif page.read(lambda view: view.source.candidates is None):
+        binding = controls.bind("sidebar_sliders")
+        group = controls.segments("Sliders for", _SLIDER_GROUPS, binding, label_visibility="collapsed", width="stretch")
+        if group != "model":
+            ambiguity.show_controls("sidebar")
             return
-    if not page.shows_the_dataset:
-        text.caption("These act on UCL.")
-    sliders.model_sliders(page.sliders)
+    sliders.model_sliders(names)
 
 
-def _dataset_select() -> None:
-    visitor = session()
-    titles = {name: sources.title_of(name) for name in ([DRAWING] if visitor.view.drawing else []) + DATASETS}
-    if visitor.workspace.upload is not None:
-        titles = {UPLOAD: f"{sources.title_of(UPLOAD)} (your file)"} | titles
-    controls.select("Dataset", titles, controls.field("dataset", "sidebar")._replace(report=choose_dataset))
+def _show_actions(offers_method: bool, can_pin: bool) -> None:
+    with st.container(
+        horizontal=True,
+        vertical_alignment="center",
+        gap="xsmall",
+        horizontal_alignment="distribute",
+        key="sidebar-actions",
+    ):
+        if offers_method:
+            controls.choice(LIVE_METHOD, "sidebar", label_visibility="collapsed")
+        st.button("Reset", type="tertiary", on_click=page.command(commands.reset))
+        if can_pin:
+            st.button("Pin", help="Keep this run, to compare on Results.", type="tertiary", on_click=pins.pin_current)

@@ -1,1 +1,1 @@
-"""One visitor's state, its link, and what the page being drawn works from."""
+"""One visitor's choices and stored work, and her link."""

@@ -1,4 +1,4 @@
-"""Settings, the view and a page's own choices, to and from the URL's query.
+"""A visitor's choices, to and from the query of a page's address.
 
 Only what differs from the defaults is written, so a link's version says whose defaults it means. Those of version 1,
 and of a link without a version, are `Settings()`. Those of version 2 are its dataset's usual settings.
@@ -6,46 +6,31 @@ and of a link without a version, are `Settings()`. Those of version 2 are its da
 
 import math
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, fields
+from functools import cache
 from typing import Any, NamedTuple
 
-from ucl._parameters import JURY_SWITCHES, N_FOLDS, SEED, SLIDERS, TRAIN_SIZE
-from ucl.dashboard.state.records import Selectors
-from ucl.dashboard.state.started_with import offered_strategies
-from ucl.datasets.catalog import CATALOG
+from ucl._parameters import N_FOLDS, SEED, SLIDERS, TRAIN_SIZE
+from ucl.dashboard.state.started_with import offered_strategies, starting_choices
 from ucl.datasets.drawing import checked_code
+from ucl.experiments.setup.known_methods import SWITCHES
 from ucl.experiments.setup.methods import CHOICES
 from ucl.experiments.setup.preparation import usual_r, usual_settings
 from ucl.experiments.setup.settings import UPLOAD, Settings
+from ucl.panels.choices import DRAWING, SETTING_NAMES, Choices
+from ucl.panels.sources import DATASETS
 from ucl.stages.strategies import STRATEGIES, Strategy
 
 VERSION = "2"
-DATASETS = [name for name, entry in CATALOG.items() if not entry.is_multi_label]
-START = usual_settings("fashion")
+START = Choices().settings
 """What an address without a query shows."""
+_ON_EVERY_PAGE = ("focus", "sample", "lesson", "revealed", "intro", "drawing", "large")
 _PAGES_WITH_CHOICES = ("sensitivity", "ablation", "compare", "playground")
-DRAWING = "drawing"
-"""The dataset that `View.drawing` holds."""
-
-
-@dataclass(frozen=True)
-class View:
-    """What is being looked at. None of it changes a result, except that a drawing can be chosen as the dataset."""
-
-    focus: int | None = None
-    sample: int | None = None
-    lesson: str = ""
-    revealed: bool = False
-    intro: bool = True
-    drawing: str = ""
-    large: bool = False
 
 
 class Link(NamedTuple):
     settings: Settings
-    view: View
-    choices: dict[str, Any]
-    """Values for fields of `Selectors`."""
+    others: dict[str, Any]
+    """The values that it gives for other fields of `Choices`."""
     notices: list[str]
     """On whatever in it made no sense."""
 
@@ -73,21 +58,25 @@ def _train_size(text: str) -> int:
     return 0 if text == "0" else _number(TRAIN_SIZE.low, TRAIN_SIZE.high)(text)
 
 
-def _names(text: str) -> list[str]:
-    return [name for name in dict.fromkeys(text.split(",")) if name]
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(name for name in dict.fromkeys(text.split(",")) if name)
 
 
-def choices_of(page: str) -> dict[str, Any]:
-    """The fields of `Selectors` that this page's links carry, with their defaults."""
-    names = [part.name for part in fields(Selectors) if part.name.partition("_")[0] == page]
-    return {name: getattr(Selectors(), name) for name in names} if page in _PAGES_WITH_CHOICES else {}
+def _own_choices(page: str) -> list[str]:
+    return [name for name in vars(Choices()) if page in _PAGES_WITH_CHOICES and name.partition("_")[0] == page]
+
+
+@cache
+def defaults_on(page: str) -> dict[str, Any]:
+    """Return the choices beside the settings that this page's links carry, with their defaults."""
+    return {name: getattr(starting_choices(), name) for name in (*_ON_EVERY_PAGE, *_own_choices(page))}
 
 
 _SWITCH = {"0": False, "1": True}.__getitem__
 # A page's controls fall back on their first option, so its choices need only be of the right type.
-_BY_TYPE: dict[type, Callable[[str], Any]] = {bool: _SWITCH, str: str, list: _names}
+_BY_TYPE: dict[type, Callable[[str], Any]] = {bool: _SWITCH, str: str, tuple: _names}
 _CHOICE_PARSERS = {
-    name: _BY_TYPE[type(default)] for page in _PAGES_WITH_CHOICES for name, default in choices_of(page).items()
+    name: _BY_TYPE[type(getattr(Choices(), name))] for page in _PAGES_WITH_CHOICES for name in _own_choices(page)
 }
 _PARSERS: dict[str, Callable[[str], Any]] = {
     **{
@@ -95,9 +84,8 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
         for number in (*SLIDERS.values(), SEED, N_FOLDS)
     },
     **{name: _choice(choice.options) for name, choice in CHOICES.items()},
-    **dict.fromkeys(("look_alike", "subsample", "truth", "blend", "cooccurrence"), _SWITCH),
+    **dict.fromkeys(("look_alike", "subsample", "truth", *SWITCHES), _SWITCH),
     **dict.fromkeys(("large", "revealed", "intro"), _SWITCH),
-    **{switch.name: _SWITCH for switch in JURY_SWITCHES},
     **dict.fromkeys(("focus", "sample"), _number(0, 10**6)),
     "dataset": _choice([*DATASETS, UPLOAD, DRAWING]),
     "train_size": _train_size,
@@ -110,15 +98,17 @@ _KEYS = {name: name for name in _PARSERS} | {"n_neighbors": "k", "n_folds": "fol
 _NAMES = {key: name for name, key in _KEYS.items()} | {"n_neighbors": "n_neighbors"}
 
 
-def to_query(settings: Settings, view: View, choices: Mapping[str, Any]) -> dict[str, str]:
-    values = vars(settings.by_name()) | vars(view) | dict(choices)
-    defaults = vars(usual_settings(settings.dataset)) | vars(View()) | {"dataset": START.dataset}
-    defaults |= {name: getattr(Selectors(), name) for name in choices}
+def to_query(choices: Choices, page: str) -> dict[str, str]:
+    settings = choices.settings
+    defaults = vars(usual_settings(settings.dataset)) | {"dataset": START.dataset} | defaults_on(page)
+    values = vars(settings.by_name()) | {name: getattr(choices, name) for name in defaults_on(page)}
+    if page != "playground" and settings.dataset != DRAWING:
+        del values["drawing"]
     return {"v": VERSION} | {_KEYS[name]: _as_text(value) for name, value in values.items() if value != defaults[name]}
 
 
 def _as_text(value: Any) -> str:
-    return ",".join(value) if isinstance(value, list) else str(int(value) if isinstance(value, bool) else value)
+    return ",".join(value) if isinstance(value, tuple) else str(int(value) if isinstance(value, bool) else value)
 
 
 def from_query(query: Mapping[str, str], base: Settings | None = None) -> Link:
@@ -126,7 +116,7 @@ def from_query(query: Mapping[str, str], base: Settings | None = None) -> Link:
     version = query.get("v", "1")
     if version not in ("1", VERSION):
         notice = "This link is not from this version of UCL Explorer, so the defaults are shown."
-        return Link(START, View(), {}, [notice])
+        return Link(START, {}, [notice])
     values, ignored = {}, []
     for key, text in query.items():
         try:
@@ -138,11 +128,10 @@ def from_query(query: Mapping[str, str], base: Settings | None = None) -> Link:
         ignored.append(f"tau_low={values.pop('tau_low')} above tau_high={values.pop('tau_high')}")
     if values.get("dataset") == DRAWING and not values.get("drawing"):
         ignored.append(f"dataset={values.pop('dataset')} without a drawing")
-    view = View(**{name: values.pop(name) for name in vars(View()) if name in values})
-    choices = {name: values.pop(name) for name in _CHOICE_PARSERS if name in values}
+    others = {name: values.pop(name) for name in values.keys() - SETTING_NAMES}
     notices = [f"The link's {', '.join(ignored[:8])} made no sense, so the defaults are used there."] if ignored else []
     base = base or _defaults(version, values.get("dataset"))
-    return Link(base.with_changes(**values), view, choices, notices)
+    return Link(base.with_changes(**values), others, notices)
 
 
 def _defaults(version: str, dataset: str | None) -> Settings:

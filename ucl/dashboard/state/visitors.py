@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import threading
 import time
 from dataclasses import dataclass
@@ -10,50 +11,45 @@ from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 import streamlit as st
-from streamlit.runtime import Runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.state import SessionState
 
 from ucl.dashboard.cookie import secret_in
 from ucl.dashboard.state import storage
-from ucl.dashboard.state.page_context import layouts
 from ucl.dashboard.state.session import Session
 from ucl.dashboard.state.storage import Folder
 from ucl.dashboard.state.workspace import Workspace
+from ucl.dashboard.streamlit_internals import StreamlitSession
 
 _PAUSE_AFTER_SECONDS = 5
 _INTERVAL = 1
 _ROUNDS_BETWEEN_SWEEPS = 3600
-# Another thread may still hold her data at the first collection, and an idle server starts none by itself.
+# Another thread may still hold a visitor's data at the first collection, and an idle server starts none by itself.
 _ROUNDS_TO_COLLECTIONS = (0, 3, 10, 30)
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_log = logging.getLogger(__name__)
 
 
 @dataclass
 class _Presence:
     visitor: Session
-    streamlit_id: str
-    widgets: SessionState
+    streamlit: StreamlitSession
     seen_at: float
 
 
 _present: dict[str, _Presence] = {}
-
-
 _workspaces: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
 _opening = threading.Lock()
 
 
 def _open_workspace() -> Workspace:
-    secret, keep_days = secret_in(st.context.cookies), None if _is_her_own_machine() else storage.KEEP_DAYS
+    secret, keep_days = secret_in(st.context.cookies), None if _is_on_this_machine() else storage.KEEP_DAYS
     if secret is None or keep_days == 0:
         return Workspace()
     with _opening:
         return _workspaces.get(secret) or _workspaces.setdefault(secret, Workspace.restored(Folder(secret, keep_days)))
 
 
-def _is_her_own_machine() -> bool:
-    """A proxy in front listens for others, even though this server does not."""
+def _is_on_this_machine() -> bool:
+    """Return False behind a proxy too, since that listens for others even though this server does not."""
     headers = st.context.headers
     hosts = (st.get_option("server.address"), urlsplit(f"//{headers.get('Host', '')}").hostname)
     return all(host in _LOOPBACK for host in hosts) and "X-Forwarded-For" not in headers
@@ -62,9 +58,9 @@ def _is_her_own_machine() -> bool:
 def welcome(visitor: Session) -> None:
     if visitor.token not in _present:
         visitor.workspace = _open_workspace()
-    visitor.jobs.workplace.is_private |= bool(visitor.workspace.uploads)
-    if run := get_script_run_ctx():
-        _present[visitor.token] = _Presence(visitor, run.session_id, run.session_state._state, time.monotonic())
+    presence = _present[visitor.token] = _Presence(visitor, StreamlitSession(), time.monotonic())
+    visitor.is_arranging = presence.streamlit.is_running
+    visitor.workplace.is_private |= bool(visitor.workspace.uploads)
 
 
 def find(token: str) -> Session | None:
@@ -81,35 +77,36 @@ async def keep_watch() -> None:
     collections_due: set[int] = set()
     for round_number in count():
         if round_number % _ROUNDS_BETWEEN_SWEEPS == 0:
-            await asyncio.to_thread(storage.remove_expired)
+            try:
+                await asyncio.to_thread(storage.remove_expired)
+            except OSError:
+                _log.exception("Expired workspaces could not be removed.")
         await asyncio.sleep(_INTERVAL)
-        freed = [_look_after(token) for token in list(_present)]
-        if any(freed):
-            collections_due.update(round_number + later for later in _ROUNDS_TO_COLLECTIONS)
+        for presence in list(_present.values()):
+            try:
+                if _let_go_if_gone(presence):
+                    collections_due.update(round_number + later for later in _ROUNDS_TO_COLLECTIONS)
+            except Exception:  # one broken session must not end the watch over all the others
+                _log.exception("A visitor's session could not be looked after.")
         if round_number in collections_due:
             collections_due.remove(round_number)
             gc.collect()
 
 
-def _look_after(token: str) -> bool:
-    """Returns whether that freed an upload."""
-    presence, runtime = _present[token], Runtime.instance()
+def _let_go_if_gone(presence: _Presence) -> bool:
+    """Return whether that freed a visitor's own data."""
     visitor = presence.visitor
-    if runtime.is_active_session(presence.streamlit_id):
+    if presence.streamlit.is_connected():
         presence.seen_at = time.monotonic()
     seconds_away = time.monotonic() - presence.seen_at
     if seconds_away > _PAUSE_AFTER_SECONDS:
-        visitor.jobs.pause()
-        visitor.being_drawn = None  # stops a page that is still waiting for a fit
+        visitor.pause()
     if seconds_away <= max(st.get_option("server.disconnectedSessionTTL") - 2 * _INTERVAL, _INTERVAL):
         return False
-    del _present[token]
-    runtime.close_session(presence.streamlit_id)
-    visitor.jobs.clear()
-    layouts().forget(token)
-    had_upload = visitor.jobs.workplace.is_private
-    # Streamlit holds on to the last session that it served, and through its widgets' callbacks to her data.
-    presence.widgets.clear()
-    presence.widgets._new_widget_state.widget_metadata.clear()
-    vars(visitor).update(vars(Session()))
-    return had_upload
+    del _present[visitor.token]
+    had_own_data = visitor.workplace.is_private
+    presence.streamlit.close()
+    visitor.pause()
+    visitor.forget_own_data()
+    vars(visitor).update(vars(Session()))  # Streamlit may still hold this object
+    return had_own_data

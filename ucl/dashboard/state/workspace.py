@@ -1,21 +1,21 @@
 """What a visitor would hate to lose: her upload, her checks and her pins. Her tabs share it, and the disk keeps it."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 from ucl._runtime.environment import offload
+from ucl._runtime.lazy import lazy
 from ucl.dashboard.state import address
-from ucl.dashboard.state.address import View
 from ucl.dashboard.state.storage import Folder, StorageError
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.dispatch import reading
 from ucl.datasets.readers.options import ReadOptions
-from ucl.datasets.readers.reading import Check
 from ucl.datasets.record import Dataset
 from ucl.experiments.setup.settings import Settings
+from ucl.panels.choices import Choices, Review
 
 
 @dataclass(eq=False)
@@ -24,10 +24,22 @@ class Upload:
     digest: str
     options: dict[str, Any]
     """The arguments that `read_dataset` is given."""
+    folder: Folder | None
     data: Dataset | None = None
     """None until a stored file has been read again."""
-    content: bytes | None = None
-    """Only while the disk does not have it."""
+    unstored: bytes | None = None
+    """The file's content, while the disk does not have it."""
+
+    def content(self) -> bytes:
+        content = self.unstored or (self.folder.file(self.digest) if self.folder else None)
+        if content is None:
+            raise DatasetError(f"The server no longer has {self.name}. Upload it again; your checks are kept.")
+        return content
+
+    def read(self) -> Dataset:
+        if self.data is None:
+            self.data = offload(reading(self.content(), self.name, ReadOptions(**self.options)))
+        return self.data
 
 
 @dataclass(frozen=True)
@@ -39,14 +51,13 @@ class Pin:
 
     @classmethod
     def of(cls, settings: Settings, title: str, upload: Upload | None, drawing: str = "") -> "Pin":
-        view = View(drawing=drawing if settings.dataset == address.DRAWING else "")
-        return cls(address.to_query(settings, view, {}), title, upload)
+        return cls(address.to_query(Choices(settings, drawing=drawing), page=""), title, upload)
 
     @property
     def drawing(self) -> str:
         return self.query.get("drawing", "")
 
-    @property
+    @lazy
     def settings(self) -> Settings:
         return address.from_query(self.query).settings
 
@@ -58,8 +69,8 @@ class Workspace:
     upload: Upload | None = None
     multi_label_upload: Upload | None = None
     pins: list[Pin] = field(default_factory=list)
-    reviews: dict[str, dict[int, tuple[str, bool]]] = field(default_factory=dict)
-    """For each dataset, in the order of checking: a row's class by name, and whether it was picked at random."""
+    reviews: Mapping[str, Review] = field(default_factory=dict)
+    """By the key of each dataset's rows. It is replaced and never changed, so that panels can tell a new one."""
     answers: dict[str, bool | None] = field(default_factory=dict)
     """For each lesson that she has revealed, whether her prediction was right; None if she made none."""
     problem: str = ""
@@ -97,9 +108,9 @@ class Workspace:
         try:
             folder.save(_as_record(self), {upload.digest for upload in self.uploads})
             for upload in self.uploads:
-                if upload.content is not None:
-                    folder.add_file(upload.digest, upload.content)
-                    upload.content = None
+                if upload.unstored is not None:
+                    folder.add_file(upload.digest, upload.unstored)
+                    upload.unstored = None
             self.problem = ""
         except StorageError as error:
             self.problem = f"{error} Download your table before you leave."
@@ -112,39 +123,16 @@ class Workspace:
             if self.folder is not None:
                 self.folder.clear()
 
-    def content_of(self, upload: Upload) -> bytes:
-        content = upload.content or (self.folder.file(upload.digest) if self.folder else None)
-        if content is None:
-            raise DatasetError(f"The server no longer has {upload.name}. Upload it again; your checks are kept.")
-        return content
-
-    def data_of(self, upload: Upload) -> Dataset:
-        if upload.data is None:
-            upload.data = offload(reading(self.content_of(upload), upload.name, ReadOptions(**upload.options)))
-        return upload.data
-
-    def checks(self, key: str, data: Dataset) -> dict[int, Check]:
-        """Those that the file brought, until any have been made here."""
-        with self._lock:
-            if key not in self.reviews:
-                return dict(data.reading.checks) if data.reading else {}
-            number = {name: index for index, name in enumerate(data.class_names)}
-            stored = self.reviews[key].items()
-            return {row: Check(number[name], is_random) for row, (name, is_random) in stored if name in number}
-
-    def record_checks(self, key: str, data: Dataset, changes: Sequence[tuple[int, Check | None]]) -> None:
-        """None undoes a row's check."""
+    def record_check(self, key: str, brought: Review, row: int, check: tuple[str, bool] | None) -> None:
+        """None undoes the row's check. `brought` is the review to start from if none is stored under `key`."""
         with self.changing():
-            if key not in self.reviews:
-                self.reviews[key] = {row: _named(check, data) for row, check in self.checks(key, data).items()}
-            for row, check in changes:
-                self.reviews[key].pop(row, None)
-                if check is not None:
-                    self.reviews[key][row] = _named(check, data)
+            review = {other: kept for other, kept in self.reviews.get(key, brought).items() if other != row}
+            self.reviews = {**self.reviews, key: review if check is None else review | {row: check}}
 
-
-def _named(check: Check, data: Dataset) -> tuple[str, bool]:
-    return data.class_names[check.label], check.is_random
+    def record_answer(self, slug: str, is_right: bool | None) -> None:
+        """A lesson keeps the best mark that it was ever given."""
+        with self.changing():
+            self.answers[slug] = max(self.answers.get(slug), is_right, key=[None, False, True].index)
 
 
 def _as_record(workspace: Workspace) -> dict[str, Any]:
@@ -166,7 +154,7 @@ def _as_record(workspace: Workspace) -> dict[str, Any]:
 def _from_record(folder: Folder, record: Mapping[str, Any]) -> Workspace:
     if not record:
         return Workspace(folder)
-    uploads = [Upload(entry["name"], entry["file"], entry["options"]) for entry in record["uploads"]]
+    uploads = [Upload(entry["name"], entry["file"], entry["options"], folder) for entry in record["uploads"]]
 
     def upload_at(place: int | None) -> Upload | None:
         return None if place is None else uploads[place]

@@ -1,1 +1,1 @@
-"""Text, controls, charts and progress bars: the parts that views are made of."""
+"""What a page script is made of: panels, controls and sliders."""

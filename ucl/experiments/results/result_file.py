@@ -10,11 +10,11 @@ import pandas as pd
 
 from ucl.experiments.results.records import SETTING_NAMES, FitRecord, Measurement, to_table
 from ucl.experiments.results.release import FIRST_RELEASE
+from ucl.experiments.setup.designs import variant_in_study
 from ucl.experiments.setup.known_methods import METHODS
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.setup.user_code import NAME_SEPARATOR
-from ucl.experiments.studies.designs import variant_in_study
 from ucl.experiments.trials.metrics import METRICS, Metrics
 from ucl.stages.strategies import STRATEGIES
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from ucl._formats.words import counted
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.paper.published import published_accuracy
 from ucl.experiments.results.pairing import by_value, changes_from, score_column, varied_values
+from ucl.experiments.results.published import published_accuracy
 from ucl.experiments.results.release import this_release
 from ucl.experiments.results.significance import LEVEL, Finding
 from ucl.experiments.results.wording import enumerated

@@ -12,7 +12,7 @@ from ucl._formats.tables import Column, Columns, Unit, to_latex, to_terminal
 from ucl.experiments.results.conditions import Condition, ablation_conditions, comparison_conditions
 from ucl.experiments.results.pairing import changes_from, score_column
 from ucl.experiments.results.significance import critical_difference, holm
-from ucl.experiments.studies.designs import COMPARISONS, Study
+from ucl.experiments.setup.designs import COMPARISONS, Study
 from ucl.experiments.trials.metrics import METRICS
 from ucl.stages.strategies import PAPERS_STRATEGY
 

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from ucl.datasets.record import Dataset
 from ucl.experiments.setup.methods import method_of, title_of
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.tuning import INNER_FOLDS
 
 COSTLY_SECONDS = 60
+INNER_FOLDS = 3
+"""Those within a training set, on which a tuned method tries each of its arguments."""
 _HOLDING_SQUARES = ("aggd", "pl-le")
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ucl.experiments.results.records import FitRecord
 from ucl.experiments.setup.costs import estimate_seconds
+from ucl.experiments.setup.designs import Run, Study
 from ucl.experiments.setup.methods import name_of, title_of
 from ucl.experiments.setup.preparation import Splitting, prepare, splitting_of
-from ucl.experiments.studies.designs import Run, Study
 from ucl.experiments.studies.tasks import Plan, Task, plan_tasks, run_task
 from ucl.experiments.trials.metrics import Metrics
 from ucl.experiments.trials.trial import Trial

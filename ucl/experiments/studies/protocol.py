@@ -26,13 +26,13 @@ from ucl._parameters import (
 from ucl.datasets.record import Dataset
 from ucl.experiments.results import summaries
 from ucl.experiments.results.records import to_table
+from ucl.experiments.setup.designs import Run
 from ucl.experiments.setup.known_methods import METHODS, Method
 from ucl.experiments.setup.methods import method_of, usual_tuning
 from ucl.experiments.setup.preparation import with_usual_r
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.setup.sources import open_source, with_distinct_names
 from ucl.experiments.setup.user_code import NAME_SEPARATOR, UserStrategy, user_method
-from ucl.experiments.studies.designs import Run
 from ucl.experiments.studies.tasks import Plan, plan_tasks
 from ucl.experiments.studies.workers import measure_all
 from ucl.experiments.trials.metrics import METRICS

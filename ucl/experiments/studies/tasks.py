@@ -9,9 +9,9 @@ from ucl._runtime.cache import digest, text_array
 from ucl.datasets.record import Dataset
 from ucl.experiments.results.records import FitRecord, Measurement
 from ucl.experiments.results.release import this_release
+from ucl.experiments.setup.designs import Run
 from ucl.experiments.setup.local_modules import describe_error
 from ucl.experiments.setup.preparation import Splitting
-from ucl.experiments.studies.designs import Run
 from ucl.experiments.trials.metrics import Metrics
 from ucl.experiments.trials.trial import Trial
 

@@ -7,10 +7,9 @@ from sklearn.model_selection import KFold, ParameterGrid
 
 from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._runtime.environment import checkpoint
+from ucl.experiments.setup.costs import INNER_FOLDS
 from ucl.experiments.trials.metrics import is_covered
 from ucl.models.foreign import fit_and_predict, set_arguments
-
-INNER_FOLDS = 3
 
 
 def best_arguments(

@@ -1,0 +1,40 @@
+// The files that panels offer: tables to save, sheets of pictures, and tables of neighbours.
+import { element } from "./elements.js";
+
+let folder = "";
+
+/** @param {string} key The session's secret for its files. */
+export function useFileKey(key) {
+  folder = new URL(`../files/${key}`, import.meta.url).href;
+}
+
+/** @param {string} name */
+export const addressOf = (name) => `${folder}?${new URLSearchParams({ name })}`;
+
+/**
+ * @param {Blob} content
+ * @param {string} name
+ */
+export function saveBlob(content, name) {
+  const link = element("a", { href: URL.createObjectURL(content), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 10000);
+}
+
+/**
+ * If the file can't be made, a message says why until it is dismissed.
+ * @param {string} name The file's name among those that the panels offer.
+ */
+export async function saveFile(name, savedAs = name) {
+  const answer = await fetch(addressOf(name)).catch(() => undefined);
+  if (answer?.ok) return saveBlob(await answer.blob(), savedAs);
+  const cause = answer ? await answer.text() : "The server can't be reached. Try again.";
+  const close = element("button", { type: "button", onclick: () => banner.remove() }, "Close");
+  const banner = element(
+    "div",
+    { className: "ucl-banner", role: "alert" },
+    `${savedAs} was not saved. ${cause}`,
+    close,
+  );
+  document.body.append(banner);
+}

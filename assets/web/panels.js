@@ -1,0 +1,123 @@
+// Draws every panel, as ucl/panels/markup.py rendered it, and fades each while a choice that it reads is ahead of it.
+import { createChart } from "./chart.js";
+import { createCurves } from "./curves.js";
+import { element } from "./elements.js";
+import { saveFile } from "./files.js";
+import { morph } from "./morph.js";
+import * as outbox from "./outbox.js";
+import { createPlayground } from "./playground.js";
+import { createReview } from "./review.js";
+
+/** @type {Record<string, (name: string, send: (event: ChartEvent) => void) => Widget>} */
+const WIDGETS = { chart: createChart, curves: createCurves, playground: createPlayground, review: createReview };
+
+/** @type {Map<string, Panel>} */
+const panels = new Map();
+/** @type {Report["outdated"]} */
+let outdated = {};
+
+/** @param {string} name */
+export function panelCalled(name) {
+  const known = panels.get(name);
+  if (known) return known;
+  const root = element("div", { className: "ucl-panel ucl-stack" });
+  root.dataset.panel = name;
+  /** @type {Panel} */
+  const panel = { name, root, reads: [], widgets: new Map(), sections: {}, onceCurrent: [], onDraw: () => {} };
+  root.addEventListener("click", ({ target }) => press(panel, /** @type {Element} */ (target).closest("button")));
+  panels.set(name, panel);
+  fade(panel);
+  return panel;
+}
+
+/**
+ * @param {Panel} panel
+ * @param {HTMLButtonElement | null} button
+ */
+function press(panel, button) {
+  const { press: target, file, copy } = button?.dataset ?? {};
+  if (target) outbox.post({ kind: "event", panel: panel.name, target });
+  if (copy) getSelection()?.selectAllChildren(/** @type {Element} */ (button?.previousElementSibling));
+  if (copy) navigator.clipboard?.writeText(String(getSelection())); // without HTTPS, the code is only selected
+  if (!button || !file || button.ariaBusy) return;
+  button.ariaBusy = "true";
+  // The file must include all that the visitor has done so far.
+  panel.onceCurrent.push(() => saveFile(file).finally(() => (button.ariaBusy = null)));
+  fade(panel);
+}
+
+/**
+ * @param {Panel} panel
+ * @param {PanelContent} content A part that is null is as it was.
+ */
+function draw(panel, { html, widgets, reads, isUnfinished }) {
+  panel.reads = reads ?? panel.reads;
+  panel.root.ariaBusy = String(isUnfinished);
+  if (html !== null) morph(panel.root, element("template", { innerHTML: html }).content);
+  for (const [name, widget] of panel.widgets) {
+    if (name in widgets) continue;
+    widget.remove?.();
+    panel.widgets.delete(name);
+  }
+  /** @type {Panel["sections"]} */
+  const sections = {};
+  for (const holder of /** @type {NodeListOf<HTMLElement>} */ (panel.root.querySelectorAll("[data-widget]"))) {
+    const { widget: name = "", kind = "" } = holder.dataset;
+    const whole = Object.entries(widgets[name]).map(([key, text]) => [key, text ?? panel.sections[name][key]]);
+    sections[name] = Object.fromEntries(whole);
+    /** @param {ChartEvent} event */
+    const send = (event) => outbox.post({ kind: "event", panel: panel.name, target: name, event });
+    const widget = panel.widgets.get(name) ?? WIDGETS[kind](name, send);
+    panel.widgets.set(name, widget);
+    if (widget.root.parentNode !== holder) holder.append(widget.root);
+    widget.show(sections[name]);
+  }
+  panel.sections = sections;
+  panel.onDraw();
+}
+
+/**
+ * A panel stays unfaded while its widgets can follow all that is ahead of it by themselves.
+ * @param {Panel} panel
+ */
+function fade(panel) {
+  const underWay = outbox.pendingNames().filter((name) => name === outbox.EVERYTHING || panel.reads.includes(name));
+  const reasons = [...new Set([...(outdated[panel.name] ?? [outbox.EVERYTHING]), ...underWay])];
+  const followed = [...panel.widgets.values()].map((widget) => widget.follow(reasons));
+  const isFaded = reasons.length > 0 && !(followed.length && followed.every(Boolean));
+  panel.root.classList.toggle("ucl-outdated", isFaded);
+  if (panel.root.dataset.behind !== String(reasons)) panel.root.dataset.behind = String(reasons);
+  if (!reasons.length) for (const callback of panel.onceCurrent.splice(0)) callback();
+}
+
+let isFadingDue = false;
+outbox.events.addEventListener("change", () => {
+  if (isFadingDue) return;
+  isFadingDue = true;
+  requestAnimationFrame(() => {
+    isFadingDue = false;
+    panels.forEach(fade);
+  });
+});
+
+/** @param {Report} report */
+export function drawPanels(report) {
+  for (const name of Object.keys(outdated).filter((name) => !(name in report.outdated))) {
+    const panel = panelCalled(name);
+    draw(panel, { html: "", widgets: {}, reads: [], isUnfinished: false });
+    panel.onceCurrent = [];
+    panel.root.removeAttribute("aria-busy");
+  }
+  outdated = report.outdated;
+  for (const [name, content] of Object.entries(report.panels)) {
+    draw(panelCalled(name), content);
+    fade(panelCalled(name));
+  }
+  outbox.events.dispatchEvent(new Event("change"));
+}
+
+/** The theme or the size of the text may have changed. */
+export function restylePanels() {
+  for (const { widgets, sections } of panels.values())
+    for (const [name, widget] of widgets) widget.show(sections[name]);
+}

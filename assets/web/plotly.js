@@ -1,0 +1,52 @@
+// Loads Plotly, and holds all use of its private parts. Check these with each release of it.
+
+export const plotlyReady = new Promise((resolve, reject) => {
+  const script = document.createElement("script");
+  script.src = new URL("../plotly/plotly.min.js", import.meta.url).href;
+  script.onload = resolve;
+  script.onerror = reject;
+  document.head.append(script);
+});
+
+/**
+ * The plot area in pixels from the plot's corner, and the ranges that it shows now, even in the middle of a pan.
+ * @param {Plot} plot
+ */
+export function areaOf(plot) {
+  const { xaxis, yaxis } = /** @type {Loose} */ (plot)._fullLayout;
+  /** @type {number[][]} */
+  const ranges = [[...xaxis.range], [...yaxis.range]];
+  return { left: xaxis._offset, top: yaxis._offset, width: xaxis._length, height: yaxis._length, ranges };
+}
+
+/**
+ * Where a point lies, in pixels from the plot's corner.
+ * @param {ReturnType<typeof areaOf>} area
+ * @param {number} x
+ * @param {number} y
+ */
+export function pixelOf({ left, top, width, height, ranges: [[x0, x1], [y0, y1]] }, x, y) {
+  return [left + (width * (x - x0)) / (x1 - x0), top + (height * (y1 - y)) / (y1 - y0)];
+}
+
+/**
+ * Keep Plotly from drawing a trace's markers. It still offers all of them to hover and lasso.
+ * @param {Loose} marker
+ * @param {boolean} isHidden
+ */
+export const withHiddenMarkers = (marker, isHidden) => ({ ...marker, maxdisplayed: isHidden ? 1 : 0 });
+
+/**
+ * Change the legend's words without a redraw, which would take too long over a frame.
+ * @param {Plot} plot
+ * @param {(words: string) => string} rewrite
+ */
+export function rewriteLegend(plot, rewrite) {
+  for (const entry of plot.querySelectorAll(".legendtext")) entry.textContent = rewrite(entry.textContent ?? "");
+}
+
+/**
+ * @param {Plot} plot
+ * @param {{ curveNumber: number, pointNumber: number }} point
+ */
+export const hoverOver = (plot, point) => Plotly.Fx.hover(plot, [point]);

@@ -1,0 +1,41 @@
+"""A real server, for the tests, the benchmarks and the README's pictures."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serve(command=(sys.executable, "-m", "ucl", "--no-browser", "--port"), cwd=None, env=None, stderr=None):
+    """Yields the address and the process of a dashboard on a free loopback port, which `command` is followed by."""
+    port = free_port()
+    address = f"http://127.0.0.1:{port}"
+    # A benchmark's uploads must not stay among the user's own.
+    env = {"UCL_STATE_DIR": tempfile.mkdtemp()} | dict(env or os.environ)
+    process = subprocess.Popen(
+        [*command, str(port)], cwd=cwd or tempfile.gettempdir(), env=env, stdout=subprocess.DEVNULL, stderr=stderr
+    )
+    try:
+        for _ in range(1200):
+            assert process.poll() is None, "the server stopped"
+            with suppress(OSError), urllib.request.urlopen(f"{address}/_stcore/health", timeout=5):
+                break
+            time.sleep(0.05)
+        yield address, process
+    finally:
+        process.kill()
+        process.wait()

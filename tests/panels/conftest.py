@@ -1,0 +1,13 @@
+import pytest
+
+from ucl._runtime.cache import StageCache
+from ucl._runtime.environment import working_with
+
+CACHE = StageCache(2**29)
+
+
+@pytest.fixture(autouse=True)
+def _one_cache():
+    """Panels share their fits, as they do on a server."""
+    with working_with(cache=CACHE):
+        yield

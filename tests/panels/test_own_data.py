@@ -1,0 +1,114 @@
+"""A data owner's way from her votes to checked labels, and back to her file."""
+
+import csv
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+
+from tests.datasets.samples import TRUE_BIRDS, VOTES, archive
+from tests.datasets.test_annotations import png
+from tests.panels.tab import Tab, never, uploaded
+from tests.panels.test_every_panel import NAMES, OWN
+from ucl.dashboard.state.workspace import Pin
+from ucl.datasets.readers.dispatch import reading
+from ucl.datasets.readers.options import ReadOptions
+from ucl.panels import picks
+from ucl.panels.own_data import resolved, resolving, review, review_queue
+from ucl.panels.own_data.pins import pinned_runs
+
+
+def items(tab):
+    return tab.value(review_queue.queue).data["items"]
+
+
+def check(tab, chosen):
+    """Give each item its true label."""
+    new = {item["row"]: (str(TRUE_BIRDS[item["row"]]), item["isRandom"]) for item in chosen}
+    return tab.change(reviews={resolving.review_key(tab.view): resolving.review_in(tab.view) | new})
+
+
+def rows_of(content):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def test_checks_estimate_what_is_left_and_her_table_comes_back_and_resumes():
+    tab = Tab(**uploaded("votes.csv", VOTES.to_csv(index=False).encode()))
+    first = items(tab)[0]
+    assert first["text"].startswith("seen on day") and first["majority"] == -1
+    assert "The last refit changed" in check(tab, items(tab)[:5]).text(review.last_refit)
+    for _ in range(4):
+        check(tab, items(tab)[:11])
+    standing = tab.text(review.standing)
+    assert "Checked 49" in standing and "Wrong labels left about" in standing and "and the majority" in standing
+
+    table = pd.read_csv(io.BytesIO(content := tab.download(resolved.own_table, "votes-resolved.csv")))
+    checked = list(resolving.checks_in(tab.view))
+    assert table.iloc[:, :-4].equals(VOTES) and table.loc[checked, "ucl_label"].tolist() == TRUE_BIRDS[checked].tolist()
+    assert Tab(**uploaded("votes-resolved.csv", content)).text(review.standing) == standing
+
+
+def test_a_refit_under_way_is_not_stopped_for_a_newer_check():
+    launches = iter([lambda job: job.run(), never])
+    tab = Tab(launch=lambda job: next(launches)(job))
+    key, name = resolving.review_key(tab.view), tab.view.source.class_names[0]
+    assert resolving.refits(tab.view).latest.checks == {}
+    for rows in ([0], [0, 1]):
+        tab.change(reviews={key: dict.fromkeys(rows, (name, False))})
+        assert resolving.refits(tab.view).latest.checks == {}
+    assert tab.text(resolved.labels) == "Refitting with your latest checks…"
+
+
+def test_items_can_be_searched_filtered_and_lassoed_and_show_their_pictures():
+    files = {f"img/{row}.png": png("red") for row in range(120)}
+    content = archive(files | {"votes.csv": VOTES.assign(file=list(files)).to_csv(index=False)})
+    tab = Tab(**uploaded("votes.zip", content))
+    assert items(tab)[0]["picture"].startswith("data:image")
+    assert [item["row"] for item in items(tab.change(review_search="DAY 117"))] == [117]
+    tab.press(review.narrowing, "Show all").change(review_label=2)
+    assert {item["choice"] for item in items(tab)} == {2}
+    tab.press(review.narrowing, "Show all").pick(review.review_map, picks.RowsLassoed(np.array([3, 4])))
+    assert "Showing only 2 items" in tab.text(review.narrowing) and {item["row"] for item in items(tab)} == {3, 4}
+    assert [item["row"] for item in items(tab.change(review_skipped=frozenset({3})))] == [4]
+    assert len(items(tab.press(review.narrowing, "Bring back 1"))) == 2
+
+
+def test_labels_alone_get_false_candidates_only_on_request():
+    table = VOTES.iloc[:, :4].assign(label=np.where(np.arange(120) < 20, "", TRUE_BIRDS))
+    tab = Tab(**uploaded("labels.csv", table.to_csv(index=False).encode()))
+    assert "learns from 100 known labels, and resolves 20 other rows" in tab.text(resolving.task)
+    assert "False candidates were added" in tab.change(results_makes_candidates=True).text(resolving.task)
+
+
+def test_the_sliders_act_on_a_review_only_under_a_method_with_stages():
+    tab = Tab()
+    assert "rho" not in resolving.problem_reads(tab.choices)
+    assert "rho" in resolving.problem_reads(tab.change(results_method="ucl").choices)
+
+
+def test_labels_and_predictions_can_be_taken_away_and_names_stay_text():
+    tab, escaped = Tab(**uploaded("own.csv", OWN)), {"'=1+1", *NAMES[1:]}
+    labels = rows_of(tab.download(resolved.labels, "resolved-labels.csv"))
+    assert (len(labels), {row["label"] for row in labels}) == (40, escaped)
+    assert rb"a\_b\%" in tab.download(resolved.labels, "resolved-labels.tex")
+    new_rows = reading(b"h,<i>w</i>\n0,1\n2,3\n", "new.csv", ReadOptions(), tab.view.source).run_here()
+    assert len(rows_of(tab.download(resolved.predictions, "predictions.csv", new_rows))) == 2
+
+
+def test_the_script_prints_the_mean_that_stands_beside_it(tmp_path):
+    tab = Tab(**uploaded("own.csv", OWN), rho=0.5)
+    (tmp_path / "own.csv").write_bytes(OWN)
+    (tmp_path / "run.py").write_bytes(tab.download(resolved.script, "ucl_run.py"))
+    printed = subprocess.check_output([sys.executable, "run.py"], cwd=tmp_path, text=True)
+    assert printed.split()[-1] == tab.stat(resolved.script).split()[0]
+
+
+def test_pins_are_set_against_the_first_with_the_same_rows():
+    zoo = Tab().settings
+    pins = tuple(
+        Pin.of(each, "Data", None) for each in (zoo, zoo.with_changes(dataset="iris"), zoo.with_changes(rho=0.5))
+    )
+    rows = rows_of(Tab(pins=pins).download(pinned_runs, "pinned-runs.csv"))
+    assert [(row["From pin"], "ρ = 0.5" in row["Settings"]) for row in rows] == [("", False), ("", False), ("1", True)]

@@ -1,0 +1,87 @@
+"""What the visitor does in the browser, which numbers each action and repeats it until it is confirmed."""
+
+import logging
+import threading
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import parse_qsl
+from weakref import WeakKeyDictionary
+
+from ucl._parameters import LIFT_RATIO, SLIDERS, TRAIN_SIZE, Parameter
+from ucl._runtime.jobs import Urgency
+from ucl.dashboard.state import navigation
+from ucl.dashboard.state.session import Session
+from ucl.datasets.drawing import checked_code
+from ucl.panels.choices import Choices
+from ucl.panels.own_data import resolving
+
+_SLIDERS: dict[str, Parameter[Any]] = SLIDERS | {TRAIN_SIZE.name: TRAIN_SIZE, LIFT_RATIO.name: LIFT_RATIO}
+_locks: WeakKeyDictionary[Session, threading.Lock] = WeakKeyDictionary()
+
+
+def slider_values(choices: Choices) -> dict[str, float | None]:
+    return {name: choices.value_of(name) for name in _SLIDERS}
+
+
+def apply_actions(visitor: Session, message: Mapping[str, Any]) -> None:
+    """Apply, in order, those of the message's actions that have not been applied before."""
+    with _locks.setdefault(visitor, threading.Lock()), visitor.workplace.working(Urgency.PAGE):
+        if address := message.get("address"):
+            query = dict(parse_qsl(address.removeprefix("?"), keep_blank_values=True))
+            visitor.change(**navigation.opening(visitor.choices, visitor.page or "", query))
+        sender = str(message["sender"])
+        last = visitor.confirmed[1] if visitor.confirmed[0] == sender else 0
+        for action in message["actions"]:
+            if (number := int(action["number"])) <= last:
+                continue
+            try:
+                _apply(visitor, action)
+            except Exception:  # it is confirmed all the same, or the browser would repeat it for ever
+                logging.getLogger(__name__).exception("An action of the kind %.40r failed.", action.get("kind"))
+            visitor.confirmed, last = (sender, number), number
+
+
+def _apply(visitor: Session, action: Mapping[str, Any]) -> None:
+    match action["kind"]:
+        case "set":
+            visitor.change(**{name: _checked(name, value) for name, value in action["values"].items()})
+            visitor.is_dragging = bool(action["isDragging"])
+        case "event":
+            _handle(visitor, action["panel"], action["target"], action.get("event", {}))
+        case "decision":
+            _decide(visitor, action)
+        case "request":
+            pass  # it went to Streamlit, and is confirmed once the script that answers it has ended
+        case kind:
+            raise ValueError(f"There is no action of the kind {kind!r}.")
+
+
+def _checked(name: str, value: Any) -> Any:
+    if name == "drawing":
+        return checked_code(value)
+    parameter = _SLIDERS[name]
+    if not parameter.low <= value <= parameter.high:
+        raise ValueError(f"{name} must be from {parameter.low} to {parameter.high}; got {value}.")
+    return parameter.number_type(value)
+
+
+def _handle(visitor: Session, panel: str, target: str, event: Mapping[str, Any]) -> None:
+    """A button or a chart that has gone since the click does nothing."""
+    drawn = visitor.drawn.get(panel)
+    if drawn is not None and target in drawn.rendered.handlers:
+        visitor.change(**drawn.rendered.handlers[target](event) or {})
+        drawn.was_pressed = True
+
+
+def _decide(visitor: Session, decision: Mapping[str, Any]) -> None:
+    """Settle, skip or reopen an item of the review. This needs no panel, so it works after a restart too."""
+    view, row = visitor.view(), int(decision["row"])
+    if decision["key"] != resolving.review_key(view) or not 0 <= row < len(view.source.X):
+        return
+    skipped = view.choices.review_skipped
+    visitor.change(review_skipped=skipped | {row} if decision["verb"] == "skip" else skipped - {row})
+    if decision["verb"] == "undo":
+        visitor.workspace.record_check(decision["key"], resolving.review_in(view), row, None)
+    elif decision["verb"] == "settle" and decision["name"] in view.source.class_names:
+        check = (decision["name"], bool(decision["isRandom"]))
+        visitor.workspace.record_check(decision["key"], resolving.review_in(view), row, check)

@@ -1,0 +1,75 @@
+"""One browser's open channel, whichever way its messages travel."""
+
+import asyncio
+import json
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+from starlette.concurrency import run_in_threadpool
+
+from ucl.dashboard.channel.actions import apply_actions
+from ucl.dashboard.channel.refresher import POLL_OF_SCRIPT, Refresher
+from ucl.dashboard.channel.reports import Reporter
+from ucl.dashboard.state.session import Session
+from ucl.panels.frame import slider_curves
+
+_open: dict[str, "Connection"] = {}
+"""By their sessions' tokens."""
+
+
+class Connection:
+    def __init__(self, visitor: Session, name: str) -> None:
+        self._visitor, self._token, self.name = visitor, visitor.token, name
+        self._loop, self._has_news = asyncio.get_running_loop(), asyncio.Event()
+        self._refresher, self._reporter = Refresher(visitor, self._announce), Reporter(visitor)
+        visitor.hang_up()
+        visitor.wake, visitor.hang_up, _open[self._token] = self._wake, self.close, self
+        threading.Thread(target=self._refresher.run, daemon=True, name="refresher").start()
+
+    @classmethod
+    def to(cls, visitor: Session, name: str) -> "Connection":
+        """Return the visitor's connection of this name, which takes the place of any other."""
+        found = _open.get(visitor.token)
+        return found if found is not None and found.name == name else cls(visitor, name)
+
+    @property
+    def is_open(self) -> bool:
+        return not self._refresher.is_stopped
+
+    async def receive(self, message: Mapping[str, Any]) -> None:
+        await run_in_threadpool(apply_actions, self._visitor, message)
+        self._wake()
+
+    async def next_report(self) -> str | None:
+        """Wait for news; return None once the connection is closed.
+
+        A report is made only when the last has been sent, so a slow line gets fewer frames and not a backlog.
+        """
+        while True:
+            await self._has_news.wait()
+            # Streamlit's script may be changing the choices, and a report would call the old ones current.
+            while self.is_open and self._visitor.is_arranging():
+                await asyncio.sleep(POLL_OF_SCRIPT)
+            if not self.is_open:
+                return None
+            self._has_news.clear()
+            if report := self._reporter.report(self._refresher.waiting):
+                return json.dumps(report, separators=(",", ":"))
+
+    def close(self) -> None:
+        self._refresher.stop()
+        self._announce()
+        if _open.get(self._token) is self:
+            del _open[self._token]
+            self._visitor.wake = self._visitor.hang_up = lambda: None
+            self._visitor.is_dragging = False
+            self._visitor.jobs.forget(slider_curves.JOB)
+
+    def _wake(self) -> None:
+        self._refresher.wake()
+        self._announce()
+
+    def _announce(self) -> None:
+        if not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(self._has_news.set)

@@ -1,0 +1,1 @@
+"""Groups of Streamlit controls that pages lay out."""

@@ -1,0 +1,105 @@
+"""The form in which a visitor corrects how a file is read."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from ucl.dashboard.widgets import controls, page
+from ucl.datasets.errors import DatasetError
+from ucl.datasets.readers.groups import groups_text, parse_groups
+from ucl.datasets.readers.options import Role
+from ucl.panels.values import Caption
+
+_ROLE_TITLES = {
+    Role.FEATURE: "Feature (number)",
+    Role.CATEGORY: "Feature (category)",
+    Role.VECTOR: "Features (a vector)",
+    Role.TEXT: "Features (from text)",
+    Role.CANDIDATES: "Candidate sets",
+    Role.CANDIDATE_FLAG: "One class's candidates (0/1)",
+    Role.VOTE: "Votes",
+    Role.VOTE_COUNT: "One class's number of votes",
+    Role.LABEL: "True label",
+    Role.LABEL_FLAG: "One of several true labels (0/1)",
+    Role.NAME: "Row name",
+    Role.ITEM: "The item that a vote is for",
+    Role.ANNOTATOR: "Who voted",
+    Role.IMAGE: "Path of a picture",
+    Role.REMARK: "Text to show",
+    Role.FOLD: "Test fold",
+    Role.CHECKED: "Checked mark",
+    Role.IGNORE: "Ignore",
+}
+_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "decimal": ("Decimal mark", {None: "Detect", ".": "Point (1.5)", ",": "Comma (1,5)"}),
+    "header": ("First row", {None: "Detect", True: "Headings", False: "Data"}),
+}
+_COLUMNS_A_PAGE = 12
+Options = dict[str, Any]
+
+
+def show(
+    key: str, roles: Mapping[str, str], options: Options, read_again: Callable[[Options], None], has_labels: bool = True
+) -> None:
+    """A form, so that two columns can swap roles in one step. `key` must be new for each reading."""
+    columns = list(roles)
+    if len(columns) > _COLUMNS_A_PAGE:
+        unusual = [column for column in columns if roles[column] != Role.FEATURE][:_COLUMNS_A_PAGE]
+        columns = st.multiselect("Columns to correct", columns, unusual, key=f"columns-{key}")
+    role_keys = {column: f"role-{key}-{list(roles).index(column)}" for column in columns}
+    with st.form(f"corrections-{key}", border=False):
+        _role_selects(role_keys, roles)
+        option_keys = _option_inputs(key, options, has_labels)
+        st.form_submit_button(
+            "Read it again", on_click=_submit, args=(roles, options, role_keys, option_keys, read_again)
+        )
+
+
+def _role_selects(role_keys: dict[str, str], roles: Mapping[str, str]) -> None:
+    grid, every_role = st.columns(4), list(Role)
+    for index, (column, key) in enumerate(role_keys.items()):
+        with grid[index % 4], st.container(gap="xxsmall"):
+            page.write(Caption(column))
+            chosen, label = every_role.index(Role(roles[column])), f"Role of column {index + 1}"
+            st.selectbox(label, every_role, chosen, _ROLE_TITLES.__getitem__, key, label_visibility="collapsed")
+
+
+def _option_inputs(key: str, options: Options, has_labels: bool) -> dict[str, str]:
+    """Return each option's widget key."""
+    words = {"encoding": "Encoding", "sheet": "Sheet"} | ({"set_separator": "Set separator"} if has_labels else {})
+    keys = {name: f"{name}-{key}" for name in (*_CHOICES, *words, *(("groups", "unlabelled") if has_labels else ()))}
+    places = iter(st.columns(len(_CHOICES) + len(words)))
+    for name, (label, titles) in _CHOICES.items():
+        chosen = list(titles).index(options.get(name))
+        next(places).selectbox(label, list(titles), chosen, titles.__getitem__, keys[name])
+    for name, label in words.items():
+        next(places).text_input(label, options.get(name, ""), placeholder="Detect", key=keys[name])
+    if has_labels:
+        coarse = groups_text(options.get("groups", {}))
+        st.text_area("Coarse labels, a line each", coarse, 68, placeholder="raptor: owl, hawk", key=keys["groups"])
+        st.checkbox("Rows without candidates are unlabelled", options.get("unlabelled", False), keys["unlabelled"])
+    return keys
+
+
+def _submit(
+    roles: Mapping[str, str],
+    before: Options,
+    role_keys: dict[str, str],
+    option_keys: dict[str, str],
+    read_again: Callable[[Options], None],
+) -> None:
+    state = st.session_state
+    options = {
+        name: state[key]
+        for name, key in option_keys.items()
+        if state[key] or (name == "header" and state[key] is False)
+    }
+    changed = {column: str(state[key]) for column, key in role_keys.items() if state[key] != roles[column]}
+    options["roles"] = before.get("roles", {}) | changed
+    try:
+        options["groups"] = parse_groups(options.get("groups", ""))
+    except DatasetError as error:
+        st.toast(controls.as_markdown(str(error)))
+        return
+    read_again(options)

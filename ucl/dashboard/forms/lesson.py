@@ -1,0 +1,66 @@
+"""A lesson's question, and its controls."""
+
+import streamlit as st
+
+from ucl._parameters import FALSE_CANDIDATES, MODEL_PARAMETERS, SLIDERS
+from ucl.dashboard.forms import partition
+from ucl.dashboard.state.session import session
+from ucl.dashboard.widgets import controls, page, sliders
+from ucl.experiments.setup.methods import LIVE_METHOD, method_of
+from ucl.experiments.setup.settings import Settings
+from ucl.lessons import sides
+from ucl.lessons.front_matter import SWITCHES
+from ucl.lessons.lesson import Lesson
+from ucl.panels import lessons
+from ucl.panels.values import Notice, Prose
+from ucl.panels.view import View
+
+_OPENINGS = {True: "✓ Right:", False: "✗ Not quite. The answer:", None: "The answer:"}
+
+
+def ask(lesson: Lesson) -> None:
+    page.write(Prose(f"**Predict:** {lesson.question}"))
+    if not page.choice("revealed"):
+        controls.radio("Your prediction", lesson.options, controls.bind("guess"), label_visibility="collapsed")
+        st.button("Reveal", type="primary", on_click=_reveal, args=(lesson,))
+        return
+    # After a reload the guess is gone, and the stored mark says how it went.
+    guess, stored = page.choice("guess"), session().workspace.answers.get(lesson.slug)
+    is_right = stored if guess is None else guess == lesson.answer - 1
+    page.write(Notice(f"{_OPENINGS[is_right]} {lesson.options[lesson.answer - 1]}", "verdict"))
+    page.show(lessons.lesson_text, lesson, lesson.reveal, name="lesson-answer")
+
+
+def _reveal(lesson: Lesson) -> None:
+    guess = session().choices.guess
+    session().workspace.record_answer(lesson.slug, None if guess is None else guess == lesson.answer - 1)
+    page.command(lessons.starting, lesson, True)()
+
+
+def show_controls(lesson: Lesson) -> None:
+    def now(view: View) -> Settings:
+        return sides.as_measured(lesson, view.choices.revealed, view.settings)
+
+    is_revealed, n_classes = page.read(lambda view: (view.choices.revealed, len(view.source.class_names)))
+    has_stages = lesson.picture == "decisions" or page.read(lambda view: method_of(now(view)).has_stages)
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right", gap="medium"):
+        for name in dict.fromkeys(lesson.controls):
+            if has_stages or name not in (*MODEL_PARAMETERS, "partition"):
+                with st.container(width=230):
+                    _show_control(name, n_classes)
+        if page.read(lambda view: now(view) != lesson.settings_when(is_revealed).with_changes(truth=True)):
+            restart = page.command(lessons.starting, lesson, is_revealed)
+            st.button("Back to the lesson's settings", type="tertiary", on_click=restart)
+
+
+def _show_control(name: str, n_classes: int) -> None:
+    if name in SWITCHES:
+        controls.switch(SWITCHES[name], "lesson")
+    elif name == "preprocessing":
+        controls.preprocessing("lesson")
+    elif name == "method":
+        controls.choice(LIVE_METHOD, "lesson")
+    elif name == "partition":
+        partition.select(offers_oracle=False)
+    else:
+        sliders.slider(SLIDERS[name], "lesson", high=max(n_classes - 1, 2) if name == FALSE_CANDIDATES.name else None)

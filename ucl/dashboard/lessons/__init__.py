@@ -1,1 +1,0 @@
-"""Lessons and failure scenarios: their files, and the numbers in their texts."""

@@ -1,1 +1,0 @@
-"""The live channel: a websocket beside Streamlit's, over which a move redraws only what it changes."""

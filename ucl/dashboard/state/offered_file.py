@@ -1,0 +1,19 @@
+"""A file on its way to becoming a dataset."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(slots=True, eq=False)
+class OfferedFile:
+    """A file that is being read, or was refused. It is kept so that it can be read again with corrections."""
+
+    name: str
+    content: bytes
+    options: dict[str, Any] = field(default_factory=dict)
+    roles: Mapping[str, str] = field(default_factory=dict)
+    error: str = ""
+    attempt: int = field(default_factory=time.monotonic_ns)
+    """Different for each attempt to read it, so that each gets a fresh form of corrections."""

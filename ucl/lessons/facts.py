@@ -1,0 +1,53 @@
+"""The numbers in a lesson's text, and the claims that the tests hold them to."""
+
+import math
+import operator
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from ucl.experiments.setup.methods import method_of
+from ucl.experiments.setup.preparation import load_built_in
+from ucl.experiments.studies.cross_validation import metrics_by_split
+from ucl.experiments.trials.beliefs import beliefs
+from ucl.experiments.trials.held_out import stage_metrics
+from ucl.experiments.trials.metrics import METRICS, Metrics, disambiguation_accuracy, mean_metrics
+from ucl.experiments.trials.trial import Trial
+from ucl.lessons.lesson import MeasuredText
+
+FACT = re.compile(r"\{(\w+)\.(\w+)\}")
+CLAIM = re.compile(r"(\w+)\.(\w+) ([<>]) (?:([a-z_]\w*)\.(\w+) ?)?([-+]? ?[\d.]+)?")
+Facts = Mapping[str, Metrics]
+
+
+def measure_trial(trial: Trial) -> Metrics:
+    """Held-out scores are means over the folds. All else is of the very model that the picture shows."""
+    held_out = mean_metrics(metrics_by_split(trial))
+    if not method_of(trial.settings).has_stages:
+        return replace(held_out, disambiguation=disambiguation_accuracy(beliefs(trial), trial.data.y))
+    stages = trial.stages
+    counts = [len(centres) for centres in stages.features.centres]
+    return stage_metrics(held_out, stages.confidence, stages.regions, counts, trial.candidates, trial.data.y)
+
+
+def measure(measured: MeasuredText) -> Iterator[tuple[str, Metrics]]:
+    for name, settings in measured.cases.items():
+        yield name, measure_trial(Trial(load_built_in(settings), settings))
+
+
+def written(measured: Metrics, metric: str) -> str:
+    value = measured.value_of(metric)
+    return "–" if math.isnan(value) else format(value, ",.0f" if METRICS[metric].is_count else ".0%")
+
+
+def fill(text: str, facts: Facts) -> str:
+    return FACT.sub(lambda match: written(facts[match[1]], match[2]) if match[1] in facts else "…", text)
+
+
+def holds(claim: str, facts: Facts) -> bool:
+    """A claim reads "a.metric > b.metric + 0.1"; either term on the right may be left out."""
+    match = CLAIM.fullmatch(claim)
+    assert match is not None
+    case, metric, relation, other, other_metric, offset = match.groups()
+    bound = (facts[other].value_of(other_metric) if other else 0) + float((offset or "0").replace(" ", ""))
+    return {">": operator.gt, "<": operator.lt}[relation](facts[case].value_of(metric), bound)

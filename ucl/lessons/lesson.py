@@ -1,0 +1,49 @@
+"""What a lesson holds. docs/teaching.md describes its file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ucl.datasets.catalog import CATALOG
+from ucl.experiments.setup.settings import Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeasuredText:
+    """A text whose numbers, such as {case.accuracy}, are measured on named cases. The tests check its claims."""
+
+    title: str
+    text: str
+    settings: Settings
+    cases: Mapping[str, Settings] = field(default_factory=dict)
+    claims: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lesson(MeasuredText):
+    slug: str
+    picture: str
+    controls: tuple[str, ...]
+    watch: str
+    question: str
+    options: tuple[str, ...]
+    answer: int
+    """The number of the right option, from 1."""
+    reveal: str
+    shows: str = ""
+    """The case whose settings Reveal moves to."""
+    teaches: str = ""
+    focus: str = ""
+    """The class that its pictures are of. Without one, it is the class with most candidates at the start."""
+    captions: tuple[str, str] = ("At the start", "After Reveal")
+    thumbnail: Path | None = None
+
+    @property
+    def missing_data(self) -> list[str]:
+        """The datasets that would have to be downloaded first."""
+        names = dict.fromkeys(settings.dataset for settings in (self.settings, *self.cases.values()))
+        return [name for name in names if CATALOG[name].missing]
+
+    def settings_when(self, is_revealed: bool) -> Settings:
+        """Return the settings that the text is about, before or after Reveal."""
+        return self.cases[self.shows] if is_revealed and self.shows else self.settings

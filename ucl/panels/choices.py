@@ -1,0 +1,175 @@
+"""All that a visitor has chosen, as one frozen record. A panel's value follows from this alone."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Protocol
+
+import pandas as pd
+
+from ucl._numerics.arrays import IntArray
+from ucl._parameters import ALPHA, BETA, FALSE_CANDIDATES, LIFT_RATIO, TAU_HIGH, TAU_LOW, TRAIN_SIZE
+from ucl.datasets.record import UNKNOWN, Dataset
+from ucl.experiments.setup.known_methods import FAMILIES, METHODS, PAPERS_METHOD
+from ucl.experiments.setup.preparation import can_be_drawn, usual_settings
+from ucl.experiments.setup.settings import Settings
+from ucl.stages.strategies import PAPERS_STRATEGY
+
+Changes = Mapping[str, Any]
+"""New values for fields of `Choices` or of its `Settings`, by name."""
+Review = Mapping[int, tuple[str, bool]]
+"""The checked rows in the order of checking, each with its class's name and whether it was picked at random."""
+
+DRAWING = "drawing"
+"""The name of the dataset that `Choices.drawing` holds."""
+SETTING_NAMES = frozenset(part.name for part in fields(Settings))
+USUAL_STRATEGIES = (PAPERS_STRATEGY.name, "pn", "u-dropped", "candidates", "none", "oracle")
+NO_SELECTION: Changes = {"sample": None, "group": None}
+NO_REVIEW_FILTERS: Changes = {
+    "review_search": "",
+    "review_label": UNKNOWN,
+    "review_only_flagged": False,
+    "review_rows": None,
+}
+OTHER_ROWS: Changes = {**NO_SELECTION, **NO_REVIEW_FILTERS, "focus": None, "review_skipped": frozenset()}
+"""Forgets all that refers to a row or a class by its number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Rows picked by a lasso, a prototype or a confusion cell."""
+
+    title: str
+    rows: IntArray
+    is_held_out: bool = False
+    """Whether they are rows of the trial's pool, which the model on the maps was not trained on."""
+    is_of_one_fit: bool = False
+    """Whether the group means nothing under other settings, as a prototype's members don't."""
+
+
+@dataclass(frozen=True, eq=False)
+class ResultFile:
+    name: str
+    fits: pd.DataFrame
+
+
+class OwnData(Protocol):
+    """A file that the visitor has uploaded."""
+
+    name: str
+    digest: str
+    options: dict[str, Any]
+
+    def content(self) -> bytes: ...
+
+    def read(self) -> Dataset: ...
+
+
+class PinnedRun(Protocol):
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def upload(self) -> OwnData | None: ...
+
+    @property
+    def drawing(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Choices:
+    settings: Settings = field(default_factory=lambda: usual_settings("fashion"))
+    settings_before: Settings | None = None
+    """Those at which the sliders last rested."""
+    are_settings_taught: bool = False
+    """Whether the settings are a lesson's or a scenario's, which must not follow the visitor to other data."""
+    notices: tuple[str, ...] = ()
+    """Shown until the settings next change."""
+
+    focus: int | None = None
+    sample: int | None = None
+    group: Group | None = None
+    drawing: str = ""
+    intro: bool = True
+    large: bool = False
+    sidebar_sliders: str = "model"
+
+    lesson: str = ""
+    revealed: bool = False
+    guess: int | None = None
+    settings_before_lessons: Settings | None = None
+
+    # Fields that start with the address of an experiment page or the Playground travel in its links, by these names.
+    # An empty one stands for its menu's first option.
+    sensitivity_view: str = "curve"
+    sensitivity_method: str = ""
+    sensitivity_metric: str = ""
+    sensitivity_parameter: str = ALPHA.name
+    sensitivity_x: str = TAU_HIGH.name
+    sensitivity_y: str = TAU_LOW.name
+    sensitivity_datasets: tuple[str, ...] = ()
+    ablation_view: str = "maps"
+    ablation_strategies: tuple[str, ...] = USUAL_STRATEGIES
+    ablation_equal: bool = False
+    ablation_leader: str = PAPERS_STRATEGY.name
+    ablation_rival: str = "pn"
+    ablation_x: str = FALSE_CANDIDATES.name
+    ablation_y: str = TRAIN_SIZE.name
+    compare_methods: tuple[str, ...] = tuple(name for name in METHODS if name in {each.example for each in FAMILIES})
+    compare_reference: str = PAPERS_METHOD.name
+    compare_papers_setup: bool = False
+    compare_tuned: bool = False
+    compare_costly: tuple[str, ...] = ()
+    playground_left: str = PAPERS_METHOD.name
+    playground_right: str = "proden"
+
+    repeats: Mapping[str, tuple[Hashable, int]] = field(default_factory=dict)
+    """For each study's name, the signature under which the visitor asked for more repeats, and how many."""
+    beta_when_on: float = BETA.default
+    """What the Ablation page's propagation switch returns to."""
+    result_file: ResultFile | None = None
+    file_sweep: int = 0
+    file_sweep_part: int = 0
+    file_ablation: int = 0
+    file_comparison: int = 0
+    lift_dataset: str = ""
+    lift_label: int = 0
+    lift_ratio: float = LIFT_RATIO.default
+
+    results_method: str = ""
+    results_makes_candidates: bool | None = None
+    """None until the visitor has said."""
+    review_search: str = ""
+    review_label: int = UNKNOWN
+    review_only_flagged: bool = False
+    review_rows: frozenset[int] | None = None
+    """The rows that the visitor has picked out for review, if she has."""
+    review_skipped: frozenset[int] = frozenset()
+
+    # The visitor's workspace holds these for all her tabs.
+    upload: OwnData | None = None
+    multi_label_upload: OwnData | None = None
+    pins: tuple[PinnedRun, ...] = ()
+    reviews: Mapping[str, Review] = field(default_factory=dict)
+
+    def value_of(self, name: str) -> Any:
+        return getattr(self.settings if name in SETTING_NAMES else self, name)
+
+    def with_changes(self, **changes: Any) -> "Choices":
+        """Return a copy with changes to its fields or to its settings', less any selection that they make void."""
+        of_settings = {name: changes.pop(name) for name in SETTING_NAMES & set(changes)}
+        old, new = self.settings, changes.pop("settings", self.settings).with_changes(**of_settings)
+        voided: dict[str, Any] = {"notices": ()} if new != old else {}
+        is_redrawn = new.dataset == DRAWING and changes.get("drawing", self.drawing) != self.drawing
+        if is_redrawn or (new.dataset, new.subsample) != (old.dataset, old.subsample):
+            voided |= OTHER_ROWS
+        elif can_be_drawn(new.dataset) and (new.train_size, new.seed) != (old.train_size, old.seed):
+            voided |= NO_SELECTION
+        elif new != old and self.group is not None and self.group.is_of_one_fit:
+            voided["group"] = None
+        return replace(self, settings=new, **voided | changes)
+
+
+CHOICE_NAMES = SETTING_NAMES | {part.name for part in fields(Choices)}

@@ -1,0 +1,1 @@
+"""The panels of studies: sweeps, ablations and comparisons, live or from a result file."""

@@ -1,0 +1,63 @@
+"""Paired differences, as the experiment pages draw them."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+
+from ucl._formats.tables import Columns
+from ucl._parameters import TAU_HIGH, TAU_LOW, Axis
+from ucl.experiments.results.wording import describe_values
+from ucl.experiments.trials.metrics import METRICS
+from ucl.export.reports import sweep_table
+from ucl.figures import changes
+from ucl.panels import picks
+from ucl.panels.choices import Changes
+from ucl.panels.downloads import table_downloads
+from ucl.panels.values import Chart, Value
+
+HOLLOW = "Bars are 95% intervals, and a hollow dot is no clear difference."
+BRACKETED = (
+    "Each cell has its 95% interval. A grey one, in brackets, is no clear difference; about one in twenty may look "
+    "clear by chance."
+)
+OnPick = Callable[[picks.Pick], Changes]
+
+
+def dots(table: pd.DataFrame, metric: str, reference_title: str, report: Columns) -> Value:
+    """Show every variant but the reference, best first."""
+    others = table[~table["is_reference"]].sort_values("change", ascending=False, kind="stable")
+    if others.empty:
+        return None
+    figure = changes.change_dots(others, others["title"].tolist(), metric, f"Change from {reference_title}")
+    reading = f"Right of the line is better. {HOLLOW}"
+    return Chart(figure, reading, name="differences", height=70 + 25 * max(len(others), 4), table=report)
+
+
+def _reference_title(table: pd.DataFrame, axes: Sequence[Axis]) -> str:
+    references = table.loc[table["is_reference"], "variant"].unique()
+    return f"Change from {describe_values(axes, references[0]) if len(references) == 1 else 'each reference'}"
+
+
+def curves(table: pd.DataFrame, axis: Axis, metric: str, on_pick: OnPick | None = None) -> tuple[Chart, Columns]:
+    """Return the chart, and the same numbers as a table."""
+    title = _reference_title(table, [axis])
+    report, figure = sweep_table(table, [axis], metric, title), changes.change_curves(table, axis, metric, title)
+    reading = f"{METRICS[metric].title}, against the reference on the same rows. {HOLLOW}"
+    if on_pick:
+        reading += " Click a dot to use its value."
+    return Chart(figure, reading, name="curves", height=330, table=report, on_pick=on_pick or picks.ignore), report
+
+
+def cells(table: pd.DataFrame, axes: Sequence[Axis], metric: str, on_pick: OnPick | None = None) -> Value:
+    title, reference = _reference_title(table, axes), table.loc[table["is_reference"], "variant"].iloc[0]
+    report, figure = (
+        sweep_table(table, axes, metric, title),
+        changes.change_cells(table, axes, metric, title, reference),
+    )
+    reading = f"{METRICS[metric].title}, against the framed cell on the same rows. {BRACKETED}"
+    if {TAU_LOW.name, TAU_HIGH.name} & {axis.name for axis in axes}:
+        reading += " Cells with τl above τh stay blank."
+    if on_pick:
+        reading += " Click a cell to move the sliders there."
+    chart = Chart(figure, reading, name="grid", height=400, table=report, on_pick=on_pick or picks.ignore)
+    return [chart, table_downloads(report, "grid")]

@@ -1,0 +1,145 @@
+"""The panels of a lesson: its text with measured numbers, and each side's title, picture and number."""
+
+from collections.abc import Callable, Set
+from dataclasses import replace
+from functools import partial
+
+from ucl._runtime.jobs import Job, Urgency
+from ucl.experiments.setup.methods import method_of, title_of
+from ucl.experiments.trials.metrics import METRICS
+from ucl.lessons import facts, sides
+from ucl.lessons.lesson import Lesson
+from ucl.panels import galleries, progress
+from ucl.panels.choices import NO_SELECTION, Changes, Choices
+from ucl.panels.panel import SELECTION, Step, panel
+from ucl.panels.pipeline import confidences, decisions, prototypes, regions, scores
+from ucl.panels.values import Chart, Heading, Notice, Prose, Stat, Value
+from ucl.panels.view import View
+from ucl.stages.strategies import as_strategy, is_oracle
+
+Picture = Callable[[View], Value]
+
+
+def starting(choices: Choices, lesson: Lesson, is_revealed: bool = False) -> Changes:
+    """Return the changes that open a lesson, or return to its settings. True labels stay shown or hidden."""
+    settings = sides.for_the_address(lesson.settings_when(is_revealed)).with_changes(truth=choices.settings.truth)
+    return {
+        "settings": settings,
+        "are_settings_taught": True,
+        "settings_before_lessons": choices.settings_before_lessons if choices.lesson else choices.settings,
+        "lesson": lesson.slug,
+        "revealed": is_revealed,
+        "guess": choices.guess if is_revealed else None,
+        "focus": None,
+        **NO_SELECTION,
+    }
+
+
+@panel(reads=frozenset())
+def lesson_text(view: View, lesson: Lesson, text: str) -> Value:
+    cases = facts.measure(lesson)
+    job = Job("lesson", repr(lesson.cases), cases, len(lesson.cases), Urgency.PAGE, outlives_moves=True)
+    so_far = progress.follow(view, job)
+    error = so_far.job.error
+    return [Prose(facts.fill(text, dict(so_far.results))), Notice(error, "error") if error else None]
+
+
+def sides_of(choices: Choices, lesson: Lesson) -> sides.Sides:
+    return sides.sides_of(lesson, choices.revealed, choices.settings)
+
+
+def _side(view: View, lesson: Lesson, is_left: bool) -> sides.Side:
+    left, right = sides_of(view.choices, lesson)
+    return left if is_left else right
+
+
+def _can_select(choices: Choices, lesson: Lesson, is_left: bool) -> bool:
+    """Only a side with stages and the visitor's own settings shows her selection, whose details are of those."""
+    settings = sides_of(choices, lesson).right.settings
+    return not is_left and settings == choices.settings.with_changes(truth=True) and method_of(settings).has_stages
+
+
+def _side_reads(choices: Choices, lesson: Lesson, is_left: bool) -> Set[str]:
+    is_the_start = is_left and lesson.picture != "decisions"
+    return {"truth"} if is_the_start else Step.CLASSIFIER | {"revealed"}
+
+
+def _picture_reads(choices: Choices, lesson: Lesson, is_left: bool) -> Set[str]:
+    return _side_reads(choices, lesson, is_left) | (SELECTION if _can_select(choices, lesson, is_left) else set())
+
+
+def _side_view(view: View, lesson: Lesson, is_left: bool) -> View:
+    """Hiding the true labels changes the pictures, except an oracle's, which can't do without them."""
+    settings, start = _side(view, lesson, is_left).settings, view.showing(lesson.settings, focus=None)
+    names = start.data.class_names
+    focus = names.index(lesson.focus) if lesson.focus in names else start.focus
+    shows_truth = view.settings.truth or is_oracle(as_strategy(settings.partition))
+    selection = {} if _can_select(view.choices, lesson, is_left) else NO_SELECTION
+    side = view.showing(settings.with_changes(truth=shows_truth), focus=focus, **selection)
+    side.follows_sliders &= not is_left
+    return side
+
+
+def _request(view: View, side: View, is_left: bool) -> Value:
+    trial = side.chosen_trial
+    seconds = len(trial.folds) * trial.seconds
+    return progress.request_if_costly(view, f"lesson's side {is_left}", trial.key, seconds, "These settings")
+
+
+@panel(reads=_side_reads)
+def side_title(view: View, lesson: Lesson, is_left: bool) -> Heading:
+    return Heading(_side(view, lesson, is_left).title)
+
+
+@panel(reads=_picture_reads)
+def side_picture(view: View, lesson: Lesson, is_left: bool) -> Value:
+    side = _side_view(view, lesson, is_left)
+    return _request(view, side, is_left) or _picture(lesson.picture, side, is_left)(side)
+
+
+@panel(reads=_side_reads)
+def side_number(view: View, lesson: Lesson, is_left: bool) -> Value:
+    side = _side_view(view, lesson, is_left)
+    if _request(view, side, is_left):
+        return None
+    trial = view.showing(sides.watched_settings(lesson, side.settings.with_changes(truth=True))).chosen_trial
+    measuring = progress.once(partial(facts.measure_trial, trial))
+    job = Job(f"lesson's number {is_left}", (trial.key, trial.splits_key), measuring, 1, Urgency.PAGE)
+    so_far = progress.follow(view, job)
+    value = facts.written(so_far.results[0], lesson.watch) if so_far.results else "…"
+    where = "on rows that it has never seen" if lesson.watch in ("accuracy", "covering") else "in this picture"
+    detail = so_far.job.error or f"of {title_of(trial.settings)}, {where}"
+    return Stat(METRICS[lesson.watch].title, value, detail, is_provisional=so_far.is_running)
+
+
+def _comparison(view: View, is_left: bool) -> Chart:
+    """UCL keeps its usual preprocessing, and the lesson's control sets its rival's."""
+    trial = view.trial.with_settings(truth=True)
+    both = trial.with_settings(preprocessing="auto"), scores.with_and_without_features(trial)[1]
+    by_title = {
+        scores.side_title(each): scores.cross_validate(view, each, f"comparison {is_left} {position}").scores
+        for position, each in enumerate(both)
+    }
+    return replace(scores.split_strip(trial, by_title, 260, "UCL's features are always rescaled."), name="")
+
+
+def _picture(name: str, side: View, is_left: bool) -> Picture:
+    """Where the data or the method can't give the lesson's own picture, the top candidates stand in."""
+    pictures: dict[str, Picture] = {
+        "examples": lambda view: galleries.of_examples(view.data, 9),
+        "candidate-pies": confidences.even_pies,
+        "candidates": confidences.candidate_sets,
+        "beliefs": confidences.final_pies,
+    }
+    if side.data.X.shape[1] == 2:
+        pictures |= dict.fromkeys(("borders", "decisions"), decisions.decision_chart)
+    if method_of(side.settings).has_stages:
+        pictures |= {
+            "beliefs": confidences.pies,
+            "propagation": partial(confidences.confidence_chart, is_playable=True),
+            "partitions": regions.partitions,
+            "prototypes": prototypes.prototypes,
+            "features": prototypes.feature_space,
+            "comparison": partial(_comparison, is_left=is_left),
+        }
+    return pictures.get(name, confidences.top_candidates)

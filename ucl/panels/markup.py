@@ -1,0 +1,184 @@
+"""The one renderer: a panel's value as HTML, and as data for the scripts that draw its charts.
+
+All text is escaped here, so a dataset's names stay text on every page.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from html import escape
+from typing import Any, assert_never
+
+from latex2mathml.converter import convert as to_mathml
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from ucl._formats.tables import as_text, to_csv
+from ucl.figures.serialize import to_json, to_sections
+from ucl.figures.style import DARK
+from ucl.panels import values
+from ucl.panels.choices import Changes
+from ucl.panels.phrases import percent
+from ucl.panels.picks import read_pick
+from ucl.panels.values import Value
+
+_MOST_ROWS_UNSCROLLED = 20
+_LONGEST_UNBROKEN_CELL = 20
+_MARKDOWN = MarkdownIt("js-default").use(dollarmath_plugin, allow_space=False, renderer=lambda tex, _: to_mathml(tex))
+
+
+@dataclass
+class Rendered:
+    html: str = ""
+    widgets: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each chart or widget by name, its data as sections of JSON, which can be sent one without the other."""
+    handlers: dict[str, Callable[[Mapping[str, Any]], Changes | None]] = field(default_factory=dict)
+    """What to do with an event of each chart, by its name, and of each button, by its label."""
+    files: dict[str, Callable[[], bytes]] = field(default_factory=dict)
+    """How to make each file that the browser may ask for, by its name."""
+
+
+def render(value: Value, name: str = "") -> Rendered:
+    """`name` is that of the value's panel."""
+    renderer = _Renderer(name)
+    renderer.result.html = renderer.html_of(value)
+    return renderer.result
+
+
+def _element(tag: str, content: str = "", css: str = "", **attributes: object) -> str:
+    """`content` is HTML already. Attributes that are empty are left out."""
+    named = {"class": css.strip()} | {name.replace("_", "-"): given for name, given in attributes.items()}
+    opening = " ".join([tag, *(f'{name}="{escape(str(given))}"' for name, given in named.items() if given != "")])
+    return f"<{opening}>{content}</{tag}>"
+
+
+def _text(tag: str, words: str, css: str = "", **attributes: object) -> str:
+    return _element(tag, escape(words), css, **attributes)
+
+
+def _each(tag: str, texts: Iterable[str]) -> str:
+    return "".join(_text(tag, words) for words in texts)
+
+
+def _image(source: str, description: str = "", css: str = "") -> str:
+    return f'<img class="{css}" src="{escape(source)}" alt="{escape(description)}">' if source else ""
+
+
+@dataclass
+class _Renderer:
+    name: str
+    result: Rendered = field(default_factory=Rendered)
+
+    def html_of(self, value: Value) -> str:
+        match value:
+            case None:
+                return ""
+            case Sequence():
+                return "".join(map(self.html_of, value))
+            case values.Heading(title, detail, anchor):
+                content = f"{escape(title)} {_text('span', detail)}"
+                return _element("h2" if anchor else "h3", content, "ucl-heading", id=anchor)
+            case values.Caption(text, link):
+                after = f" · {_text('a', link[0], href=f'#{link[1]}')}" if link else ""
+                return _element("p", escape(text) + after, "ucl-caption") if text else ""
+            case values.Notice(text, kind):
+                return _text("div", text, f"ucl-notice ucl-{kind}", role="alert" if kind == "error" else "status")
+            case values.Bullets(items):
+                return _element("ul", _each("li", items), "ucl-list") if items else ""
+            case values.Details(summary, text):
+                return _element("details", _text("summary", summary) + escape(text), "ucl-details")
+            case values.Prose(markdown):
+                return _element("div", _MARKDOWN.render(markdown), "ucl-prose")
+            case values.Code(python):
+                code = _element("pre", highlight(python, PythonLexer(), HtmlFormatter(nowrap=True)))
+                return _element("div", code + _text("button", "Copy", "ucl-button", data_copy="1"), "ucl-code")
+            case values.Equation(title, parts):
+                formula = _element("div", " ".join(map(to_mathml, parts)))
+                return _element("div", _text("p", title, "ucl-caption") + formula, "ucl-equation")
+            case values.Stat():
+                return self._stat(value)
+            case values.Table():
+                return _table(value)
+            case values.Chart():
+                return self._chart(value)
+            case values.Gallery(cards, is_large):
+                return _element("ul", "".join(map(_card, cards)), f"ucl-gallery {'ucl-large' if is_large else ''}")
+            case values.Example():
+                return _example(value)
+            case values.Picture(source, description, is_thumbnail):
+                css = "ucl-thumbnail" if is_thumbnail else "ucl-picture"
+                return _image(source, description, css) or _element("div", "", css)
+            case values.Progress(share, label):
+                bar = _element("progress", value=f"{min(share, 1):.3f}")
+                return _element("label", escape(label) + bar, "ucl-progress")
+            case values.Button(label, press, kind, is_disabled, key):
+                self.result.handlers[label + key] = lambda _: press() if callable(press) else press
+                disabled = "disabled" if is_disabled else ""
+                return _text("button", label, f"ucl-button ucl-{kind}", data_press=label + key, disabled=disabled)
+            case values.Download(label, file_name, make, kind):
+                self.result.files[file_name] = make
+                return _text("button", label, f"ucl-button ucl-{kind}", data_file=file_name)
+            case values.Widget(kind, data):
+                return self._widget(kind, kind, {"about": to_json(dict(data))})
+            case values.Line(items):
+                return _element("div", self.html_of(items), "ucl-line")
+            case values.Row(cells, weights, narrowest):
+                styles = [f"flex-grow:{weight}" for weight in weights or [1] * len(cells)]
+                content = "".join(map(self._cell, cells, styles))
+                return _element("div", content, "ucl-row", style=f"--narrowest:{narrowest}px")
+            case values.Grid(cells, most_in_a_line, narrowest):
+                style = f"--most:{most_in_a_line};--narrowest:{narrowest}px"
+                return _element("div", "".join(map(self._cell, cells)), "ucl-grid", style=style)
+        assert_never(value)
+
+    def _cell(self, value: Value, style: str = "") -> str:
+        return _element("div", self.html_of(value), "ucl-cell", style=style)
+
+    def _stat(self, stat: values.Stat) -> str:
+        number = stat.value if isinstance(stat.value, str) else percent(stat.value)
+        content = _text("div", stat.label) + _text("strong", number) + _text("small", stat.detail)
+        css = "ucl-stat ucl-provisional" if stat.is_provisional else "ucl-stat"
+        return _element("div", content, css, data_stat=stat.name or self.name)
+
+    def _chart(self, chart: values.Chart) -> str:
+        name = chart.name or self.name
+        self.result.handlers[name] = lambda event: chart.on_pick(read_pick(event))
+        csv = f"{name}-chart.csv" if chart.table else ""
+        if chart.table:
+            self.result.files[csv] = partial(to_csv, chart.table)
+        about = {"height": chart.height, "label": chart.label or chart.reading, "csv": csv, "dark": DARK}
+        holder = self._widget("chart", name, to_sections(chart.figure) | {"about": to_json(about)})
+        return holder + self.html_of(values.Caption(chart.reading))
+
+    def _widget(self, kind: str, name: str, sections: dict[str, str]) -> str:
+        self.result.widgets[name] = sections
+        return _element("div", data_widget=name, data_kind=kind)
+
+
+def _table(table: values.Table) -> str:
+    headings, cells = as_text(table.content, percent=True)
+    head = _element("tr", "".join(_text("th", heading, scope="col") for heading in headings))
+    rows = (
+        _element("tr", "".join(map(_table_cell, row)), "ucl-marked" if position == table.marked else "")
+        for position, row in enumerate(cells)
+    )
+    content = _element("table", _element("thead", head) + _element("tbody", "".join(rows)))
+    return _element("div", content, f"ucl-table {'ucl-long' if len(cells) > _MOST_ROWS_UNSCROLLED else ''}", tabindex=0)
+
+
+def _table_cell(words: str) -> str:
+    return _text("td", words, "ucl-short" if len(words) < _LONGEST_UNBROKEN_CELL else "")
+
+
+def _card(card: values.Card) -> str:
+    first, *others = card.lines
+    return _element("li", (_image(card.picture) or _text("q", card.words)) + _text("b", first) + _each("span", others))
+
+
+def _example(example: values.Example) -> str:
+    chips = (_text("mark" if at == example.chosen else "span", name) for at, name in enumerate(example.candidates))
+    words = _element("p", f"{escape(example.opening)} {''.join(chips)}") + _text("p", example.sentence)
+    return _element("div", _image(example.picture, "The example") + _element("div", words), "ucl-example")

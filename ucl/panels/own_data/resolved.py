@@ -1,0 +1,101 @@
+"""What a data owner takes away: resolved labels, her own table with them, predictions, and a script."""
+
+from functools import partial
+
+import pandas as pd
+
+from ucl._formats.tables import to_csv
+from ucl._runtime.environment import offload
+from ucl._runtime.jobs import Job
+from ucl._runtime.work import Work
+from ucl.datasets.catalog import CATALOG
+from ucl.datasets.record import Dataset, content_key
+from ucl.datasets.writers.dispatch import OwnFile, name_when_added, with_added
+from ucl.experiments.resolving import resolution, tables
+from ucl.experiments.resolving.assessment import assess
+from ucl.experiments.setup.settings import UPLOAD
+from ucl.export.script import python_script
+from ucl.panels import progress
+from ucl.panels.choices import OwnData
+from ucl.panels.downloads import table_downloads
+from ucl.panels.own_data import resolving
+from ucl.panels.panel import Step, panel
+from ucl.panels.pipeline import scores
+from ucl.panels.values import Caption, Code, Download, Line, Row, Table, Value
+from ucl.panels.view import View
+
+_SHOWN_ROWS = 200
+_BYTES_A_SECOND, _MEMORY_A_BYTE = 3e6, 12
+
+
+def _upload_in_use(view: View) -> OwnData | None:
+    return view.choices.upload if view.settings.dataset == UPLOAD else None
+
+
+def _first_rows(table: pd.DataFrame, name: str) -> Value:
+    rest = f"The first {_SHOWN_ROWS} of {len(table):,} rows; the downloads have them all."
+    shown = Table(table.head(_SHOWN_ROWS).rename(columns=_heading))
+    return [table_downloads(table, name), shown, Caption(rest) if len(table) > _SHOWN_ROWS else None]
+
+
+def _heading(column: str) -> str:
+    return column.replace("runner_up", "runner-up").replace("_", " ").capitalize()
+
+
+@panel(reads=resolving.problem_reads)
+def labels(view: View) -> Value:
+    assessment, _, status = resolving.refits(view)
+    if assessment is None:
+        return status
+    if assessment.checks != resolving.checks_in(view):
+        return status or Caption("Refitting with your latest checks…")
+    return [
+        Caption(f"The least certain come first. {resolving.what_confidence_means(assessment)}"),
+        _first_rows(tables.resolved_table(assessment, shows_given=view.settings.truth), "resolved-labels"),
+    ]
+
+
+@panel(reads=resolving.problem_reads)
+def own_table(view: View) -> Value:
+    own, source = _upload_in_use(view), view.source
+
+    def make() -> bytes:
+        assessment = assess(resolving.problem_in(view), resolving.checks_in(view), looks_for_wrong_sets=False)
+        if own is None or source.reading is None:
+            return to_csv(tables.resolved_table(assessment, view.settings.truth).sort_values("row"))
+        file = OwnFile(own.name, own.content(), source.reading, source.class_names)
+        cost = (len(file.content) / _BYTES_A_SECOND, _MEMORY_A_BYTE * len(file.content))
+        return offload(Work(with_added, file, (tables.added_cells(assessment),), *cost, reads_a_file=True))
+
+    if own is None:
+        return Line([Download("Download the labels", name_when_added(f"{source.name}.csv"), make, "secondary")])
+    about = Caption("As it was, with label, confidence, runner-up and a checked mark added. Upload it to resume.")
+    return Line([Download("Download your table", name_when_added(own.name), make, "secondary"), about])
+
+
+@panel(reads=resolving.problem_reads)
+def predictions(view: View, rows: Dataset) -> Value:
+    problem = resolving.problem_in(view).after(resolving.checks_in(view))
+    signature, seconds = (problem.trial.key, content_key(rows)), resolution.seconds_to_predict(problem)
+    if request := progress.request_if_costly(view, "predict", signature, seconds, resolving.describe_fit(problem)):
+        return request
+    predicting = progress.once(partial(resolution.predict, problem, rows.X))
+    so_far = progress.follow(view, Job("predict", signature, predicting, 1))
+    if not so_far.is_complete:
+        return resolving.fit_status(view, so_far, problem, seconds)
+    return _first_rows(tables.predicted_table(rows, so_far.results[0].probabilities), "predictions")
+
+
+@panel(reads=Step.CLASSIFIER)
+def script(view: View) -> Value:
+    trial, upload = view.blind_trial, _upload_in_use(view)
+    code = python_script(trial, upload.options if upload else {})
+    where = "" if view.settings.dataset in CATALOG else f" Run it in the folder that holds {view.source.name}."
+    caveat = ", but a link can't carry your file" if upload else ""
+    beside = [
+        scores.mean_stat(view, scores.cross_validate(view, trial)),
+        Caption(f"The script prints this mean.{where}"),
+        Line([Download("Download the script", "ucl_run.py", code.encode, "secondary")]),
+        Caption(f"The page's address restores these settings{caveat}."),
+    ]
+    return Row([Code(code), beside], [3, 1], narrowest=220)

@@ -1,0 +1,136 @@
+"""What the Results page resolves and by which method, and the fit that follows the visitor's checks."""
+
+from collections.abc import Set
+from functools import partial
+from typing import Any, NamedTuple
+
+from ucl._runtime.cache import digest
+from ucl._runtime.environment import cached
+from ucl._runtime.jobs import Job
+from ucl.datasets.readers.reading import Check
+from ucl.datasets.record import content_key
+from ucl.experiments.resolving.assessment import Assessment, assess
+from ucl.experiments.resolving.problem import Problem, describe, problem_of
+from ucl.experiments.setup.costs import describe_seconds
+from ucl.experiments.setup.known_methods import METHODS, RESOLVER
+from ucl.experiments.setup.methods import method_of, title_of
+from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, UPLOAD, Settings
+from ucl.panels import progress
+from ucl.panels.choices import Choices, Review
+from ucl.panels.panel import Step, panel
+from ucl.panels.progress import SoFar
+from ucl.panels.values import Caption, Value
+from ucl.panels.view import View
+from ucl.stages.strategies import PAPERS_STRATEGY
+
+_JOB = "resolving"
+_OF_PROBLEM = Step.DATA | {"results_makes_candidates"}
+
+
+def chosen_method(choices: Choices) -> str:
+    """Return the usual resolver, unless the visitor has picked a method here or in the sidebar."""
+    in_sidebar = str(choices.settings.method)
+    return choices.results_method or (RESOLVER.name if in_sidebar == Settings.method else in_sidebar)
+
+
+def problem_reads(choices: Choices, *_: object) -> Set[str]:
+    """Return what a resolution reads. UCL's sliders are among that only for a method that has UCL's stages."""
+    method = METHODS[chosen_method(choices)]
+    of_method = Step.CLASSIFIER if method.has_stages else {"solver", *(switch.name for switch in method.switches)}
+    return _OF_PROBLEM | of_method | {"method", "results_method", "reviews"}
+
+
+def can_make_candidates(view: View) -> bool:
+    """Return whether the visitor decides if false candidates are added: she does for an upload that has only labels."""
+    return view.settings.dataset == UPLOAD and view.source.candidates is None
+
+
+def makes_candidates(view: View) -> bool:
+    said = view.choices.results_makes_candidates
+    has_asked = any(getattr(view.settings, name) != getattr(Settings, name) for name in CANDIDATE_SETTINGS)
+    return not can_make_candidates(view) or (has_asked if said is None else said)
+
+
+def problem_in(view: View) -> Problem:
+    method = METHODS[chosen_method(view.choices)]
+    settings = (
+        view.blind_trial.settings if method.has_stages else view.settings.with_changes(partition=PAPERS_STRATEGY.name)
+    )
+    return problem_of(view.source, settings.with_changes(method=method.name), makes_candidates(view))
+
+
+@panel(reads=_OF_PROBLEM)
+def task(view: View) -> Caption:
+    return Caption(describe(problem_of(view.source, view.settings, makes_candidates(view))))
+
+
+def review_key(view: View) -> str:
+    """Name the dataset's rows, so that checks outlast a change of roles or of settings."""
+    source, upload = view.source, view.choices.upload
+    if view.settings.dataset == UPLOAD and upload is not None:
+        return f"{upload.digest} {upload.options.get('sheet', '')} {len(source.X)}"
+    return f"{view.settings.dataset} {cached(('rows', content_key(source)), lambda: digest(source.X.round(3)))}"
+
+
+def review_in(view: View) -> Review:
+    """Return the stored checks; or until the visitor has made any here, those that her file brought."""
+    if (stored := view.choices.reviews.get(review_key(view))) is not None:
+        return stored
+    brought = view.source.reading.checks if view.source.reading else {}
+    return {row: (view.source.class_names[check.label], check.is_random) for row, check in brought.items()}
+
+
+def checks_in(view: View) -> dict[int, Check]:
+    number = {name: label for label, name in enumerate(view.source.class_names)}
+    return {row: Check(number[name], is_random) for row, (name, is_random) in review_in(view).items() if name in number}
+
+
+def describe_fit(problem: Problem) -> str:
+    return f"Fitting {title_of(problem.settings)} on all {len(problem.known):,} rows"
+
+
+def fit_status(view: View, so_far: SoFar[Any], problem: Problem, seconds: float) -> Value:
+    stage, share = progress.stage_of(view, so_far)
+    label = f"{describe_fit(problem)} ({describe_seconds(seconds)}): {stage or 'starting'}"
+    return progress.status(view, so_far, "fits", label, share)
+
+
+class Refits(NamedTuple):
+    latest: Assessment | None
+    """It may not know the newest checks yet."""
+    before: Assessment | None
+    status: Value
+
+
+def refits(view: View) -> Refits:
+    """Return the newest two assessments. A refit is never stopped for a newer check, or a quick hand would get none."""
+    problem, checks = problem_in(view), checks_in(view)
+    fit_key, seconds = problem.trial.key, 2 * problem.trial.seconds
+    if request := progress.request_if_costly(view, _JOB, fit_key, seconds, describe_fit(problem)):
+        return Refits(None, None, request)
+
+    def refit(earlier: list[Assessment]) -> SoFar[Assessment]:
+        source = progress.once(partial(assess, problem, checks))
+        return progress.follow(view, Job(_JOB, fit_key, source, len(earlier) + 1, results=earlier))
+
+    so_far = refit([])
+    if so_far.is_complete and so_far.results[-1].checks != checks:
+        view.host.jobs.forget(_JOB)
+        so_far = refit(so_far.results[-2:])
+    before, latest = [None, None, *so_far.results][-2:]
+    is_silent = latest is not None and so_far.is_running and seconds <= progress.LONGEST_SILENT_WAIT
+    return Refits(latest, before, None if is_silent else fit_status(view, so_far, problem, seconds))
+
+
+@panel(reads=problem_reads)
+def refit_status(view: View) -> Value:
+    return refits(view).status
+
+
+def what_confidence_means(assessment: Assessment) -> str:
+    method = method_of(assessment.problem.settings)
+    if assessment.remaining is not None:
+        return "The confidence is calibrated by your random checks."
+    if method.is_calibrated:
+        return f"The confidence is {method.title}'s own, which can be too sure. Random checks in Review calibrate it."
+    return "The confidence ranks rows, but is no probability until random checks in Review have calibrated it."

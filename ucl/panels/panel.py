@@ -1,0 +1,62 @@
+"""What makes a function a panel: it says which choices it reads."""
+
+from collections.abc import Callable, Set
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from ucl.experiments.setup.known_methods import SWITCHES
+from ucl.experiments.setup.settings import CANDIDATE_SETTINGS
+from ucl.panels.choices import CHOICE_NAMES, Choices
+from ucl.panels.values import Value
+from ucl.panels.view import Needs, View
+
+
+class Step(frozenset[str], Enum):
+    """How far into the method a panel looks. Each step is the set of choices that it and those before it depend on."""
+
+    DATA = frozenset(
+        {"dataset", "upload", "drawing", "overlap", "subsample", "truth", "preprocessing", "seed", "train_size"}
+    ).union(CANDIDATE_SETTINGS)
+    PROPAGATION = DATA | {"n_neighbors", "sigma", "beta", "solver"}
+    PARTITION = PROPAGATION | {"tau_high", "tau_low", "partition"}
+    PROTOTYPES = PARTITION | {"rho", "clustering"}
+    FEATURES = PROTOTYPES | {"alpha"}
+    CLASSIFIER = FEATURES | {"method", "classifier", "n_folds", *SWITCHES}
+    STUDY = CLASSIFIER | {"repeats"}
+    """Many fits. Such a panel waits until the slider has been let go."""
+
+
+FOCUS = frozenset({"focus"})
+SELECTION = frozenset({"sample", "group"})
+MAP = FOCUS | SELECTION
+"""What a map of one class reads beside its step."""
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    name: str
+    compute: Callable[..., Value]
+    reads: Set[str] | Callable[..., Set[str]]
+
+    def __call__(self, view: View, *arguments: Any) -> Value:
+        return self.compute(view, *arguments)
+
+    def value_noting_needs(self, view: View, *arguments: Any) -> Value:
+        """Compute the value, and leave in `view.needs` what it alone depends on beside the choices."""
+        view.needs = Needs()
+        return self.compute(view, *arguments)
+
+    def names_read(self, choices: Choices, *arguments: Any) -> Set[str]:
+        return self.reads(choices, *arguments) if callable(self.reads) else self.reads
+
+
+def panel(reads: Set[str] | Callable[..., Set[str]], name: str = "") -> Callable[[Callable[..., Value]], Panel]:
+    """Make a panel of a function from a `View`, and any arguments that its page adds, to a `Value`.
+
+    `reads` holds the names of all the choices that the value depends on. Where those depend on the choices in turn, it
+    is a function of the choices and the arguments. Fading, recomputing and the sidebar's controls follow from it.
+    """
+    if not callable(reads) and not reads <= CHOICE_NAMES:
+        raise ValueError(f"A panel can read only fields of Choices and Settings; got {sorted(reads - CHOICE_NAMES)}.")
+    return lambda compute: Panel(name or compute.__name__.replace("_", "-"), compute, reads)

@@ -1,0 +1,64 @@
+"""Decision regions, on 2-D data."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from ucl._numerics.arrays import IntArray
+from ucl._runtime.environment import cached
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials import metrics
+from ucl.experiments.trials.beliefs import beliefs
+from ucl.experiments.trials.trial import Trial
+from ucl.figures import maps
+from ucl.figures.canvas import Canvas
+from ucl.figures.style import Figure
+from ucl.panels.canvases import training_canvas
+from ucl.panels.panel import SELECTION, Step, panel
+from ucl.panels.pipeline.scores import counterpart_of, side_title
+from ucl.panels.pipeline.side_by_side import fitted
+from ucl.panels.values import Caption, Chart, Grid, Heading, Value
+from ucl.panels.view import View
+
+_GRID_SIDE = 70
+
+
+@panel(reads=Step.STUDY | SELECTION)
+def decisions(view: View) -> Value:
+    sides = (view.trial, counterpart_of(view.trial))
+    return side_by_side(view, {side_title(trial): trial.settings for trial in sides})
+
+
+def side_by_side(view: View, methods: Mapping[str, Settings]) -> Value:
+    """`methods` has each map's settings, by its title."""
+    if view.data.X.shape[1] != 2:
+        return Caption("Choose 2-D data, such as Spirals, to see the decision regions here.")
+    is_small = len(methods) > 3
+    canvas = replace(training_canvas(view), is_linked=True, is_small=is_small)
+    sides = [view.showing(settings) for settings in methods.values()]
+    ready, status = fitted(view, "decisions", sides, lambda side: _winners(side.trial, canvas))
+    cells: list[Value] = []
+    for position, (title, side) in enumerate(zip(methods, ready, strict=False)):
+        figure, label = _figure(view, side.trial, canvas), f"The decisions of {title}"
+        chart = Chart(figure, "", name=f"decisions-{position}", label=label, height=190 if is_small else 380)
+        cells.append([Heading(title), chart])
+    dots = "true labels" if view.has_truth else "top candidates"
+    reading = f"The shade is the class predicted there, and dots show {dots}. The maps zoom together."
+    return [Heading("Decision regions"), Caption(reading), status, Grid.of(cells, len(methods), most_in_a_line=5)]
+
+
+def decision_chart(view: View) -> Chart:
+    dots = "true labels" if view.has_truth else "most believed candidates"
+    reading = f"The shade is the class that a new point would get there. Dots show the {dots}."
+    return Chart(_figure(view, view.trial, training_canvas(view)), reading)
+
+
+def _figure(view: View, trial: Trial, canvas: Canvas) -> Figure:
+    labels = metrics.clear_winners(beliefs(view.trial)) if view.data.y is None else view.data.y
+    return maps.decision_map(canvas, _winners(trial, canvas), labels, view.data.class_names)
+
+
+def _winners(trial: Trial, canvas: Canvas) -> IntArray:
+    grid = np.stack(np.meshgrid(*canvas.grid_lines(_GRID_SIDE)), axis=-1)
+    return cached(("decisions", *trial.key), lambda: trial.predict(grid.reshape(-1, 2)).reshape(grid.shape[:2]))

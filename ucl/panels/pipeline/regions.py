@@ -1,0 +1,81 @@
+"""The panels of the partition: each class's positive, uncertain and negative rows."""
+
+import pandas as pd
+
+from ucl.experiments.trials import metrics
+from ucl.figures import charts, maps
+from ucl.figures.style import REGION_MARKS, height_for, regions_to_show
+from ucl.panels.canvases import training_canvas
+from ucl.panels.downloads import table_to_keep
+from ucl.panels.panel import FOCUS, MAP, Step, panel
+from ucl.panels.phrases import percent
+from ucl.panels.previews import with_preview
+from ucl.panels.values import Caption, Chart, Heading, Stat, Value
+from ucl.panels.view import View
+from ucl.stages.regions import Region
+from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy
+
+_NEGLIGIBLE_SHARE = 0.03
+
+
+@panel(reads=Step.PARTITION | MAP)
+def partitions(view: View) -> Chart:
+    figure = maps.partition_map(training_canvas(view), view.regions[:, view.focus])
+    strategy = as_strategy(view.trial.settings.partition)
+    if strategy is not PAPERS_STRATEGY:
+        return Chart(figure, f"{strategy.title}. {strategy.explanation}")
+    reading = f"Positive (P) rows are sure of “{view.focus_name}” and negative (N) ones rule it out. U is in doubt."
+    return Chart(with_preview(view, figure, "regions"), reading)
+
+
+@panel(reads=Step.PARTITION | FOCUS)
+def cuts(view: View) -> Value:
+    settings, rows = view.trial.settings, view.candidates[:, view.focus]
+    confidence, regions = view.stages.confidence[rows, view.focus], view.regions[rows, view.focus]
+    reading = f"The confidences of this class's candidates; the other {(~rows).sum():,} rows sit at 0."
+    if not settings.has_papers_cuts:
+        figure = charts.confidence_histogram(confidence, regions, None)
+        reading += " Colours are the regions that this strategy gives."
+        return [Heading("Regions by confidence", view.focus_name), Chart(figure, reading)]
+    figure = charts.confidence_histogram(confidence, regions, (settings.tau_low, settings.tau_high))
+    chart = Chart(with_preview(view, figure, "histogram"), f"{reading} Drag a cut and watch the map.")
+    return [Heading("The two cuts", view.focus_name), chart]
+
+
+@panel(reads=Step.PARTITION)
+def uncertain(view: View) -> Stat:
+    share = metrics.uncertain_share(view.regions, view.candidates)
+    n_others = int((view.regions[~view.candidates] == Region.UNCERTAIN).sum())
+    detail = "over all classes"
+    if n_others:
+        detail = f"and {n_others:,} non-candidates are uncertain too"
+    elif share < _NEGLIGIBLE_SHARE and view.trial.settings.has_papers_cuts:
+        detail = "so τh, τl and α matter little here"
+    return Stat("Uncertain candidates", share, detail)
+
+
+@panel(reads=Step.PARTITION | FOCUS)
+def region_counts(view: View) -> Chart:
+    names = view.data.class_names
+    reading = "Where each class's candidates ended up. Click a bar to put its class in focus."
+    figure = charts.region_counts(view.regions, view.candidates, names, view.focus)
+    return Chart(figure, reading, height=height_for(names))
+
+
+@panel(reads=Step.PARTITION | FOCUS)
+def region_table(view: View) -> Value:
+    names, y, shown = view.data.class_names, view.data.y, regions_to_show(view.regions)
+    sizes = {REGION_MARKS[region].title.capitalize(): view.stages.region_sizes[:, region] for region in shown}
+    table = pd.DataFrame({"Class": names} | sizes)
+    if y is None:
+        return [Heading("Rows per region"), table_to_keep(table, "regions", view.focus)]
+    for region in shown:
+        shares = [percent(metrics.purity(view.regions, y, region, label)) for label in range(len(names))]
+        table[f"True among {REGION_MARKS[region].title}"] = shares
+    return [
+        Heading("Rows per region", "and how many truly belong"),
+        table_to_keep(table, "regions", view.focus),
+        Caption(
+            "In a good partition, nearly all positive rows truly belong to the class, and almost no negative ones."
+        ),
+    ]

@@ -1,0 +1,248 @@
+"""The panels of held-out scores, which sharpen as their folds or draws finish."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ucl._runtime.lazy import lazy
+from ucl.experiments.results.pairing import split_noun
+from ucl.experiments.results.significance import Finding, paired
+from ucl.experiments.results.wording import describe_difference
+from ucl.experiments.setup.describing import differences
+from ucl.experiments.setup.methods import method_of, plain_counterpart, title_of
+from ucl.experiments.setup.preparation import Splitting
+from ucl.experiments.studies.cross_validation import Fit, plan_of, usual_repeats
+from ucl.experiments.trials.held_out import FoldResult
+from ucl.experiments.trials.metrics import METRICS
+from ucl.experiments.trials.trial import Trial
+from ucl.figures.experiments import fold_strip
+from ucl.panels import progress, studies
+from ucl.panels.panel import Step, panel
+from ucl.panels.phrases import first_few, percent, points
+from ucl.panels.pipeline.prototypes import fit_notes
+from ucl.panels.progress import SoFar
+from ucl.panels.values import Caption, Chart, Heading, Stat, Value
+from ucl.panels.view import View
+
+_FEWEST_TESTED_ROWS = 200
+_REPEAT_SECONDS = 6
+_FEATURES_ADD = "What UCL's features add"
+
+
+@dataclass
+class HeldOut:
+    """One trial's cross-validation so far."""
+
+    trial: Trial
+    so_far: SoFar[Fit]
+    request: Value
+    """While the other splits wait for approval, only the first is run."""
+
+    @lazy
+    def error(self) -> str:
+        return next((fit.record.measured.error for fit in self.so_far.results if fit.record.measured.error), "")
+
+    @lazy
+    def scores(self) -> pd.Series:
+        """The first split's score may be known from the maps' fit before the job reports it."""
+        measured = [fit.record.measured.metrics for fit in self.so_far.results]
+        measured = measured or [fold.metrics for fold in self.predictions]
+        return pd.Series([each.value_of(self.trial.score_name) for each in measured], dtype=float)
+
+    @lazy
+    def predictions(self) -> list[FoldResult]:
+        done = studies.predictions(self.so_far.results, self.trial.settings)
+        return done or ([self.trial.fold(0)] if self.trial.has_fold(0) else [])
+
+    @property
+    def n_splits(self) -> int:
+        return self.so_far.job.total
+
+
+def cross_validate(view: View, trial: Trial, name: str = "cross-validation") -> HeldOut:
+    n_splits, request = len(trial.folds), None
+    if n_splits > 1:
+        what = f"Testing {title_of(trial.settings)} on every {split_noun(trial.splitting, 1)}"
+        signature = (trial.key, trial.splits_key)
+        request = progress.request_if_costly(view, f"all of {name}", signature, n_splits * trial.seconds, what)
+    return HeldOut(trial, studies.follow_fits(view, name, [plan_of(trial)], 1 / n_splits if request else 1), request)
+
+
+def own_scores(view: View) -> HeldOut:
+    """Cross-validate the visitor's settings. The first split is waited for, so that there is something to show."""
+    view.trial.fold(0)
+    return cross_validate(view, view.trial)
+
+
+def with_and_without_features(trial: Trial) -> tuple[Trial, Trial]:
+    """Return the trials of a classifier on UCL's features, and on the plain ones. One of the two is `trial`."""
+    if method_of(trial.settings).has_stages:
+        return trial, Trial(trial.source, plain_counterpart(trial.settings))
+    return trial.with_stages, trial
+
+
+def counterpart_of(trial: Trial) -> Trial:
+    """Return the trial's classifier on the other kind of features."""
+    with_features, plain = with_and_without_features(trial)
+    return plain if trial is with_features else with_features
+
+
+def counterpart_scores(view: View) -> HeldOut:
+    return cross_validate(view, counterpart_of(view.trial), "counterpart")
+
+
+def side_title(trial: Trial) -> str:
+    title = title_of(trial.settings)
+    return title if method_of(trial.settings).has_stages else f"{title} alone"
+
+
+def mean_stat(view: View, held_out: HeldOut, title: str = "", name: str = "held-out") -> Value:
+    """Show the mean over the splits so far, once they have tested enough rows to mean something."""
+    trial, scores, is_complete = held_out.trial, held_out.scores, held_out.so_far.is_complete
+    splits, n_tested = (
+        split_noun(trial.splitting, held_out.n_splits),
+        sum(len(t) for _, t in trial.folds[: len(scores)]),
+    )
+    value = percent(scores.mean()) + (f" ± {100 * scores.std():.1f}" if scores.count() > 1 else "")
+    if not is_complete:
+        value = value if n_tested >= _FEWEST_TESTED_ROWS else "…"
+        detail = progress.queue_note(view, held_out.so_far) or f"so far: {len(scores)} of {held_out.n_splits} {splits}"
+    elif len(scores) == 1:
+        detail = f"on {n_tested:,} unseen rows"
+    else:
+        detail = f"mean ± standard deviation of {held_out.n_splits} {splits}"
+    label = ", ".join(filter(None, [METRICS[trial.score_name].title, title]))
+    return [held_out.request, Stat(label, value, held_out.error or detail, name=name, is_provisional=not is_complete)]
+
+
+def difference_stat(view: View, label: str, sides: Sequence[Trial], n_splits: int, name: str) -> Stat:
+    """Show the first side's lead over the second on their first `n_splits` splits. All folds are also repeated."""
+    trial, plans = sides[0], list(map(plan_of, sides))
+    is_repeated = trial.splitting is Splitting.FOLDS and n_splits == len(trial.folds)
+    repeats = usual_repeats(plans, _REPEAT_SECONDS) if is_repeated else n_splits / len(trial.folds)
+    so_far = studies.follow_fits(view, name, plans, repeats)
+    scores = [fit.record.measured.metrics.value_of(trial.score_name) for fit in so_far.results]
+    pairs = pd.DataFrame(zip(scores[::2], scores[1::2], strict=False), columns=["ours", "theirs"], dtype=float)
+    difference = paired(pairs["ours"], pairs["theirs"], trial.splitting, len(trial.folds))
+    if so_far.is_complete:
+        return Stat(label, points(difference), describe_difference(difference), name=name)
+    detail = f"± 95% interval, so far from {len(pairs)} of {so_far.job.total // 2} {split_noun(trial.splitting)}"
+    value = "…" if difference.finding is Finding.UNTESTED else points(difference)
+    return Stat(label, value, detail, name=name, is_provisional=True)
+
+
+def split_strip(trial: Trial, scores: dict[str, pd.Series], height: int, sentence: str, name: str = "folds") -> Chart:
+    """Show each title's score on every fold or draw."""
+    noun, metric = split_noun(trial.splitting, 1), METRICS[trial.score_name].title
+    rows = [(title, values.tolist()) for title, values in scores.items()]
+    figure = fold_strip(rows, metric if height > 100 else "", noun)
+    return Chart(figure, f"Each dot is one {noun}, and the bar is their mean. {sentence}", name=name, height=height)
+
+
+def score_meaning(trial: Trial) -> str:
+    if trial.score_name == "covering":
+        return (
+            "Without true labels, the covering rate counts the held-out "
+            "predictions that fall inside their candidate set."
+        )
+    if trial.splitting is Splitting.DRAWS:
+        n_train, n_test = map(len, trial.folds[0])
+        return (
+            f"A draw trains on {n_train:,} random rows, and is tested on the other {n_test:,}. The maps show the first."
+        )
+    return "Held-out rows are unseen: scaling, graph and prototypes are fitted without them."
+
+
+@panel(reads={"method", "classifier"})
+def score_heading(view: View) -> Heading:
+    if method_of(view.settings).has_stages:
+        return Heading("4 · Accuracy", "from a classifier on the distances to the prototypes")
+    detail = "which works on the plain features, and needs none of UCL's steps above"
+    return Heading(f"Accuracy of {title_of(view.settings)}", detail)
+
+
+@panel(reads=Step.CLASSIFIER)
+def headline(view: View) -> Value:
+    """Show the first draw's accuracy if the data has draws, else the mean over folds, since one fold is too small."""
+    if not view.has_draws:
+        return mean_stat(view, own_scores(view))
+    trial, first = view.trial, view.trial.fold(0)
+    model = "the model on the maps" if method_of(trial.settings).has_stages else side_title(trial)
+    label, detail = METRICS[trial.score_name].title, f"of {model}, on {len(first.rows):,} unseen rows"
+    return Stat(label, first.metrics.value_of(trial.score_name), detail, name="held-out")
+
+
+@panel(reads=Step.STUDY | {"settings_before"})
+def last_move(view: View) -> Stat:
+    """Show what the last move changed. No slider moves a method without stages, so that is set beside one with them."""
+    trial, n_splits = view.trial, cross_validate(view, view.trial).n_splits
+    if not method_of(trial.settings).has_stages:
+        return difference_stat(view, _FEATURES_ADD, with_and_without_features(trial), n_splits, "change")
+    before = _trial_before(view)
+    if before is None:
+        return Stat(
+            "Change from your last move", "–", "move a slider to see its effect on the same rows", name="change"
+        )
+    label = f"Change from {first_few(differences(before.settings, trial.settings), 2)}"
+    return difference_stat(view, label, (trial, before), n_splits, "change")
+
+
+def _trial_before(view: View) -> Trial | None:
+    """Return the trial at which the sliders last rested, if it differs and was tested on the same rows."""
+    settings = view.choices.settings_before
+    if settings is None or settings.dataset != view.settings.dataset:
+        return None
+    before = view.showing(settings).trial
+    return before if before.settings != view.trial.settings and before.splits_key == view.trial.splits_key else None
+
+
+@panel(reads=Step.STUDY)
+def own_splits(view: View) -> Value:
+    trial, own = view.trial, own_scores(view)
+    summary = f"So far {len(own.scores)} of {own.n_splits}."
+    if own.so_far.is_complete:
+        spread = (
+            f" ± {100 * own.scores.std():.1f}, the standard deviation of {own.n_splits} {split_noun(trial.splitting)}"
+        )
+        summary = f"It is {percent(own.scores.mean())}{spread if own.n_splits > 1 else ''}."
+    # Without draws, the headline beside this strip has the request already.
+    return [
+        own.request if view.has_draws else None,
+        split_strip(trial, {title_of(trial.settings): own.scores}, 66, summary),
+    ]
+
+
+@panel(reads=Step.DATA | {"tau_low", "partition"})
+def meaning(view: View) -> Value:
+    return [Caption(score_meaning(view.chosen_trial)), fit_notes(view, [])]
+
+
+@panel(reads=Step.CLASSIFIER)
+def own_mean(view: View) -> Value:
+    return mean_stat(view, own_scores(view), side_title(view.trial))
+
+
+@panel(reads=Step.STUDY)
+def counterpart_mean(view: View) -> Value:
+    other = counterpart_scores(view)
+    return mean_stat(view, other, side_title(other.trial), "plain")
+
+
+@panel(reads=Step.STUDY)
+def lead(view: View) -> Stat:
+    trial = view.trial
+    label = f"What {side_title(trial)} adds" if method_of(trial.settings).has_stages else _FEATURES_ADD
+    n_splits = min(cross_validate(view, trial).n_splits, counterpart_scores(view).n_splits)
+    return difference_stat(view, label, with_and_without_features(trial), n_splits, "difference")
+
+
+@panel(reads=Step.STUDY)
+def both_splits(view: View) -> Chart:
+    scores = {side_title(side.trial): side.scores for side in (own_scores(view), counterpart_scores(view))}
+    return split_strip(view.trial, scores, 120, score_meaning(view.trial))
+
+
+@panel(reads=Step.CLASSIFIER)
+def shortcuts(view: View) -> Value:
+    return fit_notes(view, view.trial.fold(0).notes)

@@ -1,0 +1,102 @@
+"""The boards on which a visitor paints, and two methods learn from that (assets/web/playground.js)."""
+
+import base64
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ucl._formats.tables import to_csv
+from ucl._numerics.candidates import unpack
+from ucl._parameters import MODEL_PARAMETERS
+from ucl._runtime.jobs import Job, Urgency
+from ucl.datasets.drawing import CLASS_NAMES, MOST_POINTS, SIDE, features_of, preset
+from ucl.datasets.errors import DatasetError
+from ucl.datasets.record import Dataset, candidates_of
+from ucl.experiments.setup.known_methods import METHODS
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.trials import metrics
+from ucl.experiments.trials.rounds import N_FRAMES, STEPPED_METHODS, Frame, frames
+from ucl.experiments.trials.trial import Trial
+from ucl.figures.style import DARK, class_colour
+from ucl.panels import progress, sources
+from ucl.panels.choices import DRAWING
+from ucl.panels.menus import Menu, menu
+from ucl.panels.panel import panel
+from ucl.panels.values import Download, Value, Widget
+from ucl.panels.view import View
+
+_GRID_SIDE = 64
+_FIRST_PRESET = "spirals"
+
+
+def method_menus(view: View) -> list[Menu]:
+    titles = {name: METHODS[name].title for name in STEPPED_METHODS}
+    return [
+        menu(view, "First method", "playground_left", titles),
+        menu(view, "Second method", "playground_right", titles),
+    ]
+
+
+def code_of(view: View) -> str:
+    return view.choices.drawing or preset(_FIRST_PRESET)
+
+
+def problem_of(view: View) -> str:
+    """Say why nothing can be learned from the drawing, if that is so."""
+    try:
+        sources.drawn(code_of(view))
+    except DatasetError as error:
+        return str(error)
+    return ""
+
+
+@panel(reads={"drawing", "playground_left", "playground_right", *MODEL_PARAMETERS})
+def boards(view: View) -> Widget:
+    problem = problem_of(view)
+    learned = [
+        {"title": each.titles[each.chosen]} | ({} if problem else _learning(view, each.chosen, each.name))
+        for each in method_menus(view)
+    ]
+    colours = [class_colour(label) for label in range(len(CLASS_NAMES))]
+    about = {"names": CLASS_NAMES, "colours": colours, "dark": DARK, "mostPoints": MOST_POINTS, "nFrames": N_FRAMES}
+    return Widget("playground", about | {"code": code_of(view), "boards": learned, "problem": problem})
+
+
+def _learning(view: View, method: str, job_name: str) -> dict[str, Any]:
+    sliders = {name: getattr(view.settings, name) for name in MODEL_PARAMETERS}
+    trial = Trial(sources.drawn(code_of(view)), Settings(dataset=DRAWING, method=method).with_changes(**sliders))
+    centres = (np.arange(_GRID_SIDE) + 0.5) * SIDE / _GRID_SIDE - 0.5
+    places = features_of(np.stack(np.meshgrid(centres, centres), axis=-1).reshape(-1, 2))
+    learning = progress.once(lambda: [_describe(frame, trial) for frame in frames(trial, places)])
+    so_far = progress.follow(view, Job(job_name, trial.key, learning, 1, Urgency.PAGE))
+    return {"frames": so_far.results[0]} if so_far.results else {"error": so_far.job.error}
+
+
+def _describe(frame: Frame, trial: Trial) -> dict[str, str]:
+    painted = np.array([CLASS_NAMES.index(name) for name in trial.data.class_names], dtype=np.uint8)
+    share = metrics.disambiguation_accuracy(unpack(frame.beliefs, trial.candidates), trial.data.y)
+    return {
+        "words": f"{frame.title}, {share:.0%} of the points favour the class that was painted.",
+        "beliefs": _packed(np.round(255 * frame.beliefs)),
+        "winners": "" if frame.winners is None else _packed(painted[frame.winners]),
+    }
+
+
+def _packed(values: np.ndarray) -> str:
+    return base64.b64encode(values.astype(np.uint8).tobytes()).decode()
+
+
+@panel(reads={"drawing"})
+def drawing_file(view: View) -> Value:
+    if problem_of(view):
+        return None
+    data = sources.drawn(code_of(view))
+    return Download("CSV", data.name, partial(_as_csv, data))
+
+
+def _as_csv(data: Dataset) -> bytes:
+    names = np.array(data.class_names)
+    sets = ["|".join(names[offered]) for offered in candidates_of(data)]
+    return to_csv(pd.DataFrame({"x": data.X[:, 0], "y": data.X[:, 1], "candidates": sets, "label": names[data.y]}))

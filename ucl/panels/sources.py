@@ -1,0 +1,41 @@
+"""The dataset that a visitor's choices name."""
+
+from ucl._runtime.environment import cached
+from ucl.datasets.catalog import CATALOG
+from ucl.datasets.drawing import as_dataset
+from ucl.datasets.errors import DatasetError
+from ucl.datasets.record import Dataset
+from ucl.experiments.setup.preparation import load_built_in
+from ucl.experiments.setup.settings import UPLOAD
+from ucl.panels.choices import DRAWING, Choices
+
+DATASETS = [name for name, entry in CATALOG.items() if not entry.is_multi_label]
+"""The built-in ones that have one true label a row."""
+
+
+def source_of(choices: Choices) -> Dataset:
+    if choices.settings.dataset == DRAWING:
+        return drawn(choices.drawing)
+    if choices.settings.dataset != UPLOAD:
+        return load_built_in(choices.settings)
+    if choices.upload is None:
+        raise DatasetError("Your file has been cleared. Upload it again on the Data page.")
+    return choices.upload.read()
+
+
+def drawn(code: str) -> Dataset:
+    return cached(("drawing", code), lambda: as_dataset(code))
+
+
+def dataset_title(choices: Choices) -> str:
+    name = choices.settings.dataset
+    if name in CATALOG:
+        return CATALOG[name].title
+    if name == DRAWING:
+        return "Your drawing"
+    return choices.upload.name if choices.upload else name
+
+
+def is_at_hand(name: str) -> bool:
+    """Return False for a built-in dataset that has yet to be downloaded."""
+    return name not in CATALOG or not CATALOG[name].missing

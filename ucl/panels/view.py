@@ -1,0 +1,163 @@
+"""What a panel is given: the visitor's choices, the trial that follows from them, and a way to start slow work."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from ucl._numerics.arrays import BoolArray, IntArray
+from ucl._runtime.jobs import JobBoard
+from ucl._runtime.lazy import lazy
+from ucl.datasets.record import Dataset
+from ucl.embedding.layout_store import Layouts
+from ucl.experiments.setup.local_modules import describe_error
+from ucl.experiments.setup.preparation import Splitting
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.user_code import NO_USER_CODE, UserCode, UserStrategy
+from ucl.experiments.trials.stage_results import StageResults
+from ucl.experiments.trials.trial import Trial
+from ucl.panels.choices import NO_SELECTION, Choices, Group
+from ucl.panels.sources import source_of
+from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Host:
+    """What the program that shows panels provides for them."""
+
+    layouts: Layouts
+    jobs: JobBoard = field(default_factory=JobBoard)
+    user_code: UserCode = NO_USER_CODE
+    visitor: Hashable = "visitor"
+    """The owner of the layouts of uploaded data."""
+
+
+@dataclass
+class Needs:
+    """What one value depends on beside the choices. It fills up while the value is computed."""
+
+    watched: list[tuple[Callable[[], Any], Any]] = field(default_factory=list)
+    files: dict[str, Callable[[], bytes]] = field(default_factory=dict)
+    """How to make each file that the browser may fetch for the value's charts, by name."""
+    is_unfinished: bool = False
+    """Whether the value shows work that is still running."""
+
+    def has_news(self) -> bool:
+        return any(read() != seen for read, seen in self.watched)
+
+
+@dataclass(eq=False)
+class View:
+    choices: Choices
+    host: Host
+    needs: Needs = field(default_factory=Needs)
+    follows_sliders: bool = True
+    """False for a view of other settings than the visitor's own."""
+
+    def watch(self, read: Callable[[], T]) -> T:
+        """Return `read()`, and have the panel computed again once that changes."""
+        seen = read()
+        self.needs.watched.append((read, seen))
+        return seen
+
+    def showing(self, settings: Settings, **changes: Any) -> "View":
+        """Return the view of other settings. Its selection stays only if its rows are the same."""
+        has_same_rows = all(getattr(settings, name) == getattr(self.settings, name) for name in _OF_ROWS)
+        kept = changes if has_same_rows else {**NO_SELECTION, **changes}
+        follows_sliders = self.follows_sliders and settings == self.settings
+        return View(replace(self.choices, settings=settings, **kept), self.host, self.needs, follows_sliders)
+
+    @property
+    def settings(self) -> Settings:
+        return self.choices.settings
+
+    @lazy
+    def source(self) -> Dataset:
+        return source_of(self.choices)
+
+    @lazy
+    def chosen_trial(self) -> Trial:
+        """The trial of exactly the chosen settings. Unlike `trial`, it is made without running a user's rule."""
+        return Trial(self.source, self.settings)
+
+    @lazy
+    def strategy_problem(self) -> str:
+        """Why the chosen partition strategy gives no regions on this data; empty if it does."""
+        trial = self.chosen_trial
+        if is_oracle(as_strategy(self.settings.partition)) and trial.pool.y is None:
+            return "The oracle needs true labels."
+        if isinstance(self.settings.partition, UserStrategy):
+            try:
+                _ = trial.stages.regions
+            except Exception as error:  # a user's code may raise anything
+                return f"This rule failed. {describe_error(error)}"
+        return ""
+
+    @lazy
+    def trial(self) -> Trial:
+        """The chosen trial, or that with the paper's strategy if the chosen strategy has a problem."""
+        chosen = self.chosen_trial
+        return chosen.with_settings(partition=PAPERS_STRATEGY.name) if self.strategy_problem else chosen
+
+    @property
+    def blind_trial(self) -> Trial:
+        """`trial` without any oracle, for results that a visitor takes away, which no true label may shape."""
+        if is_oracle(as_strategy(self.trial.settings.partition)):
+            return self.trial.with_settings(partition=PAPERS_STRATEGY.name)
+        return self.trial
+
+    @property
+    def data(self) -> Dataset:
+        """The rows that the maps show."""
+        return self.chosen_trial.data
+
+    @property
+    def candidates(self) -> BoolArray:
+        return self.chosen_trial.candidates
+
+    @property
+    def stages(self) -> StageResults:
+        return self.trial.stages
+
+    @property
+    def regions(self) -> IntArray:
+        return self.stages.regions
+
+    @property
+    def has_truth(self) -> bool:
+        return self.chosen_trial.pool.y is not None
+
+    @property
+    def has_draws(self) -> bool:
+        """Whether training sets are drawn from a large pool, rather than cross-validated."""
+        return self.chosen_trial.splitting is Splitting.DRAWS
+
+    @lazy
+    def focus(self) -> int:
+        """The class in focus: the chosen one, or else the one with most candidates."""
+        chosen = self.choices.focus
+        if chosen is not None and chosen < len(self.data.class_names):
+            return chosen
+        return int(self.candidates.sum(axis=0).argmax())
+
+    @property
+    def focus_name(self) -> str:
+        return self.data.class_names[self.focus]
+
+    @property
+    def sample(self) -> int | None:
+        """The row that is being followed, if the data has it."""
+        row = self.choices.sample
+        return row if row is not None and row < len(self.data.X) else None
+
+    @property
+    def group(self) -> Group | None:
+        """The selected rows, if the data has them all."""
+        group = self.choices.group
+        if group is None:
+            return None
+        return group if group.rows.max() < len((self.chosen_trial.pool if group.is_held_out else self.data).X) else None
+
+
+_OF_ROWS = ("dataset", "train_size", "seed", "subsample")
