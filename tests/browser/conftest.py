@@ -1,6 +1,7 @@
 import pytest
 
 from tests.browser.driver import Visitor, launch
+from tests.browser.lines import line_to
 from tests.dashboard.server import serve
 
 
@@ -34,3 +35,16 @@ def new_visitor(browser, request):
 @pytest.fixture
 def visitor(new_visitor):
     return new_visitor()
+
+
+@pytest.fixture
+def line(address):
+    with line_to(address) as line:
+        yield line
+
+
+@pytest.fixture
+def distant(line, new_visitor):
+    visitor = new_visitor(line.address)
+    yield visitor
+    visitor.page.goto("about:blank")

@@ -74,11 +74,14 @@ class Visitor:
         self.page.get_by_text(text, exact=True).locator("visible=true").last.click()
         return self.settle(jobs)
 
-    def choose(self, label, option, jobs=True):
+    def pick(self, label, option):
         self.page.get_by_role("combobox", name=label).click()
         self.page.keyboard.press("ControlOrMeta+a")
         self.page.keyboard.type(option)
         self.page.get_by_role("option", name=option).first.click()
+
+    def choose(self, label, option, jobs=True):
+        self.pick(label, option)
         return self.settle(jobs)
 
     def slider(self, name, place="sidebar"):
@@ -142,6 +145,11 @@ class Visitor:
     @property
     def text(self):
         return self.page.get_by_test_id("stMain").inner_text()
+
+    @property
+    def link(self):
+        """The address without its server, as `open` takes it."""
+        return self.page.evaluate("location.href").removeprefix(f"{self.address}/")
 
     @property
     def query(self):

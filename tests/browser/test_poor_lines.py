@@ -3,22 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.lines import line_to
-
 QUICK = "v=2&folds=2&train_size=150"
-
-
-@pytest.fixture
-def line(address):
-    with line_to(address) as line:
-        yield line
-
-
-@pytest.fixture
-def distant(line, new_visitor):
-    visitor = new_visitor(line.address)
-    yield visitor
-    visitor.page.goto("about:blank")
 
 
 def once_answered(visitor):

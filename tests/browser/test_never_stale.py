@@ -1,0 +1,127 @@
+"""Each setting is moved on each page, over a slow line. No frame may show an unfaded result of other settings."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.dashboard.client import fresh_load
+
+SMALL = "v=2&dataset=iris&folds=2"
+PAGES = {
+    "overview": f"?{SMALL}&sample=3",
+    "data": "data?v=2&dataset=moons&folds=2",
+    "propagation": f"propagation?{SMALL}",
+    "partitions": f"partitions?{SMALL}",
+    "prototypes": f"prototypes?{SMALL}",
+    "accuracy": f"accuracy?{SMALL}",
+    "sensitivity": f"sensitivity?{SMALL}",
+    "ablation": f"ablation?{SMALL}&ablation_strategies=pun,pn",
+    "compare": f"compare?{SMALL}&compare_methods=ucl,pl-knn",
+    "lift": "lift?v=2&folds=2",
+    "playground": "playground?v=2&folds=2",
+    "results": f"results?{SMALL}",
+    "lessons": "lessons?lesson=uncertainty",
+}
+# The last move's effect depends on the way to the settings, which a fresh load has not gone.
+OF_THE_WAY = {"last-move"}
+LINE_DELAY = 0.1
+MENUS = {
+    "Class in focus": "virginica",
+    "Partition": "Quantile",
+    "False candidates": "look-alike",
+    "Preprocessing": "None",
+    "Dataset": "Wine",
+}
+
+# From a gesture on, this notes every different look that an unfaded panel has in any frame.
+WATCH = """async () => {
+  const { panelCalled } = await import("/ucl/web/panels.js");
+  const looks = new Map();
+  window.lookOf = (root) => {
+    const copy = root.cloneNode(true);
+    for (const holder of copy.querySelectorAll("[data-widget]")) holder.replaceChildren();
+    const isPreviewed = root.dataset.behind !== "";
+    const isDrawn = !root.querySelector(isPreviewed ? ".ucl-previewed" : ".ucl-undrawn");
+    return {
+      name: root.dataset.panel,
+      html: copy.innerHTML,
+      sections: isPreviewed ? null : panelCalled(root.dataset.panel).sections,
+      legend: isDrawn ? [...root.querySelectorAll(".legendtext")].map((entry) => entry.textContent) : [],
+    };
+  };
+  const unfaded = () => document.querySelectorAll(".ucl-panel:not(.ucl-outdated, [aria-busy=true], :empty)");
+  const note = () => {
+    if (!window.isWatching) return;
+    for (const look of [...unfaded()].map(lookOf)) looks.set(JSON.stringify(look), look);
+    requestAnimationFrame(note);
+  };
+  window.startWatching = () => {
+    window.isWatching = true;
+    requestAnimationFrame(() => requestAnimationFrame(note));
+  };
+  window.stopWatching = () => {
+    window.isWatching = false;
+    const seen = [...looks.values()];
+    looks.clear();
+    return { seen, legends: Object.fromEntries([...unfaded()].map(lookOf).map(({ name, legend }) => [name, legend])) };
+  };
+}"""
+AS_PARSED = """(texts) => Object.fromEntries(Object.entries(texts).map(([name, innerHTML]) =>
+  [name, Object.assign(document.createElement("div"), { innerHTML }).innerHTML]))"""
+
+
+def gestures_on(visitor):
+    """Yield the name of each setting on the page, just after changing it."""
+    page, moved = visitor.page, set()
+
+    def sliders():
+        for root in page.locator("[data-slider]:visible").all():
+            if (name := root.get_attribute("data-slider")) not in moved:
+                moved.add(name)
+                slider = root.locator("input")
+                slider.scroll_into_view_if_needed()
+                box = slider.bounding_box()
+                share = slider.evaluate("({ value, min, max }) => (value - min) / (max - min)")
+                page.mouse.move(box["x"] + box["width"] * (0.15 if share > 0.4 else 0.8), box["y"] + box["height"] / 2)
+                page.mouse.down()
+                yield name
+
+    yield from sliders()
+    if (candidates := page.get_by_role("radio", name="Candidates")).count():
+        candidates.click()
+        expect(visitor.slider("p", "sidebar")).to_be_visible()
+        visitor.settle()
+        yield from sliders()
+    for label, option in MENUS.items():
+        if page.get_by_role("combobox", name=label).count():
+            visitor.pick(label, option)
+            yield label
+    for label in ("Jury", "True labels"):
+        if (control := page.locator(".st-key-sidebar-actions, .st-key-header").get_by_text(label, exact=True)).count():
+            control.click()
+            yield label
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_no_unfaded_result_differs_from_a_fresh_load(distant, line, address, name):
+    page, settings = distant.open(PAGES[name]).page, []
+    page.evaluate(WATCH)
+    line.delay, link = LINE_DELAY, page.url
+    for setting in gestures_on(distant):
+        page.evaluate("startWatching()")
+        page.wait_for_timeout(3000 * LINE_DELAY)
+        page.mouse.up()
+        watched = distant.settle().page.evaluate("stopWatching()")
+        assert distant.link != link, f"{setting} did not move"
+        link, settings = distant.link, [*settings, setting]
+        fresh = fresh_load(address, link).panels
+        html = page.evaluate(AS_PARSED, {panel: content["html"] for panel, content in fresh.items()})
+        for look in (look for look in watched["seen"] if look["name"] not in OF_THE_WAY):
+            panel = look["name"]
+            assert look["html"] == html.get(panel), (setting, panel)
+            assert look["sections"] in (None, fresh[panel]["widgets"]), (setting, panel)
+            # Plotly leaves an empty region out of its legend.
+            counts = {entry for entry in look["legend"] if not entry.startswith("0 ")}
+            assert counts <= set(watched["legends"][panel]), (setting, panel)
+        assert watched["seen"]
+    print(settings)
+    assert settings
