@@ -5,6 +5,7 @@ import * as moves from "./moves.js";
 import { rewriteLegend } from "./plotly.js";
 import { paintPoints } from "./points.js";
 import { propagate, regionOf } from "./propagation.js";
+import { areEqual } from "./sections.js";
 import { decode } from "./theme.js";
 
 const OF_CONFIDENCES = ["n_neighbors", "sigma", "beta"];
@@ -150,7 +151,8 @@ function paintPrototypes(chart) {
 export function preview(chart) {
   const { plot, reasons } = chart;
   const about = plot.layout?.meta?.preview;
-  if (about?.table && !reasons.length) fetchTable(about.table);
+  // The server offers only the table of its newest figure.
+  if (about?.table && !reasons.length && areEqual(chart.sections, chart.shown)) fetchTable(about.table);
   if (!about || !(reasons.length || chart.previewed) || !reasons.every((name) => OF_FEATURES.includes(name)))
     return false;
   if (about.table && about.table !== tableName) return false;

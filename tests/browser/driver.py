@@ -44,7 +44,7 @@ class Visitor:
         # On a deep link Streamlit finds its root by trying the page's own path first, and gets a 404.
         is_probe = message.location["url"].endswith(("/_stcore/health", "/_stcore/host-config"))
         if message.type == "error" and not is_probe:
-            self.problems.append(message.text)
+            self.problems.append(f"{message.text} ({message.location['url']})")
 
     def _note_request(self, request):
         if not request.url.startswith((self.address, "blob:", "data:")):

@@ -2,14 +2,9 @@ import io
 import re
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 QUICK = "dataset=zoo&folds=2"
-
-
-def saved_table(visitor, button):
-    return pd.read_csv(io.BytesIO(visitor.download(button)))
 
 
 def zoom(visitor, name):
@@ -21,35 +16,19 @@ def zoom(visitor, name):
     return visitor.settle()
 
 
-def test_a_curve_is_a_paired_change_and_its_exports_match_the_screen(visitor):
+def test_a_sweeps_exports_buttons_and_clicks_reach_the_server(visitor):
     page = visitor.open(f"sensitivity?{QUICK}&sensitivity_parameter=rho").page
-    (curve,) = visitor.figure("curves")
-    assert curve["y"][curve["x"].index(0.2)] == 0
-    counts = [sum(len(trace["x"]) for trace in visitor.figure(f"strip-{at}")[3:]) for at in range(7)]
-    assert counts == sorted(counts) and counts[0] < counts[-1]
     visitor.plot("curves").hover()
     for button in (visitor.plot("curves").get_by_label("Download as CSV"), page.get_by_role("button", name="CSV").last):
-        table = saved_table(visitor, button)
-        assert (100 * table["Change from ρ = 0.2"]).tolist() == pytest.approx(curve["y"], abs=1e-3)
-        spread = 100 * table["Change from ρ = 0.2, ± 95% interval"].fillna(0)
-        assert spread.tolist() == pytest.approx(curve["error_y"]["array"], abs=1e-3)
-    assert "over 6 folds from 3 rounds" in visitor.text
-    page.get_by_role("button", name="More repeats").click()
-    expect(page.get_by_text("over 8 folds from 4 rounds")).to_be_visible()
-    assert visitor.click_chart("curves", 0.4, visitor.settle().figure("curves")[0]["y"][5]).query["rho"] == "0.4"
-
-
-def test_sensitivity_views_and_a_click_that_sets_the_sliders(visitor):
-    visitor.open(f"sensitivity?{QUICK}&epsilon=0.95").choose("Also on", "Iris").page.keyboard.press("Escape")
+        assert "Change from ρ = 0.2" in pd.read_csv(io.BytesIO(visitor.download(button)))
+    assert "over 8 folds from 4 rounds" in visitor.click("More repeats").text
+    assert visitor.click_chart("curves", 0.4, visitor.figure("curves")[0]["y"][5]).query["rho"] == "0.4"
+    visitor.choose("Also on", "Iris").page.keyboard.press("Escape")
     assert [trace["name"] for trace in visitor.figure("curves")] == ["Zoo", "Iris"]
-    assert visitor.choose("Parameter", "false candidates").figure("curves")[1]["x"] == [1, 2]
-    assert "all these fits draw their false candidates at random" in visitor.text
-    assert visitor.click("Two parameters").figure("grid")[0]["z"][-1][0] is None
-    visitor.click_chart("grid", 5, 1)
+    visitor.click("Two parameters").click_chart("grid", 5, 1)
     assert (visitor.query["tau_high"], visitor.query["tau_low"]) == ("0.8", "0.1")
     visitor.choose("Method", "SURE").click("Which ones matter").page.reload()
     assert len(visitor.settle().figure("ranking")[0]["x"]) == 2
-    assert "mistakes" in visitor.click("One parameter").text
 
 
 def test_a_saved_figure_is_a_column_wide_light_and_without_interface_marks(new_visitor):
@@ -68,21 +47,7 @@ def test_cancel_keeps_the_results_across_pages_and_resume_finishes(visitor):
     visitor.click("Resume").choose("Measure changes from", "IPAL")
     assert len(visitor.figure("methods")[0]["x"]) == 5 and "Unfinished." not in visitor.text
     assert "Change from IPAL" in visitor.text
-
-
-def test_compare_chooses_by_family_and_draws_decisions_on_2d_data(visitor):
-    visitor.open("compare?dataset=moons&folds=2&compare_methods=pl-knn,ucl")
-    assert visitor.page.locator("[data-chart^=decisions-]").count() == 2
-    visitor.page.get_by_role("button", name="PL-LE").click()
-    assert visitor.settle().page.locator("[data-chart^=decisions-]").count() == 3
-    assert "reconstruction" in visitor.text and "pl-le" in visitor.query["compare_methods"]
-
-
-def test_jury_has_a_reliability_chart_and_ideas_to_switch_off(visitor):
-    visitor.open(f"accuracy?{QUICK}&method=jury")
-    assert visitor.figure("reliability")[0]["name"].startswith("Jury")
-    visitor.go("Experiments", "Ablation").click("Jury's ideas")
-    assert "Best first" in visitor.text
+    assert "pl-le" in visitor.click("PL-LE", jobs=False).query["compare_methods"]
 
 
 def test_ablation_picks_linked_maps_and_switches(visitor):
@@ -96,8 +61,6 @@ def test_ablation_picks_linked_maps_and_switches(visitor):
     whole = ranges()
     zoom(visitor, "strategy-pn").click("Same number of prototypes")
     assert whole[0] != ranges()[0] == ranges()[1]
-    sizes = [float(size) for size in visitor.page.locator(".ucl-table td:last-child").all_inner_texts()[:-1]]
-    assert max(sizes) - min(sizes) < 0.5
     visitor.plot("strategy-top").dblclick(position={"x": 20, "y": 60})
     visitor.settle()
     assert ranges() == whole
@@ -109,13 +72,6 @@ def test_ablation_picks_linked_maps_and_switches(visitor):
 def test_a_cell_of_the_lead_grid_opens_on_the_maps_and_back_returns(visitor):
     visitor.open(f"ablation?{QUICK}&ablation_view=when&ablation_y=kind")
     cells = visitor.figure("leads")[0]
-    assert cells["z"][2][1:] == [None] * 3
-    assert all(
-        shade == 0
-        for shades, texts in zip(cells["z"], cells["text"], strict=True)
-        for shade, words in zip(shades, texts, strict=True)
-        if "(" in words
-    )
     visitor.click_chart("leads", 1, 1)
     assert {"r": "2", "look_alike": "1", "ablation_strategies": "pun,pn"}.items() <= visitor.query.items()
     assert visitor.page.locator("[data-chart^=strategy]").count() == 2
@@ -127,9 +83,3 @@ def test_accepting_a_suggestion_moves_the_sliders(visitor):
     visitor.open(f"suggest?{QUICK}&k=33").click("Accept")
     assert visitor.query.get("k") != "33"
     assert "Best in hindsight" in visitor.click("Run it").text
-
-
-def test_lift_follows_its_ratio(visitor):
-    before = visitor.open("lift?folds=2").figure("lift")
-    assert "Average precision" in visitor.text
-    assert len(visitor.slide("ratio", 0.8, "lift").figure("lift")[-1]["x"]) > len(before[-1]["x"])

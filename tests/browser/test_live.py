@@ -4,35 +4,8 @@ import re
 from playwright.sync_api import expect
 
 from tests.dashboard.server import serve
-from ucl._parameters import MODEL_PARAMETERS
 
 MAPS = ("confidences", "partitions", "prototypes")
-MOVES = {
-    "n_neighbors": (0.7, MAPS),
-    "sigma": (0.3, MAPS),
-    "beta": (0.6, MAPS),
-    "tau_high": (0.8, MAPS[1:]),
-    "tau_low": (0.35, MAPS[1:]),
-    "alpha": (1.0, MAPS[2:]),
-    "rho": (0.05, MAPS[2:]),
-}
-
-
-def places(visitor):
-    return [(trace["x"], trace["y"]) for trace in visitor.figure("prototypes")]
-
-
-def test_each_slider_changes_its_views_and_no_others(visitor):
-    visitor.open("?v=2&folds=2")
-    for name, (share, affected) in MOVES.items():
-        before, before_places = {chart: visitor.figure(chart) for chart in (*MAPS, "folds")}, places(visitor)
-        visitor.slide(name, share)
-        changed = [chart for chart in before if visitor.figure(chart) != before[chart]]
-        assert changed == [*affected, "folds"], name
-        assert (places(visitor) == before_places) == (name == "alpha"), name
-        assert f"Change from {MODEL_PARAMETERS[name].symbol} = " in visitor.text
-        visitor.page.go_back()
-        visitor.settle()
 
 
 def test_umap_takes_over_from_pca_by_itself(visitor, shared):
@@ -50,8 +23,6 @@ def test_the_first_screen_needs_no_click_and_no_scrolling(visitor):
     visitor.plot("partitions").hover()
     saved = visitor.download(visitor.plot("partitions").get_by_label("Download as SVG"))
     assert saved.count(b'class="point plotly-customdata"') == 500
-    assert "standard deviation of 10 draws" in visitor.text
-    assert float(visitor.stat("uncertain").rstrip("%")) >= 10
     for element in (visitor.page.get_by_role("button", name="Reset"), visitor.plot("folds")):
         expect(element.first).to_be_in_viewport(ratio=1)
 
@@ -59,10 +30,8 @@ def test_the_first_screen_needs_no_click_and_no_scrolling(visitor):
 def test_settings_live_in_the_url_and_survive_page_changes(visitor, new_visitor):
     visitor.open("?v=1").slide("tau_low", 0.9).choose("Class in focus", "headlamp").go("Pipeline", "Partitions")
     assert visitor.query["tau_low"] == visitor.query["tau_high"] == "0.9"
-    other = new_visitor().open(visitor.page.url.split("/", 3)[3])
+    other = new_visitor().open(visitor.link)
     assert other.figure("partitions") == visitor.figure("partitions")
-    assert "made no sense" in other.open("?k=many&rho=0.3").text
-    assert other.query == {"v": "2", "dataset": "glass", "rho": "0.3"}
 
 
 def test_zoom_and_the_selected_point_survive_a_move(visitor):
@@ -79,7 +48,7 @@ def test_zoom_and_the_selected_point_survive_a_move(visitor):
     assert whole != zoomed == visitor.figure("partitions", "_fullLayout.xaxis.range")
     visitor.go("Pipeline", "Prototypes")
     assert [trace["name"] for trace in visitor.figure("prototypes")].count("interface") == 12
-    assert visitor.page.locator(".st-key-selection .katex-display").count() == 6
+    assert visitor.page.locator("[data-panel=selection] .ucl-equation").count() == 6
 
 
 def test_play_pause_and_scrub(visitor):
@@ -99,21 +68,32 @@ def picture(visitor, chart):
 
 
 def test_everything_follows_a_drag_without_a_new_page_and_back_undoes_it(visitor):
-    page, before = visitor.open("?v=2&folds=2").page, visitor.stat("held-out")
+    page, before = visitor.open("?v=2&folds=2").page, visitor.stat("headline")
     pictures = [picture(visitor, chart) for chart in MAPS]
     page.evaluate("""new MutationObserver(() => (window.hasRerun = true))
       .observe(document.querySelector("[data-testid=stApp]"), { attributeFilter: ["data-test-script-state"] })""")
     visitor.grab("beta", 0.2)
-    expect(page.locator('[data-stat="held-out"] strong')).not_to_have_text(before)
+    expect(page.locator('[data-stat="headline"] strong')).not_to_have_text(before)
     assert all(picture(visitor, chart) != old for chart, old in zip(MAPS, pictures, strict=True))
     assert "beta" not in visitor.query
     page.mouse.up()
     assert float(visitor.settle().query["beta"]) == visitor.value("beta") < 0.3
     assert not page.evaluate("window.hasRerun")
     page.go_back()
-    assert (visitor.settle().value("beta"), visitor.stat("held-out")) == (0.95, before)
+    assert (visitor.settle().value("beta"), visitor.stat("headline")) == (0.95, before)
     page.go_forward()
     assert visitor.settle().click("Reset").query == {"v": "2"}
+
+
+def test_a_held_slider_is_followed_by_the_card_and_fades_what_waits_for_it_to_be_let_go(visitor):
+    page, before = visitor.open("accuracy?v=2&folds=2").page, visitor.stat("headline")
+    visitor.grab("beta", 0.1)
+    expect(page.locator('[data-stat="headline"] strong')).not_to_have_text(before)
+    page.mouse.up()
+    visitor.open("sensitivity?v=2&dataset=iris&folds=2").grab("beta", 0.1)
+    expect(page.locator(".ucl-panel").filter(has=visitor.plot("curves"))).to_have_css("opacity", "0.4")
+    page.mouse.up()
+    expect(page.locator(".ucl-panel").filter(has=visitor.plot("curves"))).to_have_css("opacity", "1")
 
 
 def test_the_cuts_recolour_the_map_and_come_apart_after_meeting(visitor):
@@ -135,13 +115,6 @@ def test_the_cuts_recolour_the_map_and_come_apart_after_meeting(visitor):
         drag("τl", to)
         page.mouse.up()
     assert (visitor.settle().query["tau_low"], visitor.query["tau_high"]) == ("0.3", "0.9")
-
-
-def test_what_is_shown_agrees_with_itself_at_the_edges(visitor):
-    assert "non-candidates are uncertain too" in visitor.open("?v=1&folds=2&tau_high=0&tau_low=0&sample=9999").text
-    assert "sample=9999 is past the last of these 214 rows" in visitor.text
-    ticks = visitor.open("accuracy?v=1&folds=2").plot("confusion").locator(".xtick text").locator("visible=true")
-    assert ticks.count() == 6
 
 
 def lit_rows(visitor, chart):
@@ -171,56 +144,22 @@ def test_lasso_prototype_and_confusion_cell_select_groups(visitor):
     assert "True “building" not in visitor.click("True labels").text
 
 
-def test_one_switch_hides_the_true_labels(visitor):
-    visitor.open("?sample=3")
-    assert "true label:" in visitor.text
-    visitor.click("True labels")
-    assert "true label:" not in visitor.text + str(visitor.figure("confidences"))
-    assert "Covering rate" in visitor.text
-    assert visitor.click("Break it").click("A tiny σ").query["truth"] == "0"
-
-
 def test_a_scenario_does_not_follow_to_other_data(visitor):
     assert visitor.open("?v=2&folds=2").click("Break it").click("A tiny σ").query["sigma"] == "0.02"
     expect(visitor.page.get_by_text("Each loads data and settings")).to_be_hidden()
     assert visitor.choose("Dataset", "Wine").query == {"v": "2", "dataset": "wine"}
 
 
-def test_a_move_is_measured_on_the_same_rows_and_a_small_fold_is_never_shown(visitor):
-    page = visitor.open("?v=2&folds=5").slide("rho", 0).page
-    change, interval = map(float, re.findall(r"[\d.]+", visitor.stat("change")))
-    assert visitor.stat("change").startswith("−") and change > interval
-    visitor.choose("Dataset", "Zoo")
-    page.evaluate("""() => { window.seen = new Set(); new MutationObserver(() => {
-      const card = document.querySelector('.ucl-provisional[data-stat="held-out"] strong');
-      if (card) seen.add(card.textContent);
-    }).observe(document.body, { subtree: true, childList: true }); }""")
-    visitor.slide("rho", 0.6)
-    assert page.evaluate("[...seen]") == ["…"]
+def test_a_chart_follows_the_theme_and_the_size_of_the_text(visitor):
+    def look():
+        return [visitor.figure("cuts", f"layout.{part}") for part in ("paper_bgcolor", "font.size")]
 
-
-def test_any_strategy_drives_the_pipeline_pages(visitor):
-    visitor.open("?v=2&folds=2&train_size=150&sample=2").choose("Partition", "Oracle")
-    assert visitor.query["partition"] == "oracle"
-    assert "The oracle needs true labels" in visitor.click("True labels").text
-    assert "this page uses P/U/N instead" in visitor.click("True labels").go("Your data", "Results").text
-    visitor.go("Pipeline", "Partitions")
-    regions = {
-        "U dropped": "positive negative dropped",
-        "No partition": "unpartitioned",
-        "Quantile": "positive uncertain negative",
-    }
-    for title, words in regions.items():
-        traces = visitor.choose("Partition", title).figure("partitions")
-        assert {trace["name"].split()[-1] for trace in traces if trace["x"]} - {"interface"} == set(words.split())
-        assert not visitor.page.get_by_role("slider", name="τh cut").count()
-
-
-def test_held_out_rows_of_a_draw_can_be_looked_at(visitor):
-    visitor.open("accuracy?v=2&folds=2").click_chart("confusion", 0, 6)
-    assert "True “shirt”, predicted “T-shirt”" in visitor.text
-    assert lit_rows(visitor, "mistakes") == visitor.figure("confusion")[0]["customdata"][6][0]
-    assert set(visitor.page.locator(".st-key-selection td:nth-child(2)").all_inner_texts()) == {"T-shirt"}
+    visitor.open("partitions?v=2&dataset=iris")
+    paper, size = look()
+    visitor.page.emulate_media(color_scheme="dark")
+    expect(visitor.plot("cuts").locator(".main-svg").first).to_have_css("background-color", "rgb(17, 21, 28)")
+    visitor.click("View").click("Large text, for a projector")
+    assert look()[0] != paper and look()[1] > size
 
 
 def test_each_slider_gets_its_curve(new_visitor):

@@ -18,7 +18,7 @@ PAGES = {
     "compare": f"compare?{SMALL}&compare_methods=ucl,pl-knn",
     "lift": "lift?v=2&folds=2",
     "playground": "playground?v=2&folds=2",
-    "results": f"results?{SMALL}",
+    "results": f"results?{SMALL}&results_method=ucl",
     "lessons": "lessons?lesson=uncertainty",
 }
 # The last move's effect depends on the way to the settings, which a fresh load has not gone.
@@ -92,11 +92,15 @@ def gestures_on(visitor):
         visitor.settle()
         yield from sliders()
     for label, option in MENUS.items():
-        if page.get_by_role("combobox", name=label).count():
+        if page.get_by_test_id("stSelectbox").get_by_role("combobox", name=label).count():
             visitor.pick(label, option)
             yield label
     for label in ("Jury", "True labels"):
-        if (control := page.locator(".st-key-sidebar-actions, .st-key-header").get_by_text(label, exact=True)).count():
+        if (
+            control := page.locator(".st-key-sidebar-actions, .st-key-header, .st-key-resolving").get_by_text(
+                label, exact=True
+            )
+        ).count():
             control.click()
             yield label
 
@@ -123,5 +127,4 @@ def test_no_unfaded_result_differs_from_a_fresh_load(distant, line, address, nam
             counts = {entry for entry in look["legend"] if not entry.startswith("0 ")}
             assert counts <= set(watched["legends"][panel]), (setting, panel)
         assert watched["seen"]
-    print(settings)
     assert settings

@@ -48,21 +48,21 @@ def test_a_tap_selects_that_prototype_or_row_and_the_equations_are_whole(phone):
     for at in (0, 1):
         phone.page.touchscreen.tap(*phone.pixel("prototypes", trace["x"][at], trace["y"][at]))
         size = trace["text"][at].split(" of ")[1]
-        expect(phone.page.locator(".st-key-pointer")).to_contain_text(f"{size} selected")
+        expect(phone.page.locator("[data-panel=pointer]")).to_contain_text(f"{size} selected")
         phone.settle()
     rows = phone.open("?v=2&folds=2").figure("confidences")[1]
     at = int(np.argmin(rows["x"]))
     phone.page.touchscreen.tap(*phone.pixel("confidences", rows["x"][at], rows["y"][at]))
-    expect(phone.page.locator(".katex-display")).to_have_count(6)
-    assert widest(phone.settle(), ".katex-html > *") <= 390
+    expect(phone.page.locator(".ucl-equation")).to_have_count(6)
+    assert widest(phone.settle(), ".ucl-equation math") <= 390
 
 
 def test_a_very_long_name_stays_on_the_page(phone):
     phone.open("data?v=2&folds=2").upload("long.csv", TEMPLATE.replace(b"first", b"x" * 500))
-    phone.click("View").page.get_by_label("Follow a row by its number").fill("1")
+    phone.open("?v=2&dataset=upload&folds=2").click("View").page.get_by_label("Follow a row by its number").fill("1")
     phone.page.keyboard.press("Enter")
     expect(phone.page.locator("#selection")).to_contain_text("xxx")
-    assert widest(phone.settle(), "#selection span, .st-key-pointer") <= 390
+    assert widest(phone.settle(), "#selection span, [data-panel=pointer]") <= 390
     assert phone.page.get_by_test_id("stMain").evaluate("(main) => main.scrollWidth") <= 390
 
 
@@ -70,3 +70,12 @@ def test_the_cuts_end_at_the_axis(phone):
     axis = phone.open("partitions?v=2&folds=2").pixel("cuts", 0, 0)[1]
     cut = phone.page.get_by_role("slider", name="τl cut").bounding_box()
     assert cut["y"] + cut["height"] == pytest.approx(axis, abs=2)
+
+
+@pytest.mark.parametrize("link", ["propagation?v=2&folds=2", "lessons?lesson=propagation"])
+def test_no_toolbar_covers_a_round_player(phone, link):
+    charts = phone.open(link).page.locator(".ucl-chart:has(.ucl-player)").all()
+    for chart in charts:
+        toolbar, player = (chart.locator(part).bounding_box() for part in (".modebar", ".ucl-player"))
+        assert toolbar["y"] + toolbar["height"] <= player["y"] + 1
+    assert charts

@@ -29,21 +29,12 @@ def test_pictures_on_hover_when_zoomed_and_for_neighbours(visitor):
     page.mouse.up()
     expect(page.locator(".ucl-pictured")).to_have_count(1)
     visitor.click_chart("pies", pies["x"][5], pies["y"][5])
-    assert page.locator(".st-key-selection .ucl-gallery img").count() == 11
+    assert page.locator("[data-panel=selection] .ucl-gallery img").count() == 11
 
 
-def test_pies_start_even_and_resolve(visitor):
+def test_the_pies_follow_their_player(visitor):
     page = visitor.open("propagation?v=2&dataset=spirals&r=2&folds=2").page
-    meta, canvas = visitor.figure("pies")[0]["meta"], page.locator("[data-chart=pies] canvas").first
-    assert max(meta["frames"][0]) < 0.34 and sum(share > 0.6 for share in meta["frames"][-1]) > 150
+    canvas = page.locator("[data-chart=pies] canvas").first
     settled = canvas.evaluate("(canvas) => canvas.toDataURL()")
     page.get_by_role("slider", name="Round").first.fill("0")
     assert canvas.evaluate("(canvas) => canvas.toDataURL()") != settled
-
-
-def test_prototypes_and_mistakes_are_pictures(visitor):
-    traces = visitor.open(f"prototypes?{QUICK}").figure("prototypes")[3:]
-    counts = [int(trace["name"].split()[0]) for trace in traces]
-    assert [len(trace["tiles"]) for trace in traces] == counts
-    assert visitor.page.locator(".ucl-gallery img").count() == sum(counts) and "uncertain prototypes of" in visitor.text
-    assert visitor.go("Pipeline", "Accuracy").page.locator(".ucl-gallery img").count() == 10

@@ -36,7 +36,8 @@ def test_a_drawing_is_learned_travels_in_its_link_and_becomes_the_dataset(visito
 
     visitor.choose("Second method", "Jury").page.get_by_role("slider", name="Round").fill("2")
     assert all(words in visitor.text for words in ("After round 2 of propagation", "Jury After round 2,"))
-    friend = new_visitor().open(page.url.removeprefix(f"{visitor.address}/"))
+    # The link of a sender who has an upload names that as its dataset.
+    friend = new_visitor().open(f"{visitor.link}&dataset=upload")
     assert (
         friend.page.locator(".ucl-playground").get_attribute("data-points") == str(len(y))
         and "Jury After" in friend.text

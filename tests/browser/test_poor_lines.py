@@ -6,11 +6,6 @@ from playwright.sync_api import expect
 QUICK = "v=2&folds=2&train_size=150"
 
 
-def once_answered(visitor):
-    visitor.page.wait_for_timeout(1000)
-    return visitor.settle()
-
-
 @pytest.mark.parametrize("page", ["", "partitions"])
 def test_every_move_and_key_press_survives_the_lag(distant, line, new_visitor, page):
     distant.open(f"{page}?{QUICK}")
@@ -29,10 +24,10 @@ def test_every_move_and_key_press_survives_the_lag(distant, line, new_visitor, p
             distant.page.get_by_role("slider", name="τh cut").press("ArrowRight", delay=40)
         wanted["tau_high"] = 0.65
     distant.page.get_by_role("button", name="Pin").click()
-    once_answered(distant)
+    distant.settle()
     assert {name: distant.value(name) for name in wanted} == wanted
     assert {name: float(distant.query[name.replace("n_neighbors", "k")]) for name in wanted} == wanted
-    fresh = new_visitor().open(distant.page.url.split("/", 3)[3])
+    fresh = new_visitor().open(distant.link)
     assert fresh.figure("partitions") == distant.figure("partitions")
     line.delay = 0
     assert f"k = {wanted['n_neighbors']:g}" in distant.go("Your data", "Results").click("Pinned runs").text
@@ -40,8 +35,8 @@ def test_every_move_and_key_press_survives_the_lag(distant, line, new_visitor, p
 
 def test_a_late_script_still_draws_the_newest_figure(visitor):
     held = []
-    visitor.page.route("**/web/chart.js", lambda route: held.append(route))
-    visitor.page.goto(f"{visitor.address}/accuracy?v=2&dataset=glass&seed=31")
+    visitor.page.route("**/plotly*.js", lambda route: held.append(route))
+    visitor.page.goto(f"{visitor.address}/accuracy?v=2&dataset=glass&seed=31", wait_until="commit")
     expect(visitor.page.get_by_text("mean ± standard deviation of 10 folds")).to_have_count(2)
     held[0].continue_()
     assert len(visitor.settle().figure("folds")[0]["x"]) == 10
@@ -49,23 +44,23 @@ def test_a_late_script_still_draws_the_newest_figure(visitor):
 
 
 def test_a_lost_connection_is_announced_and_a_move_made_meanwhile_arrives(distant, line):
-    before, banner = distant.open(f"?{QUICK}").stat("held-out"), distant.page.get_by_text("connection to the server is")
+    before, banner = distant.open(f"?{QUICK}").stat("headline"), distant.page.get_by_text("connection to the server is")
     line.cut()
     expect(banner).to_be_visible()
     distant.slider("rho").press("Home")
     line.is_cut = False
     expect(banner).to_be_hidden()
     assert distant.settle().query["rho"] == "0.02"
-    assert distant.stat("held-out") != before
+    assert distant.stat("headline") != before
     distant.page.goto("about:blank")
     distant.problems.clear()  # the refused connections
 
 
-def test_without_the_live_channel_a_move_goes_through_the_page(visitor):
+def test_without_a_websocket_a_move_goes_by_plain_requests(visitor):
     visitor.page.route_web_socket("**/ucl/live", lambda socket: socket.close())
-    before = visitor.open(f"?{QUICK}").stat("held-out")
+    before = visitor.open(f"?{QUICK}").stat("headline")
     assert visitor.slide("rho", 0).query["rho"] == "0.02"
-    assert visitor.stat("held-out") != before
+    assert visitor.stat("headline") != before
 
 
 def test_no_decision_of_a_review_waits_or_is_lost(distant, line):

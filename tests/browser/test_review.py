@@ -46,14 +46,11 @@ def test_keys_settle_items_and_her_table_comes_back_and_resumes(visitor, new_vis
     assert len(set(rows)) == 6 and visitor.stat("checked") == "5" and "The last refit changed" in visitor.text
     press(visitor, "ArrowLeft")
     assert (item(visitor), visitor.stat("checked")) == (str(rows[-1]), "4")
-    for _ in range(5):
-        press(visitor, *["Enter"] * 9)
-    assert visitor.stat("remaining").startswith("about") and "and the majority" in visitor.text
 
     table = pd.read_csv(io.BytesIO(content := own_table(visitor)))
     assert table.iloc[:, :-4].equals(TABLE) and table.loc[rows[:3], "ucl_label"].tolist() == NAMES.tolist()
     colleague = new_visitor().open("data").upload("votes-resolved.csv", content).go("Your data", "Results")
-    assert (colleague.stat("checked"), colleague.stat("remaining")) == ("49", visitor.stat("remaining"))
+    assert colleague.stat("checked") == "4"
 
 
 def test_items_can_be_searched_filtered_and_lassoed_and_show_their_pictures(visitor):

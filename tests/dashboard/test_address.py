@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ucl.dashboard.state import commands
-from ucl.dashboard.state.address import _CHOICE_PARSERS, _KEYS, START, defaults_on, from_query, to_query
+from ucl.dashboard.state.address import _KEYS, _OWN_TYPES, START, defaults_on, from_query, to_query
 from ucl.dashboard.state.navigation import opening
 from ucl.datasets.drawing import preset
 from ucl.experiments.setup.settings import STUDY_SETTINGS, Settings
@@ -25,7 +25,7 @@ def read(link):
 
 
 def test_every_field_has_a_key():
-    assert set(_KEYS) == {*vars(Settings()), *defaults_on("overview"), *_CHOICE_PARSERS} - set(STUDY_SETTINGS)
+    assert set(_KEYS) == {*vars(Settings()), *defaults_on("overview"), *_OWN_TYPES} - set(STUDY_SETTINGS)
 
 
 def test_a_link_with_everything_round_trips():
@@ -102,3 +102,21 @@ def test_a_scenario_and_a_lesson_do_not_follow_to_other_data():
         assert taught.settings != start.settings
         wine = taught.with_changes(**commands.choose_dataset(taught, "wine"), lesson="")
         assert to_query(wine, "overview") == {"v": "2", "dataset": "wine"}
+
+
+@pytest.mark.parametrize(
+    ("page", "link"),
+    [
+        ("lift", "v=2&lift_dataset=emotions&lift_label=2&lift_ratio=0.3"),
+        ("results", "v=2&results_method=ucl&results_makes_candidates=0"),
+    ],
+)
+def test_a_pages_own_choices_are_in_its_address_and_in_no_other(page, link):
+    assert to_query(opened(link, page), page) == dict(parse_qsl(link))
+    assert to_query(opened(link, page), "overview") == {"v": "2"}
+
+
+def test_reset_clears_what_changes_a_fit_and_keeps_what_is_looked_at():
+    choices = opened("v=2&dataset=zoo&k=3&focus=1&ablation_equal=1&ablation_view=when", "ablation")
+    kept = to_query(choices.with_changes(**commands.reset(choices)), "ablation")
+    assert kept == {"v": "2", "dataset": "zoo", "focus": "1", "ablation_view": "when"}

@@ -62,6 +62,11 @@ def test_a_link_without_a_version_is_rewritten_and_its_nonsense_is_named(address
     assert "k=many made no sense" in client.text and "Glass · 214 rows" in client.text
 
 
+def test_the_released_address_of_the_suggestions_leads_to_their_view(address):
+    with urllib.request.urlopen(f"{address}/suggest?v=1&k=7", timeout=30) as answer:
+        assert answer.url == f"{address}/sensitivity?v=1&k=7&sensitivity_view=suggest"
+
+
 def test_a_page_offers_only_the_sliders_that_its_panels_read(address):
     offered = {
         page: fresh_load(address, page + QUICK).dock["offered"] for page in ("data", "propagation", "partitions")

@@ -101,7 +101,7 @@ class Choices:
     guess: int | None = None
     settings_before_lessons: Settings | None = None
 
-    # Fields that start with the address of an experiment page or the Playground travel in its links, by these names.
+    # Each field of this group starts with a page's address, and travels in that page's links under its own name.
     # An empty one stands for its menu's first option.
     sensitivity_view: str = "curve"
     sensitivity_method: str = ""
@@ -122,8 +122,14 @@ class Choices:
     compare_papers_setup: bool = False
     compare_tuned: bool = False
     compare_costly: tuple[str, ...] = ()
+    lift_dataset: str = ""
+    lift_label: int = 0
+    lift_ratio: float = LIFT_RATIO.default
     playground_left: str = PAPERS_METHOD.name
     playground_right: str = "proden"
+    results_method: str = ""
+    results_makes_candidates: bool | None = None
+    """None until the visitor has said."""
 
     repeats: Mapping[str, tuple[Hashable, int]] = field(default_factory=dict)
     """For each study's name, the signature under which the visitor asked for more repeats, and how many."""
@@ -134,13 +140,7 @@ class Choices:
     file_sweep_part: int = 0
     file_ablation: int = 0
     file_comparison: int = 0
-    lift_dataset: str = ""
-    lift_label: int = 0
-    lift_ratio: float = LIFT_RATIO.default
 
-    results_method: str = ""
-    results_makes_candidates: bool | None = None
-    """None until the visitor has said."""
     review_search: str = ""
     review_label: int = UNKNOWN
     review_only_flagged: bool = False

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from ucl._parameters import N_FOLDS, SEED, SLIDERS, TRAIN_SIZE
+from ucl._parameters import LIFT_RATIO, N_FOLDS, SEED, SLIDERS, TRAIN_SIZE
 from ucl.dashboard.state.started_with import offered_strategies, starting_choices
 from ucl.datasets.drawing import checked_code
 from ucl.experiments.setup.known_methods import SWITCHES
@@ -24,7 +24,7 @@ VERSION = "2"
 START = Choices().settings
 """What an address without a query shows."""
 _ON_EVERY_PAGE = ("focus", "sample", "lesson", "revealed", "intro", "drawing", "large")
-_PAGES_WITH_CHOICES = ("sensitivity", "ablation", "compare", "playground")
+_PAGES_WITH_CHOICES = ("sensitivity", "ablation", "compare", "lift", "playground", "results")
 
 
 class Link(NamedTuple):
@@ -73,26 +73,24 @@ def defaults_on(page: str) -> dict[str, Any]:
 
 
 _SWITCH = {"0": False, "1": True}.__getitem__
-# A page's controls fall back on their first option, so its choices need only be of the right type.
+# A page's controls fall back on their first option, so most of its choices need only be of the right type.
 _BY_TYPE: dict[type, Callable[[str], Any]] = {bool: _SWITCH, str: str, tuple: _names}
-_CHOICE_PARSERS = {
-    name: _BY_TYPE[type(getattr(Choices(), name))] for page in _PAGES_WITH_CHOICES for name in _own_choices(page)
-}
+_OWN_TYPES = {name: type(getattr(Choices, name)) for page in _PAGES_WITH_CHOICES for name in _own_choices(page)}
 _PARSERS: dict[str, Callable[[str], Any]] = {
+    **{name: _BY_TYPE[kind] for name, kind in _OWN_TYPES.items() if kind in _BY_TYPE},
     **{
         number.name: _number(number.low, number.high, number.number_type)
-        for number in (*SLIDERS.values(), SEED, N_FOLDS)
+        for number in (*SLIDERS.values(), SEED, N_FOLDS, LIFT_RATIO)
     },
     **{name: _choice(choice.options) for name, choice in CHOICES.items()},
     **dict.fromkeys(("look_alike", "subsample", "truth", *SWITCHES), _SWITCH),
-    **dict.fromkeys(("large", "revealed", "intro"), _SWITCH),
-    **dict.fromkeys(("focus", "sample"), _number(0, 10**6)),
+    **dict.fromkeys(("large", "revealed", "intro", "results_makes_candidates"), _SWITCH),
+    **dict.fromkeys(("focus", "sample", "lift_label"), _number(0, 10**6)),
     "dataset": _choice([*DATASETS, UPLOAD, DRAWING]),
     "train_size": _train_size,
     "partition": _partition,
     "lesson": str,
     "drawing": checked_code,
-    **_CHOICE_PARSERS,
 }
 _KEYS = {name: name for name in _PARSERS} | {"n_neighbors": "k", "n_folds": "folds"}
 _NAMES = {key: name for name, key in _KEYS.items()} | {"n_neighbors": "n_neighbors"}

@@ -1,19 +1,27 @@
 """Commands that change several choices at once. Each returns the changes, and makes none."""
 
 from ucl.experiments.setup.preparation import usual_settings, with_dataset
+from ucl.experiments.setup.settings import Settings
 from ucl.lessons.lesson import MeasuredText
 from ucl.panels.choices import Changes, Choices
 
+_SETTINGS_ON_PAGES = ("ablation_equal", "compare_papers_setup", "compare_tuned", "lift_ratio", "results_method")
+"""The choices of single pages that change how models are fitted, and not only what is shown."""
+
+
+def _usual(old: Settings) -> Settings:
+    """Whether true labels show is the visitor's own choice, and stays."""
+    return usual_settings(old.dataset).with_changes(truth=old.truth, subsample=old.subsample)
+
 
 def reset(choices: Choices) -> Changes:
-    """Reset all that changes a result. Whether true labels show is the visitor's own choice, and stays."""
-    old = choices.settings
-    settings = usual_settings(old.dataset).with_changes(truth=old.truth, subsample=old.subsample)
-    return {"settings": settings, "are_settings_taught": False, "notices": ()}
+    """Reset all that changes a result, except the dataset."""
+    on_pages = {name: getattr(Choices, name) for name in _SETTINGS_ON_PAGES}
+    return {"settings": _usual(choices.settings), "are_settings_taught": False, "notices": (), **on_pages}
 
 
 def choose_dataset(choices: Choices, name: str) -> Changes:
-    settings = reset(choices)["settings"] if choices.are_settings_taught else choices.settings
+    settings = _usual(choices.settings) if choices.are_settings_taught else choices.settings
     return {"settings": with_dataset(settings, name), "are_settings_taught": False}
 
 
@@ -26,7 +34,6 @@ def play_scenario(choices: Choices, scenario: MeasuredText) -> Changes:
 
 
 def leave_lessons(choices: Choices) -> Changes:
-    changes = {**reset(choices), "lesson": "", "revealed": False, "settings_before_lessons": None}
-    if (before := choices.settings_before_lessons) is not None:
-        changes["settings"] = before.with_changes(truth=choices.settings.truth)
-    return changes
+    before = choices.settings_before_lessons or _usual(choices.settings)
+    no_lesson = {"lesson": "", "revealed": False, "settings_before_lessons": None, "are_settings_taught": False}
+    return {"settings": before.with_changes(truth=choices.settings.truth), "notices": (), **no_lesson}
