@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from click.testing import CliRunner
 
+from tests.panels.tab import Tab
 from ucl.cli import main
 from ucl.dashboard.state import address
 from ucl.datasets import read_dataset
@@ -16,6 +17,8 @@ from ucl.datasets.catalog import CATALOG
 from ucl.datasets.template import TEMPLATE
 from ucl.lessons import course
 from ucl.lessons import facts as lesson_facts
+
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
 DOCS = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]}
@@ -34,7 +37,7 @@ def blocks(name, language):
 def test_python_examples(name):
     namespace = {}
     exec("\n".join(blocks(name, "python")), namespace)
-    assert "model" in namespace
+    assert Tab().stat(namespace["mean_confidence"]).endswith("%") if name == "architecture.md" else "model" in namespace
 
 
 @pytest.mark.parametrize("name", ["commands.md", "your-own-ideas.md"])

@@ -29,12 +29,15 @@ def launch(chromium):
         )
 
 
-class Visitor:
-    """One browser profile. It collects console errors and requests that leave the server."""
+def new_profile(browser, **options):
+    return browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
 
-    def __init__(self, browser, address, **options):
-        self.address, self.problems = address, []
-        self.page = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options).new_page()
+
+class Visitor:
+    """One tab of a browser profile. It collects console errors and requests that leave the server."""
+
+    def __init__(self, profile, address):
+        self.address, self.problems, self.page = address, [], profile.new_page()
         self.page.set_default_timeout(45_000)
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("console", self._note_console)

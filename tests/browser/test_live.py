@@ -68,27 +68,27 @@ def picture(visitor, chart):
 
 
 def test_everything_follows_a_drag_without_a_new_page_and_back_undoes_it(visitor):
-    page, before = visitor.open("?v=2&folds=2").page, visitor.stat("headline")
+    page, before = visitor.open("?v=2&folds=2").page, visitor.stat("held-out")
     pictures = [picture(visitor, chart) for chart in MAPS]
     page.evaluate("""new MutationObserver(() => (window.hasRerun = true))
       .observe(document.querySelector("[data-testid=stApp]"), { attributeFilter: ["data-test-script-state"] })""")
     visitor.grab("beta", 0.2)
-    expect(page.locator('[data-stat="headline"] strong')).not_to_have_text(before)
+    expect(page.locator('[data-stat="held-out"] strong')).not_to_have_text(before)
     assert all(picture(visitor, chart) != old for chart, old in zip(MAPS, pictures, strict=True))
     assert "beta" not in visitor.query
     page.mouse.up()
     assert float(visitor.settle().query["beta"]) == visitor.value("beta") < 0.3
     assert not page.evaluate("window.hasRerun")
     page.go_back()
-    assert (visitor.settle().value("beta"), visitor.stat("headline")) == (0.95, before)
+    assert (visitor.settle().value("beta"), visitor.stat("held-out")) == (0.95, before)
     page.go_forward()
     assert visitor.settle().click("Reset").query == {"v": "2"}
 
 
 def test_a_held_slider_is_followed_by_the_card_and_fades_what_waits_for_it_to_be_let_go(visitor):
-    page, before = visitor.open("accuracy?v=2&folds=2").page, visitor.stat("headline")
+    page, before = visitor.open("accuracy?v=2&folds=2").page, visitor.stat("held-out")
     visitor.grab("beta", 0.1)
-    expect(page.locator('[data-stat="headline"] strong')).not_to_have_text(before)
+    expect(page.locator('[data-stat="held-out"] strong')).not_to_have_text(before)
     page.mouse.up()
     visitor.open("sensitivity?v=2&dataset=iris&folds=2").grab("beta", 0.1)
     expect(page.locator(".ucl-panel").filter(has=visitor.plot("curves"))).to_have_css("opacity", "0.4")

@@ -35,7 +35,7 @@ def test_every_move_and_key_press_survives_the_lag(distant, line, new_visitor, p
 
 def test_a_late_script_still_draws_the_newest_figure(visitor):
     held = []
-    visitor.page.route("**/plotly*.js", lambda route: held.append(route))
+    visitor.page.route("**/plotly.min.js", lambda route: held.append(route))
     visitor.page.goto(f"{visitor.address}/accuracy?v=2&dataset=glass&seed=31", wait_until="commit")
     expect(visitor.page.get_by_text("mean ± standard deviation of 10 folds")).to_have_count(2)
     held[0].continue_()
@@ -44,23 +44,23 @@ def test_a_late_script_still_draws_the_newest_figure(visitor):
 
 
 def test_a_lost_connection_is_announced_and_a_move_made_meanwhile_arrives(distant, line):
-    before, banner = distant.open(f"?{QUICK}").stat("headline"), distant.page.get_by_text("connection to the server is")
+    before, banner = distant.open(f"?{QUICK}").stat("held-out"), distant.page.get_by_text("connection to the server is")
     line.cut()
     expect(banner).to_be_visible()
     distant.slider("rho").press("Home")
     line.is_cut = False
     expect(banner).to_be_hidden()
     assert distant.settle().query["rho"] == "0.02"
-    assert distant.stat("headline") != before
+    assert distant.stat("held-out") != before
     distant.page.goto("about:blank")
     distant.problems.clear()  # the refused connections
 
 
 def test_without_a_websocket_a_move_goes_by_plain_requests(visitor):
     visitor.page.route_web_socket("**/ucl/live", lambda socket: socket.close())
-    before = visitor.open(f"?{QUICK}").stat("headline")
+    before = visitor.open(f"?{QUICK}").stat("held-out")
     assert visitor.slide("rho", 0).query["rho"] == "0.02"
-    assert visitor.stat("headline") != before
+    assert visitor.stat("held-out") != before
 
 
 def test_no_decision_of_a_review_waits_or_is_lost(distant, line):

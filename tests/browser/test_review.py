@@ -13,7 +13,7 @@ from tests.datasets.samples import archive
 from tests.datasets.test_annotations import png
 from ucl.datasets.template import TEMPLATE
 
-DATA = synthetic(120, 4, 3)
+DATA = synthetic(120, 2, 3)  # two features need no UMAP
 NAMES = np.array(["<b>crow</b>", "owl", "wren"])
 TABLE = pd.DataFrame(DATA.X.round(3)).add_prefix("x")
 TABLE["id"], TABLE["comment"] = [f"bird-{row}" for row in range(120)], [f"seen on day {row}" for row in range(120)]
@@ -80,14 +80,15 @@ def test_her_work_outlasts_a_restart_until_she_clears_it(new_visitor, tmp_path):
         press(visitor.click("Read it again").click("Pin").go("Your data", "Results"), "1", "2")
         visitor.page.reload()
         assert visitor.settle().stat("checked") == "2"
-        assert "votes.csv" not in new_visitor(address).open("results?v=2&dataset=upload").text
-        for context in visitor.page.context.browser.contexts:
-            context.pages[0].goto("about:blank")
+        stranger = new_visitor(address).open("results?v=2&dataset=upload")
+        assert "votes.csv" not in stranger.text
+        for each in (visitor, stranger):
+            each.page.goto("about:blank")
     with serve(env=environment) as (visitor.address, _):
         press(visitor.open("results?v=2&dataset=upload"), "ArrowLeft")
         assert visitor.stat("checked") == "1" and "until you clear them" in visitor.text
         assert visitor.click("Pinned runs").page.locator(".ucl-table tbody tr:visible").count() == 1
-        assert "120 rows, 3 features" in visitor.go("Your data", "Data").text
+        assert "120 rows, 1 feature" in visitor.go("Your data", "Data").text
         visitor.click("Clear them").click("Delete my upload, checks and pins")
         assert "votes.csv" not in visitor.text and not list(tmp_path.iterdir())
         visitor.page.goto("about:blank")
@@ -100,7 +101,7 @@ def test_the_data_page_says_which_file_is_in_use(visitor):
 
 
 def test_labels_alone_get_false_candidates_only_on_request(visitor):
-    content = TABLE.iloc[:, :4].assign(label=np.where(np.arange(120) < 20, "", NAMES[DATA.y])).to_csv(index=False)
+    content = TABLE.iloc[:, :2].assign(label=np.where(np.arange(120) < 20, "", NAMES[DATA.y])).to_csv(index=False)
     visitor.open("data?dataset=glass&r=2").upload("labels.csv", content.encode()).go("Your data", "Results")
     assert "learns from 100 known labels, and resolves 20 other rows" in visitor.text
     assert "False candidates were added" in visitor.click("Add false candidates").text

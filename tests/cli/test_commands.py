@@ -17,6 +17,8 @@ from ucl.datasets.template import TEMPLATE
 from ucl.experiments.results.records import to_table
 from ucl.experiments.results.result_file import parse_results
 
+pytestmark = pytest.mark.slow
+
 SWEEP = ["sweep", "glass", "--vary", "rho=0.1,0.3", "--folds", "4"]
 
 

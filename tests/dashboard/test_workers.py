@@ -18,6 +18,8 @@ from ucl.datasets import load_dataset
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.trial import Trial
 
+pytestmark = pytest.mark.slow
+
 GIB = 2**30
 
 

@@ -71,6 +71,7 @@ def assert_dataset_or_error(content, name):
 
 @settings(max_examples=500)
 @given(st.sampled_from(SEEDS), st.randoms(use_true_random=False), st.lists(st.binary(max_size=3), max_size=4))
+@pytest.mark.slow
 def test_damaged_files(seed, random, patches):
     name, content = seed
     for patch in patches:
@@ -81,6 +82,7 @@ def test_damaged_files(seed, random, patches):
 
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(HEADINGS), min_size=1, max_size=5), st.sampled_from(",;\t "), st.data())
+@pytest.mark.slow
 def test_odd_tables(header, separator, data):
     row = st.lists(st.sampled_from(CELLS), min_size=len(header) - 1, max_size=len(header))
     assert_dataset_or_error(text([header, *data.draw(st.lists(row, max_size=6))], separator), "f.csv")
@@ -147,6 +149,7 @@ BOMBS = {
 
 
 @pytest.mark.parametrize("name", BOMBS)
+@pytest.mark.slow
 def test_files_past_the_limits_are_refused_before_allocating(name):
     content = BOMBS[name]()
     tracemalloc.start()

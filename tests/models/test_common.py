@@ -137,6 +137,7 @@ def slider_positions(draw):
     slider_positions(),
     st.sampled_from([UCL(), UCLPlus(), UCL(classifier=PLKNN()), UCL(classifier=PLSVM(max_iter=5))]),
 )
+@pytest.mark.slow
 def test_every_slider_position_gives_a_finite_result(data, sliders, model):
     X, candidates = data
     model = clone(model).set_params(**sliders).fit(X, candidates)

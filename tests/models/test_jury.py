@@ -90,6 +90,7 @@ def test_bad_votes_are_refused(blobs, votes, words):
         Jury().fit(*blobs[:2], votes=votes)
 
 
+@pytest.mark.slow
 def test_landmarks_agree_with_the_exact_solver_on_any_number_of_threads():
     data = load_dataset("fashion")
     X, candidates = data.X[:2100], make_partial(data.y[:2100], r=2)

@@ -44,6 +44,7 @@ def test_the_five_metrics_by_hand():
     assert list(found) == pytest.approx([2 / 9, 1, 2 / 3, 1, (1 / 2 + 2 / 3) / 2])
 
 
+@pytest.mark.slow
 def test_emotions(shared):
     records = pd.DataFrame(
         [fold.lift for fold in cross_validate_lift(load_dataset("emotions", download=False), 0.1, 10, 0)]

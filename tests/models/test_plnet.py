@@ -52,6 +52,7 @@ def test_stepping_ends_where_fitting_does(blobs):
 
 
 @pytest.mark.parametrize(("name", "low", "high"), [("cc", 0.78, 1), ("proden", 0.78, 1), ("average", 0.5, 0.6)])
+@pytest.mark.slow
 def test_linear_losses_on_lost(lost, name, low, high):
     trial = Trial(lost, Settings(method=name, preprocessing="standardize"))
     assert low <= np.mean([trial.fold(fold).metrics.accuracy for fold in range(10)]) <= high

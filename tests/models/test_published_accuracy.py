@@ -11,6 +11,8 @@ from ucl.datasets import load_dataset
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.trial import Trial
 
+pytestmark = pytest.mark.slow
+
 # Another processor or BLAS clusters as another seed would. UCL's references are means over nine seeds, around which a
 # mean over three has a deviation of 0.004.
 ROOM = 0.015

@@ -76,6 +76,7 @@ def test_a_tie_of_votes_earns_its_share():
     assert contest(np.array([0, 0, 0]), votes, np.array([0, 0, 0])) == (3, 3, 1.5, False)
 
 
+@pytest.mark.slow
 def test_a_tenth_of_lost_removes_half_its_errors(lost):
     problem = open_problem("lost", 0)
     before, after = review(problem, 112, 8)
@@ -84,6 +85,7 @@ def test_a_tenth_of_lost_removes_half_its_errors(lost):
     assert after.remaining.low <= n_after <= after.remaining.high
 
 
+@pytest.mark.slow
 def test_three_votes_an_image_beat_their_majority(shared):
     problem = open_problem("fashion-votes, three votes", 0)
     result = contest(assess(problem, {}).labels, problem.source.votes, problem.given)

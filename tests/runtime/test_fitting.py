@@ -136,6 +136,7 @@ def test_a_limit_set_after_the_first_fit_is_respected(user_api):
         assert len(threads_used(UCL())[0]) == 1
 
 
+@pytest.mark.slow
 def test_large_data_is_approximated_openly_and_without_a_square_array():
     large = synthetic(16_000, 8, 3)
     tracemalloc.start()

@@ -7,6 +7,8 @@ import pytest
 from tests.cli.test_commands import fits, ucl
 from ucl.experiments.setup.user_modules import load_user_code
 
+pytestmark = pytest.mark.slow
+
 EVALUATE = ["evaluate", "zoo", "--folds", "3", "-m", "ucl", "-m", "pl-knn", "-m", "mine:PLKNN", "-m", "mine:top_only"]
 
 
