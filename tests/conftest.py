@@ -76,7 +76,8 @@ def _own_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("UCL_DATA_DIR", str(SHARED / "datasets" if SHARED.is_dir() else tmp_path_factory.mktemp("data")))
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        patch.setenv("UCL_CURVES", "0")  # they would take half of the browser tests' time; one test turns them on
+        # The sliders' curves would take half of the browser tests' time. test_starting.py turns them on.
+        patch.setenv("UCL_CURVES", "0")
         patch.setenv("UCL_STATE_DIR", str(tmp_path_factory.mktemp("state")))
         yield
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from tests.browser.driver import Visitor, launch, new_profile
+from tests.browser.driver import Visitor, launch, new_tab
 from tests.dashboard.server import serve
 from ucl.lessons import course
 
@@ -53,12 +53,12 @@ def make_thumbnails(visitor: Visitor) -> None:
 def main() -> None:
     MEDIA.mkdir(exist_ok=True)
     with serve() as (address, _), launch(shutil.which("chromium")) as browser:
-        make_thumbnails(Visitor(new_profile(browser), address))
-        images, durations = zip(*record(Visitor(new_profile(browser), address)), strict=True)
+        make_thumbnails(Visitor(new_tab(browser), address))
+        images, durations = zip(*record(Visitor(new_tab(browser), address)), strict=True)
         images[0].save(
             MEDIA / "tour.gif", save_all=True, append_images=images[1:], duration=durations, loop=0, optimize=True
         )
-        Visitor(new_profile(browser, color_scheme="dark"), address).open("ablation").page.screenshot(
+        Visitor(new_tab(browser, color_scheme="dark"), address).open("ablation").page.screenshot(
             path=MEDIA / "ablation.png"
         )
 

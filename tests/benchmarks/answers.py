@@ -4,7 +4,7 @@ import shutil
 import sys
 import time
 
-from tests.browser.driver import Visitor, launch, new_profile
+from tests.browser.driver import Visitor, launch, new_tab
 from tests.dashboard.server import serve
 
 WIDEST_POINTS, FEWEST_CLEAR = 1.5, 3
@@ -35,7 +35,7 @@ def main():
     with launch(shutil.which("chromium")) as browser:
         for page in PAGES:
             with serve() as (address, _):
-                visitor = Visitor(new_profile(browser), address)
+                visitor = Visitor(new_tab(browser), address)
                 precise, final, changes = watch(visitor, page)
                 visitor.page.context.close()
             n_clear = sum(size > interval for size, interval in changes)

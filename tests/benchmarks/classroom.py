@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import psutil
 
-from tests.browser.driver import Visitor, launch, new_profile
+from tests.browser.driver import Visitor, launch, new_tab
 from tests.dashboard.client import visiting
 from tests.dashboard.server import serve
 from ucl._parameters import MODEL_PARAMETERS, SIGMA
@@ -75,5 +75,5 @@ async def lesson(address, process, seconds, n_visitors):
 if __name__ == "__main__":
     minutes, n_visitors = [*map(int, sys.argv[1:]), *(10, 60)[len(sys.argv) - 1 :]]
     with serve() as (address, process), launch(shutil.which("chromium")) as browser, ThreadPoolExecutor(1) as pool:
-        Visitor(new_profile(browser), address).open("data").upload("secret.csv", TEMPLATE)
+        Visitor(new_tab(browser), address).open("data").upload("secret.csv", TEMPLATE)
         pool.submit(asyncio.run, lesson(address, process, 60 * minutes, n_visitors)).result()

@@ -11,7 +11,7 @@ import time
 import numpy as np
 
 from tests.benchmarks.common import synthetic
-from tests.browser.driver import Visitor, launch, new_profile
+from tests.browser.driver import Visitor, launch, new_tab
 from tests.dashboard.server import serve
 from ucl._parameters import MODEL_PARAMETERS
 
@@ -44,7 +44,7 @@ SECONDS = 2
 
 def first_start(browser):
     with tempfile.TemporaryDirectory() as empty:
-        visitor, start = Visitor(new_profile(browser), ""), time.perf_counter()
+        visitor, start = Visitor(new_tab(browser), ""), time.perf_counter()
         with serve(env=os.environ | {"XDG_CACHE_HOME": empty}) as (address, _):
             visitor.page.goto(address)
             visitor.page.wait_for_function("document.querySelectorAll('.ucl-chart[data-draws]').length === 4")
@@ -73,7 +73,7 @@ def drag(visitor, name):
 
 
 def drags(browser, address, dataset):
-    visitor = Visitor(new_profile(browser), address).open(f"?v=2&dataset={dataset}")
+    visitor = Visitor(new_tab(browser), address).open(f"?v=2&dataset={dataset}")
     visitor.page.wait_for_function("document.body.textContent.includes('until UMAP') === false", timeout=400_000)
     visitor.settle().page.evaluate(_WATCH)
     print(f"{dataset}: new pictures a second, and seconds from the release to the final prototypes and accuracy")
@@ -91,7 +91,7 @@ def large_map(browser, address):
     data = synthetic(100_000, 2, 3)
     np.savez(content := io.BytesIO(), X=data.X, candidates=data.candidates)
     visitor = (
-        Visitor(new_profile(browser), address)
+        Visitor(new_tab(browser), address)
         .open("data")
         .upload("large.npz", content.getvalue())
         .go("Pipeline", "Partitions")

@@ -10,7 +10,7 @@ import numpy as np
 
 from tests.benchmarks.classroom import megabytes
 from tests.benchmarks.common import synthetic
-from tests.browser.driver import Visitor, launch, new_profile
+from tests.browser.driver import Visitor, launch, new_tab
 from tests.dashboard.client import visiting
 from tests.dashboard.server import serve
 
@@ -42,7 +42,7 @@ def all_of_a_large_file(visitor):
 def main():
     with serve() as (address, process), launch(shutil.which("chromium")) as browser, ThreadPoolExecutor(1) as pool:
         for seed, start in enumerate((exact_birdsong, all_of_a_large_file), start=1):
-            start(visitor := Visitor(new_profile(browser), address))
+            start(visitor := Visitor(new_tab(browser), address))
             times = pool.submit(asyncio.run, moves(address, seed)).result()
             memory = f"{megabytes(process):,} MB in all"
             print(f"{start.__name__}: median {np.median(times):.2f} s, slowest {max(times):.2f} s; {memory}")

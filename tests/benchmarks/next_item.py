@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 
 from tests.benchmarks.common import synthetic
-from tests.browser.driver import Visitor, launch, new_profile
+from tests.browser.driver import Visitor, launch, new_tab
 from tests.dashboard.server import serve
 
 PRESS = """async () => {
@@ -21,7 +21,7 @@ if __name__ == "__main__":
     np.savez(content := io.BytesIO(), X=data.X, candidates=data.candidates)
     with serve() as (address, _), launch(shutil.which("chromium")) as browser:
         visitor = (
-            Visitor(new_profile(browser), address)
+            Visitor(new_tab(browser), address)
             .open("data")
             .upload("rows.npz", content.getvalue())
             .go("Your data", "Results")

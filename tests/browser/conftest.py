@@ -1,6 +1,8 @@
+from collections import defaultdict
+
 import pytest
 
-from tests.browser.driver import Visitor, launch, new_profile
+from tests.browser.driver import Visitor, launch, new_tab
 from tests.browser.lines import line_to
 from tests.dashboard.server import serve
 
@@ -18,31 +20,35 @@ def address(chromium):
 
 
 @pytest.fixture(scope="package")
-def usual_profile(browser):
-    """Most tests share this profile, whose cache saves each of them the loading of Streamlit and Plotly."""
-    return new_profile(browser)
+def spare_tabs(browser):
+    """Tabs that earlier tests left open, by their options. A used tab opens a page in half the time of a new one."""
+    return defaultdict(list)
 
 
 @pytest.fixture
-def new_visitor(browser, request):
-    """Every visitor must end with no console error and no request to another machine."""
+def new_visitor(browser, spare_tabs, request):
+    """Every visitor must end with no console error and no request to another machine.
+
+    A test that changes how its tab behaves must close it, so that no other test gets it.
+    """
     visitors = []
 
-    def make(address=None, profile=None, **options):
-        profile = profile or new_profile(browser, **options)
-        visitors.append(Visitor(profile, address or request.getfixturevalue("address")))
-        return visitors[-1]
+    def make(address=None, **options):
+        spare = spare_tabs[str(options)]
+        tab = spare.pop() if spare else new_tab(browser, **options)
+        visitors.append((Visitor(tab, address or request.getfixturevalue("address")), spare))
+        return visitors[-1][0]
 
     yield make
-    for visitor in visitors:
-        visitor.page.context.clear_cookies()
-        visitor.page.close()
-    assert [problem for visitor in visitors for problem in visitor.problems] == []
+    for visitor, spare in reversed(visitors):
+        if not visitor.page.is_closed():
+            spare.append(visitor.vacate())
+    assert [problem for visitor, _ in visitors for problem in visitor.problems] == []
 
 
 @pytest.fixture
-def visitor(new_visitor, usual_profile):
-    return new_visitor(profile=usual_profile)
+def visitor(new_visitor):
+    return new_visitor()
 
 
 @pytest.fixture(scope="package")
@@ -58,5 +64,5 @@ def line(usual_line):
 
 
 @pytest.fixture
-def distant(line, new_visitor, usual_profile):
-    return new_visitor(line.address, usual_profile)
+def distant(line, new_visitor):
+    return new_visitor(line.address)

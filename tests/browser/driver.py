@@ -29,19 +29,33 @@ def launch(chromium):
         )
 
 
-def new_profile(browser, **options):
-    return browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
+def new_tab(browser, **options):
+    """Return a tab in a browser profile of its own."""
+    return browser.new_page(**{"viewport": {"width": 1366, "height": 768}} | options)
 
 
 class Visitor:
-    """One tab of a browser profile. It collects console errors and requests that leave the server."""
+    """Drives one tab. It collects console errors and requests that leave the server."""
 
-    def __init__(self, profile, address):
-        self.address, self.problems, self.page = address, [], profile.new_page()
-        self.page.set_default_timeout(45_000)
-        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
-        self.page.on("console", self._note_console)
-        self.page.on("request", self._note_request)
+    def __init__(self, page, address):
+        self.address, self.problems, self.page = address, [], page
+        self._listeners = {"pageerror": self._note_error, "console": self._note_console, "request": self._note_request}
+        page.set_default_timeout(45_000)
+        for event, listener in self._listeners.items():
+            page.on(event, listener)
+
+    def vacate(self):
+        """Return the tab as a new visitor would find it, apart from its cache."""
+        for event, listener in self._listeners.items():
+            self.page.remove_listener(event, listener)
+        self.page.mouse.up()
+        self.page.goto("about:blank")
+        self.page.context.clear_cookies()
+        self.page.context.new_cdp_session(self.page).send("Page.resetNavigationHistory")
+        return self.page
+
+    def _note_error(self, error):
+        self.problems.append(str(error))
 
     def _note_console(self, message):
         # On a deep link Streamlit finds its root by trying the page's own path first, and gets a 404.

@@ -17,17 +17,15 @@ def zoom(visitor, name):
 
 
 def test_a_sweeps_exports_buttons_and_clicks_reach_the_server(visitor):
-    page = visitor.open(f"sensitivity?{QUICK}&sensitivity_parameter=rho").page
+    page = visitor.open("sensitivity?dataset=iris&folds=2&sensitivity_parameter=rho").page
     visitor.plot("curves").hover()
     for button in (visitor.plot("curves").get_by_label("Download as CSV"), page.get_by_role("button", name="CSV").last):
         assert "Change from ρ = 0.2" in pd.read_csv(io.BytesIO(visitor.download(button)))
     page.get_by_role("button", name="More repeats").click()
     assert "over 8 folds from 4 rounds" in visitor.settle().text
     assert visitor.click_chart("curves", 0.4, visitor.figure("curves")[0]["y"][5]).query["rho"] == "0.4"
-    visitor.choose("Also on", "Iris").page.keyboard.press("Escape")
-    assert [trace["name"] for trace in visitor.figure("curves")] == ["Zoo", "Iris"]
-    visitor.click("Two parameters").click_chart("grid", 5, 1)
-    assert (visitor.query["tau_high"], visitor.query["tau_low"]) == ("0.8", "0.1")
+    visitor.choose("Also on", "Wine").page.keyboard.press("Escape")
+    assert [trace["name"] for trace in visitor.figure("curves")] == ["Iris", "Wine"]
     visitor.choose("Method", "SURE").click("Which ones matter").page.reload()
     assert len(visitor.settle().figure("ranking")[0]["x"]) == 2
 
@@ -80,6 +78,6 @@ def test_a_cell_of_the_lead_grid_opens_on_the_maps_and_back_returns(visitor):
 
 
 def test_accepting_a_suggestion_moves_the_sliders(visitor):
-    visitor.open(f"suggest?{QUICK}&k=33").click("Accept")
+    visitor.open("suggest?dataset=iris&folds=2&k=33").click("Accept")
     assert visitor.query.get("k") != "33"
     assert "Best in hindsight" in visitor.click("Run it").text

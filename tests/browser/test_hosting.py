@@ -40,7 +40,7 @@ def wait_until(holds):
 
 
 def test_behind_a_proxy_that_strips_a_prefix(new_visitor, proxied):
-    visitor = new_visitor(proxied).open("partitions?v=2&folds=2&train_size=150")
+    visitor = new_visitor(proxied).open("partitions?v=2&dataset=iris&folds=2")
     visitor.go("Learn", "Overview").grab("beta", 0.3)
     expect(visitor.page.locator("[data-chart=partitions][data-previews]")).to_be_visible()
     visitor.page.mouse.up()
@@ -60,7 +60,7 @@ def test_a_costly_link_asks_first_and_its_work_stops_with_the_tab_and_with_ctrl_
     errors = tmp_path / "errors"
     with errors.open("w") as log, serve(stderr=log) as (address, server):
         for leaving in ("tab", "server"):
-            visitor = new_visitor(address).open("?v=1&dataset=birdsong&solver=exact")
+            visitor = new_visitor(address).open("prototypes?v=1&dataset=birdsong&solver=exact")
             assert "so it has not started" in visitor.text
             visitor.page.get_by_role("button", name="Run it").click()
             expect(visitor.page.get_by_text(re.compile("Fitting 4,998 rows.*prototypes"))).to_be_visible()

@@ -1,15 +1,10 @@
-import os
-import re
-
 from playwright.sync_api import expect
-
-from tests.dashboard.server import serve
 
 MAPS = ("confidences", "partitions", "prototypes")
 
 
 def test_umap_takes_over_from_pca_by_itself(visitor, shared):
-    visitor.open("?v=2&dataset=lost", jobs=False)
+    visitor.open("partitions?v=2&dataset=lost", jobs=False)
     expect(visitor.plot("partitions").get_by_text("UMAP", exact=True)).to_be_visible(timeout=300_000)
 
 
@@ -160,10 +155,4 @@ def test_a_chart_follows_the_theme_and_the_size_of_the_text(visitor):
     expect(visitor.plot("cuts").locator(".main-svg").first).to_have_css("background-color", "rgb(17, 21, 28)")
     visitor.click("View").click("Large text, for a projector")
     assert look()[0] != paper and look()[1] > size
-
-
-def test_each_slider_gets_its_curve(new_visitor):
-    with serve(env=os.environ | {"UCL_CURVES": "1"}) as (address, _):
-        page = new_visitor(address).open("?v=2&folds=2&train_size=150").page
-        expect(page.get_by_role("img", name=re.compile("Held-out accuracy along"))).to_have_count(7)
-        page.goto("about:blank")
+    visitor.page.close()

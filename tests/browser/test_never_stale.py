@@ -36,30 +36,36 @@ MENUS = {
 WATCH = """async () => {
   const { panelCalled } = await import("/ucl/web/panels.js");
   const looks = new Map();
-  window.lookOf = (root) => {
-    const copy = root.cloneNode(true);
-    for (const holder of copy.querySelectorAll("[data-widget]")) holder.replaceChildren();
+  const withoutWidgets = (node) => {
+    const copy = node.cloneNode();
+    if (!node.dataset?.widget) copy.append?.(...[...node.childNodes].map(withoutWidgets));
+    return copy;
+  };
+  const lookOf = (root) => {
     const isPreviewed = root.dataset.behind !== "";
     const isDrawn = !root.querySelector(isPreviewed ? ".ucl-previewed" : ".ucl-undrawn");
     return {
       name: root.dataset.panel,
-      html: copy.innerHTML,
+      html: withoutWidgets(root).innerHTML,
       sections: isPreviewed ? null : panelCalled(root.dataset.panel).sections,
       legend: isDrawn ? [...root.querySelectorAll(".legendtext")].map((entry) => entry.textContent) : [],
     };
   };
   const unfaded = () => document.querySelectorAll(".ucl-panel:not(.ucl-outdated, [aria-busy=true], :empty)");
+  let frame;
   const note = () => {
-    if (!window.isWatching) return;
+    frame = 0;
     for (const look of [...unfaded()].map(lookOf)) looks.set(JSON.stringify(look), look);
-    requestAnimationFrame(note);
   };
+  const observer = new MutationObserver(() => (frame ||= requestAnimationFrame(note)));
   window.startWatching = () => {
-    window.isWatching = true;
-    requestAnimationFrame(() => requestAnimationFrame(note));
+    frame = requestAnimationFrame(() => (frame = requestAnimationFrame(note)));
+    observer.observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true });
   };
   window.stopWatching = () => {
-    window.isWatching = false;
+    observer.disconnect();
+    cancelAnimationFrame(frame);
+    note();
     const seen = [...looks.values()];
     looks.clear();
     return { seen, legends: Object.fromEntries([...unfaded()].map(lookOf).map(({ name, legend }) => [name, legend])) };

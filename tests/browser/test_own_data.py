@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 
 from tests.benchmarks.common import synthetic
 from tests.datasets.samples import text
-from ucl.dashboard.page_list import GROUPS
 
 NAMES = np.array(["=1+1", "<b>x</b>", "a_b% *c* $d$ :smile:", 'say "hi"'])
 DATA = synthetic(60, 2, 4)
@@ -21,17 +20,14 @@ OWN = text(
 ).encode()
 
 
-def test_every_page_works_without_true_labels_and_names_stay_text(visitor):
+def test_names_stay_text_in_charts_and_menus(visitor):
     visitor.open("data?folds=2&sample=1").upload("own.csv", OWN)
     assert "no true labels" in visitor.text
     assert set(NAMES) <= {*visitor.page.locator('[data-chart="class-sizes"] .ytick').all_text_contents()}
-    visitor.go("Learn", "Overview").choose("Class in focus", "<b>x")
-    for group, pages in GROUPS.items():
-        for title in (page.title for page in pages):
-            visitor.go(group, title)
-            assert "Held-out accuracy" not in visitor.text, title
-            assert not visitor.page.locator("[data-testid=stMain] :is(b, i, em):text-is('x')").count(), title
-    assert "“<b>x</b>”" in visitor.go("Learn", "Overview").text
+    assert "“<b>x</b>”" in visitor.go("Learn", "Overview").choose("Class in focus", "<b>x").text
+    for place in (("Pipeline", "Accuracy"), ("Your data", "Results")):
+        assert "<b>x</b>" in visitor.go(*place).text
+        assert not visitor.page.locator("[data-testid=stMain] :is(b, i, em):text-is('x')").count()
 
 
 def test_a_refusal_changes_nothing_and_uploads_are_private(visitor, new_visitor):

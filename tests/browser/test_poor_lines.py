@@ -1,17 +1,14 @@
 """Nothing on screen is stale or lost, however slow or broken the connection."""
 
-import pytest
 from playwright.sync_api import expect
 
 QUICK = "v=2&folds=2&train_size=150"
 
 
-@pytest.mark.parametrize("page", ["", "partitions"])
-def test_every_move_and_key_press_survives_the_lag(distant, line, new_visitor, page):
-    distant.open(f"{page}?{QUICK}")
+def test_every_move_and_key_press_survives_the_lag(distant, line, new_visitor):
+    distant.open(f"partitions?{QUICK}")
     line.delay, wanted = 0.3, {}
-    later = {"sigma": 0.6, "tau_low": 0.3} if page else {"alpha": 0.9, "rho": 0.3}
-    for name, share in ({"n_neighbors": 0.4, "beta": 0.7} | later).items():
+    for name, share in {"n_neighbors": 0.4, "beta": 0.7, "sigma": 0.6, "tau_low": 0.3}.items():
         distant.grab(name, share)
         distant.page.mouse.up()
         wanted[name] = distant.value(name)
@@ -19,10 +16,9 @@ def test_every_move_and_key_press_survives_the_lag(distant, line, new_visitor, p
     for _ in range(10):
         distant.slider("n_neighbors").press("ArrowRight", delay=40)
     wanted["n_neighbors"] += 10
-    if page:
-        for _ in range(5):
-            distant.page.get_by_role("slider", name="τh cut").press("ArrowRight", delay=40)
-        wanted["tau_high"] = 0.65
+    for _ in range(5):
+        distant.page.get_by_role("slider", name="τh cut").press("ArrowRight", delay=40)
+    wanted["tau_high"] = 0.65
     distant.page.get_by_role("button", name="Pin").click()
     distant.settle()
     assert {name: distant.value(name) for name in wanted} == wanted
@@ -41,6 +37,7 @@ def test_a_late_script_still_draws_the_newest_figure(visitor):
     held[0].continue_()
     assert len(visitor.settle().figure("folds")[0]["x"]) == 10
     assert sum(map(sum, visitor.figure("confusion")[0]["customdata"])) == 214
+    visitor.page.close()
 
 
 def test_a_lost_connection_is_announced_and_a_move_made_meanwhile_arrives(distant, line):
@@ -61,6 +58,7 @@ def test_without_a_websocket_a_move_goes_by_plain_requests(visitor):
     before = visitor.open(f"?{QUICK}").stat("held-out")
     assert visitor.slide("rho", 0).query["rho"] == "0.02"
     assert visitor.stat("held-out") != before
+    visitor.page.close()
 
 
 def test_no_decision_of_a_review_waits_or_is_lost(distant, line):

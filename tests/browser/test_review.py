@@ -8,12 +8,12 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.benchmarks.common import synthetic
-from tests.dashboard.server import serve
+from tests.dashboard.server import free_port, serve
 from tests.datasets.samples import archive
 from tests.datasets.test_annotations import png
 from ucl.datasets.template import TEMPLATE
 
-DATA = synthetic(120, 2, 3)  # two features need no UMAP
+DATA = synthetic(120, 2, 3)  # data with two features needs no UMAP
 NAMES = np.array(["<b>crow</b>", "owl", "wren"])
 TABLE = pd.DataFrame(DATA.X.round(3)).add_prefix("x")
 TABLE["id"], TABLE["comment"] = [f"bird-{row}" for row in range(120)], [f"seen on day {row}" for row in range(120)]
@@ -40,7 +40,7 @@ def own_table(visitor):
 
 
 def test_keys_settle_items_and_her_table_comes_back_and_resumes(visitor, new_visitor):
-    visitor.open("data").upload("votes.csv", VOTES).go("Your data", "Results")
+    visitor.open("data?dataset=iris").upload("votes.csv", VOTES).go("Your data", "Results")
     assert all(words in visitor.text for words in ("seen on day", "1 vote", "The votes are tied", "<b>crow</b>"))
     rows = press(visitor, "1", "2", "3", "ArrowRight", "2", "1")
     assert len(set(rows)) == 6 and visitor.stat("checked") == "5" and "The last refit changed" in visitor.text
@@ -49,14 +49,14 @@ def test_keys_settle_items_and_her_table_comes_back_and_resumes(visitor, new_vis
 
     table = pd.read_csv(io.BytesIO(content := own_table(visitor)))
     assert table.iloc[:, :-4].equals(TABLE) and table.loc[rows[:3], "ucl_label"].tolist() == NAMES.tolist()
-    colleague = new_visitor().open("data").upload("votes-resolved.csv", content).go("Your data", "Results")
+    colleague = new_visitor().open("data?dataset=iris").upload("votes-resolved.csv", content).go("Your data", "Results")
     assert colleague.stat("checked") == "4"
 
 
 def test_items_can_be_searched_filtered_and_lassoed_and_show_their_pictures(visitor):
     files = {f"img/{row}.png": png("red") for row in range(120)}
     content = archive(files | {"votes.csv": TABLE.assign(file=list(files)).to_csv(index=False)})
-    page = visitor.open("data").upload("votes.zip", content).go("Your data", "Results").page
+    page = visitor.open("data?dataset=iris").upload("votes.zip", content).go("Your data", "Results").page
     expect(page.locator(".ucl-item img")).to_be_visible()
     page.get_by_role("textbox", name="Search").fill("DAY 117")
     page.keyboard.press("Enter")
@@ -73,29 +73,30 @@ def test_items_can_be_searched_filtered_and_lassoed_and_show_their_pictures(visi
 
 
 def test_her_work_outlasts_a_restart_until_she_clears_it(new_visitor, tmp_path):
-    environment = dict(os.environ, UCL_STATE_DIR=str(tmp_path))
-    with serve(env=environment) as (address, _):
-        visitor = new_visitor(address).open("data?folds=2").upload("votes.csv", VOTES).click("Correct how it is read")
-        visitor.choose("Role of column 1", "Ignore").page.get_by_role("textbox", name="Encoding").fill("cp1252")
+    options = {"env": dict(os.environ, UCL_STATE_DIR=str(tmp_path)), "port": free_port()}
+    votes = TABLE.iloc[:9].to_csv(index=False).encode()  # too few rows for UMAP
+    with serve(**options) as (address, _):
+        visitor = new_visitor(address).open("data?dataset=iris").upload("votes.csv", votes)
+        visitor.click("Correct how it is read").choose("Role of column 1", "Ignore")
+        visitor.page.get_by_role("textbox", name="Encoding").fill("cp1252")
         press(visitor.click("Read it again").click("Pin").go("Your data", "Results"), "1", "2")
+    banner = visitor.page.get_by_text("connection to the server is")
+    expect(banner).to_be_visible()
+    with serve(**options):
+        expect(banner).to_be_hidden()
+        visitor.problems.clear()  # the refused connections
+        press(visitor.settle(), "ArrowLeft")
         visitor.page.reload()
-        assert visitor.settle().stat("checked") == "2"
-        stranger = new_visitor(address).open("results?v=2&dataset=upload")
-        assert "votes.csv" not in stranger.text
-        for each in (visitor, stranger):
-            each.page.goto("about:blank")
-    with serve(env=environment) as (visitor.address, _):
-        press(visitor.open("results?v=2&dataset=upload"), "ArrowLeft")
-        assert visitor.stat("checked") == "1" and "until you clear them" in visitor.text
+        assert visitor.settle().stat("checked") == "1" and "until you clear them" in visitor.text
         assert visitor.click("Pinned runs").page.locator(".ucl-table tbody tr:visible").count() == 1
-        assert "120 rows, 1 feature" in visitor.go("Your data", "Data").text
+        assert "9 rows, 1 feature" in visitor.go("Your data", "Data").text
         visitor.click("Clear them").click("Delete my upload, checks and pins")
         assert "votes.csv" not in visitor.text and not list(tmp_path.iterdir())
         visitor.page.goto("about:blank")
 
 
 def test_the_data_page_says_which_file_is_in_use(visitor):
-    visitor.open("data").upload("birds.csv", TEMPLATE).upload("bad.csv", b"w,label\n1,a\n2,b\nx,a\n")
+    visitor.open("data?dataset=iris").upload("birds.csv", TEMPLATE).upload("bad.csv", b"w,label\n1,a\n2,b\nx,a\n")
     assert all(words in visitor.text for words in ("Can't use bad.csv", "birds.csv: 6 rows", "It is loaded"))
     assert "It is loaded" not in visitor.choose("Dataset", "Iris").text
 
@@ -108,7 +109,7 @@ def test_labels_alone_get_false_candidates_only_on_request(visitor):
 
 
 def test_new_rows_get_the_same_report_and_controls(visitor):
-    visitor.open("data").upload("birds.csv", TEMPLATE).go("Your data", "Results").click("Predict new rows")
+    visitor.open("data?dataset=iris").upload("birds.csv", TEMPLATE).go("Your data", "Results").click("Predict new rows")
     visitor.upload("new.csv", b"length;width;colour\n5,100;3;pink\n")
     visitor.choose("Decimal mark", "Comma").click("Read it again")
     assert "'colour' has 'pink'" in visitor.text

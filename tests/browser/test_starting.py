@@ -4,6 +4,7 @@ import sys
 
 import psutil
 import pytest
+from playwright.sync_api import expect
 
 from tests.dashboard.server import ROOT, serve
 
@@ -19,12 +20,13 @@ WAYS = {
 
 @pytest.mark.parametrize("way", WAYS)
 def test_a_deep_link_works_on_a_fresh_server_that_listens_on_loopback_alone(new_visitor, way, tmp_path):
-    with serve(*WAYS[way], env=os.environ | {"UCL_DATA_DIR": str(tmp_path)}) as (address, process):
-        visitor = new_visitor(address, color_scheme="dark").open("partitions?tau_high=0.8")
+    with serve(*WAYS[way], env=os.environ | {"UCL_DATA_DIR": str(tmp_path), "UCL_CURVES": "1"}) as (address, process):
+        visitor = new_visitor(address, color_scheme="dark").open("partitions?dataset=iris&folds=2&tau_high=0.8")
         assert visitor.figure("cuts", "layout.meta.cuts") == [0.2, 0.8]
         assert visitor.figure("cuts", "layout.paper_bgcolor") == "#11151c"
+        expect(visitor.page.get_by_role("img", name="Held-out accuracy along")).to_have_count(5)
+        assert str(tmp_path / "lost.mat") in visitor.choose("Dataset", "Lost").text
         assert "Candidate sets" in visitor.go("Learn", "Lessons").text
-        assert str(tmp_path / "lost.mat") in visitor.go("Learn", "Overview").choose("Dataset", "Lost").text
         connections = psutil.Process(process.pid).net_connections()
         assert {end.ip for connection in connections for end in (connection.laddr, connection.raddr) if end} == {
             "127.0.0.1"
@@ -41,7 +43,7 @@ CATALOG["lost"] = Entry("Lost", "", remotes=(Remote("lost.mat", "{served}/file.m
 main()
 """
     with serve((sys.executable, "-c", script, "--no-browser", "--port")) as (address, _):
-        visitor = new_visitor(address).open("?dataset=lost")
+        visitor = new_visitor(address).open("data?dataset=lost")
         assert not (tmp_path / "data").exists()
         assert "Lost · 18 rows" in visitor.click("Download").text
         visitor.page.goto("about:blank")

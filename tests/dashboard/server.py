@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+_USUAL_COMMAND = (sys.executable, "-m", "ucl", "--no-browser", "--port")
 
 
 def free_port():
@@ -20,9 +21,9 @@ def free_port():
 
 
 @contextmanager
-def serve(command=(sys.executable, "-m", "ucl", "--no-browser", "--port"), cwd=None, env=None, stderr=None):
-    """Yields the address and the process of a dashboard on a free loopback port, which `command` is followed by."""
-    port = free_port()
+def serve(command=_USUAL_COMMAND, cwd=None, env=None, stderr=None, port=None):
+    """Yields the address and the process of a dashboard on a loopback port, which `command` is followed by."""
+    port = port or free_port()
     address = f"http://127.0.0.1:{port}"
     # A benchmark's uploads must not stay among the user's own.
     env = {"UCL_STATE_DIR": tempfile.mkdtemp()} | dict(env or os.environ)

@@ -56,6 +56,12 @@ def test_every_address_opens_its_page_with_the_links_settings(address, page):
     assert (client.query["k"], client.report["values"]["n_neighbors"]) == ("7", 7)
 
 
+@pytest.mark.parametrize("page", RELEASED_TITLES)
+def test_every_page_works_without_true_labels(address, page):
+    text = fresh_load(address, f"{page}{QUICK}&truth=0").text
+    assert RELEASED_TITLES[page] in text and "could not be computed" not in text and "Held-out accuracy" not in text
+
+
 def test_a_link_without_a_version_is_rewritten_and_its_nonsense_is_named(address):
     client = fresh_load(address, "partitions?k=many&rho=0.3")
     assert client.query == {"v": "2", "dataset": "glass", "rho": "0.3"}
