@@ -45,15 +45,21 @@ function receive(report) {
   keepInStep();
 }
 
+/** After a restart or a long absence the server has forgotten this page, and only a run of its script renews it. */
+function resume() {
+  channel.reconnect();
+  if (dock) streamlit.rerun(dock);
+}
+
 /** @param {Component} component */
 function renderDock(component) {
   const [{ data, parentElement }, before] = [component, dock?.data];
   dock = component;
   if (!before) {
     streamlit.onRequest(() => outbox.post({ kind: "request" }, HEAD_START));
-    watchConnection(channel.reconnect);
+    watchConnection(resume);
   }
-  if (before?.token !== data.token) newest = undefined;
+  if (before?.token !== data.token) [newest, rerun.of] = [undefined, 0];
   // Another lesson starts at its top, though it is on the same page.
   if (before && before.place !== data.place) streamlit.scrollToTop();
   useFileKey(data.fileKey);

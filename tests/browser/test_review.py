@@ -84,8 +84,8 @@ def test_her_work_outlasts_a_restart_until_she_clears_it(new_visitor, tmp_path):
     expect(banner).to_be_visible()
     with serve(**options):
         expect(banner).to_be_hidden()
-        visitor.problems.clear()  # the refused connections
-        press(visitor.settle(), "ArrowLeft")
+        press(visitor, "ArrowLeft")
+        visitor.problems.clear()  # the refused connections, and the request to a session that is gone
         visitor.page.reload()
         assert visitor.settle().stat("checked") == "1" and "until you clear them" in visitor.text
         assert visitor.click("Pinned runs").page.locator(".ucl-table tbody tr:visible").count() == 1

@@ -112,7 +112,7 @@ def test_local_cores_and_a_dask_cluster_give_the_same_numbers(tmp_path):
     sweep = ["sweep", "yeast", *SWEEP[2:]]
     ucl(*sweep, "--jobs", "1", "-o", "one.jsonl")
     ucl(*sweep, "-o", "all.jsonl")
-    with LocalCluster(host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster:
+    with LocalCluster(host="127.0.0.1", n_workers=2, threads_per_worker=1, dashboard_address="127.0.0.1:0") as cluster:
         ucl(*sweep, "--scheduler", cluster.scheduler_address, "-o", "dask.jsonl")
         assert sum(count.duration_average > 0 for count in cluster.scheduler.task_prefixes.values()) >= 1
     for other in ("all.jsonl", "dask.jsonl"):

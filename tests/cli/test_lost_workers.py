@@ -40,7 +40,9 @@ def assert_one_message(process, words):
 def cluster():
     from distributed import LocalCluster
 
-    cluster = LocalCluster(host="127.0.0.1", n_workers=0, processes=False, dashboard_address=None, protocol="tcp")
+    cluster = LocalCluster(
+        host="127.0.0.1", n_workers=0, processes=False, dashboard_address="127.0.0.1:0", protocol="tcp"
+    )
     yield cluster
     # A cluster that has lost its scheduler would wait half a minute for it.
     with dask.config.set({"distributed.comm.timeouts.connect": 1}), suppress(OSError):

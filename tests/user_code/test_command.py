@@ -20,7 +20,7 @@ def test_one_process_local_cores_and_dask_workers_that_lack_her_files_agree(fold
     from distributed import LocalCluster
 
     monkeypatch.chdir(folder.parent)
-    with LocalCluster(host="127.0.0.1", n_workers=1, threads_per_worker=1, dashboard_address=None) as cluster:
+    with LocalCluster(host="127.0.0.1", n_workers=1, threads_per_worker=1, dashboard_address="127.0.0.1:0") as cluster:
         monkeypatch.chdir(folder)
         ucl(*EVALUATE, "--scheduler", cluster.scheduler_address, "-o", "dask.jsonl")
     output = ucl(*EVALUATE, "--jobs", "1", "-o", "one.jsonl")
