@@ -157,6 +157,10 @@ class Choices:
     def value_of(self, name: str) -> Any:
         return getattr(self.settings if name in SETTING_NAMES else self, name)
 
+    def all_values(self) -> Mapping[str, Any]:
+        """Return `value_of` every name at once."""
+        return vars(self) | vars(self.settings)
+
     def with_changes(self, **changes: Any) -> "Choices":
         """Return a copy with changes to its fields or to its settings', less any selection that they make void."""
         of_settings = {name: changes.pop(name) for name in SETTING_NAMES & set(changes)}

@@ -14,6 +14,8 @@ from ucl.dashboard.channel.reports import Reporter
 from ucl.dashboard.state.session import Session
 from ucl.panels.frame import slider_curves
 
+_GATHERING, _GATHERING_IN_A_DRAG = 0.01, 0.04
+"""Seconds for which news waits for more, since panels are ready in quick succession and each report has its cost."""
 _open: dict[str, "Connection"] = {}
 """By their sessions' tokens."""
 
@@ -48,6 +50,7 @@ class Connection:
         """
         while True:
             await self._has_news.wait()
+            await asyncio.sleep(_GATHERING_IN_A_DRAG if self._visitor.is_dragging else _GATHERING)
             # Streamlit's script may be changing the choices, and a report would call the old ones current.
             while self.is_open and self._visitor.is_arranging():
                 await asyncio.sleep(POLL_OF_SCRIPT)

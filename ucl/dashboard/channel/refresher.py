@@ -19,7 +19,7 @@ from ucl.panels.values import Button, Line, Notice
 from ucl.panels.view import View
 
 POLL_OF_SCRIPT = 0.015
-_REST_IN_A_DRAG = 0.12
+_REST_IN_A_DRAG = 0.1
 """Seconds between two frames of a drag, in which the browser gets the processor for its own previews."""
 _SHORTEST_INTERVAL, _LONGEST_INTERVAL = 0.3, 2.0
 """Seconds between two looks at background work."""
@@ -81,7 +81,8 @@ class Refresher:
             if not visitor.is_dragging:
                 arrangement.check(visitor.view())
             due = self._without_waiting(self._due(arrangement, view), arrangement, view)
-        self._announce()
+        if due or self.waiting or arrangement.is_outdated:
+            self._announce()
         for placement in due:
             if self._is_unwanted(placement, arrangement, view):
                 raise Cancelled
@@ -91,7 +92,7 @@ class Refresher:
     def _due(self, arrangement: Arrangement, view: View) -> list[Placement]:
         def is_due(placement: Placement) -> bool:
             drawn = self._visitor.drawn.get(placement.name)
-            is_outdated = bool(reasons_to_redraw(drawn, placement, view.choices))
+            is_outdated = bool(reasons_to_redraw(drawn, placement, values))
             return drawn is None or is_outdated or drawn.was_pressed or drawn.needs.has_news()
 
         def order(placement: Placement) -> tuple[bool, int]:
@@ -99,7 +100,7 @@ class Refresher:
             # A worker's prototypes come with the earlier steps, which a crowded server then need not compute itself.
             return is_crowded and not reads >= Step.PROTOTYPES, sum(reads >= step for step in Step)
 
-        is_crowded = WORKERS.is_crowded
+        values, is_crowded = view.choices.all_values(), WORKERS.is_crowded
         return sorted(filter(is_due, arrangement.placements.values()), key=order)
 
     def _without_waiting(self, due: list[Placement], arrangement: Arrangement, view: View) -> list[Placement]:
@@ -117,9 +118,9 @@ class Refresher:
 
     def _must_wait_for_a_lull(self, placement: Placement, view: View) -> bool:
         """A study is not started during a drag, nor while other visitors' moves are queueing."""
-        is_new = reasons_to_redraw(self._visitor.drawn.get(placement.name), placement, view.choices)
-        is_study = placement.reads(view.choices) >= Step.STUDY
-        return is_study and bool(is_new) and (self._visitor.is_dragging or WORKERS.is_crowded)
+        if not (self._visitor.is_dragging or WORKERS.is_crowded) or not placement.reads(view.choices) >= Step.STUDY:
+            return False
+        return bool(reasons_to_redraw(self._visitor.drawn.get(placement.name), placement, view.choices.all_values()))
 
     def _is_unwanted(self, placement: Placement, arrangement: Arrangement, view: View) -> bool:
         """During a drag, a frame is finished even if it is behind, or a moving hand would never see one."""
@@ -128,8 +129,8 @@ class Refresher:
             return True
         if visitor.is_dragging or not self._woken.is_set():
             return False
-        now = visitor.choices
-        return any(now.value_of(name) != view.choices.value_of(name) for name in placement.reads(view.choices))
+        now, then = visitor.choices.all_values(), view.choices.all_values()
+        return any(now[name] != then[name] for name in placement.reads(view.choices))
 
     def _draw(self, placement: Placement, arrangement: Arrangement, view: View) -> None:
         name, panel, arguments = placement
@@ -143,7 +144,8 @@ class Refresher:
         except Exception as error:
             _log.exception("The panel %r failed.", name)
             rendered = render(_failure(f"This could not be computed ({type(error).__name__}: {error})."), name)
-        inputs = {read: view.choices.value_of(read) for read in placement.reads(view.choices)}
+        values = view.choices.all_values()
+        inputs = {read: values[read] for read in placement.reads(view.choices)}
         self._visitor.drawn[name] = Drawn(placement, inputs, rendered, view.needs)
         self._announce()
 

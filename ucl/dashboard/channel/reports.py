@@ -27,6 +27,7 @@ class Reporter:
             return None
         # The number is read before the choices, so that it never confirms an action that they do not include.
         confirmed, choices = visitor.confirmed, visitor.choices
+        values = choices.all_values()
         drawn = {name: visitor.drawn.get(name) for name in arrangement.placements}
         state = {
             "confirmed": confirmed,
@@ -35,7 +36,7 @@ class Reporter:
             "query": "" if visitor.is_dragging else urlencode(address.to_query(choices, visitor.page or "")),
             "outdatedArrangement": arrangement.number if arrangement.is_outdated else 0,
             "outdated": {
-                name: [_WAITING] if name in waiting else reasons_to_redraw(drawn[name], placement, choices)
+                name: [_WAITING] if name in waiting else reasons_to_redraw(drawn[name], placement, values)
                 for name, placement in arrangement.placements.items()
             },
         }

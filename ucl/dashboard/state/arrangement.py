@@ -1,6 +1,6 @@
 """What one run of a page's script laid out: its panels, and all that it read to decide on them."""
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
@@ -58,8 +58,8 @@ class Drawn:
     """Whether one of its buttons has been pressed since."""
 
 
-def reasons_to_redraw(drawn: Drawn | None, placement: Placement, choices: Choices) -> list[str]:
-    """Return the names of the choices that have outdated a panel. This alone decides what fades."""
+def reasons_to_redraw(drawn: Drawn | None, placement: Placement, values: Mapping[str, Any]) -> list[str]:
+    """Return the names of the choices whose `values` have outdated a panel. This alone decides what fades."""
     if drawn is None or drawn.placement != placement:
         return [_NOT_DRAWN]
-    return [name for name, value in drawn.inputs.items() if choices.value_of(name) != value]
+    return [name for name, value in drawn.inputs.items() if values[name] is not value and values[name] != value]
