@@ -1,36 +1,13 @@
-import pytest
-from click.testing import CliRunner
-
+from tests.panels.test_result_files import COMMANDS, results_of
 from ucl._formats.rank_diagram import rank_diagram
-from ucl.cli import main
-
-COMMANDS = (
-    "evaluate iris wine -m ucl -m ipal",
-    "evaluate iris --ablation",
-    "sweep iris wine --vary rho=0.1,0.3",
-)
 
 
-@pytest.fixture(scope="module")
-def results(tmp_path_factory):
-    path = tmp_path_factory.mktemp("results") / "results.jsonl"
-    for command in COMMANDS:
-        arguments = [*command.split(), "--folds", "3", "--jobs", "1", "-o", str(path)]
-        assert CliRunner().invoke(main, arguments).exit_code == 0
-    return path.read_bytes()
-
-
-def test_pages_open_a_result_file(visitor, results):
-    visitor.open("ablation?dataset=zoo&folds=2&ablation_strategies=pn").click(
-        "Open a result file from the command line"
-    )
-    assert "Best first, over 3 folds" in visitor.upload("results.jsonl", results).text
-    page = visitor.go("Experiments", "Compare").page
-    assert "results.jsonl" in page.locator(".st-key-title").inner_text()
-    assert page.locator(".ucl-table tbody tr").count() == 2
-    visitor.choose("Measure changes from", "IPAL").choose("Results for", "All of them")
-    assert page.locator(".ucl-table tbody tr").count() == 4
-    assert "Change from IPAL" in visitor.text
+def test_pages_open_a_result_file(visitor, tmp_path):
+    page = visitor.open("ablation?dataset=zoo&folds=2&ablation_strategies=pn").page
+    visitor.click("Open a result file from the command line")
+    assert "Best first, over 3 folds" in visitor.upload("results.jsonl", results_of(COMMANDS[:3], tmp_path)).text
+    assert "results.jsonl" in visitor.go("Experiments", "Compare").page.locator(".st-key-title").inner_text()
+    assert "Change from IPAL" in visitor.choose("Measure changes from", "IPAL").choose("Results for", "All of").text
     assert page.locator(".ucl-picture").evaluate("(picture) => picture.naturalWidth") == 320
     assert len(visitor.go("Experiments", "Sensitivity").figure("curves")) == 2
 

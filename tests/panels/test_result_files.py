@@ -18,13 +18,17 @@ COMMANDS = (
 )
 
 
-@pytest.fixture(scope="module")
-def results(tmp_path_factory):
-    path = tmp_path_factory.mktemp("results") / "results.jsonl"
-    for command in COMMANDS:
+def results_of(commands, folder):
+    path = folder / "results.jsonl"
+    for command in commands:
         arguments = [*command.split(), "--folds", "3", "--jobs", "1", "-o", str(path)]
         assert CliRunner().invoke(main, arguments).exit_code == 0
     return path.read_bytes()
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    return results_of(COMMANDS, tmp_path_factory.mktemp("results"))
 
 
 def opened(content):

@@ -5,7 +5,6 @@ import logging
 import threading
 from collections import OrderedDict
 from collections.abc import Hashable, Iterator
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -103,11 +102,15 @@ class Layouts:
             return
 
     def _load(self, key: str, n_rows: int) -> FloatArray | None:
-        with suppress(Exception):  # a damaged file can raise almost anything, and is simply made again
+        try:
             points = np.load(self._directory / f"{key}.npy", mmap_mode="r")
-            if points.shape == (n_rows, 2) and points.dtype.kind == "f" and np.isfinite(points).all():
-                return np.array(points)
-        return None
+        except FileNotFoundError:
+            return None
+        except Exception as error:  # a damaged file can raise almost anything
+            _log.warning("A saved UMAP layout can't be read, so it will be made again: %s", error)
+            return None
+        is_usable = isinstance(points, np.ndarray) and points.shape == (n_rows, 2) and points.dtype.kind == "f"
+        return np.array(points) if is_usable and np.isfinite(points).all() else None
 
     def _save(self, key: str, points: FloatArray) -> None:
         np.save(content := io.BytesIO(), points)
