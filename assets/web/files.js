@@ -21,20 +21,20 @@ export function saveBlob(content, name) {
   setTimeout(() => URL.revokeObjectURL(link.href), 10000);
 }
 
-/**
- * If the file can't be made, a message says why until it is dismissed.
- * @param {string} name The file's name among those that the panels offer.
- */
+/** @param {string} name The file's name among those that the panels offer. */
 export async function saveFile(name, savedAs = name) {
   const answer = await fetch(addressOf(name)).catch(() => undefined);
   if (answer?.ok) return saveBlob(await answer.blob(), savedAs);
-  const cause = answer ? await answer.text() : "The server can't be reached. Try again.";
+  sayNotSaved(savedAs, answer ? await answer.text() : "The server can't be reached. Try again.");
+}
+
+/**
+ * The message stays until it is dismissed.
+ * @param {string} name
+ * @param {string} cause
+ */
+export function sayNotSaved(name, cause) {
   const close = element("button", { type: "button", onclick: () => banner.remove() }, "Close");
-  const banner = element(
-    "div",
-    { className: "ucl-banner", role: "alert" },
-    `${savedAs} was not saved. ${cause}`,
-    close,
-  );
+  const banner = element("div", { className: "ucl-banner", role: "alert" }, `${name} was not saved. ${cause}`, close);
   document.body.append(banner);
 }

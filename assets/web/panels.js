@@ -2,7 +2,7 @@
 import { createChart } from "./chart.js";
 import { createCurves } from "./curves.js";
 import { element } from "./elements.js";
-import { saveFile } from "./files.js";
+import { saveFile, sayNotSaved } from "./files.js";
 import { morph } from "./morph.js";
 import * as outbox from "./outbox.js";
 import { createPlayground } from "./playground.js";
@@ -23,11 +23,26 @@ export function panelCalled(name) {
   const root = element("div", { className: "ucl-panel ucl-stack" });
   root.dataset.panel = name;
   /** @type {Panel} */
-  const panel = { name, root, reads: [], widgets: new Map(), sections: {}, onceCurrent: [], onDraw: () => {} };
+  const panel = { name, root, reads: [], widgets: new Map(), sections: {}, downloads: [], onDraw: () => {} };
   root.addEventListener("click", ({ target }) => press(panel, /** @type {Element} */ (target).closest("button")));
+  root.addEventListener("click", scrollToAnchor);
   panels.set(name, panel);
   fade(panel);
   return panel;
+}
+
+/**
+ * A link within the page must make no entry in the history, since Streamlit ignores Back to an address with a "#".
+ * @param {MouseEvent} event
+ */
+function scrollToAnchor(event) {
+  const link = /** @type {Element} */ (event.target).closest('a[href^="#"]');
+  const anchor = link instanceof HTMLAnchorElement && document.getElementById(link.hash.slice(1));
+  if (!anchor) return;
+  event.preventDefault();
+  anchor.tabIndex = -1;
+  anchor.scrollIntoView();
+  anchor.focus();
 }
 
 /**
@@ -41,8 +56,8 @@ function press(panel, button) {
   if (copy) navigator.clipboard?.writeText(String(getSelection())); // without HTTPS, the code is only selected
   if (!button || !file || button.ariaBusy) return;
   button.ariaBusy = "true";
-  // The file must include all that the visitor has done so far.
-  panel.onceCurrent.push(() => saveFile(file).finally(() => (button.ariaBusy = null)));
+  // The file must include all that the visitor has done so far, so it waits until its panel is current.
+  panel.downloads.push({ file, button });
   fade(panel);
 }
 
@@ -87,7 +102,8 @@ function fade(panel) {
   const isFaded = reasons.length > 0 && !(followed.length && followed.every(Boolean));
   panel.root.classList.toggle("ucl-outdated", isFaded);
   if (panel.root.dataset.behind !== String(reasons)) panel.root.dataset.behind = String(reasons);
-  if (!reasons.length) for (const callback of panel.onceCurrent.splice(0)) callback();
+  if (reasons.length) return;
+  for (const { file, button } of panel.downloads.splice(0)) saveFile(file).finally(() => (button.ariaBusy = null));
 }
 
 let isFadingDue = false;
@@ -105,7 +121,7 @@ export function drawPanels(report) {
   for (const name of Object.keys(outdated).filter((name) => !(name in report.outdated))) {
     const panel = panelCalled(name);
     draw(panel, { html: "", widgets: {}, reads: [], isUnfinished: false });
-    panel.onceCurrent = [];
+    for (const { file } of panel.downloads.splice(0)) sayNotSaved(file, "You left before it was ready. Ask again.");
     panel.root.removeAttribute("aria-busy");
   }
   outdated = report.outdated;

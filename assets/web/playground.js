@@ -182,6 +182,7 @@ function load(about) {
   const before = data;
   data = JSON.parse(about);
   if (!before) points = decodePoints(data.code);
+  player.root.hidden = Boolean(data.problem);
   const learned = JSON.stringify(data.boards);
   if (learned !== loaded) {
     const last = data.nFrames - 1;

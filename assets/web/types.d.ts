@@ -43,7 +43,8 @@ interface Panel {
   reads: string[];
   widgets: Map<string, Widget>;
   sections: Record<string, Sections>;
-  onceCurrent: (() => unknown)[];
+  /** The files that were asked for while it was outdated. */
+  downloads: { file: string; button: HTMLButtonElement }[];
   onDraw(): void;
 }
 

@@ -44,6 +44,9 @@ def test_zoom_and_the_selected_point_survive_a_move(visitor):
     visitor.go("Pipeline", "Prototypes")
     assert [trace["name"] for trace in visitor.figure("prototypes")].count("interface") == 12
     assert visitor.page.locator("[data-panel=selection] .ucl-equation").count() == 6
+    expect(visitor.click("details ↓").page.locator("#selection")).to_be_in_viewport()
+    visitor.click("Clear").page.go_back()
+    expect(visitor.page.locator("#selection")).to_be_visible()
 
 
 def test_play_pause_and_scrub(visitor):

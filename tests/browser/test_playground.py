@@ -23,6 +23,7 @@ def paint(visitor, name, start, end):
 def test_a_drawing_is_learned_travels_in_its_link_and_becomes_the_dataset(visitor, new_visitor):
     page = visitor.open("playground?v=2&folds=2").page
     assert "at least 6 points" in visitor.click("Clear").text
+    expect(page.get_by_role("slider", name="Round")).to_be_hidden()
     paint(visitor, "A", (0.1, 0.2), (0.9, 0.2))
     paint(visitor, "B", (0.1, 0.8), (0.9, 0.8))
     places, y, candidates = decode(visitor.settle().query["drawing"])

@@ -73,4 +73,8 @@ def test_no_decision_of_a_review_waits_or_is_lost(distant, line):
     line.is_cut = False
     expect(page.locator('[data-stat="checked"] strong')).to_have_text("9")
     assert len(rows) == 9
+    distant.settle().page.keyboard.press("Enter")
+    page.get_by_role("button", name="Download the labels").click()
+    page.get_by_role("tab", name="Pinned runs").click()
+    expect(page.get_by_text("You left before it was ready")).to_be_visible()
     distant.problems.clear()
