@@ -40,7 +40,7 @@ def test_a_saved_figure_is_a_column_wide_light_and_without_interface_marks(new_v
 
 def test_cancel_keeps_the_results_across_pages_until_resume(visitor):
     visitor.open("compare?dataset=glass&seed=77&folds=5&compare_tuned=1&compare_methods=pl-knn,ucl", jobs=False)
-    expect(visitor.plot("methods")).to_be_visible()
+    expect(visitor.page.get_by_text("Unfinished.")).to_be_visible()
     visitor.click("Cancel").go("Your data", "Data").go("Experiments", "Compare")
     assert "Stopped after" in visitor.text and "Unfinished." in visitor.text
     assert "Stopped after" not in visitor.click("Resume", jobs=False).text

@@ -63,7 +63,7 @@ def test_a_costly_link_asks_first_and_its_work_stops_with_the_tab_and_with_ctrl_
             visitor = new_visitor(address).open("prototypes?v=1&dataset=birdsong&solver=exact")
             assert "so it has not started" in visitor.text
             visitor.page.get_by_role("button", name="Run it").click()
-            expect(visitor.page.get_by_text(re.compile("Fitting 4,998 rows.*prototypes"))).to_be_visible()
+            expect(visitor.page.get_by_text(re.compile("Fitting 4,998 rows.*: (?!starting)[a-z]"))).to_be_visible()
             if leaving == "tab":
                 visitor.page.goto("about:blank")
                 wait_until(lambda: is_idle(server))
@@ -83,7 +83,7 @@ os.environ["STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL"] = "4"
 from ucl.cli import main
 from ucl.datasets import Dataset
 def count():
-    while not time.sleep(0.5):
+    while not time.sleep(1.5):
         n = sum(type(each) is Dataset and "hawk" in getattr(each, "class_names", ())
                 for each in gc.get_referrers(Dataset))
         pathlib.Path({str(tmp_path / "count")!r}).write_text(str(n))

@@ -40,6 +40,7 @@ def test_the_oracle_alone_sees_true_labels(zoo, method):
 
 
 @pytest.mark.parametrize("method", ["ucl", "pl-knn", "sure-delin"])
+@pytest.mark.slow
 def test_no_true_label_or_test_row_reaches_the_tuning(zoo, method):
     settings = Settings(method=method, tuning=usual_tuning(METHODS[method]))
     test = Trial(zoo, settings).folds[0][1]

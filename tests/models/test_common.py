@@ -41,6 +41,7 @@ MODELS = [
 
 
 @parametrize_with_checks(CLASSIFIERS + REDUCERS)
+@pytest.mark.slow
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -149,10 +150,12 @@ def test_every_slider_position_gives_a_finite_result(data, sliders, model):
 
 @settings(max_examples=100)
 @given(awkward_data(), st.sampled_from([IPAL(), *CLASSIFIERS[2:], UCL(classifier=Jury(n_rounds=3)), *MODELS[-2:]]))
+@pytest.mark.slow
 def test_baselines_are_finite_on_awkward_data(data, model):
     assert np.isfinite(clone(model).fit(*data).decision_function(data[0])).all()
 
 
+@pytest.mark.slow
 def test_importing_the_library_loads_no_dashboard():
     code = (
         "import sys; from ucl import *; import ucl.datasets; print({'streamlit', 'plotly', 'umap'} & set(sys.modules))"
