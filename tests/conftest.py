@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
-from joblib import cpu_count
 
 from tests.datasets.test_arrays import FORMS
 from ucl.datasets import load_dataset, make_partial
@@ -20,11 +19,6 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-
-
-def pytest_xdist_auto_num_workers():
-    """Tests that drive a server or a browser wait for much of their time, so there is one worker more than cores."""
-    return cpu_count() + 1
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -35,7 +35,10 @@ MENUS = {
 # From a gesture on, this notes every different look that an unfaded panel has in any frame.
 WATCH = """async () => {
   const { panelCalled } = await import("/ucl/web/panels.js");
+  const outbox = await import("/ucl/web/outbox.js");
   const looks = new Map();
+  let actedAt = 0;
+  outbox.events.addEventListener("change", () => outbox.pendingActions().length && (actedAt = performance.now()));
   const withoutWidgets = (node) => {
     const copy = node.cloneNode();
     if (!node.dataset?.widget) copy.append?.(...[...node.childNodes].map(withoutWidgets));
@@ -58,7 +61,9 @@ WATCH = """async () => {
     for (const look of [...unfaded()].map(lookOf)) looks.set(JSON.stringify(look), look);
   };
   const observer = new MutationObserver(() => (frame ||= requestAnimationFrame(note)));
-  window.startWatching = () => {
+  window.startWatching = async () => {
+    // Streamlit sends a widget's change a moment after the click, and nothing is outdated until then.
+    for (let n = 0; performance.now() - actedAt > 400 && n < 100; n++) await new Promise(requestAnimationFrame);
     frame = requestAnimationFrame(() => (frame = requestAnimationFrame(note)));
     observer.observe(document.body, { subtree: true, childList: true, attributes: true, characterData: true });
   };

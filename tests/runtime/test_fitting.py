@@ -123,7 +123,8 @@ def threads_used(model):
 
 
 def test_n_jobs_sets_the_threads_and_not_the_result():
-    (one, alone), (every, together) = threads_used(UCL(n_jobs=1)), threads_used(UCL())
+    with threadpool_limits(2):  # the environment, or an earlier test, may have set a limit of one
+        (one, alone), (every, together) = threads_used(UCL(n_jobs=1)), threads_used(UCL())
     assert len(one) == 1
     assert len(every) > 1 or joblib.cpu_count() == 1
     assert np.array_equal(alone, together)
