@@ -37,7 +37,10 @@ def blocks(name, language):
 def test_python_examples(name):
     namespace = {}
     exec("\n".join(blocks(name, "python")), namespace)
-    assert Tab().stat(namespace["mean_confidence"]).endswith("%") if name == "architecture.md" else "model" in namespace
+    if name == "architecture.md":
+        assert Tab().stat(namespace["mean_confidence"]).endswith("%")
+    else:
+        assert "model" in namespace
 
 
 @pytest.mark.parametrize("name", ["commands.md", "your-own-ideas.md"])

@@ -49,7 +49,7 @@ async def student(address, number, start, seconds):
             own[name] = values[-1]
             shown = from_query(client.query).settings
             assert own == {name: getattr(shown, name) for name in own}, "lost a move, or saw another's"
-        assert "secret" not in client.text, "saw another's upload"
+            assert "secret" not in client.text, "saw another's upload"
     return times
 
 

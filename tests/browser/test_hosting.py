@@ -16,6 +16,8 @@ from tests.conftest import require
 from tests.dashboard.server import ROOT, free_port, serve
 from ucl.datasets.template import TEMPLATE
 
+FITTING = re.compile("Fitting 4,998 rows.*: (neighbours|propagation|prototypes)")
+
 
 @pytest.fixture
 def proxied(address, tmp_path):
@@ -63,7 +65,7 @@ def test_a_costly_link_asks_first_and_its_work_stops_with_the_tab_and_with_ctrl_
             visitor = new_visitor(address).open("prototypes?v=1&dataset=birdsong&solver=exact")
             assert "so it has not started" in visitor.text
             visitor.page.get_by_role("button", name="Run it").click()
-            expect(visitor.page.get_by_text(re.compile("Fitting 4,998 rows.*: (?!starting)[a-z]"))).to_be_visible()
+            expect(visitor.page.get_by_text(FITTING)).to_be_visible()
             if leaving == "tab":
                 visitor.page.goto("about:blank")
                 wait_until(lambda: is_idle(server))
