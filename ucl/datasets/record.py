@@ -138,6 +138,12 @@ def row_name(data: Dataset, row: int) -> str:
     return data.row_names[row] if data.row_names else f"row {row + 1}"
 
 
+def n_measurements(data: Dataset) -> int:
+    """Return how many of the first features are the file's own values, and were not made from its texts."""
+    encoding = data.reading.encoding if data.reading else None
+    return data.X.shape[1] - (encoding.n_text_features if encoding else 0)
+
+
 def summary(data: Dataset) -> str:
     parts = [f"{len(data.X):,} rows", f"{data.X.shape[1]:,} features", f"{len(data.class_names):,} classes"]
     if data.candidates is not None:

@@ -75,6 +75,22 @@ class ReadOptions:
         return {name: getattr(self, name) for name in names if getattr(self, name) != getattr(ReadOptions(), name)}
 
 
+def is_valid_option(name: str, value: Any) -> bool:
+    """Return whether `read_dataset` takes this argument, as JSON would hold it."""
+    match name, value:
+        case "roles", dict():
+            return all(role in list(Role) for role in value.values())
+        case "groups", dict():
+            return all(
+                isinstance(group, list) and all(isinstance(each, str) for each in group) for group in value.values()
+            )
+        case (
+            ("sheet" | "encoding" | "set_separator", str()) | ("header" | "unlabelled", bool()) | ("decimal", "." | ",")
+        ):
+            return True
+    return False
+
+
 def _ascii_part(name: str) -> bytes:
     return name.encode("ascii", "ignore")
 

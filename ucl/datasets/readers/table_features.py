@@ -40,6 +40,11 @@ class Encoding:
         return [*self.numbers, *self.categories, *self.vectors, *self.texts, *filter(None, [self.pixels])]
 
     @property
+    def n_text_features(self) -> int:
+        """They come after all other features."""
+        return sum(len(model[1].components_) for model in self.texts.values())
+
+    @property
     def feature_names(self) -> tuple[str, ...]:
         widths = self.vectors | {column: len(model[1].components_) for column, model in self.texts.items()}
         widths |= {self.pixels: 3 * _PIXEL_SIDE**2} if self.pixels else {}
