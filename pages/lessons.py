@@ -26,7 +26,7 @@ def show_list(every: list[Lesson]) -> None:
     write(
         Caption("A few minutes each, on live models, and no background is needed. Your own settings return afterwards.")
     )
-    answers = session().workspace.answers
+    answers = session().workspace.contents.answers
     with st.container(key="lesson-list"):
         for number, lesson in enumerate(every, start=1):
             with st.container(border=True, gap="xsmall"):

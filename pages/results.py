@@ -8,6 +8,7 @@ from ucl.dashboard.widgets.page import read, show
 from ucl.experiments.setup.methods import LIVE_METHOD
 from ucl.panels.frame import captions
 from ucl.panels.own_data import resolved, resolving, review, review_queue
+from ucl.panels.own_data.check_list import check_list
 from ucl.panels.own_data.pins import pinned_runs
 
 FALSE_CANDIDATES = "To test the method: your labels are hidden among false ones, by the Data page's p, r and ε."
@@ -40,6 +41,7 @@ def show_review() -> None:
             controls.toggle("Only flagged", controls.bind("review_only_flagged"), help=FLAGGED)
         show(review.narrowing)
         show(review_queue.queue)
+        show(check_list)
     with right:
         for panel in (review.standing, resolved.own_table, review.review_map, review.last_refit):
             show(panel)

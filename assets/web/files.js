@@ -37,4 +37,5 @@ export function sayNotSaved(name, cause) {
   const close = element("button", { type: "button", onclick: () => banner.remove() }, "Close");
   const banner = element("div", { className: "ucl-banner", role: "alert" }, `${name} was not saved. ${cause}`, close);
   document.body.append(banner);
+  return banner;
 }

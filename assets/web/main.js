@@ -1,6 +1,7 @@
 // Joins the scripts to Streamlit, whose component gives them places on the page (ucl/dashboard/widgets/component.py).
 import { writeAddress } from "./address.js";
 import * as channel from "./channel.js";
+import { takeRefusals } from "./decisions.js";
 import { showDock, watchConnection } from "./dock.js";
 import { useFileKey } from "./files.js";
 import * as moves from "./moves.js";
@@ -39,6 +40,7 @@ function keepInStep() {
 /** @param {Report} report */
 function receive(report) {
   newest = report;
+  takeRefusals(report);
   outbox.confirm(report.confirmed);
   moves.adopt(report.values);
   drawPanels(report);

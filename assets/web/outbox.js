@@ -2,9 +2,11 @@
 // never waits for the server and nothing is lost. ucl/dashboard/channel/actions.py applies them.
 
 const REPEAT_AFTER = 4000;
-const sender = String(Math.random());
+export const sender = String(Math.random());
 /** In a list of reasons to fade, this stands for a change of any choice. */
 export const EVERYTHING = "everything";
+/** The choices that a decision in the review changes. */
+export const DECIDED = ["reviews", "review_skipped", "review_reopened"];
 
 /** @type {(Action & { number: number })[]} */
 let pending = [];
@@ -32,6 +34,7 @@ function send() {
  * Values that are set one after the other travel as one action, so that a slow line gets only the newest.
  * @param {Action} action
  * @param {number} wait Milliseconds before it is sent.
+ * @returns {number} The action's number.
  */
 export function post(action, wait = 0) {
   const last = pending.at(-1);
@@ -42,6 +45,7 @@ export function post(action, wait = 0) {
   clearTimeout(timer);
   if (wait > 0) timer = setTimeout(send, wait);
   else send();
+  return newest;
 }
 
 /** @param {Report["confirmed"]} confirmed */
@@ -53,6 +57,6 @@ export function confirm([confirmedSender, number]) {
 export function pendingNames() {
   return pending.flatMap((action) => {
     if (action.kind === "set") return Object.keys(action.values);
-    return action.kind === "decision" ? ["reviews", "review_skipped"] : [EVERYTHING];
+    return action.kind === "decision" ? DECIDED : [EVERYTHING];
   });
 }

@@ -1,5 +1,6 @@
 // Draws every panel, as ucl/panels/markup.py rendered it, and fades each while a choice that it reads is ahead of it.
 import { createChart } from "./chart.js";
+import { createChecks } from "./checks.js";
 import { createCurves } from "./curves.js";
 import { element } from "./elements.js";
 import { saveFile, sayNotSaved } from "./files.js";
@@ -9,7 +10,13 @@ import { createPlayground } from "./playground.js";
 import { createReview } from "./review.js";
 
 /** @type {Record<string, (name: string, send: (event: ChartEvent) => void) => Widget>} */
-const WIDGETS = { chart: createChart, curves: createCurves, playground: createPlayground, review: createReview };
+const WIDGETS = {
+  chart: createChart,
+  checks: createChecks,
+  curves: createCurves,
+  playground: createPlayground,
+  review: createReview,
+};
 
 /** @type {Map<string, Panel>} */
 const panels = new Map();

@@ -1,74 +1,82 @@
 // The review queue: one item at a time, settled with one key.
+import { decide, isRefused, isSaving, outcomeOf } from "./decisions.js";
 import { element } from "./elements.js";
-import * as outbox from "./outbox.js";
+import { DECIDED } from "./outbox.js";
 
-const KEYS = [..."1234567890abcdefghijklmnopqrstuvwxyz"];
 const MOST_OPTIONS = 9;
-
-const OWN_CHANGES = ["reviews", "review_skipped"];
+/** Milliseconds after a key in which the next may be on its way, so that the item on show must not be replaced. */
+const AT_WORK = 2000;
 
 /**
  * The decisions that the server's queue may not reflect yet.
  * @type {Decision[]}
  */
 let recent = [];
-const isSaving = () => outbox.pendingActions().some(({ kind }) => kind === "decision");
 const root = element("section", { className: "ucl-review", ariaLabel: "The item to check" });
 /** @type {ReviewData} */
 let data;
 /** The item on show. It stays while the model refits, so that a key never settles an item that was not seen. */
 let current = /** @type {ReviewItem | undefined} */ (undefined);
-/** @type {ReviewItem[]} */
+/** @type {{ item: ReviewItem, decision: Decision }[]} */
 let history = [];
-let lastAction = "";
+/** What the status line tells of: the last decision, or a sentence. */
+let news = /** @type {Decision | string} */ ("");
+let decidedAt = Number.NEGATIVE_INFINITY;
 const card = element("div");
 const status = element("p", { className: "ucl-caption", role: "status" });
 root.append(card, status);
 
 /**
- * With few classes, each keeps its key from item to item. With many, the keys go to the item's candidates.
+ * Return each class's key, and the classes that get a button. With many classes, those are the item's candidates.
  * @param {ReviewItem} item
  */
-const labelsWithKeys = (item) =>
-  data.classes.length <= KEYS.length
-    ? data.classes.map((_, label) => label)
-    : item.options.slice(0, MOST_OPTIONS).map(({ label }) => label);
+function keysOn(item) {
+  const [keys, spare] = [[...data.keys], [...data.spareKeys]];
+  if (keys.every(Boolean)) return { keys, labels: data.classes.map((_, label) => label) };
+  const labels = item.options.slice(0, MOST_OPTIONS).map(({ label }) => label);
+  for (const label of labels) keys[label] ||= spare.shift() ?? "";
+  return { keys, labels };
+}
 
 /**
  * The server's queue may still hold a row that has been dealt with here.
  * @param {number} row
  */
 function isDone(row) {
-  const last = recent.filter((decision) => decision.row === row).at(-1);
+  const last = recent.filter((decision) => decision.row === row && !isRefused(decision)).at(-1);
   return Boolean(last && last.verb !== "undo");
 }
 
-const nextItem = () => data.items.find(({ row }) => !isDone(row));
-const undoable = () => history.at(-1) ?? (recent.length ? null : data.previous);
+const nextItem = () => data.items?.find(({ row }) => !isDone(row));
 
-/** @param {Omit<Decision, "kind" | "key">} decision */
-function decide(decision) {
-  recent.push({ kind: "decision", key: data.key, ...decision });
-  outbox.post(recent[recent.length - 1]);
+/**
+ * @param {ReviewItem} item
+ * @param {Pick<Decision, "verb" | "name">} change
+ */
+function send({ row, title, isRandom, was }, change) {
+  const decision = decide({ key: data.key, row, title, isRandom, was, ...change });
+  recent.push(decision);
+  [news, decidedAt] = [decision, performance.now()];
+  return decision;
 }
 
 /** @param {number} [label] Without one, the item is skipped. */
 function settle(label) {
   if (!current) return;
-  const { row, isRandom, title } = current;
-  decide(label === undefined ? { row, verb: "skip" } : { row, verb: "settle", name: data.classes[label], isRandom });
-  lastAction = label === undefined ? `Skipped ${title}.` : `${title} is “${data.classes[label]}”.`;
-  history.push(current);
+  const decision = send(
+    current,
+    label === undefined ? { verb: "skip" } : { verb: "settle", name: data.classes[label] },
+  );
+  history.push({ item: { ...current, was: decision.name ?? current.was }, decision });
   show(nextItem());
 }
 
 function undo() {
-  const item = undoable();
+  history = history.filter(({ decision }) => !isRefused(decision));
+  const item = history.pop()?.item ?? (recent.length ? null : data.previous);
   if (!item) return;
-  history.pop();
-  decide({ row: item.row, verb: "undo" });
-  lastAction = `${item.title} is open again.`;
-  show(item);
+  send(item, { verb: "undo" });
+  show({ ...item, was: null });
 }
 
 /**
@@ -82,11 +90,11 @@ const button = (key, words, onclick) =>
 /**
  * @param {ReviewItem} item
  * @param {number} label
- * @param {number} place
+ * @param {string} key
  */
-function classButton(item, label, place) {
+function classButton(item, label, key) {
   const option = item.options.find((each) => each.label === label);
-  const node = button(KEYS[place], data.classes[label], () => settle(label));
+  const node = button(key, data.classes[label], () => settle(label));
   if (option?.votes) node.append(element("small", {}, `${option.votes} ${option.votes > 1 ? "votes" : "vote"}`));
   node.classList.toggle("ucl-candidate", Boolean(option?.isCandidate));
   node.classList.toggle("ucl-choice", label === item.choice);
@@ -113,7 +121,7 @@ function opinions({ choice, confidence, majority }) {
 
 /** @param {ReviewItem} item */
 function describe(item) {
-  const labels = labelsWithKeys(item);
+  const { keys, labels } = keysOn(item);
   const neighbours = item.neighbours.map((near) =>
     element(
       "li",
@@ -137,7 +145,7 @@ function describe(item) {
     element(
       "div",
       { className: "ucl-classes" },
-      ...labels.map((label, place) => classButton(item, label, place)),
+      ...labels.map((label) => classButton(item, label, keys[label])),
       labels.length < data.classes.length && anyClass(),
     ),
     actions(),
@@ -164,7 +172,9 @@ const takeFocus = () => /** @type {HTMLElement | null} */ (card.firstChild)?.foc
 function show(item) {
   const hadFocus = card.contains(document.activeElement);
   current = item;
-  const none = element("p", {}, recent.length ? "Fetching more items…" : "There is nothing more to check here.");
+  const isWaiting = recent.length > 0 || data.model === undefined;
+  const none = element("p", {}, isWaiting ? "Fetching more items…" : "There is nothing more to check here.");
+  root.hidden = !item && !data.items;
   card.replaceChildren(element("div", { tabIndex: -1 }, ...(item ? describe(item) : [none, actions()])));
   if (hadFocus) takeFocus();
   root.dataset.row = item ? String(item.row) : "";
@@ -172,7 +182,7 @@ function show(item) {
 }
 
 function showStatus() {
-  status.textContent = lastAction && `${lastAction} ${isSaving() ? "Saving…" : "Saved."}`;
+  status.textContent = typeof news === "string" ? news : outcomeOf(news);
   status.classList.toggle("ucl-provisional", isSaving());
 }
 
@@ -184,12 +194,14 @@ addEventListener(
       target.closest("input:not([type=checkbox]), textarea, select, [role=dialog], [role=menu]") ||
       (event.key === "Enter" && target.closest("button:not([aria-selected=true]), a, summary"));
     if (!root.offsetParent || isForOthers || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-    const label = current && labelsWithKeys(current)[KEYS.indexOf(event.key.toLowerCase())];
-    if (event.key === "ArrowLeft" || event.key === "Backspace") undo();
-    else if (event.key === "ArrowRight") settle();
-    else if (event.key === "Enter" && current) settle(current.choice);
-    else if (label !== undefined) settle(label);
-    else return;
+    const key = event.key.toLowerCase();
+    const label = (current ? keysOn(current).keys : data.keys).indexOf(key);
+    if (key === "arrowleft" || key === "backspace") undo();
+    else if (label < 0 && key !== "arrowright" && key !== "enter") return;
+    else if (!current) news = "No item was on show, so that key did nothing.";
+    else if (key === "arrowright") settle();
+    else settle(key === "enter" ? current.choice : label);
+    showStatus();
     takeFocus();
     event.preventDefault();
     event.stopPropagation(); // Streamlit has keys of its own, and its tabs take the arrows
@@ -197,32 +209,50 @@ addEventListener(
   { capture: true },
 );
 
-addEventListener("beforeunload", (event) => {
-  if (isSaving()) event.preventDefault();
-});
+/**
+ * Take the server's new queue, and replace the item on show if there is a reason to.
+ * @param {ReviewData} next
+ * @param {boolean} isArriving
+ */
+function receive(next, isArriving) {
+  const before = data;
+  const isOtherData = before?.key !== next.key || String(before.classes) !== String(next.classes);
+  const stored = new Map(next.latest);
+  if (isOtherData) [history, recent, news] = [[], [], ""];
+  if (next.items || isOtherData || isArriving) data = next;
+  else {
+    const items = before.items?.filter(({ row }) => !isDone(row) && !stored.has(row));
+    data = { ...next, items, filters: before.filters };
+  }
+  if (data.reopened && data.reopened.row !== before?.reopened?.row && !isDone(data.reopened.row)) {
+    show(data.reopened);
+    root.scrollIntoView({ block: "nearest" });
+    return takeFocus();
+  }
+  if (!current || isArriving || isOtherData || before.filters !== data.filters) return show(nextItem());
+  if (performance.now() - decidedAt < AT_WORK || recent.length) return;
+  const name = stored.get(current.row);
+  const isCheckedElsewhere = name !== undefined && name !== current.was;
+  if (isCheckedElsewhere) news = `${current.title} has been checked as “${name}” in another tab.`;
+  if (isCheckedElsewhere || (data.model && data.model !== before.model)) show(nextItem());
+}
 
 /** @returns {Widget} */
 export function createReview() {
   let isArriving = true;
   return {
     root,
-    show({ about }) {
-      const before = data;
-      data = JSON.parse(about);
-      const isOtherData = before?.key !== data.key || String(before.classes) !== String(data.classes);
-      if (isOtherData) [history, recent, lastAction] = [[], [], ""];
-      if (!current || isArriving || isOtherData || before.scope !== data.scope) show(nextItem());
-    },
+    show: ({ about }) => receive(JSON.parse(about), isArriving),
     follow(reasons) {
       const hasCaughtUp = !reasons.length && recent.length > 0;
       if (hasCaughtUp) recent = [];
       if (hasCaughtUp && !current) show(nextItem());
       else showStatus();
-      if (isArriving && root.isConnected) {
+      if (isArriving && root.isConnected && !root.hidden) {
         isArriving = false;
         if (!document.activeElement?.closest("input")) takeFocus();
       }
-      return reasons.every((name) => OWN_CHANGES.includes(name));
+      return reasons.every((name) => DECIDED.includes(name));
     },
   };
 }

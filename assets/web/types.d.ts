@@ -20,6 +20,8 @@ type Action =
 /** What ucl/dashboard/channel/reports.py sends. */
 interface Report {
   confirmed: [sender: string, number: number];
+  /** Those of the confirmed actions that were not applied, each with the reason. */
+  refusals: [number: number, reason: string][];
   values: Record<string, number>;
   page: string;
   /** Empty during a drag. */
@@ -94,6 +96,8 @@ interface Look {
 interface ReviewItem extends Look {
   row: number;
   isRandom: boolean;
+  /** The class that it is stored as checked as, if any. */
+  was: string | null;
   reason: string;
   features: string;
   choice: number;
@@ -104,23 +108,48 @@ interface ReviewItem extends Look {
   neighbours: (Look & { label: number })[];
 }
 
+/** What ucl/panels/own_data/review_queue.py sends. Until there is a fit, it leaves out the optional parts. */
 interface ReviewData {
   key: string;
-  /** It changes with the filters and the method. */
-  scope: string;
   classes: string[];
-  items: ReviewItem[];
-  previous: ReviewItem | null;
+  keys: string[];
+  spareKeys: string[];
+  latest: [row: number, name: string][];
+  /** It changes with the method and its settings. */
+  model?: string;
+  /** It changes with the search, the class and the lasso. */
+  filters?: string;
+  items?: ReviewItem[];
+  previous?: ReviewItem | null;
+  reopened?: ReviewItem | null;
+}
+
+interface ListedCheck {
+  row: number;
+  title: string;
+  name: string;
+  isRandom: boolean;
+  isInData: boolean;
+}
+
+interface CheckListData {
+  key: string;
+  classes: string[];
+  checks: ListedCheck[];
 }
 
 interface Decision {
   kind: "decision";
   key: string;
   row: number;
-  verb: "settle" | "skip" | "undo";
+  title: string;
+  /** "reopen" is an undo that also brings the item to the front of the queue. */
+  verb: "settle" | "skip" | "undo" | "reopen";
+  /** The class that the visitor saw the row checked as. The server refuses to replace any other. */
+  was: string | null;
   /** The class's. */
   name?: string;
-  isRandom?: boolean;
+  isRandom: boolean;
 }
 
 interface Point {

@@ -6,8 +6,9 @@ from pathlib import Path
 from urllib.parse import parse_qsl
 
 from ucl._runtime.jobs import Job, JobBoard
+from ucl.dashboard.state.contents import Upload
 from ucl.dashboard.state.navigation import opening
-from ucl.dashboard.state.workspace import Upload
+from ucl.dashboard.state.storage.database import digest_of
 from ucl.embedding.layout_store import Layouts
 from ucl.experiments.setup.user_code import NO_USER_CODE
 from ucl.panels import values
@@ -36,7 +37,8 @@ def words_in(markup):
 
 
 def uploaded(name, content):
-    return {"dataset": "upload", "r": 1, "train_size": 0, "upload": Upload(name, name, {}, None, unstored=content)}
+    upload = Upload(name, digest_of(content), {}, lambda _: content)
+    return {"dataset": "upload", "r": 1, "train_size": 0, "upload": upload}
 
 
 class Tab:

@@ -12,7 +12,7 @@ from tests.benchmarks.common import synthetic
 from tests.datasets.samples import text
 from tests.panels.tab import SMALL_FASHION, Tab, uploaded, words_in
 from ucl._runtime.jobs import Job
-from ucl.dashboard.state.workspace import Pin
+from ucl.dashboard.state.contents import Pin
 from ucl.datasets.drawing import preset
 from ucl.experiments.setup.designs import COMPARISONS
 from ucl.experiments.setup.known_methods import JURY
@@ -45,6 +45,7 @@ OTHER = {
     **dict(lift_dataset="emotions", lift_ratio=0.3, results_method="ucl", results_makes_candidates=False),
     **dict(review_search="1", review_label=1, review_only_flagged=True, review_rows=frozenset({1})),
     **dict(review_skipped=frozenset({1}), upload=None, multi_label_upload=None, pins=(), reviews={"key": {}}),
+    **dict(review_reopened=(2, True), review_page=1, upload_id="other", uploads=(), is_returning=True),
 }
 CHEAP = {
     "ablation_strategies": ("pn",),

@@ -10,14 +10,16 @@ import pandas as pd
 
 from tests.datasets.samples import TRUE_BIRDS, VOTES, archive
 from tests.datasets.test_annotations import png
-from tests.panels.tab import Tab, never, uploaded
+from tests.panels.tab import Tab, never, parts, uploaded
 from tests.panels.test_every_panel import NAMES, OWN
-from ucl.dashboard.state.workspace import Pin
+from ucl.dashboard.state.contents import Pin
 from ucl.datasets.readers.dispatch import reading
 from ucl.datasets.readers.options import ReadOptions
 from ucl.panels import picks
 from ucl.panels.own_data import resolved, resolving, review, review_queue
+from ucl.panels.own_data.check_list import check_list
 from ucl.panels.own_data.pins import pinned_runs
+from ucl.panels.values import Widget
 
 
 def items(tab):
@@ -112,3 +114,28 @@ def test_pins_are_set_against_the_first_with_the_same_rows():
     )
     rows = rows_of(Tab(pins=pins).download(pinned_runs, "pinned-runs.csv"))
     assert [(row["From pin"], "ρ = 0.5" in row["Settings"]) for row in rows] == [("", False), ("", False), ("1", True)]
+
+
+def test_an_item_shows_its_measurements_beside_its_notes():
+    table = VOTES.assign(tone=np.where(np.arange(120) % 2, "dark", "pale"))
+    first = items(Tab(**uploaded("votes.csv", table.to_csv(index=False).encode())))[0]
+    row = table.iloc[first["row"]]
+    measured = [f"{name} {row[name]:g}" for name in VOTES.columns[:4]]
+    assert (first["text"], first["features"]) == (row["comment"], ", ".join([*measured, f"tone = {row['tone']}"]))
+
+
+def test_her_checks_are_listed_and_a_reopened_one_comes_up_at_once():
+    def listed():
+        return [entry["row"] for entry in parts(tab.value(check_list), Widget)[0].data["checks"]]
+
+    tab = Tab(**uploaded("votes.csv", VOTES.to_csv(index=False).encode()))
+    check(tab, [{"row": row, "isRandom": False} for row in range(12)])
+    assert listed() == list(range(11, 1, -1))
+    assert "11 to 12 of 12" in tab.press(check_list, "Older").text(check_list) and listed() == [1, 0]
+    assert "3 of which match" in tab.change(review_search="day 1").text(check_list) and listed() == [11, 10, 1]
+    reopened = tab.change(review_reopened=(50, True)).value(review_queue.queue).data["reopened"]
+    assert (reopened["row"], reopened["isRandom"]) == (50, True)
+
+
+def test_the_queue_stays_on_the_page_while_there_is_no_fit():
+    assert "items" not in Tab(launch=never).value(review_queue.queue).data

@@ -1,9 +1,12 @@
 """A lecturer's lesson and a visitor's workspace, as they were stored."""
 
+import json
 import shutil
 
+import pytest
+
 from tests.panels.tab import Tab
-from ucl.dashboard.state.storage import Folder
+from ucl.dashboard.state.storage.folder import Folder
 from ucl.dashboard.state.workspace import Workspace
 from ucl.lessons import course, facts
 from ucl.panels.own_data.resolving import checks_in
@@ -17,19 +20,26 @@ def test_the_lesson_reads_and_its_claim_holds(shared):
     assert facts.fill(lesson.text, found) == "With ten neighbours, 97% of the flowers find their true label."
 
 
-def test_the_workspace_opens_whole(shared, tmp_path, monkeypatch):
+@pytest.mark.parametrize("is_migrated", [False, True])
+def test_the_workspace_opens_whole(shared, tmp_path, monkeypatch, is_migrated):
     copy = shutil.copytree(shared / "released/f13b3e6/workspaces", tmp_path / "copy", copy_function=shutil.copyfile)
     monkeypatch.setenv("UCL_STATE_DIR", str(copy))
-    workspace = Workspace.restored(Folder("a" * 43, None))
-    data = workspace.upload.read()
+    (folder := Folder("a" * 43, None)).path.chmod(0o700)
+    if is_migrated:
+        Workspace(folder).record_answer("candidates", True)
+    assert json.loads((folder.path / "workspace.json").read_text())["version"] == (2 if is_migrated else 1)
+    workspace = Workspace(folder)
+    contents, (upload,) = workspace.contents, workspace.uploads
+    data = upload.read()
+    assert len(contents.checks_of(upload)) == 7 and not contents.damage
     assert (workspace.problem, data.name, len(data.X), data.roles["tone"]) == ("", "votes.csv", 30, "ignore")
 
-    checks = checks_in(Tab(dataset="upload", upload=workspace.upload, reviews=workspace.reviews).view)
+    checks = checks_in(Tab(dataset="upload", upload=upload, reviews=contents.reviews).view)
     labels = [(row, data.class_names[check.label]) for row, check in checks.items()]
     assert labels == [(1, "owl"), (5, "wren"), (6, "crow"), (9, "crow"), (14, "wren"), (22, "owl"), (27, "crow")]
     assert [row for row, check in checks.items() if check.is_random] == [9]
 
-    own, glass = workspace.pins
-    assert (own.upload, own.settings.dataset, own.settings.n_neighbors) == (workspace.upload, "upload", 5)
+    own, glass = contents.pins
+    assert (own.upload, own.settings.dataset, own.settings.n_neighbors) == (upload, "upload", 5)
     assert (glass.upload, glass.settings.dataset, glass.settings.rho) == (None, "glass", 0.4)
-    assert workspace.answers == {"candidates": True, "propagation": False}
+    assert contents.answers == {"candidates": True, "propagation": False}

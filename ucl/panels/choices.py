@@ -1,8 +1,8 @@
 """All that a visitor has chosen, as one frozen record. A panel's value follows from this alone."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from ucl._parameters import ALPHA, BETA, FALSE_CANDIDATES, LIFT_RATIO, TAU_HIGH,
 from ucl.datasets.record import UNKNOWN, Dataset
 from ucl.experiments.setup.known_methods import FAMILIES, METHODS, PAPERS_METHOD
 from ucl.experiments.setup.preparation import can_be_drawn, usual_settings
-from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.settings import UPLOAD, Settings
 from ucl.stages.strategies import PAPERS_STRATEGY
 
 Changes = Mapping[str, Any]
@@ -21,6 +21,8 @@ Review = Mapping[int, tuple[str, bool]]
 
 DRAWING = "drawing"
 """The name of the dataset that `Choices.drawing` holds."""
+FILE_PREFIX = 8
+"""An upload's id starts with this many characters of its file's digest."""
 SETTING_NAMES = frozenset(part.name for part in fields(Settings))
 USUAL_STRATEGIES = (PAPERS_STRATEGY.name, "pn", "u-dropped", "candidates", "none", "oracle")
 NO_SELECTION: Changes = {"sample": None, "group": None}
@@ -30,7 +32,14 @@ NO_REVIEW_FILTERS: Changes = {
     "review_only_flagged": False,
     "review_rows": None,
 }
-OTHER_ROWS: Changes = {**NO_SELECTION, **NO_REVIEW_FILTERS, "focus": None, "review_skipped": frozenset()}
+OTHER_ROWS: Changes = {
+    **NO_SELECTION,
+    **NO_REVIEW_FILTERS,
+    "focus": None,
+    "review_skipped": frozenset(),
+    "review_reopened": None,
+    "review_page": 0,
+}
 """Forgets all that refers to a row or a class by its number."""
 
 
@@ -55,6 +64,7 @@ class ResultFile:
 class OwnData(Protocol):
     """A file that the visitor has uploaded."""
 
+    id: str
     name: str
     digest: str
     options: dict[str, Any]
@@ -62,6 +72,18 @@ class OwnData(Protocol):
     def content(self) -> bytes: ...
 
     def read(self) -> Dataset: ...
+
+
+SomeOwnData = TypeVar("SomeOwnData", bound=OwnData)
+
+
+def find_upload(uploads: Sequence[SomeOwnData], wanted_id: str) -> SomeOwnData | None:
+    """Return the upload with this id, or else the same file as it has been corrected since.
+
+    An empty id finds the first.
+    """
+    of_same_file = [upload for upload in uploads if upload.id.startswith(wanted_id[:FILE_PREFIX])]
+    return min(of_same_file, key=lambda upload: upload.id != wanted_id, default=None)
 
 
 class PinnedRun(Protocol):
@@ -92,7 +114,11 @@ class Choices:
     sample: int | None = None
     group: Group | None = None
     drawing: str = ""
+    upload_id: str = ""
+    """Which of the visitor's files this tab shows. It is empty until the tab has shown one."""
     intro: bool = True
+    is_returning: bool = False
+    """Whether the page offers to go on with the work of an earlier visit."""
     large: bool = False
     sidebar_sliders: str = "model"
 
@@ -147,9 +173,15 @@ class Choices:
     review_rows: frozenset[int] | None = None
     """The rows that the visitor has picked out for review, if she has."""
     review_skipped: frozenset[int] = frozenset()
+    review_reopened: tuple[int, bool] | None = None
+    """The row that the visitor has just reopened in her list of checks, and whether it had been picked at random."""
+    review_page: int = 0
 
     # The visitor's workspace holds these for all her tabs.
+    uploads: tuple[OwnData, ...] = ()
+    """Those with one true label a row, the last used first."""
     upload: OwnData | None = None
+    """The one that `upload_id` names."""
     multi_label_upload: OwnData | None = None
     pins: tuple[PinnedRun, ...] = ()
     reviews: Mapping[str, Review] = field(default_factory=dict)
@@ -167,7 +199,8 @@ class Choices:
         old, new = self.settings, changes.pop("settings", self.settings).with_changes(**of_settings)
         voided: dict[str, Any] = {"notices": ()} if new != old else {}
         is_redrawn = new.dataset == DRAWING and changes.get("drawing", self.drawing) != self.drawing
-        if is_redrawn or (new.dataset, new.subsample) != (old.dataset, old.subsample):
+        is_other_file = new.dataset == UPLOAD and changes.get("upload_id", self.upload_id) != self.upload_id
+        if is_redrawn or is_other_file or (new.dataset, new.subsample) != (old.dataset, old.subsample):
             voided |= OTHER_ROWS
         elif can_be_drawn(new.dataset) and (new.train_size, new.seed) != (old.train_size, old.seed):
             voided |= NO_SELECTION

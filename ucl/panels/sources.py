@@ -1,5 +1,7 @@
 """The dataset that a visitor's choices name."""
 
+from collections.abc import Sequence
+
 from ucl._runtime.environment import cached
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.drawing import as_dataset
@@ -7,7 +9,7 @@ from ucl.datasets.errors import DatasetError
 from ucl.datasets.record import Dataset
 from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import UPLOAD
-from ucl.panels.choices import DRAWING, Choices
+from ucl.panels.choices import DRAWING, Choices, OwnData
 
 DATASETS = [name for name, entry in CATALOG.items() if not entry.is_multi_label]
 """The built-in ones that have one true label a row."""
@@ -19,7 +21,7 @@ def source_of(choices: Choices) -> Dataset:
     if choices.settings.dataset != UPLOAD:
         return load_built_in(choices.settings)
     if choices.upload is None:
-        raise DatasetError("Your file has been cleared. Upload it again on the Data page.")
+        raise DatasetError("Your file has been removed. Upload it again on the Data page.")
     return choices.upload.read()
 
 
@@ -34,6 +36,12 @@ def dataset_title(choices: Choices) -> str:
     if name == DRAWING:
         return "Your drawing"
     return choices.upload.name if choices.upload else name
+
+
+def upload_titles(uploads: Sequence[OwnData]) -> dict[str, str]:
+    """Return each upload's name by its id. Files of the same name are told apart by the ends of their ids."""
+    names = [upload.name for upload in uploads]
+    return {each.id: each.name if names.count(each.name) == 1 else f"{each.name} #{each.id[-4:]}" for each in uploads}
 
 
 def is_at_hand(name: str) -> bool:

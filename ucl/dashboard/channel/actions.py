@@ -9,13 +9,15 @@ from weakref import WeakKeyDictionary
 
 from ucl._parameters import LIFT_RATIO, SLIDERS, TRAIN_SIZE, Parameter
 from ucl._runtime.jobs import Urgency
+from ucl.dashboard.channel.decisions import decide
 from ucl.dashboard.state import navigation
 from ucl.dashboard.state.session import Session
+from ucl.dashboard.state.workspace import Refusal
 from ucl.datasets.drawing import checked_code
 from ucl.panels.choices import Choices
-from ucl.panels.own_data import resolving
 
 _SLIDERS: dict[str, Parameter[Any]] = SLIDERS | {TRAIN_SIZE.name: TRAIN_SIZE, LIFT_RATIO.name: LIFT_RATIO}
+_MOST_REFUSALS = 100
 _locks: WeakKeyDictionary[Session, threading.Lock] = WeakKeyDictionary()
 
 
@@ -30,15 +32,27 @@ def apply_actions(visitor: Session, message: Mapping[str, Any]) -> None:
             query = dict(parse_qsl(address.removeprefix("?"), keep_blank_values=True))
             visitor.change(**navigation.opening(visitor.choices, visitor.page or "", query))
         sender = str(message["sender"])
-        last = visitor.confirmed[1] if visitor.confirmed[0] == sender else 0
+        if visitor.confirmed[0] != sender:
+            visitor.refusals, visitor.confirmed = (), (sender, 0)
         for action in message["actions"]:
-            if (number := int(action["number"])) <= last:
+            if (number := int(action["number"])) <= visitor.confirmed[1]:
                 continue
-            try:
-                _apply(visitor, action)
-            except Exception:  # it is confirmed all the same, or the browser would repeat it for ever
-                logging.getLogger(__name__).exception("An action of the kind %.40r failed.", action.get("kind"))
-            visitor.confirmed, last = (sender, number), number
+            if reason := _try_to_apply(visitor, action):
+                visitor.refusals = (*visitor.refusals, (number, reason))[-_MOST_REFUSALS:]
+            # An action that failed is confirmed all the same, or the browser would repeat it for ever.
+            visitor.confirmed = (sender, number)
+
+
+def _try_to_apply(visitor: Session, action: Mapping[str, Any]) -> str:
+    """Return why the action was not applied, or nothing if it was."""
+    try:
+        _apply(visitor, action)
+    except Refusal as refusal:
+        return str(refusal)
+    except Exception:
+        logging.getLogger(__name__).exception("An action of the kind %.40r failed.", action.get("kind"))
+        return "The server failed on it. Try again."
+    return ""
 
 
 def _apply(visitor: Session, action: Mapping[str, Any]) -> None:
@@ -49,7 +63,7 @@ def _apply(visitor: Session, action: Mapping[str, Any]) -> None:
         case "event":
             _handle(visitor, action["panel"], action["target"], action.get("event", {}))
         case "decision":
-            _decide(visitor, action)
+            decide(visitor, action)
         case "request":
             pass  # it went to Streamlit, and is confirmed once the script that answers it has ended
         case kind:
@@ -71,17 +85,3 @@ def _handle(visitor: Session, panel: str, target: str, event: Mapping[str, Any])
     if drawn is not None and target in drawn.rendered.handlers:
         visitor.change(**drawn.rendered.handlers[target](event) or {})
         drawn.was_pressed = True
-
-
-def _decide(visitor: Session, decision: Mapping[str, Any]) -> None:
-    """Settle, skip or reopen an item of the review. This needs no panel, so it works after a restart too."""
-    view, row = visitor.view(), int(decision["row"])
-    if decision["key"] != resolving.review_key(view) or not 0 <= row < len(view.source.X):
-        return
-    skipped = view.choices.review_skipped
-    visitor.change(review_skipped=skipped | {row} if decision["verb"] == "skip" else skipped - {row})
-    if decision["verb"] == "undo":
-        visitor.workspace.record_check(decision["key"], resolving.review_in(view), row, None)
-    elif decision["verb"] == "settle" and decision["name"] in view.source.class_names:
-        check = (decision["name"], bool(decision["isRandom"]))
-        visitor.workspace.record_check(decision["key"], resolving.review_in(view), row, check)

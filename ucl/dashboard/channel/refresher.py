@@ -76,6 +76,8 @@ class Refresher:
             return  # on a crowded server, moves that have ended go first
         for name in visitor.drawn.keys() - arrangement.placements.keys():
             visitor.drawn.pop(name, None)
+        if not visitor.is_dragging:
+            visitor.workspace.refresh()
         view = visitor.view()
         with visitor.workplace.working(Urgency.PAGE):
             if not visitor.is_dragging:

@@ -31,6 +31,7 @@ class Reporter:
         drawn = {name: visitor.drawn.get(name) for name in arrangement.placements}
         state = {
             "confirmed": confirmed,
+            "refusals": visitor.refusals,
             "values": slider_values(choices),
             "page": visitor.page,
             "query": "" if visitor.is_dragging else urlencode(address.to_query(choices, visitor.page or "")),

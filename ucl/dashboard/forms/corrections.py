@@ -90,6 +90,8 @@ def _submit(
     read_again: Callable[[Options], None],
 ) -> None:
     state = st.session_state
+    if any(key not in state for key in (*role_keys.values(), *option_keys.values())):
+        return  # a script that ran since the click has replaced the form
     options = {
         name: state[key]
         for name, key in option_keys.items()

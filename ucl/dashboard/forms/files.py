@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from pathlib import PurePath
 from typing import Any
 
@@ -15,12 +15,15 @@ from ucl.dashboard.background.budget import UPLOAD_BYTES, describe_bytes
 from ucl.dashboard.state import visitors
 from ucl.dashboard.state.offered_file import OfferedFile
 from ucl.dashboard.state.session import session
+from ucl.dashboard.state.storage.memory import Memory
 from ucl.dashboard.widgets import page
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.dispatch import reading
 from ucl.datasets.readers.formats import DATA_SUFFIXES, FORMATS
 from ucl.datasets.readers.options import ReadOptions
 from ucl.datasets.record import Dataset
+from ucl.panels import progress
+from ucl.panels.choices import Choices, OwnData
 from ucl.panels.own_data.dataset import reading_status
 
 Reading = Job[Dataset | DatasetError]
@@ -33,7 +36,7 @@ def file_input(place: str, label: str, receive: Callable[[OfferedFile], None]) -
     key = f"{place}-file-{st.session_state.get(count_key, 0)}"
 
     def take() -> None:
-        if files := st.session_state[key]:
+        if files := st.session_state.get(key):
             st.session_state[count_key] = st.session_state.get(count_key, 0) + 1
             receive(_as_one_file(files))
             streamlit_internals.release_uploads(files)
@@ -60,8 +63,12 @@ def refuse_without_room(offered: OfferedFile, data: Dataset | None = None) -> bo
     """Refuse the file if all visitors' files, and its `data`, are past the budget. Return whether it was refused."""
     everyone = visitors.everyone()
     uploads = {upload for visitor in everyone for upload in visitor.workspace.uploads}
+    for upload in uploads - {upload for visitor in everyone for upload in _uploads_in_use(visitor.choices)}:
+        upload.data = None  # it is read again when it is next opened
+    stores = {visitor.workspace.store for visitor in everyone}
     files = [file for visitor in everyone for file in (visitor.offered_file, visitor.new_rows_file) if file]
-    held = sum(len(upload.unstored or b"") + _bytes_of(upload.data) for upload in uploads)
+    held = sum(_bytes_of(upload.data) for upload in uploads)
+    held += sum(len(content) for store in stores if isinstance(store, Memory) for content in store.files.values())
     if held + sum(len(file.content) for file in files) + _bytes_of(data) <= UPLOAD_BYTES:
         return False
     offered.content = b""
@@ -72,24 +79,26 @@ def refuse_without_room(offered: OfferedFile, data: Dataset | None = None) -> bo
     return True
 
 
+def _uploads_in_use(choices: Choices) -> list[OwnData | None]:
+    return [choices.upload, choices.multi_label_upload, *(pin.upload for pin in choices.pins)]
+
+
 def _bytes_of(data: Dataset | None) -> int:
     return 0 if data is None else data.X.nbytes + (0 if data.images is None else data.images.nbytes)
 
 
-def start_reading(name: str, offered: OfferedFile, like: Dataset | None = None, signature: Hashable = None) -> Reading:
-    """Return the job that reads the file, which may have been started before."""
+def read(offered: OfferedFile, options: dict[str, Any], like: Dataset | None = None) -> Dataset | DatasetError:
+    try:
+        return offload(reading(offered.content, offered.name, ReadOptions(**options, has_spare_roles=True), like))
+    except DatasetError as error:
+        return error
+
+
+def start_reading(name: str, signature: Hashable, read_file: Callable[[], Dataset | DatasetError]) -> Reading:
+    """Return the job that reads a file, which may have been started before."""
     visitor = session()
     visitor.workplace.is_private = True
-    work = reading(offered.content, offered.name, ReadOptions(**offered.options, has_spare_roles=True), like)
-
-    def read_or_refuse() -> Iterator[Dataset | DatasetError]:
-        try:
-            yield offload(work)
-        except DatasetError as error:
-            yield error
-
-    job = Job(name, (offered.attempt, signature), read_or_refuse(), 1, Urgency.PAGE, outlives_moves=True)
-    return visitor.jobs.ensure(job)
+    return visitor.jobs.ensure(Job(name, signature, progress.once(read_file), 1, Urgency.PAGE, outlives_moves=True))
 
 
 def await_reading(job: Reading) -> State:

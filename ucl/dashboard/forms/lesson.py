@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ucl._parameters import FALSE_CANDIDATES, MODEL_PARAMETERS, SLIDERS
-from ucl.dashboard.forms import partition
+from ucl.dashboard.forms import partition, stored_work
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import controls, page, sliders
 from ucl.experiments.setup.methods import LIVE_METHOD, method_of
@@ -25,7 +25,7 @@ def ask(lesson: Lesson) -> None:
         st.button("Reveal", type="primary", on_click=_reveal, args=(lesson,))
         return
     # After a reload the guess is gone, and the stored mark says how it went.
-    guess, stored = page.choice("guess"), session().workspace.answers.get(lesson.slug)
+    guess, stored = page.choice("guess"), session().workspace.contents.answers.get(lesson.slug)
     is_right = stored if guess is None else guess == lesson.answer - 1
     page.write(Notice(f"{_OPENINGS[is_right]} {lesson.options[lesson.answer - 1]}", "verdict"))
     page.show(lessons.lesson_text, lesson, lesson.reveal, name="lesson-answer")
@@ -33,7 +33,8 @@ def ask(lesson: Lesson) -> None:
 
 def _reveal(lesson: Lesson) -> None:
     guess = session().choices.guess
-    session().workspace.record_answer(lesson.slug, None if guess is None else guess == lesson.answer - 1)
+    with stored_work.saying_if_refused("Your answer was not stored."):
+        session().workspace.record_answer(lesson.slug, None if guess is None else guess == lesson.answer - 1)
     page.command(lessons.starting, lesson, True)()
 
 

@@ -28,7 +28,8 @@ def ask() -> Dataset | None:
     if offered.error:
         page.write(Notice(offered.error, "error"))
         return None
-    job = files.start_reading("new-rows", offered, source, content_key(source))
+    read_rows = partial(files.read, offered, offered.options, source)
+    job = files.start_reading("new-rows", (offered.attempt, content_key(source)), read_rows)
     if files.await_reading(job) is not State.COMPLETE:
         return None
     rows = job.results[0]

@@ -3,31 +3,27 @@
 import streamlit as st
 
 from ucl._runtime.jobs import Urgency
+from ucl.dashboard.forms import stored_work
+from ucl.dashboard.state.contents import Pin
 from ucl.dashboard.state.session import session
-from ucl.dashboard.state.workspace import Pin
 from ucl.dashboard.widgets import page
 from ucl.experiments.setup.settings import UPLOAD
-from ucl.panels.choices import OTHER_ROWS
+from ucl.panels.own_data import resolving
 from ucl.panels.own_data.pins import describe_pin
 from ucl.panels.sources import dataset_title
 
-_MOST_PINS = 20
 
-
-def pin_current() -> None:
+def pin_current(is_of_review: bool) -> None:
+    """Pin the run that the page shows. A review has a method of its own, which may not be the sidebar's."""
     visitor = session()
-    view, workspace = visitor.view(), visitor.workspace
-    if len(workspace.pins) >= _MOST_PINS:
-        st.toast(f"{_MOST_PINS} runs are pinned already. Remove one on the Results page.")
-        return
+    view = visitor.view()
     with visitor.workplace.working(Urgency.PAGE):
-        settings = view.trial.settings  # its strategy may be standing in for one that can't be used
-    upload = workspace.upload if settings.dataset == UPLOAD else None
-    pin = Pin.of(settings, dataset_title(view.choices), upload, view.choices.drawing)
-    with workspace.changing():
-        if pin not in workspace.pins:
-            workspace.pins.append(pin)
-    st.toast("Pinned. Compare pinned runs on the Results page.")
+        # A trial's strategy may be standing in for a chosen one that can't be used.
+        settings = resolving.resolving_settings(view) if is_of_review else view.trial.settings
+    upload = visitor.upload if settings.dataset == UPLOAD else None
+    with stored_work.saying_if_refused("The run was not pinned."):
+        visitor.workspace.add_pin(Pin.of(settings, dataset_title(view.choices), upload, view.choices.drawing))
+        st.toast("Pinned. Compare pinned runs on the Results page.")
 
 
 def show_controls() -> None:
@@ -40,13 +36,10 @@ def show_controls() -> None:
 
 def _return_to(pin: Pin) -> None:
     visitor = session()
-    if pin.upload is not None and pin.upload is not visitor.workspace.upload:
-        with visitor.workspace.changing() as workspace:
-            workspace.upload = pin.upload
-        visitor.change(**OTHER_ROWS)
-    visitor.change(settings=pin.settings, drawing=pin.drawing or visitor.choices.drawing)
+    of_data = {"upload_id": pin.upload.id} if pin.upload else {"drawing": pin.drawing or visitor.choices.drawing}
+    visitor.change(settings=pin.settings, results_method=str(pin.settings.method), **of_data)
 
 
 def _remove(pin: Pin) -> None:
-    with session().workspace.changing() as workspace:
-        workspace.pins = [other for other in workspace.pins if other != pin]
+    with stored_work.saying_if_refused("The pin was not removed."):
+        session().workspace.remove_pin(pin)

@@ -36,7 +36,7 @@ def show_opener() -> None:
 
 
 def _open() -> None:
-    file, st.session_state[_ERROR] = st.session_state[_FILE], ""
+    file, st.session_state[_ERROR] = st.session_state.get(_FILE), ""
     try:
         if file:
             opened = ResultFile(file.name, parse_fits(file.getvalue(), file.name))

@@ -1,8 +1,16 @@
-"""Saying what the server keeps of a visitor's work, and clearing it."""
+"""Saying what the server keeps of a visitor's work, what it could not keep, and clearing it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import streamlit as st
 
+from ucl.dashboard.state import visitors
 from ucl.dashboard.state.session import session
+from ucl.dashboard.state.storage.folder import Folder
+from ucl.dashboard.state.storage.memory import Memory
+from ucl.dashboard.state.workspace import Refusal, Workspace
 from ucl.dashboard.widgets import page
 from ucl.panels.choices import OTHER_ROWS
 from ucl.panels.values import Caption, Notice
@@ -10,30 +18,73 @@ from ucl.panels.values import Caption, Notice
 _POPOVER = "clear-work"
 
 
+@contextmanager
+def saying_if_refused(consequence: str) -> Iterator[None]:
+    """Skip the rest of the block if the workspace refuses a change, and say so at the top of the page."""
+    visitor = session()
+    try:
+        yield
+    except Refusal as refusal:
+        visitor.change(notices=(f"{consequence} {refusal}",))
+    else:
+        visitor.change(notices=tuple(each for each in visitor.choices.notices if not each.startswith(consequence)))
+
+
 def show() -> None:
     workspace = session().workspace
-    is_empty, problem = page.read(lambda view: view.watch(lambda: (workspace.is_empty, workspace.problem)))
-    if is_empty:
+
+    def state() -> tuple[bool, str, Counter[str]]:
+        contents = workspace.contents
+        return contents.is_empty, workspace.problem, Counter(damage.what for damage in contents.damage)
+
+    is_empty, problem, damaged = page.read(lambda view: view.watch(state))
+    if damaged:
+        parts = ", ".join(what if number == 1 else f"{what} ({number:,} times)" for what, number in damaged.items())
+        with st.container(horizontal=True, vertical_alignment="center"):
+            page.write(
+                Notice(f"Part of what was stored is damaged, and is left out: {parts}. The rest is here.", "warning")
+            )
+            st.button("Forget what is damaged", type="tertiary", on_click=_remove_damage)
+    if is_empty and not problem:
         return
-    if problem:
-        page.write(Notice(problem, "warning"))
-    if workspace.folder is None:
-        keeping = "last only while this tab is open, since this server or browser stores nothing"
-    elif workspace.folder.keep_days is None:
-        keeping = "are kept on this machine, for this browser, until you clear them"
-    else:
-        until = f"{workspace.folder.keep_days:g} days after your last visit"
-        keeping = f"are kept on the server, for this browser alone, until {until}"
     with st.container(horizontal=True, vertical_alignment="center"):
-        page.write(Caption(f"Your upload, checks and pins {keeping}."))
+        if problem:
+            page.write(Notice(problem, "warning"))
+            about = "What you do in this tab then lasts only while it is open. Download your table before you leave."
+            st.button("Go on without storing", help=about, type="tertiary", on_click=_go_on_in_memory)
+        else:
+            page.write(Caption(f"Your files, checks and pins {_how_kept(workspace)}."))
         with st.popover("Clear them", type="tertiary", key=_POPOVER, on_change="rerun"):
             page.write(Caption("This can't be undone. Download your table first if you want your checks."))
             st.button("Delete my upload, checks and pins", on_click=_clear)
 
 
-def _clear() -> None:
+def _how_kept(workspace: Workspace) -> str:
+    if not isinstance(workspace.store, Folder):
+        return "last only while this tab is open, since nothing that you do here is stored"
+    if workspace.store.keep_days is None:
+        return "are kept on this machine, for this browser, until you clear them"
+    until = f"{workspace.store.keep_days:g} days after your last visit"
+    return f"are kept on the server, for this browser alone, until {until}"
+
+
+def _remove_damage() -> None:
+    with saying_if_refused("The damaged parts were not removed."):
+        session().workspace.remove_damage()
+
+
+def _go_on_in_memory() -> None:
     visitor = session()
+    visitor.workspace = Workspace(Memory(visitor.workspace.store))
+    visitor.change(notices=())
+
+
+def _clear() -> None:
     st.session_state[_POPOVER] = False
-    visitor.workspace.clear()
-    visitor.change(**OTHER_ROWS)
-    visitor.forget_own_data()
+    workspace = session().workspace
+    with saying_if_refused("Your work was not cleared."):
+        workspace.clear()
+        for tab in visitors.everyone():
+            if tab.workspace is workspace:
+                tab.change(**OTHER_ROWS)
+                tab.forget_own_data()

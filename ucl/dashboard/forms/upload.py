@@ -6,21 +6,24 @@ from typing import Any
 import streamlit as st
 
 from ucl._runtime.jobs import State
-from ucl.dashboard.forms import corrections, files, stored_work
+from ucl._runtime.worker import WorkerFailed
+from ucl.dashboard.forms import corrections, files, stored_work, your_files
 from ucl.dashboard.state import commands
+from ucl.dashboard.state.contents import Upload
+from ucl.dashboard.state.earlier_uploads import checks_for_new_file, read_like_earlier
 from ucl.dashboard.state.offered_file import OfferedFile
 from ucl.dashboard.state.session import session
-from ucl.dashboard.state.storage import digest_of
-from ucl.dashboard.state.workspace import Upload
+from ucl.dashboard.state.storage.database import digest_of
+from ucl.dashboard.state.workspace import Refusal
 from ucl.dashboard.widgets import page
 from ucl.datasets.description import describe
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.record import Dataset
 from ucl.datasets.template import TEMPLATE
-from ucl.datasets.writers.dispatch import name_when_added
 from ucl.experiments.setup.preparation import usual_settings
 from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, UPLOAD
 from ucl.panels.choices import OTHER_ROWS
+from ucl.panels.own_data.resolving import brought_review, upload_key
 from ucl.panels.values import Bullets, Notice
 
 _JOB = "upload"
@@ -28,14 +31,20 @@ _JOB = "upload"
 
 def _offer(offered: OfferedFile) -> None:
     """Start reading the file. `take_finished` loads the result."""
-    session().offered_file = offered
-    if not files.refuse_without_room(offered):
-        files.start_reading(_JOB, offered)
+    visitor = session()
+    visitor.offered_file = offered
+    if files.refuse_without_room(offered):
+        return
+    read = partial(files.read, offered)
+    if offered.is_corrected:
+        files.start_reading(_JOB, offered.attempt, partial(read, offered.options))
+    else:
+        files.start_reading(_JOB, offered.attempt, partial(read_like_earlier, read, visitor.workspace.uploads))
 
 
 def _job() -> files.Reading | None:
     offered = session().offered_file
-    return session().jobs.find(_JOB, (offered.attempt, None)) if offered else None
+    return session().jobs.find(_JOB, offered.attempt) if offered else None
 
 
 def show_progress() -> None:
@@ -54,38 +63,45 @@ def take_finished() -> None:
     elif isinstance(data := job.results[0], DatasetError):
         offered.error, offered.roles = str(data), data.roles or offered.roles
     elif not files.refuse_without_room(offered, data):
-        _load(offered, data)
+        try:
+            _load(offered, data)
+        except Refusal as refusal:
+            offered.error, offered.is_unstored = f"{offered.name} was not stored. {refusal}", True
+
+
+def _store(offered: OfferedFile, data: Dataset) -> Upload:
+    """Store the file, with the checks that it brings and those that carry over from an earlier version of it."""
+    visitor, options = session(), data.reading.options.as_arguments() if data.reading else {}
+    workspace, is_multi_label = visitor.workspace, data.label_sets is not None
+    upload = Upload(offered.name, digest_of(offered.content), options, workspace.store.file, is_multi_label, data)
+    key, checks, notes = upload_key(upload, data), brought_review(data), []
+    if options and not offered.is_corrected:
+        notes.append("It is read with the corrections that you made to an earlier file with the same columns.")
+    if not is_multi_label and key not in workspace.contents.reviews:
+        carried = checks_for_new_file(workspace.contents, offered.name, data, checks, visitor.upload)
+        checks, notes = {**carried.checks, **checks}, [*notes, *filter(None, [carried.note])]
+    workspace.add_upload(upload, offered.content, key, checks, notes)
+    return upload
 
 
 def _load(offered: OfferedFile, data: Dataset) -> None:
-    visitor, options = session(), data.reading.options.as_arguments() if data.reading else {}
-    upload = Upload(offered.name, digest_of(offered.content), options, visitor.workspace.folder, data, offered.content)
+    visitor, upload = session(), _store(offered, data)
     visitor.offered_file = None
-    with visitor.workspace.changing() as workspace:
-        if data.label_sets is not None:
-            workspace.multi_label_upload = upload
-            visitor.change(lift_dataset=UPLOAD)
-            return
-        workspace.upload = upload
+    if upload.is_multi_label:
+        visitor.change(lift_dataset=UPLOAD)
+        return
     # False candidates that were asked for on other data must not be made for this.
     no_false_candidates = {name: getattr(usual_settings(UPLOAD), name) for name in CANDIDATE_SETTINGS}
-    chosen = commands.choose_dataset(visitor.choices, UPLOAD)
+    chosen = commands.open_upload(visitor.choices, upload.id)
     visitor.change(**chosen, **no_false_candidates, **OTHER_ROWS, results_makes_candidates=None)
 
 
 def show_input() -> None:
-    files.file_input("data", "Choose a dataset in the sidebar, or upload your own", _receive)
+    files.file_input("data", "Choose a dataset in the sidebar, or upload your own", _offer)
     icon = ":material/download:"
     st.download_button(
         "A template to start from", TEMPLATE, "ucl-template.csv", on_click="ignore", type="tertiary", icon=icon
     )
-
-
-def _receive(offered: OfferedFile) -> None:
-    loaded = session().workspace.upload
-    if loaded and offered.name == name_when_added(loaded.name):
-        offered.options = dict(loaded.options)  # the visitor's own export is read as its original was
-    _offer(offered)
 
 
 def show_report() -> None:
@@ -94,17 +110,24 @@ def show_report() -> None:
     with st.container(key="upload-report"):
         if offered is not None and offered.error:
             page.write(Notice(f"{offered.error} Your dataset and settings are unchanged.", "error"))
-            if offered.content:
+            if offered.content and not offered.is_unstored:
                 with st.expander("Correct how it is read", expanded=bool(offered.roles)):
                     corrections.show(str(offered.attempt), offered.roles, offered.options, partial(_correct, offered))
-            st.button(
-                "Forget the refused file", type="tertiary", on_click=setattr, args=(visitor, "offered_file", None)
-            )
+            with st.container(horizontal=True):
+                if offered.is_unstored:
+                    again = OfferedFile(
+                        offered.name, offered.content, offered.options, is_corrected=offered.is_corrected
+                    )
+                    st.button("Try again", on_click=_offer, args=(again,))
+                forget = partial(setattr, visitor, "offered_file", None)
+                st.button("Forget the refused file", type="tertiary", on_click=forget)
         for upload in filter(None, map(page.choice, ("upload", "multi_label_upload"))):
             try:
                 _show_loaded(upload, upload.read(), has_form=offered is None)
-            except DatasetError as error:
-                page.write(Notice(str(error), "error"))
+            except (DatasetError, WorkerFailed) as error:
+                if upload is not visitor.upload or page.choice("dataset") != UPLOAD:  # or the page's top says it
+                    page.write(Notice(str(error), "error"))
+        your_files.show_list()
         stored_work.show()
 
 
@@ -115,18 +138,20 @@ def _show_loaded(upload: Upload, data: Dataset, has_form: bool) -> None:
         status = "It is loaded on every page. Results has each row's label, and the doubtful ones to check."
     else:
         status = "It is kept, but the pages now show other data. To return to it, choose it in the sidebar."
-    page.write(Bullets([*describe(data), status]))
+    workspace = session().workspace
+    notes = page.read(lambda view: view.watch(lambda: workspace.contents.notes.get(upload.id, [])))
+    page.write([*map(Notice, notes), Bullets([*describe(data), status])])
     if has_form:
         with st.expander("Correct how it is read"):
             corrections.show(str(id(upload)), data.roles, upload.options, partial(_correct_loaded, upload, data))
 
 
 def _correct(offered: OfferedFile, options: dict[str, Any]) -> None:
-    _offer(OfferedFile(offered.name, offered.content, options, offered.roles))
+    _offer(OfferedFile(offered.name, offered.content, options, offered.roles, is_corrected=True))
 
 
 def _correct_loaded(upload: Upload, data: Dataset, options: dict[str, Any]) -> None:
     try:
-        _offer(OfferedFile(upload.name, upload.content(), options, data.roles))
+        _offer(OfferedFile(upload.name, upload.content(), options, data.roles, is_corrected=True))
     except DatasetError as error:
         session().offered_file = OfferedFile(upload.name, b"", error=str(error))

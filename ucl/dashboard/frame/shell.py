@@ -11,7 +11,7 @@ from ucl._parameters import MODEL_PARAMETERS
 from ucl._runtime.jobs import Urgency
 from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard import streamlit_internals
-from ucl.dashboard.forms import downloading, result_files, upload
+from ucl.dashboard.forms import downloading, result_files, stored_work, upload, your_files
 from ucl.dashboard.frame import header, sidebar
 from ucl.dashboard.page_list import HOME, PAGES, Page, Rows
 from ucl.dashboard.state import navigation, visitors
@@ -35,7 +35,8 @@ def run(script: Any) -> None:
     st.logo(_asset("logo.svg"))
     visitors.welcome(visitor)
     navigation.arrive_at(visitor, page.address, st.query_params.to_dict(), streamlit_internals.is_history_navigation())
-    upload.take_finished()
+    with visitor.workplace.working(Urgency.PAGE):
+        upload.take_finished()
     arrangement = begin()
     st.html(f"<style>{_asset('style.css')}{_asset('large.css') if choice('large') else ''}</style>")
     # Streamlit knows elements by their position, so each part keeps its own container whatever the others hold.
@@ -45,12 +46,15 @@ def run(script: Any) -> None:
         with notices:
             upload.show_progress()
             show(captions.notices)
+            your_files.show_welcome()
             has_data = page.rows is not Rows.NONE and not file_name and _load_data()
         if has_data or page.rows is Rows.NONE or file_name:
             _run_page(script, page)
         elif page.address == "data":
             upload.show_input()
             upload.show_report()
+        elif page.address == "results":
+            stored_work.show()
         reads = _names_read(arrangement)
         _show_selection(reads)
         with top:
@@ -82,7 +86,7 @@ def _load_data() -> bool:
             read(lambda view: view.data.class_names)
     except (DatasetError, WorkerFailed) as error:
         read(lambda view: view.choices)
-        write(Notice(str(error), "error"))
+        _show_failure(error)
         return False
     return True
 
@@ -92,7 +96,14 @@ def _run_page(script: Any, page: Page) -> None:
         try:
             script.run()
         except (DatasetError, WorkerFailed) as error:
-            write(Notice(str(error), "error"))
+            _show_failure(error)
+
+
+def _show_failure(error: DatasetError | WorkerFailed) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        write(Notice(str(error), "error"))
+        if isinstance(error, WorkerFailed):
+            st.button("Try again")  # any press runs the script again
 
 
 def _names_read(arrangement: Arrangement) -> Set[str]:

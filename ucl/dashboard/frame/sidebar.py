@@ -12,8 +12,8 @@ from ucl.dashboard.widgets import controls, page, sliders
 from ucl.datasets.catalog import CATALOG
 from ucl.experiments.setup.methods import LIVE_METHOD
 from ucl.experiments.setup.settings import UPLOAD
-from ucl.panels.choices import DRAWING
-from ucl.panels.sources import DATASETS
+from ucl.panels.choices import DRAWING, Changes, Choices
+from ucl.panels.sources import DATASETS, upload_titles
 from ucl.panels.values import Caption
 from ucl.panels.view import View
 
@@ -27,7 +27,7 @@ def show(about: Page, reads: Set[str], has_data: bool) -> list[str]:
         return []
     with st.sidebar:
         if has_dataset:
-            binding = controls.bind("dataset", "sidebar")._replace(report=page.command(commands.choose_dataset))
+            binding = controls.Binding("sidebar-dataset", page.read(_chosen_data), page.command(_choose_data))
             controls.select("Dataset", page.read(_dataset_titles), binding)
         with st.container(horizontal=True, gap="xsmall", wrap=False, key="sidebar-pair"):
             if "focus" in reads:
@@ -39,12 +39,23 @@ def show(about: Page, reads: Set[str], has_data: bool) -> list[str]:
         with st.container(key="sidebar-body"):
             if offered:
                 _show_sliders(offered, has_data)
-        _show_actions(offers_method="method" in reads and "results_method" not in reads, can_pin=has_data)
+        _show_actions(reads, can_pin=has_data)
     return offered
 
 
+def _chosen_data(view: View) -> str:
+    """Return the key of the chosen dataset in the menu: its name, or an upload's id."""
+    name, upload = view.settings.dataset, view.choices.upload
+    return upload.id if name == UPLOAD and upload else name
+
+
+def _choose_data(choices: Choices, key: str) -> Changes:
+    is_named = key == DRAWING or key in DATASETS
+    return commands.choose_dataset(choices, key) if is_named else commands.open_upload(choices, key)
+
+
 def _dataset_titles(view: View) -> dict[str, str]:
-    own = {UPLOAD: f"{view.choices.upload.name} (your file)"} if view.choices.upload else {}
+    own = {upload_id: f"{title} (your file)" for upload_id, title in upload_titles(view.choices.uploads).items()}
     if view.choices.drawing:
         own[DRAWING] = "Your drawing"
     return own | {name: CATALOG[name].title for name in DATASETS}
@@ -63,7 +74,8 @@ def _show_sliders(names: list[str], has_data: bool) -> None:
     sliders.model_sliders(names)
 
 
-def _show_actions(offers_method: bool, can_pin: bool) -> None:
+def _show_actions(reads: Set[str], can_pin: bool) -> None:
+    has_own_method = "results_method" in reads
     with st.container(
         horizontal=True,
         vertical_alignment="center",
@@ -71,8 +83,9 @@ def _show_actions(offers_method: bool, can_pin: bool) -> None:
         horizontal_alignment="distribute",
         key="sidebar-actions",
     ):
-        if offers_method:
+        if "method" in reads and not has_own_method:
             controls.choice(LIVE_METHOD, "sidebar", label_visibility="collapsed")
         st.button("Reset", type="tertiary", on_click=page.command(commands.reset))
         if can_pin:
-            st.button("Pin", help="Keep this run, to compare on Results.", type="tertiary", on_click=pins.pin_current)
+            about = "Keep this run, to compare on Results."
+            st.button("Pin", help=about, type="tertiary", on_click=pins.pin_current, args=(has_own_method,))

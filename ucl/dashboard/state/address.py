@@ -90,9 +90,10 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "train_size": _train_size,
     "partition": _partition,
     "lesson": str,
+    "upload_id": str,
     "drawing": checked_code,
 }
-_KEYS = {name: name for name in _PARSERS} | {"n_neighbors": "k", "n_folds": "folds"}
+_KEYS = {name: name for name in _PARSERS} | {"n_neighbors": "k", "n_folds": "folds", "upload_id": "file"}
 _NAMES = {key: name for name, key in _KEYS.items()} | {"n_neighbors": "n_neighbors"}
 
 
@@ -102,7 +103,10 @@ def to_query(choices: Choices, page: str) -> dict[str, str]:
     values = vars(settings.by_name()) | {name: getattr(choices, name) for name in defaults_on(page)}
     if page != "playground" and settings.dataset != DRAWING:
         del values["drawing"]
-    return {"v": VERSION} | {_KEYS[name]: _as_text(value) for name, value in values.items() if value != defaults[name]}
+    unusual = {name: value for name, value in values.items() if value != defaults[name]}
+    if settings.dataset == UPLOAD and choices.upload is not None and len(choices.uploads) > 1:
+        unusual["upload_id"] = choices.upload.id
+    return {"v": VERSION} | {_KEYS[name]: _as_text(value) for name, value in unusual.items()}
 
 
 def _as_text(value: Any) -> str:

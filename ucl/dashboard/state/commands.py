@@ -1,7 +1,7 @@
 """Commands that change several choices at once. Each returns the changes, and makes none."""
 
 from ucl.experiments.setup.preparation import usual_settings, with_dataset
-from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.settings import UPLOAD, Settings
 from ucl.lessons.lesson import MeasuredText
 from ucl.panels.choices import Changes, Choices
 
@@ -23,6 +23,10 @@ def reset(choices: Choices) -> Changes:
 def choose_dataset(choices: Choices, name: str) -> Changes:
     settings = _usual(choices.settings) if choices.are_settings_taught else choices.settings
     return {"settings": with_dataset(settings, name), "are_settings_taught": False}
+
+
+def open_upload(choices: Choices, upload_id: str) -> Changes:
+    return {**choose_dataset(choices, UPLOAD), "upload_id": upload_id}
 
 
 def play_scenario(choices: Choices, scenario: MeasuredText) -> Changes:

@@ -9,7 +9,7 @@ from ucl.experiments.setup.preparation import with_dataset
 from ucl.experiments.setup.settings import UPLOAD
 from ucl.lessons import course
 from ucl.lessons.sides import for_the_address
-from ucl.panels.choices import Changes, Choices
+from ucl.panels.choices import Changes, Choices, find_upload
 
 _WITHOUT_THE_UPLOAD = (
     "This link was made with an uploaded file, which a link can't carry. Its settings are shown on the default "
@@ -25,9 +25,19 @@ def arrive_at(visitor: Session, page: str, query: Mapping[str, str], is_history_
         visitor.change(**opening(visitor.choices, page, query))
     elif page not in ("lessons", visitor.page) and visitor.choices.lesson:
         visitor.change(**commands.leave_lessons(visitor.choices))
+    is_at_her_work = page in ("data", "results") and visitor.choices.settings.dataset == UPLOAD
+    visitor.change(is_returning=not is_at_her_work and _is_welcomed_on(visitor, page))
     visitor.page, settings = page, visitor.choices.settings
-    if settings.dataset == UPLOAD and visitor.workspace.upload is None:
-        visitor.change(settings=with_dataset(settings, address.START.dataset), notices=("Your file has been cleared.",))
+    if settings.dataset == UPLOAD and visitor.choices.upload is None:
+        on_other_data = with_dataset(settings, address.START.dataset)
+        visitor.change(settings=on_other_data, upload_id="", notices=("Your file has been removed.",))
+
+
+def _is_welcomed_on(visitor: Session, page: str) -> bool:
+    """The offer to go on with stored work stands on the first page of a visit, until she leaves that page."""
+    if visitor.page is None:
+        return not visitor.workspace.contents.is_empty or bool(visitor.workspace.problem)
+    return page == visitor.page and visitor.choices.is_returning
 
 
 def opening(choices: Choices, page: str, query: Mapping[str, str]) -> Changes:
@@ -39,7 +49,10 @@ def opening(choices: Choices, page: str, query: Mapping[str, str]) -> Changes:
     base = for_the_address(lesson.settings_when(query.get("revealed") == "1")) if lesson else None
     settings, given, notices = address.from_query(query, base)
     changes = address.defaults_on(page) | given
-    if settings.dataset == UPLOAD and choices.upload is None:
+    upload = find_upload(choices.uploads, changes.pop("upload_id", choices.upload_id))
+    if settings.dataset == UPLOAD and upload is not None:
+        changes["upload_id"] = upload.id
+    elif settings.dataset == UPLOAD:
         settings = with_dataset(settings, address.START.dataset)
         changes |= {"focus": None, "sample": None}
         if PAGES[page].rows is not Rows.NONE:

@@ -15,5 +15,9 @@ class OfferedFile:
     options: dict[str, Any] = field(default_factory=dict)
     roles: Mapping[str, str] = field(default_factory=dict)
     error: str = ""
+    is_unstored: bool = False
+    """Whether it could be read, and was refused only since it could not be stored."""
+    is_corrected: bool = False
+    """Whether the visitor chose `options` herself. If not, they may be taken from an earlier upload."""
     attempt: int = field(default_factory=time.monotonic_ns)
     """Different for each attempt to read it, so that each gets a fresh form of corrections."""

@@ -12,10 +12,13 @@ import streamlit as st
 from ucl._runtime.jobs import Job, JobBoard, State
 from ucl.dashboard.background.workplace import LAYOUTS, Workplace
 from ucl.dashboard.state.arrangement import Arrangement, Drawn
+from ucl.dashboard.state.contents import Upload
 from ucl.dashboard.state.offered_file import OfferedFile
 from ucl.dashboard.state.started_with import starting_choices, user_code
+from ucl.dashboard.state.storage.memory import Memory
 from ucl.dashboard.state.workspace import Workspace
-from ucl.panels.choices import Choices
+from ucl.experiments.setup.settings import UPLOAD
+from ucl.panels.choices import Choices, find_upload
 from ucl.panels.view import Host, View
 
 _SHORTEST_REST = 0.5
@@ -27,7 +30,7 @@ _DELAY_IN_A_DRAG = 0.3
 @dataclass(eq=False)
 class Session:
     page: str | None = None
-    workspace: Workspace = field(default_factory=Workspace)
+    workspace: Workspace = field(default_factory=lambda: Workspace(Memory()))
     offered_file: OfferedFile | None = None
     new_rows_file: OfferedFile | None = None
 
@@ -42,6 +45,8 @@ class Session:
     """The secret in the addresses of the panels' files. Addresses end up in logs, so it is not the token."""
     confirmed: tuple[str, int] = ("", 0)
     """The name that the browser gave itself, and the number of its last action that has been applied."""
+    refusals: tuple[tuple[int, str], ...] = ()
+    """The number and the reason of each of that browser's last decisions that were not stored."""
     is_dragging: bool = False
     wake: Callable[[], None] = lambda: None
     """Tells the open channel that there may be something to draw."""
@@ -56,10 +61,21 @@ class Session:
         self.jobs = JobBoard(self._launch)
 
     @property
+    def upload(self) -> Upload | None:
+        return find_upload(self.workspace.contents.uploads_of_kind(is_multi_label=False), self._choices.upload_id)
+
+    @property
     def choices(self) -> Choices:
-        workspace = self.workspace
-        uploads: dict[str, Any] = {"upload": workspace.upload, "multi_label_upload": workspace.multi_label_upload}
-        return replace(self._choices, **uploads, pins=tuple(workspace.pins), reviews=workspace.reviews)
+        contents = self.workspace.contents
+        uploads = contents.uploads_of_kind(is_multi_label=False)
+        return replace(
+            self._choices,
+            uploads=uploads,
+            upload=find_upload(uploads, self._choices.upload_id),
+            multi_label_upload=find_upload(contents.uploads_of_kind(is_multi_label=True), ""),
+            pins=tuple(contents.pins),
+            reviews=contents.reviews,
+        )
 
     def view(self) -> View:
         return View(self.choices, Host(LAYOUTS, self.jobs, user_code(), self.token))
@@ -74,6 +90,9 @@ class Session:
                 self._changed_at = time.monotonic()
                 self.jobs.forget_all(lambda job: job.state is State.RUNNING and not job.outlives_moves)
             self._choices = new
+            if new.settings.dataset == UPLOAD and not new.upload_id and (upload := self.upload):
+                # From now on, a file that another tab uploads must not take the place of this tab's.
+                self._choices = replace(new, upload_id=upload.id)
 
     def pause(self) -> None:
         """Stop all work while the visitor is away. Her panels start it again when she returns."""

@@ -13,9 +13,9 @@ from weakref import WeakValueDictionary
 import streamlit as st
 
 from ucl.dashboard.cookie import secret_in
-from ucl.dashboard.state import storage
 from ucl.dashboard.state.session import Session
-from ucl.dashboard.state.storage import Folder
+from ucl.dashboard.state.storage.folder import KEEP_DAYS, Folder, remove_expired
+from ucl.dashboard.state.storage.memory import Memory
 from ucl.dashboard.state.workspace import Workspace
 from ucl.dashboard.streamlit_internals import StreamlitSession
 
@@ -41,11 +41,13 @@ _opening = threading.Lock()
 
 
 def _open_workspace() -> Workspace:
-    secret, keep_days = secret_in(st.context.cookies), None if _is_on_this_machine() else storage.KEEP_DAYS
+    secret, keep_days = secret_in(st.context.cookies), None if _is_on_this_machine() else KEEP_DAYS
     if secret is None or keep_days == 0:
-        return Workspace()
+        return Workspace(Memory())
+    folder = Folder(secret, keep_days)
+    folder.note_visit()
     with _opening:
-        return _workspaces.get(secret) or _workspaces.setdefault(secret, Workspace.restored(Folder(secret, keep_days)))
+        return _workspaces.get(secret) or _workspaces.setdefault(secret, Workspace(folder))
 
 
 def _is_on_this_machine() -> bool:
@@ -58,6 +60,7 @@ def _is_on_this_machine() -> bool:
 def welcome(visitor: Session) -> None:
     if visitor.token not in _present:
         visitor.workspace = _open_workspace()
+    visitor.workspace.refresh()
     presence = _present[visitor.token] = _Presence(visitor, StreamlitSession(), time.monotonic())
     visitor.is_arranging = presence.streamlit.is_running
     visitor.workplace.is_private |= bool(visitor.workspace.uploads)
@@ -78,7 +81,7 @@ async def keep_watch() -> None:
     for round_number in count():
         if round_number % _ROUNDS_BETWEEN_SWEEPS == 0:
             try:
-                await asyncio.to_thread(storage.remove_expired)
+                await asyncio.to_thread(remove_expired)
             except OSError:
                 _log.exception("Expired workspaces could not be removed.")
         await asyncio.sleep(_INTERVAL)

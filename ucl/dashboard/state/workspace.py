@@ -1,172 +1,203 @@
-"""What a visitor would hate to lose: her upload, her checks and her pins. Her tabs share it, and the disk keeps it."""
+"""What a visitor would hate to lose: her files, her checks and her pins. All her tabs share it, on any server.
 
+Each change is one small transaction. It is either stored, and then shown, or refused with a `Refusal`.
+"""
+
+import sqlite3
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 
-from ucl._runtime.environment import offload
-from ucl._runtime.lazy import lazy
-from ucl.dashboard.state import address
-from ucl.dashboard.state.storage import Folder, StorageError
-from ucl.datasets.errors import DatasetError
-from ucl.datasets.readers.dispatch import reading
-from ucl.datasets.readers.options import ReadOptions
-from ucl.datasets.record import Dataset
-from ucl.experiments.setup.settings import Settings
-from ucl.panels.choices import Choices, Review
+from ucl.dashboard.state.contents import Contents, Pin, Upload, load
+from ucl.dashboard.state.storage.database import StorageError, Store, as_json
+from ucl.panels.choices import Review
+
+MOST_UPLOADS, MOST_PINS = 30, 20
+_NEXT_USE = "(SELECT coalesce(max(last_use), 0) + 1 FROM uploads)"
 
 
-@dataclass(eq=False)
-class Upload:
-    name: str
-    digest: str
-    options: dict[str, Any]
-    """The arguments that `read_dataset` is given."""
-    folder: Folder | None
-    data: Dataset | None = None
-    """None until a stored file has been read again."""
-    unstored: bytes | None = None
-    """The file's content, while the disk does not have it."""
-
-    def content(self) -> bytes:
-        content = self.unstored or (self.folder.file(self.digest) if self.folder else None)
-        if content is None:
-            raise DatasetError(f"The server no longer has {self.name}. Upload it again; your checks are kept.")
-        return content
-
-    def read(self) -> Dataset:
-        if self.data is None:
-            self.data = offload(reading(self.content(), self.name, ReadOptions(**self.options)))
-        return self.data
+class Refusal(Exception):
+    """A change was not made. The message tells the visitor why."""
 
 
-@dataclass(frozen=True)
-class Pin:
-    query: dict[str, str]
-    """Its settings as a link, since links keep their meaning from release to release."""
-    title: str
-    upload: Upload | None
-
-    @classmethod
-    def of(cls, settings: Settings, title: str, upload: Upload | None, drawing: str = "") -> "Pin":
-        return cls(address.to_query(Choices(settings, drawing=drawing), page=""), title, upload)
+class Workspace:
+    def __init__(self, store: Store) -> None:
+        self.store, self.contents = store, Contents()
+        self._lock = threading.RLock()
+        self._revision: object = object()
+        self._read_failure = self._write_failure = ""
+        self.refresh()
 
     @property
-    def drawing(self) -> str:
-        return self.query.get("drawing", "")
+    def problem(self) -> str:
+        """Why the store can't be read, or why the last change failed; empty if all is well."""
+        return self._read_failure or self._write_failure
 
-    @lazy
-    def settings(self) -> Settings:
-        return address.from_query(self.query).settings
+    def refresh(self) -> None:
+        """Take up whatever another server has stored."""
+        with self._lock:
+            try:
+                with self.store.reading() as database:
+                    self._load(database)
+                self._read_failure = ""
+            except StorageError as error:
+                self._read_failure = str(error)
 
+    def _load(self, database: sqlite3.Connection) -> None:
+        revision = database.execute("SELECT token FROM revision").fetchone()
+        if revision is None or revision != self._revision:
+            self.contents, self._revision = load(database, self.store.file, self.contents.uploads), revision
 
-@dataclass(eq=False)
-class Workspace:
-    folder: Folder | None = None
-    """None if nothing can be stored."""
-    upload: Upload | None = None
-    multi_label_upload: Upload | None = None
-    pins: list[Pin] = field(default_factory=list)
-    reviews: Mapping[str, Review] = field(default_factory=dict)
-    """By the key of each dataset's rows. It is replaced and never changed, so that panels can tell a new one."""
-    answers: dict[str, bool | None] = field(default_factory=dict)
-    """For each lesson that she has revealed, whether her prediction was right; None if she made none."""
-    problem: str = ""
-    """Why something could not be stored or restored."""
-    _lock: threading.RLock = field(default_factory=threading.RLock)
-    _is_read_only: bool = False
+    @contextmanager
+    def _changing(self) -> Iterator[sqlite3.Connection]:
+        """Within this, `contents` is what is stored, and no other writer can change it."""
+        with self._lock:
+            try:
+                with self.store.writing() as database:
+                    self._load(database)
+                    yield database
+                self._write_failure = ""
+            except StorageError as error:
+                self._write_failure = str(error)
+                raise Refusal(str(error)) from error
+            finally:
+                self.refresh()
 
-    @classmethod
-    def restored(cls, folder: Folder) -> "Workspace":
+    def add_upload(
+        self, upload: Upload, content: bytes, review_key: str, checks: Review, notes: Sequence[str] = ()
+    ) -> None:
+        """Store a file beside the others. It starts with `checks`, unless checks of its rows are stored already."""
         try:
-            return _from_record(folder, folder.load())
-        except (StorageError, LookupError, TypeError, ValueError) as error:
-            cause = str(error) if isinstance(error, StorageError) else "What this browser had stored is damaged."
-            remedy = "It is left as it is, and new work is not stored until you clear it."
-            return cls(folder, problem=f"{cause} {remedy}", _is_read_only=True)
+            with self._changing() as database:
+                self._remove_superseded(database, upload, review_key)
+                n_others = database.execute("SELECT count(*) FROM uploads WHERE id != ?", (upload.id,)).fetchone()[0]
+                if n_others >= MOST_UPLOADS:
+                    raise Refusal(f"{MOST_UPLOADS} files are stored already. Remove one under “Your files”.")
+                self.store.add_file(upload.digest, content)
+                described = (upload.id, upload.name, upload.digest, as_json(upload.options), upload.is_multi_label)
+                values = (*described, review_key, "\n".join(notes))
+                database.execute(f"REPLACE INTO uploads VALUES (?, ?, ?, ?, ?, ?, ?, {_NEXT_USE})", values)
+                if checks:
+                    _start_review(database, review_key, checks)
+        finally:
+            self._remove_unused_files_if_possible()
+        if stored := self.contents.uploads.get(upload.id):
+            stored.data = upload.data
+
+    def _remove_superseded(self, database: sqlite3.Connection, upload: Upload, review_key: str) -> None:
+        """Remove the earlier readings of a file that is being corrected, unless a pin or a check needs them."""
+        contents = self.contents
+        for other in contents.uploads.values():
+            has_other_checks = contents.checks_of(other) and contents.review_keys[other.id] != review_key
+            is_needed = has_other_checks or any(pin.upload is other for pin in contents.pins)
+            if (other.name, other.digest) == (upload.name, upload.digest) and not is_needed:
+                database.execute("DELETE FROM uploads WHERE id = ?", (other.id,))
+
+    def bring_forward(self, upload: Upload) -> None:
+        """Make this the upload that a new tab opens."""
+        with self._changing() as database:
+            database.execute(f"UPDATE uploads SET last_use = {_NEXT_USE} WHERE id = ?", (upload.id,))
+
+    def remove_upload(self, upload: Upload) -> None:
+        """Its pins go with it, and so do its checks unless another upload shares them."""
+        with self._changing() as database:
+            keys = dict(self.contents.review_keys)
+            key = keys.pop(upload.id, None)
+            database.execute("DELETE FROM uploads WHERE id = ?", (upload.id,))
+            database.execute("DELETE FROM pins WHERE upload = ?", (upload.id,))
+            if key not in keys.values():
+                database.execute("DELETE FROM checks WHERE review = ?", (key,))
+                database.execute("DELETE FROM reviews WHERE key = ?", (key,))
+        self._remove_unused_files_if_possible()
+        if self.store.file(upload.digest) and all(each.digest != upload.digest for each in self.uploads):
+            raise Refusal(f"{upload.name} is off the list, but its file could not be deleted. Use “Clear them”.")
 
     @property
     def uploads(self) -> list[Upload]:
-        held = [self.upload, self.multi_label_upload, *(pin.upload for pin in self.pins)]
-        return list(dict.fromkeys(upload for upload in held if upload))
+        return list(self.contents.uploads.values())
 
-    @property
-    def is_empty(self) -> bool:
-        return not (self.uploads or self.pins or self.reviews or self._is_read_only)
+    def _remove_unused_files_if_possible(self) -> None:
+        """This follows the commit in a transaction of its own, so that no file goes while a stored upload names it."""
+        with self._lock, suppress(StorageError), self.store.writing() as database:
+            if not database.execute("SELECT 1 FROM unreadable").fetchone():  # a damaged entry may name any file
+                self.store.keep_only({digest for (digest,) in database.execute("SELECT digest FROM uploads")})
 
-    @contextmanager
-    def changing(self) -> Iterator["Workspace"]:
-        """Whatever is changed within is then stored."""
-        with self._lock:
-            yield self
-            if self.folder is not None and not self._is_read_only:
-                self._store(self.folder)
+    def set_check(self, key: str, row: int, check: tuple[str, bool] | None, was: str | None, brought: Review) -> None:
+        """Settle a row, or with None reopen it.
 
-    def _store(self, folder: Folder) -> None:
-        try:
-            folder.save(_as_record(self), {upload.digest for upload in self.uploads})
-            for upload in self.uploads:
-                if upload.unstored is not None:
-                    folder.add_file(upload.digest, upload.unstored)
-                    upload.unstored = None
-            self.problem = ""
-        except StorageError as error:
-            self.problem = f"{error} Download your table before you leave."
+        `was` is the class that the visitor saw the row checked as, if any. If another is stored, she has not seen
+        that check, and it stays. `brought` is the review to start from if none is stored under `key`.
+        """
+        with self._changing() as database:
+            stored = self.contents.reviews.get(key, brought).get(row)
+            now = stored[0] if stored else None
+            if now == (check[0] if check else None):
+                return
+            if now != was:
+                change = "reopened" if now is None else f"checked as “{now}”"
+                raise Refusal(f"It has been {change} in another tab. You can change that under “Your checks”.")
+            _start_review(database, key, brought)
+            if check is None:
+                database.execute("DELETE FROM checks WHERE review = ? AND row = ?", (key, row))
+            else:  # a changed check keeps its place in the order of checking
+                place = "(SELECT position FROM checks WHERE review = ?1 AND row = ?2)"
+                database.execute(f"REPLACE INTO checks VALUES ({place}, ?1, ?2, ?3, ?4)", (key, row, *check))
+            database.execute(f"UPDATE uploads SET last_use = {_NEXT_USE} WHERE digest = ?", (key.partition(" ")[0],))
 
-    def clear(self) -> None:
-        with self._lock:
-            self.upload, self.multi_label_upload, self.pins, self.reviews = None, None, [], {}
-            self.answers = {}
-            self.problem, self._is_read_only = "", False
-            if self.folder is not None:
-                self.folder.clear()
+    def add_checks(self, upload: Upload, key: str, checks: Review, notes: Sequence[str]) -> None:
+        """Add checks to an upload's rows that have none, with notes that say where they came from."""
+        with self._changing() as database:
+            database.execute("INSERT OR IGNORE INTO reviews VALUES (?)", (key,))
+            _insert_checks(database, key, checks)
+            database.execute("UPDATE uploads SET note = ?, review = ? WHERE id = ?", ("\n".join(notes), key, upload.id))
 
-    def record_check(self, key: str, brought: Review, row: int, check: tuple[str, bool] | None) -> None:
-        """None undoes the row's check. `brought` is the review to start from if none is stored under `key`."""
-        with self.changing():
-            review = {other: kept for other, kept in self.reviews.get(key, brought).items() if other != row}
-            self.reviews = {**self.reviews, key: review if check is None else review | {row: check}}
+    def add_pin(self, pin: Pin) -> None:
+        with self._changing() as database:
+            if pin.upload is not None and pin.upload.id not in self.contents.uploads:
+                raise Refusal(f"{pin.upload.name} has been removed or corrected in another tab.")
+            if pin not in self.contents.pins and len(self.contents.pins) >= MOST_PINS:
+                raise Refusal(f"{MOST_PINS} runs are pinned already. Remove one on the Results page.")
+            values = (*_identity_of(pin), pin.title)
+            database.execute("INSERT OR IGNORE INTO pins (query, upload, title) VALUES (?, ?, ?)", values)
+
+    def remove_pin(self, pin: Pin) -> None:
+        with self._changing() as database:
+            database.execute("DELETE FROM pins WHERE query = ? AND upload = ?", _identity_of(pin))
 
     def record_answer(self, slug: str, is_right: bool | None) -> None:
         """A lesson keeps the best mark that it was ever given."""
-        with self.changing():
-            self.answers[slug] = max(self.answers.get(slug), is_right, key=[None, False, True].index)
+        with self._changing() as database:
+            best = max(self.contents.answers.get(slug), is_right, key=[None, False, True].index)
+            database.execute("REPLACE INTO answers VALUES (?, ?)", (slug, best))
+
+    def remove_damage(self) -> None:
+        with self._changing() as database:
+            for damage in self.contents.damage:
+                database.execute(f"DELETE FROM {damage.table} WHERE rowid = ?", (damage.rowid,))
+        self._remove_unused_files_if_possible()
+
+    def clear(self) -> None:
+        with self._lock:
+            try:
+                self.store.clear()
+                self.contents, self._write_failure = Contents(), ""
+            except StorageError as error:
+                self._write_failure = str(error)
+                raise Refusal(str(error)) from error
+            finally:
+                self.refresh()
 
 
-def _as_record(workspace: Workspace) -> dict[str, Any]:
-    uploads = workspace.uploads
-
-    def place(upload: Upload | None) -> int | None:
-        return uploads.index(upload) if upload else None
-
-    return {
-        "uploads": [{"name": upload.name, "file": upload.digest, "options": upload.options} for upload in uploads],
-        "upload": place(workspace.upload),
-        "multi_label_upload": place(workspace.multi_label_upload),
-        "pins": [{"query": pin.query, "title": pin.title, "upload": place(pin.upload)} for pin in workspace.pins],
-        "reviews": {key: [[row, *check] for row, check in checks.items()] for key, checks in workspace.reviews.items()},
-        "answers": workspace.answers,
-    }
+def _identity_of(pin: Pin) -> tuple[str, str]:
+    return as_json(pin.query), pin.upload.id if pin.upload else ""
 
 
-def _from_record(folder: Folder, record: Mapping[str, Any]) -> Workspace:
-    if not record:
-        return Workspace(folder)
-    uploads = [Upload(entry["name"], entry["file"], entry["options"], folder) for entry in record["uploads"]]
+def _start_review(database: sqlite3.Connection, key: str, checks: Review) -> None:
+    """Store a review's first checks. A review that has been started is left as it is, even if it is now empty."""
+    if database.execute("INSERT OR IGNORE INTO reviews VALUES (?)", (key,)).rowcount:
+        _insert_checks(database, key, checks)
 
-    def upload_at(place: int | None) -> Upload | None:
-        return None if place is None else uploads[place]
 
-    return Workspace(
-        folder,
-        upload_at(record["upload"]),
-        upload_at(record["multi_label_upload"]),
-        [Pin(pin["query"], pin["title"], upload_at(pin["upload"])) for pin in record["pins"]],
-        {
-            key: {row: (name, is_random) for row, name, is_random in rows}
-            for key, rows in dict(record["reviews"]).items()
-        },
-        dict(record["answers"]),
-    )
+def _insert_checks(database: sqlite3.Connection, key: str, checks: Review) -> None:
+    rows = [(key, row, *check) for row, check in checks.items()]
+    database.executemany("INSERT OR IGNORE INTO checks VALUES (NULL, ?, ?, ?, ?)", rows)

@@ -38,6 +38,8 @@ def _connect(binding: Binding, value: Any, options: object = None) -> dict[str, 
     shown[binding.key], key = (generation, value, options), f"{binding.key}-{generation}"
 
     def report() -> None:
+        if key not in st.session_state:
+            return  # a script that ran since the click has replaced the widget, and Streamlit has dropped its value
         new = st.session_state[key]
         shown[binding.key] = (generation, set(new) if isinstance(new, list) else new, options)
         binding.report(tuple(new) if isinstance(new, list) else new)

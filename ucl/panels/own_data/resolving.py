@@ -8,7 +8,7 @@ from ucl._runtime.cache import digest
 from ucl._runtime.environment import cached
 from ucl._runtime.jobs import Job
 from ucl.datasets.readers.reading import Check
-from ucl.datasets.record import content_key
+from ucl.datasets.record import Dataset, content_key
 from ucl.experiments.resolving.assessment import Assessment, assess
 from ucl.experiments.resolving.problem import Problem, describe, problem_of
 from ucl.experiments.setup.costs import describe_seconds
@@ -16,7 +16,7 @@ from ucl.experiments.setup.known_methods import METHODS, RESOLVER
 from ucl.experiments.setup.methods import method_of, title_of
 from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, UPLOAD, Settings
 from ucl.panels import progress
-from ucl.panels.choices import Choices, Review
+from ucl.panels.choices import Choices, OwnData, Review
 from ucl.panels.panel import Step, panel
 from ucl.panels.progress import SoFar
 from ucl.panels.values import Caption, Value
@@ -51,12 +51,16 @@ def makes_candidates(view: View) -> bool:
     return not can_make_candidates(view) or (has_asked if said is None else said)
 
 
-def problem_in(view: View) -> Problem:
+def resolving_settings(view: View) -> Settings:
     method = METHODS[chosen_method(view.choices)]
     settings = (
         view.blind_trial.settings if method.has_stages else view.settings.with_changes(partition=PAPERS_STRATEGY.name)
     )
-    return problem_of(view.source, settings.with_changes(method=method.name), makes_candidates(view))
+    return settings.with_changes(method=method.name)
+
+
+def problem_in(view: View) -> Problem:
+    return problem_of(view.source, resolving_settings(view), makes_candidates(view))
 
 
 @panel(reads=_OF_PROBLEM)
@@ -64,25 +68,35 @@ def task(view: View) -> Caption:
     return Caption(describe(problem_of(view.source, view.settings, makes_candidates(view))))
 
 
+def upload_key(upload: OwnData, data: Dataset) -> str:
+    return f"{upload.digest} {upload.options.get('sheet', '')} {len(data.X)}"
+
+
 def review_key(view: View) -> str:
     """Name the dataset's rows, so that checks outlast a change of roles or of settings."""
     source, upload = view.source, view.choices.upload
     if view.settings.dataset == UPLOAD and upload is not None:
-        return f"{upload.digest} {upload.options.get('sheet', '')} {len(source.X)}"
+        return upload_key(upload, source)
     return f"{view.settings.dataset} {cached(('rows', content_key(source)), lambda: digest(source.X.round(3)))}"
 
 
+def brought_review(data: Dataset) -> Review:
+    """Return the checks that are marked in the file itself."""
+    brought = data.reading.checks if data.reading else {}
+    return {row: (data.class_names[check.label], check.is_random) for row, check in brought.items()}
+
+
 def review_in(view: View) -> Review:
-    """Return the stored checks; or until the visitor has made any here, those that her file brought."""
-    if (stored := view.choices.reviews.get(review_key(view))) is not None:
-        return stored
-    brought = view.source.reading.checks if view.source.reading else {}
-    return {row: (view.source.class_names[check.label], check.is_random) for row, check in brought.items()}
+    """Return the stored checks; or until there are any, those that the file brought."""
+    stored = view.choices.reviews.get(review_key(view))
+    return brought_review(view.source) if stored is None else stored
 
 
 def checks_in(view: View) -> dict[int, Check]:
-    number = {name: label for label, name in enumerate(view.source.class_names)}
-    return {row: Check(number[name], is_random) for row, (name, is_random) in review_in(view).items() if name in number}
+    """Return the checks that can be used, which are those of a row and a class that the data has."""
+    number, rows = {name: label for label, name in enumerate(view.source.class_names)}, range(len(view.source.X))
+    review = review_in(view).items()
+    return {row: Check(number[name], is_random) for row, (name, is_random) in review if name in number and row in rows}
 
 
 def describe_fit(problem: Problem) -> str:

@@ -34,6 +34,10 @@ def filtered_reads(choices: Choices) -> Set[str]:
     return problem_reads(choices) | {*NO_REVIEW_FILTERS, "review_skipped"}
 
 
+def item_title(data: Dataset, row: int) -> str:
+    return shortened(row_name(data, row) if data.row_names else f"row {rows_in_file(data)[row]}", 80)
+
+
 def class_menu(view: View) -> Menu:
     titles = {UNKNOWN: "All classes"} | dict(enumerate(view.source.class_names))
     return menu(view, "Only the class", "review_label", titles)
@@ -42,7 +46,7 @@ def class_menu(view: View) -> Menu:
 def narrowed_rows(view: View, assessment: Assessment) -> BoolArray | None:
     """Return the rows that the visitor has picked out, if she has."""
     choices, label = view.choices, class_menu(view).chosen
-    filters = [_matching(view.source, choices.review_search.strip())] if choices.review_search.strip() else []
+    filters = [rows_matching(view.source, choices.review_search.strip())] if choices.review_search.strip() else []
     if label != UNKNOWN:
         filters.append(assessment.labels == label)
     if choices.review_only_flagged:
@@ -52,7 +56,7 @@ def narrowed_rows(view: View, assessment: Assessment) -> BoolArray | None:
     return np.all(filters, axis=0) if filters else None
 
 
-def _matching(data: Dataset, words: str) -> BoolArray:
+def rows_matching(data: Dataset, words: str) -> BoolArray:
     def search() -> BoolArray:
         names = data.row_names or [f"row {number}" for number in rows_in_file(data)]
         columns = (pd.Series(cells, dtype=str) for cells in (names, data.texts) if len(cells))

@@ -1,13 +1,16 @@
-"""Visitors' folders on the server's disk. Each holds one versioned record, and the files that it names."""
+"""Visitors' folders on the server's disk. Each holds a database, the files that it names, and a header.
 
-import hashlib
+Several servers may use one folder at once, and any may be killed at any moment. SQLite's lock orders their writes.
+"""
+
 import json
 import os
 import re
 import shutil
+import sqlite3
 import time
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +18,18 @@ import platformdirs
 
 from ucl._formats.files import write_atomically
 from ucl.dashboard.background.budget import TOTAL_BYTES
+from ucl.dashboard.state.storage import version_1
+from ucl.dashboard.state.storage.database import StorageError, digest_of, transaction
 
-FORMAT, VERSION = "ucl-workspace", 1
-_RECORD = "workspace.json"
+FORMAT, VERSION = "ucl-workspace", 2
+# The header has the name of version 1's record, so that an earlier release sees a later version and leaves it alone.
+_HEADER = "workspace.json"
+# Nothing but SQLite may open the database: on POSIX, closing any handle on a file drops the process's locks on it.
+_DATABASE = "workspace.sqlite3"
 _DIGEST = re.compile("[0-9a-f]{64}")
 _SECONDS_A_DAY = 86_400
+_SECONDS_TO_WAIT_FOR_A_WRITER = 30
+_LEFT_AS_IT_IS = "It is left as it is, and nothing new is stored until you clear it."
 
 
 def _keep_days() -> float:
@@ -32,68 +42,120 @@ def _keep_days() -> float:
 KEEP_DAYS = _keep_days()
 
 
-class StorageError(Exception):
-    """Its message is for the visitor."""
-
-
 def root() -> Path:
     chosen = os.environ.get("UCL_STATE_DIR")
     return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("ucl-explorer") / "workspaces"
 
 
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
 class Folder:
     def __init__(self, secret: str, keep_days: float | None) -> None:
-        """Its name does not give the secret away. With no `keep_days`, it stays until it is cleared."""
+        """The folder's name does not give the secret away. With no `keep_days`, it stays until it is cleared."""
         self.path, self.keep_days = root() / digest_of(secret.encode()), keep_days
+        self._database = self.path / _DATABASE
 
-    def load(self) -> dict[str, Any]:
-        """Empty if nothing is stored. This counts as a visit, from which the days are counted anew."""
-        path = self.path / _RECORD
-        try:
+    def note_visit(self) -> None:
+        """Count the days to the folder's expiry from now, unless it has expired already."""
+        with suppress(OSError, StorageError):
             if _has_expired(self.path):
                 self.clear()
-            record = json.loads(path.read_bytes())
-            path.touch()
-        except FileNotFoundError:
+            os.utime(self.path / _HEADER)
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """Reading writes nothing, so a workspace of version 1 opens on a full disk too."""
+        with _reporting("What this browser had stored can't be read ({}). It is left as it is."):
+            header = self._header()
+            with self._connect(self._database.exists()) as database, transaction(database, is_writing=False):
+                if header.get("version") == 1:
+                    version_1.import_record(header, database)
+                yield database
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        with _reporting("The server can't store anything now ({}). Try again once its disk has room."):
+            is_of_version_1 = self._header().get("version") == 1
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self.path.mkdir(mode=0o700, exist_ok=True)
+            with self._connect(is_on_disk=True) as database:
+                if is_of_version_1:
+                    self._migrate(database)
+                with transaction(database, is_writing=True):
+                    self._renew_header()
+                    yield database
+
+    def _connect(self, is_on_disk: bool) -> closing[sqlite3.Connection]:
+        place = self._database if is_on_disk else ":memory:"
+        return closing(sqlite3.connect(place, _SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None))
+
+    def _migrate(self, database: sqlite3.Connection) -> None:
+        """Commit the old record's contents. Only after that may the header take the record's place."""
+        with transaction(database, is_writing=True):
+            if (record := self._header()).get("version") == 1:  # another server may have had the lock first
+                version_1.import_record(record, database)
+
+    def _header(self) -> dict[str, Any]:
+        """Return an empty header if there is none. The database does not need it, so a damaged one counts as none."""
+        try:
+            header = json.loads((self.path / _HEADER).read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
             return {}
-        except (OSError, ValueError) as error:
-            raise StorageError("What this browser had stored can't be read.") from error
-        if not isinstance(record, dict) or (record.get("format"), record.get("version")) != (FORMAT, VERSION):
-            raise StorageError("What this browser had stored is from a later release of UCL Explorer.")
-        return record
+        except ValueError:
+            header = None
+        if not isinstance(header, dict) or header.get("format") != FORMAT:
+            if self._database.exists():
+                return {}
+            raise StorageError(f"What this browser had stored is damaged: {_HEADER} can't be read. {_LEFT_AS_IT_IS}")
+        if header.get("version") not in (1, VERSION):
+            raise StorageError(f"What this browser had stored is from a later release. {_LEFT_AS_IT_IS}")
+        if header["version"] == VERSION and not self._database.exists():
+            raise StorageError(f"What this browser had stored is damaged: {_DATABASE} is missing. {_LEFT_AS_IT_IS}")
+        return header
 
-    def save(self, record: dict[str, Any], files: Collection[str]) -> None:
-        """`files` are the digests of those that are still needed."""
+    def _renew_header(self) -> None:
         header = {"format": FORMAT, "version": VERSION, "keep_days": self.keep_days}
-        self._write(_RECORD, json.dumps(header | record).encode())
-        for path in self.path.iterdir():
-            if _DIGEST.fullmatch(path.name) and path.name not in files:
-                path.unlink(missing_ok=True)
-
-    def add_file(self, digest: str, content: bytes) -> None:
-        if self.keep_days is not None and _stored_bytes() + len(content) > TOTAL_BYTES:
-            raise StorageError("The server has no room left to store your file.")
-        self._write(digest, content)
+        if self._header() == header:
+            os.utime(self.path / _HEADER)
+        else:
+            write_atomically(self.path / _HEADER, json.dumps(header).encode())
 
     def file(self, digest: str) -> bytes | None:
         with suppress(OSError):
             return (self.path / digest).read_bytes() if _DIGEST.fullmatch(digest) else None
         return None
 
-    def clear(self) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
+    def add_file(self, digest: str, content: bytes) -> None:
+        if self.file(digest) == content:
+            return
+        if self.keep_days is not None and _stored_bytes() + len(content) > TOTAL_BYTES:
+            raise StorageError("The server has no room left for visitors' files. Remove one of yours, or try later.")
+        write_atomically(self.path / digest, content)
 
-    def _write(self, name: str, content: bytes) -> None:
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self.path.mkdir(mode=0o700, exist_ok=True)
-            write_atomically(self.path / name, content)
-        except OSError as error:
-            raise StorageError(f"The server could not store your work ({error.strerror}).") from error
+    def keep_only(self, digests: set[str]) -> None:
+        for path in self.path.iterdir():
+            is_half_written = path.suffix == ".tmp"
+            if is_half_written or (_DIGEST.fullmatch(path.name) and path.name not in digests):
+                path.unlink()
+
+    def clear(self) -> None:
+        """Delete the uploads first, so that whatever can't be deleted is still listed and still expires."""
+        last = {_DATABASE: 1, f"{_DATABASE}-journal": 2, _HEADER: 3}
+        with _reporting("Not everything could be deleted ({}). Try again, or tell whoever runs the server."):
+            if self.path.exists():
+                for path in sorted(self.path.iterdir(), key=lambda path: last.get(path.name, 0)):
+                    if path.is_dir():
+                        shutil.rmtree(path)
+                    else:
+                        path.unlink(missing_ok=True)
+                self.path.rmdir()
+
+
+@contextmanager
+def _reporting(message: str) -> Iterator[None]:
+    """Turn a failure of the disk or the database into `message`, with its cause in the braces."""
+    try:
+        yield
+    except (OSError, sqlite3.DatabaseError) as error:
+        raise StorageError(message.format(getattr(error, "strerror", None) or error)) from error
 
 
 def _folders() -> list[Path]:
@@ -110,8 +172,8 @@ def _stored_bytes() -> int:
 
 def _has_expired(folder: Path) -> bool:
     with suppress(OSError, ValueError, KeyError, TypeError):
-        keep_days = json.loads((folder / _RECORD).read_bytes())["keep_days"]
-        return keep_days is not None and time.time() - (folder / _RECORD).stat().st_mtime > keep_days * _SECONDS_A_DAY
+        keep_days = json.loads((folder / _HEADER).read_bytes())["keep_days"]
+        return keep_days is not None and time.time() - (folder / _HEADER).stat().st_mtime > keep_days * _SECONDS_A_DAY
     return False
 
 

@@ -1,0 +1,115 @@
+"""What a new file takes from a visitor's earlier ones: the corrections to how they are read, and their checks."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ucl._formats.words import counted
+from ucl.dashboard.state.contents import Contents, Upload
+from ucl.dashboard.state.storage.database import as_json
+from ucl.datasets.errors import DatasetError
+from ucl.datasets.matching import match_rows
+from ucl.datasets.readers.headings import ADDED_COLUMNS
+from ucl.datasets.record import UNKNOWN, Dataset
+from ucl.panels.choices import Review
+from ucl.panels.own_data.resolving import upload_key
+
+Options = dict[str, Any]
+Outcome = Dataset | DatasetError
+_OF_THE_COLUMNS = ("sheet", "encoding", "header")
+"""The options that decide which columns a file is found to have."""
+_LEAST_SHARE_UNCHANGED = 0.5
+
+
+def read_like_earlier(read: Callable[[Options], Outcome], earlier: Sequence[Upload]) -> Outcome:
+    """Read a file with the corrections of the first earlier upload that has the same columns, whatever its name."""
+    outcomes: dict[str, Outcome] = {}
+
+    def read_once(options: Options) -> Outcome:
+        if (key := as_json(options)) not in outcomes:
+            outcomes[key] = read(options)
+        return outcomes[key]
+
+    for upload in (upload for upload in earlier if upload.options):
+        for options in _ways_to_read(upload):
+            columns = read_once({name: options[name] for name in _OF_THE_COLUMNS if name in options}).roles
+            if _has_columns_of(upload, {*columns}, options) and isinstance(data := read_once(options), Dataset):
+                return data
+    return read_once({})
+
+
+def _ways_to_read(upload: Upload) -> Iterator[Options]:
+    """A downloaded table has headings even if its original had none, and an .xls sheet comes back as CSV."""
+    yield upload.options
+    yield {name: value for name, value in upload.options.items() if name not in ("header", "sheet")}
+
+
+def _has_columns_of(upload: Upload, columns: set[str], options: Options) -> bool:
+    if not columns or not columns >= {*options.get("roles", ())}:
+        return False  # this spares reading the earlier file
+    try:
+        theirs = {*upload.read().roles} - {*ADDED_COLUMNS}
+    except DatasetError:
+        return False
+    return columns == theirs if options.get("header") is False else columns >= theirs
+
+
+class CarriedChecks(NamedTuple):
+    checks: Review
+    note: str
+    """How many checks were carried over, and how many were not."""
+
+
+def carry_checks(
+    contents: Contents, earlier: Upload, data: Dataset, own: Review, is_asked_for: bool = False
+) -> CarriedChecks:
+    """Return the checks of `earlier` that belong to rows of `data`, leaving out rows that have one of their `own`.
+
+    Unless the visitor has asked for it, nothing is carried between files that mostly differ, whose ids may be alike
+    by chance.
+    """
+    old = earlier.read()
+    checks, match = contents.reviews.get(upload_key(earlier, old), {}), match_rows(old, data)
+    theirs = f"the {counted(len(checks), 'check')} that you made in {earlier.name}"
+    if match.share_unchanged < _LEAST_SHARE_UNCHANGED and not is_asked_for:
+        remedy = "If it holds the same items, choose “Copy its checks” under “Your files”."
+        return CarriedChecks({}, f"None of {theirs} carried over, since most rows differ. That file is kept. {remedy}")
+    carried: dict[int, tuple[str, bool]] = {}
+    causes = dict.fromkeys(("row is changed or gone", "class is gone", "row is checked otherwise here"), 0)
+    for old_row, check in checks.items():
+        row = int(match.new_rows[old_row]) if 0 <= old_row < len(old.X) else UNKNOWN
+        if row == UNKNOWN:
+            causes["row is changed or gone"] += 1
+        elif check[0] not in data.class_names:
+            causes["class is gone"] += 1
+        elif own.get(row, check)[0] != check[0]:
+            causes["row is checked otherwise here"] += 1
+        else:
+            carried[row] = own.get(row, check)
+    if len(carried) == len(checks):
+        return CarriedChecks(carried, f"All of {theirs} carried over.")
+    why = ", ".join(f"{number:,} whose {cause}" for cause, number in causes.items() if number)
+    counts = f"Of {theirs}, {len(carried):,} carried over and {len(checks) - len(carried):,} did not ({why})."
+    return CarriedChecks(carried, f"{counts} The earlier file is kept with all its checks, under “Your files”.")
+
+
+def checks_for_new_file(
+    contents: Contents, name: str, data: Dataset, own: Review, in_use: Upload | None
+) -> CarriedChecks:
+    """Carry checks from the checked file that is most likely an earlier version of this one, if there is any.
+
+    The candidates are the files of the same name, the tab's file, and the file that was used last.
+    """
+    checked = [upload for upload in contents.uploads.values() if contents.checks_of(upload)]
+    likely = [upload for upload in checked if upload is in_use or _stem(upload.name) == _stem(name)]
+    attempts = []
+    for upload in dict.fromkeys([*likely, *checked[:1]]):
+        with suppress(DatasetError):  # its stored copy is damaged, which the page says when it is opened
+            attempts.append(carry_checks(contents, upload, data, own))
+            if attempts[-1].checks:
+                return attempts[-1]
+    return attempts[0] if attempts else CarriedChecks({}, "")
+
+
+def _stem(name: str) -> str:
+    return name.partition(".")[0].removesuffix("-resolved").casefold()
