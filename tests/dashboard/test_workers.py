@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -148,3 +150,13 @@ def test_a_private_cache_shares_the_budget_and_is_emptied_alone():
     assert shared.n_bytes > before and ("mine",) not in shared and ("mine",) not in PrivateCache(shared)
     mine.clear()
     assert shared.n_bytes == before
+
+
+def test_a_worker_ends_with_a_killed_server_even_while_it_imports(tmp_path):
+    (tmp_path / "slow.py").write_text("print('importing', flush=True); sum(range(10**13))")
+    script = "import time; from ucl._runtime.worker import Worker; Worker('slow', niceness=0); time.sleep(600)"
+    with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stderr=subprocess.PIPE) as server:
+        assert server.stderr.readline() == b"importing\n"
+        server.kill()
+        # The pipe closes once the worker, which shares it, has ended too.
+        assert server.communicate(timeout=60)[1] == b""

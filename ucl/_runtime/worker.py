@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -21,6 +22,8 @@ from ucl._runtime.environment import Cancelled, checkpoint
 # Seconds that a cancelled call gets to reach a checkpoint. If it does, the process and its cache live on.
 _GRACE = 0.7
 _POLL = 0.04
+# Linux kills a worker when the thread that started it ends, so all are started by one that lasts as long as the server.
+_STARTER = ThreadPoolExecutor(1, "starter of workers")
 
 
 class WorkerFailed(ValueError):
@@ -32,13 +35,14 @@ class Worker:
         """`modules` are imported at once. They must include all compiled libraries that the calls need."""
         self._messages: SimpleQueue[tuple[Any, ...]] = SimpleQueue()
         self._started = threading.Event()
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "ucl._runtime.worker_main", *modules],
+        self._process = _STARTER.submit(
+            subprocess.Popen,
+            [sys.executable, "-P", "-m", "ucl._runtime.worker_main", str(os.getpid()), *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "MALLOC_ARENA_MAX": "1"},
             process_group=0 if os.name == "posix" else None,  # Ctrl+C is for the server, which stops its workers
-        )
+        ).result()
         with suppress(psutil.Error):
             psutil.Process(self._process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", niceness))
         threading.Thread(target=self._listen, daemon=True, name="worker's messages").start()

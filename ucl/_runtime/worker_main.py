@@ -1,5 +1,6 @@
 """What runs inside a `Worker`: calls come as pickles on standard input, and answers go to standard output."""
 
+import ctypes
 import gc
 import os
 import pickle
@@ -9,13 +10,17 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from queue import SimpleQueue
 from typing import IO, Any
 
+import psutil
+
 from ucl._runtime.environment import Cancelled, working_with
 
 _PROGRESS_INTERVAL = 0.2
+_PR_SET_PDEATHSIG = 1
 
 
 class _Server:
@@ -75,13 +80,27 @@ def _pickled(error: Exception) -> bytes:
     return pickle.dumps(copy)
 
 
+def _end_with_server(server_id: int) -> None:
+    """End this process when the server ends, even in the middle of an import that compiles for minutes."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(server_id).wait()
+        os._exit(0)
+
+    if sys.platform == "linux":  # the signal arrives even while compiled code keeps the thread below from running
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def main() -> None:
+    _end_with_server(int(sys.argv[1]))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Whatever a call prints must not mix with the answers.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     # On Windows, loading a compiled library hangs while another thread reads standard input.
-    for module in sys.argv[1:]:
+    for module in sys.argv[2:]:
         import_module(module)
     gc.freeze()
     try:
