@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from ucl.dashboard import server
 from ucl.dashboard.cookie import SetCookie
+from ucl.dashboard.origins import OwnPagesOnly
 from ucl.dashboard.page_list import GROUPS, HOME
 
 
@@ -19,4 +20,6 @@ def main() -> None:
 
 
 # With a function as its entry point, Streamlit does not serve pages/ by itself, so deep links come through `main`.
-app = st.App(main, routes=server.routes(), middleware=[Middleware(SetCookie)], lifespan=server.lifespan)
+app = st.App(
+    main, routes=server.routes(), middleware=[Middleware(OwnPagesOnly), Middleware(SetCookie)], lifespan=server.lifespan
+)

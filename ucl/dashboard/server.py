@@ -20,7 +20,7 @@ from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
-from ucl.dashboard import streamlit_internals
+from ucl.dashboard import origins, streamlit_internals
 from ucl.paths import ASSETS
 
 _M_ARENA_MAX = -8
@@ -75,6 +75,7 @@ def _to_suggestions(request: Request) -> RedirectResponse:
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
     streamlit_internals.never_look_up_public_address()
+    origins.allow_own_names()
     # Background fits should hand the interpreter to a waiting page sooner than every 5 ms.
     sys.setswitchinterval(0.001)
     _use_one_arena()

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from streamlit import net_util
+from streamlit import config, net_util
 from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
+from streamlit.web.server.starlette import starlette_websocket
 
 
 def _run() -> ScriptRunContext:
@@ -17,6 +18,16 @@ def _run() -> ScriptRunContext:
 def never_look_up_public_address() -> None:
     """Streamlit asks a public service for this machine's address when it meets a foreign origin or binds to 0.0.0.0."""
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+def set_option(name: str, value: Any) -> None:
+    """`st.set_option` refuses the server's options."""
+    config.set_option(name, value)
+
+
+def is_host_allowed(host: str | None) -> bool:
+    """Return whether `server.allowedHosts` admits this Host header."""
+    return starlette_websocket.is_host_allowed(host)
 
 
 def is_history_navigation() -> bool:

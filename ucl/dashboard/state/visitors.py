@@ -13,6 +13,7 @@ from weakref import WeakValueDictionary
 import streamlit as st
 
 from ucl.dashboard.cookie import secret_in
+from ucl.dashboard.origins import LOOPBACK
 from ucl.dashboard.state.session import Session
 from ucl.dashboard.state.storage.folder import KEEP_DAYS, Folder, remove_expired
 from ucl.dashboard.state.storage.memory import Memory
@@ -24,7 +25,6 @@ _INTERVAL = 1
 _ROUNDS_BETWEEN_SWEEPS = 3600
 # Another thread may still hold a visitor's data at the first collection, and an idle server starts none by itself.
 _ROUNDS_TO_COLLECTIONS = (0, 3, 10, 30)
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _log = logging.getLogger(__name__)
 
 
@@ -41,7 +41,7 @@ _opening = threading.Lock()
 
 
 def _open_workspace() -> Workspace:
-    secret, keep_days = secret_in(st.context.cookies), None if _is_on_this_machine() else KEEP_DAYS
+    secret, keep_days = secret_in(st.context.headers), None if _is_on_this_machine() else KEEP_DAYS
     if secret is None or keep_days == 0:
         return Workspace(Memory())
     folder = Folder(secret, keep_days)
@@ -54,7 +54,7 @@ def _is_on_this_machine() -> bool:
     """Return False behind a proxy too, since that listens for others even though this server does not."""
     headers = st.context.headers
     hosts = (st.get_option("server.address"), urlsplit(f"//{headers.get('Host', '')}").hostname)
-    return all(host in _LOOPBACK for host in hosts) and "X-Forwarded-For" not in headers
+    return all(host in LOOPBACK for host in hosts) and "X-Forwarded-For" not in headers
 
 
 def welcome(visitor: Session) -> None:
