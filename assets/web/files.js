@@ -35,7 +35,12 @@ export async function saveFile(name, savedAs = name) {
  */
 export function sayNotSaved(name, cause) {
   const close = element("button", { type: "button", onclick: () => banner.remove() }, "Close");
-  const banner = element("div", { className: "ucl-banner", role: "alert" }, `${name} was not saved. ${cause}`, close);
+  const banner = element(
+    "div",
+    { className: "ucl-banner ucl-unsaved", role: "alert" },
+    `${name} was not saved. ${cause}`,
+    close,
+  );
   document.body.append(banner);
   return banner;
 }

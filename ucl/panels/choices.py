@@ -65,6 +65,7 @@ class OwnData(Protocol):
     """A file that the visitor has uploaded."""
 
     id: str
+    number: int
     name: str
     digest: str
     options: dict[str, Any]

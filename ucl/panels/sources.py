@@ -39,9 +39,13 @@ def dataset_title(choices: Choices) -> str:
 
 
 def upload_titles(uploads: Sequence[OwnData]) -> dict[str, str]:
-    """Return each upload's name by its id. Files of the same name are told apart by the ends of their ids."""
-    names = [upload.name for upload in uploads]
-    return {each.id: each.name if names.count(each.name) == 1 else f"{each.name} #{each.id[-4:]}" for each in uploads}
+    """Return each upload's name by its id. Files of the same name are numbered in the order of their arrival."""
+
+    def title(upload: OwnData) -> str:
+        numbers = sorted(other.number for other in uploads if other.name == upload.name)
+        return upload.name if len(numbers) == 1 else f"{upload.name}, version {numbers.index(upload.number) + 1}"
+
+    return {upload.id: title(upload) for upload in uploads}
 
 
 def is_at_hand(name: str) -> bool:

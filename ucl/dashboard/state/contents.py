@@ -33,6 +33,8 @@ class Upload:
     data: Dataset | None = None
     """None until the file has been read."""
     id: str = ""
+    number: int = 0
+    """A file that was stored later has a higher one."""
 
     def __post_init__(self) -> None:
         self.id = self.id or upload_id(self.name, self.digest, self.options)
@@ -116,7 +118,7 @@ def load(database: sqlite3.Connection, find_file: FindFile, known: Mapping[str, 
 
     for rowid, *row in database.execute("SELECT rowid, * FROM uploads ORDER BY last_use DESC, rowid DESC"):
         with noting_damage("a file", "uploads", rowid):
-            _load_upload(contents, row, find_file, known)
+            _load_upload(contents, row, find_file, known).number = rowid
     for rowid, text, title, upload in database.execute("SELECT * FROM pins ORDER BY number"):
         with noting_damage("a pin", "pins", rowid):
             query = dict(json.loads(text))
@@ -134,7 +136,7 @@ def load(database: sqlite3.Connection, find_file: FindFile, known: Mapping[str, 
     return contents
 
 
-def _load_upload(contents: Contents, row: list[Any], find_file: FindFile, known: Mapping[str, Upload]) -> None:
+def _load_upload(contents: Contents, row: list[Any], find_file: FindFile, known: Mapping[str, Upload]) -> Upload:
     stored_id, name, digest, text, is_multi_label, review_key, note, _ = row
     _require(str, stored_id, name, digest, review_key, note)
     stored = dict(json.loads(text))
@@ -149,6 +151,7 @@ def _load_upload(contents: Contents, row: list[Any], find_file: FindFile, known:
         for option in stored
         if option not in options
     ]
+    return upload
 
 
 def _require(kind: type, *values: Any) -> None:
