@@ -11,7 +11,10 @@ import ucl.panels
 from tests.benchmarks.common import synthetic
 from tests.datasets.samples import text
 from tests.panels.tab import SMALL_FASHION, Tab, uploaded, words_in
+from ucl._runtime.cache import StageCache
+from ucl._runtime.environment import working_with
 from ucl._runtime.jobs import Job
+from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard.state.contents import Pin
 from ucl.datasets.drawing import preset
 from ucl.experiments.setup.designs import COMPARISONS
@@ -119,3 +122,18 @@ def test_a_new_panel_is_one_function():
 def test_a_panel_can_read_only_what_exists():
     with pytest.raises(ValueError, match="'gamma'"):
         panel(reads=Step.DATA | {"gamma"})
+
+
+@pytest.mark.parametrize("name", ["methods", "headline", "side-number", "lesson-text", "boards"])
+def test_a_panel_whose_worker_died_has_a_button_that_tries_again(name):
+    def die(work):
+        raise WorkerFailed("A worker process was killed. Try again.")
+
+    def launch(job):
+        with working_with(cache=StageCache(10**8), runner=runners.pop() if runners else None):
+            job.run()
+
+    runners, tab = [die], Tab("v=2&dataset=iris&folds=2&seed=77", launch=launch, **CHEAP)
+    arguments = arguments_of(name, tab)
+    assert "was killed" in str(look_of(tab, name, arguments))
+    assert "was killed" not in str(look_of(tab.press(PANELS[name], "Try again", *arguments), name, arguments))

@@ -13,7 +13,7 @@ from ucl.panels import galleries, progress
 from ucl.panels.choices import NO_SELECTION, Changes, Choices
 from ucl.panels.panel import SELECTION, Step, panel
 from ucl.panels.pipeline import confidences, decisions, prototypes, regions, scores
-from ucl.panels.values import Chart, Heading, Notice, Prose, Stat, Value
+from ucl.panels.values import Chart, Heading, Prose, Stat, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import as_strategy, is_oracle
 
@@ -40,8 +40,7 @@ def lesson_text(view: View, lesson: Lesson, text: str) -> Value:
     cases = facts.measure(lesson)
     job = Job("lesson", repr(lesson.cases), cases, len(lesson.cases), Urgency.PAGE, outlives_moves=True)
     so_far = progress.follow(view, job)
-    error = so_far.job.error
-    return [Prose(facts.fill(text, dict(so_far.results))), Notice(error, "error") if error else None]
+    return [Prose(facts.fill(text, dict(so_far.results))), progress.failure(view, job.name, so_far.job.error)]
 
 
 def sides_of(choices: Choices, lesson: Lesson) -> sides.Sides:
@@ -108,8 +107,9 @@ def side_number(view: View, lesson: Lesson, is_left: bool) -> Value:
     so_far = progress.follow(view, job)
     value = facts.written(so_far.results[0], lesson.watch) if so_far.results else "…"
     where = "on rows that it has never seen" if lesson.watch in ("accuracy", "covering") else "in this picture"
-    detail = so_far.job.error or f"of {title_of(trial.settings)}, {where}"
-    return Stat(METRICS[lesson.watch].title, value, detail, is_provisional=so_far.is_running)
+    detail = f"of {title_of(trial.settings)}, {where}"
+    stat = Stat(METRICS[lesson.watch].title, value, detail, is_provisional=so_far.is_running)
+    return progress.failure(view, job.name, so_far.job.error) or stat
 
 
 def _comparison(view: View, is_left: bool) -> Chart:

@@ -24,7 +24,7 @@ from ucl.panels import progress, sources
 from ucl.panels.choices import DRAWING
 from ucl.panels.menus import Menu, menu
 from ucl.panels.panel import panel
-from ucl.panels.values import Download, Value, Widget
+from ucl.panels.values import Button, Download, Line, Value, Widget
 from ucl.panels.view import View
 
 _GRID_SIDE = 64
@@ -53,7 +53,7 @@ def problem_of(view: View) -> str:
 
 
 @panel(reads={"drawing", "playground_left", "playground_right", *MODEL_PARAMETERS})
-def boards(view: View) -> Widget:
+def boards(view: View) -> Value:
     problem = problem_of(view)
     learned = [
         {"title": each.titles[each.chosen]} | ({} if problem else _learning(view, each.chosen, each.name))
@@ -61,7 +61,10 @@ def boards(view: View) -> Widget:
     ]
     colours = [class_colour(label) for label in range(len(CLASS_NAMES))]
     about = {"names": CLASS_NAMES, "colours": colours, "dark": DARK, "mostPoints": MOST_POINTS, "nFrames": N_FRAMES}
-    return Widget("playground", about | {"code": code_of(view), "boards": learned, "problem": problem})
+    widget = Widget("playground", about | {"code": code_of(view), "boards": learned, "problem": problem})
+    failed = [each.name for each, board in zip(method_menus(view), learned, strict=True) if board.get("error")]
+    again = Button("Try again", partial(view.host.jobs.forget_all, lambda job: job.name in failed))
+    return [widget, Line([again])] if failed else widget
 
 
 def _learning(view: View, method: str, job_name: str) -> dict[str, Any]:

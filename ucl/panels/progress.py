@@ -74,8 +74,14 @@ def status(view: View, so_far: SoFar[T], unit: str = "fits", label: str = "", sh
         case State.STOPPED:
             return Line([Notice(f"Stopped after {done}."), Button("Resume", start_again, key=job.name)])
         case State.FAILED:
-            return Line([Notice(job.error, "error"), Button("Try again", start_again, key=job.name)])
+            return failure(view, job.name, job.error)
     return None
+
+
+def failure(view: View, name: str, *errors: str) -> Value:
+    """Say what went wrong in the job of this name, with a button that starts it again. Finished fits are kept."""
+    again = Button("Try again", partial(view.host.jobs.forget, name), key=name)
+    return Line([*(Notice(error, "error") for error in errors), again]) if any(errors) else None
 
 
 def request(view: View, name: str, signature: Hashable, seconds: float, what: str = "This") -> Value:

@@ -90,18 +90,18 @@ def run_study(view: View, name: str, plans: Sequence[Plan], is_approved: bool = 
     if not so_far.is_complete:
         label = f"{len(so_far.results):,} of {so_far.job.total:,} fits; the intervals narrow as more come in"
         study = StudySoFar(_whole_rounds(so_far.results, sum(len(plan.runs) for plan in plans)), False)
-        return _with_status(study, progress.status(view, so_far, label=label))
+        return _with_status(view, name, study, progress.status(view, so_far, label=label))
     study = StudySoFar(so_far.results, True)
     more = Button(
         f"More repeats ({describe_seconds(seconds)})",
         {"repeats": {**view.choices.repeats, name: (signature, math.floor(repeats) + 1)}},
     )
     offer = more if cross_validation.can_be_repeated(plans) else None
-    return _with_status(study, Line([Caption(describe_design(study.fits)), offer]) if study.done else None)
+    return _with_status(view, name, study, Line([Caption(describe_design(study.fits)), offer]) if study.done else None)
 
 
-def _with_status(study: StudySoFar, status: Value) -> StudySoFar:
-    study.status = [status, *(Notice(failure, "error") for failure in failures(study.fits))]
+def _with_status(view: View, name: str, study: StudySoFar, status: Value) -> StudySoFar:
+    study.status = [status, progress.failure(view, name, *failures(study.fits))]
     return study
 
 

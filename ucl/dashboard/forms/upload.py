@@ -59,14 +59,14 @@ def take_finished() -> None:
         return
     visitor.jobs.forget(_JOB)
     if job.state is not State.COMPLETE:
-        offered.error = job.error or "Reading was cancelled."
+        offered.error, offered.is_at_fault = job.error or "Reading was cancelled.", False
     elif isinstance(data := job.results[0], DatasetError):
         offered.error, offered.roles = str(data), data.roles or offered.roles
     elif not files.refuse_without_room(offered, data):
         try:
             _load(offered, data)
         except Refusal as refusal:
-            offered.error, offered.is_unstored = f"{offered.name} was not stored. {refusal}", True
+            offered.error, offered.is_at_fault = f"{offered.name} was not stored. {refusal}", False
 
 
 def _store(offered: OfferedFile, data: Dataset) -> Upload:
@@ -110,11 +110,11 @@ def show_report() -> None:
     with st.container(key="upload-report"):
         if offered is not None and offered.error:
             page.write(Notice(f"{offered.error} Your dataset and settings are unchanged.", "error"))
-            if offered.content and not offered.is_unstored:
+            if offered.content and offered.is_at_fault:
                 with st.expander("Correct how it is read", expanded=bool(offered.roles)):
                     corrections.show(str(offered.attempt), offered.roles, offered.options, partial(_correct, offered))
             with st.container(horizontal=True):
-                if offered.is_unstored:
+                if not offered.is_at_fault:
                     again = OfferedFile(
                         offered.name, offered.content, offered.options, is_corrected=offered.is_corrected
                     )

@@ -15,8 +15,8 @@ class OfferedFile:
     options: dict[str, Any] = field(default_factory=dict)
     roles: Mapping[str, str] = field(default_factory=dict)
     error: str = ""
-    is_unstored: bool = False
-    """Whether it could be read, and was refused only since it could not be stored."""
+    is_at_fault: bool = True
+    """False if the error is the server's, such as a full disk, so that the same file can be tried again."""
     is_corrected: bool = False
     """Whether the visitor chose `options` herself. If not, they may be taken from an earlier upload."""
     attempt: int = field(default_factory=time.monotonic_ns)

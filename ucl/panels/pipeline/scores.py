@@ -113,7 +113,8 @@ def mean_stat(view: View, held_out: HeldOut, title: str = "", name: str = "held-
     else:
         detail = f"mean ± standard deviation of {held_out.n_splits} {splits}"
     label = ", ".join(filter(None, [METRICS[trial.score_name].title, title]))
-    return [held_out.request, Stat(label, value, held_out.error or detail, name=name, is_provisional=not is_complete)]
+    stat = Stat(label, value, detail, name=name, is_provisional=not is_complete)
+    return [held_out.request, stat, progress.failure(view, held_out.so_far.job.name, held_out.error)]
 
 
 def difference_stat(view: View, label: str, sides: Sequence[Trial], n_splits: int, name: str) -> Stat:
