@@ -55,7 +55,9 @@ def test_between_files_that_mostly_differ_checks_carry_over_only_on_request():
 
 
 def read_after(earlier, content):
-    return read_like_earlier(lambda options: read(OfferedFile("any name.csv", content), options), [earlier])
+    return read_like_earlier(
+        lambda options: read(OfferedFile("any name.csv", content), options), digest_of(content), [earlier]
+    )
 
 
 @pytest.mark.parametrize("header", [True, False])
@@ -72,3 +74,9 @@ def test_a_renamed_download_is_read_as_its_original_was(header):
 def test_a_file_with_other_columns_takes_no_corrections():
     earlier = as_upload(VOTES, roles={FEATURE: "ignore"})
     assert FEATURE in read_after(earlier, as_upload(VOTES.drop(columns="comment")).content()).feature_names
+
+
+def test_a_file_whose_stored_copy_is_lost_keeps_its_corrections():
+    earlier = as_upload(VOTES, roles={FEATURE: "ignore"})
+    content, earlier.find_file = earlier.content(), lambda _: None
+    assert FEATURE not in read_after(earlier, content).feature_names

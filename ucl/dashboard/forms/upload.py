@@ -39,7 +39,8 @@ def _offer(offered: OfferedFile) -> None:
     if offered.is_corrected:
         files.start_reading(_JOB, offered.attempt, partial(read, offered.options))
     else:
-        files.start_reading(_JOB, offered.attempt, partial(read_like_earlier, read, visitor.workspace.uploads))
+        digest, earlier = digest_of(offered.content), visitor.workspace.uploads
+        files.start_reading(_JOB, offered.attempt, partial(read_like_earlier, read, digest, earlier))
 
 
 def _job() -> files.Reading | None:

@@ -1,6 +1,6 @@
 """What a new file takes from a visitor's earlier ones: the corrections to how they are read, and their checks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -21,7 +21,7 @@ _OF_THE_COLUMNS = ("sheet", "encoding", "header")
 _LEAST_SHARE_UNCHANGED = 0.5
 
 
-def read_like_earlier(read: Callable[[Options], Outcome], earlier: Sequence[Upload]) -> Outcome:
+def read_like_earlier(read: Callable[[Options], Outcome], digest: str, earlier: Sequence[Upload]) -> Outcome:
     """Read a file with the corrections of the first earlier upload that has the same columns, whatever its name."""
     outcomes: dict[str, Outcome] = {}
 
@@ -30,27 +30,30 @@ def read_like_earlier(read: Callable[[Options], Outcome], earlier: Sequence[Uplo
             outcomes[key] = read(options)
         return outcomes[key]
 
+    for upload in earlier:
+        if upload.digest == digest and upload.options:
+            return read_once(upload.options)
     for upload in (upload for upload in earlier if upload.options):
-        for options in _ways_to_read(upload):
-            columns = read_once({name: options[name] for name in _OF_THE_COLUMNS if name in options}).roles
-            if _has_columns_of(upload, {*columns}, options) and isinstance(data := read_once(options), Dataset):
-                return data
+        with suppress(DatasetError):  # its stored copy is damaged, so its columns are not known
+            for options in _ways_to_read(upload):
+                columns = {*read_once({name: options[name] for name in _OF_THE_COLUMNS if name in options}).roles}
+                if _has_columns_of(upload, columns, options) and isinstance(data := read_once(options), Dataset):
+                    return data
     return read_once({})
 
 
-def _ways_to_read(upload: Upload) -> Iterator[Options]:
-    """A downloaded table has headings even if its original had none, and an .xls sheet comes back as CSV."""
-    yield upload.options
-    yield {name: value for name, value in upload.options.items() if name not in ("header", "sheet")}
+def _ways_to_read(upload: Upload) -> list[Options]:
+    """A download can differ from its original: an .xls sheet becomes CSV, and a table without headings gets some.
+
+    In a workbook those are on a new sheet, which must be tried before the old one.
+    """
+    as_download = {name: value for name, value in upload.options.items() if name not in ("header", "sheet")}
+    reading = upload.read().reading
+    return [upload.options, as_download] if reading and reading.has_header else [as_download, upload.options]
 
 
 def _has_columns_of(upload: Upload, columns: set[str], options: Options) -> bool:
-    if not columns or not columns >= {*options.get("roles", ())}:
-        return False  # this spares reading the earlier file
-    try:
-        theirs = {*upload.read().roles} - {*ADDED_COLUMNS}
-    except DatasetError:
-        return False
+    theirs = {*upload.read().roles} - {*ADDED_COLUMNS}
     return columns == theirs if options.get("header") is False else columns >= theirs
 
 
