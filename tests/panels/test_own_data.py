@@ -48,7 +48,7 @@ def test_checks_estimate_what_is_left_and_her_table_comes_back_and_resumes():
 
     table = pd.read_csv(io.BytesIO(content := tab.download(resolved.own_table, "votes-resolved.csv")))
     checked = list(resolving.checks_in(tab.view))
-    assert table.iloc[:, :-4].equals(VOTES) and table.loc[checked, "ucl_label"].tolist() == TRUE_BIRDS[checked].tolist()
+    assert table.iloc[:, :-5].equals(VOTES) and table.loc[checked, "ucl_label"].tolist() == TRUE_BIRDS[checked].tolist()
     assert Tab(**uploaded("votes-resolved.csv", content)).text(review.standing) == standing
 
 
@@ -139,3 +139,14 @@ def test_her_checks_are_listed_and_a_reopened_one_comes_up_at_once():
 
 def test_the_queue_stays_on_the_page_while_there_is_no_fit():
     assert "items" not in Tab(launch=never).value(review_queue.queue).data
+
+
+def test_a_flagged_row_goes_out_with_its_flag_and_its_doubt():
+    labels = np.where(np.arange(120) == 5, next(name for name in TRUE_BIRDS if name != TRUE_BIRDS[5]), TRUE_BIRDS)
+    tab = Tab(**uploaded("labels.csv", VOTES.iloc[:, :4].assign(label=labels).to_csv(index=False).encode()))
+    own = rows_of(tab.download(resolved.own_table, "labels-resolved.csv"))
+    flagged = [row for row, cells in enumerate(own) if cells["ucl_flagged"] == "yes"]
+    assert 5 in flagged and float(own[5]["ucl_confidence"]) < 0.5
+    assert sorted(item["row"] for item in items(tab.change(review_only_flagged=True))) == flagged
+    listed = rows_of(tab.download(resolved.labels, "resolved-labels.csv"))
+    assert sorted(int(cells["row"]) - 1 for cells in listed if cells["flagged"]) == flagged

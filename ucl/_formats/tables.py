@@ -14,7 +14,8 @@ import pandas as pd
 from ucl._formats.latex import escape_latex
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-_NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
+_NUMBER = re.compile(r"[-+]?([0-9]+([.,][0-9]+)?|[.,][0-9]+)([eE][-+]?[0-9]+)?%?|[-+]+")
+"""What starts as a formula does, but is none: a number, or signs alone."""
 
 
 class Unit(Enum):

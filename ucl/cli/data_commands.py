@@ -98,7 +98,7 @@ def _resolved_labels(problem: "Problem", own_file: Path | None) -> bytes:
 
     data = problem.source
     with _fitting(problem, problem.trial.seconds):
-        assessment = assess(problem, data.reading.checks if data.reading else {}, looks_for_wrong_sets=False)
+        assessment = assess(problem, data.reading.checks if data.reading else {})
     for note in assessment.resolution.notes:
         click.echo(note, err=True)
     if left := assessment.remaining:

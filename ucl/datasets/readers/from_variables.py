@@ -11,10 +11,10 @@ from ucl._numerics.arrays import FloatArray, IntArray
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.folds import number_folds
-from ucl.datasets.readers.headings import ADDED_CHECK, ADDED_LABEL, role_of_heading, squeezed
+from ucl.datasets.readers.headings import ADDED_CHECK, ADDED_FLAG, ADDED_LABEL, role_of_heading, squeezed
 from ucl.datasets.readers.label_arrays import as_array, as_numbers, indicator, per_row, read_truth, vote_counts
 from ucl.datasets.readers.matlab import MatlabObject
-from ucl.datasets.readers.options import ReadOptions, Role, listed, single
+from ucl.datasets.readers.options import ReadOptions, Role, having, listed, single
 from ucl.datasets.readers.reading import Check, Reading
 from ucl.datasets.record import UNKNOWN, Dataset
 
@@ -37,12 +37,13 @@ def dataset_from_variables(variables: Variables, name: str, options: ReadOptions
         else:
             data = _read_part(variables, roles, name, options)
         data = _with_class_names(data, _class_names(variables))
-        checks = _checks(variables, roles, data)
+        numbers = _class_numbers(variables, roles, data)
+        checks = _checks(variables, roles, len(data.X), numbers)
     except DatasetError as error:
         error.roles = stated
         raise
     options = replace(options, roles={variable: stated[variable] for variable in chosen}, has_spare_roles=False)
-    reading = Reading(options, has_all_candidates=data.reading is None, checks=checks)
+    reading = Reading(options, has_all_candidates=data.reading is None, class_numbers=numbers, checks=checks)
     return replace(data, roles=stated, reading=reading)
 
 
@@ -230,12 +231,31 @@ def _with_class_names(data: Dataset, names: tuple[str, ...]) -> Dataset:
     return replace(data, notes=(*data.notes, note)) if names else data
 
 
-def _checks(variables: Variables, roles: Mapping[str, Role], data: Dataset) -> dict[int, Check]:
-    """An export numbers the classes from 1, and marks a row with 1 if it is checked and 2 if at random."""
-    name, n_rows = single(roles, Role.CHECKED), len(data.X)
+def _class_numbers(variables: Variables, roles: Mapping[str, Role], data: Dataset) -> tuple[float, ...]:
+    """Return the number that the file's labels give each class. Without such labels, the classes count from 1."""
+    classes = np.arange(len(data.class_names))
+    name = next((name for name in having(roles, Role.LABEL) if _side(name) != "test"), None)
+    labels = np.squeeze(as_array(name, variables[name])) if name else np.array("")
+    if data.y is None or labels.ndim != 1 or labels.dtype.kind not in "iuf":
+        return tuple(classes + 1.0)
+    number_of = dict(zip(data.y.tolist(), labels.tolist(), strict=False))
+    number_of.pop(UNKNOWN, None)
+    if len(number_of) == len(classes):
+        return tuple(float(number_of[label]) for label in classes)
+    return tuple(classes + (0.0 if all(number == label for label, number in number_of.items()) else 1.0))
+
+
+def _checks(
+    variables: Variables, roles: Mapping[str, Role], n_rows: int, numbers: tuple[float, ...]
+) -> dict[int, Check]:
+    """An export marks a row with 1 if it is checked and 2 if at random."""
+    name = single(roles, Role.CHECKED)
     if name is None or ADDED_LABEL not in variables:
         return {}
+    if ADDED_FLAG not in variables:  # the releases that exported no flags counted all classes from 1
+        numbers = tuple(range(1, len(numbers) + 1))
     marks, labels = (as_numbers(part, per_row(part, variables[part], n_rows)) for part in (name, ADDED_LABEL))
-    if marks.ndim != 1 or labels.ndim != 1 or not np.isin(labels, 1 + np.arange(len(data.class_names))).all():
-        raise DatasetError(f"{ADDED_LABEL!r} must give each row a class number from 1. Correct it, or ignore {name!r}.")
-    return {int(row): Check(int(labels[row]) - 1, bool(marks[row] == 2)) for row in np.flatnonzero(marks)}
+    if marks.ndim != 1 or labels.ndim != 1 or not np.isin(labels, numbers).all():
+        allowed = listed([f"{number:g}" for number in numbers])
+        raise DatasetError(f"{ADDED_LABEL!r} must give each row one of {allowed}. Correct it, or ignore {name!r}.")
+    return {int(row): Check(numbers.index(labels[row]), bool(marks[row] == 2)) for row in np.flatnonzero(marks)}

@@ -4,8 +4,8 @@ import re
 
 from ucl.datasets.readers.options import Role
 
-ADDED_LABEL, ADDED_CHECK = "ucl_label", "ucl_checked"
-ADDED_COLUMNS = (ADDED_LABEL, "ucl_confidence", "ucl_runner_up", ADDED_CHECK)
+ADDED_LABEL, ADDED_CHECK, ADDED_FLAG = "ucl_label", "ucl_checked", "ucl_flagged"
+ADDED_COLUMNS = (ADDED_LABEL, "ucl_confidence", "ucl_runner_up", ADDED_CHECK, ADDED_FLAG)
 """What an export adds to the owner's table."""
 
 _FLAG = re.compile(r"(?:is[ _])?(?:cand|candidate|candidates|partial)[ _:.=-]+(.+)", re.IGNORECASE)

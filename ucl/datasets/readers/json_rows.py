@@ -21,7 +21,7 @@ def is_json(text: str) -> bool:
 
 
 def read_json(text: str) -> FileTable:
-    records = [(line, dict(_flattened(record))) for line, record in json_records(text)[1]]
+    records = [(line, dict(flattened(record))) for line, record in json_records(text)[1]]
     keys = list(dict.fromkeys(key for _, record in records for key in record))
     limits.check_shape(len(records), len(keys))
     if not keys:
@@ -64,12 +64,12 @@ def _as_record(number: int, value: Any) -> dict[str, Any]:
     return value
 
 
-def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """An object inside a record becomes columns, unless it holds the labels."""
     for key, value in record.items():
         holds_labels = names_labels([key]) or hint_of(key) == Role.LABEL
         if isinstance(value, dict) and not holds_labels and prefix.count(".") < 5:
-            yield from _flattened(value, f"{prefix}{key}.")
+            yield from flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value
 

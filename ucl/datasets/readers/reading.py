@@ -11,7 +11,7 @@ from ucl.datasets.readers.numbers import NO
 from ucl.datasets.readers.options import ReadOptions, Role, quoted
 from ucl.datasets.readers.table_features import Encoding
 
-CHECKED, CHECKED_AT_RANDOM = "yes", "random"
+CHECKED, CHECKED_AT_RANDOM, FLAGGED = "yes", "random", "yes"
 
 
 class Check(NamedTuple):
@@ -34,6 +34,8 @@ class Reading:
     """Whether the file itself gave every row candidates."""
     item_of_row: IntArray | None = None
     """Where the file's rows are votes: each one's row in the dataset."""
+    class_numbers: tuple[float, ...] = ()
+    """For a file of arrays: the number by which its labels name each class."""
     checks: Mapping[int, Check] = field(default_factory=dict)
     """Those of an earlier review, by the dataset's row."""
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
+from ucl.datasets.readers.headings import ADDED_LABEL
 from ucl.datasets.readers.opendocument import CellRange, is_opendocument, merged_ranges
 from ucl.datasets.readers.options import ReadOptions, listed
 from ucl.datasets.readers.surroundings import HEADER_SEARCH, has_headings, names_labels, table_from_rows
@@ -52,6 +53,8 @@ def _choose(sheets: list[Any], headings: tuple[str, ...]) -> Any:
 
     if headings:
         sheets = [sheet for sheet in sheets if has_row(sheet, partial(has_headings, headings=headings))] or sheets
+    else:  # the copy that a download made of a sheet without headings stands beside that sheet
+        sheets = [sheet for sheet in sheets if has_row(sheet, lambda cells: ADDED_LABEL in cells)] or sheets
     sheets = [sheet for sheet in sheets if has_row(sheet, names_labels) != bool(headings)] or sheets
     if len(sheets) > 1:
         raise DatasetError(
@@ -66,6 +69,16 @@ def rows_of(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     """They start at the first column that is in use."""
     for line, cells in enumerate(sheet.iter_rows(), start=1):
         yield line, [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in cells]
+
+
+def typed_cells(content: bytes, table: FileTable, columns: Sequence[str]) -> list[Any]:
+    """Return the values in some columns of a table that was read from this workbook, with numbers as numbers."""
+    from python_calamine import CalamineWorkbook
+
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name(table.place.sheet)
+    rows, places = sheet.to_python(skip_empty_area=False), [table.place.positions[column] for column in columns]
+    cells = (rows[line - 1][place] for line in table.lines for place in places)
+    return [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in cells]
 
 
 def _filled_down(sheet: Any, merged: list[CellRange]) -> Iterator[NumberedRow]:

@@ -1,7 +1,7 @@
 """Adding columns to Parquet, and variables to .npz and .mat files."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ from ucl.datasets.readers.headings import ADDED_COLUMNS
 from ucl.datasets.readers.parquet import read_arrow
 from ucl.datasets.readers.reading import CHECKED, CHECKED_AT_RANDOM
 from ucl.datasets.readers.table import FileTable
-from ucl.datasets.writers.additions import Added
+from ucl.datasets.writers.additions import Added, Cell
 from ucl.datasets.writers.archives import with_members
 
 _MATLAB_HEADER = 128
@@ -21,17 +21,26 @@ def add_to_parquet(content: bytes, table: FileTable, rows: Sequence[Added]) -> b
 
     stored = read_arrow(content).drop_columns([name for name in ADDED_COLUMNS if name in table.columns])
     for name, values in zip(ADDED_COLUMNS, zip(*rows, strict=True), strict=True):
-        stored = stored.append_column(name, pa.array(values))
+        stored = stored.append_column(name, _as_column(values))
     parquet.write_table(stored, written := io.BytesIO())
     return written.getvalue()
 
 
-def as_variables(rows: Sequence[Added], class_names: Sequence[str]) -> dict[str, np.ndarray]:
-    """Classes count from 1, with 0 for none. A row's mark is 1 if it is checked, and 2 if at random."""
-    number = {"": 0} | {name: index + 1 for index, name in enumerate(class_names)}
+def _as_column(cells: Sequence[Cell]) -> pa.Array:
+    """A column has one type, so among numbers an empty cell is null, and beside a word a number is text."""
+    if any(isinstance(cell, str) and cell for cell in cells) or all(cell == "" for cell in cells):
+        return pa.array(list(map(str, cells)))
+    return pa.array([None if cell == "" else cell for cell in cells])
+
+
+def as_variables(rows: Sequence[Added], number_of_class: Mapping[Cell, float]) -> dict[str, np.ndarray]:
+    """A row's mark is 1 if it is checked, and 2 if at random. No class is 0, or NaN where 0 is a class."""
+    number = {"": np.nan if 0 in number_of_class.values() else 0, **number_of_class}
     mark = {"": 0, CHECKED: 1, CHECKED_AT_RANDOM: 2}
-    values = np.array([(number[row.label], row.confidence, number[row.runner_up], mark[row.checked]) for row in rows])
-    return dict(zip(ADDED_COLUMNS, values.T, strict=True))
+    values = [
+        (number[row.label], row.confidence, number[row.runner_up], mark[row.checked], bool(row.flagged)) for row in rows
+    ]
+    return dict(zip(ADDED_COLUMNS, np.array(values, dtype=float).T, strict=True))
 
 
 def add_to_npz(content: bytes, variables: dict[str, np.ndarray]) -> bytes:

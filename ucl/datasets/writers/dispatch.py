@@ -1,25 +1,25 @@
-"""An owner's file with each row's label, confidence, runner-up and checked mark added."""
+"""An owner's file with each row's label, confidence, runner-up, checked mark and flag added."""
 
 import codecs
 import gzip
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.companions import no_companions
 from ucl.datasets.readers.formats import File, Format, parse, unpack
 from ucl.datasets.readers.reading import Reading
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.text import decode
-from ucl.datasets.writers import arrays, text, workbooks
-from ucl.datasets.writers.additions import Added
+from ucl.datasets.writers import arrays, ods, sheets, text, xlsx
+from ucl.datasets.writers.additions import Added, Cell
 from ucl.datasets.writers.archives import with_members
+from ucl.datasets.writers.spelling import as_written
 
 _TEXT_WRITERS = {Format.DELIMITED: text.add_to_delimited, Format.ARFF: text.add_to_arff, Format.JSON: text.add_to_json}
 _BINARY_WRITERS = {
-    Format.XLSX: workbooks.add_to_xlsx,
-    Format.ODS: workbooks.add_to_ods,
-    Format.XLS: workbooks.as_csv,
+    Format.XLSX: xlsx.add_to_xlsx,
+    Format.ODS: ods.add_to_ods,
+    Format.XLS: sheets.as_csv,
     Format.PARQUET: arrays.add_to_parquet,
 }
 
@@ -50,12 +50,13 @@ def _add(file: File, own: OwnFile, rows: Sequence[Added]) -> bytes:
     table = parsed.content
     if not isinstance(table, FileTable):
         add = arrays.add_to_npz if parsed.format is Format.NPZ else arrays.add_to_matlab
-        return add(file.content, arrays.as_variables(rows, own.class_names))
+        numbers: dict[Cell, float] = dict(zip(own.class_names, own.reading.class_numbers, strict=True))
+        return add(file.content, arrays.as_variables(rows, numbers))
+    rows = as_written(rows, file.content, parsed.format, table, own.reading)
     if parsed.format in _BINARY_WRITERS:
-        is_sheet_without_header = table.place.sheet and not table.has_header
-        if is_sheet_without_header and parsed.format is not Format.XLS:
-            raise DatasetError("The sheet has no row of headings to add to. Give it one, and upload it again.")
         return _BINARY_WRITERS[parsed.format](file.content, table, rows)
+    if parsed.format is Format.DELIMITED and (own.reading.has_decimal_commas or own.reading.options.decimal == ","):
+        rows = [row._replace(confidence=str(row.confidence).replace(".", ",")) for row in rows]
     decoded = decode(file.content, own.reading.options.encoding)
     written = _TEXT_WRITERS[parsed.format](decoded.text, table, rows)
     has_mark = file.content.startswith(codecs.BOM_UTF8)

@@ -11,7 +11,7 @@ from ucl.datasets.readers.delimited import records
 from ucl.datasets.readers.headings import ADDED_COLUMNS
 from ucl.datasets.readers.json_rows import json_records
 from ucl.datasets.readers.table import FileTable
-from ucl.datasets.writers.additions import Added, Cells, cells_by_line
+from ucl.datasets.writers.additions import Added, Cells, cells_by_line, headings_of
 
 
 def add_to_delimited(text: str, table: FileTable, rows: Sequence[Added]) -> str:
@@ -21,9 +21,7 @@ def add_to_delimited(text: str, table: FileTable, rows: Sequence[Added]) -> str:
         original = "".join(lines[record.line - 1 : record.line - 1 + record.n_lines])
         body = original.rstrip("\r\n")
         if not table.has_header and record.line == table.lines[0]:
-            # Without headings, the added columns could not be told from features.
-            headings: Cells = {place: name for name, place in table.place.positions.items()}
-            written.append(_with_cells("", separator, headings | added[0]) + (original[len(body) :] or "\n"))
+            written.append(_with_cells("", separator, headings_of(table)) + (original[len(body) :] or "\n"))
         if record.line in added:
             is_short = record.line == table.place.header_line and table.place.header_lacks_first
             row = f'""{separator}{body}' if is_short else body

@@ -12,6 +12,7 @@ from ucl.experiments.resolving.resolution import Resolution, resolve
 from ucl.experiments.setup.known_methods import RESOLVER
 
 _USUAL_SHARE_ALL_WRONG = 0.15
+_FLAGGED_ABOVE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,22 +25,22 @@ class Assessment:
     confidence: FloatArray
     """In each row's label. Once there are enough random checks, they have calibrated it."""
     all_wrong: FloatArray
-    """The probability that none of a row's candidates is true; 0 if that was not asked."""
+    """The probability that none of a row's candidates is true."""
     remaining: Remaining | None = None
     contest: Contest | None = None
 
     @property
     def is_flagged(self) -> BoolArray:
-        return self.all_wrong > 0.5
+        return self.all_wrong > _FLAGGED_ABOVE
 
 
-def assess(problem: Problem, checks: Checks, looks_for_wrong_sets: bool = True) -> Assessment:
+def assess(problem: Problem, checks: Checks) -> Assessment:
     informed = problem.after(checks)
     resolution = resolve(informed)
     labels, confidence = resolution.probabilities.argmax(axis=1), resolution.probabilities.max(axis=1)
-    all_wrong = _all_wrong(informed, resolution) if looks_for_wrong_sets else np.zeros(len(labels))
+    all_wrong = _all_wrong(informed, resolution)
     all_wrong[list(checks)] = 0
-    found = Assessment(informed, dict(checks), resolution, labels, confidence, all_wrong)
+    found = Assessment(informed, dict(checks), resolution, labels, _unless_flagged(confidence, all_wrong), all_wrong)
     sampled = np.array([row for row, check in checks.items() if check.is_random], dtype=int)
     if len(sampled) < FEWEST_CHECKS:
         return found
@@ -51,10 +52,15 @@ def assess(problem: Problem, checks: Checks, looks_for_wrong_sets: bool = True) 
     is_open, votes = informed.known == UNKNOWN, problem.source.votes
     return replace(
         found,
-        confidence=np.where(is_open, calibration.confidence(confidence), 1),
+        confidence=_unless_flagged(np.where(is_open, calibration.confidence(confidence), 1), all_wrong),
         remaining=calibration.remaining(confidence[is_open]),
         contest=None if votes is None else contest(guesses.argmax(axis=1), votes[sampled], truth),
     )
+
+
+def _unless_flagged(confidence: FloatArray, all_wrong: FloatArray) -> FloatArray:
+    """A flagged row's label is no likelier than that any of its candidates is true, even if it is the only one."""
+    return np.where(all_wrong > _FLAGGED_ABOVE, np.minimum(confidence, 1 - all_wrong), confidence)
 
 
 def _all_wrong(problem: Problem, resolution: Resolution) -> FloatArray:

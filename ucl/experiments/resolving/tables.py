@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl.datasets.readers.reading import CHECKED, CHECKED_AT_RANDOM
+from ucl.datasets.readers.reading import CHECKED, CHECKED_AT_RANDOM, FLAGGED
 from ucl.datasets.record import UNKNOWN, Dataset, rows_in_file
 from ucl.datasets.writers.additions import Added
 from ucl.experiments.resolving.assessment import Assessment
@@ -24,6 +24,9 @@ def resolved_table(assessment: Assessment, shows_given: bool = True) -> pd.DataF
         table["given_label"] = names_of(problem.given, source.class_names)
     if assessment.checks:
         table["checked"] = _marks(assessment)
+    is_flagged = assessment.is_flagged  # the doubt in such a row's label is no confidence in its other candidates
+    table.loc[is_flagged, "runner_up_confidence"] = table[["confidence", "runner_up_confidence"]].min(axis=1)
+    table["flagged"] = np.where(is_flagged, FLAGGED, "")
     return table.sort_values("confidence", kind="stable", ignore_index=True)
 
 
@@ -31,9 +34,8 @@ def added_cells(assessment: Assessment) -> list[Added]:
     """For the owner's own table, in its order."""
     problem = assessment.problem
     table = _ranked(problem.source, assessment.resolution.probabilities, problem.candidates, assessment.confidence)
-    return list(
-        map(Added, *(table[name].tolist() for name in ("label", "confidence", "runner_up")), _marks(assessment))
-    )
+    ranked = (table[name].tolist() for name in ("label", "confidence", "runner_up"))
+    return list(map(Added, *ranked, _marks(assessment), np.where(assessment.is_flagged, FLAGGED, "").tolist()))
 
 
 def predicted_table(rows: Dataset, probabilities: FloatArray) -> pd.DataFrame:

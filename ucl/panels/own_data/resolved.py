@@ -60,7 +60,7 @@ def own_table(view: View) -> Value:
     own, source = _upload_in_use(view), view.source
 
     def make() -> bytes:
-        assessment = assess(resolving.problem_in(view), resolving.checks_in(view), looks_for_wrong_sets=False)
+        assessment = assess(resolving.problem_in(view), resolving.checks_in(view))
         if own is None or source.reading is None:
             return to_csv(tables.resolved_table(assessment, view.settings.truth).sort_values("row"))
         file = OwnFile(own.name, own.content(), source.reading, source.class_names)
@@ -69,7 +69,7 @@ def own_table(view: View) -> Value:
 
     if own is None:
         return Line([Download("Download the labels", name_when_added(f"{source.name}.csv"), make, "secondary")])
-    about = Caption("As it was, with label, confidence, runner-up and a checked mark added. Upload it to resume.")
+    about = Caption("As it was, with label, confidence, runner-up, checked mark and flag added. Upload it to resume.")
     return Line([Download("Download your table", name_when_added(own.name), make, "secondary"), about])
 
 
