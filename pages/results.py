@@ -25,8 +25,8 @@ def choose_problem() -> None:
         method = read(lambda view: resolving.chosen_method(view.choices))
         binding = controls.bind("results_method")._replace(value=method)
         controls.segments("Resolve with", LIVE_METHOD.options, binding, label_visibility="collapsed")
-    if read(lambda view: "partition" in resolving.problem_reads(view.choices)):
-        show(captions.no_oracle)
+    # A place that came and went with the method would have Streamlit rebuild the queue below, which would miss keys.
+    show(resolving.oracle_notice)
 
 
 def show_review() -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.benchmarks.common import synthetic
+from tests.browser.driver import Visitor
 from tests.dashboard.server import free_port, serve
 from tests.datasets.samples import archive
 from tests.datasets.test_annotations import png
@@ -51,6 +52,53 @@ def test_keys_settle_items_and_her_table_comes_back_and_resumes(visitor, new_vis
     assert table.iloc[:, :-5].equals(TABLE) and table.loc[rows[:3], "ucl_label"].tolist() == NAMES.tolist()
     colleague = new_visitor().open("data?dataset=iris").upload("votes-resolved.csv", content).go("Your data", "Results")
     assert colleague.stat("checked") == "4"
+
+
+def test_she_finds_her_work_on_her_return_and_can_change_or_reopen_any_check(visitor):
+    visitor.open("data?dataset=iris").upload("votes.csv", VOTES).go("Your data", "Results")
+    first, second, _ = press(visitor, "2", "2", "2")
+    assert "Your file votes.csv is here, with its 3 checks." in visitor.open("?dataset=iris").text
+    page = visitor.click("Go on checking").page
+    page.get_by_label(f"The class of bird-{first}", exact=True).select_option("wren")
+    page.get_by_role("button", name=f"Reopen bird-{second}", exact=True).click()
+    assert (item(visitor.settle()), visitor.stat("checked")) == (str(second), "2")
+    press(visitor, "1")
+    labels = pd.read_csv(io.BytesIO(own_table(visitor)))["ucl_label"]
+    assert labels[[first, second]].tolist() == ["wren", NAMES[0]]
+
+    visitor.click("Pin").go("Your data", "Data").upload("v2.csv", TABLE.drop(index=first).to_csv(index=False).encode())
+    assert "2 carried over and 1 did not" in visitor.text
+    visitor.go("Your data", "Results").click("Pinned runs").click("Return to it")
+    assert "Jury" in visitor.text and visitor.click("Review").stat("checked") == "3"
+    assert visitor.choose("Dataset", "v2.csv").stat("checked") == "2"
+
+
+def test_keys_count_during_a_change_of_method_and_a_digit_means_its_class(distant, line):
+    digits = TABLE.replace(dict(zip(NAMES, "017", strict=True))).to_csv(index=False).encode()
+    page = distant.open("data?dataset=iris").upload("digits.csv", digits).go("Your data", "Results").page
+    line.delay = 0.1
+    for method in ("UCL", "UCL+"):
+        page.get_by_text(method, exact=True).click()
+        for _ in range(5):
+            page.keyboard.press("7")
+            page.wait_for_timeout(120)
+        distant.settle()
+    table = pd.read_csv(io.BytesIO(own_table(distant)))
+    assert distant.stat("checked") == "10" and table["ucl_label"][table["ucl_checked"].notna()].tolist() == [7] * 10
+
+
+def test_a_stale_tab_does_not_overwrite_a_check(browser, line, address):
+    distant = Visitor((profile := browser.new_context()).new_page(), line.address)
+    distant.open("data?dataset=iris").upload("votes.csv", VOTES).go("Your data", "Results")
+    row = int(item(distant))
+    other = Visitor(profile.new_page(), address).open("results?dataset=upload")
+    line.delay = 2
+    other.page.keyboard.press("2")
+    distant.page.keyboard.press("3")
+    expect(distant.page.get_by_role("alert")).to_contain_text("checked as “owl” in another tab")
+    line.delay = 0
+    assert pd.read_csv(io.BytesIO(own_table(other.settle())))["ucl_label"][row] == "owl"
+    profile.close()
 
 
 def test_items_can_be_searched_filtered_and_lassoed_and_show_their_pictures(visitor):

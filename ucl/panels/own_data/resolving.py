@@ -17,6 +17,7 @@ from ucl.experiments.setup.methods import method_of, title_of
 from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, UPLOAD, Settings
 from ucl.panels import progress
 from ucl.panels.choices import Choices, OwnData, Review
+from ucl.panels.frame import captions
 from ucl.panels.panel import Step, panel
 from ucl.panels.progress import SoFar
 from ucl.panels.values import Caption, Value
@@ -66,6 +67,11 @@ def problem_in(view: View) -> Problem:
 @panel(reads=_OF_PROBLEM)
 def task(view: View) -> Caption:
     return Caption(describe(problem_of(view.source, view.settings, makes_candidates(view))))
+
+
+@panel(reads=problem_reads)
+def oracle_notice(view: View) -> Value:
+    return captions.no_oracle(view) if METHODS[chosen_method(view.choices)].has_stages else None
 
 
 def upload_key(upload: OwnData, data: Dataset) -> str:
