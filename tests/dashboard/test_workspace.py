@@ -250,7 +250,10 @@ def test_a_bad_option_is_named_and_left_out(folder, option):
     with closing(sqlite3.connect(folder.path / "workspace.sqlite3")) as database, database:
         database.execute("UPDATE uploads SET options = ?", (json.dumps(OPTIONS | option),))
     assert_whole(workspace := Workspace(folder))
-    assert repr(*option) in workspace.contents.notes[workspace.uploads[0].id][0]
+    assert [damage.what for damage in workspace.contents.damage] == [f"the option {next(iter(option))!r} of birds.csv"]
+    workspace.remove_damage()
+    assert_whole(workspace := Workspace(folder))
+    assert not workspace.contents.damage
 
 
 def test_a_check_of_a_missing_row_or_class_is_named_and_left_out(folder):

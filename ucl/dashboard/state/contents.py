@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ucl._runtime.environment import offload
 from ucl._runtime.lazy import lazy
 from ucl.dashboard.state import address
-from ucl.dashboard.state.storage.database import digest_of, upload_id
+from ucl.dashboard.state.storage.database import as_json, digest_of, upload_id
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.dispatch import reading
 from ucl.datasets.readers.options import ReadOptions, is_valid_option
@@ -74,8 +74,13 @@ class Pin:
 
 class Damage(NamedTuple):
     what: str
-    table: str
-    rowid: int
+    removal: str
+    """The SQL statement that removes it."""
+    arguments: tuple[Any, ...]
+
+    @classmethod
+    def of_row(cls, what: str, table: str, rowid: int) -> "Damage":
+        return cls(what, f"DELETE FROM {table} WHERE rowid = ?", (rowid,))
 
 
 @dataclass(eq=False)
@@ -114,7 +119,7 @@ def load(database: sqlite3.Connection, find_file: FindFile, known: Mapping[str, 
         try:
             yield
         except (LookupError, TypeError, ValueError):
-            contents.damage.append(Damage(what, table, rowid))
+            contents.damage.append(Damage.of_row(what, table, rowid))
 
     for rowid, *row in database.execute("SELECT rowid, * FROM uploads ORDER BY last_use DESC, rowid DESC"):
         with noting_damage("a file", "uploads", rowid):
@@ -128,11 +133,11 @@ def load(database: sqlite3.Connection, find_file: FindFile, known: Mapping[str, 
         if isinstance(number, int) and isinstance(name, str):
             contents.reviews.setdefault(key, {})[number] = (name, bool(is_random))
         else:
-            contents.damage.append(Damage("a check", "checks", rowid))
+            contents.damage.append(Damage.of_row("a check", "checks", rowid))
     for lesson, is_right in database.execute("SELECT * FROM answers"):
         contents.answers[lesson] = None if is_right is None else bool(is_right)
     for rowid, what in database.execute("SELECT rowid, what FROM unreadable"):
-        contents.damage.append(Damage(str(what), "unreadable", rowid))
+        contents.damage.append(Damage.of_row(str(what), "unreadable", rowid))
     return contents
 
 
@@ -146,11 +151,9 @@ def _load_upload(contents: Contents, row: list[Any], find_file: FindFile, known:
         of_file = f"{digest} {options.get('sheet', '')}"
         review_key = next((key for key in contents.reviews if key.rpartition(" ")[0] == of_file), "")
     contents.uploads[stored_id], contents.review_keys[stored_id] = upload, review_key
-    contents.notes[stored_id] = note.splitlines() + [
-        f"The stored option {option!r} is damaged or unknown, so the file is read without it."
-        for option in stored
-        if option not in options
-    ]
+    contents.notes[stored_id] = note.splitlines()
+    removal = ("UPDATE uploads SET options = ? WHERE id = ?", (as_json(options), stored_id))
+    contents.damage += [Damage(f"the option {each!r} of {name}", *removal) for each in stored if each not in options]
     return upload
 
 

@@ -173,7 +173,7 @@ class Workspace:
     def remove_damage(self) -> None:
         with self._changing() as database:
             for damage in self.contents.damage:
-                database.execute(f"DELETE FROM {damage.table} WHERE rowid = ?", (damage.rowid,))
+                database.execute(damage.removal, damage.arguments)
         self._remove_unused_files_if_possible()
 
     def clear(self) -> None:
