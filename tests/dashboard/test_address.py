@@ -25,7 +25,7 @@ def read(link):
 
 
 def test_every_field_has_a_key():
-    assert set(_KEYS) == {*vars(Settings()), *defaults_on("overview"), *_OWN_TYPES} - set(STUDY_SETTINGS)
+    assert set(_KEYS) == {*vars(Settings()), *defaults_on("overview"), *_OWN_TYPES, "upload_id"} - set(STUDY_SETTINGS)
 
 
 def test_a_link_with_everything_round_trips():

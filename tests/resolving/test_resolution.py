@@ -57,7 +57,7 @@ def test_a_file_with_only_labels_has_only_its_blanks_resolved(glass):
     table = resolved(replace(glass, y=np.where(is_blank, -1, glass.y))).sort_values("row")
     is_right = table["label"].to_numpy() == np.array(glass.class_names)[glass.y]
     assert is_right[~is_blank].all() and is_right[is_blank].mean() > 0.55
-    assert (table["confidence"] < 1).tolist() == is_blank.tolist()
+    assert (table["confidence"] < 1).tolist() == (is_blank | (table["flagged"] == "yes")).tolist()
 
 
 def test_drawn_and_large_data_is_resolved_whole():
