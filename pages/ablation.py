@@ -22,6 +22,9 @@ def switch_propagation(choices: Choices, is_on: bool) -> Changes:
 
 def show_switches() -> None:
     controls.toggle(EQUAL_PROTOTYPES.title, controls.bind("ablation_equal"), help=EQUAL_PROTOTYPES.explanation)
+    if choice("ablation_view") != "when":
+        about = "Off, the large maps show each strategy's prototypes."
+        controls.toggle("Show changes", controls.bind("ablation_changes"), help=about)
     with st.popover("Other stages"):
         controls.choice(CLUSTERING, "ablation")
         if choice("method") == PAPERS_METHOD.name:

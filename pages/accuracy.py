@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from ucl.dashboard.widgets.page import show, write
-from ucl.panels.pipeline import decisions, mistakes, scores
+from ucl.dashboard.widgets.page import filling, show, write
+from ucl.panels.pipeline import changes, decisions, mistakes, scores
 from ucl.panels.values import Heading
 
 for column, stat in zip(st.columns(3), (scores.own_mean, scores.counterpart_mean, scores.lead), strict=True):
@@ -13,9 +13,10 @@ show(scores.both_splits, height=120)
 
 left, right = st.columns(2, gap="medium")
 with left:
-    show(mistakes.confusion, height=340)
+    show(mistakes.confusion, height=filling(500, at_least=300))
 with right:
-    show(mistakes.mistakes, height=340)
+    show(mistakes.mistakes, height=filling(520, at_least=280))
+show(changes.what_changed)
 
 left, right = st.columns(2, gap="medium")
 with left:

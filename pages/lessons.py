@@ -9,7 +9,7 @@ from ucl.dashboard.forms import downloading
 from ucl.dashboard.forms import lesson as lesson_form
 from ucl.dashboard.state import commands
 from ucl.dashboard.state.session import session
-from ucl.dashboard.widgets.page import choice, command, read, show, write
+from ucl.dashboard.widgets.page import choice, command, filling, read, show, write
 from ucl.lessons import course
 from ucl.lessons.lesson import Lesson
 from ucl.panels import lessons, sources
@@ -42,7 +42,9 @@ def show_sides(lesson: Lesson) -> None:
     for column, name in zip(st.columns(len(names), gap="medium"), names, strict=True):
         with column:
             show(lessons.side_title, lesson, name == "start", name=f"title-{name}")
-            show(lessons.side_picture, lesson, name == "start", name=f"lesson-{name}", height=360)
+            show(
+                lessons.side_picture, lesson, name == "start", name=f"lesson-{name}", height=filling(360, at_least=300)
+            )
             show(lessons.side_number, lesson, name == "start", name=f"watched-{name}")
 
 

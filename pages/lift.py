@@ -5,7 +5,7 @@ import streamlit as st
 from ucl._parameters import LIFT_RATIO
 from ucl.dashboard.forms import downloading
 from ucl.dashboard.widgets import controls, sliders
-from ucl.dashboard.widgets.page import read, show, write
+from ucl.dashboard.widgets.page import filling, read, show, write
 from ucl.panels import lift, sources
 from ucl.panels.values import Caption, Heading
 
@@ -21,11 +21,11 @@ with first:
 if sources.is_at_hand(name):
     with second:
         controls.menu(read(lift.label_menu))
-    with third:
+    with third, st.container(key="page-controls"):
         sliders.slider(LIFT_RATIO, "lift")
     left, right = st.columns(2, gap="medium")
     with left:
-        show(lift.lift, height=430)
+        show(lift.lift, height=filling(340))
     with right:
         write(Heading("Held-out metrics"))
         show(lift.lift_metrics)

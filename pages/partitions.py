@@ -2,20 +2,16 @@
 
 import streamlit as st
 
-from ucl.dashboard.widgets.page import show, write
-from ucl.panels.pipeline import regions
+from ucl.dashboard.widgets.page import filling, show, write
+from ucl.panels.pipeline import changes, regions
 from ucl.panels.values import Heading
 
-left, right = st.columns(2, gap="medium")
+left, right = st.columns([3, 2], gap="medium")
 with left:
     write(Heading("Regions on the map"))
-    show(regions.partitions, height=360)
+    show(regions.partitions, height=filling(295))
 with right:
-    show(regions.cuts, height=360)
-
-left, right = st.columns(2, gap="medium")
-with left:
-    write(Heading("All classes"))
+    show(regions.cuts, height=filling(180, at_least=230, share=0.55))
+    show(changes.changed_rows)
     show(regions.region_counts)
-with right:
-    show(regions.region_table)
+show(regions.region_table)

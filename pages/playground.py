@@ -5,7 +5,7 @@ import streamlit as st
 from ucl.dashboard.state import commands
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import controls
-from ucl.dashboard.widgets.page import changing, read, show, write
+from ucl.dashboard.widgets.page import changing, filling, read, show, write
 from ucl.datasets.drawing import MOST_POINTS, PRESETS, preset
 from ucl.experiments.setup.known_methods import METHODS
 from ucl.panels import playground
@@ -17,6 +17,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
     for name, title in PRESETS.items():
         st.button(title, on_click=changing(drawing=preset(name)), help="Start from this drawing.")
 show(playground.boards, height=480)
+show(playground.classified_point, height=filling(380, share=0.83))
 with st.container(horizontal=True, vertical_alignment="center"):
     if st.button("Use it on every page", disabled=read(lambda view: bool(playground.problem_of(view)))):
         view = session().view()

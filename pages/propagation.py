@@ -1,22 +1,16 @@
-"""Confidence round by round."""
+"""Confidence round by round. One timeline drives all four charts."""
 
 import streamlit as st
 
-from ucl.dashboard.widgets.page import show, write
+from ucl.dashboard.widgets.page import filling, show, write
 from ucl.panels.pipeline import confidences
 from ucl.panels.values import Heading
 
 left, right = st.columns([3, 2], gap="medium")
 with left:
     write(Heading("All classes"))
-    show(confidences.pies, height=470)
+    show(confidences.pies, height=filling(355))
 with right:
-    show(confidences.rounds, height=380)
-    show(confidences.disambiguation)
-
-left, right = st.columns([3, 2], gap="medium")
-with left:
-    write(Heading("Every row and class"))
-    show(confidences.heat_map)
-with right:
+    show(confidences.rounds, height=filling(320, at_least=240, share=0.76))
     show(confidences.convergence)
+    show(confidences.disambiguation)

@@ -1,17 +1,21 @@
-"""Prototypes on the map, and the feature space that they span."""
+"""A class's clusters and their prototypes, and the feature space that they span."""
 
 import streamlit as st
 
-from ucl.dashboard.widgets.page import show, write
+from ucl.dashboard.widgets.page import filling, show, write
 from ucl.panels.pipeline import prototypes
 from ucl.panels.values import Heading
 
-left, right = st.columns(2, gap="medium")
+left, right = st.columns([3, 2], gap="medium")
 with left:
-    write(Heading("In the original space"))
-    show(prototypes.prototypes, height=420)
+    write(Heading("Clusters on the map"))
+    show(prototypes.clusters, height=filling(300))
 with right:
+    show(prototypes.prototype_pictures, height=filling(270))
+
+left, right = st.columns([3, 2], gap="medium")
+with left:
     write(Heading("In this class's own features", "called φ"))
-    show(prototypes.feature_space, height=420)
-show(prototypes.prototype_pictures)
-show(prototypes.prototype_table)
+    show(prototypes.feature_space, height=filling(400))
+with right:
+    show(prototypes.prototype_table)

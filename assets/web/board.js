@@ -2,6 +2,7 @@
 import { bytesOf, classesIn, SIDE } from "./drawing.js";
 import { element } from "./elements.js";
 import { between, paintPie } from "./pies.js";
+import { SHADING_OPACITY, shadingOf } from "./shading.js";
 
 const PIXELS = 800;
 const RADIUS = 11;
@@ -16,6 +17,8 @@ export function buildBoard() {
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   /** @type {{ words: string, beliefs: Uint8Array, winners: Uint8Array }[]} */
   let frames = [];
+  /** @type {{ winners?: Uint8Array, colours?: string, picture?: HTMLCanvasElement }} */
+  let shaded = {};
 
   /** @param {BoardData} data */
   function load(data) {
@@ -33,22 +36,19 @@ export function buildBoard() {
    * @param {string[]} colours
    */
   function paintRegions(winners, colours) {
-    const side = Math.sqrt(winners.length);
-    const edge = (/** @type {number} */ cell) => Math.round((cell * PIXELS) / side);
-    pen.globalAlpha = 0.22;
-    for (const [cell, label] of winners.entries()) {
-      const [column, row] = [cell % side, side - 1 - Math.floor(cell / side)];
-      pen.fillStyle = colours[label];
-      pen.fillRect(edge(column), edge(row), edge(column + 1) - edge(column), edge(row + 1) - edge(row));
+    if (shaded.winners !== winners || shaded.colours !== String(colours)) {
+      shaded = { winners, colours: String(colours), picture: shadingOf(winners, colours) };
     }
+    pen.globalAlpha = SHADING_OPACITY;
+    if (shaded.picture) pen.drawImage(shaded.picture, 0, 0, PIXELS, PIXELS);
     pen.globalAlpha = 1;
   }
 
   /**
    * Without a `position`, the frames are of another drawing, and every point has equal slices.
-   * @param {{ points: Point[], colours: string[], position?: number, selected?: Point }} scene
+   * @param {{ points: Point[], colours: string[], position?: number, selected?: Point, probe?: { x: number, y: number } }} scene
    */
-  function paint({ points, colours, position, selected }) {
+  function paint({ points, colours, position, selected, probe }) {
     const frame = position === undefined ? undefined : frames[Math.round(position)];
     const beliefs =
       frame &&
@@ -75,6 +75,11 @@ export function buildBoard() {
       pen.arc(centre[0], centre[1], RADIUS + 2 * MARGIN, 0, 2 * Math.PI);
       pen.stroke();
     }
+    if (!probe) return;
+    pen.fillStyle = getComputedStyle(canvas).color;
+    pen.beginPath();
+    pen.arc(toPixel(probe.x), PIXELS - toPixel(probe.y), RADIUS, 0, 2 * Math.PI);
+    pen.fill();
   }
 
   /** @param {PointerEvent} event */

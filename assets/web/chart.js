@@ -6,19 +6,22 @@ import { followLink, forgetUnusedLinks, leadLink } from "./link.js";
 import * as moves from "./moves.js";
 import { listenForPicks } from "./picking.js";
 import { showPicturesOnHover } from "./pictures.js";
-import { attachPlayer } from "./player.js";
 import { plotlyReady } from "./plotly.js";
-import { paintPoints, takeOverPoints } from "./points.js";
+import { paintPoints, takeOverMap } from "./points.js";
 import { preview } from "./preview.js";
+import { joinTimeline, showRound } from "./rounds.js";
 import { areEqual, figureOf } from "./sections.js";
 import { isDark, textScale } from "./theme.js";
+import * as timeline from "./timeline.js";
 
 const POSTPONEMENT = 450;
-const TOOLBAR_HEIGHT = 30;
 const isTouch = matchMedia("(hover: none)").matches;
 
 /** @type {Set<Chart>} */
 const charts = new Set();
+timeline.events.addEventListener("change", () => {
+  for (const chart of charts) if (chart.shown) showRound(chart);
+});
 
 /**
  * @param {string} name
@@ -27,10 +30,14 @@ const charts = new Set();
  */
 export function createChart(name, send) {
   const plot = /** @type {Plot} */ (element("div", { role: "figure" }));
-  const root = element("div", { className: "ucl-chart" }, plot);
+  const [canvas, legend] = [element("canvas"), element("div", { className: "ucl-legend", hidden: true })];
+  const root = element("div", { className: "ucl-chart" }, canvas, plot, legend);
   root.dataset.chart = name;
   /** @type {Chart} */
-  const chart = { name, root, plot, send, sections: {}, about: { dark: {} }, reasons: [], queue: Promise.resolve() };
+  const chart = {
+    ...{ name, root, plot, canvas, legend, send, sections: {}, about: { dark: {} }, reasons: [] },
+    ...{ hidden: new Set(), memory: {}, queue: Promise.resolve() },
+  };
   const resizer = new ResizeObserver(() => redraw(chart));
   resizer.observe(plot);
   charts.add(chart);
@@ -38,7 +45,10 @@ export function createChart(name, send) {
     root,
     show(sections) {
       [chart.sections, chart.about] = [sections, JSON.parse(sections.about)];
-      plot.style.height = chart.about.height ? `${chart.about.height}px` : "var(--height)";
+      const { height, isMap, isSmall } = chart.about;
+      root.style.setProperty("--own-height", typeof height === "number" ? `${height}px` : (height ?? "var(--height)"));
+      root.classList.toggle("ucl-map", isMap);
+      root.classList.toggle("ucl-small", isSmall);
       plot.ariaLabel = chart.about.label ?? "";
       redraw(chart);
     },
@@ -48,7 +58,8 @@ export function createChart(name, send) {
     },
     remove() {
       charts.delete(chart);
-      chart.stopPlaying?.();
+      chart.player?.stop();
+      if (chart.player) timeline.seek(Infinity);
       resizer.disconnect();
       root.remove();
       chart.queue.then(() => chart.shown && Plotly.purge(plot));
@@ -84,16 +95,6 @@ function listen(chart) {
   showPicturesOnHover(chart);
   chart.plot.on("plotly_afterplot", () => paintPoints(chart));
   chart.plot.on("plotly_relayouting", () => paintPoints(chart, true));
-}
-
-/**
- * A swipe scrolls the page until a tool is picked, and the tools, which no hover can hide, get room of their own.
- * @param {Chart} chart
- * @param {Loose} layout
- */
-function fitToTouch({ root }, layout) {
-  layout.dragmode = false;
-  root.style.setProperty("--toolbar", `${layout.meta?.small ? 0 : TOOLBAR_HEIGHT}px`);
 }
 
 /**
@@ -140,8 +141,9 @@ async function draw(chart) {
  */
 async function plotFigure(chart, figure, size) {
   const { meta } = figure.layout;
-  takeOverPoints(figure);
-  if (isTouch) fitToTouch(chart, figure.layout);
+  if (meta?.map) takeOverMap(figure);
+  if (isTouch) figure.layout.dragmode = false; // a swipe scrolls the page until a tool is picked
+  if (figure.data.length !== chart.plot.data?.length) chart.hidden.clear();
   if (chart.config?.isMap !== meta?.map) chart.config = undefined;
   const tools = meta?.map ? ["zoom2d", "pan2d", "lasso2d", "resetScale2d"] : [];
   // Plotly draws everything afresh whenever it is given other buttons, so they are made once.
@@ -153,11 +155,10 @@ async function plotFigure(chart, figure, size) {
     displayModeBar: meta?.small ? false : "hover",
     modeBarButtons: [[...tools, ...exportButtons(chart)]],
   };
-  chart.stopPlaying?.();
-  chart.previewed = chart.previewedFor = chart.sketched = chart.sketchedFrom = chart.shares = undefined;
-  chart.root.classList.remove("ucl-previewed");
+  chart.previewed = chart.previewedFor = chart.sketched = chart.sketchedFrom = undefined;
+  chart.rows = figure.rows;
   await Plotly.react(chart.plot, figure.data, { ...figure.layout, ...size }, chart.config);
   paintPoints(chart); // Plotly reports no drawing if only a preview had differed
   await followLink(chart);
-  attachPlayer(chart);
+  joinTimeline(chart);
 }

@@ -1,16 +1,11 @@
 // The buttons that save a chart as SVG or PNG, and its data as CSV.
+import { element } from "./elements.js";
 import { saveBlob, saveFile } from "./files.js";
-import { forPrint } from "./print.js";
+import { sceneOf } from "./points.js";
+import { forPrint, mapAsSvg } from "./print.js";
+import { plainText } from "./theme.js";
 
-/** @param {string} label */
-function plainText(label) {
-  /** @type {Record<string, string>} */
-  const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&" };
-  return label
-    .replaceAll("<br>", "; ")
-    .replace(/<\/?b>/g, "")
-    .replace(/&(lt|gt|amp);/g, (entity) => entities[entity]);
-}
+const PNG_SCALE = 4;
 
 /** @param {string | number | undefined} value */
 function cell(value) {
@@ -28,8 +23,11 @@ function at(values, index) {
   return typeof values === "object" ? values?.[index] : undefined;
 }
 
-/** @param {Figure} figure */
-function chartCsv({ data, layout }) {
+/**
+ * @param {Trace[]} data
+ * @param {Loose} layout
+ */
+function chartCsv(data, layout) {
   /**
    * @param {Loose | undefined} axis
    * @param {number} position
@@ -37,19 +35,25 @@ function chartCsv({ data, layout }) {
   const named = (axis, position) => axis?.ticktext?.[Math.round(position)] ?? position;
   /** @type {(string | number | undefined)[][]} */
   const rows = [["series", "x", "y", "value", "row", "about"]];
-  for (const trace of data.filter(({ name }) => name !== "interface")) {
+  for (const trace of data.filter(({ name, meta }) => !meta?.isLines && (name || meta?.event))) {
     const { name, x, y, z, meta } = trace;
     /**
      * @param {number} a
      * @param {number} b
      */
     const place = (a, b) => [name, named(layout.xaxis, a), named(layout.yaxis, b)];
-    /** @param {number} row */
-    const number = (row) => (meta?.event === "sample" ? row + 1 : undefined);
+    /**
+     * A row is called what the page calls it.
+     * @param {number} point
+     */
+    const rowAt = (point) =>
+      meta?.event === "sample"
+        ? (/^<b>(.*?)<\/b>/.exec(trace.text?.[point])?.[1] ?? trace.customdata[point] + 1)
+        : undefined;
     if (z) {
       for (const [j, line] of (trace.customdata ?? z).entries()) {
         for (const [i, value] of line.entries()) {
-          rows.push([...place(x?.[i] ?? i, y?.[j] ?? j), value, number(meta?.rows?.[i]), ""]);
+          rows.push([...place(x?.[i] ?? i, y?.[j] ?? j), value, undefined, ""]);
         }
       }
       continue;
@@ -57,16 +61,38 @@ function chartCsv({ data, layout }) {
     for (let i = 0; i < x.length; i++) {
       const shade = at(trace.marker?.color, i);
       const about = at(trace.text ?? trace.hovertext, i);
-      rows.push([...place(x[i], y[i]), typeof shade === "number" ? shade : "", number(trace.customdata?.[i]), about]);
+      rows.push([...place(x[i], y[i]), typeof shade === "number" ? shade : "", rowAt(i), about]);
     }
   }
   return `\ufeff${rows.map((row) => row.map(cell).join(",")).join("\r\n")}\r\n`;
 }
 
 /** @param {Chart} chart */
-function saveCsv({ plot, name, about }) {
-  if (about.csv) saveFile(about.csv, `${name}.csv`);
-  else saveBlob(new Blob([chartCsv(plot)], { type: "text/csv" }), `${name}.csv`);
+function saveCsv(chart) {
+  const { plot, name, about } = chart;
+  if (about.csv) return saveFile(about.csv, `${name}.csv`);
+  const traces = plot.layout.meta?.map ? sceneOf(chart).traces : plot.data;
+  saveBlob(new Blob([chartCsv(traces, plot.layout)], { type: "text/csv" }), `${name}.csv`);
+}
+
+/**
+ * @param {Chart} chart
+ * @param {"svg" | "png"} format
+ */
+async function saveImage(chart, format) {
+  if (!chart.plot.layout.meta?.map) {
+    const { figure, width, height } = forPrint(chart);
+    const scale = format === "png" ? PNG_SCALE : 1;
+    return Plotly.downloadImage(figure, { format, scale, width, height, filename: chart.name });
+  }
+  const svg = new Blob([mapAsSvg(chart)], { type: "image/svg+xml" });
+  if (format === "svg") return saveBlob(svg, `${chart.name}.svg`);
+  const image = element("img", { src: URL.createObjectURL(svg) });
+  await image.decode();
+  const canvas = element("canvas", { width: PNG_SCALE * image.width, height: PNG_SCALE * image.height });
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  URL.revokeObjectURL(image.src);
+  canvas.toBlob((png) => png && saveBlob(png, `${chart.name}.png`));
 }
 
 /**
@@ -81,10 +107,6 @@ function button(label, click) {
 
 /** @param {Chart} chart */
 export function exportButtons(chart) {
-  /** @type {(format: string, scale: number) => () => unknown} */
-  const image = (format, scale) => () => {
-    const { figure, width, height } = forPrint(chart);
-    Plotly.downloadImage(figure, { format, scale, width, height, filename: chart.name });
-  };
-  return [button("SVG", image("svg", 1)), button("PNG", image("png", 4)), button("CSV", () => saveCsv(chart))];
+  const saving = { SVG: () => saveImage(chart, "svg"), PNG: () => saveImage(chart, "png"), CSV: () => saveCsv(chart) };
+  return Object.entries(saving).map(([label, save]) => button(label, save));
 }

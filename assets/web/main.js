@@ -4,6 +4,7 @@ import * as channel from "./channel.js";
 import { takeRefusals } from "./decisions.js";
 import { showDock, watchConnection } from "./dock.js";
 import { useFileKey } from "./files.js";
+import { offerFullScreen } from "./fullscreen.js";
 import * as moves from "./moves.js";
 import * as outbox from "./outbox.js";
 import { drawPanels, panelCalled, restylePanels } from "./panels.js";
@@ -74,10 +75,13 @@ function renderDock(component) {
 /** @param {Component} component */
 function renderPanel({ data, parentElement }) {
   const panel = panelCalled(data.name);
-  panel.root.style.setProperty("--height", `${data.height}px`);
-  // A panel that has not been drawn yet keeps its room.
-  panel.onDraw = () =>
+  panel.root.style.setProperty("--height", typeof data.height === "number" ? `${data.height}px` : data.height);
+  panel.onDraw = () => {
+    // A panel that has not been drawn yet keeps its room.
     streamlit.collapseIf(parentElement, !panel.root.firstChild && !(data.height && !panel.reads.length));
+    offerFullScreen(panel);
+  };
+  parentElement.classList.add("ucl-place");
   if (panel.root.parentNode !== parentElement) parentElement.replaceChildren(panel.root);
   panel.onDraw();
 }

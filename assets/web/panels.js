@@ -8,6 +8,7 @@ import { morph } from "./morph.js";
 import * as outbox from "./outbox.js";
 import { createPlayground } from "./playground.js";
 import { createReview } from "./review.js";
+import { createSketch } from "./sketch.js";
 
 /** @type {Record<string, (name: string, send: (event: ChartEvent) => void) => Widget>} */
 const WIDGETS = {
@@ -15,6 +16,7 @@ const WIDGETS = {
   checks: createChecks,
   curves: createCurves,
   playground: createPlayground,
+  sketch: createSketch,
   review: createReview,
 };
 

@@ -1,5 +1,6 @@
 // Clicks, taps and lassos on a chart, reported to Python.
 import { areaOf, hoverOver, pixelOf } from "./plotly.js";
+import { markerScale } from "./scene.js";
 
 const FINGER = 16;
 const STILL = 6;
@@ -19,7 +20,7 @@ function prototypeUnder(plot, { clientX, clientY }, reach = 0) {
     for (let pointNumber = 0; pointNumber < x.length; pointNumber++) {
       const [left, top] = pixelOf(area, x[pointNumber], y[pointNumber]);
       const gap = Math.hypot(box.left + left - clientX, box.top + top - clientY);
-      if (gap < Math.min(Math.max(marker.size[pointNumber] / 2, reach), smallestGap)) {
+      if (gap < Math.min(Math.max((markerScale(area) * marker.size[pointNumber]) / 2, reach), smallestGap)) {
         nearest = { curveNumber, pointNumber };
         smallestGap = gap;
       }
@@ -55,9 +56,9 @@ export function listenForPicks(chart) {
     return !prototype;
   });
   plot.on("plotly_click", ({ points: [point] }) => {
-    const { event, rows } = point.data.meta ?? {};
+    const event = point.data.meta?.event;
     if (!event || event === "prototype" || isOnPrototype) return;
-    chart.send({ kind: event, id: rows ? rows[point.x] : point.customdata, x: point.x, y: point.y });
+    chart.send({ kind: event, id: point.customdata, x: point.x, y: point.y });
   });
   plot.on("plotly_selected", (selection) => {
     if (!selection?.lassoPoints && !selection?.range) return;

@@ -11,7 +11,7 @@ const sheets = new Map();
  * The chart's sheet of pictures, once it has arrived. It is first fetched when this is asked.
  * @param {Chart} chart
  * @param {() => void} onArrival
- * @returns {((pen: CanvasRenderingContext2D, tile: number, left: number, top: number, size: number) => void) | undefined}
+ * @returns {TilePainter | undefined}
  */
 export function picturePainter(chart, onArrival) {
   const { name, columns, side } = chart.plot.layout.meta.sheet;

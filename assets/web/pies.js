@@ -1,7 +1,7 @@
 // A row as a small pie of its candidates, each with its share of the row's confidence.
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {Pen} pen
  * @param {number[]} centre
  * @param {number} radius
  * @param {[string, number][]} slices Each one's colour and share.

@@ -1,7 +1,5 @@
 // Play, pause and scrub rounds of learning, without asking the server.
 import { element } from "./elements.js";
-import { between } from "./pies.js";
-import { paintPoints } from "./points.js";
 
 const SECONDS = 7;
 
@@ -60,35 +58,5 @@ export function buildPlayer() {
     show(slider.valueAsNumber);
   };
   button.onclick = () => (animation ? stop() : play());
-  return { root: element("div", { className: "ucl-player" }, button, slider, label), load, stop };
-}
-
-/** @param {Chart} chart */
-export function attachPlayer(chart) {
-  const index = chart.plot.data.findIndex((trace) => trace.meta?.frames);
-  if (index < 0) {
-    chart.player?.root.remove();
-    return;
-  }
-  const { frames, rounds, sizes, pies } = chart.plot.data[index].meta;
-  const last = frames.length - 1;
-  chart.player ??= buildPlayer();
-  if (!chart.player.root.isConnected) chart.root.append(chart.player.root);
-
-  /** @param {number} position */
-  function show(position) {
-    const shades = between(frames, position);
-    if (pies) {
-      chart.shares = shades;
-      chart.root.classList.toggle("ucl-unfinished", position < last);
-      paintPoints(chart);
-      return;
-    }
-    const widths = shades.map((value) => sizes[0] + value * (sizes[1] - sizes[0]));
-    Plotly.restyle(chart.plot, { "marker.color": [shades], "marker.size": [widths] }, [index]);
-  }
-
-  chart.root.classList.remove("ucl-unfinished");
-  chart.player.load({ last, show, describe: (frame) => `round ${rounds[frame]} of ${rounds[last]}` });
-  chart.stopPlaying = chart.player.stop;
+  return { root: element("div", { className: "ucl-player" }, button, slider, label), load, mark, stop };
 }

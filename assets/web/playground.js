@@ -9,6 +9,12 @@ import { isDark } from "./theme.js";
 // In places, of which a board has 128 across.
 const [SPACING, SCATTER, REACH] = [3.5, 3, 6];
 const FALSE_LABELS = { one: "one at random", two: "two at random", partner: "always the next class", none: "none" };
+/** @type {Record<string, string>} */
+const HINTS = {
+  erase: "Drag over the points to remove.",
+  edit: "Click or tap a point.",
+  classify: "Click or tap anywhere, to see beneath the boards how UCL would label a new point there.",
+};
 
 /** @type {PlaygroundData} */
 let data;
@@ -16,10 +22,12 @@ let data;
 let points = [];
 /** @type {string[]} */
 const earlier = [];
-/** A class's number, "erase" or "edit". */
+/** A class's number, "erase", "edit" or "classify". */
 let tool = /** @type {number | string} */ (0);
 /** @type {Point | undefined} */
 let selected;
+/** @type {{ x: number, y: number } | undefined} */
+let probe;
 let [position, isPainting, loaded] = [0, false, ""];
 
 const boards = [buildBoard(), buildBoard()];
@@ -38,7 +46,7 @@ function repaint() {
   const isLearning = !data.problem && data.boards.some((board) => !board.frames && !board.error);
   root.classList.toggle("ucl-provisional", !isCurrent || isLearning);
   root.dataset.points = String(points.length);
-  const scene = { points, colours: colours(), selected, position: isCurrent ? position : undefined };
+  const scene = { points, colours: colours(), selected, probe, position: isCurrent ? position : undefined };
   for (const board of boards) board.paint(scene);
 }
 
@@ -89,6 +97,7 @@ function showTools() {
     ...data.names.map((name, label) => button(name, pick(label), tool === label, label)),
     button("Erase", pick("erase"), tool === "erase"),
     button("Change candidates", pick("edit"), tool === "edit"),
+    button("Classify a point", pick("classify"), tool === "classify"),
     button("Undo", undo),
     button("Clear", () => commit(() => ([points, selected] = [[], undefined]))),
   );
@@ -106,7 +115,7 @@ function showHint() {
     );
     hint.replaceChildren(`This point was painted as ${data.names[point.label]}. Its candidates:`, ...choices);
   } else if (typeof tool === "string") {
-    hint.replaceChildren(tool === "edit" ? "Click or tap a point." : "Drag over the points to remove.");
+    hint.replaceChildren(HINTS[tool]);
   } else if (points.length >= data.mostPoints) {
     hint.replaceChildren(`A drawing holds ${data.mostPoints} points. Erase some to paint more.`);
   } else {
@@ -155,6 +164,18 @@ function listen({ canvas, placeOf }) {
 
   canvas.onpointerdown = (event) => {
     if (event.button || (event.pointerType === "touch" && canvas !== boards[0].canvas)) return;
+    if (tool === "classify") {
+      const { x, y } = placeOf(event);
+      probe = { x: Math.min(Math.max(Math.round(x), 0), SIDE - 1), y: Math.min(Math.max(Math.round(y), 0), SIDE - 1) };
+      outbox.post({ kind: "set", values: { playground_point: `${probe.x},${probe.y}` }, isDragging: false });
+      repaint();
+      const showExplanation = () =>
+        document
+          .querySelector("[data-panel=classified-point]")
+          ?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+      setTimeout(showExplanation, 600);
+      return;
+    }
     if (tool === "edit") {
       const place = placeOf(event);
       selected = points.filter((point) => gap(point, place) < REACH).sort((a, b) => gap(a, place) - gap(b, place))[0];
@@ -182,6 +203,7 @@ function load(about) {
   const before = data;
   data = JSON.parse(about);
   if (!before) points = decodePoints(data.code);
+  probe = data.point ? { x: data.point[0], y: data.point[1] } : undefined;
   player.root.hidden = Boolean(data.problem);
   const learned = JSON.stringify(data.boards);
   if (learned !== loaded) {
@@ -212,7 +234,7 @@ export function createPlayground() {
         showHint();
         repaint();
       }
-      return reasons.every((name) => name === "drawing");
+      return reasons.every((name) => name === "drawing" || name === "playground_point");
     },
     remove: player.stop,
   };

@@ -32,18 +32,8 @@ export function pixelOf({ left, top, width, height, ranges: [[x0, x1], [y0, y1]]
 /**
  * Keep Plotly from drawing a trace's markers. It still offers all of them to hover and lasso.
  * @param {Loose} marker
- * @param {boolean} isHidden
  */
-export const withHiddenMarkers = (marker, isHidden) => ({ ...marker, maxdisplayed: isHidden ? 1 : 0 });
-
-/**
- * Change the legend's words without a redraw, which would take too long over a frame.
- * @param {Plot} plot
- * @param {(words: string) => string} rewrite
- */
-export function rewriteLegend(plot, rewrite) {
-  for (const entry of plot.querySelectorAll(".legendtext")) entry.textContent = rewrite(entry.textContent ?? "");
-}
+export const withHiddenMarkers = (marker) => ({ ...marker, maxdisplayed: 1, showscale: false });
 
 /**
  * @param {Plot} plot

@@ -1,12 +1,13 @@
 // While a slider is ahead of the server, the confidences, regions and α are drawn from the browser's own values.
 // Maps are repainted directly, since Plotly takes too long over a frame.
 import { addressOf } from "./files.js";
+import { linesBetween } from "./marks.js";
 import * as moves from "./moves.js";
-import { rewriteLegend } from "./plotly.js";
 import { paintPoints } from "./points.js";
-import { propagate, regionOf } from "./propagation.js";
+import { propagate, regionOf, weightsOf } from "./propagation.js";
 import { areEqual } from "./sections.js";
 import { decode } from "./theme.js";
+import { seek, withConfidences } from "./timeline.js";
 
 const OF_CONFIDENCES = ["n_neighbors", "sigma", "beta"];
 const OF_REGIONS = [...OF_CONFIDENCES, "tau_low", "tau_high"];
@@ -16,6 +17,7 @@ const OF_FEATURES = [...OF_REGIONS, "rho", "alpha"];
  * @type {Record<string, string[]>}
  */
 const FOLLOWED = {
+  graph: ["n_neighbors", "sigma"],
   confidences: OF_CONFIDENCES,
   pies: OF_CONFIDENCES,
   regions: OF_REGIONS,
@@ -59,37 +61,60 @@ function confidenceIn(table, focus) {
 }
 
 /**
- * The legend's entries read "12 positive", or "12 positive prototypes".
- * @param {Plot} plot
- * @param {Trace[]} traces Their names read likewise, and their lengths are the new counts.
+ * Return a trace of other rows. Its name starts with their number, as in "12 positive".
+ * @param {Trace} trace
+ * @param {Loose} parts
  */
-function recount(plot, traces) {
-  rewriteLegend(plot, (words) => {
-    const trace = traces.find(({ name }) => name.split(" ")[1] === words.split(" ")[1]);
-    return (trace?.name ?? words).replace(/^\S+/, (trace?.x.length ?? 0).toLocaleString("en"));
+const recounted = (trace, parts) => ({
+  ...trace,
+  ...parts,
+  name: trace.name.replace(/^\S+/, parts.x.length.toLocaleString("en")),
+});
+
+/**
+ * @param {Chart} chart
+ * @param {(trace: Trace) => ArrayLike<number>} confidencesOf
+ */
+function paintConfidences(chart, confidencesOf) {
+  chart.previewed = withConfidences(chart.plot.data, confidencesOf);
+  chart.player?.stop();
+  seek(Infinity);
+  paintPoints(chart);
+}
+
+/**
+ * Draw the graph's edges as graph_map in ucl/figures/maps.py does, at the browser's k and σ.
+ * @param {Chart} chart
+ * @param {NeighbourTable} table
+ */
+function paintGraph(chart, table) {
+  const width = table.neighbours.length / table.nRows;
+  const k = Math.min(moves.values.n_neighbors, width);
+  const weights = weightsOf(table, k, moves.values.sigma);
+  const { groups } = chart.plot.layout.meta;
+  /** @type {{ pairs: number[], strengths: number[] }[]} */
+  const [within, across] = [0, 1].map(() => ({ pairs: [], strengths: [] }));
+  for (let edge = 0; edge < weights.length; edge++) {
+    const row = Math.floor(edge / k);
+    const other = table.neighbours[row * width + (edge % k)];
+    const isAcross = groups[row] !== groups[other] && Math.min(groups[row], groups[other]) >= 0;
+    (isAcross ? across : within).pairs.push(row, other);
+    (isAcross ? across : within).strengths.push(Math.sqrt(k * weights[edge]));
+  }
+  chart.previewed = chart.plot.data.map((trace) => {
+    if (!trace.meta?.edges) return trace;
+    const { pairs, strengths } = trace.meta.edges === "across" ? across : within;
+    return { ...trace, ...linesBetween(pairs, /** @type {Rows} */ (chart.rows)), meta: { ...trace.meta, strengths } };
   });
+  paintPoints(chart);
 }
 
 /** @type {Record<string, (chart: Chart, confidence: Float64Array) => void>} */
 const FROM_CONFIDENCES = {
-  confidences(chart, confidence) {
-    chart.stopPlaying?.();
-    chart.previewed = chart.plot.data.map((trace) => {
-      if (!trace.meta?.sizes) return trace;
-      const [smallest, largest] = trace.meta.sizes;
-      const color = Float32Array.from(trace.customdata, (row) => confidence[row]);
-      const size = color.map((share) => smallest + share * (largest - smallest));
-      return { ...trace, marker: { ...trace.marker, color, size } };
-    });
-    paintPoints(chart);
-  },
+  confidences: (chart, confidence) =>
+    paintConfidences(chart, ({ customdata }) => Float32Array.from(customdata, (row) => confidence[row])),
 
-  pies(chart) {
-    chart.stopPlaying?.();
-    [chart.previewed, chart.shares] = [chart.plot.data, computed.confidence];
-    chart.root.classList.add("ucl-unfinished", "ucl-previewed");
-    paintPoints(chart);
-  },
+  pies: (chart) => paintConfidences(chart, () => computed.confidence),
 
   regions(chart, confidence) {
     const traces = chart.plot.data.filter((trace) => trace.meta?.region);
@@ -106,11 +131,11 @@ const FROM_CONFIDENCES = {
         group.opacity.push(marker.opacity[i] ?? marker.opacity);
       }
     }
-    chart.previewed = traces.map((trace) => {
-      const { x, y, opacity, tiles } = groups[trace.meta.region];
-      return { ...trace, x, y, tiles, marker: { ...trace.marker, opacity } };
+    chart.previewed = chart.plot.data.map((trace) => {
+      if (!trace.meta?.region) return trace;
+      const { opacity, ...rows } = groups[trace.meta.region];
+      return recounted(trace, { ...rows, marker: { ...trace.marker, opacity } });
     });
-    recount(chart.plot, chart.previewed);
     paintPoints(chart);
   },
 
@@ -133,14 +158,10 @@ const FROM_CONFIDENCES = {
 function paintPrototypes(chart) {
   const { alpha } = moves.values;
   chart.previewed = (chart.sketched ?? chart.plot.data).map((trace) => {
-    if (trace.meta?.event !== "prototype") return trace;
-    const [faintest, strongest] = trace.meta.opacities ?? [trace.marker.opacity, trace.marker.opacity];
+    if (!trace.meta?.opacities) return trace;
+    const [faintest, strongest] = trace.meta.opacities;
     return { ...trace, marker: { ...trace.marker, opacity: faintest + alpha * (strongest - faintest) } };
   });
-  recount(
-    chart.plot,
-    chart.previewed.filter(({ meta }) => meta?.event === "prototype"),
-  );
   paintPoints(chart);
 }
 
@@ -159,6 +180,7 @@ export function preview(chart) {
   const inputs = String(FOLLOWED[about.kind].map((name) => moves.values[name]));
   if (inputs !== chart.previewedFor) {
     if (about.kind === "prototypes") paintPrototypes(chart);
+    else if (table && about.kind === "graph") paintGraph(chart, table);
     else if (table) FROM_CONFIDENCES[about.kind](chart, confidenceIn(table, about.focus));
     chart.previewedFor = inputs;
     chart.root.dataset.previews = String(Number(chart.root.dataset.previews ?? 0) + 1);

@@ -1,6 +1,10 @@
-// A chart as a figure for a paper: one column wide, in the light theme, without what only helps on screen.
-import { withAllPoints } from "./points.js";
+// A chart as a figure for a paper: what the screen shows, one column wide and in the light theme.
+import { entriesOf, KEY_SIDE, paintKey } from "./legend.js";
+import { sceneOf } from "./points.js";
+import { paintScene } from "./scene.js";
+import { SvgPen } from "./svg.js";
 import { decode, textScale } from "./theme.js";
+import { currentRound, lastRoundOf } from "./timeline.js";
 
 // In pixels, of which an inch has 96: 3.5 inches, with text of 8 points.
 const WIDTH = 336;
@@ -8,8 +12,21 @@ const FONT_SIZE = 11;
 const ROW_HEIGHT = 17;
 const LONGEST_LINE = 34;
 
-/** @param {Loose} part */
-const isContent = (part) => part.name !== "interface";
+// A saved picture can't use the page's font, and its text is measured in the one named here.
+const FONT = { size: FONT_SIZE, family: "Helvetica, Arial, sans-serif" };
+
+/**
+ * Return a copy of a figure in the light theme, and in the font of a saved picture.
+ * @param {Chart} chart
+ * @param {Figure} figure
+ * @returns {Figure}
+ */
+function onPaper({ root, about: { dark } }, figure) {
+  const light = Object.fromEntries(Object.entries(dark).map(([day, night]) => [night, day]));
+  const copy = decode(structuredClone(figure), light, 1 / textScale(root));
+  Object.assign(copy.layout.font, FONT);
+  return copy;
+}
 
 /**
  * @param {Loose | undefined} title
@@ -23,7 +40,6 @@ function wrapped(title) {
 
 /** @param {Figure} figure */
 function heightOf({ data, layout }) {
-  if (layout.meta?.map) return WIDTH;
   const rowHeight = data.some((trace) => trace.texttemplate) ? 2 * ROW_HEIGHT : ROW_HEIGHT;
   const rows = layout.yaxis?.showticklabels ? layout.yaxis.ticktext?.length : 0;
   return rows ? 90 + rowHeight * rows : 0.75 * WIDTH;
@@ -32,23 +48,51 @@ function heightOf({ data, layout }) {
 /** @param {number} at */
 const cutLine = (at) => ({ type: "line", x0: at, x1: at, y0: 0, y1: 1, yref: "paper", line: { width: 1.5 } });
 
-/**
- * It keeps the visitor's zoom, hidden traces and round of propagation.
- * @param {Chart} chart
- */
-export function forPrint({ plot, root, about: { dark } }) {
-  const light = Object.fromEntries(Object.entries(dark).map(([day, night]) => [night, day]));
-  /** @type {Figure} */
-  const figure = withAllPoints(plot);
-  const { data, layout } = decode(structuredClone(figure), light, 1 / textScale(root));
-  // A saved picture can't use the page's font, and its margins are measured with the one named here.
-  Object.assign(layout.font, { size: FONT_SIZE, family: "Helvetica, Arial, sans-serif" });
-  layout.shapes = [...(layout.shapes ?? []).filter(isContent), ...(layout.meta?.cuts ?? []).map(cutLine)];
+/** @param {Chart} chart A chart other than a map. */
+export function forPrint(chart) {
+  const { data, layout } = onPaper(chart, { data: chart.plot.data, layout: chart.plot.layout });
+  const round = layout.meta?.timeline && Number.isFinite(currentRound()) ? [currentRound()] : [];
+  layout.shapes = [...(layout.shapes ?? []), ...[...(layout.meta?.cuts ?? []), ...round].map(cutLine)];
   for (const axis of [layout.xaxis, layout.yaxis]) axis.title = wrapped(axis.title);
   for (const trace of data) {
     // Cells carry their numbers, so a colour bar would only take their room.
     if (trace.texttemplate) Object.assign(trace, { showscale: false, textfont: { ...trace.textfont, size: 10 } });
-    if (typeof trace.marker?.opacity === "object") trace.marker.opacity = 0.9; // a selection dims the other rows
   }
-  return { figure: { data: data.filter(isContent), layout }, width: WIDTH, height: heightOf(figure) };
+  return { figure: { data, layout }, width: WIDTH, height: heightOf({ data, layout }) };
+}
+
+/**
+ * Write a map's legend and caption beneath it, and return where they end.
+ * @param {SvgPen} pen
+ * @param {Figure} figure
+ * @param {number} top
+ */
+function writeLegend(pen, { data, layout }, top) {
+  const last = lastRoundOf(data);
+  const round = last === undefined ? "" : `round ${Math.min(Math.round(currentRound()), last)} of ${last}`;
+  const entries = entriesOf(data).filter(({ trace }) => trace.visible !== "legendonly");
+  const notes = [round, layout.meta.caption].filter(Boolean).map((words) => ({ trace: undefined, words }));
+  pen.font = `400 ${FONT.size}px ${FONT.family}`;
+  let left = 0;
+  for (const { trace, words } of [...entries, ...notes]) {
+    const keyWidth = trace ? paintKey(new SvgPen(), trace, 0, 0) + 3 : 0;
+    const width = keyWidth + pen.measureText(words).width;
+    if (left && left + width > WIDTH) [left, top] = [0, top + ROW_HEIGHT];
+    if (trace) paintKey(pen, trace, left, top);
+    Object.assign(pen, { fillStyle: layout.font.color, globalAlpha: 1 });
+    pen.fillText(words, left + keyWidth, top + KEY_SIDE - 3);
+    left += width + 10;
+  }
+  return top + ROW_HEIGHT;
+}
+
+/** @param {Chart} chart */
+export function mapAsSvg(chart) {
+  const shown = sceneOf(chart);
+  const figure = onPaper(chart, { data: shown.traces, layout: shown.layout });
+  const [map, page, height] = [new SvgPen(), new SvgPen(), (WIDTH * shown.height) / shown.width];
+  paintScene(map, { ...shown, traces: figure.data, layout: figure.layout, width: WIDTH, height, memory: {} });
+  page.parts.push('<rect width="100%" height="100%" fill="#fff"/>', map.toSvg(WIDTH, height));
+  page.add("rect", { x: 0.5, y: 0.5, width: WIDTH - 1, height: height - 1, fill: "none", stroke: "#c9d0d8" });
+  return page.toSvg(WIDTH, writeLegend(page, figure, height + 4));
 }

@@ -6,7 +6,7 @@
  * @param {number} k
  * @param {number} sigma
  */
-function weightsOf({ distances, nRows }, k, sigma) {
+export function weightsOf({ distances, nRows }, k, sigma) {
   const width = distances.length / nRows;
   const weights = new Float64Array(nRows * k);
   for (let row = 0; row < nRows; row++) {

@@ -1,4 +1,5 @@
 // Puts a figure together from the sections in which it travels (to_sections in ucl/figures/serialize.py).
+import { linesBetween } from "./marks.js";
 import { decode } from "./theme.js";
 
 /**
@@ -22,7 +23,11 @@ export function figureOf({ about, layout, rows, ...traces }, swaps, scale) {
   for (const trace of figure.data.filter(({ meta }) => meta?.central && columns.tiles)) {
     trace.tiles = Array.from(trace.meta.central, (/** @type {number} */ row) => columns.tiles[row]);
   }
-  return figure;
+  const places = /** @type {Rows} */ (/** @type {unknown} */ (columns));
+  for (const trace of figure.data.filter(({ meta }) => meta?.pairs)) {
+    Object.assign(trace, linesBetween(trace.meta.pairs, places));
+  }
+  return { ...figure, rows: places };
 }
 
 /**

@@ -45,3 +45,18 @@ export function collapseIf(inside, isEmpty) {
   const container = inside.closest('[data-testid="stElementContainer"]');
   if (container instanceof HTMLElement) container.style.display = isEmpty ? "none" : "";
 }
+
+const sidebar = () => document.querySelector('[data-testid="stSidebar"][aria-expanded="true"]');
+
+/** Return where the sidebar ends, in pixels from the window's left edge; 0 if it is closed or the page has none. */
+export const sidebarEdge = () => Math.round(sidebar()?.getBoundingClientRect().width ?? 0);
+
+/** @type {ResizeObserver | undefined} */
+let sidebarWatcher;
+
+/** @param {() => void} listener It takes the place of any earlier one. */
+export function onSidebarChange(listener) {
+  sidebarWatcher?.disconnect();
+  sidebarWatcher = new ResizeObserver(listener);
+  for (const node of document.querySelectorAll('[data-testid="stSidebar"]')) sidebarWatcher.observe(node);
+}

@@ -32,3 +32,16 @@ export function decode(value, swaps, scale, key = "") {
   if (key.endsWith("font") && value.size) value.size *= scale;
   return value;
 }
+
+/**
+ * Return the words of a label that was escaped for Plotly.
+ * @param {string} label
+ */
+export function plainText(label) {
+  /** @type {Record<string, string>} */
+  const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#37;": "%" };
+  return label
+    .replaceAll("<br>", "; ")
+    .replace(/<\/?[bi]>/g, "")
+    .replace(/&(lt|gt|amp|#37);/g, (entity) => entities[entity]);
+}

@@ -3,7 +3,7 @@
 /** Figures are open-ended dicts from Python. */
 type Loose = Record<string, any>;
 type Trace = Loose;
-type Figure = { data: Trace[]; layout: Loose };
+type Figure = { data: Trace[]; layout: Loose; rows?: Rows };
 
 /** The element that Plotly draws in. */
 interface Plot extends HTMLDivElement, Figure {
@@ -171,6 +171,8 @@ interface PlaygroundData {
   code: string;
   boards: BoardData[];
   problem: string;
+  /** The place that is being classified. */
+  point: [number, number] | null;
   names: string[];
   colours: string[];
   dark: Record<string, string>;
@@ -183,7 +185,10 @@ type Sections = Record<string, string>;
 /** What ucl/panels/markup.py says of a chart beside its figure. */
 interface AboutChart {
   dark: Record<string, string>;
-  height?: number;
+  /** In pixels, or as a length of CSS. */
+  height?: number | string;
+  isMap?: boolean;
+  isSmall?: boolean;
   label?: string;
   /** The name of the file that the CSV button saves; if empty, it saves the points. */
   csv?: string;
@@ -225,9 +230,15 @@ interface Chart {
   /** The figure that Plotly has drawn, and the theme and size that it was drawn in. */
   shown?: Sections;
   look?: string;
-  canvas?: HTMLCanvasElement;
-  player?: { root: HTMLElement; load(rounds: Rounds): void; stop(): void };
-  stopPlaying?(): void;
+  canvas: HTMLCanvasElement;
+  legend: HTMLElement;
+  /** The places of the traces that the visitor has switched off in the legend. */
+  hidden: Set<number>;
+  rows?: Rows;
+  memory: Loose;
+  player?: { root: HTMLElement; load(rounds: Rounds): void; mark(position: number): void; stop(): void };
+  lastRound?: number;
+  cursor?: HTMLElement;
   track?: HTMLDivElement;
   /** The traces that are painted in place of the figure's while a slider is ahead of it, and the values behind them. */
   previewed?: Trace[];
@@ -236,8 +247,6 @@ interface Chart {
   sketched?: Trace[];
   sketchedFrom?: Sections;
   timer?: number;
-  /** For a map of pies that is being played or previewed: each candidate's share. */
-  shares?: ArrayLike<number>;
 }
 
 declare const Plotly: {
@@ -249,3 +258,72 @@ declare const Plotly: {
   downloadImage(figure: Figure, options: Loose): Promise<unknown>;
   Fx: { hover(plot: Plot, points: Loose[]): void };
 };
+
+/** The places of all of a map's rows. */
+interface Rows {
+  x: ArrayLike<number>;
+  y: ArrayLike<number>;
+}
+
+/** What maps are painted with: a canvas's pen, or the one in svg.js. */
+interface Pen extends Pick<CanvasRenderingContext2D, "fillStyle" | "strokeStyle" | "lineWidth" | "globalAlpha" | "font"> {
+  beginPath(): void;
+  closePath(): void;
+  moveTo(x: number, y: number): void;
+  lineTo(x: number, y: number): void;
+  arc(x: number, y: number, radius: number, start: number, end: number): void;
+  fill(): void;
+  stroke(): void;
+  fillRect(x: number, y: number, width: number, height: number): void;
+  fillText(text: string, x: number, y: number): void;
+  measureText(text: string): TextMetrics;
+  drawImage(source: CanvasImageSource, ...box: number[]): void;
+}
+
+type TilePainter = (pen: Pen, tile: number, left: number, top: number, size: number) => void;
+
+/** A map as it is to be painted. */
+interface Scene {
+  traces: Trace[];
+  layout: Loose;
+  rows: Rows;
+  width: number;
+  height: number;
+  ranges: number[][];
+  /** The painter keeps here what is slow to work out again. */
+  memory: Loose;
+  /** Called when a picture that was missing has arrived. */
+  repaint(): void;
+  isMoving?: boolean;
+  tilePainter?(): TilePainter | undefined;
+}
+
+/** How a scene's places become pixels, and how much detail there is time for. */
+interface Projection extends Pick<Scene, "width" | "height" | "ranges"> {
+  place(x: number, y: number): number[];
+  isInView(x: number, y: number): boolean;
+  scale: number;
+  /** Of the rows in view. */
+  count: number;
+  isCrowded: boolean;
+  stride: number;
+}
+
+interface Box {
+  left: number;
+  top: number;
+  width: number;
+  height: number;
+}
+
+/** A text or a picture that belongs to a place on a map. */
+interface Callout {
+  x: number;
+  y: number;
+  colour: string;
+  /** Its height in pixels. */
+  size: number;
+  text?: string;
+  font?: string;
+  picture?: string;
+}

@@ -30,9 +30,11 @@ GROUPS = {
         Page("playground", "Playground", "What do two methods make of points that you paint yourself?", Rows.NONE),
     ),
     "Pipeline": (
+        Page("graph", "Graph", "Which rows count as similar, and how much?"),
         Page("propagation", "Propagation", "How do similar rows help each other to find their true labels?"),
         Page("partitions", "Partitions", "Which rows belong to a class, which don't, and which stay in doubt?"),
         Page("prototypes", "Prototypes", "Which few typical examples can stand in for all the rows?"),
+        Page("classify", "Classify", "How does one row get its label?"),
         Page("accuracy", "Accuracy", "How often is the model right about rows that it has never seen?"),
     ),
     "Experiments": (

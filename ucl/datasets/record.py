@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ucl._formats.words import counted
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.cache import digest, text_array
 from ucl._runtime.lazy import lazy
@@ -145,7 +146,7 @@ def n_measurements(data: Dataset) -> int:
 
 
 def summary(data: Dataset) -> str:
-    parts = [f"{len(data.X):,} rows", f"{data.X.shape[1]:,} features", f"{len(data.class_names):,} classes"]
+    parts = [counted(len(data.X), "row"), counted(data.X.shape[1], "feature"), counted(len(data.class_names), "class")]
     if data.candidates is not None:
         parts.append(f"{data.candidates.sum(axis=1).mean():.2f} candidates a row")
     if data.votes is not None:
@@ -155,7 +156,7 @@ def summary(data: Dataset) -> str:
     elif data.y is None:
         parts.append("no true labels")
     elif (data.y == UNKNOWN).any():
-        parts.append(f"true labels for {(data.y != UNKNOWN).sum():,} rows")
+        parts.append(f"true labels for {counted((data.y != UNKNOWN).sum(), 'row')}")
     return ", ".join(parts)
 
 

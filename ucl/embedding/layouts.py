@@ -1,11 +1,12 @@
 """Where each row is drawn."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
 
-from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._numerics.sampling import sample_rows
 from ucl._runtime.cache import digest
 
@@ -42,7 +43,7 @@ def principal_plane(X: FloatArray) -> FloatArray:
     return np.pad(centred @ axes.T, ((0, 0), (0, 2 - len(axes))))
 
 
-def places_of_groups(points: FloatArray, groups: list[IntArray]) -> IntArray:
+def places_of_groups(points: FloatArray, groups: Sequence[IntArray]) -> IntArray:
     """For each group, the member nearest to the group's median on the map. A mean could fall between islands."""
     sizes, rows = np.array(list(map(len, groups))), np.concatenate(groups)
     starts, group_of = sizes.cumsum() - sizes, np.repeat(np.arange(len(groups)), sizes)
@@ -52,3 +53,16 @@ def places_of_groups(points: FloatArray, groups: list[IntArray]) -> IntArray:
         medians = (ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2
         gaps += np.abs(values - medians[group_of])
     return rows[np.lexsort((gaps, group_of))[starts]]
+
+
+def middles_of_classes(points: FloatArray, marks: BoolArray) -> dict[int, int]:
+    """Return, for each class that some row is marked with, a row in the part of the map where it is commonest."""
+    from scipy.spatial import KDTree
+
+    rows = sample_rows(len(points), 3000, 0)
+    points, marks = points[rows], marks[rows]
+    nearest = KDTree(points).query(points, list(range(1, min(len(rows), 15) + 1)))[1]
+    shares = np.where(marks, marks[nearest].mean(axis=1), 0)
+    labels = np.flatnonzero(marks.any(axis=0))
+    hearts = [np.flatnonzero(shares[:, label] >= 0.8 * shares[:, label].max()) for label in labels]
+    return dict(zip(labels.tolist(), rows[places_of_groups(points, hearts)].tolist(), strict=True)) if hearts else {}

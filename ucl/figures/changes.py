@@ -16,7 +16,6 @@ from ucl.figures.style import (
     ACCENT,
     DIVERGING,
     INK,
-    INTERFACE,
     PAPER,
     Figure,
     Trace,
@@ -132,7 +131,7 @@ def change_cells(
     shapes = []
     if current and current[0] in across.values and current[1] in up.values:
         x, y = across.values.index(current[0]), up.values.index(current[1])
-        frame = {"type": "rect", "x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5, "name": INTERFACE}
+        frame = {"type": "rect", "x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
         shapes = [frame | {"line": {"color": INK, "width": 2.5}}]
     x_axis, y_axis = (name_axis([each.describe(value) for value in each.values], escaped(each.label)) for each in axes)
     return figure([heat], xaxis=x_axis, yaxis=y_axis, shapes=shapes)

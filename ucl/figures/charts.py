@@ -6,20 +6,16 @@ from typing import Any
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl._numerics.sampling import sample_rows
 from ucl.figures.events import EventKind
 from ucl.figures.style import (
     ACCENT,
     FAINT,
-    INK,
-    INTERFACE,
     PAPER,
     REGION_MARKS,
     SCALE,
     Figure,
     axis,
     class_marker,
-    colour_bar,
     downwards,
     escaped,
     figure,
@@ -28,10 +24,9 @@ from ucl.figures.style import (
     regions_to_show,
     short,
 )
-from ucl.stages.propagation import TOLERANCE
+from ucl.stages.propagation import MAX_ROUNDS, TOLERANCE
 from ucl.stages.regions import Region
 
-_HEAT_MAP_CELLS = 20_000
 _PATTERNS = {Region.UNCERTAIN: "/", Region.NEGATIVE: "."}
 _HOVER_NAME = "%{hovertext}<br>%{fullData.name}: %{x:,}<extra></extra>"
 
@@ -54,7 +49,7 @@ def class_sizes(candidates: BoolArray, y: IntArray | None, names: tuple[str, ...
 def set_sizes(candidates: BoolArray) -> Figure:
     sizes, counts = np.unique(candidates.sum(axis=1), return_counts=True)
     bars = {"type": "bar", "name": "rows", "x": sizes, "y": counts, "marker": {"color": ACCENT}, "width": 0.7}
-    bars["hovertemplate"] = "%{y:,} rows with %{x}<extra></extra>"
+    bars["hovertemplate"] = "candidates: %{x}<br>rows: %{y:,}<extra></extra>"
     x_axis = axis("candidates", range=[0.4, max(sizes.max(), 3) + 0.6], dtick=max(1, sizes.max() // 8), showgrid=False)
     return figure([bars], xaxis=x_axis, yaxis=axis("rows"))
 
@@ -78,7 +73,7 @@ def class_matrix(
         "xgap": 1,
         "ygap": 1,
         "meta": {"event": EventKind.CELL} if is_clickable else {},
-        "hovertemplate": f"%{{customdata:,}} {cell}<extra></extra>",
+        "hovertemplate": f"{cell}: %{{customdata:,}}<extra></extra>",
     }
     if len(names) <= 40:
         heat["hovertext"] = [[f"{titles[0]} {escaped(a)}<br>{titles[1]} {escaped(b)}" for b in names] for a in names]
@@ -89,39 +84,18 @@ def class_matrix(
     return figure([heat], xaxis=name_axis(names, titles[1]), yaxis=y_axis)
 
 
-def confidence_heat_map(confidence: FloatArray, names: tuple[str, ...], sample: int | None) -> Figure:
-    """Rows are ordered by their top class, then by how sure they are of it."""
-    rows = sample_rows(len(confidence), min(600, max(_HEAT_MAP_CELLS // len(names), 50)), 0)
-    rows = rows if sample is None else np.union1d(rows, [sample])
-    rows = rows[np.lexsort((-confidence[rows].max(axis=1), confidence[rows].argmax(axis=1)))]
-    heat = {
-        "type": "heatmap",
-        "name": "confidence",
-        "z": confidence[rows].T,
-        "colorscale": SCALE,
-        "zmin": 0,
-        "zmax": 1,
-        "ygap": 1,
-    }
-    heat |= {"colorbar": colour_bar("confidence"), "meta": {"event": EventKind.SAMPLE, "rows": rows}}
-    heat["hovertemplate"] = "confidence %{z:.2f}<extra></extra>"
-    shown = "all rows" if len(rows) == len(confidence) else f"a sample of {len(rows):,} rows"
-    return figure(
-        [heat],
-        xaxis=axis(f"{shown}, by top class", showticklabels=False, showgrid=False, ticks=""),
-        yaxis=name_axis(names, range=downwards(len(names))),
-        shapes=[]
-        if sample is None
-        else [guide_line("x", int(np.argmax(rows == sample)), color=INK) | {"name": INTERFACE}],
-    )
-
-
 def convergence(changes: FloatArray) -> Figure:
     line = {"type": "scatter", "name": "change", "x": np.arange(1, len(changes) + 1), "y": np.maximum(changes, 1e-5)}
     line |= {"mode": "lines+markers", "line": {"color": ACCENT}, "marker": {"size": 4}}
     line["hovertemplate"] = "round %{x}: %{y:.2g}<extra></extra>"
-    y_axis = axis("size of the change", type="log", range=[-5.2, 1.5], exponentformat="power", dtick=2)
-    return figure([line], xaxis=axis("round", range=[0, 101]), yaxis=y_axis, shapes=[guide_line("y", TOLERANCE)])
+    y_axis = axis("change", type="log", range=[-5.2, 1.5], exponentformat="power", dtick=2)
+    return figure([line], yaxis=y_axis, shapes=[guide_line("y", TOLERANCE)], **_over_rounds(len(changes)))
+
+
+def _over_rounds(last: int) -> dict[str, Any]:
+    """Return the layout of a curve on which the browser marks the round of the page's timeline."""
+    margin = {"l": 8, "r": 8, "t": 4, "b": 8}
+    return {"xaxis": axis("round", range=[0, MAX_ROUNDS + 1]), "margin": margin, "meta": {"timeline": last}}
 
 
 def confidence_by_round(history: FloatArray, labels: IntArray, names: tuple[str, ...]) -> Figure:
@@ -137,7 +111,12 @@ def confidence_by_round(history: FloatArray, labels: IntArray, names: tuple[str,
         | {"marker": class_marker(label) | {"maxdisplayed": 8}, "line": {"color": class_marker(label)["color"]}}
         for label, curve in zip(labels, history.T, strict=True)
     ]
-    return figure(traces, showlegend=True, xaxis=axis("round"), yaxis=axis("confidence", range=[-0.03, 1.03]))
+    best = history[-1].argmax()
+    name = {"x": len(history) - 1, "y": history[-1, best], "text": traces[best]["name"], "showarrow": False}
+    name |= {"xanchor": "right" if len(history) > MAX_ROUNDS / 2 else "left", "yanchor": "top"}
+    name["font"] = {"color": class_marker(labels[best])["color"]}
+    y_axis = axis("confidence", range=[-0.03, 1.03])
+    return figure(traces, showlegend=False, yaxis=y_axis, annotations=[name], **_over_rounds(len(history) - 1))
 
 
 def confidence_histogram(confidence: FloatArray, regions: IntArray, cuts: tuple[float, float] | None) -> Figure:

@@ -31,6 +31,13 @@ def _floats(column: pd.Series) -> np.ndarray:
     return column.to_numpy(float)
 
 
+def _close_range(shares: Sequence[float]) -> list[float]:
+    """Return a range on which two points of accuracy can be seen. It ends at multiples of 5%, and seldom moves."""
+    known = [share for share in shares if np.isfinite(share)] or [0, 1]
+    low, high = np.floor(20 * min(known) - 0.1) / 20, np.ceil(20 * max(known) + 0.1) / 20
+    return [max(low, 0) - 0.003, min(max(high, low + 0.1), 1) + 0.003]
+
+
 def fold_strip(scores: Sequence[tuple[str, list[float]]], title: str, split: str = "fold") -> Figure:
     """A row for each method's title and scores: a dot for each fold and a bar at their mean."""
     traces = []
@@ -42,22 +49,24 @@ def fold_strip(scores: Sequence[tuple[str, list[float]]], title: str, split: str
         traces.append(
             base
             | {
-                "name": f"{name}, one {split}",
+                "name": f"{escaped(name)}, one {split}",
                 "x": known,
                 "y": jitter,
                 "marker": {"color": colour, "size": 8, "opacity": 0.55},
+                "customdata": 1 + np.flatnonzero(np.isfinite(values)),
+                "hovertemplate": f"{split} %{{customdata}}: %{{x:.1%}}<extra></extra>",
             }
         )
         if len(known):
             bar = {"symbol": "line-ns", "size": 24, "line": {"color": INK, "width": 3}}
-            traces.append(base | {"name": f"{name}, mean", "x": [known.mean()], "y": [index], "marker": bar})
+            traces.append(base | {"name": f"{escaped(name)}, mean", "x": [known.mean()], "y": [index], "marker": bar})
     y_axis = name_axis([name for name, _ in scores], range=downwards(len(scores)))
     return figure(
         traces,
         showlegend=False,
-        xaxis=axis(title, range=[-0.01, 1.01], dtick=0.2, tickformat=".0%"),
+        margin={"l": 8, "r": 14, "t": 4, "b": 42 if title else 20},
+        xaxis=axis(title, range=_close_range([value for _, values in scores for value in values]), tickformat=".0%"),
         yaxis=y_axis,
-        margin={"l": 8, "r": 8, "t": 4, "b": 42 if title else 20},
     )
 
 

@@ -1,6 +1,6 @@
 """The maps: one point per row, coloured by what a stage made of it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,10 @@ from ucl.embedding.layouts import places_of_groups
 from ucl.figures.canvas import Canvas
 from ucl.figures.events import EventKind
 from ucl.figures.style import (
+    ACCENT,
     FAINT,
     INK,
+    OPACITIES_BY_ALPHA,
     PAPER,
     POINT_SCALE,
     REGION_MARKS,
@@ -31,10 +33,9 @@ from ucl.figures.style import (
 from ucl.stages.prototypes import ClassPrototypes
 from ucl.stages.regions import Region
 
-_MOST_LEGEND_CLASSES = 5
-_MOST_NAMED_CLASSES = 30
+_MOST_LEGEND_CLASSES = 16
 _MOST_FRAME_VALUES = 400_000
-_OPACITIES_BY_ALPHA = (0.12, 1.0)
+_PICTURE_SIZE = 30
 
 
 def _backdrop(canvas: Canvas, rows: IntArray, name: str) -> Trace:
@@ -44,7 +45,8 @@ def _backdrop(canvas: Canvas, rows: IntArray, name: str) -> Trace:
 def _frames(history: FloatArray) -> dict[str, Any]:
     """Every round, or where that is too much to send, ever fewer of the later ones."""
     count = max(_MOST_FRAME_VALUES // max(history.shape[1], 1), 2)
-    rounds = np.unique(np.geomspace(1, len(history), count).round().astype(int)) - 1
+    thinned = np.unique(np.geomspace(1, len(history), count).round().astype(int)) - 1
+    rounds = np.arange(len(history)) if count >= len(history) else thinned
     return {"rounds": rounds, "frames": list(history[rounds])}
 
 
@@ -54,7 +56,6 @@ def confidence_map(
     """One class's confidences. With `history` (rounds × its candidates), the browser can play them."""
     rows = np.flatnonzero(is_candidate)
     sizes = [0.75 * canvas.point_size, 1.5 * canvas.point_size]
-    bar = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom", "len": 0.42, "ypad": 2}
     marker = {
         "color": confidence[rows],
         "size": np.interp(confidence[rows], [0, 1], sizes),
@@ -62,11 +63,9 @@ def confidence_map(
         "cmin": 0,
         "cmax": 1,
         "showscale": not canvas.is_small,
-        "colorbar": colour_bar(
-            "", **bar, thickness=7, tickvals=[0, 0.5, 1], tickfont={"size": 10}, ticklabelposition="outside"
-        ),
+        "colorbar": colour_bar("confidence"),
     }
-    points = canvas.scatter(rows, "candidate", marker, "confidence %{marker.color:.2f}", showlegend=False)
+    points = canvas.scatter(rows, "confidence, 0 to 1", marker, "confidence %{marker.color:.2f}", legendrank=0)
     points["meta"] |= {"sizes": sizes}
     if history is not None:
         points["meta"] |= _frames(history)
@@ -94,54 +93,86 @@ def partition_map(canvas: Canvas, regions: IntArray) -> Figure:
     return canvas.figure(list(traces.values()))
 
 
-def prototype_map(canvas: Canvas, regions: IntArray, prototypes: ClassPrototypes, alpha: float) -> Figure:
-    """Prototypes sit on their most central member, sized by their members; uncertain ones are as solid as α."""
-    traces = [trace | {"showlegend": False} for trace in _region_traces(canvas, regions, 0.7, 0.3).values()]
-    members, kinds = prototypes.members, prototypes.regions
-    places, sizes = places_of_groups(canvas.points, members), np.array([len(rows) for rows in members])
+def region_change_map(canvas: Canvas, regions: IntArray, before: IntArray) -> Figure:
+    """The rows whose region differs from `before` stand out, with the mark of the region that they are in now."""
+    is_changed = regions != before
+    traces = [_backdrop(canvas, np.flatnonzero(~is_changed), "as before")]
     for region, mark in REGION_MARKS.items():
-        chosen = np.flatnonzero(kinds == region)
-        if len(chosen):
-            is_weighted = region == Region.UNCERTAIN
-            marker: dict[str, Any] = {
-                "color": mark.colour,
-                "symbol": mark.symbol,
-                "size": canvas.scale
-                * (7 + 12 * np.sqrt(sizes[chosen] / sizes.max()) * min(1, 8 / np.sqrt(len(sizes)))),
-                "opacity": np.interp(alpha, [0, 1], _OPACITIES_BY_ALPHA) if is_weighted else 0.95,
-                "line": {"color": INK, "width": 1},
-            }
-            if region == Region.NEGATIVE:  # they are many, and the least telling
-                marker |= {"size": 0.6 * marker["size"], "opacity": 0.6}
-            name = counted(len(chosen), f"{mark.title} prototype")
-            traces.append(
-                canvas.scatter(places[chosen], name, {}, legendrank=-len(traces))
-                | {
-                    "marker": marker,
-                    "customdata": chosen,
-                    "text": [f"{mark.title} prototype of {counted(size, 'row')}" for size in sizes[chosen].tolist()],
-                    "hovertemplate": "%{text}<extra></extra>",
-                    "meta": {"event": EventKind.PROTOTYPE, "central": places[chosen]}
-                    | ({"opacities": _OPACITIES_BY_ALPHA} if is_weighted else {}),
-                }
-            )
+        if len(rows := np.flatnonzero(is_changed & (regions == region))):
+            marker = {"color": mark.colour, "symbol": mark.symbol, "size": 1.4 * canvas.point_size}
+            marker["line"] = {"color": INK, "width": 0.8}
+            name = f"now {mark.title}"
+            traces.append(canvas.scatter(rows, f"{len(rows):,} {name}", marker, name, legendrank=-len(traces)))
     return canvas.figure(traces)
 
 
-def class_traces(canvas: Canvas, labels: IntArray, names: Sequence[str], outline: float = 0) -> list[Trace]:
-    edge = {"line": {"color": PAPER, "width": outline}}
+def confidence_change_map(canvas: Canvas, change: FloatArray, least: float) -> Figure:
+    """The rows whose confidence rose or fell by over `least` stand out, the larger the more it did."""
+    traces = [_backdrop(canvas, np.flatnonzero(np.abs(change) <= least), "about as before")]
+    for name, sign, colour, symbol in (("rose", 1, ACCENT, "circle"), ("fell", -1, WRONG, "triangle-down")):
+        rows = np.flatnonzero(sign * change > least)
+        marker = {"color": colour, "symbol": symbol, "size": canvas.point_size * (0.7 + 1.6 * sign * change[rows])}
+        traces.append(canvas.scatter(rows, f"{len(rows):,} {name}", marker, f"its confidence {name}", legendrank=0))
+    return canvas.figure(traces)
+
+
+def prototype_map(
+    canvas: Canvas,
+    regions: IntArray,
+    prototypes: ClassPrototypes,
+    alpha: float,
+    pictures: Mapping[int, str] | None = None,
+) -> Figure:
+    """Prototypes sit on their most central member, sized by their members; uncertain ones are as solid as α.
+
+    With `pictures`, which has those of some prototypes by their positions, spokes also join each to its members.
+    """
+    members, kinds = prototypes.members, prototypes.regions
+    places, sizes = places_of_groups(canvas.points, members), np.array([len(rows) for rows in members])
+    rows = _region_traces(canvas, regions, 0.7, 0.3 if pictures is None else 0.6).values()
+    spokes: list[Trace] = []
+    markers: list[Trace] = []
+    for region, mark in REGION_MARKS.items():
+        if not len(chosen := np.flatnonzero(kinds == region)):
+            continue
+        is_weighted, is_negative = region == Region.UNCERTAIN, region == Region.NEGATIVE
+        marker: dict[str, Any] = {
+            "color": mark.colour,
+            "symbol": mark.symbol,
+            "size": 8 + 13 * np.sqrt(sizes[chosen] / sizes.max()) * min(1, 8 / np.sqrt(len(sizes))),
+            "opacity": np.interp(alpha, [0, 1], OPACITIES_BY_ALPHA) if is_weighted else 0.95,
+            "line": {"color": INK, "width": 1},
+        }
+        if is_negative:  # they are many, and the least telling
+            marker |= {"size": 0.6 * marker["size"], "opacity": 0.7}
+        meta = {"event": EventKind.PROTOTYPE, "central": places[chosen]}
+        meta |= {"opacities": OPACITIES_BY_ALPHA} if is_weighted else {}
+        if pictures is not None:
+            meta |= {"pictures": [pictures.get(at, "") for at in chosen.tolist()], "pictureSize": _PICTURE_SIZE}
+            pairs = np.column_stack(
+                [np.repeat(places[chosen], sizes[chosen]), np.concatenate([members[at] for at in chosen])]
+            )
+            spokes.append(
+                canvas.lines(pairs, "", mark.colour, 0.7 if is_negative else 1.2, 0.35 if is_negative else 0.8)
+            )
+        texts = [f"{mark.title} prototype of {counted(size, 'row')}" for size in sizes[chosen].tolist()]
+        trace = canvas.scatter(places[chosen], f"{len(chosen):,} {mark.title}", {}, legendrank=-len(markers))
+        hover = {"text": texts, "hovertemplate": "%{text}<extra></extra>"}
+        markers.append(trace | hover | {"marker": marker, "customdata": chosen, "meta": meta})
+    return canvas.figure([*spokes, *(trace | {"showlegend": False} for trace in rows), *markers])
+
+
+def class_traces(
+    canvas: Canvas, labels: IntArray, names: Sequence[str], outline: float = 0, size: float = 1
+) -> list[Trace]:
+    """Past a number of classes, only the names on the map tell them apart, and the legend has none."""
+    look = {"line": {"color": PAPER, "width": outline}, "size": size * canvas.point_size}
+    listed = {"showlegend": len(names) <= _MOST_LEGEND_CLASSES}
     traces = [
-        canvas.scatter(np.flatnonzero(labels == label), short(names[label]), class_marker(label) | edge)
+        canvas.scatter(np.flatnonzero(labels == label), short(names[label]), class_marker(label) | look) | listed
         for label in np.unique(labels[labels != UNKNOWN])
     ]
     return traces + ([_backdrop(canvas, np.flatnonzero(labels == UNKNOWN), "undecided")] if UNKNOWN in labels else [])
-
-
-def _class_legend(names: Sequence[str]) -> dict[str, Any]:
-    if len(names) <= _MOST_LEGEND_CLASSES:
-        return {}
-    beside = {"orientation": "v", "x": 1, "y": 1, "yanchor": "top", "itemsizing": "constant", "font": {"size": 11}}
-    return {"legend": beside | {"tracegroupgap": 0}, "showlegend": len(names) <= _MOST_NAMED_CLASSES}
 
 
 def _crosses(canvas: Canvas, labels: IntArray, truth: IntArray | None) -> list[Trace]:
@@ -149,14 +180,14 @@ def _crosses(canvas: Canvas, labels: IntArray, truth: IntArray | None) -> list[T
         return []
     wrong = np.flatnonzero((labels != truth) & (truth != UNKNOWN) & (labels != UNKNOWN))
     marker = {"symbol": "x-thin", "size": canvas.point_size * 0.8, "line": {"color": INK, "width": 1.2}}
-    return [canvas.scatter(wrong, f"{len(wrong):,} wrong", marker, legendrank=0)]
+    crosses = canvas.scatter(wrong, f"{len(wrong):,} wrong", marker, "ends up wrong", legendrank=0)
+    crosses["meta"]["isOfTheEnd"] = True
+    return [crosses]
 
 
 def class_map(canvas: Canvas, labels: IntArray, names: Sequence[str], truth: IntArray | None = None) -> Figure:
     """A colour and a shape per class, with a cross wherever `labels` differs from `truth`."""
-    return canvas.figure(
-        [*class_traces(canvas, labels, names), *_crosses(canvas, labels, truth)], **_class_legend(names)
-    )
+    return canvas.figure([*class_traces(canvas, labels, names), *_crosses(canvas, labels, truth)])
 
 
 def pie_map(
@@ -169,7 +200,7 @@ def pie_map(
 ) -> Figure:
     """Each row as a pie of its candidates. `history` is rounds × all candidates, and the browser can play it.
 
-    Only the page paints pies. In a saved figure, each row has the colour of its class in `labels`.
+    Only the page paints pies. Where Plotly draws the figure, each row has the colour of its class in `labels`.
     """
     colours = [class_colour(label) for label in range(len(names))]
     rows, classes = np.nonzero(candidates)
@@ -182,23 +213,17 @@ def pie_map(
     keys = [
         key | {"name": short(name), "marker": {"color": colour}} for name, colour in zip(names, colours, strict=True)
     ]
-    figure = canvas.figure(
-        [pies, *_crosses(canvas, labels, truth), *keys[:_MOST_NAMED_CLASSES]], **_class_legend(names)
-    )
-    figure["layout"]["legend"] = figure["layout"]["legend"] | {"itemclick": False, "itemdoubleclick": False}
-    return figure
+    return canvas.figure([pies, *_crosses(canvas, labels, truth), *(keys if len(keys) <= _MOST_LEGEND_CLASSES else [])])
 
 
-def decision_map(canvas: Canvas, winners: IntArray, labels: IntArray, names: Sequence[str]) -> Figure:
+def decision_traces(canvas: Canvas, winners: IntArray, labels: IntArray, names: Sequence[str]) -> list[Trace]:
     """`winners` is the predicted class on the canvas's square grid, one row of it per y."""
-    stops = [
-        [(label + edge) / len(names), class_marker(label)["color"]] for label in range(len(names)) for edge in (0, 1)
-    ]
+    colours = [class_colour(label) for label in range(len(names))]
+    stops = [[(label + edge) / len(names), colour] for label, colour in enumerate(colours) for edge in (0, 1)]
     x, y = canvas.grid_lines(len(winners))
     regions: Trace = {"type": "heatmap", "name": "predicted class", "x": x, "y": y, "z": winners, "colorscale": stops}
     regions |= {"zmin": -0.5, "zmax": len(names) - 0.5, "opacity": 0.25, "showscale": False, "hoverinfo": "skip"}
-    has_legend = len(names) <= 8 and not canvas.is_small
-    return canvas.figure([regions, *class_traces(canvas, labels, names, 0.6)], showlegend=has_legend)
+    return [regions | {"meta": {"colors": colours}}, *class_traces(canvas, labels, names, 0.6)]
 
 
 def outcome_map(canvas: Canvas, good: dict[str, BoolArray], bad: dict[str, BoolArray], rest: str) -> Figure:
@@ -206,9 +231,9 @@ def outcome_map(canvas: Canvas, good: dict[str, BoolArray], bad: dict[str, BoolA
     marked = np.any([*good.values(), *bad.values()], axis=0)
     traces = [_backdrop(canvas, np.flatnonzero(~marked), rest)]
     for sets, colour, symbol in ((good, RIGHT, "circle"), (bad, WRONG, "x")):
-        marker = {"color": colour, "symbol": symbol, "size": 1.2 * canvas.point_size}
+        marker = {"color": colour, "symbol": symbol, "size": 1.5 * canvas.point_size}
         traces += [
-            canvas.scatter(np.flatnonzero(rows), f"{rows.sum():,} {escaped(name)}", marker)
+            canvas.scatter(np.flatnonzero(rows), f"{rows.sum():,} {escaped(name)}", marker, escaped(name), legendrank=0)
             for name, rows in sets.items()
         ]
     return canvas.figure(traces)

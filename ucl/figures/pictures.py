@@ -33,7 +33,10 @@ def picture_of(data: Dataset, rows: int | np.ndarray) -> str:
     """A data URI of one row's picture, or of the mean of several. It is empty if the data has none."""
     if data.images is None:
         return ""
-    image = _as_image(data.images[np.atleast_1d(rows)].mean(axis=0), _darkest(data.images))
+    return _as_uri(_as_image(data.images[np.atleast_1d(rows)].mean(axis=0), _darkest(data.images)))
+
+
+def _as_uri(image: Image.Image) -> str:
     return f"data:image/webp;base64,{base64.b64encode(_encoded(image, 90)).decode()}"
 
 
@@ -54,3 +57,10 @@ def sheet_of(images: np.ndarray) -> bytes:
     for index, pixels in enumerate(images):
         sheet.paste(_as_image(pixels, darkest).resize((side, side)), (index % columns * side, index // columns * side))
     return _encoded(sheet, 80)
+
+
+def strip_of(data: Dataset, rows: np.ndarray) -> str:
+    """Return a data URI of these rows' pictures side by side. It is empty if the data has none."""
+    if data.images is None:
+        return ""
+    return _as_uri(_as_image(np.hstack(list(data.images[rows])), _darkest(data.images)))

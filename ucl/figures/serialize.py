@@ -28,7 +28,8 @@ def to_sections(figure: Figure) -> dict[str, str]:
     """
     sections = {"layout": figure["layout"]}
     for position, trace in enumerate(figure["data"]):
-        is_of_rows = "rows" in figure and trace.get("meta", {}).get("event") == EventKind.SAMPLE
+        meta = trace.get("meta", {})
+        is_of_rows = "rows" in figure and (meta.get("event") == EventKind.SAMPLE or "pairs" in meta)
         sections[str(position)] = {key: trace[key] for key in trace if not (is_of_rows and key in figure["rows"])}
     texts = {name: to_json(section) for name, section in sections.items()}
     if rows := figure.get("rows"):

@@ -10,8 +10,6 @@ Figure = dict[str, Any]
 Trace = dict[str, Any]
 
 INK, MUTED, FAINT, GRID, PAPER = "#1f2933", "#5f6b7a", "#c9d0d8", "#e6e9ed", "#ffffff"
-INTERFACE = "interface"
-"""The name of a shape or a trace that helps on screen, and is left out of a saved figure."""
 CLEAR = "rgba(0,0,0,0)"
 ACCENT, WRONG, RIGHT = "#5b3fd6", "#d1440a", "#00875f"
 _BLUE, _AMBER, _SLATE = "#0072b2", "#e69f00", "#8793a0"
@@ -22,11 +20,26 @@ _LOSS, _NEITHER, _GAIN = "#f0a35e", "#eef0f3", "#74b3de"
 DIVERGING = [[0, _LOSS], [0.5, _NEITHER], [1, _GAIN]]
 POINT_SCALE = [[0, "#d9d0f7"], *SCALE[1:]]
 
-_CLASS_COLOURS = (
-    _BLUE, _AMBER, "#009e73", "#cc79a7", "#56b4e9", "#8c613c", "#7f58d6", "#8a9a1b", "#d55e00", "#44505e", "#e0cf2f"
-)  # fmt: skip
-# 11 and 5 share no factor, so 55 classes pass before a pair of colour and shape repeats.
-_CLASS_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down")
+OPACITIES_BY_ALPHA = (0.12, 1.0)
+"""Those of an uncertain prototype, and of a ray to one, at α = 0 and α = 1."""
+
+# Each class's colour in the light and in the dark theme. P, U and N have blue, amber and grey to themselves, and every
+# colour here can be read as text.
+_CLASS_COLOURS = {
+    "#008566": "#2fc79c",
+    "#cc3311": "#ff7a5c",
+    "#7f4fd0": "#b08cf5",
+    "#c2257d": "#f57ac0",
+    "#707800": "#bccb3c",
+    "#7a4a21": "#c29165",
+    "#561b66": "#e3c2f0",
+    "#1d5216": "#a5eb9a",
+    "#b0566b": "#ffb8c2",
+    "#2e8500": "#5cb82e",
+    "#800020": "#e8536f",
+}
+# 11 and 5 share no factor, so 55 classes pass before a pair of colour and shape repeats. No region has these shapes.
+_CLASS_SYMBOLS = ("square", "cross", "triangle-down", "star", "bowtie")
 
 DARK = {
     INK: "#e8ebf0",
@@ -40,10 +53,7 @@ DARK = {
     _BLUE: "#3ea6ea",
     _AMBER: "#f2b632",
     _SLATE: "#7d8896",
-    "#56b4e9": "#a8e0f5",
-    "#8c613c": "#c29165",
-    "#7f58d6": "#a583f0",
-    "#44505e": "#8793a2",
+    **_CLASS_COLOURS,
     "#d9d0f7": "#463a7d",
     _LOSS: "#9c5214",
     _NEITHER: "#222833",
@@ -63,7 +73,7 @@ REGION_MARKS = {
     Region.NEGATIVE: Mark("N", "negative", _SLATE, "circle"),
     Region.UNCERTAIN: Mark("U", "uncertain", _AMBER, "diamond"),
     Region.POSITIVE: Mark("P", "positive", _BLUE, "triangle-up"),
-    Region.ALL: Mark("all", "unpartitioned", ACCENT, "square"),
+    Region.ALL: Mark("all", "unpartitioned", ACCENT, "circle"),
     Region.DROPPED: Mark("dropped", "dropped", FAINT, "diamond"),
 }
 
@@ -76,7 +86,7 @@ def regions_to_show(regions: IntArray) -> list[Region]:
 
 
 def class_colour(index: int) -> str:
-    return _CLASS_COLOURS[index % len(_CLASS_COLOURS)]
+    return list(_CLASS_COLOURS)[index % len(_CLASS_COLOURS)]
 
 
 def class_marker(index: int) -> dict[str, Any]:
@@ -84,8 +94,8 @@ def class_marker(index: int) -> dict[str, Any]:
 
 
 def escaped(text: str) -> str:
-    """Plotly reads tags in any text, and would draw a class called <b>x</b> in bold."""
-    return html.escape(text, quote=False)
+    """Plotly reads tags in any text, and would draw a class called <b>x</b> in bold, and one called %{x} not at all."""
+    return html.escape(text, quote=False).replace("%{", "&#37;{")
 
 
 def shortened(text: str, length: int = 24) -> str:

@@ -15,7 +15,7 @@ from ucl.stages.strategies import STRATEGIES
 
 PICTURES = (
     "examples", "candidate-pies", "candidates", "beliefs", "top-candidates", "propagation", "partitions", "prototypes",
-    "features", "borders", "decisions", "comparison",
+    "features", "classification", "borders", "decisions", "comparison",
 )  # fmt: skip
 SWITCHES = {LOOK_ALIKE.name: LOOK_ALIKE, **known_methods.SWITCHES}
 _CONTROLS = (*SLIDERS, *SWITCHES, "preprocessing", "method", "partition")

@@ -9,11 +9,13 @@ from ucl._numerics.arrays import FloatArray, IntArray
 from ucl._runtime.environment import cached
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import Dataset, content_key
-from ucl.embedding.layouts import Layout, layout_key
+from ucl.embedding.layouts import Layout, layout_key, middles_of_classes
 from ucl.experiments.setup.methods import method_of, with_stages
-from ucl.figures.canvas import Canvas, describe_rows
-from ucl.figures.pictures import sheet_of, sheet_shape
+from ucl.figures.canvas import Canvas, ClassName, describe_rows
+from ucl.figures.pictures import picture_of, sheet_of, sheet_shape
 from ucl.panels.view import View
+
+_MOST_NAMES = 20
 
 
 def lay_out(view: View, data: Dataset, X: FloatArray, preprocessing: str, is_private: bool) -> Layout:
@@ -28,7 +30,19 @@ def lay_out(view: View, data: Dataset, X: FloatArray, preprocessing: str, is_pri
 
 def canvas_of(data: Dataset, layout: Layout) -> Canvas:
     caption = f"{layout.title} until UMAP is ready" if layout.is_pending else layout.title
-    return Canvas(layout.points, layout.key, caption, cached(("hover", content_key(data)), lambda: describe_rows(data)))
+    hover = cached(("hover", content_key(data)), lambda: describe_rows(data))
+    names = cached(("class names", content_key(data), layout.key), lambda: _class_names(data, layout.points))
+    return Canvas(layout.points, layout.key, caption, hover, names=names)
+
+
+def _class_names(data: Dataset, points: FloatArray) -> tuple[ClassName, ...]:
+    """Name the largest classes, where their true labels are, or without those where they are offered most."""
+    marks = data.candidates if data.y is None else data.y[:, None] == np.arange(len(data.class_names))
+    if marks is None:
+        return ()
+    largest = np.argsort(-marks.sum(axis=0), kind="stable")[:_MOST_NAMES].tolist()
+    middles = middles_of_classes(points, marks[:, largest])
+    return tuple(ClassName(largest[at], data.class_names[largest[at]], row) for at, row in middles.items())
 
 
 def pool_canvas(view: View) -> Canvas:
@@ -39,18 +53,37 @@ def pool_canvas(view: View) -> Canvas:
 
 def training_canvas(view: View) -> Canvas:
     """Return the canvas of the rows that the stages work on."""
-    rows = view.chosen_trial.folds[0][0] if view.has_draws else np.arange(len(view.data.X))
-    canvas = _with_group(view, _canvas_of_rows(view, view.data, rows), is_held_out=False)
-    if view.sample is None or not method_of(with_stages(view.settings)).has_stages:
-        return canvas
-    graph = view.stages.graph
-    weights = dict(zip(graph.neighbours[view.sample].tolist(), graph.weights[view.sample].tolist(), strict=True))
-    return replace(canvas, sample=view.sample, neighbours=weights)
+    canvas = _canvas_of_rows(view, view.data, view.chosen_trial.rows_of_data)
+    return _following(view, _with_group(view, canvas, is_held_out=False), view.sample)
+
+
+def story_canvas(view: View) -> Canvas:
+    """Return `training_canvas` for a map of the class in focus, which marks the example unless that is hidden."""
+    canvas = replace(training_canvas(view), focus=view.focus)
+    has_example = view.choices.intro and view.sample is None and view.group is None
+    return _following(view, canvas, view.followed) if has_example else canvas
+
+
+def sketch_canvas(view: View) -> Canvas:
+    """Return the canvas of the rows that the stages work on, with only their places."""
+    canvas = _canvas_of_rows(view, view.data, view.chosen_trial.rows_of_data)
+    return Canvas(canvas.points, canvas.key, "", None, is_small=True)
 
 
 def held_out_canvas(view: View) -> Canvas:
     """Return the canvas of the rows that are tested."""
-    return _with_group(view, pool_canvas(view), is_held_out=True) if view.has_draws else training_canvas(view)
+    if not view.has_draws:
+        return training_canvas(view)
+    picture = "" if view.item is None else picture_of(view.chosen_trial.pool, view.item)
+    return replace(_with_group(view, pool_canvas(view), is_held_out=True), sample=view.item, sample_picture=picture)
+
+
+def _following(view: View, canvas: Canvas, row: int | None) -> Canvas:
+    if row is None or not method_of(with_stages(view.settings)).has_stages:
+        return canvas
+    graph = view.stages.graph
+    weights = dict(zip(graph.neighbours[row].tolist(), graph.weights[row].tolist(), strict=True))
+    return replace(canvas, sample=row, neighbours=weights, sample_picture=picture_of(view.data, row))
 
 
 def _canvas_of_rows(view: View, data: Dataset, rows_of_pool: IntArray) -> Canvas:

@@ -25,7 +25,7 @@ FILE_PREFIX = 8
 """An upload's id starts with this many characters of its file's digest."""
 SETTING_NAMES = frozenset(part.name for part in fields(Settings))
 USUAL_STRATEGIES = (PAPERS_STRATEGY.name, "pn", "u-dropped", "candidates", "none", "oracle")
-NO_SELECTION: Changes = {"sample": None, "group": None}
+NO_SELECTION: Changes = {"sample": None, "item": None, "group": None}
 NO_REVIEW_FILTERS: Changes = {
     "review_search": "",
     "review_label": UNKNOWN,
@@ -106,6 +106,10 @@ class Choices:
     settings: Settings = field(default_factory=lambda: usual_settings("fashion"))
     settings_before: Settings | None = None
     """Those at which the sliders last rested."""
+    baseline: Settings | None = None
+    """Those of the pinned run from which changes are measured, in place of `settings_before`."""
+    changes: bool = False
+    """Whether maps show what differs from the baseline."""
     are_settings_taught: bool = False
     """Whether the settings are a lesson's or a scenario's, which must not follow the visitor to other data."""
     notices: tuple[str, ...] = ()
@@ -113,6 +117,8 @@ class Choices:
 
     focus: int | None = None
     sample: int | None = None
+    item: int | None = None
+    """A held-out row that is being looked at, as a row of the trial's pool."""
     group: Group | None = None
     drawing: str = ""
     upload_id: str = ""
@@ -140,6 +146,7 @@ class Choices:
     ablation_view: str = "maps"
     ablation_strategies: tuple[str, ...] = USUAL_STRATEGIES
     ablation_equal: bool = False
+    ablation_changes: bool = True
     ablation_leader: str = PAPERS_STRATEGY.name
     ablation_rival: str = "pn"
     ablation_x: str = FALSE_CANDIDATES.name
@@ -154,6 +161,8 @@ class Choices:
     lift_ratio: float = LIFT_RATIO.default
     playground_left: str = PAPERS_METHOD.name
     playground_right: str = "proden"
+    playground_point: str = ""
+    """The place on the board that is being classified, as "x,y"."""
     results_method: str = ""
     results_makes_candidates: bool | None = None
     """None until the visitor has said."""

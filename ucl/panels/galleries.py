@@ -8,6 +8,7 @@ from ucl._numerics.arrays import IntArray
 from ucl.datasets.record import UNKNOWN, Dataset, candidates_of, row_name
 from ucl.figures.pictures import picture_of
 from ucl.figures.style import shortened
+from ucl.panels import picks
 from ucl.panels.values import Card, Gallery
 
 _MOST_ROWS = 24
@@ -23,19 +24,28 @@ def words_of(data: Dataset, row: int) -> str:
 
 
 def of_rows(
-    data: Dataset, rows: Iterable[int], lines_of: Callable[[int], Sequence[str]], is_large: bool = False
+    data: Dataset,
+    rows: Iterable[int],
+    lines_of: Callable[[int], Sequence[str]],
+    is_large: bool = False,
+    on_pick: picks.Handler | None = None,
 ) -> Gallery:
-    shown = list(rows)[:_MOST_ROWS]
-    return Gallery([Card(picture_of(data, row), words_of(data, row), lines_of(row)) for row in shown], is_large)
+    """With `on_pick`, a click on a row does what it would on a map."""
+
+    def card(row: int) -> Card:
+        press = on_pick(picks.RowClicked(int(row))) if on_pick else None
+        return Card(picture_of(data, row), words_of(data, row), lines_of(row), press)
+
+    return Gallery(list(map(card, list(rows)[:_MOST_ROWS])), "large" if is_large else "small")
 
 
 def truth_line(data: Dataset, row: int) -> list[str]:
     return [] if data.y is None or data.y[row] == UNKNOWN else [f"truly {data.class_names[data.y[row]]}"]
 
 
-def of_predictions(data: Dataset, rows: IntArray, predicted: Sequence[str]) -> Gallery:
+def of_predictions(data: Dataset, rows: IntArray, predicted: Sequence[str], on_pick: picks.Handler) -> Gallery:
     said = dict(zip(rows.tolist(), predicted, strict=True))
-    return of_rows(data, said, lambda row: [f"said {said[row]}", *truth_line(data, row)])
+    return of_rows(data, said, lambda row: [f"said {said[row]}", *truth_line(data, row)], on_pick=on_pick)
 
 
 def of_examples(data: Dataset, count: int) -> Gallery:

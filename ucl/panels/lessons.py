@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from ucl._runtime.jobs import Job, Urgency
+from ucl.experiments.results.pairing import split_noun
 from ucl.experiments.setup.methods import method_of, title_of
 from ucl.experiments.trials.metrics import METRICS
 from ucl.lessons import facts, sides
@@ -12,7 +13,7 @@ from ucl.lessons.lesson import Lesson
 from ucl.panels import galleries, progress
 from ucl.panels.choices import NO_SELECTION, Changes, Choices
 from ucl.panels.panel import SELECTION, Step, panel
-from ucl.panels.pipeline import confidences, decisions, prototypes, regions, scores
+from ucl.panels.pipeline import classifying, confidences, decisions, prototypes, regions, scores
 from ucl.panels.values import Chart, Heading, Prose, Stat, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import as_strategy, is_oracle
@@ -69,12 +70,12 @@ def _picture_reads(choices: Choices, lesson: Lesson, is_left: bool) -> Set[str]:
 
 def _side_view(view: View, lesson: Lesson, is_left: bool) -> View:
     """Hiding the true labels changes the pictures, except an oracle's, which can't do without them."""
-    settings, start = _side(view, lesson, is_left).settings, view.showing(lesson.settings, focus=None)
+    settings, start = _side(view, lesson, is_left).settings, view.showing(lesson.settings, focus=None, sample=None)
     names = start.data.class_names
     focus = names.index(lesson.focus) if lesson.focus in names else start.focus
     shows_truth = view.settings.truth or is_oracle(as_strategy(settings.partition))
     selection = {} if _can_select(view.choices, lesson, is_left) else NO_SELECTION
-    side = view.showing(settings.with_changes(truth=shows_truth), focus=focus, **selection)
+    side = view.showing(settings.with_changes(truth=shows_truth), focus=focus, intro=False, changes=False, **selection)
     side.follows_sliders &= not is_left
     return side
 
@@ -106,7 +107,8 @@ def side_number(view: View, lesson: Lesson, is_left: bool) -> Value:
     job = Job(f"lesson's number {is_left}", (trial.key, trial.splits_key), measuring, 1, Urgency.PAGE)
     so_far = progress.follow(view, job)
     value = facts.written(so_far.results[0], lesson.watch) if so_far.results else "…"
-    where = "on rows that it has never seen" if lesson.watch in ("accuracy", "covering") else "in this picture"
+    splits = f"on unseen rows, as the mean of {len(trial.folds)} {split_noun(trial.splitting, len(trial.folds))}"
+    where = splits if lesson.watch in ("accuracy", "covering") else "in this picture"
     detail = f"of {title_of(trial.settings)}, {where}"
     stat = Stat(METRICS[lesson.watch].title, value, detail, is_provisional=so_far.is_running)
     return progress.failure(view, job.name, so_far.job.error) or stat
@@ -132,14 +134,15 @@ def _picture(name: str, side: View, is_left: bool) -> Picture:
         "beliefs": confidences.final_pies,
     }
     if side.data.X.shape[1] == 2:
-        pictures |= dict.fromkeys(("borders", "decisions"), decisions.decision_chart)
+        pictures |= dict.fromkeys(("borders", "decisions", "classification"), decisions.decision_chart)
     if method_of(side.settings).has_stages:
         pictures |= {
             "beliefs": confidences.pies,
-            "propagation": partial(confidences.confidence_chart, is_playable=True),
+            "propagation": lambda view: confidences.with_player(confidences.confidence_chart(view, has_rounds=True)),
             "partitions": regions.partitions,
             "prototypes": prototypes.prototypes,
             "features": prototypes.feature_space,
+            "classification": classifying.in_brief,
             "comparison": partial(_comparison, is_left=is_left),
         }
     return pictures.get(name, confidences.top_candidates)

@@ -104,8 +104,12 @@ class _Renderer:
                 return _table(value)
             case values.Chart():
                 return self._chart(value)
-            case values.Gallery(cards, is_large):
-                return _element("ul", "".join(map(_card, cards)), f"ucl-gallery {'ucl-large' if is_large else ''}")
+            case values.Sketch():
+                return self._sketch(value)
+            case values.SketchTable():
+                return self._sketch_table(value)
+            case values.Gallery(cards, kind):
+                return _element("ul", "".join(map(self._card, cards)), f"ucl-gallery ucl-{kind}") if cards else ""
             case values.Example():
                 return _example(value)
             case values.Picture(source, description, is_thumbnail):
@@ -150,8 +154,44 @@ class _Renderer:
         if chart.table:
             self.result.files[csv] = partial(to_csv, chart.table)
         about = {"height": chart.height, "label": chart.label or chart.reading, "csv": csv, "dark": DARK}
+        meta = chart.figure["layout"].get("meta", {})
+        about |= {"isMap": meta.get("map", False), "isSmall": meta.get("small", False)}
         holder = self._widget("chart", name, to_sections(chart.figure) | {"about": to_json(about)})
         return holder + self.html_of(values.Caption(chart.reading))
+
+    def _sketch(self, sketch: values.Sketch) -> str:
+        about = to_json({"label": sketch.label, "dark": DARK})
+        return self._widget("sketch", sketch.name or self.name, to_sections(sketch.figure) | {"about": about})
+
+    def _sketch_table(self, table: values.SketchTable) -> str:
+        def marked(column: int) -> str:
+            return "ucl-opened" if column == table.marked_column else ""
+
+        def cell(column: int, each: values.SketchCell) -> str:
+            style = f"--tint:var(--ucl-{'gain' if each.tint > 0 else 'loss'});--strength:{abs(each.tint):.0%}"
+            content = self._sketch(each.sketch) + _text("span", each.words, style=style)
+            return _element("td", self._pressable(content, each.press), marked(column))
+
+        headings = (_text("th", title, marked(column), scope="col") for column, title in enumerate(table.headings))
+        rows = (
+            _element("tr", _text("th", title, scope="row") + "".join(map(cell, range(len(cells)), cells)))
+            for title, cells in table.rows.items()
+        )
+        head = _element("thead", _element("tr", _element("td") + "".join(headings)))
+        content = _element("table", head + _element("tbody", "".join(rows)), style=f"--columns:{len(table.headings)}")
+        return _element("div", content, "ucl-sketches")
+
+    def _card(self, card: values.Card) -> str:
+        first, *others = card.lines
+        look = _image(card.picture) or _text("q", card.words)
+        content = look + _text("b", first) + _each("span", others) + _image(card.members, css="ucl-members")
+        return _element("li", content if card.press is None else self._pressable(content, card.press))
+
+    def _pressable(self, content: str, changes: Changes) -> str:
+        """The button is named by what it changes, so a click can't end on one that has come to mean something else."""
+        target = " ".join(f"{name}={value}" for name, value in changes.items() if value is not None)
+        self.result.handlers[target] = lambda _: changes
+        return _element("button", content, data_press=target)
 
     def _widget(self, kind: str, name: str, sections: dict[str, str]) -> str:
         self.result.widgets[name] = sections
@@ -171,11 +211,6 @@ def _table(table: values.Table) -> str:
 
 def _table_cell(words: str) -> str:
     return _text("td", words, "ucl-short" if len(words) < _LONGEST_UNBROKEN_CELL else "")
-
-
-def _card(card: values.Card) -> str:
-    first, *others = card.lines
-    return _element("li", (_image(card.picture) or _text("q", card.words)) + _text("b", first) + _each("span", others))
 
 
 def _example(example: values.Example) -> str:

@@ -18,7 +18,8 @@ class Step(frozenset[str], Enum):
     DATA = frozenset(
         {"dataset", "upload", "drawing", "overlap", "subsample", "truth", "preprocessing", "seed", "train_size"}
     ).union(CANDIDATE_SETTINGS)
-    PROPAGATION = DATA | {"n_neighbors", "sigma", "beta", "solver"}
+    GRAPH = DATA | {"n_neighbors", "sigma", "solver"}
+    PROPAGATION = GRAPH | {"beta"}
     PARTITION = PROPAGATION | {"tau_high", "tau_low", "partition"}
     PROTOTYPES = PARTITION | {"rho", "clustering"}
     FEATURES = PROTOTYPES | {"alpha"}
@@ -27,10 +28,13 @@ class Step(frozenset[str], Enum):
     """Many fits. Such a panel waits until the slider has been let go."""
 
 
-FOCUS = frozenset({"focus"})
-SELECTION = frozenset({"sample", "group"})
+FOCUS = frozenset({"focus", "sample"})
+"""Until the visitor chooses a class, the one in focus is that of the row that she follows."""
+SELECTION = frozenset({"sample", "item", "group"})
 MAP = FOCUS | SELECTION
 """What a map of one class reads beside its step."""
+FOLLOWED = MAP | {"intro"}
+"""What a map reads that marks the example row while the visitor follows none of her own."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """What a visitor can pick on a chart, and what that usually changes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,6 +46,7 @@ class ValueClicked:
 
 
 Pick = RowClicked | RowsLassoed | ClassClicked | PrototypeClicked | CellClicked | ValueClicked
+Handler = Callable[[Pick], Changes]
 
 
 def read_pick(event: Mapping[str, Any]) -> Pick:
@@ -85,10 +86,15 @@ def select_held_out(pick: Pick) -> Changes:
     """Light up rows of the trial's pool, which can't be followed through stages that never saw them."""
     match pick:
         case RowClicked(row):
-            return select_group(Group("A held-out row", np.array([row]), is_held_out=True))
+            return {**NO_SELECTION, "item": row}
         case RowsLassoed(rows):
             return select_group(Group("The lassoed rows", rows, is_held_out=True))
     return {}
+
+
+def of_tested_rows(has_draws: bool) -> Handler:
+    """Return the handler of picks among the tested rows. With folds, those are the rows that the stages saw too."""
+    return select_held_out if has_draws else select
 
 
 def ignore(pick: Pick) -> Changes:

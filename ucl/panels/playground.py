@@ -1,6 +1,7 @@
 """The boards on which a visitor paints, and two methods learn from that (assets/web/playground.js)."""
 
 import base64
+import re
 from functools import partial
 from typing import Any
 
@@ -14,17 +15,19 @@ from ucl._runtime.jobs import Job, Urgency
 from ucl.datasets.drawing import CLASS_NAMES, MOST_POINTS, SIDE, features_of, preset
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.record import Dataset, candidates_of
-from ucl.experiments.setup.known_methods import METHODS
+from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials import metrics
 from ucl.experiments.trials.rounds import N_FRAMES, STEPPED_METHODS, Frame, frames
 from ucl.experiments.trials.trial import Trial
 from ucl.figures.style import DARK, class_colour
-from ucl.panels import progress, sources
-from ucl.panels.choices import DRAWING
+from ucl.panels import picks, progress, sources
+from ucl.panels.canvases import pool_canvas
+from ucl.panels.choices import DRAWING, NO_SELECTION
 from ucl.panels.menus import Menu, menu
 from ucl.panels.panel import panel
-from ucl.panels.values import Button, Download, Line, Value, Widget
+from ucl.panels.pipeline import classifying
+from ucl.panels.values import Button, Download, Heading, Line, Value, Widget
 from ucl.panels.view import View
 
 _GRID_SIDE = 64
@@ -52,7 +55,31 @@ def problem_of(view: View) -> str:
     return ""
 
 
-@panel(reads={"drawing", "playground_left", "playground_right", *MODEL_PARAMETERS})
+def _point(view: View) -> tuple[int, int] | None:
+    found = re.fullmatch("([0-9]{1,3}),([0-9]{1,3})", view.choices.playground_point)
+    return (int(found[1]), int(found[2])) if found and max(map(int, found.groups())) < SIDE else None
+
+
+def _settings(view: View, method: str) -> Settings:
+    sliders = {name: getattr(view.settings, name) for name in MODEL_PARAMETERS}
+    return Settings(dataset=DRAWING, method=method).with_changes(**sliders)
+
+
+@panel(reads={"drawing", "playground_point", *MODEL_PARAMETERS})
+def classified_point(view: View) -> Value:
+    if (point := _point(view)) is None or problem_of(view):
+        return None
+    drawn = view.showing(_settings(view, PAPERS_METHOD.name), drawing=code_of(view), focus=None, **NO_SELECTION)
+    canvas, features = pool_canvas(drawn), features_of(np.array(point))
+    case = classifying.Case(drawn.trial, np.arange(len(canvas.points)), canvas, features, features)
+    opening: Value = [
+        Heading("The point that you picked"),
+        Line([Button("Close", {"playground_point": ""}, "tertiary")]),
+    ]
+    return classifying.explanation(drawn, case, opening, "point", picks.ignore)
+
+
+@panel(reads={"drawing", "playground_left", "playground_right", "playground_point", *MODEL_PARAMETERS})
 def boards(view: View) -> Value:
     problem = problem_of(view)
     learned = [
@@ -61,16 +88,17 @@ def boards(view: View) -> Value:
     ]
     colours = [class_colour(label) for label in range(len(CLASS_NAMES))]
     about = {"names": CLASS_NAMES, "colours": colours, "dark": DARK, "mostPoints": MOST_POINTS, "nFrames": N_FRAMES}
-    widget = Widget("playground", about | {"code": code_of(view), "boards": learned, "problem": problem})
+    widget = Widget(
+        "playground", about | {"code": code_of(view), "boards": learned, "problem": problem, "point": _point(view)}
+    )
     failed = [each.name for each, board in zip(method_menus(view), learned, strict=True) if board.get("error")]
     again = Button("Try again", partial(view.host.jobs.forget_all, lambda job: job.name in failed))
     return [widget, Line([again])] if failed else widget
 
 
 def _learning(view: View, method: str, job_name: str) -> dict[str, Any]:
-    sliders = {name: getattr(view.settings, name) for name in MODEL_PARAMETERS}
-    trial = Trial(sources.drawn(code_of(view)), Settings(dataset=DRAWING, method=method).with_changes(**sliders))
-    centres = (np.arange(_GRID_SIDE) + 0.5) * SIDE / _GRID_SIDE - 0.5
+    trial = Trial(sources.drawn(code_of(view)), _settings(view, method))
+    centres = np.linspace(-0.5, SIDE - 0.5, _GRID_SIDE)
     places = features_of(np.stack(np.meshgrid(centres, centres), axis=-1).reshape(-1, 2))
     learning = progress.once(lambda: [_describe(frame, trial) for frame in frames(trial, places)])
     so_far = progress.follow(view, Job(job_name, trial.key, learning, 1, Urgency.PAGE))

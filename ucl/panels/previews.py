@@ -16,7 +16,7 @@ from ucl.stages.graph import neighbour_graph
 from ucl.stages.propagation import MAX_ROUNDS, TOLERANCE
 
 _MOST_ROWS, _MOST_CANDIDATES = 2000, 12_000
-Kind = Literal["confidences", "pies", "regions", "histogram", "prototypes"]
+Kind = Literal["graph", "confidences", "pies", "regions", "histogram", "prototypes"]
 
 
 def with_preview(view: View, figure: Figure, kind: Kind) -> Figure:
@@ -29,7 +29,7 @@ def with_preview(view: View, figure: Figure, kind: Kind) -> Figure:
     if kind != "prototypes":
         name = f"neighbours-{content_key(view.data)}-{trial.preprocessing}-{trial.settings.solver}.json"
         view.needs.files[name] = partial(cached, ("neighbour table", name), partial(neighbour_table, trial))
-        preview |= {"table": name} if kind == "pies" else {"table": name, "focus": view.focus}
+        preview |= {"table": name} if kind in ("graph", "pies") else {"table": name, "focus": view.focus}
     figure["layout"]["meta"] = figure["layout"].get("meta", {}) | {"preview": preview}
     return figure
 

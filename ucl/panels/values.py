@@ -96,11 +96,39 @@ class Chart:
     """By default, that of its panel. Its zoom lasts while the name stays, and its saved files are called so."""
     label: str = ""
     """What a screen reader says, if not `reading`."""
-    height: int | None = None
-    """In pixels; by default, the height that the page gives its panel."""
+    height: int | str | None = None
+    """In pixels, or as a length of CSS; by default, the height that the page gives its panel."""
     table: Columns | None = None
     """What its CSV button saves, if not its points."""
     on_pick: Callable[[Pick], Changes] = select
+
+
+SQUARE = "100cqw"
+"""The height of a chart that is as high as it is wide."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """A small, square map that can't be hovered over or zoomed, and so costs the browser little."""
+
+    figure: Figure
+    label: str
+    name: str = ""
+
+
+class SketchCell(NamedTuple):
+    sketch: Sketch
+    words: str
+    tint: float
+    """From −1, for a large loss, to 1 for a large gain."""
+    press: Changes
+
+
+@dataclass(frozen=True, eq=False)
+class SketchTable:
+    headings: Sequence[str]
+    rows: Mapping[str, Sequence[SketchCell]]
+    marked_column: int
 
 
 class Card(NamedTuple):
@@ -109,12 +137,15 @@ class Card(NamedTuple):
     picture: str
     words: str
     lines: Sequence[str]
+    press: Changes | None = None
+    members: str = ""
+    """A picture of the rows that it stands for, side by side."""
 
 
 @dataclass(frozen=True)
 class Gallery:
     cards: Sequence[Card]
-    is_large: bool = False
+    kind: Literal["small", "large", "clusters"] = "small"
 
 
 @dataclass(frozen=True)
@@ -205,6 +236,7 @@ class Grid:
 
 Value: TypeAlias = (
     "Heading | Caption | Notice | Bullets | Details | Prose | Code | Equation | Stat | Table | Chart | Gallery"
-    " | Example | Picture | Progress | Button | Download | Widget | Line | Row | Grid | Sequence[Value] | None"
+    " | Sketch | SketchTable | Example | Picture | Progress | Button | Download | Widget | Line | Row | Grid"
+    " | Sequence[Value] | None"
 )
 """A sequence stands for its values one beneath the other, and None for nothing."""

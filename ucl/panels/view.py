@@ -15,6 +15,7 @@ from ucl.experiments.setup.settings import Settings
 from ucl.experiments.setup.user_code import NO_USER_CODE, UserCode, UserStrategy
 from ucl.experiments.trials.stage_results import StageResults
 from ucl.experiments.trials.trial import Trial
+from ucl.panels import story
 from ucl.panels.choices import NO_SELECTION, Choices, Group
 from ucl.panels.sources import source_of
 from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle
@@ -135,10 +136,12 @@ class View:
 
     @lazy
     def focus(self) -> int:
-        """The class in focus: the chosen one, or else the one with most candidates."""
+        """The class in focus: the chosen one, or that of the followed row, or else the one with most candidates."""
         chosen = self.choices.focus
         if chosen is not None and chosen < len(self.data.class_names):
             return chosen
+        if self.sample is not None:
+            return story.likely_class(self.chosen_trial, self.sample)
         return int(self.candidates.sum(axis=0).argmax())
 
     @property
@@ -150,6 +153,17 @@ class View:
         """The row that is being followed, if the data has it."""
         row = self.choices.sample
         return row if row is not None and row < len(self.data.X) else None
+
+    @property
+    def followed(self) -> int:
+        """The row that the pages tell of: the visitor's, or else an example of the class in focus."""
+        return story.telling_row(self.chosen_trial, self.focus) if self.sample is None else self.sample
+
+    @property
+    def item(self) -> int | None:
+        """The held-out row that is being looked at, if the pool has it."""
+        row = self.choices.item
+        return row if row is not None and row < len(self.chosen_trial.pool.X) else None
 
     @property
     def group(self) -> Group | None:

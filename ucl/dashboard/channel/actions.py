@@ -73,6 +73,8 @@ def _apply(visitor: Session, action: Mapping[str, Any]) -> None:
 def _checked(name: str, value: Any) -> Any:
     if name == "drawing":
         return checked_code(value)
+    if name == "playground_point":
+        return str(value)[:7]
     parameter = _SLIDERS[name]
     if not parameter.low <= value <= parameter.high:
         raise ValueError(f"{name} must be from {parameter.low} to {parameter.high}; got {value}.")

@@ -109,7 +109,7 @@ class Refresher:
         needing_fit = {
             placement.name
             for placement in due
-            if placement.reads(view.choices) >= Step.PROPAGATION and placement.panel is not slow_fits.slow_fit
+            if placement.reads(view.choices) >= Step.GRAPH and placement.panel is not slow_fits.slow_fit
         }
         try:
             must_wait = arrangement.waits_for_fit and needing_fit and not slow_fits.readiness(view).is_ready

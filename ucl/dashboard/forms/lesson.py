@@ -44,7 +44,9 @@ def show_controls(lesson: Lesson) -> None:
 
     is_revealed, n_classes = page.read(lambda view: (view.choices.revealed, len(view.source.class_names)))
     has_stages = lesson.picture == "decisions" or page.read(lambda view: method_of(now(view)).has_stages)
-    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="right", gap="medium"):
+    with st.container(
+        horizontal=True, vertical_alignment="center", horizontal_alignment="right", gap="medium", key="page-controls"
+    ):
         for name in dict.fromkeys(lesson.controls):
             if has_stages or name not in (*MODEL_PARAMETERS, "partition"):
                 with st.container(width=230):

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from ucl._formats.words import counted
 from ucl._runtime.jobs import State
 from ucl.dashboard.forms import corrections, files
 from ucl.dashboard.state.offered_file import OfferedFile
@@ -36,7 +37,7 @@ def ask() -> Dataset | None:
     if isinstance(rows, DatasetError):
         page.write(Notice(str(rows), "error"))
     else:
-        page.write(Bullets([f"{rows.name}: {len(rows.X):,} rows", *describe_reading(rows)]))
+        page.write(Bullets([f"{rows.name}: {counted(len(rows.X), 'row')}", *describe_reading(rows)]))
     with st.expander("Correct how it is read", expanded=isinstance(rows, DatasetError)):
         corrections.show(
             str(offered.attempt), rows.roles, offered.options, partial(_correct, offered), has_labels=False

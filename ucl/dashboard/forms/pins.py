@@ -23,6 +23,7 @@ def pin_current(is_of_review: bool) -> None:
     upload = visitor.upload if settings.dataset == UPLOAD else None
     with stored_work.saying_if_refused("The run was not pinned."):
         visitor.workspace.add_pin(Pin.of(settings, dataset_title(view.choices), upload, view.choices.drawing))
+        visitor.change(baseline=view.choices.baseline if is_of_review else settings)
         st.toast("Pinned. Compare pinned runs on the Results page.")
 
 
@@ -31,6 +32,7 @@ def show_controls() -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             at = st.selectbox("Pin", range(len(pins)), 0, lambda at: f"{at + 1}: {describe_pin(pins[at])}", width=340)
             st.button("Return to it", on_click=_return_to, args=(pins[at],))
+            st.button("Measure changes from it", on_click=page.changing(baseline=pins[at].settings, changes=True))
             st.button("Remove it", on_click=_remove, args=(pins[at],))
 
 

@@ -5,6 +5,7 @@ from html import escape
 
 import streamlit as st
 
+from ucl._runtime.jobs import Urgency
 from ucl.dashboard.page_list import Page, Rows
 from ucl.dashboard.state import commands
 from ucl.dashboard.state.session import session
@@ -13,6 +14,7 @@ from ucl.lessons import course
 from ucl.lessons.lesson import MeasuredText
 from ucl.panels.frame import captions
 from ucl.panels.panel import Step
+from ucl.panels.pipeline import selection
 from ucl.panels.values import Caption
 from ucl.paths import ASSETS
 
@@ -27,9 +29,12 @@ def show(about: Page, reads: Set[str], has_data: bool, file_name: str) -> None:
             if has_data:
                 page.show(captions.loaded, about.rows is Rows.ALL)
             page.write(Caption(file_name))
+        if "changes" in reads:
+            meaning = "The maps show what differs from the run that you pinned, or else from before your last move."
+            controls.toggle("Show changes", controls.bind("changes", "header"), help=meaning)
         if "truth" in reads and (not has_data or page.read(lambda view: view.source.y is not None)):
             controls.toggle("True labels", controls.bind("truth", "header"))
-        if has_data and reads >= Step.PROPAGATION:
+        if has_data and reads >= Step.GRAPH:
             with st.popover("Break it", type="tertiary", key=_SCENARIOS, on_change="rerun"):
                 page.write(Caption("Each loads data and settings on which UCL fails, and says why."))
                 for scenario in course.scenarios():
@@ -38,10 +43,11 @@ def show(about: Page, reads: Set[str], has_data: bool, file_name: str) -> None:
             st.markdown((ASSETS / "glossary.md").read_text(encoding="utf-8"))
         with st.popover("View", type="tertiary"):
             controls.toggle("Large text, for a projector", controls.bind("large", "header"))
+            if "intro" in reads:
+                controls.toggle("The example", controls.bind("intro", "header"))
             if "sample" in reads:
-                sample, n_rows = page.read(lambda view: (view.sample, len(view.data.X)))
-                binding = controls.Binding("header-sample", None if sample is None else sample + 1, _follow)
-                controls.number("Follow a row by its number", 1, n_rows, binding)
+                binding = controls.Binding("header-sample", page.read(selection.selected_name), _follow)
+                controls.words("Follow a row by its number or name", binding)
 
 
 def _play(scenario: MeasuredText) -> None:
@@ -49,5 +55,7 @@ def _play(scenario: MeasuredText) -> None:
     page.command(commands.play_scenario, scenario)()
 
 
-def _follow(number: int | None) -> None:
-    session().change(sample=None if number is None else number - 1, group=None)
+def _follow(words: str) -> None:
+    visitor = session()
+    with visitor.workplace.working(Urgency.PAGE):
+        visitor.change(**selection.selecting(visitor.view(), words))

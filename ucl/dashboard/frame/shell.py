@@ -11,9 +11,9 @@ from ucl._parameters import MODEL_PARAMETERS
 from ucl._runtime.jobs import Urgency
 from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard import streamlit_internals
-from ucl.dashboard.forms import downloading, result_files, stored_work, upload, your_files
+from ucl.dashboard.forms import downloading, result_files, steps, stored_work, upload, your_files
 from ucl.dashboard.frame import header, sidebar
-from ucl.dashboard.page_list import HOME, PAGES, Page, Rows
+from ucl.dashboard.page_list import GROUPS, HOME, PAGES, Page, Rows
 from ucl.dashboard.state import navigation, visitors
 from ucl.dashboard.state.arrangement import Arrangement
 from ucl.dashboard.state.session import session
@@ -24,7 +24,7 @@ from ucl.panels import sources
 from ucl.panels.frame import captions, slow_fits
 from ucl.panels.frame.slider_curves import slider_curves
 from ucl.panels.panel import Step
-from ucl.panels.pipeline import selection
+from ucl.panels.pipeline import classifying, selection
 from ucl.panels.values import Notice
 from ucl.paths import ASSETS
 
@@ -40,7 +40,7 @@ def run(script: Any) -> None:
     arrangement = begin()
     st.html(f"<style>{_asset('style.css')}{_asset('large.css') if choice('large') else ''}</style>")
     # Streamlit knows elements by their position, so each part keeps its own container whatever the others hold.
-    dock, top, notices = (st.container(key=key) for key in ("dock-place", "top-of-page", "notices"))
+    dock, top, strip, notices = (st.container(key=key) for key in ("dock-place", "top-of-page", "strip", "notices"))
     with visitor.workplace.working(Urgency.PAGE):
         file_name = result_files.name_shown_on(page.address)
         with notices:
@@ -56,7 +56,11 @@ def run(script: Any) -> None:
         elif page.address == "results":
             stored_work.show()
         reads = _names_read(arrangement)
-        _show_selection(reads)
+        # What is shown from here on adds no control to the sidebar.
+        _show_selection(page, reads)
+        if has_data and page in GROUPS["Pipeline"]:
+            with strip:
+                steps.show(page.address)
         with top:
             header.show(page, reads, has_data, file_name)
         if has_data:
@@ -111,14 +115,16 @@ def _names_read(arrangement: Arrangement) -> Set[str]:
     return read(lambda view: {name for placement in placements for name in placement.reads(view.choices)})
 
 
-def _show_selection(reads: Set[str]) -> None:
+def _show_selection(page: Page, reads: Set[str]) -> None:
     if "sample" in reads:
         show(selection.selection)
+        if page.address != "classify":
+            show(classifying.item_details, height="min(40vh, 420px)")
         show(selection.pointer)
 
 
 def _show_notices(page: Page, reads: Set[str], arrangement: Arrangement) -> None:
-    shows_steps = reads >= Step.PROPAGATION
+    shows_steps = reads >= Step.GRAPH
     if shows_steps:
         show(captions.stand_ins)
     if shows_steps and "method" not in reads and "focus" in reads:

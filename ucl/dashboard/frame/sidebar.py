@@ -31,9 +31,7 @@ def show(about: Page, reads: Set[str], has_data: bool) -> list[str]:
             controls.select("Dataset", page.read(_dataset_titles), binding)
         with st.container(horizontal=True, gap="xsmall", wrap=False, key="sidebar-pair"):
             if "focus" in reads:
-                names, focus = page.read(lambda view: (view.data.class_names, view.focus))
-                binding = controls.bind("focus", "sidebar")._replace(value=focus)
-                controls.select("Class in focus", dict(enumerate(names)), binding)
+                _choose_focus(about)
             if "partition" in reads:
                 partition.select(offers_oracle=page.read(lambda view: view.has_truth))
         with st.container(key="sidebar-body"):
@@ -41,6 +39,15 @@ def show(about: Page, reads: Set[str], has_data: bool) -> list[str]:
                 _show_sliders(offered, has_data)
         _show_actions(reads, can_pin=has_data)
     return offered
+
+
+def _choose_focus(about: Page) -> None:
+    titles: dict[int | None, str] = dict(enumerate(page.read(lambda view: view.data.class_names)))
+    binding = controls.bind("focus", "sidebar")
+    if about.address == "ablation":
+        controls.select("Class in focus", {None: "Most telling"} | titles, binding)
+    else:
+        controls.select("Class in focus", titles, binding._replace(value=page.read(lambda view: view.focus)))
 
 
 def _chosen_data(view: View) -> str:
@@ -87,5 +94,5 @@ def _show_actions(reads: Set[str], can_pin: bool) -> None:
             controls.choice(LIVE_METHOD, "sidebar", label_visibility="collapsed")
         st.button("Reset", type="tertiary", on_click=page.command(commands.reset))
         if can_pin:
-            about = "Keep this run, to compare on Results."
+            about = "Keep this run, to compare on Results, and measure changes from it."
             st.button("Pin", help=about, type="tertiary", on_click=pins.pin_current, args=(has_own_method,))

@@ -23,7 +23,7 @@ from ucl.stages.strategies import STRATEGIES, Strategy
 VERSION = "2"
 START = Choices().settings
 """What an address without a query shows."""
-_ON_EVERY_PAGE = ("focus", "sample", "lesson", "revealed", "intro", "drawing", "large")
+_ON_EVERY_PAGE = ("focus", "sample", "item", "changes", "lesson", "revealed", "intro", "drawing", "large")
 _PAGES_WITH_CHOICES = ("sensitivity", "ablation", "compare", "lift", "playground", "results")
 
 
@@ -84,8 +84,8 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     },
     **{name: _choice(choice.options) for name, choice in CHOICES.items()},
     **dict.fromkeys(("look_alike", "subsample", "truth", *SWITCHES), _SWITCH),
-    **dict.fromkeys(("large", "revealed", "intro", "results_makes_candidates"), _SWITCH),
-    **dict.fromkeys(("focus", "sample", "lift_label"), _number(0, 10**6)),
+    **dict.fromkeys(("large", "changes", "revealed", "intro", "results_makes_candidates"), _SWITCH),
+    **dict.fromkeys(("focus", "sample", "item", "lift_label"), _number(0, 10**6)),
     "dataset": _choice([*DATASETS, UPLOAD, DRAWING]),
     "train_size": _train_size,
     "partition": _partition,

@@ -17,7 +17,13 @@ def _usual(old: Settings) -> Settings:
 def reset(choices: Choices) -> Changes:
     """Reset all that changes a result, except the dataset."""
     on_pages = {name: getattr(Choices, name) for name in _SETTINGS_ON_PAGES}
-    return {"settings": _usual(choices.settings), "are_settings_taught": False, "notices": (), **on_pages}
+    return {
+        "settings": _usual(choices.settings),
+        "are_settings_taught": False,
+        "notices": (),
+        "baseline": None,
+        **on_pages,
+    }
 
 
 def choose_dataset(choices: Choices, name: str) -> Changes:

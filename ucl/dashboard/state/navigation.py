@@ -54,7 +54,7 @@ def opening(choices: Choices, page: str, query: Mapping[str, str]) -> Changes:
         changes["upload_id"] = upload.id
     elif settings.dataset == UPLOAD:
         settings = with_dataset(settings, address.START.dataset)
-        changes |= {"focus": None, "sample": None}
+        changes |= {"focus": None, "sample": None, "item": None}
         if PAGES[page].rows is not Rows.NONE:
             notices.append(_WITHOUT_THE_UPLOAD)
     if not changes["drawing"] and page != "playground":

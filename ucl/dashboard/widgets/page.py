@@ -23,11 +23,16 @@ def begin() -> Arrangement:
     return st.session_state[_KEY]
 
 
-def show(panel: Panel, *arguments: Any, name: str = "", height: int = 0) -> None:
-    """Give a panel its place. The channel fills that, and keeps it current. `height` is that of its chart."""
+def show(panel: Panel, *arguments: Any, name: str = "", height: int | str = 0) -> None:
+    """Give a panel its place. The channel fills that, and keeps it current. `height` is its chart's, as in `Chart`."""
     name = name or panel.name
     st.session_state[_KEY].placements[name] = Placement(name, panel, arguments)
     component.mount(f"panel-{name}", {"kind": "panel", "name": name, "height": height})
+
+
+def filling(reserved: int, at_least: int = 260, share: float = 1) -> str:
+    """Return the height of a chart that takes a `share` of the window's, less the pixels `reserved` for the rest."""
+    return f"max({at_least}px, {100 * share:g}vh - {reserved}px)"
 
 
 def read(function: Callable[[View], T]) -> T:

@@ -42,7 +42,10 @@ class StageResults:
     @lazy
     def X(self) -> FloatArray:
         """The rows in the units that the stages work in, which differ from X's only where those are extreme."""
-        return find_rescaling(self._X, UCL._usable_range).apply(self._X)
+        return self.in_own_units(self._X)
+
+    def in_own_units(self, rows: FloatArray) -> FloatArray:
+        return find_rescaling(self._X, UCL._usable_range).apply(rows)
 
     @lazy
     def _up_to_regions(self) -> StagesSoFar:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -71,6 +72,23 @@ class Trial:
             return self.pool
         rows = self.folds[0][0]
         return cached(("training rows", content_key(self.pool), digest(rows)), lambda: take_rows(self.pool, rows))
+
+    @property
+    def rows_of_data(self) -> IntArray:
+        """`data`'s rows, as rows of the pool."""
+        return self.folds[0][0] if self.splitting is Splitting.DRAWS else np.arange(len(self.pool.X))
+
+    def without(self, row: int) -> tuple["Trial", IntArray]:
+        """Return the trial whose `model` is that of the fold in which a row of the pool is tested, and its rows.
+
+        With draws, or for a row that no fold tests, that is this trial.
+        """
+        train = next((train for train, test in self.folds if row in test), None)
+        if self.splitting is Splitting.DRAWS or train is None:
+            return self, self.rows_of_data
+        key = ("training rows", content_key(self.pool), digest(train), "without folds")
+        rows = cached(key, lambda: replace(take_rows(self.pool, train), folds=None))
+        return Trial(rows, self.settings.with_changes(preprocessing=self.preprocessing, subsample=False)), train
 
     @property
     def candidates(self) -> BoolArray:

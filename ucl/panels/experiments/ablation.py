@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from ucl._numerics.arrays import FloatArray
 from ucl.experiments.results import summaries
 from ucl.experiments.results.pairing import score_column
 from ucl.experiments.results.significance import Difference
@@ -19,14 +20,15 @@ from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.tasks import Plan
 from ucl.export.reports import ablation_table
 from ucl.figures import maps
-from ucl.panels import studies
+from ucl.panels import picks, studies
 from ucl.panels.canvases import held_out_canvas, training_canvas
 from ucl.panels.downloads import table_to_keep
-from ucl.panels.experiments import differences
+from ucl.panels.experiments import class_grid, differences
 from ucl.panels.menus import Menu, menu
+from ucl.panels.outcomes import Outcomes
 from ucl.panels.panel import MAP, SELECTION, Step, panel
 from ucl.panels.phrases import percent, points
-from ucl.panels.pipeline.mistakes import Outcomes, pick_tested_rows
+from ucl.panels.pipeline import changes
 from ucl.panels.pipeline.prototypes import prototype_chart
 from ucl.panels.pipeline.side_by_side import fitted
 from ucl.panels.studies import StudySoFar
@@ -63,36 +65,86 @@ def _study(view: View) -> StudySoFar:
     return studies.run_study(view, "ablation", [Plan(_runs(view), view.source)])
 
 
-@panel(reads=_ABLATION | MAP)
+def _class_accuracies(view: View, study: StudySoFar) -> dict[Strategy, FloatArray]:
+    settings, n_classes = {run.variant: run.settings for run in _runs(view)}, len(view.data.class_names)
+    return {
+        strategy: class_grid.class_accuracies(study.done, settings[strategy.name], n_classes)
+        for strategy in (PAPERS_STRATEGY, *_chosen_strategies(view))
+    }
+
+
+@panel(reads=_ABLATION | MAP | {"ablation_changes"})
 def strategies(view: View) -> Value:
     study = _study(view)
-    if not study.done:
-        return [study.status, Notice("The ranking follows when the first fits are in.", "verdict"), _maps(view, {})]
-    table = summaries.against(study.fits, PAPERS_STRATEGY.name)
+    accuracies = _class_accuracies(view, study)
+    # Until the visitor chooses a class, the page opens the one in which the strategies differ most.
+    opened = class_grid.classes_by_spread(accuracies)[0] if view.choices.focus is None else view.focus
+    sides = {
+        each: view.showing(designs.with_strategy(ablated_settings(view), each), focus=opened) for each in accuracies
+    }
+    ready, status = fitted(
+        view, "strategy maps", list(sides.values()), lambda side: side.strategy_problem or side.stages.prototypes
+    )
+    sides = dict(zip(sides, ready, strict=False))
+    table = summaries.against(study.fits, PAPERS_STRATEGY.name) if study.done else None
+    verdict = Notice("The ranking follows when the first fits are in.", "verdict")
     return [
         study.status,
-        study.verdict(ranking_verdict(table, PAPERS_STRATEGY.title)),
-        _maps(view, {row["variant"]: _score_in_words(row) for row in table.to_dict("records")}),
-        scores(table, score_column(study.fits)),
+        verdict if table is None else study.verdict(ranking_verdict(table, PAPERS_STRATEGY.title)),
+        status,
+        _by_class(view, sides, accuracies, opened) if sides else None,
+        _maps(view, sides, table) if sides else None,
+        None if table is None else scores(table, score_column(study.fits)),
     ]
 
 
-def _maps(view: View, scores_in_words: Mapping[str, str]) -> Value:
-    chosen = _chosen_strategies(view)
-    sides = [view.showing(designs.with_strategy(ablated_settings(view), each), focus=view.focus) for each in chosen]
-    ready, status = fitted(view, "strategy maps", sides, lambda side: side.strategy_problem or side.stages.prototypes)
-    cells = []
-    for strategy, side in zip(chosen, ready, strict=False):
-        picture: Value = Notice(side.strategy_problem, "error")
-        if not side.strategy_problem:
-            chart = prototype_chart(side, replace(training_canvas(side), is_linked=True), strategy.explanation)
-            picture = replace(chart, name=f"strategy-{strategy.name}", height=200 if len(chosen) > 2 else 340)
-        cells.append([Heading(strategy.title, scores_in_words.get(strategy.name, "")), picture])
+def _by_class(
+    view: View, sides: Mapping[Strategy, View], accuracies: Mapping[Strategy, FloatArray], opened: int
+) -> Value:
+    usable = {strategy: side for strategy, side in sides.items() if not side.strategy_problem}
+    grid = class_grid.grid(usable, accuracies, opened)
+    measure = "accuracy" if view.has_truth else "covering rate"
     caption = (
-        f"The prototypes of “{view.focus_name}”. "
+        f"Under {PAPERS_STRATEGY.title}, each class's regions and {measure}. Under the others, the rows that change "
+        "region, and the class's change in points. These are means over the splits, and are not tested for chance. "
+        "Click a cell to open its class."
+    )
+    if len(grid.headings) < len(view.data.class_names):
+        caption += f" These are the {len(grid.headings)} classes in which the strategies differ most."
+    return [grid, Caption(caption)]
+
+
+def _maps(view: View, sides: Mapping[Strategy, View], table: pd.DataFrame | None) -> Value:
+    chosen, papers = _chosen_strategies(view), sides[PAPERS_STRATEGY]
+    in_words = {} if table is None else {row["variant"]: _score_in_words(row) for row in table.to_dict("records")}
+    cells = []
+    for strategy in filter(sides.__contains__, chosen):
+        picture = _map(sides[strategy], strategy, papers if view.choices.ablation_changes else None)
+        cells.append([Heading(strategy.title, in_words.get(strategy.name, "")), picture])
+    what = (
+        f"the rows whose region differs from that under {PAPERS_STRATEGY.title}"
+        if view.choices.ablation_changes
+        else "its prototypes"
+    )
+    caption = (
+        f"Each map shows {what}. The figure beside its name is over all classes. "
         "The maps zoom together. To use a strategy on every page, choose it in the sidebar."
     )
-    return [status, Grid.of(cells, len(chosen), most_in_a_line=4), Caption(caption)]
+    return [Heading(f"In “{papers.focus_name}”"), Grid.of(cells, len(chosen), most_in_a_line=3), Caption(caption)]
+
+
+def _map(side: View, strategy: Strategy, papers: View | None) -> Value:
+    """With `papers`, draw what differs from that."""
+    if side.strategy_problem:
+        return Notice(side.strategy_problem, "error")
+    canvas = replace(training_canvas(side), is_linked=True, focus=side.focus)
+    if papers is None:
+        chart = prototype_chart(side, canvas, strategy.explanation)
+    elif strategy is PAPERS_STRATEGY:
+        chart = Chart(maps.partition_map(canvas, side.regions[:, side.focus]), strategy.explanation)
+    else:
+        chart = Chart(changes.regions_since(side, papers, canvas)[0], strategy.explanation)
+    return replace(chart, name=f"strategy-{strategy.name}", height="min(85cqw, 100vh - 220px)")
 
 
 def _score_in_words(row: Mapping[Any, Any]) -> str:
@@ -125,15 +177,14 @@ def disagreements(view: View) -> Value:
     )
     if not theirs.is_judged.any():
         return Caption("This follows when both have been tested.")
-    figure = maps.outcome_map(
-        held_out_canvas(view),
-        {f"only {PAPERS_STRATEGY.title} right": ours.is_right & theirs.is_wrong},
-        {f"only {rivals.titles[rivals.chosen]} right": theirs.is_right & ours.is_wrong},
-        "same outcome",
+    flips, on_pick = changes.Flips(theirs, ours), picks.of_tested_rows(view.has_draws)
+    rows = "in the first draw" if view.has_draws else "in the first round of folds"
+    reading = (
+        f"The held-out predictions that {rivals.titles[rivals.chosen]} fixes or breaks {rows}, where the figures above "
+        "are means. Click one to see it."
     )
-    rows = "rows of the first draw" if view.has_draws else "rows"
-    reading = f"The held-out {rows} that one strategy gets right and the other wrong. Click one to see it."
-    return Chart(figure, reading, height=420, on_pick=pick_tested_rows(view))
+    chart = Chart(flips.map(held_out_canvas(view)), reading, height="min(80cqw, 100vh - 220px)", on_pick=on_pick)
+    return Row([chart, flips.pictures(view, on_pick)], [3, 2])
 
 
 @panel(reads=Step.STUDY)

@@ -145,11 +145,7 @@ def curve(view: View) -> Value:
 
 def _strip(view: View, axis: Axis, start: Settings, plan: Plan, study: StudySoFar) -> Value:
     values = {current_value(run.settings, axis.name, view.source): run.settings for run in plan.runs}
-    current = current_value(start, axis.name, view.source)
-    if method_of(start).has_stages:
-        return strips.of_stages(view, axis, values, current)
-    results = {value: studies.predictions(study.done, settings) for value, settings in values.items()}
-    return strips.of_mistakes(view, axis, results, current)
+    return strips.strip(view, axis, values, current_value(start, axis.name, view.source), study)
 
 
 @panel(reads=_SWEEP | {"sensitivity_x", "sensitivity_y"})

@@ -141,7 +141,7 @@ def review_map(view: View) -> Value:
     figure["layout"]["dragmode"] = "lasso"
     part = f" It shows {len(shown):,} of the items." if len(shown) < len(source.X) else ""
     reading = f"The labels as they stand. Lasso or click to check those items.{part}"
-    return Chart(figure, reading, height=260, on_pick=narrow_down)
+    return Chart(figure, reading, height="max(260px, 100vh - 510px)", on_pick=narrow_down)
 
 
 @panel(reads=problem_reads)

@@ -1,5 +1,7 @@
 """The panels of propagation: what each row believes of its candidates, and how that settles."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ucl._numerics.candidates import uniform_confidence
@@ -8,30 +10,36 @@ from ucl.experiments.trials import metrics
 from ucl.experiments.trials.beliefs import beliefs
 from ucl.figures import charts, maps
 from ucl.figures.pictures import picture_of
-from ucl.figures.style import height_for, shortened
-from ucl.panels.canvases import training_canvas
-from ucl.panels.panel import MAP, SELECTION, Step, panel
+from ucl.figures.style import shortened
+from ucl.panels.canvases import story_canvas, training_canvas
+from ucl.panels.panel import FOCUS, FOLLOWED, Step, panel
+from ucl.panels.pipeline import changes
 from ucl.panels.previews import with_preview
-from ucl.panels.values import Chart, Example, Heading, Stat, Value
+from ucl.panels.values import Chart, Example, Heading, Row, Stat, Value
 from ucl.panels.view import View
 from ucl.stages.propagation import MAX_ROUNDS, change_sizes
 
 _MOST_CANDIDATES_IN_THE_EXAMPLE = 8
+_MOST_CURVES = 12
+_CURVE_HEIGHT = "max(140px, 20vh)"
+_LEAST_CHANGE = 0.05
 
 
-@panel(reads=Step.PROPAGATION | {"sample"})
+@panel(reads=Step.PROPAGATION | FOCUS)
 def example(view: View) -> Example:
-    """Show the row that is being followed, or else the first with several candidates."""
-    data = view.data
-    row = int(np.argmax(view.candidates.sum(axis=1) > 1)) if view.sample is None else view.sample
+    """Show the row that the maps mark."""
+    data, row = view.data, view.followed
     confidence, offered = view.stages.confidence[row], np.flatnonzero(view.candidates[row])
     labels = np.sort(offered[np.argsort(-confidence[offered], kind="stable")[:_MOST_CANDIDATES_IN_THE_EXAMPLE]])
     pick = int(confidence[labels].argmax())
-    outcome = f"UCL asks similar rows, and picks “{data.class_names[labels[pick]]}”"
+    name, start = data.class_names[labels[pick]], f"{1 / len(offered):.0%}"
+    outcome = f"Similar rows take “{name}” from {start} to {confidence[labels[pick]]:.0%}"
     if data.y is not None and data.y[row] == labels[pick]:
         outcome += ", which is right"
     elif data.y is not None and data.y[row] != UNKNOWN:
         outcome += f", but it is “{data.class_names[data.y[row]]}”"
+    if labels[pick] != view.focus:
+        outcome += f". The maps are of “{view.focus_name}”, which gets {confidence[view.focus]:.0%}"
     picture = picture_of(data, row)
     words = f"“{shortened(data.texts[row], 80)}”" if data.texts else shortened(row_name(data, row), 40)
     return Example(
@@ -39,43 +47,55 @@ def example(view: View) -> Example:
         "This picture is one of" if picture else f"{words[:1].upper()}{words[1:]} is one of",
         [shortened(data.class_names[label]) for label in labels],
         pick,
-        f"That is a partial label: nobody says which candidate is true. {outcome}.",
+        f"That is a partial label: nobody says which is true. {outcome}.",
     )
 
 
-def confidence_chart(view: View, is_playable: bool) -> Chart:
+def confidence_chart(view: View, has_rounds: bool) -> Chart:
     propagation, candidates = view.stages.propagation, view.candidates
-    history = propagation.history[:, np.nonzero(candidates)[1] == view.focus] if is_playable else None
+    history = propagation.history[:, np.nonzero(candidates)[1] == view.focus] if has_rounds else None
     figure = maps.confidence_map(
-        training_canvas(view), propagation.confidence[:, view.focus], candidates[:, view.focus], history
+        story_canvas(view), propagation.confidence[:, view.focus], candidates[:, view.focus], history
     )
     reading = f"Larger, stronger dots are surer of “{view.focus_name}”. Click one to follow it."
     return Chart(with_preview(view, figure, "confidences"), reading)
 
 
-@panel(reads=Step.PROPAGATION | MAP)
+def with_player(chart: Chart) -> Chart:
+    """Put the page's timeline beneath this map."""
+    chart.figure["layout"]["meta"]["hasPlayer"] = True
+    return chart
+
+
+@panel(reads=changes.or_its_changes(Step.PROPAGATION | FOLLOWED))
 def confidences(view: View) -> Chart:
-    return confidence_chart(view, is_playable=False)
+    before = changes.baseline_of(view) if view.choices.changes else None
+    if before is None:
+        return confidence_chart(view, has_rounds=False)
+    change = (view.stages.confidence - before.stages.confidence)[:, view.focus]
+    reading = f"Confidence in “{view.focus_name}”, against that at {changes.describe_baseline(view, before)}."
+    return Chart(maps.confidence_change_map(story_canvas(view), change, _LEAST_CHANGE), reading)
 
 
-@panel(reads=Step.PROPAGATION | MAP)
+@panel(reads=Step.PROPAGATION | FOLLOWED)
 def rounds(view: View) -> Value:
-    return [Heading("One class", view.focus_name), confidence_chart(view, is_playable=True)]
+    chart = confidence_chart(view, has_rounds=True)
+    return [Heading("One class", view.focus_name), replace(chart, reading="", label=chart.reading)]
 
 
 def _pie_chart(view: View, history: np.ndarray, belief: np.ndarray) -> Chart:
     data = view.data
     winners = metrics.clear_winners(belief)
-    figure = maps.pie_map(training_canvas(view), history, view.candidates, data.class_names, winners, data.y)
+    figure = maps.pie_map(story_canvas(view), history, view.candidates, data.class_names, winners, data.y)
     reading = "Each row is a pie of its candidates, and a larger slice is more believed."
     if data.y is not None:
         reading += " A cross marks a row that ends up wrong."
     if len(history) == 1:
         return Chart(figure, reading)
-    return Chart(with_preview(view, figure, "pies"), f"{reading} Press Play to start from equal slices.")
+    return with_player(Chart(with_preview(view, figure, "pies"), f"{reading} Press Play to start from equal slices."))
 
 
-@panel(reads=Step.PROPAGATION | SELECTION)
+@panel(reads=Step.PROPAGATION | FOLLOWED)
 def pies(view: View) -> Chart:
     return _pie_chart(view, view.stages.propagation.history, view.stages.confidence)
 
@@ -128,24 +148,22 @@ def disambiguation(view: View) -> Stat:
     return Stat("Disambiguation accuracy", share, "rows whose top candidate is true")
 
 
-@panel(reads=Step.PROPAGATION | {"sample"})
-def heat_map(view: View) -> Chart:
-    names = view.data.class_names
-    reading = (
-        "Each column is one row's confidences. One strong cell is a settled row; "
-        "several faint ones are still in doubt. Click a column to follow it."
-    )
-    figure = charts.confidence_heat_map(view.stages.confidence, names, view.sample)
-    return Chart(figure, reading, height=height_for(names))
-
-
-@panel(reads=Step.PROPAGATION)
+@panel(reads=Step.PROPAGATION | FOCUS)
 def convergence(view: View) -> Value:
-    propagation = view.stages.propagation
-    ending = "stopped at" if propagation.n_rounds == MAX_ROUNDS else "settled after"
-    reading = "How much each round changes the confidences. It stops at the dotted line; a higher β gets there later."
-    figure = charts.convergence(change_sizes(propagation, view.candidates))
-    return [
-        Heading("Convergence", f"{ending} round {propagation.n_rounds}"),
-        Chart(figure, reading, height=height_for(view.data.class_names)),
+    """Show, round by round, the followed row's confidences and the change in all rows'."""
+    propagation, row = view.stages.propagation, view.followed
+    labels = np.flatnonzero(view.candidates[row])
+    history = propagation.history[:, view.candidates[:row].sum() + np.arange(len(labels))]
+    shown = np.argsort(-history[-1], kind="stable")[:_MOST_CURVES]
+    of_row = charts.confidence_by_round(history[:, shown], labels[shown], view.data.class_names)
+    of_all = charts.convergence(change_sizes(propagation, view.candidates))
+    ending = "Stopped at" if propagation.n_rounds == MAX_ROUNDS else "Settled after"
+    left: Value = [
+        Heading(shortened(row_name(view.data, row), 20)),
+        Chart(of_row, "Its confidence in each candidate.", name="sample-rounds", height=_CURVE_HEIGHT),
     ]
+    right: Value = [
+        Heading(f"{ending} round {propagation.n_rounds}"),
+        Chart(of_all, "A higher β reaches the line later.", label="The change in each round", height=_CURVE_HEIGHT),
+    ]
+    return Row([left, right], narrowest=160)

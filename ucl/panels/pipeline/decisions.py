@@ -13,15 +13,15 @@ from ucl.experiments.trials.beliefs import beliefs
 from ucl.experiments.trials.trial import Trial
 from ucl.figures import maps
 from ucl.figures.canvas import Canvas
-from ucl.figures.style import Figure
+from ucl.figures.style import Figure, Trace
 from ucl.panels.canvases import training_canvas
 from ucl.panels.panel import SELECTION, Step, panel
 from ucl.panels.pipeline.scores import counterpart_of, side_title
 from ucl.panels.pipeline.side_by_side import fitted
-from ucl.panels.values import Caption, Chart, Grid, Heading, Value
+from ucl.panels.values import SQUARE, Caption, Chart, Grid, Heading, Value
 from ucl.panels.view import View
 
-_GRID_SIDE = 70
+_GRID_SIDE = 110
 
 
 @panel(reads=Step.STUDY | SELECTION)
@@ -41,7 +41,13 @@ def side_by_side(view: View, methods: Mapping[str, Settings]) -> Value:
     cells: list[Value] = []
     for position, (title, side) in enumerate(zip(methods, ready, strict=False)):
         figure, label = _figure(view, side.trial, canvas), f"The decisions of {title}"
-        chart = Chart(figure, "", name=f"decisions-{position}", label=label, height=190 if is_small else 380)
+        chart = Chart(
+            figure,
+            "",
+            name=f"decisions-{position}",
+            label=label,
+            height=SQUARE if is_small else "min(75cqw, 100vh - 200px)",
+        )
         cells.append([Heading(title), chart])
     dots = "true labels" if view.has_truth else "top candidates"
     reading = f"The shade is the class predicted there, and dots show {dots}. The maps zoom together."
@@ -54,9 +60,23 @@ def decision_chart(view: View) -> Chart:
     return Chart(_figure(view, view.trial, training_canvas(view)), reading)
 
 
-def _figure(view: View, trial: Trial, canvas: Canvas) -> Figure:
+def regions_and_rows(view: View) -> tuple[Canvas, list[Trace]]:
+    """Return the decision regions with faint rows, to lie beneath other traces, and their canvas."""
+    canvas = replace(training_canvas(view), sample=None)
+    regions, *rows = _traces(view, view.trial, canvas)
+    return canvas, [
+        regions,
+        *(each | {"marker": each["marker"] | {"opacity": 0.35}, "showlegend": False} for each in rows),
+    ]
+
+
+def _traces(view: View, trial: Trial, canvas: Canvas) -> list[Trace]:
     labels = metrics.clear_winners(beliefs(view.trial)) if view.data.y is None else view.data.y
-    return maps.decision_map(canvas, _winners(trial, canvas), labels, view.data.class_names)
+    return maps.decision_traces(canvas, _winners(trial, canvas), labels, view.data.class_names)
+
+
+def _figure(view: View, trial: Trial, canvas: Canvas) -> Figure:
+    return canvas.figure(_traces(view, trial, canvas))
 
 
 def _winners(trial: Trial, canvas: Canvas) -> IntArray:

@@ -1,16 +1,11 @@
 """The panels of the held-out predictions one by one: where they are wrong, and how sure they were."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
-from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._formats.words import counted
 from ucl.datasets.record import candidates_of, row_name
 from ucl.experiments.trials import metrics
-from ucl.experiments.trials.held_out import FoldResult
-from ucl.experiments.trials.trial import Trial
 from ucl.figures import charts, maps
 from ucl.figures.experiments import reliability_curves
 from ucl.figures.style import height_for
@@ -18,8 +13,10 @@ from ucl.panels import galleries, picks
 from ucl.panels.canvases import held_out_canvas
 from ucl.panels.choices import Changes, Group
 from ucl.panels.downloads import table_to_keep
+from ucl.panels.outcomes import Outcomes
 from ucl.panels.panel import SELECTION, Step, panel
 from ucl.panels.phrases import percent
+from ucl.panels.pipeline import changes
 from ucl.panels.pipeline.scores import counterpart_scores, own_scores, side_title
 from ucl.panels.values import Caption, Chart, Heading, Value
 from ucl.panels.view import View
@@ -27,51 +24,11 @@ from ucl.panels.view import View
 _MOST_MISTAKES_SHOWN = 10
 
 
-@dataclass(frozen=True, eq=False)
-class Outcomes:
-    """The held-out predictions for every row of a trial's pool."""
-
-    predicted: IntArray
-    """−1 for a row that has not been tested."""
-    probability: FloatArray
-    accepted: BoolArray
-    """(n, L): the predictions that count as right. A row whose true label is unknown has none."""
-
-    @classmethod
-    def of(cls, trial: Trial, folds: Sequence[FoldResult]) -> "Outcomes":
-        y, candidates = trial.pool.y, candidates_of(trial.pool)
-        predicted, probability = np.full(len(candidates), -1), np.zeros(len(candidates))
-        for fold in folds:
-            predicted[fold.rows], probability[fold.rows] = fold.predicted, fold.probability
-        return cls(predicted, probability, candidates if y is None else y[:, None] == np.arange(candidates.shape[1]))
-
-    @property
-    def is_judged(self) -> BoolArray:
-        return (self.predicted >= 0) & self.accepted.any(axis=1)
-
-    @property
-    def is_right(self) -> BoolArray:
-        return self.is_judged & self.accepted[np.arange(len(self.predicted)), self.predicted]
-
-    @property
-    def is_wrong(self) -> BoolArray:
-        return self.is_judged & ~self.is_right
-
-
-def pick_tested_rows(view: View) -> Callable[[picks.Pick], Changes]:
-    """Return the handler of picks on `held_out_canvas`."""
-    return picks.select_held_out if view.has_draws else picks.select
-
-
 def _own_outcomes(view: View) -> tuple[Outcomes, str]:
     """Return the outcomes, and words on which of the splits they are of."""
     own = own_scores(view)
     so_far = "" if own.so_far.is_complete else f"{len(own.predictions)} of {own.n_splits} folds so far"
     return Outcomes.of(view.trial, own.predictions), "in the first draw" if view.has_draws else so_far
-
-
-def _height(view: View) -> int:
-    return max(340, height_for(view.data.class_names) + 40)
 
 
 @panel(reads=Step.CLASSIFIER)
@@ -90,17 +47,27 @@ def confusion(view: View) -> Value:
 
     figure = charts.class_matrix(counts, names, (kind, "predicted"), "rows", is_clickable=True)
     reading = f"Held-out rows by {kind} class and prediction, shaded within each row. Click a cell to see its rows."
-    return [Heading("Confusion", which), Chart(figure, reading, height=_height(view), on_pick=select_cell)]
+    return [
+        Heading("Confusion", which),
+        Chart(figure, reading, height=f"max(var(--height), {height_for(names) + 40}px)", on_pick=select_cell),
+    ]
 
 
-@panel(reads=Step.CLASSIFIER | SELECTION)
+@panel(reads=changes.or_its_changes(Step.CLASSIFIER | SELECTION))
 def mistakes(view: View) -> Value:
+    canvas, on_pick = held_out_canvas(view), picks.of_tested_rows(view.has_draws)
+    if view.choices.changes and (before := changes.baseline_of(view)):
+        flips = changes.flips_since(view, before)
+        which = "in the first draw" if view.has_draws else f"on {counted(flips.now.is_judged.sum(), 'row')}"
+        reading = (
+            f"Held-out predictions, against those at {changes.describe_baseline(view, before)}. Click one to see why."
+        )
+        return [Heading("Fixed and broken", which), Chart(flips.map(canvas), reading, on_pick=on_pick)]
     outcomes, which = _own_outcomes(view)
     title = "wrong" if view.has_truth else "outside its candidates"
-    figure = maps.outcome_map(held_out_canvas(view), {}, {title: outcomes.is_wrong}, "the rest")
-    reading = "Where the held-out mistakes lie. Click one to see it."
-    chart = Chart(figure, reading, height=_height(view), on_pick=pick_tested_rows(view))
-    return [Heading("Mistakes on the map", which), chart]
+    figure = maps.outcome_map(canvas, {}, {title: outcomes.is_wrong}, "the rest")
+    reading = changes.NO_BASELINE if view.choices.changes else "Where the held-out mistakes lie. Click one to see why."
+    return [Heading("Mistakes on the map", which), Chart(figure, reading, on_pick=on_pick)]
 
 
 @panel(reads=Step.CLASSIFIER)
@@ -114,7 +81,7 @@ def confident_mistakes(view: View) -> Value:
         return [heading, Caption("There are none so far.")]
     if galleries.can_show(data):
         said = [f"{name} ({share:.0%})" for name, share in zip(predicted, probability, strict=True)]
-        return [heading, galleries.of_predictions(data, rows, said)]
+        return [heading, galleries.of_predictions(data, rows, said, picks.of_tested_rows(view.has_draws))]
     table = pd.DataFrame({"Row": [row_name(data, row) for row in rows], "Predicted": predicted})
     table["Its probability"] = list(map(percent, probability))
     if data.y is not None:
@@ -138,4 +105,4 @@ def reliability(view: View) -> Value:
         "Predictions grouped by the probability that the method gave them; larger dots hold more. On the diagonal, "
         "that probability can be taken at its word. Only Jury calibrates its probabilities."
     )
-    return Chart(reliability_curves(curves), reading)
+    return Chart(reliability_curves(curves), f"{reading}{' These are of the first draw.' if view.has_draws else ''}")

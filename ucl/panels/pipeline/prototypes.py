@@ -1,31 +1,36 @@
 """The panels of the prototypes, and of the features that they span."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ucl._formats.words import counted
+from ucl._numerics.arrays import IntArray
 from ucl._runtime.environment import cached
+from ucl.datasets.record import row_name
 from ucl.embedding.layouts import principal_plane
 from ucl.figures import maps
 from ucl.figures.canvas import Canvas
-from ucl.figures.pictures import picture_of
-from ucl.figures.style import REGION_MARKS
+from ucl.figures.pictures import picture_of, strip_of
+from ucl.figures.style import REGION_MARKS, shortened
 from ucl.panels import galleries, picks
-from ucl.panels.canvases import training_canvas
+from ucl.panels.canvases import story_canvas, training_canvas
 from ucl.panels.choices import Changes, Group
-from ucl.panels.panel import FOCUS, MAP, Step, panel
+from ucl.panels.panel import FOCUS, FOLLOWED, MAP, Step, panel
+from ucl.panels.phrases import first_few
 from ucl.panels.previews import with_preview
 from ucl.panels.values import Caption, Card, Chart, Details, Gallery, Heading, Notice, Stat, Table, Value
 from ucl.panels.view import View
 from ucl.stages.regions import Region
 
 _MOST_PICTURES_A_REGION = 16
+_MOST_MEMBERS = 6
 
 
-def prototype_chart(view: View, canvas: Canvas, reading: str) -> Chart:
+def prototype_chart(view: View, canvas: Canvas, reading: str, pictures: Mapping[int, str] | None = None) -> Chart:
     of_class, focus_name = view.stages.prototypes.by_class[view.focus], view.focus_name
 
     def light_up_members(pick: picks.Pick) -> Changes:
@@ -37,16 +42,48 @@ def prototype_chart(view: View, canvas: Canvas, reading: str) -> Chart:
         title = f"The members of one {kind} prototype of “{focus_name}”"
         return picks.select_group(Group(title, of_class.members[pick.position], is_of_one_fit=True))
 
-    figure = maps.prototype_map(canvas, view.regions[:, view.focus], of_class, view.settings.alpha)
+    figure = maps.prototype_map(canvas, view.regions[:, view.focus], of_class, view.settings.alpha, pictures)
     return Chart(with_preview(view, figure, "prototypes"), reading, on_pick=light_up_members)
 
 
-@panel(reads=Step.FEATURES | MAP)
+@panel(reads=Step.FEATURES | FOLLOWED)
 def prototypes(view: View) -> Chart:
+    reading = f"Each prototype of “{view.focus_name}” stands for some rows. Uncertain ones fade with α."
+    return prototype_chart(view, story_canvas(view), reading)
+
+
+class _Cluster(NamedTuple):
+    position: int
+    members: IntArray
+    """The most central first."""
+    picture: str
+
+
+def _largest_clusters(view: View) -> dict[Region, list[_Cluster]]:
+    """Return some of each region's clusters, P's first."""
+    data, of_class = view.data, view.stages.prototypes.by_class[view.focus]
+    members, centres = of_class.members, of_class.centres
+    shows_means = data.images is not None and data.images.ndim == 3  # the mean of colour photos is a blur
+
+    def cluster(position: int) -> _Cluster:
+        rows = members[position]
+        rows = rows[np.argsort(np.linalg.norm(view.stages.X[rows] - centres[position], axis=1), kind="stable")]
+        return _Cluster(position, rows, picture_of(data, rows if shows_means else rows[0]))
+
+    by_size = sorted(range(len(members)), key=lambda position: -len(members[position]))
+    found = {region: [at for at in by_size if of_class.regions[at] == region] for region in reversed(REGION_MARKS)}
+    return {region: list(map(cluster, each[:_MOST_PICTURES_A_REGION])) for region, each in found.items() if each}
+
+
+@panel(reads=Step.FEATURES | FOLLOWED)
+def clusters(view: View) -> Chart:
+    pictures = {each.position: each.picture for of_region in _largest_clusters(view).values() for each in of_region}
     reading = (
-        f"Each prototype of “{view.focus_name}” stands for some rows; click to see them. Uncertain ones fade with α."
+        f"Spokes join each prototype of “{view.focus_name}” to its members; click one to see them. "
+        "A larger ρ splits the clusters, and uncertain prototypes fade with α."
     )
-    return prototype_chart(view, training_canvas(view), reading)
+    canvas = replace(story_canvas(view), neighbours={}, sample_picture="")
+    return replace(prototype_chart(view, canvas, reading, pictures), name="prototypes")
 
 
 @panel(reads=Step.PROTOTYPES | FOCUS)
@@ -64,12 +101,13 @@ def feature_space(view: View) -> Chart:
     points = cached(key, lambda: principal_plane(stages.features.of_class(focus, stages.X)))
     # The scale and the signs of φ's plane are arbitrary. Fixing both keeps the picture still while sliders move.
     signs = np.where(points[stages.confidence[:, focus].argmax()] < 0, -1, 1)
-    places = signs * points / (np.abs(points).max(axis=0) + 1e-12)
-    canvas = replace(canvas, points=places, caption="PCA of φ", key=f"{canvas.key}-{focus}")
+    places = signs * points / ((np.abs(points) / [1, 0.65]).max() + 1e-12)
+    canvas = replace(canvas, points=places, caption="PCA of φ", key=f"{canvas.key}-{focus}", names=())
     figure = maps.partition_map(canvas, stages.regions[:, focus])
-    figure["layout"]["xaxis"]["range"] = figure["layout"]["yaxis"]["range"] = [-1.1, 1.1]
+    figure["layout"]["xaxis"]["range"], figure["layout"]["yaxis"]["range"] = [-1.1, 1.1], [-0.7, 0.7]
+    figure["layout"]["yaxis"]["scaleratio"] = 1
     reading = (
-        f"The same rows in φ, their distances to the {len(stages.features.centres[focus]):,} prototypes of "
+        f"The same rows in φ, their distances to the {counted(len(stages.features.centres[focus]), 'prototype')} of "
         f"“{view.focus_name}”, flattened by PCA. The classifier learns this class here."
     )
     return Chart(figure, reading)
@@ -77,28 +115,23 @@ def feature_space(view: View) -> Chart:
 
 @panel(reads=Step.PROTOTYPES | FOCUS)
 def prototype_pictures(view: View) -> Value:
-    """Show a line of pictures for each region, the largest clusters first."""
-    data = view.data
-    if not galleries.can_show(data):
-        return None
-    of_class = view.stages.prototypes.by_class[view.focus]
-    shows_means = data.images is not None and data.images.ndim == 3  # the mean of colour photos is a blur
+    """Show each prototype beside its members, the largest clusters first."""
+    data, kinds = view.data, view.stages.prototypes.by_class[view.focus].regions
 
-    def card(position: int) -> Card:
-        members = of_class.members[position]
-        nearest = members[np.linalg.norm(view.trial.X[members] - of_class.centres[position], axis=1).argmin()]
-        picture = picture_of(data, members if shows_means else nearest)
-        return Card(picture, galleries.words_of(data, nearest), [counted(len(members), "row")])
+    def card(cluster: _Cluster) -> Card:
+        shown, size = cluster.members[:_MOST_MEMBERS], counted(len(cluster.members), "row")
+        names = [] if data.images is not None else [first_few([shortened(row_name(data, row)) for row in shown[1:]], 4)]
+        return Card(cluster.picture, galleries.words_of(data, shown[0]), [size, *names], members=strip_of(data, shown))
 
     lines: list[Value] = []
-    for region, mark in reversed(REGION_MARKS.items()):
-        found = sorted(np.flatnonzero(of_class.regions == region).tolist(), key=lambda at: -len(of_class.members[at]))
-        if found:
-            part = f"the largest {_MOST_PICTURES_A_REGION}" if len(found) > _MOST_PICTURES_A_REGION else ""
-            lines.append(Heading(f"{counted(len(found), f'{mark.title} prototype')} of “{view.focus_name}”", part))
-            lines.append(Gallery(list(map(card, found[:_MOST_PICTURES_A_REGION]))))
-    how = "Each is the mean of its members' pictures." if shows_means else "Each is shown by its most central member."
-    return [lines, Caption(how)]
+    for region, largest in _largest_clusters(view).items():
+        n_prototypes = int((kinds == region).sum())
+        part = f"the largest {len(largest)}" if n_prototypes > len(largest) else ""
+        lines.append(Heading(counted(n_prototypes, f"{REGION_MARKS[region].title} prototype"), part))
+        lines.append(Gallery(list(map(card, largest)), "clusters"))
+    is_mean = data.images is not None and data.images.ndim == 3
+    how = "the mean of its members' pictures" if is_mean else "shown by its most central member"
+    return [Caption(f"Each prototype is {how}, with some members beside it."), lines]
 
 
 @panel(reads=Step.FEATURES | FOCUS)
@@ -106,12 +139,12 @@ def prototype_table(view: View) -> Value:
     rows = [
         {
             "Region": REGION_MARKS[region].title.capitalize(),
-            "Rows": len(clusters.rows),
-            "Prototypes": len(clusters.centres),
-            "Members of each": f"{clusters.sizes.min():,} to {clusters.sizes.max():,}",
+            "Rows": len(parts.rows),
+            "Prototypes": len(parts.centres),
+            "Members of each": f"{parts.sizes.min():,} to {parts.sizes.max():,}",
             "Weight in φ": f"α = {view.settings.alpha:g}" if region == Region.UNCERTAIN else "1",
         }
-        for region, clusters in view.stages.prototypes.by_class[view.focus].clusters.items()
+        for region, parts in view.stages.prototypes.by_class[view.focus].clusters.items()
     ]
     caption = (
         "A prototype is its cluster's mean among the features. "

@@ -2,13 +2,15 @@
 
 import pandas as pd
 
+from ucl._formats.words import counted
 from ucl.experiments.trials import metrics
 from ucl.figures import charts, maps
 from ucl.figures.style import REGION_MARKS, height_for, regions_to_show
-from ucl.panels.canvases import training_canvas
+from ucl.panels.canvases import story_canvas
 from ucl.panels.downloads import table_to_keep
-from ucl.panels.panel import FOCUS, MAP, Step, panel
+from ucl.panels.panel import FOCUS, FOLLOWED, Step, panel
 from ucl.panels.phrases import percent
+from ucl.panels.pipeline import changes
 from ucl.panels.previews import with_preview
 from ucl.panels.values import Caption, Chart, Heading, Stat, Value
 from ucl.panels.view import View
@@ -18,9 +20,15 @@ from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy
 _NEGLIGIBLE_SHARE = 0.03
 
 
-@panel(reads=Step.PARTITION | MAP)
+@panel(reads=changes.or_its_changes(Step.PARTITION | FOLLOWED))
 def partitions(view: View) -> Chart:
-    figure = maps.partition_map(training_canvas(view), view.regions[:, view.focus])
+    if view.choices.changes and (before := changes.baseline_of(view)):
+        figure, n_changed = changes.regions_since(view, before, story_canvas(view))
+        since = changes.describe_baseline(view, before)
+        return Chart(figure, f"{counted(n_changed, 'row')} changed region in “{view.focus_name}” since {since}.")
+    figure = maps.partition_map(story_canvas(view), view.regions[:, view.focus])
+    if view.choices.changes:
+        return Chart(figure, changes.NO_BASELINE)
     strategy = as_strategy(view.trial.settings.partition)
     if strategy is not PAPERS_STRATEGY:
         return Chart(figure, f"{strategy.title}. {strategy.explanation}")
@@ -32,7 +40,7 @@ def partitions(view: View) -> Chart:
 def cuts(view: View) -> Value:
     settings, rows = view.trial.settings, view.candidates[:, view.focus]
     confidence, regions = view.stages.confidence[rows, view.focus], view.regions[rows, view.focus]
-    reading = f"The confidences of this class's candidates; the other {(~rows).sum():,} rows sit at 0."
+    reading = f"The confidences of this class's candidates, without the {counted((~rows).sum(), 'other row')}, at 0."
     if not settings.has_papers_cuts:
         figure = charts.confidence_histogram(confidence, regions, None)
         reading += " Colours are the regions that this strategy gives."
@@ -48,7 +56,7 @@ def uncertain(view: View) -> Stat:
     n_others = int((view.regions[~view.candidates] == Region.UNCERTAIN).sum())
     detail = "over all classes"
     if n_others:
-        detail = f"and {n_others:,} non-candidates are uncertain too"
+        detail = f"and {counted(n_others, 'non-candidate')} {'is' if n_others == 1 else 'are'} uncertain too"
     elif share < _NEGLIGIBLE_SHARE and view.trial.settings.has_papers_cuts:
         detail = "so τh, τl and α matter little here"
     return Stat("Uncertain candidates", share, detail)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ucl._formats.words import counted
 from ucl._runtime.lazy import lazy
 from ucl.experiments.results.pairing import split_noun
 from ucl.experiments.results.significance import Finding, paired
 from ucl.experiments.results.wording import describe_difference
-from ucl.experiments.setup.describing import differences
 from ucl.experiments.setup.methods import method_of, plain_counterpart, title_of
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.studies.cross_validation import Fit, plan_of, usual_repeats
@@ -19,10 +19,11 @@ from ucl.experiments.trials.trial import Trial
 from ucl.figures.experiments import fold_strip
 from ucl.panels import progress, studies
 from ucl.panels.panel import Step, panel
-from ucl.panels.phrases import first_few, percent, points
+from ucl.panels.phrases import percent, points
+from ucl.panels.pipeline import changes
 from ucl.panels.pipeline.prototypes import fit_notes
 from ucl.panels.progress import SoFar
-from ucl.panels.values import Caption, Chart, Heading, Stat, Value
+from ucl.panels.values import Button, Caption, Chart, Heading, Line, Stat, Value
 from ucl.panels.view import View
 
 _FEWEST_TESTED_ROWS = 200
@@ -109,7 +110,7 @@ def mean_stat(view: View, held_out: HeldOut, title: str = "", name: str = "held-
         value = value if n_tested >= _FEWEST_TESTED_ROWS else "…"
         detail = progress.queue_note(view, held_out.so_far) or f"so far: {len(scores)} of {held_out.n_splits} {splits}"
     elif len(scores) == 1:
-        detail = f"on {n_tested:,} unseen rows"
+        detail = f"on {counted(n_tested, 'unseen row')}"
     else:
         detail = f"mean ± standard deviation of {held_out.n_splits} {splits}"
     label = ", ".join(filter(None, [METRICS[trial.score_name].title, title]))
@@ -138,7 +139,7 @@ def split_strip(trial: Trial, scores: dict[str, pd.Series], height: int, sentenc
     noun, metric = split_noun(trial.splitting, 1), METRICS[trial.score_name].title
     rows = [(title, values.tolist()) for title, values in scores.items()]
     figure = fold_strip(rows, metric if height > 100 else "", noun)
-    return Chart(figure, f"Each dot is one {noun}, and the bar is their mean. {sentence}", name=name, height=height)
+    return Chart(figure, f"A dot is one {noun}, and the bar their mean. {sentence}", name=name, height=height)
 
 
 def score_meaning(trial: Trial) -> str:
@@ -158,7 +159,7 @@ def score_meaning(trial: Trial) -> str:
 @panel(reads={"method", "classifier"})
 def score_heading(view: View) -> Heading:
     if method_of(view.settings).has_stages:
-        return Heading("4 · Accuracy", "from a classifier on the distances to the prototypes")
+        return Heading("5 · Accuracy", "from a classifier on the distances to the prototypes")
     detail = "which works on the plain features, and needs none of UCL's steps above"
     return Heading(f"Accuracy of {title_of(view.settings)}", detail)
 
@@ -170,48 +171,42 @@ def headline(view: View) -> Value:
         return mean_stat(view, own_scores(view))
     trial, first = view.trial, view.trial.fold(0)
     model = "the model on the maps" if method_of(trial.settings).has_stages else side_title(trial)
-    label, detail = METRICS[trial.score_name].title, f"of {model}, on {len(first.rows):,} unseen rows"
+    label, detail = (
+        f"{METRICS[trial.score_name].title}, first draw",
+        f"of {model}, on {counted(len(first.rows), 'unseen row')}",
+    )
     return Stat(label, first.metrics.value_of(trial.score_name), detail, name="held-out")
 
 
-@panel(reads=Step.STUDY | {"settings_before"})
-def last_move(view: View) -> Stat:
+@panel(reads=Step.STUDY | changes.BASELINE)
+def last_move(view: View) -> Value:
     """Show what the last move changed. No slider moves a method without stages, so that is set beside one with them."""
     trial, n_splits = view.trial, cross_validate(view, view.trial).n_splits
     if not method_of(trial.settings).has_stages:
         return difference_stat(view, _FEATURES_ADD, with_and_without_features(trial), n_splits, "change")
-    before = _trial_before(view)
+    before, is_pinned = changes.baseline_of(view), view.choices.baseline is not None
+    release = Line([Button("Unpin the baseline", {"baseline": None}, "tertiary")]) if is_pinned else None
     if before is None:
-        return Stat(
-            "Change from your last move", "–", "move a slider to see its effect on the same rows", name="change"
-        )
-    label = f"Change from {first_few(differences(before.settings, trial.settings), 2)}"
-    return difference_stat(view, label, (trial, before), n_splits, "change")
+        label = "Change from the pinned run" if is_pinned else "Change from your last move"
+        return [Stat(label, "–", "move a slider to see its effect on the same rows", name="change"), release]
+    label = f"Change from {changes.describe_baseline(view, before)}"
+    return [difference_stat(view, label, (trial, before.trial), n_splits, "change"), release]
 
 
-def _trial_before(view: View) -> Trial | None:
-    """Return the trial at which the sliders last rested, if it differs and was tested on the same rows."""
-    settings = view.choices.settings_before
-    if settings is None or settings.dataset != view.settings.dataset:
-        return None
-    before = view.showing(settings).trial
-    return before if before.settings != view.trial.settings and before.splits_key == view.trial.splits_key else None
-
-
-@panel(reads=Step.STUDY)
+@panel(reads=Step.STUDY | changes.BASELINE)
 def own_splits(view: View) -> Value:
-    trial, own = view.trial, own_scores(view)
+    trial, own, before = view.trial, own_scores(view), changes.baseline_of(view)
     summary = f"So far {len(own.scores)} of {own.n_splits}."
     if own.so_far.is_complete:
         spread = (
             f" ± {100 * own.scores.std():.1f}, the standard deviation of {own.n_splits} {split_noun(trial.splitting)}"
         )
         summary = f"It is {percent(own.scores.mean())}{spread if own.n_splits > 1 else ''}."
+    rows = {title_of(trial.settings): own.scores}
+    if before is not None and own.request is None:
+        rows = {"now": own.scores, "before": cross_validate(view, before.trial, "baseline").scores}
     # Without draws, the headline beside this strip has the request already.
-    return [
-        own.request if view.has_draws else None,
-        split_strip(trial, {title_of(trial.settings): own.scores}, 66, summary),
-    ]
+    return [own.request if view.has_draws else None, split_strip(trial, rows, 62, summary)]
 
 
 @panel(reads=Step.DATA | {"tau_low", "partition"})

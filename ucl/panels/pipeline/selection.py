@@ -1,26 +1,53 @@
 """The panels of the row that is being followed, or of the selected group of rows."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from ucl._formats.words import counted
 from ucl.datasets.record import UNKNOWN, candidates_of, row_name
 from ucl.experiments.trials.metrics import top_classes
-from ucl.figures import charts
 from ucl.figures.style import REGION_MARKS, shortened
-from ucl.panels import galleries
-from ucl.panels.choices import NO_SELECTION, Group
+from ucl.panels import galleries, picks
+from ucl.panels.choices import NO_SELECTION, Changes, Group
 from ucl.panels.downloads import table_to_keep
 from ucl.panels.panel import MAP, SELECTION, Step, panel
 from ucl.panels.phrases import first_few
+from ucl.panels.pipeline.classifying import ANCHOR
 from ucl.panels.pipeline.equations import equations_of
-from ucl.panels.values import Button, Caption, Chart, Heading, Line, Row, Table, Value
+from ucl.panels.values import Button, Caption, Heading, Line, Row, Table, Value
 from ucl.panels.view import View
 from ucl.stages.regions import Region
 
-_ANCHOR = "selection"
 _MOST_LISTED_ROWS = 20
-_MOST_CURVES = 12
+
+
+def selected_name(view: View) -> str:
+    if view.item is not None:
+        return row_name(view.chosen_trial.pool, view.item)
+    return "" if view.sample is None else row_name(view.data, view.sample)
+
+
+def selecting(view: View, words: str) -> Changes:
+    """Return the changes that select a row by the name that the pages show, or by the number in that name.
+
+    Where the rows have names of their own without that number, it counts them from 1.
+    """
+    trial, wanted = view.chosen_trial, words.strip().casefold()
+    if not wanted:
+        return NO_SELECTION
+    names = [row_name(trial.pool, row).casefold() for row in range(len(trial.pool.X))]
+    numbers = [re.sub(r"^.*?(\d*)$", r"\1", name, flags=re.DOTALL) for name in names]
+    counts = [] if all(numbers) else [str(row) for row in range(1, len(names) + 1)]
+    row = next((ways.index(wanted) for ways in (names, numbers, counts) if wanted in ways), None)
+    if row is None:
+        return {
+            "notices": (f"No row here is called “{shortened(words, 40)}”. The first is “{row_name(trial.pool, 0)}”.",)
+        }
+    among_training = np.flatnonzero(trial.rows_of_data == row)
+    chosen = {"sample": int(among_training[0])} if len(among_training) else {"item": row}
+    return {**NO_SELECTION, "notices": (), **chosen}
 
 
 @panel(reads=Step.DATA | SELECTION)
@@ -28,11 +55,13 @@ def pointer(view: View) -> Value:
     """Say what is selected. This floats in a corner, since the details may be below the fold."""
     if view.sample is not None:
         words = f"Following {shortened(row_name(view.data, view.sample))}"
+    elif view.item is not None:
+        words = f"Looking at {shortened(row_name(view.chosen_trial.pool, view.item))}"
     elif view.group is not None:
         words = f"{counted(len(view.group.rows), 'row')} selected"
     else:
         return None
-    return Line([Caption(words, ("details ↓", _ANCHOR)), Button("Clear", NO_SELECTION, "tertiary")])
+    return Line([Caption(words, ("details ↓", ANCHOR)), Button("Clear", NO_SELECTION, "tertiary")])
 
 
 @panel(reads=Step.CLASSIFIER | MAP)
@@ -58,8 +87,8 @@ def _of_sample(view: View, row: int) -> Value:
         Caption("The highlighted class has the top score from the model fitted on the map's rows, this one included."),
     ]
     return [
-        Heading(row_name(data, row), detail, _ANCHOR),
-        Row([[_look_of(view, row), _rounds_of(view, row)], by_class], [2, 3]),
+        Heading(row_name(data, row), detail, ANCHOR),
+        Row([_look_of(view, row), by_class], [1, 5], narrowest=130),
         _neighbours_of(view, row) if galleries.can_show(data) else None,
         equations_of(view, row, view.focus if is_candidate[view.focus] else int(order[0])),
     ]
@@ -71,17 +100,6 @@ def _look_of(view: View, row: int) -> Value:
         return galleries.of_rows(data, [row], lambda _: [""], is_large=True)
     values = [f"{name} {value:.4g}" for name, value in zip(data.feature_names, data.X[row], strict=False)]
     return Caption(first_few(values, 9))
-
-
-def _rounds_of(view: View, row: int) -> Chart:
-    labels = np.flatnonzero(view.candidates[row])[:_MOST_CURVES]
-    history = view.stages.propagation.history[:, view.candidates[:row].sum() + np.arange(len(labels))]
-    reading = (
-        "Its confidence in each candidate, round by round. "
-        "On the maps, lines lead to its neighbours, thicker for more weight."
-    )
-    figure = charts.confidence_by_round(history, labels, view.data.class_names)
-    return Chart(figure, reading, name="sample-rounds", height=220)
 
 
 def _neighbours_of(view: View, row: int) -> Value:
@@ -132,7 +150,7 @@ def _of_group(view: View, group: Group) -> Value:
         return [f"believes {data.class_names[confidence[row].argmax()]}", *galleries.truth_line(data, row)]
 
     return [
-        Heading(group.title, f"{len(rows):,} rows · for “{view.focus_name}”: {split}", _ANCHOR),
+        Heading(group.title, f"{counted(len(rows), 'row')} · for “{view.focus_name}”: {split}", ANCHOR),
         galleries.of_rows(data, rows, lines_of) if galleries.can_show(data) else None,
         table_to_keep(table.iloc[[label for label in np.argsort(-means) if offers[label]]], "selected-rows"),
         Caption("Rows: " + first_few([row_name(data, row) for row in rows], 30)),
@@ -150,7 +168,9 @@ def _of_held_out_group(view: View, group: Group) -> Value:
     table["Candidates"] = [", ".join(names[offered]) for offered in candidates_of(pool)[rows]]
     shown = f"the first {len(rows)} of {len(group.rows):,}; " if len(rows) < len(group.rows) else ""
     return [
-        Heading(group.title, f"{shown}predicted by the model on the maps", _ANCHOR),
-        galleries.of_predictions(pool, rows, predicted.tolist()) if galleries.can_show(pool) else None,
+        Heading(group.title, f"{shown}predicted by the model on the maps", ANCHOR),
+        galleries.of_predictions(pool, rows, predicted.tolist(), picks.select_held_out)
+        if galleries.can_show(pool)
+        else None,
         table_to_keep(table, "selected-rows"),
     ]

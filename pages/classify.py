@@ -1,0 +1,6 @@
+"""How one row gets its label."""
+
+from ucl.dashboard.widgets.page import filling, show
+from ucl.panels.pipeline import classifying
+
+show(classifying.classified, height=filling(350, share=0.83))

@@ -1,0 +1,130 @@
+"""What differs from a baseline: the rows that changed region, and the predictions that were fixed or broken.
+
+The baseline of a move is the run that the visitor has pinned, or else the settings at which the sliders last rested.
+The Sensitivity and Ablation pages draw their differences with the same functions.
+"""
+
+from collections.abc import Callable, Set
+from dataclasses import dataclass
+
+import numpy as np
+
+from ucl._formats.words import counted
+from ucl._numerics.arrays import BoolArray, IntArray
+from ucl.experiments.setup.describing import differences
+from ucl.figures import maps
+from ucl.figures.canvas import Canvas
+from ucl.figures.style import REGION_MARKS, Figure
+from ucl.panels import galleries, picks
+from ucl.panels.choices import Choices
+from ucl.panels.outcomes import Outcomes
+from ucl.panels.panel import FOCUS, Step, panel
+from ucl.panels.phrases import first_few
+from ucl.panels.values import Heading, Row, Value
+from ucl.panels.view import View
+from ucl.stages.regions import Region
+
+BASELINE = frozenset({"settings_before", "baseline"})
+NO_BASELINE = "Move a slider, and this shows what that changed."
+_MOST_PICTURES = 8
+_QUICK_SECONDS = 3
+
+
+def or_its_changes(reads: Set[str]) -> Callable[[Choices], Set[str]]:
+    """Return what a panel reads that draws its changes from the baseline when the visitor asks for that."""
+    return lambda choices: reads | {"changes"} | (BASELINE if choices.changes else set())
+
+
+def baseline_of(view: View) -> View | None:
+    """Return the baseline's view, if it differs from this one and has the same rows."""
+    for settings in (view.choices.baseline, view.choices.settings_before):
+        if settings is not None and settings.dataset == view.settings.dataset:
+            before = view.showing(settings.with_changes(truth=view.settings.truth), focus=view.choices.focus)
+            if before.chosen_trial.splits_key == view.chosen_trial.splits_key:
+                return before if before.trial.settings != view.trial.settings else None
+    return None
+
+
+def describe_baseline(view: View, before: View) -> str:
+    return first_few(differences(before.trial.settings, view.trial.settings), 2)
+
+
+def regions_since(view: View, before: View, canvas: Canvas) -> tuple[Figure, int]:
+    """Return the map of the rows whose region in the class in focus has changed, and their number."""
+    now, then = view.regions[:, view.focus], before.regions[:, view.focus]
+    return maps.region_change_map(canvas, now, then), int((now != then).sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Flips:
+    """The held-out rows that one model gets right and another wrong."""
+
+    now: Outcomes
+    before: Outcomes
+
+    @property
+    def is_fixed(self) -> BoolArray:
+        return self.now.is_right & self.before.is_wrong
+
+    @property
+    def is_broken(self) -> BoolArray:
+        return self.now.is_wrong & self.before.is_right
+
+    @property
+    def counts(self) -> str:
+        return f"{self.is_fixed.sum():,} fixed, {self.is_broken.sum():,} broken"
+
+    def map(self, canvas: Canvas) -> Figure:
+        return maps.outcome_map(canvas, {"fixed": self.is_fixed}, {"broken": self.is_broken}, "as before")
+
+    def pictures(self, view: View, on_pick: picks.Handler) -> list[Value]:
+        """Return a column of pictures for the fixed rows and one for the broken, those of the surest change first."""
+        pool, names = view.trial.pool, view.data.class_names
+
+        def lines_of(row: int) -> list[str]:
+            return [names[self.now.predicted[row]], f"was {names[self.before.predicted[row]]}"]
+
+        columns: list[Value] = []
+        for verb, is_flipped in (("fixed", self.is_fixed), ("broken", self.is_broken)):
+            rows = np.flatnonzero(is_flipped)
+            rows = rows[np.argsort(-self.now.probability[rows], kind="stable")]
+            heading = Heading(f"{counted(len(rows), 'prediction')} {verb}", _part_shown(rows))
+            columns.append([heading, galleries.of_rows(pool, rows[:_MOST_PICTURES], lines_of, on_pick=on_pick)])
+        return columns
+
+
+def _part_shown(rows: IntArray) -> str:
+    return f"{_MOST_PICTURES} of them" if len(rows) > _MOST_PICTURES else ""
+
+
+def flips_since(view: View, before: View) -> Flips:
+    """Compare the first draw, or all the folds if they are quick, since one fold has few rows."""
+    trial = view.trial
+    n_splits = 1 if view.has_draws or len(trial.folds) * trial.seconds > _QUICK_SECONDS else len(trial.folds)
+    return Flips(*(Outcomes.of(each, list(map(each.fold, range(n_splits)))) for each in (trial, before.trial)))
+
+
+def _moved_rows(view: View, before: View) -> Value:
+    now, then = view.regions[:, view.focus], before.regions[:, view.focus]
+    rows = np.flatnonzero(now != then)
+
+    def lines_of(row: int) -> list[str]:
+        return [REGION_MARKS[Region(now[row])].title, f"was {REGION_MARKS[Region(then[row])].title}"]
+
+    heading = Heading(f"{counted(len(rows), 'row')} changed region", _part_shown(rows))
+    return [heading, galleries.of_rows(view.data, rows[:_MOST_PICTURES], lines_of, on_pick=picks.select)]
+
+
+@panel(reads=or_its_changes(Step.PARTITION | FOCUS))
+def changed_rows(view: View) -> Value:
+    before = baseline_of(view) if view.choices.changes else None
+    return None if before is None else _moved_rows(view, before)
+
+
+@panel(reads=or_its_changes(Step.STUDY | FOCUS))
+def what_changed(view: View) -> Value:
+    before = baseline_of(view) if view.choices.changes else None
+    if before is None:
+        return None
+    flips = flips_since(view, before)
+    return Row([_moved_rows(view, before), *flips.pictures(view, picks.of_tested_rows(view.has_draws))])

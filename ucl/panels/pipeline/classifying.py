@@ -1,0 +1,192 @@
+"""The panels that show how one row gets its label."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ucl._numerics.arrays import FloatArray, IntArray
+from ucl._runtime.lazy import lazy
+from ucl.datasets.record import UNKNOWN, row_name
+from ucl.embedding.layouts import places_of_groups
+from ucl.experiments.setup.methods import title_of
+from ucl.experiments.trials.trial import Trial
+from ucl.figures import classification
+from ucl.figures.canvas import Canvas
+from ucl.figures.classification import Rays
+from ucl.figures.pictures import picture_of
+from ucl.figures.style import shortened
+from ucl.panels import galleries, picks
+from ucl.panels.canvases import pool_canvas
+from ucl.panels.choices import Changes
+from ucl.panels.outcomes import Outcomes
+from ucl.panels.panel import MAP, Step, panel
+from ucl.panels.pipeline import decisions
+from ucl.panels.values import Button, Caption, Chart, Heading, Line, Notice, Row, Value
+from ucl.panels.view import View
+from ucl.stages.regions import Region
+
+ANCHOR = "selection"
+_BAR_HEIGHT = "clamp(120px, 17vh, 240px)"
+
+
+@dataclass(eq=False)
+class Case:
+    """One point before one fitted model."""
+
+    trial: Trial
+    trained_on: IntArray
+    """The model's training rows, as rows of `canvas`."""
+    canvas: Canvas
+    features: FloatArray
+    place: FloatArray
+    truth: int | None = None
+    picture: str = ""
+
+    @lazy
+    def scores(self) -> FloatArray:
+        return self.trial.scores(self.features[None])[0]
+
+    @property
+    def winner(self) -> int:
+        return int(self.scores.argmax())
+
+    def rays(self, label: int) -> Rays:
+        stages, points = self.trial.stages, self.canvas.points
+        prototypes = stages.prototypes.by_class[label]
+        members = [self.trained_on[rows] for rows in prototypes.members]
+        if len(self.features) == 2:  # the map is the data itself, so a prototype can stand where it is
+            ends = np.array([points[rows].mean(axis=0) for rows in members])
+        else:
+            ends = points[places_of_groups(points, members)]
+        row = stages.in_own_units(self.trial.transform(self.features[None]))
+        return Rays(
+            ends, prototypes.regions, np.linalg.norm(prototypes.centres - row, axis=1), self.trial.settings.alpha
+        )
+
+
+def classified_row(view: View) -> int:
+    """Return the row of the pool that the visitor has picked among the held-out ones, or else the followed one."""
+    return int(view.chosen_trial.rows_of_data[view.followed]) if view.item is None else view.item
+
+
+def case_of(view: View, row: int) -> Case:
+    """Where the data has folds, the model is that of the fold in which the row is held out."""
+    pool, canvas = view.trial.pool, pool_canvas(view)
+    trial, trained_on = view.trial.with_stages.without(row)
+    truth = None if pool.y is None or pool.y[row] == UNKNOWN else int(pool.y[row])
+    return Case(trial, trained_on, canvas, pool.X[row], canvas.points[row], truth, picture_of(pool, row))
+
+
+def _verdict(case: Case) -> str:
+    names, said = case.trial.data.class_names, f"{title_of(case.trial.settings)} says"
+    if case.truth is None:
+        return f"{said} “{names[case.winner]}”."
+    ending = "which is right" if case.truth == case.winner else f"but it is “{names[case.truth]}”"
+    return f"{said} “{names[case.winner]}”, {ending}."
+
+
+def _rival(view: View, case: Case) -> tuple[int, str]:
+    """Return the class to set beside the winner, and why that one."""
+    if case.truth is not None and case.truth != case.winner:
+        return case.truth, "the true class"
+    if view.choices.focus is not None and view.focus != case.winner:
+        return view.focus, "the class in focus"
+    return int(np.argsort(-case.scores, kind="stable")[1]), "the runner-up"
+
+
+def _nearest_positive(rays: Rays) -> str:
+    distances = rays.distances[rays.regions == Region.POSITIVE]
+    return f"Its nearest positive prototype is {distances.min():.2f} away." if len(distances) else ""
+
+
+def explanation(view: View, case: Case, opening: Value, name: str, on_pick: picks.Handler) -> Value:
+    """Show the winner beside its rival, each as rays and as bars, and then the scores."""
+    names, rival = case.trial.data.class_names, _rival(view, case)
+    sides = {case.winner: "the winner", rival[0]: rival[1]}
+    rays = {label: case.rays(label) for label in sides}
+    longest = max(each.distances.max() for each in rays.values())
+    columns: list[Value] = []
+    for side, (label, role) in zip(("winner", "rival"), sides.items(), strict=True):
+        canvas = replace(case.canvas, is_linked=True, focus=label)
+        figure = classification.ray_map(canvas, case.place, rays[label], case.picture)
+        bars = classification.feature_bars(rays[label], longest)
+        about = f"Rays to the prototypes of “{names[label]}”"
+        columns.append(
+            [
+                Heading(f"To the prototypes of “{shortened(names[label])}”", role),
+                Chart(figure, "", name=f"{name}-{side}", label=about, on_pick=on_pick),
+                Chart(
+                    bars,
+                    f"φ: a bar for each ray. {_nearest_positive(rays[label])}",
+                    name=f"{name}-{side}-features",
+                    height=_BAR_HEIGHT,
+                ),
+            ]
+        )
+    reading = (
+        "A classifier turns each class's bars into a score. Short bars to P and long ones to N speak for a class, and "
+        "α shrinks those to U."
+    )
+    if len(case.features) != 2:
+        reading += " The map distorts distances, so a nearer prototype also has a thicker ray."
+    figure = classification.score_bars(case.scores, names, case.truth)
+    scores = Chart(figure, reading, name=f"{name}-scores", height=60 + 22 * len(figure["data"][0]["y"]))
+    return Row([*columns, [opening, Notice(_verdict(case), "verdict"), scores]], [5, 5, 4], narrowest=250)
+
+
+def _of_row(view: View, row: int, name: str, anchor: str = "") -> Value:
+    pool, case = view.trial.pool, case_of(view, row)
+    standing = "which the model was trained on" if row in case.trained_on else "which the model has never seen"
+    opening = [
+        Heading(shortened(row_name(pool, row), 40), standing, anchor),
+        galleries.of_rows(pool, [row], lambda _: [""], is_large=True) if galleries.can_show(pool) else None,
+    ]
+    return explanation(view, case, opening, name, picks.of_tested_rows(view.has_draws))
+
+
+@panel(reads=Step.CLASSIFIER | MAP)
+def classified(view: View) -> Value:
+    row, trial = classified_row(view), view.trial.with_stages
+    outcomes = Outcomes.of(trial, [trial.fold(0)])
+
+    def to_the_next(is_wanted: np.ndarray) -> Changes:
+        rows = np.flatnonzero(is_wanted)
+        return picks.of_tested_rows(view.has_draws)(
+            picks.RowClicked(int(rows[np.searchsorted(rows, row, "right") % len(rows)]))
+        )
+
+    kinds = {"An unseen row that it gets right": outcomes.is_right, "A mistake": outcomes.is_wrong}
+    buttons: list[Value] = [Button(label, to_the_next(rows)) for label, rows in kinds.items() if rows.any()]
+    return [
+        Line([*buttons, Caption("Or click any grey point on the maps.")]),
+        _of_row(view, row, "rays", "" if view.item is None else ANCHOR),
+    ]
+
+
+@panel(reads=Step.CLASSIFIER | MAP)
+def item_details(view: View) -> Value:
+    """Explain a held-out row that was picked on another page's map."""
+    return None if view.item is None else _of_row(view, view.item, "item", ANCHOR)
+
+
+def in_brief(view: View) -> Value:
+    """Show the winner's rays, over the decision regions if the data has two dimensions, and then its bars."""
+    case = case_of(view, classified_row(view))
+    rays, names = case.rays(case.winner), view.data.class_names
+    canvas, beneath = decisions.regions_and_rows(view) if len(case.features) == 2 else (case.canvas, [])
+    figure = classification.ray_map(canvas, case.place, rays, case.picture, beneath)
+    bars, scores = (
+        classification.feature_bars(rays, rays.distances.max()),
+        classification.score_bars(case.scores, names, case.truth),
+    )
+    reading = f"Rays from one point to the prototypes of “{names[case.winner]}”. Click another point to see its rays."
+    return [
+        Chart(figure, reading, on_pick=picks.select if beneath else picks.of_tested_rows(view.has_draws)),
+        Row(
+            [
+                Chart(bars, "Their lengths are its features, φ.", name="lesson-features", height=120),
+                Chart(scores, "Each class's φ gives its score.", name="lesson-scores", height=120),
+            ],
+            narrowest=130,
+        ),
+    ]

@@ -1,0 +1,77 @@
+"""The panels of the neighbour graph: its edges, and the kernel that weighs them."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from ucl._parameters import N_NEIGHBORS
+from ucl._runtime.environment import cached
+from ucl.datasets.record import UNKNOWN, content_key, row_name
+from ucl.figures import graph_figures
+from ucl.figures.style import shortened
+from ucl.panels import galleries
+from ucl.panels.canvases import story_canvas
+from ucl.panels.panel import FOLLOWED, Step, panel
+from ucl.panels.previews import with_preview
+from ucl.panels.values import Chart, Heading, Row, Stat, Value
+from ucl.panels.view import View
+from ucl.stages.graph import neighbour_graph
+
+_MOST_NEIGHBOURS_SHOWN = 12
+
+
+@panel(reads=Step.GRAPH | FOLLOWED)
+def edges(view: View) -> Value:
+    data, graph = view.data, view.stages.graph
+    figure = graph_figures.graph_map(story_canvas(view), graph, data.y, data.class_names)
+    reading = f"Each row is joined to its {graph.neighbours.shape[1]} nearest, and a thicker line has more weight."
+    if graph.weights.size > graph_figures.MOST_EDGES:
+        reading += f" Of the {graph.weights.size:,} lines, a sample is drawn."
+    if data.y is not None:
+        reading += " A larger k joins more rows of different classes."
+    return [Heading("Who listens to whom"), Chart(with_preview(view, figure, "graph"), reading)]
+
+
+@panel(reads=Step.GRAPH)
+def kernel(view: View) -> Value:
+    stages, solver = view.stages, view.settings.solver
+
+    def farthest() -> float:
+        widest = neighbour_graph(stages.X, int(N_NEIGHBORS.high), solver=solver)
+        return float(np.quantile(widest.distances[:, -1], 0.995)) or 1.0
+
+    reach = cached(("farthest neighbour", content_key(view.data), view.chosen_trial.preprocessing), farthest)
+    reading = (
+        "The curve turns a neighbour's distance into its weight. Where it is flat over the bars, all neighbours count "
+        "alike. A small σ leaves only the nearest a say."
+    )
+    figure = graph_figures.kernel_chart(stages.graph, reach)
+    return [Heading("The kernel", f"σ = {view.settings.sigma:g}"), Chart(figure, reading)]
+
+
+@panel(reads=Step.GRAPH)
+def graph_facts(view: View) -> Value:
+    graph, y = view.stages.graph, view.data.y
+    n_rows, k = graph.neighbours.shape
+    links = sparse.csr_array(
+        (np.ones(n_rows * k), graph.neighbours.ravel(), np.arange(0, n_rows * k + 1, k)), (n_rows, n_rows)
+    )
+    stats = [Stat("Islands", f"{connected_components(links)[0]:,}", "parts that no line joins", name="islands")]
+    if y is not None and (is_known := (y[:, None] != UNKNOWN) & (y[graph.neighbours] != UNKNOWN)).any():
+        share = np.average((y[:, None] != y[graph.neighbours])[is_known], weights=graph.weights[is_known] + 1e-300)
+        stats.append(Stat("Across classes", float(share), "of all the weight", name="across"))
+    heard = 1 / (graph.weights**2).sum(axis=1)
+    stats.append(Stat("Neighbours that count", f"{heard.mean():.1f}", f"of a row's {k}, on average", name="heard"))
+    return Row(stats, narrowest=110)
+
+
+@panel(reads=Step.GRAPH | FOLLOWED)
+def neighbours(view: View) -> Value:
+    data, graph, row = view.data, view.stages.graph, view.followed
+    if not galleries.can_show(data):
+        return None
+    weights = dict(zip(graph.neighbours[row].tolist(), graph.weights[row].tolist(), strict=True))
+    return [
+        Heading(f"The neighbours of {shortened(row_name(data, row))}", "with their share of the say"),
+        galleries.of_rows(data, list(weights)[:_MOST_NEIGHBOURS_SHOWN], lambda other: [f"{weights[other]:.0%}"]),
+    ]

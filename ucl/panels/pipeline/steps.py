@@ -1,0 +1,79 @@
+"""The strip of UCL's five steps above the Pipeline pages: a thumbnail of each, and what it does to the followed row."""
+
+from collections.abc import Callable, Set
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ucl._formats.words import counted
+from ucl.figures import classification, graph_figures, maps
+from ucl.figures.canvas import Canvas
+from ucl.figures.style import REGION_MARKS, Figure, shortened
+from ucl.panels.canvases import sketch_canvas
+from ucl.panels.choices import Choices
+from ucl.panels.panel import FOLLOWED, Step, panel
+from ucl.panels.pipeline.classifying import Case
+from ucl.panels.values import Caption, Heading, Sketch, Value
+from ucl.panels.view import View
+from ucl.stages.regions import Region
+
+MapAndFact = tuple[Figure, str]
+
+
+def _graph(view: View, canvas: Canvas) -> MapAndFact:
+    graph = view.stages.graph
+    figure = graph_figures.graph_map(canvas, graph, None, (), most_edges=1500)
+    return figure, f"it has {counted(graph.neighbours.shape[1], 'neighbour')}"
+
+
+def _propagation(view: View, canvas: Canvas) -> MapAndFact:
+    confidence = view.stages.confidence[:, view.focus]
+    figure = maps.confidence_map(canvas, confidence, view.candidates[:, view.focus])
+    return figure, f"{confidence[view.followed]:.0%} sure of “{shortened(view.focus_name, 14)}”"
+
+
+def _partitions(view: View, canvas: Canvas) -> MapAndFact:
+    regions = view.regions[:, view.focus]
+    return maps.partition_map(canvas, regions), f"so it is {REGION_MARKS[Region(regions[view.followed])].title}"
+
+
+def _prototypes(view: View, canvas: Canvas) -> MapAndFact:
+    prototypes = view.stages.prototypes.by_class[view.focus]
+    figure = maps.prototype_map(canvas, view.regions[:, view.focus], prototypes, view.settings.alpha)
+    return figure, f"its class has {len(prototypes):,}"
+
+
+def _classify(view: View, canvas: Canvas) -> MapAndFact:
+    row, trial = view.followed, view.trial.with_stages
+    rays = Case(trial, np.arange(len(canvas.points)), canvas, view.data.X[row], canvas.points[row]).rays(view.focus)
+    figure = classification.ray_map(replace(canvas, sample=None), canvas.points[row], rays, "")
+    return figure, f"by {counted(len(rays.distances), 'distance')}"
+
+
+class StepCard(NamedTuple):
+    title: str
+    reads: Set[str]
+    draw: Callable[[View, Canvas], MapAndFact]
+
+
+# The last two read as a study does, so that they wait for a drag to end, and take no time from the page's own picture.
+CARDS = {
+    "graph": StepCard("1 · Graph", Step.GRAPH, _graph),
+    "propagation": StepCard("2 · Propagation", Step.PROPAGATION, _propagation),
+    "partitions": StepCard("3 · Partitions", Step.PARTITION, _partitions),
+    "prototypes": StepCard("4 · Prototypes", Step.STUDY, _prototypes),
+    "classify": StepCard("5 · Classify", Step.STUDY, _classify),
+}
+"""By the addresses of their pages."""
+
+
+def _step_reads(choices: Choices, address: str) -> Set[str]:
+    return CARDS[address].reads | FOLLOWED
+
+
+@panel(reads=_step_reads)
+def step(view: View, address: str) -> Value:
+    card = CARDS[address]
+    figure, fact = card.draw(view, replace(sketch_canvas(view), sample=view.followed))
+    return [Sketch(figure, f"A thumbnail of {card.title}"), Heading(card.title), Caption(fact)]
