@@ -2,7 +2,7 @@
 import { element } from "./elements.js";
 
 const CELL = 4;
-const CLEARANCE = 5;
+const CLEARANCE = 6.5;
 const SHORTEST_LEADER = 12;
 const MOST_KEPT_PICTURES = 300;
 /** @type {Map<string, HTMLImageElement>} */
@@ -95,6 +95,23 @@ function arrange(pen, callouts, rows, projection) {
 
 /**
  * @param {Pen} pen
+ * @param {Callout & Box} callout
+ * @param {Projection} projection
+ */
+function paintLeader(pen, { x, y, picture, colour, left, top, width, height }, { place }) {
+  const [fromLeft, fromTop] = place(x, y);
+  const toLeft = Math.min(Math.max(fromLeft, left), left + width);
+  const toTop = Math.min(Math.max(fromTop, top), top + height);
+  if (!picture && Math.hypot(toLeft - fromLeft, toTop - fromTop) < SHORTEST_LEADER) return;
+  Object.assign(pen, { strokeStyle: colour, lineWidth: 1, globalAlpha: 0.55 });
+  pen.beginPath();
+  pen.moveTo(fromLeft, fromTop);
+  pen.lineTo(toLeft, toTop);
+  pen.stroke();
+}
+
+/**
+ * @param {Pen} pen
  * @param {Callout[]} callouts
  * @param {Scene} scene
  * @param {Projection} projection
@@ -103,23 +120,12 @@ export function paintCallouts(pen, callouts, { rows, memory, repaint }, projecti
   // A drag repaints a map many times a second, and its callouts stay where they are meanwhile.
   const key = JSON.stringify([projection.ranges, projection.width, projection.height, callouts]);
   if (memory.calloutsKey !== key) [memory.calloutsKey, memory.boxes] = [key, arrange(pen, callouts, rows, projection)];
-  for (const [index, { x, y, text, font, picture, colour }] of callouts.entries()) {
-    const box = memory.boxes[index];
-    if (!box) continue;
-    const { left, top, width, height } = box;
-    const [fromLeft, fromTop] = projection.place(x, y);
-    const [toLeft, toTop] = [
-      Math.min(Math.max(fromLeft, left), left + width),
-      Math.min(Math.max(fromTop, top), top + height),
-    ];
-    Object.assign(pen, { strokeStyle: colour, fillStyle: colour, lineWidth: 1, globalAlpha: 0.55 });
-    if (picture || Math.hypot(toLeft - fromLeft, toTop - fromTop) > SHORTEST_LEADER) {
-      pen.beginPath();
-      pen.moveTo(fromLeft, fromTop);
-      pen.lineTo(toLeft, toTop);
-      pen.stroke();
-    }
-    pen.globalAlpha = 1;
+  /** @type {(Callout & Box)[]} */
+  const placed = callouts.map((callout, index) => memory.boxes[index] && { ...callout, ...memory.boxes[index] }).filter(Boolean);
+  for (const callout of placed) paintLeader(pen, callout, projection);
+  pen.globalAlpha = 1;
+  for (const { text, font, picture, colour, left, top, width, height } of placed) {
+    pen.fillStyle = colour;
     if (text) {
       pen.font = font ?? pen.font;
       pen.fillText(text, left + 2, top + 0.76 * height);

@@ -83,7 +83,7 @@ function paintConfidences(chart, confidencesOf) {
 }
 
 /**
- * Draw the graph's edges as graph_map in ucl/figures/maps.py does, at the browser's k and σ.
+ * Draw the graph's edges as graph_map in ucl/figures/graph_figures.py does, at the browser's k and σ.
  * @param {Chart} chart
  * @param {NeighbourTable} table
  */
@@ -99,7 +99,7 @@ function paintGraph(chart, table) {
     const other = table.neighbours[row * width + (edge % k)];
     const isAcross = groups[row] !== groups[other] && Math.min(groups[row], groups[other]) >= 0;
     (isAcross ? across : within).pairs.push(row, other);
-    (isAcross ? across : within).strengths.push(Math.sqrt(k * weights[edge]));
+    (isAcross ? across : within).strengths.push(Math.sqrt(weights[edge]));
   }
   chart.previewed = chart.plot.data.map((trace) => {
     if (!trace.meta?.edges) return trace;

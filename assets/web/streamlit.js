@@ -46,10 +46,11 @@ export function collapseIf(inside, isEmpty) {
   if (container instanceof HTMLElement) container.style.display = isEmpty ? "none" : "";
 }
 
-const sidebar = () => document.querySelector('[data-testid="stSidebar"][aria-expanded="true"]');
-
 /** Return where the sidebar ends, in pixels from the window's left edge; 0 if it is closed or the page has none. */
-export const sidebarEdge = () => Math.round(sidebar()?.getBoundingClientRect().width ?? 0);
+export function sidebarEdge() {
+  const box = document.querySelector('[data-testid="stSidebar"]')?.getBoundingClientRect();
+  return box && box.width > 1 ? Math.max(Math.round(box.right), 0) : 0;
+}
 
 /** @type {ResizeObserver | undefined} */
 let sidebarWatcher;
@@ -58,5 +59,8 @@ let sidebarWatcher;
 export function onSidebarChange(listener) {
   sidebarWatcher?.disconnect();
   sidebarWatcher = new ResizeObserver(listener);
-  for (const node of document.querySelectorAll('[data-testid="stSidebar"]')) sidebarWatcher.observe(node);
+  for (const node of document.querySelectorAll('[data-testid="stSidebar"]')) {
+    sidebarWatcher.observe(node);
+    node.addEventListener("transitionend", listener);
+  }
 }

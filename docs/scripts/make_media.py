@@ -44,7 +44,7 @@ def make_thumbnails(visitor: Visitor) -> None:
         page = visitor.open(f"lessons?lesson={lesson.slug}").page
         picture = page.locator(".st-key-lesson-pictures").locator(".nsewdrag, .ucl-gallery").first
         box = picture.bounding_box()
-        clip = {"x": box["x"] + 3, "y": box["y"] + 3, "width": box["width"] - 6, "height": box["height"] - 24}
+        clip = {"x": box["x"] + 3, "y": box["y"] + 3, "width": box["width"] - 6, "height": box["height"] - 6}
         image = Image.open(io.BytesIO(page.screenshot(clip=clip))).convert("RGB")
         image.thumbnail(THUMBNAIL_SIZE, Image.Resampling.LANCZOS)
         image.save(course.FOLDERS[0] / f"{lesson.slug}.webp", quality=70)

@@ -140,6 +140,12 @@ class Visitor:
     def plot(self, name):
         return self.page.locator(f'[data-chart="{name}"] .js-plotly-plot')
 
+    def legend(self, name):
+        return self.page.locator(f'[data-chart="{name}"] .ucl-legend').locator("span, small").all_text_contents()
+
+    def painting(self, name):
+        return self.page.locator(f'[data-chart="{name}"] canvas').first.evaluate("(map) => map.toDataURL()")
+
     def figure(self, name, part="data"):
         return self.plot(name).evaluate(f"(plot) => JSON.parse(JSON.stringify(plot.{part}, {_PLAIN}))")
 

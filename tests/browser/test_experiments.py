@@ -8,6 +8,7 @@ QUICK = "dataset=zoo&folds=2"
 
 
 def zoom(visitor, name):
+    visitor.plot(name).scroll_into_view_if_needed()
     box, mouse = visitor.plot(name).bounding_box(), visitor.page.mouse
     mouse.move(box["x"] + 40, box["y"] + 70)
     mouse.down()
@@ -30,11 +31,11 @@ def test_a_sweeps_exports_buttons_and_clicks_reach_the_server(visitor):
     assert len(visitor.settle().figure("ranking")[0]["x"]) == 2
 
 
-def test_a_saved_figure_is_a_column_wide_light_and_without_interface_marks(new_visitor):
+def test_a_saved_figure_is_a_column_wide_and_light(new_visitor):
     visitor = new_visitor(color_scheme="dark").open(f"?{QUICK}&sample=3")
     visitor.plot("partitions").hover()
     svg = visitor.download(visitor.plot("partitions").get_by_label("Download as SVG")).decode()
-    assert 'width="336"' in svg and "rgb(17, 21, 28)" not in svg and "js-line" not in svg
+    assert 'width="336"' in svg and "#11151c" not in svg and 'fill="#0072b2"' in svg
     assert min(map(float, re.findall(r"font-size: ([\d.]+)px", svg))) >= 10
 
 

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 MAPS = ("confidences", "partitions", "prototypes")
@@ -5,19 +6,21 @@ MAPS = ("confidences", "partitions", "prototypes")
 
 def test_umap_takes_over_from_pca_by_itself(visitor, shared):
     visitor.open("partitions?v=2&dataset=lost", jobs=False)
-    expect(visitor.plot("partitions").get_by_text("UMAP", exact=True)).to_be_visible(timeout=300_000)
+    expect(visitor.page.locator("[data-chart=partitions]").get_by_text("UMAP", exact=True)).to_be_visible(
+        timeout=300_000
+    )
 
 
 def test_the_first_screen_needs_no_click_and_no_scrolling(visitor):
     visitor.open()
-    assert visitor.figure("confidences", "layout.annotations")[0]["text"] == "UMAP"
+    assert visitor.legend("confidences")[-1] == "UMAP"
     count_painted = (
         "(map) => map.getContext('2d').getImageData(0, 0, map.width, map.height).data.filter(Boolean).length"
     )
     assert visitor.page.locator('[data-chart="partitions"] canvas').first.evaluate(count_painted) > 500 * 40
     visitor.plot("partitions").hover()
     saved = visitor.download(visitor.plot("partitions").get_by_label("Download as SVG"))
-    assert saved.count(b'class="point plotly-customdata"') == 500
+    assert saved.count(b'opacity="0.9"') == 500 and b">ankle boot</text>" in saved and b">49 positive</text>" in saved
     for element in (visitor.page.get_by_role("button", name="Reset"), visitor.plot("folds")):
         expect(element.first).to_be_in_viewport(ratio=1)
 
@@ -42,37 +45,42 @@ def test_zoom_and_the_selected_point_survive_a_move(visitor):
     visitor.slide("tau_high", 0.85)
     assert whole != zoomed == visitor.figure("partitions", "_fullLayout.xaxis.range")
     visitor.go("Pipeline", "Prototypes")
-    assert [trace["name"] for trace in visitor.figure("prototypes")].count("interface") == 12
+    assert visitor.figure("prototypes")[-1]["x"] == pytest.approx(trace["x"][:1])
     assert visitor.page.locator("[data-panel=selection] .ucl-equation").count() == 6
     expect(visitor.click("details ↓").page.locator("#selection")).to_be_in_viewport()
     visitor.click("Clear").page.go_back()
     expect(visitor.page.locator("#selection")).to_be_visible()
 
 
-def test_play_pause_and_scrub(visitor):
-    page = visitor.open("propagation?v=1").page.locator("[data-chart=rounds]")
-    final = visitor.figure("rounds")[1]["marker"]["color"]
+def test_one_timeline_drives_both_maps_and_the_curves_and_outlasts_a_click(visitor):
+    def look():
+        cursors = page.locator(".ucl-cursor").evaluate_all("(all) => all.map((each) => each.style.left)")
+        return [visitor.painting("pies"), visitor.painting("rounds"), *cursors]
+
+    page = visitor.open("propagation?v=1").page
+    final, player = look(), page.locator(".ucl-player output")
     page.get_by_role("button", name="Play").click()
-    expect(page.locator(".ucl-player output")).to_contain_text("round 1 of")
+    expect(player).to_contain_text("round 1 of")
     page.get_by_role("button", name="Pause").click()
-    paused = visitor.figure("rounds")[1]["marker"]["color"]
-    assert final != paused == visitor.settle().figure("rounds")[1]["marker"]["color"]
-    page.get_by_role("slider", name="Round").press("Home")
-    assert set(visitor.figure("rounds")[1]["marker"]["color"]) == {0.5}
-
-
-def picture(visitor, chart):
-    return visitor.page.locator(f'[data-chart="{chart}"] canvas').first.evaluate("(map) => map.toDataURL()")
+    paused = look()
+    assert len(final) == 4 and all(old != new for old, new in zip(final, paused, strict=True))
+    assert visitor.settle() and look() == paused
+    page.get_by_role("slider", name="Round").fill("2")
+    pies = visitor.figure("pies")[0]
+    visitor.click_chart("pies", pies["x"][5], pies["y"][5]).plot("pies").hover()
+    svg = visitor.download(visitor.plot("pies").get_by_label("Download as SVG")).decode()
+    assert "round 2 of" in player.inner_text() and "round 2 of" in svg and "wrong" not in svg
+    assert svg.count("<path") > 2 * 214 and 'stroke="#1f2933" stroke-width="2' in svg  # the slices, and the ring
 
 
 def test_everything_follows_a_drag_without_a_new_page_and_back_undoes_it(visitor):
     page, before = visitor.open("?v=2&folds=2").page, visitor.stat("held-out")
-    pictures = [picture(visitor, chart) for chart in MAPS]
+    pictures = [visitor.painting(chart) for chart in MAPS]
     page.evaluate("""new MutationObserver(() => (window.hasRerun = true))
       .observe(document.querySelector("[data-testid=stApp]"), { attributeFilter: ["data-test-script-state"] })""")
     visitor.grab("beta", 0.2)
     expect(page.locator('[data-stat="held-out"] strong')).not_to_have_text(before)
-    assert all(picture(visitor, chart) != old for chart, old in zip(MAPS, pictures, strict=True))
+    assert all(visitor.painting(chart) != old for chart, old in zip(MAPS, pictures, strict=True))
     assert "beta" not in visitor.query
     page.mouse.up()
     assert float(visitor.settle().query["beta"]) == visitor.value("beta") < 0.3
@@ -104,11 +112,11 @@ def test_the_cuts_recolour_the_map_and_come_apart_after_meeting(visitor):
     drag("τh", 0.9)
     expect(page.locator("[data-chart=partitions][data-previews]")).to_be_visible()
     page.wait_for_timeout(200)
-    during = visitor.plot("partitions").locator(".legendtext").all_text_contents()
+    during = visitor.legend("partitions")
     assert visitor.value("tau_high") == 0.9 and visitor.query["tau_high"] == "0.2"
     page.mouse.up()
     assert visitor.settle().query["tau_high"] == "0.9"
-    assert set(during) <= set(visitor.plot("partitions").locator(".legendtext").all_text_contents())
+    assert set(during) <= set(visitor.legend("partitions"))
     for to in (0.9, 0.3):
         drag("τl", to)
         page.mouse.up()

@@ -9,6 +9,8 @@ SMALL = "v=2&dataset=iris&folds=2"
 PAGES = {
     "overview": f"?{SMALL}&sample=3",
     "data": "data?v=2&dataset=moons&folds=2",
+    "graph": f"graph?{SMALL}",
+    "classify": f"classify?{SMALL}",
     "propagation": f"propagation?{SMALL}",
     "partitions": f"partitions?{SMALL}",
     "prototypes": f"prototypes?{SMALL}",
@@ -22,7 +24,7 @@ PAGES = {
     "lessons": "lessons?lesson=uncertainty",
 }
 # The last move's effect depends on the way to the settings, which a fresh load has not gone.
-OF_THE_WAY = {"last-move"}
+OF_THE_WAY = {"last-move", "own-splits"}
 LINE_DELAY = 0.1
 MENUS = {
     "Class in focus": "virginica",
@@ -46,12 +48,12 @@ WATCH = """async () => {
   };
   const lookOf = (root) => {
     const isPreviewed = root.dataset.behind !== "";
-    const isDrawn = !root.querySelector(isPreviewed ? ".ucl-previewed" : ".ucl-undrawn");
+    const isDrawn = isPreviewed || !root.querySelector(".ucl-undrawn");
     return {
       name: root.dataset.panel,
       html: withoutWidgets(root).innerHTML,
       sections: isPreviewed ? null : panelCalled(root.dataset.panel).sections,
-      legend: isDrawn ? [...root.querySelectorAll(".legendtext")].map((entry) => entry.textContent) : [],
+      legend: isDrawn ? [...root.querySelectorAll(".ucl-legend span")].map((entry) => entry.textContent) : [],
     };
   };
   const unfaded = () => document.querySelectorAll(".ucl-panel:not(.ucl-outdated, [aria-busy=true], :empty)");
@@ -134,8 +136,6 @@ def test_no_unfaded_result_differs_from_a_fresh_load(distant, line, address, nam
             panel = look["name"]
             assert look["html"] == html.get(panel), (setting, panel)
             assert look["sections"] in (None, fresh[panel]["widgets"]), (setting, panel)
-            # Plotly leaves an empty region out of its legend.
-            counts = {entry for entry in look["legend"] if not entry.startswith("0 ")}
-            assert counts <= set(watched["legends"][panel]), (setting, panel)
+            assert set(look["legend"]) <= set(watched["legends"][panel]), (setting, panel)
         assert watched["seen"]
     assert settings

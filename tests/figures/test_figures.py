@@ -14,10 +14,10 @@ from ucl.experiments.setup import designs
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.tasks import Plan, plan_tasks, run_task
 from ucl.experiments.trials.trial import Trial
-from ucl.figures import changes, charts, experiments, maps
-from ucl.figures.canvas import Canvas, describe_rows
+from ucl.figures import changes, charts, classification, experiments, graph_figures, maps
+from ucl.figures.canvas import Canvas, ClassName, describe_rows
 from ucl.figures.serialize import to_json
-from ucl.figures.style import class_marker
+from ucl.figures.style import DARK, PAPER, REGION_MARKS, class_marker
 from ucl.stages import STRATEGIES
 
 NAMES = ("<b>x</b>", "=1+1", "a_b%", 'say "hi"', "%{x}", "3")
@@ -28,6 +28,8 @@ def figures(glass):
     trial = Trial(replace(glass, class_names=NAMES), Settings(n_folds=2))
     stages, candidates, y = trial.stages, trial.candidates, glass.y
     canvas = Canvas(trial.X[:, :2], "key", "caption", describe_rows(trial.data), y == 0, 3, {4: 0.7, 5: 0.3})
+    canvas = replace(canvas, names=tuple(ClassName(label, name, label) for label, name in enumerate(NAMES)))
+    rays = classification.Rays(canvas.points[:3], np.arange(3), np.arange(3.0), 0.5)
     sweep, ablation = (
         to_table(run_task(task) for task in plan_tasks([Plan(runs, glass)]))
         for runs in (
@@ -51,12 +53,19 @@ def figures(glass):
         maps.prototype_map(canvas, stages.regions[:, 0], stages.prototypes.by_class[0], 0.5),
         maps.class_map(canvas, stages.confidence.argmax(axis=1), NAMES, y),
         maps.pie_map(canvas, stages.propagation.history, candidates, NAMES, stages.confidence.argmax(axis=1), y),
-        maps.decision_map(canvas, np.eye(4, dtype=int), y, NAMES),
+        canvas.figure(maps.decision_traces(canvas, np.eye(4, dtype=int), y, NAMES)),
+        maps.prototype_map(canvas, stages.regions[:, 0], stages.prototypes.by_class[0], 0.5, {0: "data:,"}),
+        maps.region_change_map(canvas, stages.regions[:, 0], stages.regions[:, 1]),
+        maps.confidence_change_map(canvas, stages.confidence[:, 0] - 0.5, 0.1),
+        graph_figures.graph_map(canvas, stages.graph, y, NAMES),
+        graph_figures.kernel_chart(stages.graph, 5),
+        classification.ray_map(canvas, canvas.points[0], rays, ""),
+        classification.feature_bars(rays, 3),
+        classification.score_bars(np.arange(6.0), NAMES, 0),
         maps.outcome_map(canvas, {"good": y == 0}, {"bad": y == 1}, "rest"),
         charts.class_sizes(candidates, y, NAMES),
         charts.set_sizes(candidates),
         charts.class_matrix(np.eye(6, dtype=int), NAMES, ("true", "predicted"), "rows"),
-        charts.confidence_heat_map(stages.confidence, NAMES, 3),
         charts.convergence(np.array([1, 0.1])),
         charts.confidence_by_round(np.ones((3, 2)), np.array([0, 1]), NAMES),
         charts.confidence_histogram(stages.confidence[:, 0], stages.regions[:, 0], (0.2, 0.6)),
@@ -83,3 +92,37 @@ def test_names_never_reach_a_chart_as_markup(figures):
 
 def test_forty_classes_differ_in_colour_or_shape():
     assert len({tuple(class_marker(index).values()) for index in range(40)}) == 40
+
+
+def test_a_name_like_a_template_is_not_taken_for_one(figures):
+    names = [trace.get("name", "") for figure in figures for trace in figure["data"]]
+    assert "&#37;{x}" in names and not any("%{" in name for name in names)
+
+
+def contrast(*colours):
+    def luminance(colour):
+        channels = np.array(list(bytes.fromhex(colour[1:]))) / 255
+        return ((channels + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722] + 0.05
+
+    low, high = sorted(map(luminance, colours))
+    return high / low
+
+
+def test_no_class_looks_like_a_region_and_every_class_can_be_read_in_both_themes():
+    of_regions = {look for mark in REGION_MARKS.values() for look in (mark.colour, mark.symbol)}
+    for marker in map(class_marker, range(11)):
+        assert not of_regions & {*marker.values()}
+        assert min(contrast(marker["color"], PAPER), contrast(DARK[marker["color"]], DARK[PAPER])) >= 4.5
+    assert len(set(DARK.values())) == len(DARK)  # a saved figure turns each back into its light colour
+
+
+@pytest.mark.parametrize(("stretch", "ratio"), [(3, 1), (1000, 1000)])
+def test_a_map_has_one_scale_unless_its_axes_have_unlike_units(stretch, ratio):
+    layout = Canvas(np.array([[0.0, 0], [stretch, 1]]), "key", "2-D", None).figure([])["layout"]
+    assert (layout["yaxis"]["scaleanchor"], layout["yaxis"]["scaleratio"]) == ("x", pytest.approx(ratio))
+    assert ("two scales" in layout["annotations"][0]["text"]) == (ratio != 1)
+
+
+def test_two_points_of_accuracy_take_a_fifth_of_the_axis():
+    low, high = experiments.fold_strip([("UCL", [0.73, 0.76])], "")["layout"]["xaxis"]["range"]
+    assert low < 0.73 < 0.76 < high < low + 0.11

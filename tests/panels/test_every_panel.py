@@ -49,6 +49,8 @@ OTHER = {
     **dict(review_search="1", review_label=1, review_only_flagged=True, review_rows=frozenset({1})),
     **dict(review_skipped=frozenset({1}), upload=None, multi_label_upload=None, pins=(), reviews={"key": {}}),
     **dict(review_reopened=(2, True), review_page=1, upload_id="other", uploads=(), is_returning=True),
+    **dict(baseline=Settings(dataset="iris", rho=0.4), changes=True, item=5, ablation_changes=False),
+    **dict(playground_point="9,9"),
 }
 CHEAP = {
     "ablation_strategies": ("pn",),
@@ -68,6 +70,7 @@ OWN = text([["<i>w</i>", "h", "candidates"], *ROWS]).encode()
 def arguments_of(name, tab):
     return {
         "loaded": [False],
+        "step": ["classify"],
         "switches": [JURY],
         "banner": [COMPARISONS],
         "download": ["iris"],

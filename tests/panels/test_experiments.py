@@ -27,8 +27,7 @@ def test_a_curve_is_a_paired_change_and_its_exports_match_the_screen():
     tab = Tab(sensitivity_parameter="rho")
     (curve,) = tab.traces(sensitivity.curve, "curves")
     assert curve["y"][list(curve["x"]).index(0.2)] == 0
-    counts = [sum(len(trace["x"]) for trace in tab.traces(sensitivity.curve, f"strip-{at}")[3:]) for at in range(7)]
-    assert counts == sorted(counts) and counts[0] < counts[-1]
+    assert tab.text(sensitivity.curve).count(" fixed, ") == 6
     for name in ("curves-chart.csv", "sweep.csv"):
         table = pd.read_csv(io.BytesIO(tab.download(sensitivity.curve, name)))
         assert (100 * table["Change from ρ = 0.2"]).tolist() == pytest.approx(list(curve["y"]), abs=1e-3)
@@ -123,14 +122,14 @@ def test_a_users_rules_and_estimators_join_the_studies(tmp_path, monkeypatch):
     (tmp_path / "mine.py").rename(tmp_path / "hers.py")
     (tmp_path / "faulty.py").rename(tmp_path / "flawed.py")
     code = load_user_code(["hers", "flawed:crashing"])
-    tab = Tab(user_code=code, ablation_strategies=tuple(rule.name for rule in code.strategies))
+    tab = Tab(user_code=code, ablation_changes=False, ablation_strategies=tuple(rule.name for rule in code.strategies))
     traces, words = tab.traces(ablation.strategies, "strategy-hers:top_only"), tab.text(ablation.strategies)
     assert [trace["name"].split()[1] for trace in traces[3:]] == ["negative", "positive"]
     assert "Only the <b>best</b> candidate is positive." in words
     assert "This rule failed. ZeroDivisionError: division by zero (flawed.py, line 3)" in words
     for title in ("top_only (hers)", "PLKNN (hers)"):
         assert "±" in table_rows(tab, ablation.strategies)[title] and f"“{title}”" in words
-    assert "only PLKNN (hers) right" in str(tab.change(ablation_rival="hers:PLKNN").traces(ablation.disagreements))
+    assert "that PLKNN (hers) fixes or breaks" in tab.change(ablation_rival="hers:PLKNN").text(ablation.disagreements)
 
     rows = table_rows(tab.change(compare_methods=("ucl", "pl-knn")), compare.methods)
     assert [rows[title].count("±") for title in ("PL-KNN", "PLKNN (hers)", "UCL with top_only (hers)")] == [3, 2, 2]

@@ -20,7 +20,7 @@ MOVES |= {"alpha": (1.0, 2), "rho": (0.05, 2)}
 
 
 def places(tab):
-    return [(trace["x"].tolist(), trace["y"].tolist()) for trace in tab.traces(prototypes.prototypes)]
+    return [(trace["x"].tolist(), trace["y"].tolist()) for trace in tab.traces(prototypes.prototypes)[:-3]]
 
 
 def lit_rows(tab, panel):
@@ -61,7 +61,7 @@ def test_the_table_of_regions_agrees_with_the_map():
     tab = Tab(SMALL_FASHION, tau_low=0.05)
     (table,) = parts(tab.value(regions.region_table), Table)
     row = table.content.iloc[table.marked]
-    legend = {trace["name"] for trace in tab.traces(regions.partitions)}
+    legend = {trace["name"] for trace in tab.traces(regions.partitions)} - {""}
     assert legend == {f"{row[title]} {title.lower()}" for title in ("Positive", "Uncertain", "Negative")}
 
 
@@ -92,7 +92,7 @@ def test_a_followed_row_has_its_neighbours_and_equations_that_arrive_at_its_conf
     assert [len(gallery.cards) for gallery in parts(value, Gallery)] == [1, 10] and len(equations) == 6
     shown = float(equations[2].parts[-1].rpartition("=")[2])
     assert shown == pytest.approx(tab.view.stages.confidence[9, label], abs=1e-3)
-    assert [trace["name"] for trace in tab.traces(prototypes.prototypes)].count("interface") == 12
+    assert tab.traces(prototypes.prototypes)[-3]["meta"]["pairs"][::2].tolist() == [9] * 10
     assert tab.press(selection.pointer, "Clear").value(selection.selection) is None
 
 
@@ -138,8 +138,8 @@ def test_one_switch_hides_the_true_labels_and_a_scenario_leaves_it_alone():
 )
 def test_any_strategy_drives_the_pipeline(strategy, words):
     tab = Tab(SMALL_FASHION, partition=strategy, sample=2)
-    names = {trace["name"].split()[-1] for trace in tab.traces(regions.partitions) if len(trace["x"])}
-    assert names - {"interface"} == set(words.split())
+    names = {trace["name"].split()[-1] for trace in tab.traces(regions.partitions)[:-3] if len(trace["x"])}
+    assert names == set(words.split())
     assert "cuts" not in tab.charts(regions.cuts)["cuts"].figure["layout"]["meta"]
     assert len(parts(tab.value(selection.selection), Equation)) == 6
 
@@ -157,7 +157,7 @@ def test_pies_start_even_and_resolve():
 
 def test_prototypes_and_mistakes_are_pictures():
     tab = Tab(SMALL_FASHION)
-    counts = [int(trace["name"].split()[0]) for trace in tab.traces(prototypes.prototypes)[3:]]
+    counts = [int(trace["name"].split()[0]) for trace in tab.traces(prototypes.prototypes)[3:-3]]
     galleries = parts(tab.value(prototypes.prototype_pictures), Gallery)
     assert [len(gallery.cards) for gallery in reversed(galleries)] == counts
     assert [len(gallery.cards) for gallery in parts(tab.value(mistakes.confident_mistakes), Gallery)] == [10]
@@ -182,7 +182,7 @@ def test_large_data_offers_a_subsample_and_the_full_fit(tmp_path):
     tab = Tab(**uploaded("large.npz", (tmp_path / "large.npz").read_bytes()))
     assert "exploring 2,000 of 6,500 rows" in tab.text(slow_fits.subsample)
     assert "All 6,500 rows" in tab.press(slow_fits.subsample, "Fit all rows").text(slow_fits.slow_fit)
-    assert sum(len(trace["x"]) for trace in tab.traces(regions.partitions)) == 6500
+    assert sum(len(trace["x"]) for trace in tab.traces(regions.partitions)[:-3]) == 6500
     assert "Shortcuts that keep this fit quick" in tab.text(prototypes.prototype_table)
     assert tab.press(slow_fits.slow_fit, "Back to the subsample").settings.subsample
 

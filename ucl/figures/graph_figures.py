@@ -19,23 +19,23 @@ _BINS = 40
 def graph_map(
     canvas: Canvas, graph: Graph, y: IntArray | None, names: Sequence[str], most_edges: int = MOST_EDGES
 ) -> Figure:
-    """An edge of average weight has the strength 1. With true labels, the edges that join two classes stand out."""
+    """An edge's width follows the root of its weight. With true labels, the edges that join two classes stand out."""
     n_rows, k = graph.neighbours.shape
     drawn = sample_rows(n_rows * k, most_edges, 0)
     pairs = np.column_stack([drawn // k, graph.neighbours.ravel()[drawn]])
-    strengths = np.sqrt(k * graph.weights.ravel()[drawn])
+    strengths = np.sqrt(graph.weights.ravel()[drawn])
     groups = np.full(n_rows, UNKNOWN) if y is None else y
     is_across = (groups[pairs[:, 0]] != groups[pairs[:, 1]]) & (groups[pairs] != UNKNOWN).all(axis=1)
     kinds = {"within": (~is_across, "an edge" if y is None else "within a class", MUTED)}
     kinds |= {} if y is None else {"across": (is_across, "across classes", WRONG)}
     traces = []
     for kind, (is_of_kind, name, colour) in kinds.items():
-        traces.append(canvas.lines(pairs[is_of_kind], name, colour, 0.55, 0.4, strengths[is_of_kind]))
+        traces.append(canvas.lines(pairs[is_of_kind], name, colour, 2, 0.45, strengths[is_of_kind]))
         traces[-1]["meta"]["edges"] = kind
     if y is None:
         traces.append(canvas.scatter(np.arange(n_rows), "", {"color": MUTED, "size": 0.6 * canvas.point_size}, " "))
     else:
-        traces += [trace | {"showlegend": False} for trace in class_traces(canvas, y, names, size=0.75)]
+        traces += [trace | {"showlegend": False} for trace in class_traces(canvas, y, names, size=0.65)]
     drawing = canvas.figure(traces)
     drawing["layout"]["meta"]["groups"] = groups
     return drawing

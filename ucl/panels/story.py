@@ -1,6 +1,7 @@
 """Choosing the row and the class that the pages tell of, until the visitor picks her own.
 
-No fit and no true label goes into the choice, so it is quick, and stays the same while sliders move.
+The choice comes from propagation at the usual settings, on few enough rows to be quick. So it stays the same while
+sliders move, and uses no true label.
 """
 
 import numpy as np
@@ -11,31 +12,32 @@ from ucl._numerics.sampling import sample_rows
 from ucl._runtime.environment import cached
 from ucl.datasets.record import content_key
 from ucl.experiments.trials.trial import Trial
+from ucl.stages.graph import neighbour_graph
+from ucl.stages.propagation import propagate
 
-_NEIGHBOURS, _MOST_COMPARED_ROWS, _MOST_TRIED_ROWS = 15, 2000, 200
+_MOST_ROWS = 1200
 
 
-def _support(trial: Trial, rows: IntArray) -> FloatArray:
-    """Return, for each candidate of these rows, the share of the row's neighbours that have it too; −1 elsewhere."""
-    others = sample_rows(len(trial.X), _MOST_COMPARED_ROWS, 0)
-    nearest = others[np.argsort(distances(trial.X[rows], trial.X[others]), axis=1)[:, :_NEIGHBOURS]]
-    return np.where(trial.candidates[rows], trial.candidates[nearest].mean(axis=1), -1)
+def _usual_confidence(trial: Trial, rows: IntArray) -> FloatArray:
+    return propagate(neighbour_graph(trial.stages.X[rows]), trial.candidates[rows])
 
 
 def likely_class(trial: Trial, row: int) -> int:
-    key = ("likely class", content_key(trial.data), trial.preprocessing, row)
-    return cached(key, lambda: int(_support(trial, np.array([row])).argmax()))
+    def choose() -> int:
+        gaps = distances(trial.stages.X[[row]], trial.stages.X)[0]
+        rows = np.union1d(np.argsort(gaps, kind="stable")[:_MOST_ROWS], [row])
+        return int(_usual_confidence(trial, rows)[np.searchsorted(rows, row)].argmax())
+
+    return cached(("likely class", content_key(trial.data), trial.preprocessing, row), choose)
 
 
 def telling_row(trial: Trial, label: int) -> int:
-    """Return a row with several candidates, among which its neighbours most clearly favour this class."""
+    """Return the row whose confidence in this class rises most in propagation."""
 
     def choose() -> int:
-        is_offered, is_ambiguous = trial.candidates[:, label], trial.candidates.sum(axis=1) > 1
-        kinds = (is_offered & is_ambiguous, is_offered, np.ones_like(is_offered))
-        rows = np.flatnonzero(next(kind for kind in kinds if kind.any()))
-        rows = rows[sample_rows(len(rows), _MOST_TRIED_ROWS, 0)]
-        support = _support(trial, rows)
-        return int(rows[(support[:, label] - np.delete(support, label, axis=1).max(axis=1)).argmax()])
+        rows = np.union1d(sample_rows(len(trial.X), _MOST_ROWS, 0), [trial.candidates[:, label].argmax()])
+        candidates = trial.candidates[rows]
+        rise = _usual_confidence(trial, rows)[:, label] - 1 / candidates.sum(axis=1)
+        return int(rows[np.where(candidates[:, label], rise, -np.inf).argmax()])
 
     return cached(("telling row", content_key(trial.data), trial.preprocessing, label), choose)

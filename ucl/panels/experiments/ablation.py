@@ -66,9 +66,8 @@ def _study(view: View) -> StudySoFar:
 
 
 def _class_accuracies(view: View, study: StudySoFar) -> dict[Strategy, FloatArray]:
-    settings, n_classes = {run.variant: run.settings for run in _runs(view)}, len(view.data.class_names)
     return {
-        strategy: class_grid.class_accuracies(study.done, settings[strategy.name], n_classes)
+        strategy: class_grid.class_accuracies(study.done, strategy.name, len(view.data.class_names))
         for strategy in (PAPERS_STRATEGY, *_chosen_strategies(view))
     }
 

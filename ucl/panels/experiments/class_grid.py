@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ucl._numerics.arrays import FloatArray
-from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.cross_validation import Fit
 from ucl.experiments.trials.trial import Trial
 from ucl.figures import maps
@@ -22,13 +21,13 @@ _FULL_TINT = 0.1
 """The change in accuracy at which a cell is tinted most."""
 
 
-def class_accuracies(done: Sequence[Fit], settings: Settings, n_classes: int) -> FloatArray:
+def class_accuracies(done: Sequence[Fit], variant: str, n_classes: int) -> FloatArray:
     """Return the share of each class's held-out rows that one run got right, over its splits so far."""
     right, tested = np.zeros(n_classes), np.zeros(n_classes)
     for planned, record in done:
         task = planned.task
-        if task.run.settings == settings and not (planned.repeat or record.measured.error):
-            trial = Trial(task.source, settings)
+        if task.run.variant == variant and not record.measured.error:
+            trial = Trial(task.source, task.run.settings)
             outcomes = Outcomes.of(trial, [trial.fold(task.fold, task.run.timed)])
             right += outcomes.accepted[outcomes.is_right].sum(axis=0)
             tested += outcomes.accepted[outcomes.is_judged].sum(axis=0)

@@ -181,7 +181,12 @@ def in_brief(view: View) -> Value:
     )
     reading = f"Rays from one point to the prototypes of “{names[case.winner]}”. Click another point to see its rays."
     return [
-        Chart(figure, reading, on_pick=picks.select if beneath else picks.of_tested_rows(view.has_draws)),
+        Chart(
+            figure,
+            reading,
+            height="max(220px, var(--height) - 150px)",
+            on_pick=picks.select if beneath else picks.of_tested_rows(view.has_draws),
+        ),
         Row(
             [
                 Chart(bars, "Their lengths are its features, φ.", name="lesson-features", height=120),

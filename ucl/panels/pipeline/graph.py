@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from ucl._formats.words import counted
 from ucl._parameters import N_NEIGHBORS
 from ucl._runtime.environment import cached
 from ucl.datasets.record import UNKNOWN, content_key, row_name
@@ -56,12 +57,12 @@ def graph_facts(view: View) -> Value:
     links = sparse.csr_array(
         (np.ones(n_rows * k), graph.neighbours.ravel(), np.arange(0, n_rows * k + 1, k)), (n_rows, n_rows)
     )
-    stats = [Stat("Islands", f"{connected_components(links)[0]:,}", "parts that no line joins", name="islands")]
+    stats = [Stat("Islands", f"{connected_components(links)[0]:,}", "unjoined parts", name="islands")]
     if y is not None and (is_known := (y[:, None] != UNKNOWN) & (y[graph.neighbours] != UNKNOWN)).any():
         share = np.average((y[:, None] != y[graph.neighbours])[is_known], weights=graph.weights[is_known] + 1e-300)
         stats.append(Stat("Across classes", float(share), "of all the weight", name="across"))
     heard = 1 / (graph.weights**2).sum(axis=1)
-    stats.append(Stat("Neighbours that count", f"{heard.mean():.1f}", f"of a row's {k}, on average", name="heard"))
+    stats.append(Stat("Heard", f"{heard.mean():.1f}", f"of {counted(k, 'neighbour')}", name="heard"))
     return Row(stats, narrowest=110)
 
 

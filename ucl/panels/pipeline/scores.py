@@ -128,7 +128,8 @@ def difference_stat(view: View, label: str, sides: Sequence[Trial], n_splits: in
     pairs = pd.DataFrame(zip(scores[::2], scores[1::2], strict=False), columns=["ours", "theirs"], dtype=float)
     difference = paired(pairs["ours"], pairs["theirs"], trial.splitting, len(trial.folds))
     if so_far.is_complete:
-        return Stat(label, points(difference), describe_difference(difference), name=name)
+        over = f"mean of {len(pairs)} {split_noun(trial.splitting, len(pairs))}"
+        return Stat(label, points(difference), f"{over}, {describe_difference(difference)}", name=name)
     detail = f"± 95% interval, so far from {len(pairs)} of {so_far.job.total // 2} {split_noun(trial.splitting)}"
     value = "…" if difference.finding is Finding.UNTESTED else points(difference)
     return Stat(label, value, detail, name=name, is_provisional=True)

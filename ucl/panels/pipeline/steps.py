@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ucl._formats.words import counted
+from ucl.datasets.record import row_name
 from ucl.figures import classification, graph_figures, maps
 from ucl.figures.canvas import Canvas
 from ucl.figures.style import REGION_MARKS, Figure, shortened
@@ -24,7 +25,7 @@ MapAndFact = tuple[Figure, str]
 def _graph(view: View, canvas: Canvas) -> MapAndFact:
     graph = view.stages.graph
     figure = graph_figures.graph_map(canvas, graph, None, (), most_edges=1500)
-    return figure, f"it has {counted(graph.neighbours.shape[1], 'neighbour')}"
+    return figure, f"{shortened(row_name(view.data, view.followed), 14)} hears {graph.neighbours.shape[1]}"
 
 
 def _propagation(view: View, canvas: Canvas) -> MapAndFact:
