@@ -121,7 +121,9 @@ export function paintCallouts(pen, callouts, { rows, memory, repaint }, projecti
   const key = JSON.stringify([projection.ranges, projection.width, projection.height, callouts]);
   if (memory.calloutsKey !== key) [memory.calloutsKey, memory.boxes] = [key, arrange(pen, callouts, rows, projection)];
   /** @type {(Callout & Box)[]} */
-  const placed = callouts.map((callout, index) => memory.boxes[index] && { ...callout, ...memory.boxes[index] }).filter(Boolean);
+  const placed = callouts
+    .map((callout, index) => memory.boxes[index] && { ...callout, ...memory.boxes[index] })
+    .filter(Boolean);
   for (const callout of placed) paintLeader(pen, callout, projection);
   pen.globalAlpha = 1;
   for (const { text, font, picture, colour, left, top, width, height } of placed) {

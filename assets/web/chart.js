@@ -2,7 +2,6 @@
 import { placeCuts } from "./cuts.js";
 import { element } from "./elements.js";
 import { exportButtons } from "./export.js";
-import { followLink, forgetUnusedLinks, leadLink } from "./link.js";
 import * as moves from "./moves.js";
 import { listenForPicks } from "./picking.js";
 import { showPicturesOnHover } from "./pictures.js";
@@ -13,6 +12,7 @@ import { joinTimeline, showRound } from "./rounds.js";
 import { areEqual, figureOf } from "./sections.js";
 import { isDark, textScale } from "./theme.js";
 import * as timeline from "./timeline.js";
+import { forgetUnusedZooms, keepZoom, setZoom } from "./zoom.js";
 
 const POSTPONEMENT = 450;
 const isTouch = matchMedia("(hover: none)").matches;
@@ -64,7 +64,7 @@ export function createChart(name, send) {
       root.remove();
       chart.queue.then(() => chart.shown && Plotly.purge(plot));
       // The maps of a study give way to its progress for a moment, and their zoom outlasts that.
-      setTimeout(() => forgetUnusedLinks(charts), 1000);
+      setTimeout(() => forgetUnusedZooms(charts), 1000);
     },
   };
 }
@@ -88,9 +88,22 @@ function followSliders(chart) {
   return isFollowing;
 }
 
+/**
+ * @param {Chart} chart
+ * @param {boolean} isZoomed
+ */
+function shareZoom(chart, isZoomed) {
+  if (!chart.plot.layout.meta?.map) return;
+  for (const other of setZoom(chart, charts, isZoomed)) {
+    other.look = undefined;
+    redraw(other);
+  }
+}
+
 /** @param {Chart} chart */
 function listen(chart) {
-  leadLink(chart, charts);
+  chart.plot.on("plotly_relayout", (edit) => /"[xy]axis/.test(JSON.stringify(edit)) && shareZoom(chart, true));
+  chart.plot.on("plotly_doubleclick", () => shareZoom(chart, false));
   listenForPicks(chart);
   showPicturesOnHover(chart);
   chart.plot.on("plotly_afterplot", () => paintPoints(chart));
@@ -106,7 +119,7 @@ const isSamePreview = ({ sections, plot }) =>
 
 /** @param {Chart} chart */
 async function draw(chart) {
-  await plotlyReady;
+  await Promise.all([plotlyReady, document.fonts.ready]); // the names on a map are measured in the page's font
   const { sections, about, plot, root } = chart;
   const size = { width: plot.clientWidth, height: plot.clientHeight };
   if (!size.width) return; // the chart is drawn once it has a place
@@ -142,16 +155,18 @@ async function draw(chart) {
 async function plotFigure(chart, figure, size) {
   const { meta } = figure.layout;
   if (meta?.map) takeOverMap(figure);
+  if (meta?.map) keepZoom(chart, figure.layout);
   if (isTouch) figure.layout.dragmode = false; // a swipe scrolls the page until a tool is picked
   if (figure.data.length !== chart.plot.data?.length) chart.hidden.clear();
   if (chart.config?.isMap !== meta?.map) chart.config = undefined;
-  const tools = meta?.map ? ["zoom2d", "pan2d", "lasso2d", "resetScale2d"] : [];
+  const reset = { name: "reset", title: "Reset axes", icon: Plotly.Icons.home, click: () => shareZoom(chart, false) };
+  const tools = meta?.map ? ["zoom2d", "pan2d", "lasso2d", reset] : [];
   // Plotly draws everything afresh whenever it is given other buttons, so they are made once.
   chart.config ??= {
     isMap: meta?.map,
     displaylogo: false,
     showTips: false,
-    doubleClick: "reset",
+    doubleClick: false,
     displayModeBar: meta?.small ? false : "hover",
     modeBarButtons: [[...tools, ...exportButtons(chart)]],
   };
@@ -159,6 +174,5 @@ async function plotFigure(chart, figure, size) {
   chart.rows = figure.rows;
   await Plotly.react(chart.plot, figure.data, { ...figure.layout, ...size }, chart.config);
   paintPoints(chart); // Plotly reports no drawing if only a preview had differed
-  await followLink(chart);
   joinTimeline(chart);
 }

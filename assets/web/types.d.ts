@@ -251,7 +251,7 @@ interface Chart {
 
 declare const Plotly: {
   react(plot: Plot, data: Trace[], layout: Loose, config: Loose): Promise<unknown>;
-  relayout(plot: Plot, layout: Loose): Promise<unknown>;
+  Icons: Loose;
   restyle(plot: Plot, style: Loose, traces?: number[]): Promise<unknown>;
   update(plot: Plot, style: Loose, layout: Loose): Promise<unknown>;
   purge(plot: Plot): void;

@@ -7,7 +7,7 @@ def numbers(visitor):
 
 
 def picture(visitor):
-    canvases = visitor.page.locator("[data-panel=lesson-yours] canvas")
+    canvases = visitor.page.locator("[data-panel=lesson-yours] canvas:visible")
     return canvases.evaluate_all("(all) => all.map((canvas) => canvas.toDataURL())")
 
 

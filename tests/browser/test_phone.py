@@ -44,7 +44,7 @@ def test_a_slider_and_its_picture_are_seen_together_and_a_swipe_scrolls(phone):
 
 
 def test_a_tap_selects_that_prototype_or_row_and_the_equations_are_whole(phone):
-    trace = phone.open("prototypes?v=2&folds=2").figure("prototypes")[3]
+    trace = phone.open("prototypes?v=2&folds=2").figure("prototypes")[6]
     for at in (0, 1):
         phone.page.touchscreen.tap(*phone.pixel("prototypes", trace["x"][at], trace["y"][at]))
         size = trace["text"][at].split(" of ")[1]

@@ -20,7 +20,7 @@ IRIS = "v=2&dataset=iris&folds=2"
 def table_rows(tab, panel):
     """The text of each row of the panel's table, by its first cell."""
     markup = tab.rendered(panel).html
-    return {row.split("</td>")[0].rpartition(">")[2]: row for row in markup.split("<tbody>")[1].split("</tr>")}
+    return {row.split("</td>")[0].rpartition(">")[2]: row for row in markup.split("<tbody>")[-1].split("</tr>")}
 
 
 def test_a_curve_is_a_paired_change_and_its_exports_match_the_screen():

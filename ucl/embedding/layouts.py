@@ -27,7 +27,7 @@ class Layout:
 
     @property
     def title(self) -> str:
-        return "2-D data, as it is" if self.kind is LayoutKind.DATA else self.kind.name
+        return "2-D data" if self.kind is LayoutKind.DATA else self.kind.name
 
 
 def layout_key(raw: FloatArray, preprocessing: str) -> str:

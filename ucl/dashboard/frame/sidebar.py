@@ -94,5 +94,5 @@ def _show_actions(reads: Set[str], can_pin: bool) -> None:
             controls.choice(LIVE_METHOD, "sidebar", label_visibility="collapsed")
         st.button("Reset", type="tertiary", on_click=page.command(commands.reset))
         if can_pin:
-            about = "Keep this run, to compare on Results, and measure changes from it."
+            about = "Keep this run, to compare with."
             st.button("Pin", help=about, type="tertiary", on_click=pins.pin_current, args=(has_own_method,))
