@@ -43,7 +43,7 @@ def show_sides(lesson: Lesson) -> None:
         with column:
             show(lessons.side_title, lesson, name == "start", name=f"title-{name}")
             show(
-                lessons.side_picture, lesson, name == "start", name=f"lesson-{name}", height=filling(360, at_least=300)
+                lessons.side_picture, lesson, name == "start", name=f"lesson-{name}", height=filling(410, at_least=300)
             )
             show(lessons.side_number, lesson, name == "start", name=f"watched-{name}")
 

@@ -13,6 +13,7 @@ from ucl.figures.style import (
     FAINT,
     INK,
     OPACITIES_BY_ALPHA,
+    PAPER,
     REGION_MARKS,
     Figure,
     Trace,
@@ -106,10 +107,12 @@ def score_bars(scores: FloatArray, names: Sequence[str], truth: int | None) -> F
     return figure(
         [bars],
         margin={"l": 8, "r": 4, "t": 4, "b": 8},
-        xaxis=axis("score", range=[1.05 * low, low + 1.65 * (high - low) or 1], zeroline=True, zerolinecolor=INK),
+        xaxis=axis("score", range=[1.05 * low, high + 0.15 * (high - low) or 1], zeroline=True, zerolinecolor=INK),
         yaxis=name_axis([names[label] for label in shown], range=downwards(len(shown))),
         annotations=[
-            beside | {"x": max(scores[label], 0), "y": shown.index(label), "text": f"<b>{note}</b>"}
+            beside
+            | {"x": max(scores[label], 0), "y": shown.index(label), "text": f"<b>{note}</b>"}
+            | ({"xanchor": "right", "font": {"color": PAPER}} if scores[label] > 0.6 * high > 0 else {})
             for label, note in notes.items()
         ],
     )

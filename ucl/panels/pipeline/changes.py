@@ -30,6 +30,11 @@ _MOST_PICTURES = 8
 _QUICK_SECONDS = 3
 
 
+def only_for_changes(reads: Set[str]) -> Callable[[Choices], Set[str]]:
+    """Return what a panel reads that is empty unless the visitor asks for the changes."""
+    return lambda choices: {"changes"} | (reads | BASELINE if choices.changes else set())
+
+
 def or_its_changes(reads: Set[str]) -> Callable[[Choices], Set[str]]:
     """Return what a panel reads that draws its changes from the baseline when the visitor asks for that."""
     return lambda choices: reads | {"changes"} | (BASELINE if choices.changes else set())
@@ -115,13 +120,13 @@ def _moved_rows(view: View, before: View) -> Value:
     return [heading, galleries.of_rows(view.data, rows[:_MOST_PICTURES], lines_of, on_pick=picks.select)]
 
 
-@panel(reads=or_its_changes(Step.PARTITION | FOCUS))
+@panel(reads=only_for_changes(Step.PARTITION | FOCUS))
 def changed_rows(view: View) -> Value:
     before = baseline_of(view) if view.choices.changes else None
     return None if before is None else _moved_rows(view, before)
 
 
-@panel(reads=or_its_changes(Step.STUDY | FOCUS))
+@panel(reads=only_for_changes(Step.STUDY | FOCUS))
 def what_changed(view: View) -> Value:
     before = baseline_of(view) if view.choices.changes else None
     if before is None:

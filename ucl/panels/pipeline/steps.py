@@ -60,11 +60,11 @@ class StepCard(NamedTuple):
 
 # The last two read as a study does, so that they wait for a drag to end, and take no time from the page's own picture.
 CARDS = {
-    "graph": StepCard("1 · Graph", Step.GRAPH, _graph),
-    "propagation": StepCard("2 · Propagation", Step.PROPAGATION, _propagation),
-    "partitions": StepCard("3 · Partitions", Step.PARTITION, _partitions),
-    "prototypes": StepCard("4 · Prototypes", Step.STUDY, _prototypes),
-    "classify": StepCard("5 · Classify", Step.STUDY, _classify),
+    "graph": StepCard("Graph", Step.GRAPH, _graph),
+    "propagation": StepCard("Propagation", Step.PROPAGATION, _propagation),
+    "partitions": StepCard("Partitions", Step.PARTITION, _partitions),
+    "prototypes": StepCard("Prototypes", Step.STUDY, _prototypes),
+    "classify": StepCard("Classify", Step.STUDY, _classify),
 }
 """By the addresses of their pages."""
 
