@@ -7,7 +7,7 @@ from tests.dashboard.client import fresh_load
 
 SMALL = "v=2&dataset=iris&folds=2"
 PAGES = {
-    "overview": f"?{SMALL}&sample=3",
+    "overview": f"?{SMALL}&sample=3&focus=0",
     "data": "data?v=2&dataset=moons&folds=2",
     "graph": f"graph?{SMALL}",
     "classify": f"classify?{SMALL}",

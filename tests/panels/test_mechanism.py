@@ -149,3 +149,27 @@ def test_the_ablation_opens_on_the_class_in_which_strategies_differ_most():
     assert len(shifts) == 10 and grid.marked_column == np.abs(shifts).argmax()
     assert f"In “{grid.headings[grid.marked_column]}”" in tab.text(ablation.strategies)
     assert "In “bag”" in tab.press(ablation.strategies, "focus=8 ablation_rival=pn").text(ablation.strategies)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    ["method=jury", "method=ucl-plus", "partition=none", "partition=u-dropped", "k=1&sigma=0.02", "alpha=0&truth=0",
+     "tau_high=1&tau_low=0", "classifier=pl-knn&rho=1", "r=6&sample=0&focus=6"],
+)  # fmt: skip
+def test_every_step_is_drawn_at_the_edges_of_the_settings(changes):
+    tab = Tab(f"v=2&dataset=zoo&folds=2&{changes}")
+    assert all(tab.rendered(panel).widgets for panel in (graph.edges, graph.kernel, prototypes.clusters))
+    assert all(tab.rendered(steps.step, address).widgets for address in steps.CARDS)
+    assert " says “" in tab.text(classifying.classified)
+
+
+def test_a_thumbnail_stays_small_however_many_rows_there_are():
+    widgets = Tab("v=2&dataset=moons&train_size=2000").rendered(steps.step, "partitions").widgets
+    assert len(str(widgets)) < 12_000
+
+
+def test_a_rows_tooltip_has_no_count_of_other_rows():
+    tab = Tab(SMALL_FASHION)
+    for panel in (mistakes.mistakes, confidences.pies, regions.partitions):
+        counted = [trace for trace in tab.traces(panel) if trace["name"][:1].isdigit()]
+        assert counted and not any("fullData.name" in trace["hovertemplate"] for trace in counted)

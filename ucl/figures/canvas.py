@@ -92,7 +92,7 @@ class Canvas:
     def grid_lines(self, count: int) -> list[FloatArray]:
         """Return evenly spaced x and y over all that a map shows, even one that is much wider than it is high."""
         (left, right), (bottom, top) = self.ranges
-        reach = 0.9 * max(right - left, (top - bottom) * self.scale_ratio)
+        reach = 1.3 * max(right - left, (top - bottom) * self.scale_ratio)
         steps = np.linspace(-reach, reach, count)
         return [(left + right) / 2 + steps, (bottom + top) / 2 + steps / self.scale_ratio]
 

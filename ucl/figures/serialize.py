@@ -37,6 +37,23 @@ def to_sections(figure: Figure) -> dict[str, str]:
     return texts
 
 
+def as_sketch(figure: Figure, most_rows: int) -> Figure:
+    """Return a map without what hovering needs, and with about `most_rows` of its rows."""
+    step = math.ceil(len(figure["rows"]["x"]) / most_rows)
+
+    def thinned(parts: dict[str, Any]) -> dict[str, Any]:
+        return {name: part[::step] if isinstance(part, np.ndarray) else part for name, part in parts.items()}
+
+    traces = []
+    for trace in figure["data"]:
+        meta = trace.get("meta", {})
+        bare = {name: trace[name] for name in ("mode", "x", "y", "marker", "line", "opacity") if name in trace}
+        if meta.get("event") == EventKind.SAMPLE:
+            bare = thinned(bare) | {"marker": thinned(trace["marker"])}
+        traces.append(bare | {"meta": {"strengths": meta.get("strengths")}})
+    return {"data": traces, "layout": figure["layout"]}
+
+
 def to_html(figure: Figure, title: str) -> str:
     """A page that works offline. Its camera button saves the figure as an SVG, one column wide."""
     import plotly.io

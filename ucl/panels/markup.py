@@ -17,7 +17,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from ucl._formats.tables import as_text, to_csv
-from ucl.figures.serialize import to_json, to_sections
+from ucl.figures.serialize import as_sketch, to_json, to_sections
 from ucl.figures.style import DARK
 from ucl.panels import values
 from ucl.panels.choices import Changes
@@ -27,6 +27,7 @@ from ucl.panels.values import Value
 
 _MOST_ROWS_UNSCROLLED = 20
 _LONGEST_UNBROKEN_CELL = 20
+_MOST_SKETCHED_ROWS = 600
 _MARKDOWN = MarkdownIt("js-default").use(dollarmath_plugin, allow_space=False, renderer=lambda tex, _: to_mathml(tex))
 
 
@@ -161,7 +162,11 @@ class _Renderer:
 
     def _sketch(self, sketch: values.Sketch) -> str:
         about = to_json({"label": sketch.label, "dark": DARK})
-        return self._widget("sketch", sketch.name or self.name, to_sections(sketch.figure) | {"about": about})
+        return self._widget(
+            "sketch",
+            sketch.name or self.name,
+            to_sections(as_sketch(sketch.figure, _MOST_SKETCHED_ROWS)) | {"about": about},
+        )
 
     def _sketch_table(self, table: values.SketchTable) -> str:
         def marked(column: int) -> str:

@@ -21,7 +21,7 @@ from ucl.panels.pipeline.side_by_side import fitted
 from ucl.panels.values import SQUARE, Caption, Chart, Grid, Heading, Value
 from ucl.panels.view import View
 
-_GRID_SIDE = 110
+_GRID_SIDE = 150
 
 
 @panel(reads=Step.STUDY | SELECTION)

@@ -25,9 +25,9 @@ _MOST_NEIGHBOURS_SHOWN = 12
 def edges(view: View) -> Value:
     data, graph = view.data, view.stages.graph
     figure = graph_figures.graph_map(story_canvas(view), graph, data.y, data.class_names)
-    reading = f"Each row is joined to its {graph.neighbours.shape[1]} nearest, and a thicker line has more weight."
+    reading = "Each row is joined to its k nearest, and a thicker line has more weight."
     if graph.weights.size > graph_figures.MOST_EDGES:
-        reading += f" Of the {graph.weights.size:,} lines, a sample is drawn."
+        reading += f" A sample of {graph_figures.MOST_EDGES:,} lines is drawn."
     if data.y is not None:
         reading += " A larger k joins more rows of different classes."
     return [Heading("Who listens to whom"), Chart(with_preview(view, figure, "graph"), reading)]
