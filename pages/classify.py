@@ -3,4 +3,4 @@
 from ucl.dashboard.widgets.page import filling, show
 from ucl.panels.pipeline import classifying
 
-show(classifying.classified, height=filling(350, share=0.83))
+show(classifying.classified, height=filling(365, share=0.83))

@@ -62,8 +62,13 @@ export function showLegend(root, { traces, layout }, toggle) {
   const shape = JSON.stringify(entries.map(({ index, key }) => [index, key]));
   if (root.dataset.shape !== shape) {
     root.dataset.shape = shape;
-    const buttons = entries.map(({ index, key }) =>
-      element("button", { type: "button", innerHTML: key, onclick: () => toggle(index) }, element("span")),
+    const buttons = entries.map(({ trace, index, key }) =>
+      // An entry without points only explains a colour, as those of the pies' slices do.
+      element(
+        "button",
+        { type: "button", disabled: trace.x[0] === null, innerHTML: key, onclick: () => toggle(index) },
+        element("span"),
+      ),
     );
     root.replaceChildren(...buttons, element("small"));
   }

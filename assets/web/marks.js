@@ -23,7 +23,6 @@ const OUTLINES = {
   star: Array.from({ length: 10 }, (_, corner) => ofStar(corner)),
   cross: mirrored(PLUS),
   x: mirrored(X),
-  "x-thin": [[-1, -1], [1, 1], [0, 0], [1, -1], [-1, 1], [0, 0]],
 };
 const SHADES = 64;
 
@@ -57,7 +56,7 @@ export function shadesOf(stops) {
  */
 export function paintMarkers(pen, { x, y, marker }, { place, isInView, scale, isCrowded, stride }) {
   const shades = marker.colorscale && shadesOf(marker.colorscale);
-  const [outline, isOpen] = [OUTLINES[marker.symbol], /-(open|thin)$/.test(marker.symbol)];
+  const [outline, isOpen] = [OUTLINES[marker.symbol], marker.symbol === "circle-open"];
   // Setting a canvas's style is slow, so it is set only when it changes.
   let [fill, alpha] = ["", -1];
   pen.strokeStyle = marker.line?.color ?? marker.color;

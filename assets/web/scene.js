@@ -113,7 +113,8 @@ export function paintScene(pen, scene) {
     else if (trace.meta?.pies) paintPies(pen, trace, projection);
     else if (trace.x[0] !== null) paintMarkers(pen, trace, projection);
   }
-  const callouts = scene.isMoving || scene.layout.meta.small ? [] : calloutsOf(scene, traces, projection.scale);
+  const callouts =
+    scene.isMoving || paintTile || scene.layout.meta.small ? [] : calloutsOf(scene, traces, projection.scale);
   if (callouts.length) paintCallouts(pen, callouts, scene, projection);
   return Boolean(paintTile);
 }

@@ -173,3 +173,11 @@ def test_a_rows_tooltip_has_no_count_of_other_rows():
     for panel in (mistakes.mistakes, confidences.pies, regions.partitions):
         counted = [trace for trace in tab.traces(panel) if trace["name"][:1].isdigit()]
         assert counted and not any("fullData.name" in trace["hovertemplate"] for trace in counted)
+
+
+def test_beside_a_held_out_row_no_page_tells_of_the_example():
+    tab = Tab(SMALL_FASHION).press(classifying.classified, "A mistake")
+    example, item = (f"image {row + 1}" for row in (tab.view.trial.rows_of_data[tab.view.followed], tab.view.item))
+    strip = " ".join(tab.text(steps.step, address) for address in steps.CARDS)
+    assert item in strip and example not in strip + tab.text(graph.neighbours)
+    assert not any(trace.get("meta", {}).get("isFollowed") for trace in tab.traces(graph.edges))

@@ -179,7 +179,7 @@ def _crosses(canvas: Canvas, labels: IntArray, truth: IntArray | None) -> list[T
     if truth is None:
         return []
     wrong = np.flatnonzero((labels != truth) & (truth != UNKNOWN) & (labels != UNKNOWN))
-    marker = {"symbol": "x-thin", "size": canvas.point_size * 0.8, "line": {"color": INK, "width": 1.2}}
+    marker = {"symbol": "x", "size": 1.1 * canvas.point_size, "color": PAPER, "line": {"color": INK, "width": 0.8}}
     crosses = canvas.scatter(wrong, f"{len(wrong):,} wrong", marker, "ends up wrong", legendrank=0)
     crosses["meta"]["isOfTheEnd"] = True
     return [crosses]

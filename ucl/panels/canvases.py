@@ -60,7 +60,7 @@ def training_canvas(view: View) -> Canvas:
 def story_canvas(view: View) -> Canvas:
     """Return `training_canvas` for a map of the class in focus, which marks the example unless that is hidden."""
     canvas = replace(training_canvas(view), focus=view.focus)
-    has_example = view.choices.intro and view.sample is None and view.group is None
+    has_example = view.choices.intro and view.sample is None and view.item is None and view.group is None
     return _following(view, canvas, view.followed) if has_example else canvas
 
 

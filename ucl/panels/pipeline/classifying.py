@@ -113,7 +113,7 @@ def explanation(view: View, case: Case, opening: Value, name: str, on_pick: pick
         about = f"Rays to the prototypes of “{names[label]}”"
         columns.append(
             [
-                Heading(f"To the prototypes of “{shortened(names[label])}”", role),
+                Heading(f"Rays to “{shortened(names[label], 18)}”", role),
                 Chart(figure, "", name=f"{name}-{side}", label=about, on_pick=on_pick),
                 Chart(
                     bars,
@@ -124,19 +124,23 @@ def explanation(view: View, case: Case, opening: Value, name: str, on_pick: pick
             ]
         )
     reading = (
-        "A classifier turns each class's bars into a score. Short bars to P and long ones to N speak for a class, and "
-        "α shrinks those to U."
+        "Rays go to a class's prototypes, and a classifier turns their bars into a score. Short bars to P and long "
+        "ones to N usually speak for a class. α shrinks all the bars to U alike, so that they count for less."
     )
     if len(case.features) != 2:
         reading += " The map distorts distances, so a nearer prototype also has a thicker ray."
     figure = classification.score_bars(case.scores, names, case.truth)
-    scores = Chart(figure, reading, name=f"{name}-scores", height=60 + 22 * len(figure["data"][0]["y"]))
-    return Row([*columns, [opening, Notice(_verdict(case), "verdict"), scores]], [5, 5, 4], narrowest=250)
+    scores = Chart(
+        figure, "", label="Each class's score", name=f"{name}-scores", height=60 + 22 * len(figure["data"][0]["y"])
+    )
+    outcome = [opening, Notice(_verdict(case), "verdict"), scores]
+    return [Row([*columns, outcome], [5, 5, 4], narrowest=250), Caption(reading)]
 
 
 def _of_row(view: View, row: int, name: str, anchor: str = "") -> Value:
     pool, case = view.trial.pool, case_of(view, row)
-    standing = "which the model was trained on" if row in case.trained_on else "which the model has never seen"
+    standing = "unseen in training" if view.has_draws else "in the fold that holds it out"
+    standing = "a training row" if row in case.trained_on else standing
     opening = [
         Heading(shortened(row_name(pool, row), 40), standing, anchor),
         galleries.of_rows(pool, [row], lambda _: [""], is_large=True) if galleries.can_show(pool) else None,

@@ -14,7 +14,7 @@ from ucl.panels import galleries
 from ucl.panels.canvases import story_canvas
 from ucl.panels.panel import FOLLOWED, Step, panel
 from ucl.panels.previews import with_preview
-from ucl.panels.values import Chart, Heading, Row, Stat, Value
+from ucl.panels.values import Caption, Chart, Heading, Row, Stat, Value
 from ucl.panels.view import View
 from ucl.stages.graph import neighbour_graph
 
@@ -69,6 +69,8 @@ def graph_facts(view: View) -> Value:
 @panel(reads=Step.GRAPH | FOLLOWED)
 def neighbours(view: View) -> Value:
     data, graph, row = view.data, view.stages.graph, view.followed
+    if view.item is not None:
+        return Caption("The row that you are looking at is held out, so it is not in the graph. Classify explains it.")
     if not galleries.can_show(data):
         return None
     weights = dict(zip(graph.neighbours[row].tolist(), graph.weights[row].tolist(), strict=True))

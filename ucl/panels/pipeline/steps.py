@@ -11,10 +11,10 @@ from ucl.datasets.record import row_name
 from ucl.figures import classification, graph_figures, maps
 from ucl.figures.canvas import Canvas
 from ucl.figures.style import REGION_MARKS, Figure, shortened
-from ucl.panels.canvases import sketch_canvas
+from ucl.panels.canvases import pool_canvas, sketch_canvas
 from ucl.panels.choices import Choices
 from ucl.panels.panel import FOLLOWED, Step, panel
-from ucl.panels.pipeline.classifying import Case
+from ucl.panels.pipeline.classifying import Case, classified_row
 from ucl.panels.values import Caption, Heading, Sketch, Value
 from ucl.panels.view import View
 from ucl.stages.regions import Region
@@ -24,32 +24,39 @@ MapAndFact = tuple[Figure, str]
 
 def _graph(view: View, canvas: Canvas) -> MapAndFact:
     graph = view.stages.graph
+    who = "each row" if canvas.sample is None else shortened(row_name(view.data, canvas.sample), 14)
     figure = graph_figures.graph_map(canvas, graph, None, (), most_edges=1500)
-    return figure, f"{shortened(row_name(view.data, view.followed), 14)} hears {graph.neighbours.shape[1]}"
+    return figure, f"{who}: {counted(graph.neighbours.shape[1], 'link')}"
 
 
 def _propagation(view: View, canvas: Canvas) -> MapAndFact:
     confidence = view.stages.confidence[:, view.focus]
     figure = maps.confidence_map(canvas, confidence, view.candidates[:, view.focus])
-    return figure, f"{confidence[view.followed]:.0%} sure of “{shortened(view.focus_name, 14)}”"
+    if canvas.sample is None:
+        return figure, counted(view.stages.propagation.n_rounds, "round")
+    return figure, f"{confidence[canvas.sample]:.0%} sure of “{shortened(view.focus_name, 14)}”"
 
 
 def _partitions(view: View, canvas: Canvas) -> MapAndFact:
     regions = view.regions[:, view.focus]
-    return maps.partition_map(canvas, regions), f"so it is {REGION_MARKS[Region(regions[view.followed])].title}"
+    figure = maps.partition_map(canvas, regions)
+    if canvas.sample is None:
+        return figure, counted((regions == Region.POSITIVE).sum(), "positive row")
+    return figure, f"so it is {REGION_MARKS[Region(regions[canvas.sample])].title}"
 
 
 def _prototypes(view: View, canvas: Canvas) -> MapAndFact:
     prototypes = view.stages.prototypes.by_class[view.focus]
     figure = maps.prototype_map(canvas, view.regions[:, view.focus], prototypes, view.settings.alpha)
-    return figure, f"its class has {len(prototypes):,}"
+    return figure, f"{len(prototypes):,} for “{shortened(view.focus_name, 14)}”"
 
 
 def _classify(view: View, canvas: Canvas) -> MapAndFact:
-    row, trial = view.followed, view.trial.with_stages
-    rays = Case(trial, np.arange(len(canvas.points)), canvas, view.data.X[row], canvas.points[row]).rays(view.focus)
-    figure = classification.ray_map(replace(canvas, sample=None), canvas.points[row], rays, "")
-    return figure, f"by {counted(len(rays.distances), 'distance')}"
+    row, pool = classified_row(view), view.trial.pool
+    place = pool_canvas(view).points[row]
+    rays = Case(view.trial.with_stages, np.arange(len(canvas.points)), canvas, pool.X[row], place).rays(view.focus)
+    figure = classification.ray_map(replace(canvas, sample=None), place, rays, "")
+    return figure, shortened(row_name(pool, row), 20)
 
 
 class StepCard(NamedTuple):
@@ -76,5 +83,6 @@ def _step_reads(choices: Choices, address: str) -> Set[str]:
 @panel(reads=_step_reads)
 def step(view: View, address: str) -> Value:
     card = CARDS[address]
-    figure, fact = card.draw(view, replace(sketch_canvas(view), sample=view.followed))
+    # A held-out row has no part in the steps of training, so beside one they tell of all the training rows.
+    figure, fact = card.draw(view, replace(sketch_canvas(view), sample=view.followed if view.item is None else None))
     return [Sketch(figure, f"A thumbnail of {card.title}"), Heading(card.title), Caption(fact)]
