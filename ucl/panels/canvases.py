@@ -81,9 +81,15 @@ def held_out_canvas(view: View) -> Canvas:
 def _following(view: View, canvas: Canvas, row: int | None) -> Canvas:
     if row is None or not method_of(with_stages(view.settings)).has_stages:
         return canvas
+    return replace(
+        canvas, sample=row, neighbours=neighbour_weights(view, row), sample_picture=picture_of(view.data, row)
+    )
+
+
+def neighbour_weights(view: View, row: int) -> dict[int, float]:
+    """Return the weight of each of a row's neighbours, nearest first."""
     graph = view.stages.graph
-    weights = dict(zip(graph.neighbours[row].tolist(), graph.weights[row].tolist(), strict=True))
-    return replace(canvas, sample=row, neighbours=weights, sample_picture=picture_of(view.data, row))
+    return dict(zip(graph.neighbours[row].tolist(), graph.weights[row].tolist(), strict=True))
 
 
 def _canvas_of_rows(view: View, data: Dataset, rows_of_pool: IntArray) -> Canvas:

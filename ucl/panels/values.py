@@ -109,7 +109,7 @@ SQUARE = "100cqw"
 
 @dataclass(frozen=True, eq=False)
 class Sketch:
-    """A small, square map that can't be hovered over or zoomed, and so costs the browser little."""
+    """A small map that can't be hovered over or zoomed, and so costs the browser little."""
 
     figure: Figure
     label: str

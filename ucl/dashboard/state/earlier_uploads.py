@@ -66,7 +66,7 @@ class CarriedChecks(NamedTuple):
 def carry_checks(
     contents: Contents, earlier: Upload, data: Dataset, own: Review, is_asked_for: bool = False
 ) -> CarriedChecks:
-    """Return the checks of `earlier` that belong to rows of `data`, leaving out rows that have one of their `own`.
+    """Return the checks of `earlier` that belong to rows of `data`, except where its `own` name another class.
 
     Unless the visitor has asked for it, nothing is carried between files that mostly differ, whose ids may be alike
     by chance.

@@ -109,7 +109,7 @@ class Workspace:
                 database.execute("DELETE FROM checks WHERE review = ?", (key,))
                 database.execute("DELETE FROM reviews WHERE key = ?", (key,))
         self._remove_unused_files_if_possible()
-        if self.store.file(upload.digest) and all(each.digest != upload.digest for each in self.uploads):
+        if all(each.digest != upload.digest for each in self.uploads) and self.store.file(upload.digest):
             raise Refusal(f"{upload.name} is off the list, but its file could not be deleted. Use “Clear them”.")
 
     @property

@@ -26,7 +26,7 @@ def resolved_table(assessment: Assessment, shows_given: bool = True) -> pd.DataF
         table["checked"] = _marks(assessment)
     is_flagged = assessment.is_flagged  # the doubt in such a row's label is no confidence in its other candidates
     table.loc[is_flagged, "runner_up_confidence"] = table[["confidence", "runner_up_confidence"]].min(axis=1)
-    table["flagged"] = np.where(is_flagged, FLAGGED, "")
+    table["flagged"] = _flags(assessment)
     return table.sort_values("confidence", kind="stable", ignore_index=True)
 
 
@@ -35,7 +35,7 @@ def added_cells(assessment: Assessment) -> list[Added]:
     problem = assessment.problem
     table = _ranked(problem.source, assessment.resolution.probabilities, problem.candidates, assessment.confidence)
     ranked = (table[name].tolist() for name in ("label", "confidence", "runner_up"))
-    return list(map(Added, *ranked, _marks(assessment), np.where(assessment.is_flagged, FLAGGED, "").tolist()))
+    return list(map(Added, *ranked, _marks(assessment), _flags(assessment)))
 
 
 def predicted_table(rows: Dataset, probabilities: FloatArray) -> pd.DataFrame:
@@ -52,6 +52,10 @@ def majority(votes: IntArray) -> IntArray:
 def names_of(labels: IntArray, class_names: Sequence[str]) -> np.ndarray:
     """Empty for −1."""
     return np.array([*class_names, ""], dtype=object)[labels]
+
+
+def _flags(assessment: Assessment) -> list[str]:
+    return [FLAGGED if is_flagged else "" for is_flagged in assessment.is_flagged]
 
 
 def _marks(assessment: Assessment) -> list[str]:

@@ -70,7 +70,7 @@ class Trial:
     def data(self) -> Dataset:
         if self.splitting is not Splitting.DRAWS:
             return self.pool
-        rows = self.folds[0][0]
+        rows = self.rows_of_data
         return cached(("training rows", content_key(self.pool), digest(rows)), lambda: take_rows(self.pool, rows))
 
     @property

@@ -50,6 +50,11 @@ def baseline_of(view: View) -> View | None:
     return None
 
 
+def baseline_on_show(view: View) -> View | None:
+    """Return the baseline's view, if there is one and the visitor asks for the changes from it."""
+    return baseline_of(view) if view.choices.changes else None
+
+
 def describe_baseline(view: View, before: View) -> str:
     return first_few(differences(before.trial.settings, view.trial.settings), 2)
 
@@ -122,13 +127,13 @@ def _moved_rows(view: View, before: View) -> Value:
 
 @panel(reads=only_for_changes(Step.PARTITION | FOCUS))
 def changed_rows(view: View) -> Value:
-    before = baseline_of(view) if view.choices.changes else None
+    before = baseline_on_show(view)
     return None if before is None else _moved_rows(view, before)
 
 
 @panel(reads=only_for_changes(Step.STUDY | FOCUS))
 def what_changed(view: View) -> Value:
-    before = baseline_of(view) if view.choices.changes else None
+    before = baseline_on_show(view)
     if before is None:
         return None
     flips = flips_since(view, before)

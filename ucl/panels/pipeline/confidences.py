@@ -69,7 +69,7 @@ def with_player(chart: Chart) -> Chart:
 
 @panel(reads=changes.or_its_changes(Step.PROPAGATION | FOLLOWED))
 def confidences(view: View) -> Chart:
-    before = changes.baseline_of(view) if view.choices.changes else None
+    before = changes.baseline_on_show(view)
     if before is None:
         return confidence_chart(view, has_rounds=False)
     change = (view.stages.confidence - before.stages.confidence)[:, view.focus]

@@ -11,7 +11,7 @@ from ucl.datasets.record import UNKNOWN, content_key, row_name
 from ucl.figures import graph_figures
 from ucl.figures.style import shortened
 from ucl.panels import galleries
-from ucl.panels.canvases import story_canvas
+from ucl.panels.canvases import neighbour_weights, story_canvas
 from ucl.panels.panel import FOLLOWED, Step, panel
 from ucl.panels.previews import with_preview
 from ucl.panels.values import Caption, Chart, Heading, Row, Stat, Value
@@ -68,12 +68,12 @@ def graph_facts(view: View) -> Value:
 
 @panel(reads=Step.GRAPH | FOLLOWED)
 def neighbours(view: View) -> Value:
-    data, graph, row = view.data, view.stages.graph, view.followed
+    data, row = view.data, view.followed
     if view.item is not None:
         return Caption("The row that you are looking at is held out, so it is not in the graph. Classify explains it.")
     if not galleries.can_show(data):
         return None
-    weights = dict(zip(graph.neighbours[row].tolist(), graph.weights[row].tolist(), strict=True))
+    weights = neighbour_weights(view, row)
     return [
         Heading(f"The neighbours of {shortened(row_name(data, row))}", "with their share of the say"),
         galleries.of_rows(data, list(weights)[:_MOST_NEIGHBOURS_SHOWN], lambda other: [f"{weights[other]:.0%}"]),

@@ -56,7 +56,7 @@ def confusion(view: View) -> Value:
 @panel(reads=changes.or_its_changes(Step.CLASSIFIER | SELECTION))
 def mistakes(view: View) -> Value:
     canvas, on_pick = held_out_canvas(view), picks.of_tested_rows(view.has_draws)
-    if view.choices.changes and (before := changes.baseline_of(view)):
+    if before := changes.baseline_on_show(view):
         flips = changes.flips_since(view, before)
         which = "in the first draw" if view.has_draws else f"on {counted(flips.now.is_judged.sum(), 'row')}"
         reading = (

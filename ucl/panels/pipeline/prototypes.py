@@ -10,7 +10,7 @@ import pandas as pd
 from ucl._formats.words import counted
 from ucl._numerics.arrays import IntArray
 from ucl._runtime.environment import cached
-from ucl.datasets.record import row_name
+from ucl.datasets.record import Dataset, row_name
 from ucl.embedding.layouts import principal_plane
 from ucl.figures import maps
 from ucl.figures.canvas import Canvas
@@ -59,19 +59,23 @@ class _Cluster(NamedTuple):
     picture: str
 
 
+def _shows_means(data: Dataset) -> bool:
+    """Only grey pictures are averaged, since the mean of colour photos is a blur."""
+    return data.images is not None and data.images.ndim == 3
+
+
 def _largest_clusters(view: View) -> dict[Region, list[_Cluster]]:
     """Return some of each region's clusters, P's first."""
     data, of_class = view.data, view.stages.prototypes.by_class[view.focus]
-    members, centres = of_class.members, of_class.centres
-    shows_means = data.images is not None and data.images.ndim == 3  # the mean of colour photos is a blur
+    members, centres, regions = of_class.members, of_class.centres, of_class.regions
 
     def cluster(position: int) -> _Cluster:
         rows = members[position]
         rows = rows[np.argsort(np.linalg.norm(view.stages.X[rows] - centres[position], axis=1), kind="stable")]
-        return _Cluster(position, rows, picture_of(data, rows if shows_means else rows[0]))
+        return _Cluster(position, rows, picture_of(data, rows if _shows_means(data) else rows[0]))
 
     by_size = sorted(range(len(members)), key=lambda position: -len(members[position]))
-    found = {region: [at for at in by_size if of_class.regions[at] == region] for region in reversed(REGION_MARKS)}
+    found = {region: [at for at in by_size if regions[at] == region] for region in reversed(REGION_MARKS)}
     return {region: list(map(cluster, each[:_MOST_PICTURES_A_REGION])) for region, each in found.items() if each}
 
 
@@ -129,8 +133,7 @@ def prototype_pictures(view: View) -> Value:
         part = f"the largest {len(largest)}" if n_prototypes > len(largest) else ""
         lines.append(Heading(counted(n_prototypes, f"{REGION_MARKS[region].title} prototype"), part))
         lines.append(Gallery(list(map(card, largest)), "clusters"))
-    is_mean = data.images is not None and data.images.ndim == 3
-    how = "the mean of its members' pictures" if is_mean else "shown by its most central member"
+    how = "the mean of its members' pictures" if _shows_means(data) else "shown by its most central member"
     return [Caption(f"Each prototype is {how}, with some members beside it."), lines]
 
 

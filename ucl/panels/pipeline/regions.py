@@ -22,7 +22,7 @@ _NEGLIGIBLE_SHARE = 0.03
 
 @panel(reads=changes.or_its_changes(Step.PARTITION | FOLLOWED))
 def partitions(view: View) -> Chart:
-    if view.choices.changes and (before := changes.baseline_of(view)):
+    if before := changes.baseline_on_show(view):
         figure, n_changed = changes.regions_since(view, before, story_canvas(view))
         since = changes.describe_baseline(view, before)
         return Chart(figure, f"{counted(n_changed, 'row')} changed region in “{view.focus_name}” since {since}.")

@@ -10,6 +10,7 @@ from ucl.datasets.record import UNKNOWN, candidates_of, row_name
 from ucl.experiments.trials.metrics import top_classes
 from ucl.figures.style import REGION_MARKS, shortened
 from ucl.panels import galleries, picks
+from ucl.panels.canvases import neighbour_weights
 from ucl.panels.choices import NO_SELECTION, Changes, Group
 from ucl.panels.downloads import table_to_keep
 from ucl.panels.panel import MAP, SELECTION, Step, panel
@@ -104,7 +105,7 @@ def _look_of(view: View, row: int) -> Value:
 
 def _neighbours_of(view: View, row: int) -> Value:
     data, stages = view.data, view.stages
-    weights = dict(zip(stages.graph.neighbours[row].tolist(), stages.graph.weights[row].tolist(), strict=True))
+    weights = neighbour_weights(view, row)
 
     def lines_of(other: int) -> list[str]:
         belief = data.class_names[stages.confidence[other].argmax()]
