@@ -117,6 +117,15 @@ RHO = Parameter(
     "after.",
     sweep=(0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6),
 )  # fmt: skip
+RIDGE = Parameter(
+    name="ridge", symbol="ridge", title="smoothing", default=0.05, low=0.0008, high=3.2, step=0.0001,
+    explanation="How strongly the classifier is kept from bending to single rows. A larger ridge leaves it fewer "
+    "effective parameters. Changes only the classifier.",
+    sweep=(0.003, 0.0125, 0.025, 0.05, 0.1, 0.2, 0.8),
+    stops=(0.0008, 0.0016, 0.003, 0.006, 0.0125, 0.025, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2),
+)  # fmt: skip
+AUTO = "auto"
+"""The ridge that a classifier chooses for itself, from its training rows."""
 
 AMBIGUOUS_SHARE = Parameter(
     name="p", symbol="p", title="share of ambiguous rows", default=1.0, low=0.0, high=1.0, step=0.05,
@@ -197,6 +206,13 @@ EQUAL_PROTOTYPES = Setting(
     default=False,
     explanation="Every strategy gets as many prototypes for each class as P/U/N does, so only where they lie differs.",
 )
+OWN_RIDGE = Setting(
+    name="own_ridge",
+    title="Each its own ridge",
+    default=False,
+    explanation="Every side chooses its classifier's ridge from its training rows, without true labels, so that none "
+    "wins only by being smoothed more.",
+)
 BLEND = Setting(
     name="blend",
     title="Blend with plain features",
@@ -233,7 +249,8 @@ def _by_name(*parameters: Parameter[Any]) -> dict[str, Parameter[Any]]:
     return {parameter.name: parameter for parameter in parameters}
 
 
-MODEL_PARAMETERS = _by_name(N_NEIGHBORS, SIGMA, BETA, TAU_HIGH, TAU_LOW, ALPHA, RHO)
+STAGE_PARAMETERS = _by_name(N_NEIGHBORS, SIGMA, BETA, TAU_HIGH, TAU_LOW, ALPHA, RHO)
+MODEL_PARAMETERS = STAGE_PARAMETERS
 LABEL_PARAMETERS = _by_name(AMBIGUOUS_SHARE, FALSE_CANDIDATES, EPSILON, NOISE)
 PARAMETERS = MODEL_PARAMETERS | LABEL_PARAMETERS
 """Those that a study can sweep."""

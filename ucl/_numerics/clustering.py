@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.base import clone
 
-from ucl._numerics.arrays import FloatArray, IntArray, Rows
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._numerics.kmeans import cluster_means, kmeans
 from ucl._numerics.spectral import (
     AffinityFactor,
@@ -47,12 +48,41 @@ class Clusters:
     def sizes(self) -> IntArray:
         return np.bincount(self.labels)
 
+    def among(self, is_kept: BoolArray, X: Rows) -> "Clusters":
+        """Return these clusters with only the kept rows of X, of which they must have at least one."""
+        within = is_kept[self.rows]
+        return _clusters(X, Subset(self.rows[within], len(self.sizes)), self.labels[within])
+
 
 def cluster_by_kmeans(X: Rows, subset: Subset, *, seed: int, exact: bool = False) -> Clusters:
     labels = _obvious_labels(subset)
     if labels is None:
         labels = kmeans(X[subset.rows], subset.n_clusters, seed=seed, exact=exact)
     return _clusters(X, subset, labels)
+
+
+def is_clusterer(value: Any) -> bool:
+    return hasattr(value, "fit_predict") and hasattr(value, "get_params") and not isinstance(value, type)
+
+
+def cluster_by_estimator(X: Rows, subset: Subset, clusterer: Any, seed: int) -> Clusters:
+    """Fit a copy of a scikit-learn clusterer, which is asked for the subset's number of clusters if it takes one."""
+    if (labels := _obvious_labels(subset)) is not None:
+        return _clusters(X, subset, labels)
+    fresh, name, note = clone(clusterer), type(clusterer).__name__, ""
+    arguments = fresh.get_params()
+    if count := next((each for each in ("n_clusters", "n_components") if each in arguments), None):
+        fresh.set_params(**{count: subset.n_clusters})
+    else:
+        note = f"{name} chooses its own number of prototypes, in place of the number that ρ gives."
+    if arguments.get("random_state", seed) is None:
+        fresh.set_params(random_state=seed)
+    labels = np.asarray(fresh.fit_predict(X[subset.rows]))
+    is_clustered = labels >= 0  # scikit-learn marks noise with negative labels
+    if not is_clustered.any():
+        note = f"{name} called all of a region's rows noise, so their mean is its one prototype."
+        return _clusters(X, Subset(subset.rows, 1), np.zeros(len(labels), dtype=int), note)
+    return _clusters(X, Subset(subset.rows[is_clustered], int(labels.max()) + 1), labels[is_clustered], note)
 
 
 class Clusterer:

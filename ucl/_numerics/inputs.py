@@ -17,6 +17,24 @@ def without_matrix_class(array: Any) -> Any:
     return np.asarray(array) if isinstance(array, np.matrix) else array
 
 
+def without_frame(labels: Any) -> Any:
+    """A DataFrame of one column stands for that column."""
+    return labels.iloc[:, 0] if hasattr(labels, "columns") and np.shape(labels)[1] == 1 else labels
+
+
+def refuse_text_columns(table: Any, what: str) -> None:
+    """NumPy would name only the first text that it can't convert, and not its column."""
+    for name, column in table.items() if hasattr(table, "iloc") and hasattr(table, "columns") else ():
+        try:
+            if column.dtype.kind not in "biufc":
+                column.dropna().astype(float)
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"{what} must hold numbers, but its column {name!r} does not. Leave that out, or let "
+                "ucl.datasets.read_dataset(frame) sort the columns into features and labels."
+            ) from error
+
+
 def as_features(X: Any) -> Rows:
     is_plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64 and X.flags.c_contiguous
     if is_plain and X.size and np.isfinite(X).all():
@@ -45,6 +63,7 @@ def as_indicator(y: Any) -> BoolArray:
     """An (n, L) matrix of 0/1 or ±1, dense or sparse, as booleans."""
     if type(y) is np.ndarray and y.ndim == 2 and y.dtype == bool and y.size:
         return y.copy()
+    refuse_text_columns(y, "A matrix of candidates")
     matrix = check_array(y.toarray() if sparse.issparse(y) else without_matrix_class(y), input_name="y")
     if matrix.dtype == bool:
         return matrix.copy()

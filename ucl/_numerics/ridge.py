@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from typing import Protocol
 
 import numpy as np
-from scipy.linalg import cho_solve, solve_triangular
 
 from ucl._numerics.arrays import FloatArray, IntArray
 from ucl._numerics.lowrank import inverse_root, times_upper
@@ -15,6 +14,9 @@ from ucl._runtime.threads import row_blocks
 
 
 class Ridge(Protocol):
+    effective_parameters: float
+    """The trace of the hat matrix of all rows."""
+
     def outputs(self, targets: FloatArray) -> FloatArray:
         """The fit's values on `rows`, for targets of shape (len(rows),) or (len(rows), q)."""
 
@@ -31,7 +33,8 @@ class ExactRidge:
     def __init__(self, kernel: FloatArray, penalty: float | FloatArray, rows: IntArray | None = None) -> None:
         rows = np.arange(len(kernel)) if rows is None else rows
         penalties = np.broadcast_to(penalty, len(kernel)).astype(kernel.dtype)
-        columns, row_sums = _inverse_columns(kernel, penalties, rows)
+        columns, row_sums, diagonal = _inverse_columns(kernel, penalties, rows)
+        self.effective_parameters = len(kernel) - float(penalties @ (diagonal - row_sums**2 / row_sums.sum()))
         self._to_bias = row_sums[rows] / row_sums.sum()
         columns -= np.outer(row_sums, self._to_bias)
         self._to_coefficients = columns
@@ -48,23 +51,15 @@ class ExactRidge:
         return self._hat.diagonal()
 
 
-def _inverse_columns(kernel: FloatArray, penalties: FloatArray, rows: IntArray) -> tuple[FloatArray, FloatArray]:
-    """Of the inverse of the kernel with the penalties on its diagonal: the columns `rows`, and the sum of each row."""
-    n, first = len(kernel), len(kernel) - len(rows)
-    order = np.concatenate([np.setdiff1d(np.arange(n), rows), rows])
-    system = kernel[np.ix_(order, order)] if first else kernel.copy()
-    system.flat[:: n + 1] += penalties[order]
-    if not first:
-        root = inverse_root(system, float(np.finfo(system.dtype).eps))
-        inverse = root @ root.T
-        return inverse, inverse.sum(axis=1)
-    lower = np.linalg.cholesky(system)
-    # With `rows` last, their columns of L⁻¹ are zero but for the inverse of the trailing block.
-    columns = np.zeros((n, len(rows)), kernel.dtype, order="F")
-    columns[first:] = solve_triangular(lower[first:, first:], np.eye(len(rows)), lower=True, check_finite=False)
-    inverse = solve_triangular(lower.T, columns, overwrite_b=True, check_finite=False)
-    row_sums = cho_solve((lower.T, False), np.ones(n, kernel.dtype), check_finite=False)
-    return inverse[np.argsort(order)], row_sums[np.argsort(order)]
+def _inverse_columns(
+    kernel: FloatArray, penalties: FloatArray, rows: IntArray
+) -> tuple[FloatArray, FloatArray, FloatArray]:
+    """Invert the kernel plus its penalties. Return the columns `rows`, the row sums and the diagonal."""
+    system = kernel.copy()
+    system.flat[:: len(kernel) + 1] += penalties
+    root = inverse_root(system, float(np.finfo(system.dtype).eps))
+    columns = root @ (root if len(rows) == len(root) else root[rows]).T
+    return columns, root @ root.sum(axis=0), np.einsum("ij,ij->i", root, root)
 
 
 class LandmarkRidge:
@@ -95,6 +90,7 @@ class LandmarkRidge:
             self._n_rows = block.stop
         mean = total / self._n_rows
         self._whitener = inverse_root(gram - np.outer(total, mean), penalty)
+        self.effective_parameters = 1 + len(gram) - penalty * float(np.square(self._whitener).sum())
         for block in row_blocks(len(rows)):
             self._basis[block] = (self._basis[block] - mean) @ self._whitener
         self._mean = mean + origin @ root

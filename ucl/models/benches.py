@@ -47,6 +47,11 @@ class Bench:
             [member._replace(weight=say * member.weight) for say, side in sides if say for member in side._members]
         )
 
+    @property
+    def effective_parameters(self) -> float:
+        sizes = [member.regression.ridge.effective_parameters for member in self._members]
+        return float(np.average(sizes, weights=[member.weight for member in self._members]))
+
     def scores(self, labels: FloatArray, leave_out: bool = True) -> FloatArray:
         """With `leave_out`, each row's scores are those of a regression on all the other rows."""
 

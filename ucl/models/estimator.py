@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ucl._numerics.arrays import BoolArray, FloatArray, Rows
-from ucl._numerics.inputs import SMALL_CELLS, as_sparse, in_cheaper_form, without_matrix_class
+from ucl._numerics.inputs import SMALL_CELLS, as_sparse, in_cheaper_form, refuse_text_columns, without_matrix_class
 from ucl._runtime.threads import fitting_threads, row_blocks
 from ucl.models.constraints import Constraint, check_parameters
 from ucl.models.rescaling import Rescaling, UsableRange, find_rescaling
@@ -76,6 +76,7 @@ class Estimator(BaseEstimator):
         return fitting_threads(getattr(self, "n_jobs", None))
 
     def _validated(self, X: Any, reset: bool) -> Rows:
+        refuse_text_columns(X, "X")
         return validate_data(
             self, without_matrix_class(X), accept_sparse="csr", dtype=np.float64, order="C", reset=reset
         )

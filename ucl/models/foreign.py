@@ -57,10 +57,30 @@ def fit_and_predict(estimator: Any, X: FloatArray, candidates: BoolArray, X_new:
         np.random.set_state(state)  # noqa: NPY002
 
 
+def arguments_of(estimator: Any) -> dict[str, Any]:
+    """Return all that `set_arguments` can set, by their full names."""
+    if not hasattr(estimator, "get_params"):
+        return {name: value for name, value in getattr(estimator, "__dict__", {}).items() if not name.startswith("_")}
+    found = estimator.get_params()
+    for prefix, part in [("", estimator), *((f"{name}__", value) for name, value in found.items())]:
+        if hasattr(part, "_implied_params"):
+            found |= {prefix + name: value for name, value in part._implied_params().items()}
+    return found
+
+
+def full_name(estimator: Any, name: str) -> str:
+    """A part's argument may go by its last name, as `ridge` for `classifier__ridge`, where that is unambiguous."""
+    known = arguments_of(estimator)
+    matches = [] if name in known else [each for each in known if each.endswith(f"__{name}")]
+    if len(matches) > 1:
+        raise ValueError(f"{name!r} could mean {' or '.join(matches)}. Write one of those.")
+    return matches[0] if matches else name
+
+
 def set_arguments(estimator: Any, arguments: Mapping[str, Any]) -> Any:
     """By `set_params` if it has that, and otherwise as attributes."""
     if arguments and hasattr(estimator, "set_params"):
-        estimator.set_params(**arguments)
+        estimator.set_params(**{full_name(estimator, name): value for name, value in arguments.items()})
         return estimator
     for name, value in arguments.items():
         if not hasattr(estimator, name):

@@ -11,7 +11,7 @@ from ucl._numerics.calibration import calibrate
 from ucl._numerics.candidates import softmax_within
 from ucl._numerics.distances import laplacian_kernel
 from ucl._numerics.sampling import sample_rows
-from ucl._parameters import ADAPT_KERNEL, BALANCE, LEAVE_OUT, SOLVER
+from ucl._parameters import ADAPT_KERNEL, BALANCE, LEAVE_OUT, RIDGE, SOLVER
 from ucl._runtime.environment import checkpoint
 from ucl.models.base import PerClassClassifier
 from ucl.models.benches import Bench
@@ -64,6 +64,8 @@ class Jury(PerClassClassifier):
         For each training row, the probability that each candidate is its true label.
     held_out_proba_ : ndarray of shape (n_samples, n_classes)
         What the other rows make of each training row, whatever its candidates. As UCL's classifier, it is None.
+    effective_parameters_ : float
+        How flexible a class's regression is: the trace of its hat matrix, as a mean over the classes.
     notes_ : list of str
         A sentence on each shortcut of this fit.
 
@@ -97,7 +99,7 @@ class Jury(PerClassClassifier):
         balance: bool = BALANCE.default,
         adapt_kernel: bool = ADAPT_KERNEL.default,
         sharpness: float = 6.0,
-        ridge: float = 0.05,
+        ridge: float = RIDGE.default,
         n_rounds: int = 40,
         solver: str = SOLVER.default,
         random_state: Any = 0,
@@ -149,6 +151,7 @@ class Jury(PerClassClassifier):
         bench = self._choose_bench(self._recipes(features, len(candidates), seed), X, candidates, evidence, audited)
         labels = self._deliberate(bench, candidates, evidence, self.n_rounds)
         self._regressors = [regressor.in_float64() for regressor in bench.regressors(labels)]
+        self.effective_parameters_ = bench.effective_parameters
 
         held_out = bench.scores(labels)
         self._calibrated_sharpness = _CAUTION * calibrate(held_out[audited], candidates[audited]).sharpness

@@ -1,5 +1,6 @@
 """SURE: kernel ridge regression that retrains on its own best guesses."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
@@ -7,13 +8,14 @@ import numpy as np
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._numerics.candidates import unpack
 from ucl._numerics.simplex import project_to_candidates
-from ucl._parameters import SOLVER
+from ucl._parameters import AUTO, RIDGE, SOLVER
 from ucl._runtime.environment import checkpoint
 from ucl._runtime.threads import map_threads
 from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint, as_seed, one_of
 from ucl.models.feature_maps import FeatureMap
 from ucl.models.regressions import MOST_EXACT_ROWS, Recipe, Regression, landmarks_per_class, summed_scores
+from ucl.models.ridge_choice import choose_ridge
 
 _Placed = tuple[Regression, IntArray]
 """A regression, and where its targets lie in the vector of all candidates; −1 for a non-candidate."""
@@ -26,8 +28,9 @@ class SURE(PerClassClassifier):
     ----------
     guidance : float, default=0.3
         The paper's λ, the push that each row's best candidate gets in every round.
-    ridge : float, default=0.05
-        The penalty of the kernel ridge regression.
+    ridge : float or "auto", default=0.05
+        The penalty of the kernel ridge regression. "auto" chooses one from 0.0008 to 3.2 by three-fold
+        cross-validation against the candidates, which needs no true labels.
     n_rounds : int, default=50
         How often to retrain.
     solver : {"auto", "exact"}, default="auto"
@@ -41,6 +44,10 @@ class SURE(PerClassClassifier):
         What `predict` returns: the labels, or after a fit on a matrix its column numbers.
     confidence_ : ndarray of shape (n_samples, n_classes)
         The training targets after the last round.
+    ridge_ : float
+        The penalty that was used.
+    effective_parameters_ : float
+        How flexible a class's regression is: the trace of its hat matrix, as a mean over the classes.
     notes_ : list of str
         A sentence on each shortcut of this fit.
 
@@ -60,7 +67,9 @@ class SURE(PerClassClassifier):
 
     _constraints: ClassVar[dict[str, Constraint]] = {
         "guidance": NON_NEGATIVE,
-        "ridge": POSITIVE,
+        "ridge": Constraint(
+            lambda value: POSITIVE.accepts(value) or one_of(AUTO).accepts(value), f"'auto' or {POSITIVE.expected}"
+        ),
         "n_rounds": COUNT,
         "solver": one_of(*SOLVER.options),
     }
@@ -69,7 +78,7 @@ class SURE(PerClassClassifier):
         self,
         *,
         guidance: float = 0.3,
-        ridge: float = 0.05,
+        ridge: float | str = RIDGE.default,
         n_rounds: int = 50,
         solver: str = SOLVER.default,
         random_state: Any = 0,
@@ -88,7 +97,8 @@ class SURE(PerClassClassifier):
         cells = np.full(candidates.shape, -1)
         cells[candidates] = np.arange(candidates.sum())
         n_rows, seed, is_alone = X.shape[0], as_seed(self.random_state), len(views) == 1
-        recipes = [Recipe(v, self.ridge, self._landmark_count(n_rows, v.is_shared, is_alone), seed) for v in views]
+        self.ridge_ = self._ridge_for(lambda _: views, X, candidates)
+        recipes = [Recipe(v, self.ridge_, self._landmark_count(n_rows, v.is_shared, is_alone), seed) for v in views]
 
         def factorise(task: tuple[Recipe, int]) -> _Placed:
             recipe, label = task
@@ -100,8 +110,16 @@ class SURE(PerClassClassifier):
         fitted, final = self._retrain(placed, cells, 1 / len(views), bonus[candidates])
         self._regressors = [regression.regressor(fitted[places] / len(views)) for regression, places in placed]
         self.confidence_ = unpack(final[:-1], candidates)
+        self.effective_parameters_ = float(np.mean([regression.ridge.effective_parameters for regression, _ in placed]))
         fewest = min(recipe.n_landmarks for recipe in recipes)
         self.notes_ = [f"SURE's kernels use up to {fewest:,} landmark rows."] if fewest < n_rows else []
+
+    def _ridge_for(
+        self, views_without: Callable[[IntArray], list[FeatureMap]], X: Rows, candidates: BoolArray
+    ) -> float:
+        if self.ridge != AUTO:
+            return float(self.ridge)
+        return choose_ridge(views_without, X, candidates, self.guidance, as_seed(self.random_state))
 
     def _landmark_count(self, n_rows: int, is_shared: bool, is_alone: bool) -> int:
         if self.solver == "exact":

@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.utils.validation import check_is_fitted
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
+from ucl._numerics.clustering import is_clusterer
 from ucl._parameters import (
     ALPHA,
     BETA,
@@ -31,14 +32,25 @@ from ucl.models.constraints import (
     as_seed,
     check_parameters,
     one_of,
+    or_none,
 )
+from ucl.models.disambiguators import disambiguate, is_disambiguator
 from ucl.models.feature_maps import FeatureMap
 from ucl.models.sure import SURE
 from ucl.stages.features import LabelSpecificFeatures, label_specific_features
 from ucl.stages.graph import Graph, neighbour_graph
 from ucl.stages.propagation import Propagation, propagate_in_rounds
-from ucl.stages.prototypes import Prototypes, find_prototypes
-from ucl.stages.strategies import PAPERS_STRATEGY, Rule, Strategy, partition
+from ucl.stages.prototypes import Prototypes, find_prototypes, without_rows
+from ucl.stages.strategies import (
+    PAPERS_STRATEGY,
+    RULE_PREFIX,
+    Rule,
+    Strategy,
+    as_strategy,
+    own_parameters,
+    partition,
+    with_rule_arguments,
+)
 
 
 class StagesSoFar(NamedTuple):
@@ -78,9 +90,11 @@ class UCL(PartialLabelClassifier):
         ρ, prototypes per row of a region.
     partition : str, Strategy or callable, default="pun"
         A name from `ucl.stages.STRATEGIES`, or your own ``rule(confidence, candidates)``, which takes two arrays of
-        shape (n_samples, n_classes) and returns one of `ucl.stages.Region`.
-    clustering : {"spectral", "kmeans"}, default="spectral"
-        How a region's rows are grouped into prototypes.
+        shape (n_samples, n_classes) and returns one of `ucl.stages.Region`. A rule with a parameter named ``X`` also
+        gets the rows. `set_params` reaches its own parameters as ``partition__name``.
+    clustering : {"spectral", "kmeans"} or clusterer, default="spectral"
+        How a region's rows are grouped into prototypes. Any scikit-learn clusterer will do; `rho` sets its
+        `n_clusters`.
     classifier : SURE, Jury, PLKNN or PLSVM, default=None
         What learns from the label-specific features. It is cloned. None is a `SURE`.
     solver : {"auto", "exact"}, default="auto"
@@ -92,6 +106,9 @@ class UCL(PartialLabelClassifier):
         `threadpoolctl.threadpool_limits` allows. The result does not depend on it.
     n_prototypes : int or list of int, default=None
         If given, the number of prototypes for each class, in place of the number that `rho` gives.
+    disambiguator : callable or estimator, default=None
+        What takes the place of propagation: ``f(X, candidates)``, which returns confidences of shape
+        (n_samples, n_classes), or an estimator whose fit sets `confidence_`. Each row is rescaled over its candidates.
 
     Attributes
     ----------
@@ -134,7 +151,13 @@ class UCL(PartialLabelClassifier):
         "tau_low": FRACTION,
         "alpha": FRACTION,
         "rho": POSITIVE_FRACTION,
-        "clustering": one_of(*CLUSTERING.options),
+        "clustering": Constraint(
+            lambda value: is_clusterer(value) or (isinstance(value, str) and value in CLUSTERING.options),
+            "one of 'spectral', 'kmeans', or an instance of a scikit-learn clusterer",
+        ),
+        "disambiguator": or_none(
+            Constraint(is_disambiguator, "a function f(X, candidates) or an estimator's instance")
+        ),
         "classifier": Constraint(
             lambda value: isinstance(value, PerClassClassifier | None), "None, a SURE, Jury, PLKNN or PLSVM"
         ),
@@ -153,12 +176,13 @@ class UCL(PartialLabelClassifier):
         alpha: float = ALPHA.default,
         rho: float = RHO.default,
         partition: str | Strategy | Rule = PAPERS_STRATEGY.name,
-        clustering: str = CLUSTERING.default,
+        clustering: Any = CLUSTERING.default,
         classifier: PerClassClassifier | None = None,
         solver: str = SOLVER.default,
         random_state: Any = 0,
         n_jobs: int | None = None,
         n_prototypes: int | Sequence[int] | None = None,
+        disambiguator: Any = None,
     ) -> None:
         self.n_neighbors = n_neighbors
         self.sigma = sigma
@@ -174,17 +198,21 @@ class UCL(PartialLabelClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.n_prototypes = n_prototypes
+        self.disambiguator = disambiguator
 
     def _fit(self, X: Rows, candidates: BoolArray, callback: Callback = lambda _: False) -> None:
         seed = as_seed(self.random_state)
         # Eq. 1: link each row to its nearest rows.
         graph = neighbour_graph(X, self.n_neighbors, self.sigma, solver=self.solver)
         # Eq. 2–3: let neighbours persuade each other about which candidate is true.
-        propagation = propagate_in_rounds(graph.neighbours, graph.weights, candidates, self.beta)
+        if self.disambiguator is None:
+            propagation = propagate_in_rounds(graph.neighbours, graph.weights, candidates, self.beta)
+        else:
+            propagation = disambiguate(self.disambiguator, X, candidates, seed)
         self.confidence_ = propagation.confidence
         # Eq. 4: for each class, split the rows into positive, uncertain and negative.
         self.regions_ = partition(
-            self.confidence_, candidates, self.partition, tau_low=self.tau_low, tau_high=self.tau_high, seed=seed
+            self.confidence_, candidates, self.partition, tau_low=self.tau_low, tau_high=self.tau_high, seed=seed, X=X
         )
         if callback(StagesSoFar(graph, propagation, self.regions_)):
             return
@@ -205,6 +233,7 @@ class UCL(PartialLabelClassifier):
             return
 
         self.classifier_ = self._new_classifier(seed)
+        self._settle_ridge(prototypes, X, candidates)
         self._fit_classifier(self._features, X, candidates)
         self.prototypes_ = [self._rescaling.undo(centres) for centres in self._features.centres]
         self.notes_ = [*graph.notes, *prototypes.notes, *getattr(self.classifier_, "notes_", [])]
@@ -222,6 +251,18 @@ class UCL(PartialLabelClassifier):
         check_parameters(classifier, classifier._constraints)
         classifier._take_inputs_as(self)
         return classifier
+
+    def _settle_ridge(self, prototypes: Prototypes, X: Rows, candidates: BoolArray) -> None:
+        """Choose an automatic ridge. A row that is held out for that must not be part of a prototype either."""
+
+        def views_without(rows: IntArray) -> list[FeatureMap]:
+            return self._views(label_specific_features(without_rows(prototypes, rows, X), alpha=self.alpha))
+
+        if isinstance(self.classifier_, SURE):
+            self.classifier_.set_params(ridge=self.classifier_._ridge_for(views_without, X, candidates))
+
+    def _views(self, features: FeatureMap) -> list[FeatureMap]:
+        return [features]
 
     def _fit_classifier(self, features: FeatureMap, X: Rows, candidates: BoolArray) -> None:
         self.classifier_._fit_per_class(features, X, candidates)
@@ -252,7 +293,7 @@ class UCL(PartialLabelClassifier):
         return self._rescaling.unit * self._map_rows(partial(self._features.of_class, column), X)
 
     def set_params(self, **params: Any) -> Self:
-        """Set parameters, including those of the default classifier, such as ``classifier__ridge``.
+        """Set parameters, including the default classifier's and a rule's, such as ``classifier__ridge``.
 
         Parameters
         ----------
@@ -267,4 +308,17 @@ class UCL(PartialLabelClassifier):
         is_nested = any(name.startswith("classifier__") for name in params)
         if is_nested and params.get("classifier", self.classifier) is None:
             params["classifier"] = SURE(random_state=params.get("random_state", self.random_state))
+        of_rule = {
+            name.removeprefix(RULE_PREFIX): params.pop(name) for name in list(params) if name.startswith(RULE_PREFIX)
+        }
+        if of_rule:
+            params["partition"] = with_rule_arguments(as_strategy(params.get("partition", self.partition)), of_rule)
         return super().set_params(**params)
+
+    def _implied_params(self) -> dict[str, Any]:
+        """Return what `set_params` takes and `get_params` leaves out, so that `UCL(**model.get_params())` works."""
+        of_classifier = SURE(random_state=self.random_state).get_params() if self.classifier is None else {}
+        of_rule = {} if isinstance(self.partition, str) else own_parameters(as_strategy(self.partition))
+        return {f"classifier__{name}": value for name, value in of_classifier.items()} | {
+            RULE_PREFIX + name: parameter.default for name, parameter in of_rule.items()
+        }

@@ -53,9 +53,11 @@ class UCLPlus(UCL):
         ρ, prototypes per row of a region.
     partition : str, Strategy or callable, default="pun"
         A name from `ucl.stages.STRATEGIES`, or your own ``rule(confidence, candidates)``, which takes two arrays of
-        shape (n_samples, n_classes) and returns one of `ucl.stages.Region`.
-    clustering : {"spectral", "kmeans"}, default="spectral"
-        How a region's rows are grouped into prototypes.
+        shape (n_samples, n_classes) and returns one of `ucl.stages.Region`. A rule with a parameter named ``X`` also
+        gets the rows. `set_params` reaches its own parameters as ``partition__name``.
+    clustering : {"spectral", "kmeans"} or clusterer, default="spectral"
+        How a region's rows are grouped into prototypes. Any scikit-learn clusterer will do; `rho` sets its
+        `n_clusters`.
     classifier : SURE, default=None
         What learns from the features. It is cloned. None is a `SURE` with its defaults.
     solver : {"auto", "exact"}, default="auto"
@@ -71,6 +73,9 @@ class UCLPlus(UCL):
         `threadpoolctl.threadpool_limits` allows. The result does not depend on it.
     n_prototypes : int or list of int, default=None
         If given, the number of prototypes for each class, in place of the number that `rho` gives.
+    disambiguator : callable or estimator, default=None
+        What takes the place of propagation: ``f(X, candidates)``, which returns confidences of shape
+        (n_samples, n_classes), or an estimator whose fit sets `confidence_`. Each row is rescaled over its candidates.
 
     Attributes
     ----------
@@ -119,7 +124,7 @@ class UCLPlus(UCL):
         alpha: float = ALPHA.default,
         rho: float = RHO.default,
         partition: str | Strategy | Rule = PAPERS_STRATEGY.name,
-        clustering: str = CLUSTERING.default,
+        clustering: Any = CLUSTERING.default,
         classifier: SURE | None = None,
         solver: str = SOLVER.default,
         random_state: Any = 0,
@@ -127,6 +132,7 @@ class UCLPlus(UCL):
         cooccurrence: bool = COOCCURRENCE.default,
         n_jobs: int | None = None,
         n_prototypes: int | Sequence[int] | None = None,
+        disambiguator: Any = None,
     ) -> None:
         super().__init__(
             n_neighbors=n_neighbors,
@@ -143,14 +149,17 @@ class UCLPlus(UCL):
             random_state=random_state,
             n_jobs=n_jobs,
             n_prototypes=n_prototypes,
+            disambiguator=disambiguator,
         )
         self.blend = blend
         self.cooccurrence = cooccurrence
 
+    def _views(self, features: FeatureMap) -> list[FeatureMap]:
+        return [PlainFeatures(), features] if self.blend else [features]
+
     def _fit_classifier(self, features: FeatureMap, X: Rows, candidates: BoolArray) -> None:
         assert isinstance(self.classifier_, SURE)
-        views = [PlainFeatures(), features] if self.blend else [features]
         bonus: FloatArray = np.zeros(candidates.shape)
         if self.cooccurrence:
             bonus = _COOCCURRENCE_BONUS * explanation_shares(self.confidence_, candidates)
-        self.classifier_._fit_views(X, candidates, views, bonus)
+        self.classifier_._fit_views(X, candidates, self._views(features), bonus)

@@ -1,17 +1,20 @@
 """Step 4: every region is clustered, and a cluster's mean is a prototype (Eq. 5)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ucl._numerics.arrays import IntArray, Rows
-from ucl._numerics.clustering import Clusterer, Clusters, Subset
+from ucl._numerics.clustering import Clusterer, Clusters, Subset, cluster_by_estimator, is_clusterer
 from ucl._numerics.inputs import as_features
 from ucl._numerics.sampling import ceil_share
 from ucl._parameters import CLUSTERING, RHO, SOLVER
+from ucl._runtime.threads import map_threads
 from ucl.stages.regions import Region, as_regions, is_unpartitioned, region_sizes
 
 _LONE_REGION_CLUSTERS = 50
@@ -80,7 +83,7 @@ def find_prototypes(
     bandwidth: float,
     *,
     rho: float = RHO.default,
-    clustering: str = CLUSTERING.default,
+    clustering: Any = CLUSTERING.default,
     solver: str = SOLVER.default,
     seed: int = 0,
     n_prototypes: int | Sequence[int] | None = None,
@@ -99,8 +102,9 @@ def find_prototypes(
         The width of spectral clustering's Gaussian affinity. UCL uses the graph's.
     rho : float, default=0.2
         ρ, prototypes per row of a region.
-    clustering : {"spectral", "kmeans"}, default="spectral"
-        Shi and Malik's spectral clustering, or k-means on X.
+    clustering : {"spectral", "kmeans"} or clusterer, default="spectral"
+        Shi and Malik's spectral clustering, k-means on X, or any scikit-learn clusterer. Each region gets a copy of
+        that, whose `n_clusters` or `n_components` is set.
     solver : {"auto", "exact"}, default="auto"
         "auto" takes shortcuts by size, and lists them in the result's `notes`.
     seed : int, default=0
@@ -141,15 +145,33 @@ def find_prototypes(
         for label, counts in enumerate(wanted)
         for region, count in counts.items()
     ]
-    is_spectral = CLUSTERING.checked(clustering) == "spectral"
-    found = Clusterer(features, bandwidth if is_spectral else None, exact=exact, seed=seed).cluster_all(subsets)
+    if is_clusterer(clustering):
+        cluster = partial(cluster_by_estimator, features, clusterer=clustering, seed=seed)
+        found = map_threads(cluster, subsets, stage="prototypes", parallel=False)
+    else:
+        is_spectral = CLUSTERING.checked(clustering) == "spectral"
+        found = Clusterer(features, bandwidth if is_spectral else None, exact=exact, seed=seed).cluster_all(subsets)
 
     in_order = iter(found)
     by_class = [ClassPrototypes({region: next(in_order) for region in counts}) for counts in wanted]
     most_wanted = max(max(counts.values()) for counts in wanted)
     return Prototypes(
-        by_class * n_classes if is_shared else by_class, is_shared, _notes(found, exact, cap, most_wanted)
+        by_class * n_classes if is_shared else by_class,
+        is_shared,
+        _notes(found, exact or is_clusterer(clustering), cap, most_wanted),
     )
+
+
+def without_rows(prototypes: Prototypes, rows: IntArray, X: Rows) -> Prototypes:
+    """Return the prototypes as the means of their other members. A class that has no others keeps its own."""
+    is_kept = np.ones(X.shape[0], dtype=bool)
+    is_kept[rows] = False
+
+    def of_class(whole: ClassPrototypes) -> ClassPrototypes:
+        parts = {region: part.among(is_kept, X) for region, part in whole.clusters.items() if is_kept[part.rows].any()}
+        return ClassPrototypes(parts) if parts else whole
+
+    return replace(prototypes, by_class=list(map(of_class, prototypes.by_class)))
 
 
 def cluster_counts(sizes: Sequence[int], rho: float) -> dict[Region, int]:
@@ -189,9 +211,9 @@ def _most_prototypes(n_rows: int) -> int:
     return 500 if n_rows <= _LARGE_ROWS else 200
 
 
-def _notes(found: list[Clusters], exact: bool, cap: int, most_wanted: int) -> tuple[str, ...]:
+def _notes(found: list[Clusters], has_full_starts: bool, cap: int, most_wanted: int) -> tuple[str, ...]:
     notes = sorted({clusters.note for clusters in found if clusters.note})
-    if not exact:
+    if not has_full_starts:
         notes.append("k-means takes one short start instead of the best of five.")
     if most_wanted > cap:
         notes.append(f"Prototypes are capped at {cap} a region; ρ asks for up to {most_wanted:,}.")

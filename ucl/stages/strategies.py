@@ -3,10 +3,11 @@
 To add a strategy, write its rule and give it an entry in `STRATEGIES`. Flags, links and pages read them from there.
 """
 
+import copy
 import inspect
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from types import MappingProxyType
 from typing import Any
@@ -14,12 +15,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ucl._formats.names import name_of_value
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl._parameters import TAU_HIGH, TAU_LOW
+from ucl._parameters import ALPHA, BETA, N_NEIGHBORS, TAU_HIGH, TAU_LOW
 from ucl.stages.regions import Region, as_regions
 
 Rule = Callable[..., ArrayLike]
-_TRUE_LABELS = "true_labels"
+RULE_PREFIX = "partition__"
+"""Marks a rule's own parameter among an estimator's."""
+_TRUE_LABELS, _ROWS = "true_labels", "X"
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,10 @@ class Strategy:
         One sentence on what it does.
     rule : callable
         ``rule(confidence, candidates)``, which takes two arrays of shape (n_samples, n_classes) and returns one of
-        `Region`. It is also given ``tau_low``, ``tau_high`` or ``seed`` if it has such a parameter without a default.
+        `Region`. It is also given ``tau_low``, ``tau_high`` or ``seed`` if it has such a parameter without a default,
+        and the rows if it has one named ``X``. Its other parameters are its own, and can be swept.
+    ignores : tuple of str, default=()
+        Those of UCL's parameters, beside the cuts, that have no effect under it. Studies call them unused.
 
     References
     ----------
@@ -59,6 +66,7 @@ class Strategy:
     title: str
     explanation: str
     rule: Rule
+    ignores: tuple[str, ...] = field(default=(), kw_only=True)
 
 
 def _between_two_cuts(confidence: FloatArray, candidates: BoolArray, *, tau_low: float, tau_high: float) -> IntArray:
@@ -144,19 +152,21 @@ def _by_true_label(
     return _one_cut(certain, candidates, tau_high=tau_high)
 
 
+_without_u = partial(Strategy, ignores=(ALPHA.name,))
+_without_confidence = partial(Strategy, ignores=(N_NEIGHBORS.name, BETA.name, ALPHA.name))
 PAPERS_STRATEGY = Strategy("pun", "P/U/N", "The paper's: doubt gets its own prototypes.", _between_two_cuts)
 STRATEGIES: Mapping[str, Strategy] = MappingProxyType(
     {
         strategy.name: strategy
         for strategy in (
             PAPERS_STRATEGY,
-            Strategy("pn", "PN", "One cut, at τh: doubt counts as negative.", _one_cut),
-            Strategy("u-joins-p", "U joins P", "One cut, at τl: doubt counts as positive.", _doubt_is_positive),
-            Strategy("u-dropped", "U dropped", "Doubtful rows get no prototypes, as with α = 0.", _doubt_is_dropped),
-            Strategy(
+            _without_u("pn", "PN", "One cut, at τh: doubt counts as negative.", _one_cut),
+            _without_u("u-joins-p", "U joins P", "One cut, at τl: doubt counts as positive.", _doubt_is_positive),
+            _without_u("u-dropped", "U dropped", "Doubtful rows get no prototypes, as with α = 0.", _doubt_is_dropped),
+            _without_u(
                 "top", "Top candidate", "Each row is positive for its most confident class alone.", _top_candidate
             ),
-            Strategy(
+            _without_confidence(
                 "candidates", "Every candidate", "All candidates are positive, as if all were true.", _every_candidate
             ),
             Strategy(
@@ -165,9 +175,9 @@ STRATEGIES: Mapping[str, Strategy] = MappingProxyType(
             Strategy(
                 "histogram", "Histogram cuts", "Each class is cut where its confidences part best.", _histogram_cuts
             ),
-            Strategy("none", "No partition", "One set of prototypes for all classes.", _no_partition),
+            _without_confidence("none", "No partition", "One set of prototypes for all classes.", _no_partition),
             Strategy("shuffled", "Shuffled (control)", "P/U/N's regions, dealt to the rows at random.", _shuffled),
-            Strategy("oracle", "Oracle (sees true labels)", "Not a method: P is the true class.", _by_true_label),
+            _without_u("oracle", "Oracle (sees true labels)", "Not a method: P is the true class.", _by_true_label),
         )
     }
 )
@@ -181,6 +191,7 @@ def partition(
     tau_low: float = TAU_LOW.default,
     tau_high: float = TAU_HIGH.default,
     seed: int = 0,
+    X: ArrayLike | None = None,
 ) -> IntArray:
     """Give every row a region for every class.
 
@@ -199,6 +210,8 @@ def partition(
         τh, the upper cut.
     seed : int, default=0
         For a rule that draws at random.
+    X : array-like of shape (n_samples, n_features), default=None
+        The rows, for a rule that has a parameter of this name.
 
     Returns
     -------
@@ -230,9 +243,13 @@ def partition(
     cuts = {name: cuts[name] for name in cuts_of(strategy)}
     if len(cuts) == 2 and tau_low > tau_high:
         raise ValueError(f"tau_low ({tau_low}) is above tau_high ({tau_high}). Lower it or raise tau_high.")
-    seeding = {"seed": seed} if _asks_for(strategy.rule, "seed") else {}
+    extras: dict[str, Any] = {"seed": seed} if asks_for(strategy.rule, "seed") else {}
     # The rule gets copies, so that it may write to them.
-    regions = strategy.rule(np.array(confidence, dtype=float), np.asarray(candidates) > 0, **cuts, **seeding)
+    if X is not None and _ROWS in _parameters_of(strategy.rule):
+        extras[_ROWS] = copy.deepcopy(X)
+    elif asks_for(strategy.rule, _ROWS):
+        raise ValueError(f"The rule {strategy.name} needs the rows. Pass them as X.")
+    regions = strategy.rule(np.array(confidence, dtype=float), np.asarray(candidates) > 0, **cuts, **extras)
     checked = as_regions(regions, np.shape(confidence), f"The rule {strategy.name} returned")
     is_offered = np.asarray(candidates) > 0
     if strategy not in STRATEGIES.values() and not is_offered.all() and (checked[~is_offered] == Region.POSITIVE).all():
@@ -247,7 +264,7 @@ def as_strategy(value: str | Strategy | Rule) -> Strategy:
         return value
     if callable(value):
         function = value.func if isinstance(value, partial) else value
-        name = getattr(function, "__name__", type(function).__name__)
+        name = name_of_value(value)
         return Strategy(name, name, (inspect.getdoc(function) or "").partition("\n")[0], value)
     if isinstance(value, str) and value in STRATEGIES:
         return STRATEGIES[value]
@@ -262,11 +279,11 @@ def blind_strategies() -> dict[str, Strategy]:
 
 def cuts_of(strategy: Strategy) -> list[str]:
     """The names of the cuts that its rule depends on."""
-    return [cut.name for cut in (TAU_LOW, TAU_HIGH) if _asks_for(strategy.rule, cut.name)]
+    return [cut.name for cut in (TAU_LOW, TAU_HIGH) if asks_for(strategy.rule, cut.name)]
 
 
 def is_oracle(strategy: Strategy) -> bool:
-    return _asks_for(strategy.rule, _TRUE_LABELS)
+    return asks_for(strategy.rule, _TRUE_LABELS)
 
 
 def with_true_labels(oracle: Strategy, true_labels: IntArray | None) -> Strategy:
@@ -276,10 +293,29 @@ def with_true_labels(oracle: Strategy, true_labels: IntArray | None) -> Strategy
     return replace(oracle, rule=partial(oracle.rule, **{_TRUE_LABELS: true_labels}))
 
 
-def _asks_for(rule: Callable[..., Any], name: str) -> bool:
-    """A parameter with a default is the rule's own business, and is left alone."""
-    try:
-        parameter = inspect.signature(rule).parameters.get(name)
-    except ValueError:  # compiled functions may have no signature
-        return False
+def own_parameters(strategy: Strategy) -> dict[str, inspect.Parameter]:
+    """Return the rule's parameters that have defaults. No fit sets them, unless it is told to."""
+    later = list(_parameters_of(strategy.rule).values())[2:]
+    return {each.name: each for each in later if each.default is not each.empty and each.name != _ROWS}
+
+
+def with_rule_arguments(strategy: Strategy, arguments: Mapping[str, Any]) -> Strategy:
+    if unknown := arguments.keys() - own_parameters(strategy).keys():
+        offered = ", ".join(own_parameters(strategy)) or "none"
+        raise ValueError(
+            f"The rule {strategy.title} has no parameter {unknown.pop()!r} with a default. Its own are: {offered}."
+        )
+    return replace(strategy, rule=partial(strategy.rule, **arguments)) if arguments else strategy
+
+
+def asks_for(function: Callable[..., Any], name: str) -> bool:
+    """A parameter with a default is the function's own business, and is left alone."""
+    parameter = _parameters_of(function).get(name)
     return parameter is not None and parameter.default is parameter.empty
+
+
+def _parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    try:
+        return inspect.signature(function).parameters
+    except ValueError:  # compiled functions may have no signature
+        return {}

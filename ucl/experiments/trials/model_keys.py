@@ -22,7 +22,7 @@ def describe_model(value: Any) -> Hashable:
 
 def _changes_results(name: str, value: Any) -> bool:
     """An argument added since the first release is left out while it is unset, so that stored keys still match."""
-    return name != "n_jobs" and not (name == "n_prototypes" and value is None)
+    return name != "n_jobs" and not (name in ("n_prototypes", "disambiguator") and value is None)
 
 
 def _describe_class(cls: type) -> Hashable:
