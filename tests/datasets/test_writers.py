@@ -115,7 +115,7 @@ def test_the_added_columns_lie_inside_the_filter_of_an_ods_sheet():
 WAYS = {
     "xlsx": (
         lambda table: test_tables.workbook(Data=[[*table], *table.to_numpy(object).tolist()]),
-        lambda file: pd.read_excel(file, dtype=object),
+        lambda file: pd.read_excel(file, dtype=object, engine="calamine"),
     ),
     "parquet": (pd.DataFrame.to_parquet, pd.read_parquet),
     "json": (lambda table: table.to_json(orient="records").encode(), lambda file: pd.DataFrame(json.load(file))),

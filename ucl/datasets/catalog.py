@@ -229,6 +229,10 @@ def load_dataset(
     >>> load_dataset("glass")
     Dataset('glass': 214 rows, 9 features, 6 classes)
     """
+    if not isinstance(name, str):
+        raise DatasetError(
+            f"load_dataset takes a built-in name; got {type(name).__name__}. Use read_dataset for your own."
+        )
     name = name.lower()
     if name not in CATALOG:
         raise DatasetError(f"No built-in dataset is called {name!r}. Choose from {', '.join(CATALOG)}, or read a file.")

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._numerics.distances import distances
-from ucl._numerics.inputs import as_features
+from ucl._numerics.inputs import as_features, without_frame
 from ucl._numerics.sampling import sample_rows
 from ucl._parameters import (
     AMBIGUOUS_SHARE,
@@ -70,7 +70,7 @@ def make_partial(
     >>> make_partial([0, 1, 2], epsilon=1.0).astype(int).tolist()
     [[1, 1, 0], [0, 1, 1], [1, 0, 1]]
     """
-    labels = np.asarray(y)
+    labels = np.asarray(without_frame(y))
     if labels.ndim != 1 or not len(labels) or labels.dtype.kind not in "iu" or labels.min() < UNKNOWN:
         raise ValueError("y must be a 1-D array of class indices. Encode names with np.unique(y, return_inverse=True).")
     n_classes = n_classes or int(labels.max()) + 1

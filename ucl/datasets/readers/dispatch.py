@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+import pandas as pd
 
 from ucl._runtime.work import Work
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.companions import in_folder, no_companions
 from ucl.datasets.readers.formats import File, parse, unpack
+from ucl.datasets.readers.frames import as_file
 from ucl.datasets.readers.from_table import dataset_from_table
 from ucl.datasets.readers.from_variables import dataset_from_variables, rows_from_variables
 from ucl.datasets.readers.new_rows import options_like, rows_from_table
@@ -28,7 +30,7 @@ _BYTES_A_SECOND, _MEMORY_A_BYTE = 5e6, 8
 
 
 def read_dataset(
-    source: Source,
+    source: Source | pd.DataFrame,
     *,
     roles: Mapping[str, str] | None = None,
     sheet: str | None = None,
@@ -43,8 +45,9 @@ def read_dataset(
 
     Parameters
     ----------
-    source : str, path or binary file
-        The file, which may be gzipped or in a zip with its pictures. Its format is told by its content.
+    source : str, path, binary file or DataFrame
+        The file, which may be gzipped or in a zip with its pictures. Its format is told by its content. A
+        DataFrame is read as its file would be.
     roles : dict of str to str, default=None
         Corrects what columns or variables are for, as in ``{"species": "label"}``.
     sheet : str, default=None
@@ -85,7 +88,7 @@ def read_dataset(
     (('hawk', 'owl'), [False, True])
     """
     options = ReadOptions(roles or {}, sheet, decimal, encoding, header, set_separator, unlabelled, groups or {})
-    return read_with(source, options)
+    return read_with(as_file(source) if isinstance(source, pd.DataFrame) else source, options)
 
 
 def read_with(source: Source, options: ReadOptions) -> Dataset:
