@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ucl._parameters import CLUSTERING, EQUAL_PROTOTYPES
+from ucl._parameters import CLUSTERING, EQUAL_PROTOTYPES, OWN_RIDGE
 from ucl.dashboard.forms import result_files
 from ucl.dashboard.state import address, commands
 from ucl.dashboard.widgets import controls
@@ -22,11 +22,13 @@ def switch_propagation(choices: Choices, is_on: bool) -> Changes:
 
 def show_switches() -> None:
     controls.toggle(EQUAL_PROTOTYPES.title, controls.bind("ablation_equal"), help=EQUAL_PROTOTYPES.explanation)
+    controls.toggle(OWN_RIDGE.title, controls.bind("ablation_own_ridge"), help=OWN_RIDGE.explanation)
     if choice("ablation_view") != "when":
         about = "Off, the large maps show each strategy's prototypes."
         controls.toggle("Show changes", controls.bind("ablation_changes"), help=about)
     with st.popover("Other stages"):
-        controls.choice(CLUSTERING, "ablation")
+        if not read(lambda view: view.host.user_code.parts_for(CLUSTERING.name)):  # or the sidebar has it
+            controls.choice(CLUSTERING, "ablation")
         if choice("method") == PAPERS_METHOD.name:
             controls.choice(CLASSIFIER, "ablation")
         for switch in read(lambda view: method_of(view.settings).switches):
@@ -62,14 +64,18 @@ def show_ideas() -> None:
 TITLES = {"maps": "Side by side", "when": "When does it matter?", "jury": "Jury's ideas"}
 SECTIONS = {"maps": show_side_by_side, "when": show_leads, "jury": show_ideas}
 
-with st.container():
-    if result_files.show_banner("ablation"):
-        controls.menu(read(ablation_menu), width=520)
-        show(saved_ablation)
-    else:
-        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-            section = controls.segments("View", TITLES, controls.bind("ablation_view"), label_visibility="collapsed")
-            if section != "jury":
-                show_switches()
-        SECTIONS[section]()
-result_files.show_opener()
+
+def show_file() -> None:
+    controls.menu(read(ablation_menu), width=520)
+    show(saved_ablation)
+
+
+def show_live() -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        section = controls.segments("View", TITLES, controls.bind("ablation_view"), label_visibility="collapsed")
+        if section != "jury":
+            show_switches()
+    SECTIONS[section]()
+
+
+result_files.show_page("ablation", show_file, show_live)

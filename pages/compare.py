@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ucl._parameters import OWN_RIDGE
 from ucl.dashboard.forms import result_files
 from ucl.dashboard.widgets import controls
 from ucl.dashboard.widgets.page import command, read, show, write
@@ -18,15 +19,18 @@ def choose_methods() -> None:
         columns = st.columns([4, 4, 4, 4, 7])
     for column, family in zip(columns, FAMILIES, strict=True):
         titles = {method.name: method.title for method in compare.members(family)}
-        binding = controls.Binding(f"family-{family.example}", wanted, command(compare.choosing_within, family))
+        binding = controls.Binding(f"family-{family.example}", wanted, command(compare.choosing_among, titles))
         with column:
             controls.pills(family.title, titles, binding, help=family.explanation)
+    if own := read(lambda view: {name: each.title for name, each in view.host.user_code.rivals.items()}):
+        controls.pills("Yours", own, controls.Binding("family-own", wanted, command(compare.choosing_among, own)))
 
 
 def show_live() -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         controls.toggle("The paper's set-up", controls.bind("compare_papers_setup"), help=compare.PAPERS_SETUP)
         controls.toggle("Tune each method", controls.bind("compare_tuned"), help=TUNING)
+        controls.toggle(OWN_RIDGE.title, controls.bind("compare_own_ridge"), help=OWN_RIDGE.explanation)
     choose_methods()
     with st.container(horizontal=True):
         controls.menu(read(compare.reference_menu), width=300)
@@ -38,10 +42,9 @@ def show_live() -> None:
         write([compare.describe_family(family) for family in FAMILIES])
 
 
-with st.container():
-    if result_files.show_banner("compare"):
-        controls.menus(read(comparison_menus), n_columns=2)
-        show(saved_comparison)
-    else:
-        show_live()
-result_files.show_opener()
+def show_file() -> None:
+    controls.menus(read(comparison_menus), n_columns=2)
+    show(saved_comparison)
+
+
+result_files.show_page("compare", show_file, show_live)

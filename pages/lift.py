@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from ucl._parameters import LIFT_RATIO
+from ucl._parameters import LIFT_RATIO, N_FOLDS, SEED
 from ucl.dashboard.forms import downloading
+from ucl.dashboard.state import commands
 from ucl.dashboard.widgets import controls, sliders
-from ucl.dashboard.widgets.page import filling, read, show, write
+from ucl.dashboard.widgets.page import command, filling, read, show, write
 from ucl.panels import lift, sources
 from ucl.panels.values import Caption, Heading
 
@@ -28,6 +29,11 @@ if sources.is_at_hand(name):
         show(lift.lift, height=filling(340))
     with right:
         write(Heading("Held-out metrics"))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            for number in (N_FOLDS, SEED):
+                binding = controls.bind(number.name, "lift")
+                controls.number(number.label, int(number.low), int(number.high), binding, width=130)
+            st.button("Reset", type="tertiary", on_click=command(commands.reset))
         show(lift.lift_metrics)
 else:
     downloading.offer(name)

@@ -5,7 +5,7 @@ import streamlit as st
 from ucl.dashboard.widgets.page import changing, choice, command, filling, show, write
 from ucl.lessons import course
 from ucl.panels import lessons
-from ucl.panels.pipeline import changes, confidences, mistakes, prototypes, regions, scores
+from ucl.panels.pipeline import confidences, gap, mistakes, prototypes, regions, scores
 from ucl.panels.values import Heading
 
 has_introduction = choice("intro")
@@ -52,5 +52,5 @@ with second:
     show(scores.last_move)
 with third:
     show(scores.own_splits)
-show(changes.what_changed)
+show(gap.what_changed)
 show(scores.meaning)

@@ -61,10 +61,14 @@ TITLES = {
 }
 SECTIONS = {"curve": show_curve, "grid": show_grid, "ranking": show_ranking, "suggest": show_suggestion}
 
-with st.container():
-    if result_files.show_banner("sensitivity"):
-        controls.menus(read(saved_sweeps.menus), n_columns=3)
-        show(saved_sweeps.saved_sweep)
-    else:
-        SECTIONS[controls.segments("View", TITLES, controls.bind("sensitivity_view"), label_visibility="collapsed")]()
-result_files.show_opener()
+
+def show_file() -> None:
+    controls.menus(read(saved_sweeps.menus), n_columns=3)
+    show(saved_sweeps.saved_sweep)
+
+
+def show_live() -> None:
+    SECTIONS[controls.segments("View", TITLES, controls.bind("sensitivity_view"), label_visibility="collapsed")]()
+
+
+result_files.show_page("sensitivity", show_file, show_live)

@@ -56,7 +56,10 @@ export function confirm([confirmedSender, number]) {
 /** The names of the choices that unconfirmed actions may change. */
 export function pendingNames() {
   return pending.flatMap((action) => {
-    if (action.kind === "set") return Object.keys(action.values);
+    // A user's rule's sliders are named as in mine:rule.margin, and panels read them all under one name.
+    if (action.kind === "set") {
+      return Object.keys(action.values).flatMap((name) => (name.includes(":") ? [name, "rule_arguments"] : name));
+    }
     return action.kind === "decision" ? DECIDED : [EVERYTHING];
   });
 }

@@ -24,6 +24,9 @@ const WIDGETS = {
 const panels = new Map();
 /** @type {Report["outdated"]} */
 let outdated = {};
+// A section that comes much later than the press that asked for it must not pull the reader away.
+const LONGEST_WAIT_FOR_AN_ANCHOR = 5000;
+let awaited = { anchor: "", until: 0 };
 
 /** @param {string} name */
 export function panelCalled(name) {
@@ -46,12 +49,20 @@ export function panelCalled(name) {
  */
 function scrollToAnchor(event) {
   const link = /** @type {Element} */ (event.target).closest('a[href^="#"]');
-  const anchor = link instanceof HTMLAnchorElement && document.getElementById(link.hash.slice(1));
-  if (!anchor) return;
-  event.preventDefault();
+  if (link instanceof HTMLAnchorElement && scrollTo(link.hash.slice(1))) event.preventDefault();
+}
+
+/**
+ * Return whether the page has this anchor.
+ * @param {string} id
+ */
+function scrollTo(id) {
+  const anchor = id ? document.getElementById(id) : null;
+  if (!anchor) return false;
   anchor.tabIndex = -1;
   anchor.scrollIntoView();
   anchor.focus();
+  return true;
 }
 
 /**
@@ -59,7 +70,8 @@ function scrollToAnchor(event) {
  * @param {HTMLButtonElement | null} button
  */
 function press(panel, button) {
-  const { press: target, file, copy } = button?.dataset ?? {};
+  const { press: target, file, copy, anchor } = button?.dataset ?? {};
+  if (anchor && !scrollTo(anchor)) awaited = { anchor, until: performance.now() + LONGEST_WAIT_FOR_AN_ANCHOR };
   if (target) outbox.post({ kind: "event", panel: panel.name, target });
   if (copy) getSelection()?.selectAllChildren(/** @type {Element} */ (button?.previousElementSibling));
   if (copy) navigator.clipboard?.writeText(String(getSelection())); // without HTTPS, the code is only selected
@@ -138,6 +150,7 @@ export function drawPanels(report) {
     draw(panelCalled(name), content);
     fade(panelCalled(name));
   }
+  if (performance.now() < awaited.until && scrollTo(awaited.anchor)) awaited.until = 0;
   outbox.events.dispatchEvent(new Event("change"));
 }
 

@@ -11,6 +11,8 @@ const WIDTH = 336;
 const FONT_SIZE = 11;
 const ROW_HEIGHT = 17;
 const LONGEST_LINE = 34;
+const [CAPTION_SIZE, LONGEST_CAPTION_LINE] = [9, 72];
+const COLOUR_BAR_HEIGHT = 44;
 
 // A saved picture can't use the page's font, and its text is measured in the one named here.
 const FONT = { size: FONT_SIZE, family: "Helvetica, Arial, sans-serif" };
@@ -29,13 +31,35 @@ function onPaper({ root, about: { dark } }, figure) {
 }
 
 /**
+ * @param {string} text
+ * @param {number} longest
+ */
+const linesOf = (text, longest) => text.match(new RegExp(`\\S.{0,${longest - 1}}(?=\\s|$)|\\S+`, "g")) ?? [];
+
+/**
  * @param {Loose | undefined} title
  * @returns {Loose | undefined}
  */
 function wrapped(title) {
   if (!title?.text || title.text.includes("<br>")) return title;
-  const lines = title.text.match(new RegExp(`\\S.{0,${LONGEST_LINE - 1}}(?=\\s|$)|\\S+`, "g"));
-  return { ...title, text: lines.join("<br>") };
+  return { ...title, text: linesOf(title.text, LONGEST_LINE).join("<br>") };
+}
+
+/**
+ * Put a caption above the chart, and return the height that it takes.
+ * @param {Loose} layout
+ * @param {string} caption
+ */
+function addCaption(layout, caption) {
+  const lines = linesOf(caption, LONGEST_CAPTION_LINE).map((line) =>
+    line.replaceAll("&", "&amp;").replaceAll("<", "&lt;"),
+  );
+  if (!lines.length) return 0;
+  const height = 1.3 * CAPTION_SIZE * lines.length + 8;
+  const place = { x: 0, y: 1, xanchor: "left", yanchor: "top", pad: { l: 4, t: CAPTION_SIZE + 4 } };
+  layout.title = { text: `${lines.join("<br>")}<br> `, font: { size: CAPTION_SIZE }, ...place };
+  layout.margin = { ...layout.margin, t: layout.margin.t + height };
+  return height;
 }
 
 /** @param {Figure} figure */
@@ -54,11 +78,16 @@ export function forPrint(chart) {
   const round = layout.meta?.timeline && Number.isFinite(currentRound()) ? [currentRound()] : [];
   layout.shapes = [...(layout.shapes ?? []), ...[...(layout.meta?.cuts ?? []), ...round].map(cutLine)];
   for (const axis of [layout.xaxis, layout.yaxis]) axis.title = wrapped(axis.title);
-  for (const trace of data) {
-    // Cells carry their numbers, so a colour bar would only take their room.
-    if (trace.texttemplate) Object.assign(trace, { showscale: false, textfont: { ...trace.textfont, size: 10 } });
+  let height = heightOf({ data, layout });
+  for (const trace of data.filter(({ texttemplate }) => texttemplate)) {
+    trace.textfont = { ...trace.textfont, size: 10 };
+    if (trace.colorbar?.orientation !== "h") continue;
+    trace.colorbar.title = wrapped(trace.colorbar.title);
+    layout.margin.t += COLOUR_BAR_HEIGHT;
+    height += COLOUR_BAR_HEIGHT;
   }
-  return { figure: { data, layout }, width: WIDTH, height: heightOf({ data, layout }) };
+  height += addCaption(layout, chart.about.caption ?? "");
+  return { figure: { data, layout }, width: WIDTH, height };
 }
 
 /**

@@ -62,16 +62,19 @@ export function buildSlider(slider) {
   moves.letGoWith(input);
 
   const drawCurve = slider.hasCurve ? curves.attachCurve(root, slider, (value) => shareOf(slider, value)) : () => {};
-  let shownValue = Number.NaN;
+  let shownWords = "";
   function refresh() {
     const isSet = moves.values[name] !== null && moves.values[name] >= low;
     const value = Math.min(isSet ? moves.values[name] : unset, high);
     drawCurve();
-    if (value === shownValue) return;
-    shownValue = value;
+    const digits = Math.max(2, -Math.floor(Math.log10(step)));
+    const number = stops.length || Number.isInteger(step) ? String(value) : value.toFixed(digits);
+    const words = typeof moves.values[name] === "string" ? String(moves.values[name]) : number;
+    if (words === shownWords) return;
+    shownWords = words;
     const share = shareOf(slider, value);
     input.valueAsNumber = stops.length ? Math.round(share * (stops.length - 1)) : value;
-    output.textContent = input.ariaValueText = stops.length || step >= 1 ? String(value) : value.toFixed(2);
+    output.textContent = input.ariaValueText = words;
     root.style.setProperty("--share", String(share));
   }
   refresh();

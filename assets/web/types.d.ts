@@ -189,6 +189,8 @@ interface AboutChart {
   height?: number | string;
   isMap?: boolean;
   isSmall?: boolean;
+  /** What the chart is of, for its saved pictures. */
+  caption?: string;
   label?: string;
   /** The name of the file that the CSV button saves; if empty, it saves the points. */
   csv?: string;

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ucl.dashboard.page_list import PAGES
 from ucl.dashboard.state import commands
-from ucl.dashboard.state.address import _KEYS, _OWN_TYPES, START, defaults_on, from_query, to_query
+from ucl.dashboard.state.address import _KEYS, START, defaults_on, from_query, to_query
 from ucl.dashboard.state.navigation import opening
 from ucl.datasets.drawing import preset
 from ucl.experiments.setup.settings import STUDY_SETTINGS, Settings
@@ -25,7 +26,8 @@ def read(link):
 
 
 def test_every_field_has_a_key():
-    assert set(_KEYS) == {*vars(Settings()), *defaults_on("overview"), *_OWN_TYPES, "upload_id"} - set(STUDY_SETTINGS)
+    on_pages = {name for page in PAGES for name in defaults_on(page)}
+    assert set(_KEYS) == {*vars(Settings()), *on_pages, "upload_id"} - set(STUDY_SETTINGS)
 
 
 def test_a_link_with_everything_round_trips():

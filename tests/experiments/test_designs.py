@@ -12,16 +12,16 @@ from ucl.experiments.setup.known_methods import FAMILIES, METHODS
 from ucl.experiments.setup.methods import name_of
 from ucl.experiments.setup.preparation import load_built_in, usual_settings, with_dataset
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies.cross_validation import plan_fits, usual_repeats
+from ucl.experiments.studies.cross_validation import plan_fits, seconds_for, seconds_to_a_verdict, usual_repeats
 from ucl.experiments.studies.lead_grid import comparable_kinds, condition_axes, grid_cells
 from ucl.experiments.studies.tasks import Plan
 from ucl.stages.strategies import PAPERS_STRATEGY
 
 
-def test_one_curve_is_one_experiment():
-    by_r = designs.sweep(Settings(epsilon=0.95), {"r": [1, 2, 3]})
+def test_one_curve_is_one_experiment(glass):
+    by_r = designs.sweep(Settings(epsilon=0.95), {"r": [1, 2, 3]}, glass)
     assert [(run.settings.r, run.settings.epsilon) for run in by_r] == [(1, None), (2, None), (3, None)]
-    by_epsilon = designs.sweep(Settings(r=3, look_alike=True), {"epsilon": [0.1, 0.9]})
+    by_epsilon = designs.sweep(Settings(r=3, look_alike=True), {"epsilon": [0.1, 0.9]}, glass)
     assert {(run.settings.r, run.settings.look_alike) for run in by_epsilon} == {(1, False)}
 
 
@@ -38,7 +38,7 @@ def test_every_cell_of_a_lead_grid_differs_only_in_its_two_conditions():
 
 
 def test_folds_are_repeated_under_new_seeds_and_given_folds_are_not(glass):
-    runs = designs.sweep(Settings(n_folds=2, seed=5), {"alpha": [0, 1]})
+    runs = designs.sweep(Settings(n_folds=2, seed=5), {"alpha": [0, 1]}, glass)
     shuffled, given = [Plan(runs, glass)], [Plan(runs, replace(glass, folds=np.arange(214) % 2))]
     assert (usual_repeats(shuffled, 30), usual_repeats(shuffled, 0), usual_repeats(given, 30)) == (3, 1, 1)
     steps = plan_fits(shuffled, 2)
@@ -46,9 +46,11 @@ def test_folds_are_repeated_under_new_seeds_and_given_folds_are_not(glass):
     assert len(plan_fits(given, 2)) == 4
 
 
-def test_a_costly_study_starts_with_five_draws():
-    plans = [Plan(designs.sweep(usual_settings("fashion"), {"alpha": [0, 1]}), load_dataset("fashion"))]
-    assert len(plan_fits(plans, usual_repeats(plans, 0))) == 2 * 5
+def test_a_costly_study_runs_all_its_draws_and_is_worth_reading_after_five():
+    fashion = load_dataset("fashion")
+    plans = [Plan(designs.sweep(usual_settings("fashion"), {"alpha": [0, 1]}, fashion), fashion)]
+    assert len(plan_fits(plans, usual_repeats(plans, 0))) == 2 * 10
+    assert seconds_to_a_verdict(plans) == seconds_for(plans[0]) / 2
 
 
 def test_changing_dataset_keeps_what_the_visitor_chose_and_not_what_the_data_did():
@@ -60,9 +62,9 @@ def test_changing_dataset_keeps_what_the_visitor_chose_and_not_what_the_data_did
 
 
 def test_the_default_ablation_separates_strategies():
-    table = summarize(ablate("fashion", ["pn", "u-dropped", "candidates", "oracle"], folds=6)).table[1:]
+    table = summarize(ablate("fashion", ["pn", "u-dropped", "candidates", "oracle"], folds=10)).table[1:]
     assert table["interval"].max() < 0.02
-    assert (table["change"].abs() > table["interval"]).sum() >= 3
+    assert table["finding"].tolist()[-2:] == ["higher", "higher"]
     assert np.sign(table["change"]).tolist() == [-1, -1, -1, 1, 1]
 
 

@@ -120,8 +120,12 @@ def test_a_sweeps_verdict_is_not_taken_in_by_one_chance_finding():
     wobble = 0.01 * (-1) ** np.arange(10)
     scores = {("rho", 0.2): A, ("rho", 0.3): A + wobble + 0.012} | {("rho", rho): A + wobble for rho in (0.4, 0.5, 0.6)}
     table = summaries.sweep_changes(sweep_of(scores), ["rho"], [0.2], "accuracy")
-    assert table["finding"][1] == Finding.HIGHER
-    assert sweep_verdict(table, [RHO.axis], "accuracy").startswith("No value makes a clear difference, given that 4")
+    assert table["p_value"][1] < 0.05 and table["finding"][1] == Finding.UNCLEAR
+    assert table["interval"][1] > table["change"][1]
+    assert sweep_verdict(table, [RHO.axis], "accuracy") == (
+        f"No value makes a clear difference. This could have seen a difference of {100 * table['interval'][1]:.1f} "
+        "points, but nothing smaller."
+    )
 
 
 def test_published_figures_match_the_paper_and_only_its_conditions(shared):

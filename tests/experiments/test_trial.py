@@ -111,7 +111,7 @@ def test_large_data_is_subsampled_unless_told_otherwise():
 
 def test_a_sweep_shares_the_stages_that_it_leaves_alone(glass):
     cache = StageCache(2**27)
-    fits = plan_tasks([Plan(designs.sweep(Settings(n_folds=3), {"alpha": [0, 0.5, 1]}), glass)])
+    fits = plan_tasks([Plan(designs.sweep(Settings(n_folds=3), {"alpha": [0, 0.5, 1]}, glass), glass)])
     with working_with(cache=cache):
         list(map(run_task, fits))
         first = Counter(cache.computed)
@@ -142,8 +142,8 @@ def test_a_class_that_shares_a_name_does_not_share_its_scores(glass, monkeypatch
     assert (usual != contrary).all()
 
 
-def test_a_grid_leaves_out_crossed_thresholds():
-    runs = designs.sweep(Settings(), {"tau_high": [0.3, 0.6], "tau_low": [0.3, 0.5]})
+def test_a_grid_leaves_out_crossed_thresholds(glass):
+    runs = designs.sweep(Settings(), {"tau_high": [0.3, 0.6], "tau_low": [0.3, 0.5]}, glass)
     assert [(run.settings.tau_high, run.settings.tau_low) for run in runs] == [(0.3, 0.3), (0.6, 0.3), (0.6, 0.5)]
 
 

@@ -33,7 +33,7 @@ def figures(glass):
     sweep, ablation = (
         to_table(run_task(task) for task in plan_tasks([Plan(runs, glass)]))
         for runs in (
-            designs.sweep(trial.settings, {"sigma": [0.5, 1], "rho": [0.2]}),
+            designs.sweep(trial.settings, {"sigma": [0.5, 1], "rho": [0.2]}, trial.source),
             designs.ablation(trial.settings, [STRATEGIES["pun"], STRATEGIES["pn"]]),
         )
     )

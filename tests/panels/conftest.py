@@ -2,6 +2,7 @@ import pytest
 
 from ucl._runtime.cache import StageCache
 from ucl._runtime.environment import working_with
+from ucl.panels.experiments import influence
 
 CACHE = StageCache(2**29)
 
@@ -11,3 +12,8 @@ def _one_cache():
     """Panels share their fits, as they do on a server."""
     with working_with(cache=CACHE):
         yield
+
+
+@pytest.fixture(autouse=True)
+def _only_the_first_ranking(monkeypatch):
+    monkeypatch.setattr(influence, "_REFITTED_AT", influence._REFITTED_AT[:1])

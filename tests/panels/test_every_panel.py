@@ -20,8 +20,9 @@ from ucl.datasets.drawing import preset
 from ucl.experiments.setup.designs import COMPARISONS
 from ucl.experiments.setup.known_methods import JURY
 from ucl.experiments.setup.settings import STUDY_SETTINGS, Settings
+from ucl.experiments.setup.user_code import user_part
 from ucl.lessons import course
-from ucl.panels.choices import CHOICE_NAMES, SETTING_NAMES, Group
+from ucl.panels.choices import CHOICE_NAMES, REPEATS, SETTING_NAMES, Group
 from ucl.panels.markup import render
 from ucl.panels.panel import Panel, Step, panel
 from ucl.panels.values import Stat
@@ -43,14 +44,18 @@ OTHER = {
     **dict(sensitivity_datasets=("zoo",), ablation_view="when", ablation_strategies=("top",), ablation_equal=True),
     **dict(ablation_leader="top", ablation_rival="plain", ablation_x="noise", ablation_y="p", compare_tuned=True),
     **dict(compare_methods=("sure",), compare_reference="sure", compare_papers_setup=True, compare_costly=("aggd",)),
-    **dict(playground_left="sure", playground_right="cc", repeats={"sweep": (0, 9)}, beta_when_on=0.3),
+    **dict(playground_left="sure", playground_right="cc", beta_when_on=0.3),
     **dict(result_file=None, file_sweep=1, file_sweep_part=1, file_ablation=1, file_comparison=1, lift_label=1),
     **dict(lift_dataset="emotions", lift_ratio=0.3, results_method="ucl", results_makes_candidates=False),
     **dict(review_search="1", review_label=1, review_only_flagged=True, review_rows=frozenset({1})),
     **dict(review_skipped=frozenset({1}), upload=None, multi_label_upload=None, pins=(), reviews={"key": {}}),
     **dict(review_reopened=(2, True), review_page=1, upload_id="other", uploads=(), is_returning=True),
     **dict(baseline=Settings(dataset="iris", rho=0.4), changes=True, item=5, ablation_changes=False),
-    **dict(playground_point="9,9"),
+    **dict(playground_point="9,9", ridge=0.4, rule_arguments=(("mine:rule.margin", 0.3),), result_id="0-other.jsonl"),
+    **dict(disambiguator=user_part("disambiguator", lambda X, candidates: candidates * 1.0)),
+    **dict(candidate_maker=user_part("candidate_maker", lambda X, y: np.eye(y.max() + 1)[y])),
+    **dict(sensitivity_why="α = 0", compare_why="pl-knn", ablation_own_ridge=True, compare_own_ridge=True),
+    **dict.fromkeys(REPEATS, 2),
 }
 CHEAP = {
     "ablation_strategies": ("pn",),

@@ -7,7 +7,7 @@ import pytest
 from tests.panels.tab import QUICK, Tab, never, parts
 from tests.user_code import sample
 from ucl._runtime.jobs import Job
-from ucl.experiments.setup.known_methods import GRAPH, JURY
+from ucl.experiments.setup.known_methods import JURY
 from ucl.experiments.setup.user_modules import load_user_code
 from ucl.panels import picks
 from ucl.panels.experiments import ablation, compare, lead_grid, sensitivity, suggestion
@@ -60,15 +60,15 @@ def test_a_baseline_is_swept_over_its_own_arguments():
 
 def test_cancel_keeps_the_results_and_resume_finishes():
     def first_round(job):
-        job.results += islice(job.source, 5)
+        job.results += islice(job.source, 6)
 
     launches = iter([first_round, Job.run])
     tab = Tab(QUICK, launch=lambda job: next(launches)(job), seed=77)
-    assert "5 of 30 fits" in tab.text(compare.methods)
+    assert "6 of 36 fits" in tab.text(compare.methods)
     stopped = tab.press(compare.methods, "Cancel").text(compare.methods)
-    assert "Stopped after 5 of 30" in stopped and "Unfinished." in stopped
+    assert "Stopped after 6 of 36" in stopped and "Unfinished." in stopped
     finished = tab.press(compare.methods, "Resume").change(compare_reference="ipal").text(compare.methods)
-    assert len(tab.traces(compare.methods)[0]["x"]) == 5 and "Unfinished." not in finished
+    assert len(tab.traces(compare.methods)[0]["x"]) == 6 and "Unfinished." not in finished
     assert "Change from IPAL" in finished
 
 
@@ -82,7 +82,7 @@ def test_a_costly_study_waits_for_a_click(shared):
 def test_compare_chooses_by_family_and_draws_decisions_on_2d_data():
     tab = Tab("dataset=moons&folds=2&compare_methods=pl-knn,ucl", "compare")
     assert sum(name.startswith("decisions-") for name in tab.charts(compare.methods)) == 2
-    tab.change(**compare.choosing_within(tab.choices, GRAPH, ("pl-le",)))
+    tab.change(**compare.choosing_among(tab.choices, ("ipal", "pl-le"), ("pl-le",)))
     assert sum(name.startswith("decisions-") for name in tab.charts(compare.methods)) == 3
     assert "reconstruction" in tab.text(compare.methods)
 
@@ -131,6 +131,6 @@ def test_a_users_rules_and_estimators_join_the_studies(tmp_path, monkeypatch):
         assert "±" in table_rows(tab, ablation.strategies)[title] and f"“{title}”" in words
     assert "that PLKNN (hers) fixes or breaks" in tab.change(ablation_rival="hers:PLKNN").text(ablation.disagreements)
 
-    rows = table_rows(tab.change(compare_methods=("ucl", "pl-knn")), compare.methods)
+    rows = table_rows(tab.change(compare_methods=("ucl", "pl-knn", *code.rivals)), compare.methods)
     assert [rows[title].count("±") for title in ("PL-KNN", "PLKNN (hers)", "UCL with top_only (hers)")] == [3, 2, 2]
     assert "P/U/N is shown instead" in tab.change(partition=code.strategies[-1]).text(captions.stand_ins)

@@ -1,5 +1,7 @@
 """The pictures of how each step works, and of what a move changed."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -10,9 +12,9 @@ from ucl.panels import lessons, picks, playground
 from ucl.panels.experiments import ablation, sensitivity
 from ucl.panels.outcomes import Outcomes
 from ucl.panels.pipeline import (
-    changes,
     classifying,
     confidences,
+    gap,
     graph,
     mistakes,
     prototypes,
@@ -124,8 +126,8 @@ def test_maps_show_what_changed_since_the_last_rest_or_since_a_pin():
     n_fixed, n_broken = (int(name.split()[0]) for name in list(named(tab.traces(mistakes.mistakes)))[1:])
     gain = tab.view.trial.fold(0).metrics.accuracy - start.view.trial.fold(0).metrics.accuracy
     assert (n_fixed - n_broken) / 2850 == pytest.approx(gain)
-    assert f"{n_fixed} predictions fixed" in tab.text(changes.what_changed)
-    assert all(gallery.cards[0].picture for gallery in parts(tab.value(changes.what_changed), Gallery))
+    assert re.search(r"\d+ rows fixed .* \d+ rows broken .* \d+ rows changed region", tab.text(gap.what_changed))
+    assert all(gallery.cards[0].picture for gallery in parts(tab.value(gap.what_changed), Gallery))
     assert "first draw" in tab.text(scores.headline) and "mean of 2 draws" in tab.text(scores.last_move)
 
     tab.change(baseline=tab.settings.with_changes(rho=0.5))

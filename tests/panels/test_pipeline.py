@@ -16,7 +16,7 @@ from ucl.panels.values import Equation, Example, Gallery, Table
 
 MAPS = (confidences.confidences, regions.partitions, prototypes.prototypes)
 MOVES = {"n_neighbors": (35, 0), "sigma": (0.1, 0), "beta": (0.6, 0), "tau_high": (0.8, 1), "tau_low": (0.35, 1)}
-MOVES |= {"alpha": (1.0, 2), "rho": (0.05, 2)}
+MOVES |= {"alpha": (1.0, 2), "rho": (0.05, 2), "ridge": (0.8, 3)}
 
 
 def places(tab):
@@ -37,7 +37,7 @@ def test_each_slider_changes_its_maps_and_no_others(name):
 
     changed = [panel for panel in (*MAPS, scores.own_splits) if look(before, panel) != look(after, panel)]
     assert changed == [*MAPS[first_affected:], scores.own_splits]
-    assert (places(before) == places(after)) == (name == "alpha")
+    assert (places(before) == places(after)) == (name in ("alpha", "ridge"))
     assert after.text(scores.last_move).startswith(f"Change from {MODEL_PARAMETERS[name].symbol} = ")
 
 

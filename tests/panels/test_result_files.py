@@ -59,7 +59,7 @@ def test_sweeps(results):
     menus = saved_sweeps.menus(tab.view)[:1]
     assert len(choose(tab, menus, "prototypes per row").traces(sweep, "curves")) == 2
     assert len(choose(tab, menus, "neighbours").traces(sweep, "grid")[0]["z"]) == 2
-    assert "Change from Ridge penalty = 0.05" in choose(tab, menus, "Ridge").text(sweep)
+    assert "Change from ridge = 0.05" in choose(tab, menus, "ridge").text(sweep)
 
 
 def test_a_cut_file_says_so_and_gives_no_final_verdict(results):

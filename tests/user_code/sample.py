@@ -31,6 +31,29 @@ class PLKNN:
     def predict(self, X):
         return distances(X * self.options["shrink"], self.means_).argmin(axis=1)
 ''',
+    "stages.py": """
+from typing import Annotated
+
+import numpy as np
+from sklearn.cluster import AgglomerativeClustering
+from ucl.stages import Region
+
+ward = AgglomerativeClustering()
+
+
+def lead(confidence, candidates, X, margin: Annotated[float, 0, 0.5] = 0.2):
+    assert len(X) == len(confidence)
+    is_near = candidates & (confidence >= confidence.max(axis=1, keepdims=True) - margin)
+    return np.where(is_near, np.where(is_near.sum(axis=1, keepdims=True) > 1, 2, 0), Region.NEGATIVE)
+
+
+def by_frequency(X, candidates):
+    return candidates * candidates.sum(axis=0)
+
+
+def next_class(X, y, n_classes):
+    return np.eye(n_classes)[y] + np.eye(n_classes)[(y + 1) % n_classes] * (np.arange(len(y)) % 2)[:, None]
+""",
     "faulty.py": """
 def crashing(confidence, candidates):
     return 1 / 0

@@ -62,19 +62,24 @@ def to_terminal(table: Columns) -> str:
     return pd.DataFrame(rows, columns=headings).to_string(index=False).replace("−", "-")
 
 
-def to_csv(table: Columns | pd.DataFrame) -> bytes:
-    """Shares stay fractions, and a spread gets a column of its own. Without a byte-order mark Excel garbles accents."""
+def to_csv(table: Columns | pd.DataFrame, about: str = "") -> bytes:
+    """Shares stay fractions, and a spread gets a column of its own. Without a byte-order mark Excel garbles accents.
+
+    `about` stands in a last column of every row, so that it stays with rows that are sorted or joined to others.
+    """
     columns = []
     for column in as_columns(table):
         columns.append(pd.Series(map(_csv_value, column.values), name=_csv_value(column.title), dtype=object))
         if column.spread is not None:
             title = _csv_value(f"{column.title}, ± {column.spread_title}")
             columns.append(pd.Series(map(_csv_value, column.spread), name=title, dtype=object))
+    if about:
+        columns.append(pd.Series(_csv_value(about), columns[0].index, name="About"))
     return pd.concat(columns, axis=1).to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
-def to_latex(table: Columns | pd.DataFrame, percent: bool = False) -> bytes:
-    """A tabular that needs the booktabs package."""
+def to_latex(table: Columns | pd.DataFrame, percent: bool = False, about: str = "") -> bytes:
+    """A tabular that needs the booktabs package. `about` is a note beneath it."""
     headings, rows = as_text(table, percent)
     header, *body = (
         " & ".join(cells) + r" \\"
@@ -83,6 +88,7 @@ def to_latex(table: Columns | pd.DataFrame, percent: bool = False) -> bytes:
     alignment = "".join(
         "l" if any(isinstance(value, str) for value in column.values) else "r" for column in as_columns(table)
     )
+    note = rf"\multicolumn{{{len(headings)}}}{{p{{8cm}}}}{{\footnotesize {escape_latex(about)}}} \\"
     lines = [
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
@@ -90,6 +96,7 @@ def to_latex(table: Columns | pd.DataFrame, percent: bool = False) -> bytes:
         r"\midrule",
         *body,
         r"\bottomrule",
+        *([note] if about else []),
         r"\end{tabular}",
     ]
     return "\n".join([*lines, ""]).encode()

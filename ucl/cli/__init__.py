@@ -39,7 +39,7 @@ class _Commands(click.Group):
     "modules",
     multiple=True,
     metavar="MODULE[:NAME]",
-    help="Add your module's or .py file's estimators and rules to the Compare and Ablation pages. Repeatable.",
+    help="Add your module's or .py file's estimators, rules and stages to the pages. Repeatable.",
 )
 @click.option(
     "--lessons",
@@ -77,6 +77,8 @@ def _offer_user_code(modules: tuple[str, ...]) -> None:
     started_with.offer(code)
     click.echo(f"Your estimators: {', '.join(method.name for method in code.methods) or 'none'}")
     click.echo(f"Your partition rules: {', '.join(strategy.name for strategy in code.strategies) or 'none'}")
+    if code.parts:
+        click.echo(f"Your stages and makers of candidates: {', '.join(part.name for part in code.parts)}")
 
 
 def _offer_lessons(folders: tuple[Path, ...]) -> None:

@@ -12,6 +12,7 @@ from ucl.cli.options import (
     OUTPUT,
     model_options,
     open_all,
+    read_partition,
     reading_options,
     running_options,
     seed_option,
@@ -117,16 +118,20 @@ def sweep(datasets: tuple[str, ...], vary: tuple[str, ...], method_name: str, ou
         raise click.UsageError("A sweep is of one method. Name just one.")
     if EPSILON.name in given:
         options["r"] = options["r"] or 1  # ε goes with one false candidate, whatever the dataset usually has
-    plans, current = [], {}
+    plans, current, warnings = [], {}, []
     for settings, data in open_all(datasets, options):
         settings = designs.comparison(settings, chosen)[0].settings
+        given = {axes.in_full(settings, name): listed for name, listed in given.items()}
         values = {name: _values_to_sweep(name, listed, settings, data) for name, listed in given.items()}
         try:
             axes.check_sweep(settings, values, data)
         except ValueError as error:
             raise click.UsageError(str(error)) from error
         current[data.name] = [axes.current_value(settings, name, data) for name in values]
-        plans.append(Plan(designs.sweep(settings, values), data))
+        plans.append(Plan(designs.sweep(settings, values, data), data))
+        warnings.append(designs.left_out(settings, values, data))
+    for warning in filter(None, dict.fromkeys(warnings)):
+        click.echo(warning, err=True)
     fits = run_plans(plans, output, options)
     show_sweep(fits, list(given), current)
     finish(fits, output)
@@ -143,10 +148,12 @@ def _values_to_sweep(name: str, listed: list[Any], settings: Settings, data: "Da
             raise click.UsageError(
                 f"{name!r} can't be swept. Choose from {', '.join(dict.fromkeys(known))}."
             ) from error
-        if not listed and name not in usual:
-            raise click.UsageError(f"There are no usual values for {name}. List some, as in --vary {name}=1,2.")
+    elif name == axes.PARTITION:
+        listed = [read_partition(None, None, str(value)) for value in listed]
     elif name in SLIDERS:
         listed = [value_type(name).convert(str(value), None, None) for value in listed]
+    if not listed and name not in usual and name not in SLIDERS:
+        raise click.UsageError(f"There are no usual values for {name}. List some, as in --vary {name}=1,2.")
     return listed or axes.usual_values(settings, name, data)
 
 

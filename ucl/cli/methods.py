@@ -11,11 +11,11 @@ from ucl.cli.options import is_reference
 from ucl.experiments.setup import designs
 from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD, Method
 from ucl.experiments.setup.methods import can_be_ablated
-from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.settings import Settings, UserPart
 from ucl.experiments.setup.user_code import UserCode, UserMethod, UserStrategy
 from ucl.stages.strategies import Strategy
 
-Chosen = str | Method | Strategy
+Chosen = str | Method | Strategy | UserPart
 
 
 def read_methods(names: Sequence[str]) -> list[Chosen]:
@@ -25,8 +25,9 @@ def read_methods(names: Sequence[str]) -> list[Chosen]:
     chosen: dict[str, Chosen] = {}
     for name in names:
         if is_reference(name):
-            code = load_user_code([name])
-            chosen |= {method.name: method for method in code.methods} | {rule.name: rule for rule in code.strategies}
+            if not (rivals := load_user_code([name]).rivals):
+                raise click.UsageError(f"{name} makes candidates, and is no method. Pass it to --make-candidates.")
+            chosen |= rivals
         elif name.lower() in METHODS:
             chosen[name.lower()] = name.lower()
         elif name != "all":

@@ -1,5 +1,6 @@
 """The options that commands share, and what they turn into."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import fields, replace
 from pathlib import Path
@@ -8,19 +9,21 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ucl._parameters import (
+    AUTO,
     CLUSTERING,
     FALSE_CANDIDATES,
     LOOK_ALIKE,
     N_FOLDS,
     N_NEIGHBORS,
     PREPROCESSING,
+    RIDGE,
     SEED,
     SLIDERS,
     SOLVER,
     Choice,
 )
 from ucl.experiments.setup.methods import CLASSIFIER, LIVE_METHOD
-from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, Settings, UserPart
 from ucl.experiments.setup.user_code import NAME_SEPARATOR
 from ucl.stages.strategies import Strategy, blind_strategies
 
@@ -42,8 +45,21 @@ def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Com
     return decorate
 
 
+class _Ridge(click.ParamType):
+    name = f"float|{AUTO}"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return (
+            value
+            if value == AUTO
+            else click.FloatRange(0, sys.float_info.max, min_open=True).convert(value, param, ctx)
+        )
+
+
 def value_type(name: str) -> click.ParamType:
     parameter = SLIDERS[name]
+    if parameter is RIDGE:
+        return _Ridge()
     if parameter.number_type is int:
         return click.IntRange(int(parameter.low), int(parameter.high))
     return click.FloatRange(parameter.low, parameter.high)
@@ -69,7 +85,19 @@ def is_reference(name: str) -> bool:
     return NAME_SEPARATOR in name or name.endswith(".py")
 
 
-def _read_partition(context: click.Context, option: click.Parameter, name: str) -> str | Strategy:
+def _read_part(context: click.Context, option: click.Parameter, name: str | None) -> str | UserPart | None:
+    if name is None or (option.name == CLUSTERING.name and not is_reference(name)):
+        return name and click.Choice(list(CLUSTERING.options)).convert(name, option, context)
+    from ucl.experiments.setup.user_modules import load_part
+
+    return load_part(str(option.name), name)
+
+
+def _part_option(flag: str, setting: str, about: str, default: str | None = None) -> Callable[[Command], Command]:
+    return click.option(flag, setting, default=default, metavar="NAME", callback=_read_part, help=about)
+
+
+def read_partition(context: click.Context | None, option: click.Parameter | None, name: str) -> str | Strategy:
     if not is_reference(name):
         return click.Choice(list(blind_strategies())).convert(name, option, context)
     from ucl.experiments.setup.user_modules import load_user_code
@@ -113,10 +141,13 @@ model_options = _together(
         "--partition",
         default=Settings.partition,
         metavar="NAME",
-        callback=_read_partition,
+        callback=read_partition,
         help=f"One of {', '.join(blind_strategies())}; or a rule of your own as MODULE:NAME.",
     ),
-    *map(_choice_option, (PREPROCESSING, CLUSTERING, CLASSIFIER, SOLVER)),
+    _part_option("--clustering", "clustering", "spectral, kmeans, or a clusterer as MODULE:NAME.", CLUSTERING.default),
+    _part_option("--disambiguator", "disambiguator", "Your f(X, candidates) in place of propagation, as MODULE:NAME."),
+    _part_option("--make-candidates", "candidate_maker", "Your f(X, y) that makes candidates, as MODULE:NAME."),
+    *map(_choice_option, (PREPROCESSING, CLASSIFIER, SOLVER)),
     seed_option,
 )
 live_method_option = _choice_option(LIVE_METHOD)
@@ -138,6 +169,8 @@ running_options = _together(
 def settings_from(options: dict[str, Any], seed: int = SEED.default) -> Settings:
     given = {field.name: options[field.name] for field in fields(Settings) if options.get(field.name) is not None}
     settings = Settings(subsample=False, seed=seed, **given)
+    if settings.candidate_maker and len(flags := _flags_for_candidates(options)) > 1:
+        raise click.UsageError(f"--make-candidates takes the place of {flags[0]}. Leave one out.")
     if settings.tau_low > settings.tau_high:
         raise click.UsageError("--tau-low is above --tau-high. Lower the one or raise the other.")
     if settings.epsilon is not None and (settings.r != 1 or settings.look_alike):
@@ -145,9 +178,16 @@ def settings_from(options: dict[str, Any], seed: int = SEED.default) -> Settings
     return settings
 
 
-def settings_for(data: "Dataset", options: dict[str, Any], seed: int) -> Settings:
-    from ucl.experiments.setup.preparation import with_usual_r
+def _flags_for_candidates(options: dict[str, Any]) -> list[str]:
+    given = [name for name in CANDIDATE_SETTINGS if options.get(name) not in (None, getattr(Settings, name))]
+    return [f"--{name.replace('candidate_maker', 'make_candidates').replace('_', '-')}" for name in given]
 
+
+def settings_for(data: "Dataset", options: dict[str, Any], seed: int) -> Settings:
+    from ucl.experiments.setup.preparation import ignored_settings, with_usual_r
+
+    if seed == options["seeds"][-1] and (warning := ignored_settings(data, _flags_for_candidates(options))):
+        click.echo(warning, err=True)
     settings = settings_from(options, seed).with_changes(dataset=data.name)
     return settings if options.get(FALSE_CANDIDATES.name) else with_usual_r(settings)
 

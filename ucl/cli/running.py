@@ -16,7 +16,7 @@ from ucl.experiments.results.pairing import score_column
 from ucl.experiments.results.records import to_table
 from ucl.experiments.results.result_file import ResultFile
 from ucl.experiments.results.summary import Summary, summarize_conditions
-from ucl.experiments.results.wording import ranking_verdict
+from ucl.experiments.results.wording import papers_test_note, ranking_verdict
 from ucl.experiments.setup.axes import describe_axis
 from ucl.experiments.setup.costs import cost_warnings, estimate_seconds
 from ucl.experiments.studies.batch import run_batch
@@ -61,7 +61,7 @@ def show_changes(fits: pd.DataFrame, reference: str, report: Callable[[pd.DataFr
     table, title = summaries.against(fits, reference), summaries.titles_of(fits, "variant")[reference]
     show_table(fits["dataset"].iloc[0], report(table, score_column(fits), title))
     if len(table) > 1:
-        click.echo(ranking_verdict(table, title))
+        click.echo(" ".join(filter(None, [ranking_verdict(table, title), papers_test_note(table)])))
 
 
 def show_summary(summary: Summary) -> None:

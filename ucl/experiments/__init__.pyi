@@ -1,5 +1,8 @@
-from .notebook import ablate as ablate
-from .notebook import compare as compare
-from .notebook import summarize as summarize
-from .notebook import sweep as sweep
+from .notebook.experiments import ablate as ablate
+from .notebook.experiments import compare as compare
+from .notebook.experiments import sweep as sweep
+from .notebook.explaining import explain as explain
+from .notebook.ranking import importance as importance
+from .notebook.summarizing import summarize as summarize
 from .results.summary import Summary as Summary
+from .why.explanation import Explanation as Explanation

@@ -10,11 +10,11 @@ from ucl._parameters import Axis
 from ucl.experiments.results.pairing import split_noun
 from ucl.experiments.results.significance import Finding
 from ucl.experiments.results.summaries import mean_over_folds
+from ucl.experiments.results.wording import FINDING_WORDS
 from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.multilabel import METRIC_TITLES, LiftFold, MultiLabelMetrics
 
 DEVIATION, INTERVAL = "standard deviation", "95% interval"
-_FINDINGS = {Finding.HIGHER: "higher", Finding.LOWER: "lower", Finding.UNCLEAR: "not clear", Finding.UNTESTED: ""}
 _FOR_THE_REFERENCE = {Finding.HIGHER: "loss", Finding.LOWER: "win", Finding.UNCLEAR: "tie", Finding.UNTESTED: ""}
 
 
@@ -26,6 +26,17 @@ def mean_column(table: pd.DataFrame, metric: str, with_deviation: bool = False) 
 def change_column(table: pd.DataFrame, metric: str, title: str) -> Column:
     unit = Unit.AMOUNT_CHANGE if METRICS[metric].is_count else Unit.POINTS
     return Column(title, table["change"], unit, table["interval"], INTERVAL)
+
+
+def finding_column(table: pd.DataFrame) -> Column:
+    words = table["finding"].map(FINDING_WORDS)
+    return Column("Finding", words.mask(table["is_reference"], "reference"))
+
+
+def _ridge_column(table: pd.DataFrame) -> Columns:
+    """Show the ridges only where they differ."""
+    ridges = [None if pd.isna(ridge) else float(f"{ridge:.2g}") for ridge in table["fitted_ridge"]]
+    return [Column("Median ridge", ridges, Unit.SETTING)] if len(set(ridges) - {None}) > 1 else []
 
 
 def _splits_column(table: pd.DataFrame) -> Column:
@@ -44,7 +55,8 @@ def comparison_table(table: pd.DataFrame, metric: str, reference_title: str) -> 
         mean_column(table, metric, with_deviation=True),
         *([_published_column(table)] if table["published"].notna().any() else []),
         change_column(table, metric, f"Change from {reference_title}"),
-        Column("By the paper's t-test", table["t_test"].map(_FINDINGS)),
+        finding_column(table),
+        *_ridge_column(table),
         Column("Seconds a fit", table["seconds"], digits=2),
     ]
 
@@ -54,6 +66,9 @@ def ablation_table(table: pd.DataFrame, metric: str, reference_title: str, noun:
         Column(noun, table["title"]),
         mean_column(table, metric),
         change_column(table, metric, f"Change from {reference_title}"),
+        finding_column(table),
+        *_ridge_column(table),
+        Column(METRICS["effective_parameters"].title, table["effective_parameters"], Unit.AMOUNT),
         Column(METRICS["features"].title, table["features"], Unit.AMOUNT),
     ]
 
@@ -71,7 +86,7 @@ def sweep_table(
         *values,
         mean_column(table, metric),
         change_column(table, metric, title),
-        Column("Finding", table["finding"].map(_FINDINGS).mask(table["is_reference"], "reference")),
+        finding_column(table),
         _splits_column(table),
     ]
 
@@ -86,16 +101,15 @@ def means_table(fits: pd.DataFrame, axis: Axis, metric: str) -> Columns:
     ]
 
 
-def ranking_table(ranking: pd.DataFrame, axes: Sequence[Axis], metric: str) -> Columns:
-    """From `summaries.parameter_ranking`, with the axis of each of its rows."""
+def ranking_table(ranking: pd.DataFrame, axes: Sequence[Axis], metric: str, unused: Sequence[Axis]) -> Columns:
+    """From `summaries.parameter_ranking`, with the axis of each of its rows. The `unused` parameters come last."""
+    table, blanks = ranking.reindex(range(len(ranking) + len(unused))), [None] * len(unused)
     return [
-        Column("Parameter", [axis.label for axis in axes]),
-        Column("Moved to", [variant[0] for variant in ranking["variant"]], Unit.SETTING),
-        replace(
-            change_column(ranking, metric, f"Change in {METRICS[metric].title.lower()}"),
-            spread_title=f"{INTERVAL}, widened",
-        ),
-        _splits_column(ranking),
+        Column("Parameter", [axis.label for axis in (*axes, *unused)]),
+        Column("Moved to", [*(variant[0] for variant in ranking["variant"]), *blanks], Unit.SETTING),
+        change_column(table, metric, f"Change in {METRICS[metric].title.lower()}"),
+        Column("Finding", [*finding_column(ranking).values, *["unused"] * len(unused)]),
+        replace(_splits_column(ranking), values=[*ranking["splits"], *blanks]),
     ]
 
 

@@ -5,13 +5,18 @@ from typing import Any
 
 from sklearn.base import BaseEstimator
 
-from ucl._parameters import MODEL_PARAMETERS
+from ucl._parameters import STAGE_PARAMETERS
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.setup.methods import build_model, method_of
+from ucl.experiments.setup.costs import INNER_FOLDS
+from ucl.experiments.setup.methods import build_model, method_of, tuning_of
 from ucl.experiments.setup.preparation import Splitting, make_splitter, partial_label_arguments, preprocessing_steps
-from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.rule_parameters import rule_arguments
+from ucl.experiments.setup.settings import Settings, UserPart
 from ucl.experiments.setup.user_code import NAME_SEPARATOR
 from ucl.experiments.trials.trial import Trial
+from ucl.stages.strategies import RULE_PREFIX, asks_for
+
+_IMPORTS_OF_A_SEARCH = ["from sklearn.model_selection import GridSearchCV, KFold", "from ucl import covering_scorer"]
 
 
 class _Code(str):
@@ -21,12 +26,36 @@ class _Code(str):
         return str(self)
 
 
-def _users_rule(settings: Settings) -> tuple[_Code | None, list[str]]:
-    """Source for the user's rule, if one is chosen, and the import that it needs."""
-    if isinstance(settings.partition, str) or not method_of(settings).has_stages:
-        return None, []
-    module, name = settings.partition.name.split(NAME_SEPARATOR)
-    return _Code(f"import_module({module!r}).{name}"), ["from importlib import import_module"]
+def _imported(name: str) -> str:
+    module, attribute = name.split(NAME_SEPARATOR)
+    return f"import_module({module!r}).{attribute}"
+
+
+def _users_stages(settings: Settings) -> dict[str, _Code]:
+    """Return source for each of UCL's arguments that is the user's own."""
+    if not method_of(settings).has_stages:
+        return {}
+    parts = [part for part in (settings.disambiguator, settings.clustering) if isinstance(part, UserPart)]
+    stages = {part.setting: _Code(_imported(part.name)) for part in parts}
+    for part in parts:  # the module may offer a class, of which the settings hold an instance
+        if part.name.endswith(f"{NAME_SEPARATOR}{type(part.value).__name__}"):
+            stages[part.setting] = _Code(f"{stages[part.setting]}()")
+    return (
+        stages
+        if isinstance(settings.partition, str)
+        else stages | {"partition": _Code(_imported(settings.partition.name))}
+    )
+
+
+def _model_source(model: Any, trial: Trial) -> str:
+    """The model, with its rule's own parameters; and within a search, if it can't choose its ridge by itself."""
+    source, of_rule = _source(model), rule_arguments(trial.settings) if hasattr(model, "partition") else {}
+    if of_rule:
+        source += "." + _call("set_params", **{RULE_PREFIX + name: value for name, value in of_rule.items()})
+    if grid := tuning_of(trial.settings, trial.pool):
+        folds = _Code(_call("KFold", INNER_FOLDS, shuffle=True, random_state=trial.settings.seed))
+        return _call("GridSearchCV", _Code(source), grid, scoring=_Code("covering_scorer"), cv=folds)
+    return source
 
 
 def _call(name: str, *values: Any, **arguments: Any) -> str:
@@ -40,7 +69,7 @@ def _source(value: Any) -> str:
         return repr(value)
     defaults = type(value)().get_params()
     shown = {
-        k: v for k, v in value.get_params(deep=False).items() if k in MODEL_PARAMETERS or repr(v) != repr(defaults[k])
+        k: v for k, v in value.get_params(deep=False).items() if k in STAGE_PARAMETERS or repr(v) != repr(defaults[k])
     }
     return _call(type(value).__name__, **shown)
 
@@ -59,9 +88,8 @@ def python_script(trial: Trial, read_options: Mapping[str, Any]) -> str:
         build_model(settings, data),
         make_splitter(data, settings.n_folds, settings.seed, settings.train_size),
     )
-    rule, rule_imports = _users_rule(settings)
-    if rule:
-        model.set_params(partition=rule)
+    stages, maker = _users_stages(settings), settings.candidate_maker
+    model.set_params(**stages)
     steps = [*preprocessing_steps(trial.preprocessing, data), model]
     if settings.dataset not in CATALOG:
         loader, load = "read_dataset", _call("read_dataset", source.name, **read_options)
@@ -73,7 +101,11 @@ def python_script(trial: Trial, read_options: Mapping[str, Any]) -> str:
             shape["n_samples"] = len(source.X)
         loader, load = "load_dataset", _call("load_dataset", settings.dataset, **shape)
     candidates, scaling = "data.candidates", []
-    if source.candidates is None:
+    if source.candidates is None and isinstance(maker, UserPart):
+        offered = {"seed": settings.seed, "n_classes": len(source.class_names)}
+        extras = {name: value for name, value in offered.items() if asks_for(maker.value, name)}
+        candidates = f"np.asarray({_call(_imported(maker.name), _Code('data.X'), _Code('data.y'), **extras)})"
+    elif source.candidates is None:
         loader += ", make_partial"
         arguments = partial_label_arguments(source, settings)
         if settings.look_alike:
@@ -85,12 +117,14 @@ def python_script(trial: Trial, read_options: Mapping[str, Any]) -> str:
         "import numpy as np",
         *_imports([*steps, *scaling, splitter, *filter(None, [getattr(model, "classifier", None)])]),
         f"from ucl.datasets import {loader}",
-        *rule_imports,
+        *(["from importlib import import_module"] if stages or maker else []),
+        *(_IMPORTS_OF_A_SEARCH if tuning_of(settings, data) else []),
         "",
         f"data = {load}",
         f"candidates = {candidates}",
         "model = make_pipeline(",
-        *(f"    {_source(step)}," for step in steps),
+        *(f"    {_source(step)}," for step in steps[:-1]),
+        f"    {_model_source(model, trial)},",
         ")",
         "rows = np.arange(len(data.X))",
     ]

@@ -9,7 +9,7 @@ import pandas as pd
 from ucl._formats.tables import Column, Unit, cells_of
 from ucl._numerics.arrays import FloatArray
 from ucl._parameters import Axis
-from ucl.experiments.results.significance import Finding
+from ucl.experiments.results.significance import CLEAR_FINDINGS
 from ucl.experiments.trials.metrics import METRICS
 from ucl.figures.events import EventKind
 from ucl.figures.style import (
@@ -29,8 +29,6 @@ from ucl.figures.style import (
     name_axis,
     short,
 )
-
-_CLEAR_FINDINGS = [Finding.HIGHER, Finding.LOWER]
 
 
 def _sizes(table: pd.DataFrame, metric: str) -> tuple[FloatArray, FloatArray]:
@@ -55,7 +53,7 @@ def _change_axis(title: str, table: pd.DataFrame, metric: str) -> dict[str, Any]
 
 def _marks(table: pd.DataFrame, metric: str, marker: dict[str, Any], bars: str) -> Trace:
     """Solid where the change is clear, and hollow where it is not."""
-    is_solid = table["finding"].isin(_CLEAR_FINDINGS) | table["is_reference"]
+    is_solid = table["finding"].isin(CLEAR_FINDINGS) | table["is_reference"]
     colour, interval = marker["color"], np.nan_to_num(_sizes(table, metric)[1])
     fills = [colour if solid else PAPER for solid in is_solid]
     return {
@@ -118,16 +116,19 @@ def change_cells(
     for row, change, words in rows:
         cell = (up.values.index(row["variant"][1]), across.values.index(row["variant"][0]))
         amount, _, spread = words.partition(" ± ")
-        is_clear = row["finding"] in _CLEAR_FINDINGS
+        is_clear = row["finding"] in CLEAR_FINDINGS
         if words:
             shades[cell] = change if is_clear else 0
             amount = f"<b>{amount}</b>" if is_clear else amount if row["is_reference"] else f"({amount})"
             texts[cell] = f"{amount}<br>± {spread}" if spread else amount
     reach = max(np.nan_to_num(np.abs(shades)).max(), 1)
     heat = {"type": "heatmap", "name": escaped(title), "z": shades, "zmin": -reach, "zmax": reach, "xgap": 2, "ygap": 2}
-    heat |= {"colorscale": DIVERGING, "text": texts, "texttemplate": "%{text}", "textfont": {"color": INK}}
+    heat |= {"colorscale": DIVERGING, "text": texts, "texttemplate": "%{text}", "textfont": {"color": INK, "size": 11}}
     heat |= {"hoverongaps": False, "hovertemplate": "%{text}<extra></extra>", "meta": {"event": EventKind.CELL}}
-    heat["colorbar"] = colour_bar(escaped(title) + ("" if METRICS[metric].is_count else ", points"))
+    # The bar lies above the cells, whose numbers need the whole width of a phone or of a paper's column.
+    unit = "" if METRICS[metric].is_count else ", points"
+    bar = colour_bar("", orientation="h", y=1, yanchor="bottom", thickness=8, ypad=2, xpad=0)
+    heat["colorbar"] = bar | {"title": {"text": f"{escaped(title)}{unit}", "side": "top"}}
     shapes = []
     if current and current[0] in across.values and current[1] in up.values:
         x, y = across.values.index(current[0]), up.values.index(current[1])

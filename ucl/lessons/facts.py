@@ -37,6 +37,8 @@ def measure(measured: MeasuredText) -> Iterator[tuple[str, Metrics]]:
 
 def written(measured: Metrics, metric: str) -> str:
     value = measured.value_of(metric)
+    if metric == "fitted_ridge" and not math.isnan(value):
+        return f"{value:.2g}"
     return "–" if math.isnan(value) else format(value, ",.0f" if METRICS[metric].is_count else ".0%")
 
 

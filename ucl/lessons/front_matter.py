@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
-from ucl._parameters import LOOK_ALIKE, N_FOLDS, SEED, SLIDERS, TRAIN_SIZE, Parameter
+from ucl._parameters import AUTO, LOOK_ALIKE, N_FOLDS, RIDGE, SEED, SLIDERS, TRAIN_SIZE, Parameter
 from ucl.datasets.catalog import CATALOG
 from ucl.experiments.setup import known_methods
 from ucl.experiments.setup.methods import CHOICES
@@ -62,6 +62,9 @@ _OF_SETTINGS = {
         for name, default in vars(_START).items()
         if isinstance(default, bool)
     },
+    RIDGE.name: _Rule(
+        lambda value: value == AUTO or _number(RIDGE).holds(value), f'{_number(RIDGE).wanted}, or "{AUTO}"'
+    ),
     "dataset": _one_of([name for name, entry in CATALOG.items() if not entry.is_multi_label]),
     "method": _one_of(known_methods.METHODS),
     "partition": _one_of(STRATEGIES),

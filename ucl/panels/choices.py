@@ -1,6 +1,6 @@
 """All that a visitor has chosen, as one frozen record. A panel's value follows from this alone."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Protocol, TypeVar
 
@@ -25,6 +25,10 @@ FILE_PREFIX = 8
 """An upload's id starts with this many characters of its file's digest."""
 SETTING_NAMES = frozenset(part.name for part in fields(Settings))
 USUAL_STRATEGIES = (PAPERS_STRATEGY.name, "pn", "u-dropped", "candidates", "none", "oracle")
+_EXAMPLES = {PAPERS_METHOD.classifier, *(family.example for family in FAMILIES)}
+USUAL_METHODS = tuple(name for name in METHODS if name in _EXAMPLES)
+"""One of each family, and UCL's nearest rival, which is its own classifier."""
+REPEATS = frozenset(f"{page}_repeats" for page in ("sensitivity", "ablation", "compare", "results"))
 NO_SELECTION: Changes = {"sample": None, "item": None, "group": None}
 NO_REVIEW_FILTERS: Changes = {
     "review_search": "",
@@ -143,18 +147,27 @@ class Choices:
     sensitivity_x: str = TAU_HIGH.name
     sensitivity_y: str = TAU_LOW.name
     sensitivity_datasets: tuple[str, ...] = ()
+    sensitivity_repeats: int = 0
+    """How often the page's studies are repeated under further seeds; 0 for as often as is cheap."""
+    sensitivity_why: str = ""
+    """The row of the table whose change is explained; by default, that of the largest."""
     ablation_view: str = "maps"
     ablation_strategies: tuple[str, ...] = USUAL_STRATEGIES
     ablation_equal: bool = False
+    ablation_own_ridge: bool = False
+    ablation_repeats: int = 0
     ablation_changes: bool = True
     ablation_leader: str = PAPERS_STRATEGY.name
     ablation_rival: str = "pn"
     ablation_x: str = FALSE_CANDIDATES.name
     ablation_y: str = TRAIN_SIZE.name
-    compare_methods: tuple[str, ...] = tuple(name for name in METHODS if name in {each.example for each in FAMILIES})
+    compare_methods: tuple[str, ...] = USUAL_METHODS
     compare_reference: str = PAPERS_METHOD.name
     compare_papers_setup: bool = False
     compare_tuned: bool = False
+    compare_own_ridge: bool = False
+    compare_repeats: int = 0
+    compare_why: str = ""
     compare_costly: tuple[str, ...] = ()
     lift_dataset: str = ""
     lift_label: int = 0
@@ -164,14 +177,14 @@ class Choices:
     playground_point: str = ""
     """The place on the board that is being classified, as "x,y"."""
     results_method: str = ""
+    results_repeats: int = 0
     results_makes_candidates: bool | None = None
     """None until the visitor has said."""
 
-    repeats: Mapping[str, tuple[Hashable, int]] = field(default_factory=dict)
-    """For each study's name, the signature under which the visitor asked for more repeats, and how many."""
     beta_when_on: float = BETA.default
     """What the Ablation page's propagation switch returns to."""
-    result_file: ResultFile | None = None
+    result_id: str = ""
+    """The name and digest of the result file that the experiment pages show."""
     file_sweep: int = 0
     file_sweep_part: int = 0
     file_ablation: int = 0
@@ -193,6 +206,8 @@ class Choices:
     upload: OwnData | None = None
     """The one that `upload_id` names."""
     multi_label_upload: OwnData | None = None
+    result_file: ResultFile | None = None
+    """The one that `result_id` names, unless the server no longer has it."""
     pins: tuple[PinnedRun, ...] = ()
     reviews: Mapping[str, Review] = field(default_factory=dict)
 

@@ -12,12 +12,12 @@ from ucl.experiments.setup.settings import UPLOAD, Settings
 from ucl.experiments.trials import multilabel
 from ucl.export.reports import multilabel_table
 from ucl.figures.maps import prototype_map
-from ucl.panels import picks, progress
+from ucl.panels import picks, progress, studies
 from ucl.panels.canvases import canvas_of, lay_out
 from ucl.panels.downloads import table_to_keep
 from ucl.panels.menus import Menu, menu
 from ucl.panels.panel import panel
-from ucl.panels.values import Caption, Chart, Notice, Value
+from ucl.panels.values import Caption, Captioned, Chart, Notice, Value
 from ucl.panels.view import View
 from ucl.stages.regions import Region
 
@@ -82,4 +82,6 @@ def lift_metrics(view: View) -> Value:
     if not so_far.results:
         return status
     caption = Caption("Binary relevance is the same linear SVM on the plain features.")
-    return [status, table_to_keep(multilabel_table(so_far.results), "lift"), caption]
+    about = f"{data.name}, r = {ratio:g}, seed {seed}: {len(so_far.results)} of {total} folds."
+    table = table_to_keep(multilabel_table(so_far.results), "lift")
+    return [status, Captioned(studies.verdict(about, so_far.is_complete).text, [table]), caption]

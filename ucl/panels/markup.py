@@ -4,7 +4,7 @@ All text is escaped here, so a dataset's names stay text on every page.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from html import escape
 from typing import Any, assert_never
@@ -16,7 +16,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from ucl._formats.tables import as_text, to_csv
+from ucl._formats.tables import as_text, to_csv, to_latex
 from ucl.figures.serialize import as_sketch, to_json, to_sections
 from ucl.figures.style import DARK
 from ucl.panels import values
@@ -72,6 +72,8 @@ def _image(source: str, description: str = "", css: str = "") -> str:
 class _Renderer:
     name: str
     result: Rendered = field(default_factory=Rendered)
+    caption: str = ""
+    """What the saved files of the present values are of."""
 
     def html_of(self, value: Value) -> str:
         match value:
@@ -102,7 +104,13 @@ class _Renderer:
             case values.Stat():
                 return self._stat(value)
             case values.Table():
-                return _table(value)
+                return self._table(value)
+            case values.TableFiles(content, name):
+                csv = values.Download("CSV", f"{name}.csv", partial(to_csv, content, self.caption))
+                latex = values.Download("LaTeX", f"{name}.tex", partial(to_latex, content, True, self.caption))
+                return self.html_of(values.Line([csv, latex]))
+            case values.Captioned(caption, items):
+                return replace(self, caption=caption).html_of(items)
             case values.Chart():
                 return self._chart(value)
             case values.Sketch():
@@ -119,10 +127,11 @@ class _Renderer:
             case values.Progress(share, label):
                 bar = _element("progress", value=f"{min(share, 1):.3f}")
                 return _element("label", escape(label) + bar, "ucl-progress")
-            case values.Button(label, press, kind, is_disabled, key):
+            case values.Button(label, press, kind, is_disabled, key, anchor):
                 self.result.handlers[label + key] = lambda _: press() if callable(press) else press
                 disabled = "disabled" if is_disabled else ""
-                return _text("button", label, f"ucl-button ucl-{kind}", data_press=label + key, disabled=disabled)
+                css = f"ucl-button ucl-{kind}"
+                return _text("button", label, css, data_press=label + key, data_anchor=anchor, disabled=disabled)
             case values.Download(label, file_name, make, kind):
                 self.result.files[file_name] = make
                 return _text("button", label, f"ucl-button ucl-{kind}", data_file=file_name)
@@ -153,10 +162,10 @@ class _Renderer:
         self.result.handlers[name] = lambda event: chart.on_pick(read_pick(event))
         csv = f"{name}-chart.csv" if chart.table else ""
         if chart.table:
-            self.result.files[csv] = partial(to_csv, chart.table)
+            self.result.files[csv] = partial(to_csv, chart.table, self.caption)
         about = {"height": chart.height, "label": chart.label or chart.reading, "csv": csv, "dark": DARK}
         meta = chart.figure["layout"].get("meta", {})
-        about |= {"isMap": meta.get("map", False), "isSmall": meta.get("small", False)}
+        about |= {"isMap": meta.get("map", False), "isSmall": meta.get("small", False), "caption": self.caption}
         holder = self._widget("chart", name, to_sections(chart.figure) | {"about": to_json(about)})
         return holder + self.html_of(values.Caption(chart.reading))
 
@@ -202,16 +211,17 @@ class _Renderer:
         self.result.widgets[name] = sections
         return _element("div", data_widget=name, data_kind=kind)
 
-
-def _table(table: values.Table) -> str:
-    headings, cells = as_text(table.content, percent=True)
-    head = _element("tr", "".join(_text("th", heading, scope="col") for heading in headings))
-    rows = (
-        _element("tr", "".join(map(_table_cell, row)), "ucl-marked" if position == table.marked else "")
-        for position, row in enumerate(cells)
-    )
-    content = _element("table", _element("thead", head) + _element("tbody", "".join(rows)))
-    return _element("div", content, f"ucl-table {'ucl-long' if len(cells) > _MOST_ROWS_UNSCROLLED else ''}", tabindex=0)
+    def _table(self, table: values.Table) -> str:
+        headings, cells = as_text(table.content, percent=True)
+        head = "".join(_text("th", heading, scope="col") for heading in headings)
+        ends = [_element("td", self.html_of(button), "ucl-short") for button in table.buttons] or [""] * len(cells)
+        rows = (
+            _element("tr", "".join(map(_table_cell, row)) + end, "ucl-marked" if position == table.marked else "")
+            for position, (row, end) in enumerate(zip(cells, ends, strict=True))
+        )
+        head = _element("thead", _element("tr", head + (_element("td") if table.buttons else "")))
+        css = f"ucl-table {'ucl-long' if len(cells) > _MOST_ROWS_UNSCROLLED else ''}"
+        return _element("div", _element("table", head + _element("tbody", "".join(rows))), css, tabindex=0)
 
 
 def _table_cell(words: str) -> str:

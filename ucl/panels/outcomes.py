@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl.datasets.record import candidates_of
 from ucl.experiments.trials.held_out import FoldResult
+from ucl.experiments.trials.metrics import accepted_classes
 from ucl.experiments.trials.trial import Trial
 
 
@@ -19,15 +19,14 @@ class Outcomes:
     """−1 for a row that has not been tested."""
     probability: FloatArray
     accepted: BoolArray
-    """(n, L): the predictions that count as right. A row whose true label is unknown has none."""
 
     @classmethod
     def of(cls, trial: Trial, folds: Sequence[FoldResult]) -> "Outcomes":
-        y, candidates = trial.pool.y, candidates_of(trial.pool)
-        predicted, probability = np.full(len(candidates), -1), np.zeros(len(candidates))
+        accepted = accepted_classes(trial.pool)
+        predicted, probability = np.full(len(accepted), -1), np.zeros(len(accepted))
         for fold in folds:
             predicted[fold.rows], probability[fold.rows] = fold.predicted, fold.probability
-        return cls(predicted, probability, candidates if y is None else y[:, None] == np.arange(candidates.shape[1]))
+        return cls(predicted, probability, accepted)
 
     @property
     def is_judged(self) -> BoolArray:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ucl.experiments.setup.known_methods import SWITCHES
 from ucl.experiments.setup.settings import CANDIDATE_SETTINGS
-from ucl.panels.choices import CHOICE_NAMES, Choices
+from ucl.panels.choices import CHOICE_NAMES, REPEATS, Choices
 from ucl.panels.values import Value
 from ucl.panels.view import Needs, View
 
@@ -19,12 +19,12 @@ class Step(frozenset[str], Enum):
         {"dataset", "upload", "drawing", "overlap", "subsample", "truth", "preprocessing", "seed", "train_size"}
     ).union(CANDIDATE_SETTINGS)
     GRAPH = DATA | {"n_neighbors", "sigma", "solver"}
-    PROPAGATION = GRAPH | {"beta"}
-    PARTITION = PROPAGATION | {"tau_high", "tau_low", "partition"}
+    PROPAGATION = GRAPH | {"beta", "disambiguator"}
+    PARTITION = PROPAGATION | {"tau_high", "tau_low", "partition", "rule_arguments"}
     PROTOTYPES = PARTITION | {"rho", "clustering"}
     FEATURES = PROTOTYPES | {"alpha"}
-    CLASSIFIER = FEATURES | {"method", "classifier", "n_folds", *SWITCHES}
-    STUDY = CLASSIFIER | {"repeats"}
+    CLASSIFIER = FEATURES | {"method", "classifier", "ridge", "n_folds", *SWITCHES}
+    STUDY = CLASSIFIER | REPEATS
     """Many fits. Such a panel waits until the slider has been let go."""
 
 

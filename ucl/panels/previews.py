@@ -23,7 +23,8 @@ def with_preview(view: View, figure: Figure, kind: Kind) -> Figure:
     """A preview of prototypes applies only α. The others propagate, which needs a table of neighbours of small data."""
     trial = view.chosen_trial
     is_small = len(view.data.X) <= _MOST_ROWS and view.candidates.sum() <= _MOST_CANDIDATES
-    if not view.follows_sliders or not (is_small or kind == "prototypes"):
+    can_propagate = is_small and (kind == "graph" or not view.settings.disambiguator)
+    if not view.follows_sliders or not (can_propagate or kind == "prototypes"):
         return figure
     preview: dict[str, str | int] = {"kind": kind}
     if kind != "prototypes":

@@ -84,6 +84,24 @@ class Table:
     _: KW_ONLY
     marked: int | None = None
     """A row to highlight."""
+    buttons: Sequence["Button | None"] = ()
+    """One for each row, at its end."""
+
+
+@dataclass(frozen=True, eq=False)
+class TableFiles:
+    """The buttons that save a table as CSV and as LaTeX."""
+
+    content: Columns | pd.DataFrame
+    name: str
+
+
+@dataclass(frozen=True)
+class Captioned:
+    """Values whose saved files carry a caption, since they leave the page that says what they are of."""
+
+    caption: str
+    items: Sequence["Value"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -182,6 +200,8 @@ class Button:
     is_disabled: bool = False
     key: str = ""
     """It tells apart two buttons of one panel that have the same label."""
+    anchor: str = ""
+    """That of a heading to scroll to, once the page has it."""
 
 
 @dataclass(frozen=True)
@@ -237,6 +257,6 @@ class Grid:
 Value: TypeAlias = (
     "Heading | Caption | Notice | Bullets | Details | Prose | Code | Equation | Stat | Table | Chart | Gallery"
     " | Sketch | SketchTable | Example | Picture | Progress | Button | Download | Widget | Line | Row | Grid"
-    " | Sequence[Value] | None"
+    " | TableFiles | Captioned | Sequence[Value] | None"
 )
 """A sequence stands for its values one beneath the other, and None for nothing."""

@@ -12,17 +12,19 @@ from ucl._runtime.jobs import Urgency
 from ucl.dashboard.channel.decisions import decide
 from ucl.dashboard.state import navigation
 from ucl.dashboard.state.session import Session
+from ucl.dashboard.state.started_with import rule_sliders
 from ucl.dashboard.state.workspace import Refusal
 from ucl.datasets.drawing import checked_code
-from ucl.panels.choices import Choices
+from ucl.panels.choices import Changes, Choices
 
 _SLIDERS: dict[str, Parameter[Any]] = SLIDERS | {TRAIN_SIZE.name: TRAIN_SIZE, LIFT_RATIO.name: LIFT_RATIO}
 _MOST_REFUSALS = 100
 _locks: WeakKeyDictionary[Session, threading.Lock] = WeakKeyDictionary()
 
 
-def slider_values(choices: Choices) -> dict[str, float | None]:
-    return {name: choices.value_of(name) for name in _SLIDERS}
+def slider_values(choices: Choices) -> dict[str, float | str | None]:
+    of_rules = {key: slider.default for key, slider in rule_sliders().items()} | dict(choices.settings.rule_arguments)
+    return {name: choices.value_of(name) for name in _SLIDERS} | of_rules
 
 
 def apply_actions(visitor: Session, message: Mapping[str, Any]) -> None:
@@ -58,7 +60,7 @@ def _try_to_apply(visitor: Session, action: Mapping[str, Any]) -> str:
 def _apply(visitor: Session, action: Mapping[str, Any]) -> None:
     match action["kind"]:
         case "set":
-            visitor.change(**{name: _checked(name, value) for name, value in action["values"].items()})
+            visitor.change(**_setting(visitor.choices, action["values"]))
             visitor.is_dragging = bool(action["isDragging"])
         case "event":
             _handle(visitor, action["panel"], action["target"], action.get("event", {}))
@@ -70,12 +72,21 @@ def _apply(visitor: Session, action: Mapping[str, Any]) -> None:
             raise ValueError(f"There is no action of the kind {kind!r}.")
 
 
+def _setting(choices: Choices, values: Mapping[str, Any]) -> Changes:
+    changes, settings = {name: _checked(name, value) for name, value in values.items()}, choices.settings
+    for key in changes.keys() & rule_sliders().keys():
+        value = changes.pop(key)
+        settings = settings.with_rule_argument(key, None if value == rule_sliders()[key].default else value)
+        changes["rule_arguments"] = settings.rule_arguments
+    return changes
+
+
 def _checked(name: str, value: Any) -> Any:
     if name == "drawing":
         return checked_code(value)
     if name == "playground_point":
         return str(value)[:7]
-    parameter = _SLIDERS[name]
+    parameter = (_SLIDERS | rule_sliders())[name]
     if not parameter.low <= value <= parameter.high:
         raise ValueError(f"{name} must be from {parameter.low} to {parameter.high}; got {value}.")
     return parameter.number_type(value)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ucl._parameters import FALSE_CANDIDATES, MODEL_PARAMETERS, SLIDERS
+from ucl._parameters import FALSE_CANDIDATES, SLIDERS, STAGE_PARAMETERS
 from ucl.dashboard.forms import partition, stored_work
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import controls, page, sliders
@@ -48,7 +48,7 @@ def show_controls(lesson: Lesson) -> None:
         horizontal=True, vertical_alignment="center", horizontal_alignment="right", gap="medium", key="page-controls"
     ):
         for name in dict.fromkeys(lesson.controls):
-            if has_stages or name not in (*MODEL_PARAMETERS, "partition"):
+            if has_stages or name not in (*STAGE_PARAMETERS, "partition"):
                 with st.container(width=230):
                     _show_control(name, n_classes)
         if page.read(lambda view: now(view) != lesson.settings_when(is_revealed).with_changes(truth=True)):

@@ -1,8 +1,11 @@
 """Opening a result file from the command line."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from ucl.dashboard.state.session import session
+from ucl.dashboard.state.storage.database import digest_of
 from ucl.dashboard.widgets import page
 from ucl.experiments.results.result_file import ResultFileError, parse_fits
 from ucl.experiments.setup.designs import COMPARISONS
@@ -15,21 +18,23 @@ _FILE, _ERROR = "result-file", "result-file-error"
 
 
 def name_shown_on(address: str) -> str:
-    """Return the name of the open file if this page shows it in place of a live study."""
+    """Return the name of the file that this page shows, or asks for again, in place of a live study."""
     kinds = _STUDIES_OF_PAGE.get(address)
-    if kinds is None or (file := page.choice("result_file")) is None:
+    if kinds is None:
         return ""
+    if (file := page.choice("result_file")) is None:
+        return result_files.name_in(page.choice("result_id"))
     return file.name if file.fits["study"].isin(kinds).any() else ""
 
 
-def show_banner(address: str) -> bool:
-    """Return whether the page is to show the open file."""
-    page.show(result_files.banner, _STUDIES_OF_PAGE[address])
-    return bool(name_shown_on(address))
-
-
-def show_opener() -> None:
-    with st.expander("Open a result file from the command line"):
+def show_page(address: str, show_file: Callable[[], None], show_live: Callable[[], None]) -> None:
+    """Show the open file or else a live study, and beneath it the way to open a file."""
+    is_missing = page.read(lambda view: bool(view.choices.result_id) and view.choices.result_file is None)
+    with st.container():
+        page.show(result_files.banner, _STUDIES_OF_PAGE[address])
+        if not is_missing:
+            (show_file if name_shown_on(address) else show_live)()
+    with st.expander("Open a result file from the command line", expanded=is_missing):
         st.file_uploader("A file written by ucl evaluate, sweep or reproduce", key=_FILE, on_change=_open)
         if error := st.session_state.get(_ERROR):
             page.write(Notice(error, "error"))
@@ -39,7 +44,9 @@ def _open() -> None:
     file, st.session_state[_ERROR] = st.session_state.get(_FILE), ""
     try:
         if file:
-            opened = ResultFile(file.name, parse_fits(file.getvalue(), file.name))
-            session().change(result_file=opened, file_sweep=0, file_sweep_part=0, file_ablation=0, file_comparison=0)
+            visitor, result_id = session(), result_files.result_id(file.name, digest_of(file.getvalue()))
+            visitor.workspace.hold_result_file(result_id, ResultFile(file.name, parse_fits(file.getvalue(), file.name)))
+            if result_id != visitor.choices.result_id:
+                visitor.change(result_id=result_id, file_sweep=0, file_sweep_part=0, file_ablation=0, file_comparison=0)
     except ResultFileError as error:
         st.session_state[_ERROR] = str(error)

@@ -7,7 +7,6 @@ from typing import Any
 
 import streamlit as st
 
-from ucl._parameters import MODEL_PARAMETERS
 from ucl._runtime.jobs import Urgency
 from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard import streamlit_internals
@@ -141,5 +140,5 @@ def _mount_dock(page: Page, offered: list[str], arrangement: Arrangement) -> Non
     visitor = session()
     secrets = {"token": visitor.token, "fileKey": visitor.file_key}
     about = {"page": page.address, "place": arrangement.view.choices.lesson, "arrangement": arrangement.number}
-    described = [sliders.describe(parameter) for parameter in MODEL_PARAMETERS.values()]
+    described = [sliders.describe(parameter) for parameter in sliders.of_the_model().values()]
     component.mount("dock", {"kind": "dock", "sliders": described, "offered": offered} | secrets | about)

@@ -4,25 +4,29 @@ from collections.abc import Set
 
 import streamlit as st
 
-from ucl._parameters import MODEL_PARAMETERS
-from ucl.dashboard.forms import ambiguity, partition, pins
+from ucl._parameters import MODEL_PARAMETERS, RIDGE
+from ucl.dashboard.forms import ambiguity, own_stages, partition, pins
 from ucl.dashboard.page_list import Page, Rows
 from ucl.dashboard.state import commands
+from ucl.dashboard.state.started_with import rule_sliders, user_code
 from ucl.dashboard.widgets import controls, page, sliders
 from ucl.datasets.catalog import CATALOG
 from ucl.experiments.setup.methods import LIVE_METHOD
+from ucl.experiments.setup.rule_parameters import sliders_of
 from ucl.experiments.setup.settings import UPLOAD
 from ucl.panels.choices import DRAWING, Changes, Choices
+from ucl.panels.pipeline import scores
 from ucl.panels.sources import DATASETS, upload_titles
 from ucl.panels.values import Caption
 from ucl.panels.view import View
+from ucl.stages.strategies import as_strategy
 
 _SLIDER_GROUPS = {"model": "Model", "candidates": "Candidates"}
 
 
 def show(about: Page, reads: Set[str], has_data: bool) -> list[str]:
     """Return the names of the model's sliders that it offers. A lesson chooses its own controls, and has no sidebar."""
-    offered, has_dataset = [name for name in MODEL_PARAMETERS if name in reads], about.rows is not Rows.NONE
+    offered, has_dataset = _offered_sliders(reads), about.rows is not Rows.NONE
     if about.address == "lessons" or not (offered or has_dataset):
         return []
     with st.sidebar:
@@ -34,11 +38,22 @@ def show(about: Page, reads: Set[str], has_data: bool) -> list[str]:
                 _choose_focus(about)
             if "partition" in reads:
                 partition.select(offers_oracle=page.read(lambda view: view.has_truth))
+        own_stages.show(reads)
         with st.container(key="sidebar-body"):
             if offered:
-                _show_sliders(offered, has_data)
+                _show_sliders(offered, has_data, shows_the_fit=has_data and about.rows is Rows.LIVE)
         _show_actions(reads, can_pin=has_data)
     return offered
+
+
+def _offered_sliders(reads: Set[str]) -> list[str]:
+    """A rule's own sliders show while it is the chosen one, or among those that the page's study runs."""
+    of_model = [name for name in MODEL_PARAMETERS if name in reads]
+    if not (rule_sliders() and "rule_arguments" in reads):
+        return of_model
+    lists = [page.choice(name) for name in ("ablation_strategies", "compare_methods") if name in reads]
+    in_use = {as_strategy(page.choice("partition")).name}.union(*lists)
+    return [*sliders_of(rule for rule in user_code().strategies if rule.name in in_use), *of_model]
 
 
 def _choose_focus(about: Page) -> None:
@@ -68,7 +83,7 @@ def _dataset_titles(view: View) -> dict[str, str]:
     return own | {name: CATALOG[name].title for name in DATASETS}
 
 
-def _show_sliders(names: list[str], has_data: bool) -> None:
+def _show_sliders(names: list[str], has_data: bool, shows_the_fit: bool) -> None:
     """Show the model's sliders; or in their place, those that make the candidates."""
     if not has_data:
         page.write(Caption("These act on UCL."))
@@ -79,6 +94,8 @@ def _show_sliders(names: list[str], has_data: bool) -> None:
             ambiguity.show_controls("sidebar")
             return
     sliders.model_sliders(names)
+    if RIDGE.name in names and shows_the_fit:
+        page.show(scores.effective_parameters)
 
 
 def _show_actions(reads: Set[str], can_pin: bool) -> None:

@@ -9,21 +9,27 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from ucl._parameters import LIFT_RATIO, N_FOLDS, SEED, SLIDERS, TRAIN_SIZE
-from ucl.dashboard.state.started_with import offered_strategies, starting_choices
+from ucl._parameters import AUTO, CLUSTERING, LIFT_RATIO, N_FOLDS, RIDGE, SEED, SLIDERS, TRAIN_SIZE
+from ucl.dashboard.state.started_with import offered_strategies, rule_sliders, starting_choices, user_code
 from ucl.datasets.drawing import checked_code
 from ucl.experiments.setup.known_methods import SWITCHES
 from ucl.experiments.setup.methods import CHOICES
 from ucl.experiments.setup.preparation import usual_r, usual_settings
-from ucl.experiments.setup.settings import UPLOAD, Settings
-from ucl.panels.choices import DRAWING, SETTING_NAMES, Choices
+from ucl.experiments.setup.settings import UPLOAD, USER_PARTS, Settings, UserPart
+from ucl.panels.choices import DRAWING, REPEATS, SETTING_NAMES, Choices
 from ucl.panels.sources import DATASETS
+from ucl.panels.studies import MOST_REPEATS
 from ucl.stages.strategies import STRATEGIES, Strategy
 
 VERSION = "2"
 START = Choices().settings
 """What an address without a query shows."""
 _ON_EVERY_PAGE = ("focus", "sample", "item", "changes", "lesson", "revealed", "intro", "drawing", "large")
+_OF_RESULT_FILES = {
+    "sensitivity": ("result_id", "file_sweep", "file_sweep_part"),
+    "ablation": ("result_id", "file_ablation"),
+    "compare": ("result_id", "file_comparison"),
+}
 _PAGES_WITH_CHOICES = ("sensitivity", "ablation", "compare", "lift", "playground", "results")
 
 
@@ -54,6 +60,22 @@ def _partition(name: str) -> str | Strategy:
     return name if name in STRATEGIES else offered_strategies()[name]
 
 
+def _part(setting: str, built_in: Collection[str] = ()) -> Callable[[str], str | UserPart]:
+    return lambda name: name if name in built_in else user_code().parts_for(setting)[name]
+
+
+def _ridge(text: str) -> float | str:
+    return AUTO if text == AUTO else _number(RIDGE.low, RIDGE.high, float)(text)
+
+
+def _rule_arguments(text: str) -> tuple[tuple[str, Any], ...]:
+    def parse(key: str, value: str) -> tuple[str, Any]:
+        slider = rule_sliders()[key]
+        return key, _number(slider.low, slider.high, slider.number_type)(value)
+
+    return tuple(sorted(dict(parse(*pair.partition("=")[::2]) for pair in _names(text)).items()))
+
+
 def _train_size(text: str) -> int:
     return 0 if text == "0" else _number(TRAIN_SIZE.low, TRAIN_SIZE.high)(text)
 
@@ -69,7 +91,8 @@ def _own_choices(page: str) -> list[str]:
 @cache
 def defaults_on(page: str) -> dict[str, Any]:
     """Return the choices beside the settings that this page's links carry, with their defaults."""
-    return {name: getattr(starting_choices(), name) for name in (*_ON_EVERY_PAGE, *_own_choices(page))}
+    names = (*_ON_EVERY_PAGE, *_own_choices(page), *_OF_RESULT_FILES.get(page, ()))
+    return {name: getattr(starting_choices(), name) for name in names}
 
 
 _SWITCH = {"0": False, "1": True}.__getitem__
@@ -89,11 +112,18 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "dataset": _choice([*DATASETS, UPLOAD, DRAWING]),
     "train_size": _train_size,
     "partition": _partition,
+    "ridge": _ridge,
+    "rule_arguments": _rule_arguments,
+    **{name: _part(name, CLUSTERING.options if name == CLUSTERING.name else ()) for name in USER_PARTS},
+    **dict.fromkeys(REPEATS, _number(0, MOST_REPEATS)),
+    **dict.fromkeys(("file_sweep", "file_sweep_part", "file_ablation", "file_comparison"), _number(-1, 10**6)),
+    "result_id": str,
     "lesson": str,
     "upload_id": str,
     "drawing": checked_code,
 }
 _KEYS = {name: name for name in _PARSERS} | {"n_neighbors": "k", "n_folds": "folds", "upload_id": "file"}
+_KEYS["result_id"] = "result"
 _NAMES = {key: name for name, key in _KEYS.items()} | {"n_neighbors": "n_neighbors"}
 
 
@@ -110,7 +140,9 @@ def to_query(choices: Choices, page: str) -> dict[str, str]:
 
 
 def _as_text(value: Any) -> str:
-    return ",".join(value) if isinstance(value, tuple) else str(int(value) if isinstance(value, bool) else value)
+    if isinstance(value, tuple):
+        return ",".join(each if isinstance(each, str) else "=".join(map(str, each)) for each in value)
+    return str(int(value) if isinstance(value, bool) else value)
 
 
 def from_query(query: Mapping[str, str], base: Settings | None = None) -> Link:
@@ -126,7 +158,8 @@ def from_query(query: Mapping[str, str], base: Settings | None = None) -> Link:
                 values[_NAMES[key]] = _PARSERS[_NAMES[key]](text)
         except (KeyError, ValueError, OverflowError):
             ignored.append(f"{key[:30]}={text[:30]}")
-    if values.get("tau_low", 0) > values.get("tau_high", 1):
+    has_two_cuts = Settings(partition=values.get("partition", Settings.partition)).has_two_cuts
+    if has_two_cuts and values.get("tau_low", 0) > values.get("tau_high", 1):
         ignored.append(f"tau_low={values.pop('tau_low')} above tau_high={values.pop('tau_high')}")
     if values.get("dataset") == DRAWING and not values.get("drawing"):
         ignored.append(f"dataset={values.pop('dataset')} without a drawing")

@@ -3,9 +3,12 @@
 from ucl.experiments.setup.preparation import usual_settings, with_dataset
 from ucl.experiments.setup.settings import UPLOAD, Settings
 from ucl.lessons.lesson import MeasuredText
-from ucl.panels.choices import Changes, Choices
+from ucl.panels.choices import REPEATS, Changes, Choices
 
-_SETTINGS_ON_PAGES = ("ablation_equal", "compare_papers_setup", "compare_tuned", "lift_ratio", "results_method")
+_SETTINGS_ON_PAGES = (
+    "ablation_equal", "ablation_own_ridge", "compare_papers_setup", "compare_tuned", "compare_own_ridge", "lift_ratio",
+    "results_method", *REPEATS,
+)  # fmt: skip
 """The choices of single pages that change how models are fitted, and not only what is shown."""
 
 

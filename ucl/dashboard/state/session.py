@@ -73,6 +73,7 @@ class Session:
             uploads=uploads,
             upload=find_upload(uploads, self._choices.upload_id),
             multi_label_upload=find_upload(contents.uploads_of_kind(is_multi_label=True), ""),
+            result_file=self.workspace.result_files.get(self._choices.result_id),
             pins=tuple(contents.pins),
             reviews=contents.reviews,
         )

@@ -10,9 +10,10 @@ from contextlib import contextmanager, suppress
 
 from ucl.dashboard.state.contents import Contents, Pin, Upload, load
 from ucl.dashboard.state.storage.database import StorageError, Store, as_json
-from ucl.panels.choices import Review
+from ucl.panels.choices import ResultFile, Review
 
 MOST_UPLOADS, MOST_PINS = 30, 20
+_MOST_RESULT_FILES = 3
 _NEXT_USE = "(SELECT coalesce(max(last_use), 0) + 1 FROM uploads)"
 
 
@@ -23,6 +24,8 @@ class Refusal(Exception):
 class Workspace:
     def __init__(self, store: Store) -> None:
         self.store, self.contents = store, Contents()
+        self.result_files: dict[str, ResultFile] = {}
+        """The last few that she opened, by their ids. They are only held in memory, where they outlast a reload."""
         self._lock = threading.RLock()
         self._revision: object = object()
         self._read_failure = self._write_failure = ""
@@ -164,6 +167,10 @@ class Workspace:
         with self._changing() as database:
             database.execute("DELETE FROM pins WHERE query = ? AND upload = ?", _identity_of(pin))
 
+    def hold_result_file(self, result_id: str, file: ResultFile) -> None:
+        others = [item for item in self.result_files.items() if item[0] != result_id]
+        self.result_files = dict([*others, (result_id, file)][-_MOST_RESULT_FILES:])
+
     def record_answer(self, slug: str, is_right: bool | None) -> None:
         """A lesson keeps the best mark that it was ever given."""
         with self._changing() as database:
@@ -180,7 +187,7 @@ class Workspace:
         with self._lock:
             try:
                 self.store.clear()
-                self.contents, self._write_failure = Contents(), ""
+                self.contents, self.result_files, self._write_failure = Contents(), {}, ""
             except StorageError as error:
                 self._write_failure = str(error)
                 raise Refusal(str(error)) from error

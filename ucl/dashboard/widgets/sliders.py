@@ -5,6 +5,7 @@ from typing import Any
 
 from ucl._parameters import MODEL_PARAMETERS, Parameter
 from ucl.dashboard.state.session import session
+from ucl.dashboard.state.started_with import rule_sliders
 from ucl.dashboard.widgets import component
 
 
@@ -13,8 +14,19 @@ def describe(parameter: Parameter[Any], high: float | None = None, unset: float 
     shape = {"low": parameter.low, "high": high or parameter.high, "step": parameter.step, "stops": parameter.stops}
     words = {"label": parameter.label, "symbol": parameter.symbol, "explanation": parameter.explanation}
     # The channel brings the values. This first one serves only until it has connected.
-    first = {"first": session().choices.value_of(parameter.name), "unset": parameter.low if unset is None else unset}
+    first = {"first": _value_of(parameter), "unset": unset or parameter.default or parameter.low}
     return {"name": parameter.name, "hasCurve": parameter.name in MODEL_PARAMETERS} | shape | words | first
+
+
+def _value_of(parameter: Parameter[Any]) -> Any:
+    choices = session().choices
+    if parameter.name in rule_sliders():
+        return dict(choices.settings.rule_arguments).get(parameter.name, parameter.default)
+    return choices.value_of(parameter.name)
+
+
+def of_the_model() -> dict[str, Parameter[Any]]:
+    return MODEL_PARAMETERS | rule_sliders()
 
 
 def slider(parameter: Parameter[Any], place: str, high: float | None = None, unset: float | None = None) -> None:
@@ -22,5 +34,5 @@ def slider(parameter: Parameter[Any], place: str, high: float | None = None, uns
 
 
 def model_sliders(names: Iterable[str]) -> None:
-    sliders = [describe(MODEL_PARAMETERS[name]) for name in names]
+    sliders = [describe(of_the_model()[name]) for name in names]
     component.mount("sidebar-sliders", {"kind": "sliders", "sliders": sliders})

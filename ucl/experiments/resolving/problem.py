@@ -12,7 +12,7 @@ from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.reading import Check
 from ucl.datasets.record import UNKNOWN, Dataset, bare, candidates_of, derived
 from ucl.experiments.setup.preparation import prepare
-from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.settings import Settings, UserPart
 from ucl.experiments.trials.trial import Trial
 
 Checks = Mapping[int, Check]
@@ -75,7 +75,9 @@ def is_benchmark(source: Dataset) -> bool:
 def describe(problem: Problem) -> str:
     n_rows, n_known = len(problem.known), int((problem.known != UNKNOWN).sum())
     if problem.given is not None and problem.source.candidates is None:
-        return "The data has only labels. False candidates were added by p, r, ε and η, and the labels then hidden."
+        maker = problem.settings.candidate_maker
+        how = maker.title if isinstance(maker, UserPart) else "p, r, ε and η"
+        return f"The data has only labels. False candidates were added by {how}, and the labels then hidden."
     if problem.given is not None:
         return "Every row has candidates and a label, so this is a benchmark: it is resolved from its candidates alone."
     if n_known == n_rows:

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ucl._parameters import JURY_SWITCHES, PREPROCESSING
+from ucl._parameters import CLUSTERING, JURY_SWITCHES, PREPROCESSING
 from ucl.experiments.results.records import SETTING_NAMES
 from ucl.experiments.setup.describing import describe_setting
 from ucl.experiments.setup.known_methods import METHODS
-from ucl.stages.strategies import PAPERS_STRATEGY, STRATEGIES
 
 
 class Condition(NamedTuple):
@@ -32,13 +31,14 @@ def split_by(fits: pd.DataFrame, columns: Iterable[str]) -> list[Condition]:
 
 def settings_except(*names: str) -> list[str]:
     """Seeds are repeats of one condition, so the seed is never among them."""
-    return [name for name in SETTING_NAMES if name not in (*names, "seed")]
+    return [name for name in (*SETTING_NAMES, "splitting") if name not in (*names, "seed")]
 
 
 def comparison_conditions(fits: pd.DataFrame) -> list[Condition]:
-    # A user's rule and any tuning are part of a variant, and so make no condition of their own.
-    partitions = fits["partition"].where(fits["partition"].isin(list(STRATEGIES)), PAPERS_STRATEGY.name)
-    conditions = split_by(fits.assign(partition=partitions), settings_except("method", "preprocessing", "tuning"))
+    # A strategy, a user's stage and any tuning are part of a variant, and so make no condition of their own.
+    usual = fits["clustering"].where(fits["clustering"].isin(list(CLUSTERING.options)), CLUSTERING.default)
+    varied = ("method", "partition", "disambiguator", "preprocessing", "tuning")
+    conditions = split_by(fits.assign(clustering=usual), settings_except(*varied))
     return [part for condition in conditions for part in _by_set_up(condition)]
 
 

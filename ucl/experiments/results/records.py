@@ -11,7 +11,12 @@ from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.metrics import METRICS, Metrics
 
 SETTING_NAMES = [field.name for field in fields(Settings)]
-_COLUMNS = ["study", "variant", "title", *SETTING_NAMES, "fold", "splitting", "n_splits", *METRICS, "error", "release"]
+BY_BLOCK = {"accuracy": "accuracy_by_block", "covering": "covering_by_block"}
+"""The columns that hold a draw's scores in each block of rows."""
+UNKNOWN_TRAIN_SHARE = 1 / 3
+"""Stands in where an earlier release did not record it. The pages offer no larger share."""
+_OF_SPLITS = ["fold", "splitting", "n_splits", "train_share"]
+_COLUMNS = ["study", "variant", "title", *SETTING_NAMES, *_OF_SPLITS, *METRICS, *BY_BLOCK.values(), "error", "release"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,8 @@ class Measurement:
     error: str
     """Why the fit failed, if it did."""
     release: str
+    accuracy_by_block: str = ""
+    covering_by_block: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,7 @@ class FitRecord:
     """How many folds or draws its run has; 0 if its file does not say."""
     key: str = ""
     """Its task's key, in a result file."""
+    train_share: float = UNKNOWN_TRAIN_SHARE
 
 
 def to_table(records: Iterable[FitRecord]) -> pd.DataFrame:

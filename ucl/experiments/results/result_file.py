@@ -2,32 +2,46 @@
 
 import json
 import math
+import re
 from collections.abc import Hashable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ucl.experiments.results.records import SETTING_NAMES, FitRecord, Measurement, to_table
+from ucl.experiments.results.records import (
+    BY_BLOCK,
+    SETTING_NAMES,
+    UNKNOWN_TRAIN_SHARE,
+    FitRecord,
+    Measurement,
+    to_table,
+)
 from ucl.experiments.results.release import FIRST_RELEASE
-from ucl.experiments.setup.designs import variant_in_study
+from ucl.experiments.setup.designs import COMPARISONS, variant_in_study
 from ucl.experiments.setup.known_methods import METHODS
+from ucl.experiments.setup.methods import name_of, title_of
 from ucl.experiments.setup.preparation import Splitting
-from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.settings import USER_PARTS, Settings
 from ucl.experiments.setup.user_code import NAME_SEPARATOR
+from ucl.experiments.trials.blocks import N_BLOCKS
 from ucl.experiments.trials.metrics import METRICS, Metrics
 from ucl.stages.strategies import STRATEGIES
 
 Line = dict[str, Any]
 
 _HEADER = {"format": "ucl-results", "version": 1}
-_DEFAULTS: Line = vars(Settings()) | {"arguments": {}, "tuning": {}}
+_MAPPINGS = ("arguments", "rule_arguments", "tuning")
+_BLOCKS = re.compile(rf"(\d+\.\d+( \d+\.\d+){{{N_BLOCKS - 1}}})?")
+_DEFAULTS: Line = vars(Settings()) | {name: {} for name in _MAPPINGS}
 _DEFAULTS |= {"release": FIRST_RELEASE, "variant_key": "", "splitting": Splitting.FOLDS.value, "n_splits": 0}
+_DEFAULTS |= {"train_share": UNKNOWN_TRAIN_SHARE, **dict.fromkeys(BY_BLOCK.values(), "")}
 _TYPES: dict[str, type | tuple[type, ...]] = {
     **{name: str if isinstance(value, str) else (int, float) for name, value in _DEFAULTS.items()},
     **dict.fromkeys(("study", "variant", "error"), str),
     **dict.fromkeys((*METRICS, "epsilon"), (int, float, type(None))),
-    **dict.fromkeys(("arguments", "tuning"), dict),
+    **dict.fromkeys(_MAPPINGS, dict),
+    "ridge": (int, float, str),
     **dict.fromkeys(("fold", "n_splits"), int),
 }
 
@@ -47,11 +61,17 @@ def parse_results(content: bytes, name: str) -> list[FitRecord]:
     records = {}
     for number, text in enumerate(lines[1:], start=2):
         line = _DEFAULTS | {"key": number} | (_parse_line(text) or {})
-        if not all(isinstance(line.get(field), types) for field, types in _TYPES.items()):
+        if not _is_whole(line):
             raise ResultFileError(f"Line {number} of {name} is damaged. Delete that line; its fit will be run again.")
         record = _from_line(line)
         records[place_of(record)] = record
     return list(records.values())
+
+
+def _is_whole(line: Line) -> bool:
+    if not all(isinstance(line.get(field), types) for field, types in _TYPES.items()):
+        return False
+    return 0 < line["train_share"] < 1 and all(_BLOCKS.fullmatch(line[name]) for name in BY_BLOCK.values())
 
 
 def read_fits(path: Path) -> pd.DataFrame:
@@ -72,7 +92,7 @@ def place_of(record: FitRecord) -> Hashable:
 
     So does the fit of a user's code after an edit, although the edit changed its key.
     """
-    is_users = NAME_SEPARATOR in f"{record.settings.method}{record.settings.partition}"
+    is_users = any(NAME_SEPARATOR in getattr(record.settings, name) for name in ("method", "partition", *USER_PARTS))
     return (record.study, record.variant, record.settings, record.fold, "" if is_users else record.key)
 
 
@@ -101,12 +121,13 @@ def _to_line(record: FitRecord) -> Line:
         "study": record.study,
         "variant": record.title,
         **vars(record.settings),
-        "arguments": dict(record.settings.arguments),
-        "tuning": dict(record.settings.tuning),
+        **{name: dict(getattr(record.settings, name)) for name in _MAPPINGS},
         "fold": record.fold,
         "splitting": record.splitting,
         "n_splits": record.n_splits,
+        "train_share": record.train_share,
         **vars(measured.metrics),
+        **{name: getattr(measured, name) for name in BY_BLOCK.values()},
         "error": measured.error,
         "key": record.key,
         "variant_key": record.variant,
@@ -119,17 +140,25 @@ def _from_line(line: Line) -> FitRecord:
     metrics = Metrics(**{name: line[name] for name in METRICS if line.get(name) is not None})
     # The first release wrote no `variant_key`.
     variant = line["variant_key"] or variant_in_study(line["study"], settings) or line["variant"]
-    measured = Measurement(metrics, line["error"], line["release"])
+    title = line["variant"]
+    if (
+        line["study"] in COMPARISONS
+        and {variant, settings.method} <= METHODS.keys()
+        and settings.partition in STRATEGIES
+    ):
+        variant, title = name_of(settings), title_of(settings)  # earlier releases called UCL with any strategy "UCL"
+    measured = Measurement(metrics, line["error"], line["release"], *(line[name] for name in BY_BLOCK.values()))
     return FitRecord(
         line["study"],
         variant,
-        line["variant"],
+        title,
         settings,
         line["fold"],
         measured,
         line["splitting"],
         line["n_splits"],
         str(line["key"]),
+        line["train_share"],
     )
 
 

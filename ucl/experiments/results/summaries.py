@@ -9,10 +9,10 @@ import pandas as pd
 
 from ucl._formats.words import counted
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.results.pairing import by_value, changes_from, score_column, varied_values
+from ucl.experiments.results.pairing import by_value, changes_from, judged, score_column
 from ucl.experiments.results.published import published_accuracy
 from ucl.experiments.results.release import this_release
-from ucl.experiments.results.significance import LEVEL, Finding
+from ucl.experiments.results.significance import CLEAR_FINDINGS, Finding
 from ucl.experiments.results.wording import enumerated
 from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD
 
@@ -36,16 +36,18 @@ def against(fits: pd.DataFrame, reference: str) -> pd.DataFrame:
     """`changes_from` for methods or strategies, with their mean size and time, and any published figure."""
     metric = score_column(fits)
     table = changes_from(fits, reference, metric)
-    table = table.join(fits.groupby("variant")[["features", "prototypes", "seconds"]].mean(), on="variant")
+    averages = dict.fromkeys(["features", "prototypes", "seconds", "effective_parameters"], "mean")
+    table = table.join(fits.groupby("variant").agg(averages | {"fitted_ridge": "median"}), on="variant")
     published = [published_accuracy(fit) for fit in fits.drop_duplicates("variant").to_dict("records")]
     table[["published", "published_std"]] = published if metric == "accuracy" else math.nan
     return table
 
 
 def against_by_condition(fits: pd.DataFrame, reference: str = PAPERS_METHOD.name) -> pd.DataFrame:
+    """The paper counts its wins, ties and losses pair by pair, so here each row is judged alone."""
     groups = fits.groupby(_PAPERS_CONDITION, dropna=False, sort=False)
     parts = [against(part, reference).assign(**dict(zip(_PAPERS_CONDITION, key, strict=True))) for key, part in groups]
-    return pd.concat(parts, ignore_index=True)
+    return pd.concat([judged(part[row : row + 1]) for part in parts for row in range(len(part))], ignore_index=True)
 
 
 def tally(findings: pd.Series) -> str:
@@ -69,9 +71,7 @@ def in_order(values: Iterable[Any]) -> tuple[Any, ...]:
         return distinct
 
 
-def sweep_changes(
-    fits: pd.DataFrame, names: Sequence[str], reference: Sequence[Any], metric: str, level: float = LEVEL
-) -> pd.DataFrame:
+def sweep_changes(fits: pd.DataFrame, names: Sequence[str], reference: Sequence[Any], metric: str) -> pd.DataFrame:
     """`changes_from` for one dataset's sweep, in the order of its values. Each variant is a tuple of them.
 
     Where a reference value was not tried, the first stands in for it.
@@ -79,25 +79,26 @@ def sweep_changes(
     fits = by_value(fits, names)
     tried = in_order(fits["variant"])
     base = max(tried, key=lambda values: sum(a == b for a, b in zip(values, reference, strict=True)))
-    table = changes_from(fits, base, metric, level).assign(dataset=fits["dataset"].iloc[0])
+    table = changes_from(fits, base, metric).assign(dataset=fits["dataset"].iloc[0])
     return table.iloc[np.argsort([tried.index(values) for values in table["variant"]])].reset_index(drop=True)
 
 
 def parameter_ranking(fits: pd.DataFrame, current: Mapping[str, Any], metric: str) -> pd.DataFrame:
-    """For each swept parameter, the value that moves the metric most, largest change first.
-
-    That value is the extreme of several, so its interval is widened by Bonferroni's rule.
-    """
+    """For each swept parameter, the row of its sweep that moves the metric most, largest change first."""
     rows = []
     for name, part in fits.groupby("variant", sort=False):
-        n_others = max(varied_values(part, name).nunique() - 1, 1)
-        table = sweep_changes(part, [name], [current[name]], metric, LEVEL / n_others)
-        others = table[~table["is_reference"]].dropna(subset="change")
-        if len(others):
-            is_clear = others["finding"].isin([Finding.HIGHER, Finding.LOWER])
-            sizes = (others[is_clear] if is_clear.any() else others)["change"].abs()
-            rows.append(others.loc[sizes.idxmax()].to_dict() | {"parameter": name})
+        table = sweep_changes(part, [str(name)], [current[str(name)]], metric)
+        if (row := largest_change(table)) is not None:
+            rows.append(row.to_dict() | {"parameter": name})
     return pd.DataFrame(sorted(rows, key=lambda row: -abs(row["change"])))
+
+
+def largest_change(table: pd.DataFrame) -> pd.Series | None:
+    """Return the row of the largest clear change, or if none is clear, of the largest."""
+    others = table[~table["is_reference"]].dropna(subset="change")
+    clear = others[others["finding"].isin(CLEAR_FINDINGS)]
+    rows = others if clear.empty else clear
+    return None if rows.empty else rows.iloc[int(rows["change"].abs().argmax())]
 
 
 def release_warning(fits: pd.DataFrame) -> str:

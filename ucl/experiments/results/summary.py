@@ -10,11 +10,14 @@ from scipy import stats
 from ucl._formats.rank_diagram import rank_diagram
 from ucl._formats.tables import Column, Columns, Unit, to_latex, to_terminal
 from ucl.experiments.results.conditions import Condition, ablation_conditions, comparison_conditions
-from ucl.experiments.results.pairing import changes_from, score_column
-from ucl.experiments.results.significance import critical_difference, holm
+from ucl.experiments.results.pairing import changes_from, judged, score_column
+from ucl.experiments.results.significance import critical_difference
+from ucl.experiments.results.wording import FINDING_WORDS
 from ucl.experiments.setup.designs import COMPARISONS, Study
 from ucl.experiments.trials.metrics import METRICS
 from ucl.stages.strategies import PAPERS_STRATEGY
+
+_COLUMNS = ["dataset", "method", "mean", "std", "splits", "change", "interval", "p_value", "p_holm", "finding"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,16 +26,17 @@ class Summary:
 
     Attributes
     ----------
-    table : DataFrame of shape (n_datasets * n_methods, 9)
+    table : DataFrame of shape (n_datasets * n_methods, 10)
         For each `dataset` and `method`: the `mean` and `std` over its `splits`; its paired `change` from the
-        reference, with the half-width of the 95% `interval`; that test's `p_value`; and `p_holm`, which is corrected
-        for all the comparisons in the table.
+        reference, and that test's `p_value` alone. `p_holm`, the half-width of the 95% `interval` and the `finding`
+        ("higher", "lower" or "not clear") allow for all the comparisons in the table, and always agree.
     reference : str
         The method that the changes are from.
     metric : str
         "accuracy", or "covering" where some dataset has no true labels.
     ranks : Series of shape (n_methods,)
-        The mean rank of each method, best first, over the datasets that have all the methods.
+        The mean rank of each method, best first, over the datasets that have all the methods. A dataset that was run
+        under several conditions counts once.
     critical_difference : float
         Nemenyi's, at 0.05. It is NaN with fewer than two such datasets.
     friedman_p_value : float
@@ -100,21 +104,21 @@ def summarize_conditions(conditions: Sequence[Condition], reference: Hashable | 
         changes_from(fits, reference, metric).assign(number=number, dataset=title)
         for number, (_, title, fits) in enumerate(conditions)
     ]
-    rows = pd.concat(parts, ignore_index=True)
-    rows = rows.assign(
-        method=rows["title"], p_holm=holm(rows["p_value"]), change=rows["change"].mask(rows["is_reference"])
-    )
+    rows = judged(pd.concat(parts, ignore_index=True))
+    findings = rows["finding"].map(FINDING_WORDS).mask(rows["is_reference"], "")
+    rows = rows.assign(method=rows["title"], change=rows["change"].mask(rows["is_reference"]), finding=findings)
 
     means = rows.assign(code=[list(titles).index(variant) for variant in rows["variant"]]).pivot_table(
         "mean", "number", "code"
     )
-    means = means.dropna().round(12)
+    # Conditions on one dataset are not independent, so each dataset is ranked once, by its mean over them.
+    means = means.dropna().groupby(lambda number: conditions[number].fits["dataset"].iloc[0]).mean().round(12)
     ranks = means.rank(axis=1, ascending=False).mean().sort_values().rename(list(titles.values()).__getitem__)
     n_datasets, n_methods = means.shape
     can_rank = n_datasets > 1 and n_methods > 1
     can_test = can_rank and n_methods > 2 and (means.nunique(axis=1) > 1).any()
     return Summary(
-        table=rows[["dataset", "method", "mean", "std", "splits", "change", "interval", "p_value", "p_holm"]],
+        table=rows[_COLUMNS],
         reference=titles[reference],
         metric=metric,
         ranks=ranks.rename_axis("method"),
@@ -131,6 +135,7 @@ def summary_columns(summary: Summary) -> Columns:
         Column(METRICS[summary.metric].title, table["mean"], Unit.SHARE, table["std"], "standard deviation"),
         Column(f"Change from {summary.reference}", table["change"], Unit.POINTS, table["interval"], "95% interval"),
         Column("p, Holm-corrected", table["p_holm"], Unit.P_VALUE),
+        Column("Finding", table["finding"]),
         Column("Splits", table["splits"]),
     ]
 

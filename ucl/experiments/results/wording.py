@@ -5,11 +5,15 @@ from typing import Any
 
 import pandas as pd
 
+from ucl._formats.tables import Column, Unit, cells_of
+from ucl._formats.words import counted
 from ucl._parameters import Axis
 from ucl.experiments.results.pairing import split_noun
-from ucl.experiments.results.significance import LEVEL, Difference, Finding, holm
+from ucl.experiments.results.significance import CLEAR_FINDINGS, Difference, Finding
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.trials.metrics import METRICS
+
+FINDING_WORDS = {Finding.HIGHER: "higher", Finding.LOWER: "lower", Finding.UNCLEAR: "not clear", Finding.UNTESTED: ""}
 
 
 def enumerated(names: Sequence[str]) -> str:
@@ -79,12 +83,12 @@ def describe_design(fits: pd.DataFrame) -> str:
         n_splits, n_seeds = len(part.drop_duplicates(["seed", "fold"])), part["seed"].nunique()
         splits = f"{n_splits} {split_noun(str(splitting), n_splits)}"
         if splitting == Splitting.DRAWS:
-            design = f"{splits} of training rows, each tested on all the other rows"
+            design = f"{splits} of training rows, each tested on all the others, allowing for the rows that draws share"
         else:
             repeats = f" from {n_seeds} rounds of cross-validation" if n_seeds > 1 else ""
             design = f"{splits}{repeats}, allowing for the training rows that folds share"
         sentences.append(f"Differences are paired over {design}.")
-    return " ".join([*sentences, "Each ± on a difference is its 95% interval."])
+    return " ".join([*sentences, "Each ± on a difference is its 95% interval, widened for the number of comparisons."])
 
 
 def sweep_verdict(table: pd.DataFrame, axes: Sequence[Axis], metric: str) -> str:
@@ -92,20 +96,19 @@ def sweep_verdict(table: pd.DataFrame, axes: Sequence[Axis], metric: str) -> str
     tested, is_count = table[table["finding"] != Finding.UNTESTED], METRICS[metric].is_count
     if tested.empty:
         return f"There is no verdict until there are two {split_noun(table['splitting'].iloc[0])} of two values."
-    # The largest of many differences may look clear by chance, so it must stand Holm's correction.
-    standing = tested[holm(tested["p_value"]) < LEVEL]
     clauses: list[str] = []
     for finding, verb in ((Finding.HIGHER, "raises"), (Finding.LOWER, "lowers")):
-        clear = standing[standing["finding"] == finding]
+        clear = tested[tested["finding"] == finding]
         if len(clear):
             row = clear.iloc[int(clear["change"].abs().argmax())]
             size = f"{size_of(row['change'], is_count).removesuffix(' points')} ± {size_of(row['interval'], is_count)}"
             subject = "it" if clauses else f"the {METRICS[metric].title[0].lower()}{METRICS[metric].title[1:]}"
             clauses.append(f"{describe_values(axes, row['variant'])} {verb} {subject} most, by {size}")
     if clauses:
-        return f"{'; '.join(clauses)}."
-    doubt = "" if (tested["finding"] == Finding.UNCLEAR).all() else f", given that {len(tested)} were tried"
-    return f"No value makes a clear difference{doubt}. {could_have_seen(tested['interval'], is_count)}"
+        n_clear = tested["finding"].isin(CLEAR_FINDINGS).sum()
+        count = f"{n_clear} of {counted(len(tested), 'change')} {'is' if n_clear == 1 else 'are'} clear"
+        return f"{count}. Of the clear ones, {'; '.join(clauses)}."
+    return f"No value makes a clear difference. {could_have_seen(tested['interval'], is_count)}"
 
 
 def describe_values(axes: Sequence[Axis], values: Sequence[Any]) -> str:
@@ -128,13 +131,54 @@ def lead_verdict(table: pd.DataFrame, leader: str, rival: str) -> str:
     )
 
 
-def importance_verdict(ranking: pd.DataFrame, axes: Sequence[Axis], metric: str) -> str:
+def one_at_a_time_verdict(ranking: pd.DataFrame, axes: Sequence[Axis], metric: str) -> str:
     """From `parameter_ranking`, with the axis of each of its rows."""
     names = pd.Series([axis.short_label for axis in axes], ranking.index)
-    clear = names[ranking["finding"].isin([Finding.HIGHER, Finding.LOWER])].tolist()
+    clear = names[ranking["finding"].isin(CLEAR_FINDINGS)].tolist()
     is_unclear = ranking["finding"] == Finding.UNCLEAR
-    sentences = [f"Largest effect first, what clearly matters is {enumerated(clear)}."] if clear else []
+    sentences = [f"Moved alone, largest effect first, what clearly matters is {enumerated(clear)}."] if clear else []
     if is_unclear.any():
         sentences.append(f"There is no clear effect of {enumerated(names[is_unclear].tolist())}.")
         sentences.append(could_have_seen(ranking.loc[is_unclear, "interval"], METRICS[metric].is_count))
     return " ".join(sentences) or f"There is no verdict until there are two {split_noun(ranking['splitting'].iloc[0])}."
+
+
+def papers_test_note(table: pd.DataFrame) -> str:
+    """Say why the paper's t-test would find otherwise, where it would."""
+    differing = table[(table["t_test"] != table["finding"]) & (table["finding"] != Finding.UNTESTED)]
+    if differing.empty:
+        return ""
+    others = [
+        f"“{row.title}” {FINDING_WORDS[Finding(str(row.t_test))] or 'untested'}" for row in differing.itertuples()
+    ]
+    return (
+        f"The paper's t-test would call {enumerated(others)}. It takes the scores for independent samples: without "
+        "pairing it misses small steady differences, and it allows neither for the rows that splits share nor for the "
+        "number of comparisons."
+    )
+
+
+def own_ridge_verdict(fixed: pd.DataFrame, own: pd.DataFrame, ridge: float | str) -> str:
+    """Say which findings differ between two tables of `changes_from`: at one ridge for all, and at each side's own."""
+    both = own.merge(fixed, on="variant", suffixes=("", "_fixed"))
+    tested = both[(both["finding"] != Finding.UNTESTED) & (both["finding_fixed"] != Finding.UNTESTED)]
+    changed = [
+        f"“{row['title']}” goes from {_finding_and_size(row['finding_fixed'], row['change_fixed'])} to "
+        f"{_finding_and_size(row['finding'], row['change'])}"
+        for row in tested[tested["finding"] != tested["finding_fixed"]].to_dict("records")
+    ]
+    opening = f"Against a ridge of {ridge} for all, each side's own changes"
+    if tested.empty:
+        return ""
+    return (
+        f"{opening} {counted(len(changed), 'verdict')}: {'; '.join(changed)}." if changed else f"{opening} no verdict."
+    )
+
+
+def _finding_and_size(finding: Finding, change: float) -> str:
+    return f"{FINDING_WORDS[finding]} ({signed(change)})"
+
+
+def signed(change: float) -> str:
+    """Word a difference of two shares in points, with its sign and without a unit."""
+    return cells_of(Column("", [change], Unit.POINTS), percent=True)[0]

@@ -3,29 +3,61 @@
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ucl._parameters import EPSILON, FALSE_CANDIDATES, LABEL_PARAMETERS, MODEL_PARAMETERS, SLIDERS, TRAIN_SIZE, Axis
+from ucl._parameters import (
+    AUTO,
+    EPSILON,
+    FALSE_CANDIDATES,
+    LABEL_PARAMETERS,
+    RIDGE,
+    SLIDERS,
+    STAGE_PARAMETERS,
+    TAU_HIGH,
+    TAU_LOW,
+    TRAIN_SIZE,
+    Axis,
+)
 from ucl.experiments.setup.known_methods import METHODS
-from ucl.experiments.setup.methods import build_model, method_of
+from ucl.experiments.setup.methods import build_model, method_of, unused_parameters
+from ucl.experiments.setup.rule_parameters import axes_of, key_of, strategy_to_fit
 from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.user_code import UserMethod, as_setting, named_strategy
+from ucl.stages.strategies import RULE_PREFIX, as_strategy, cuts_of, own_parameters, with_rule_arguments
 
 if TYPE_CHECKING:
     from ucl.datasets.record import Dataset
 
 ESTIMATOR_PREFIX = "model__"
 """Marks an estimator's argument whose name is also a setting's, such as p."""
+PARTITION = "partition"
 _DATA_SETTINGS = (*LABEL_PARAMETERS, TRAIN_SIZE.name)
+
+
+def model_axes(settings: Settings) -> dict[str, Axis]:
+    """Return the method's parameters that have usual values."""
+    method = method_of(settings)
+    axes = [parameter.axis for parameter in STAGE_PARAMETERS.values()] if method.has_stages else []
+    axes += [*method.axes, *([RIDGE.axis] if method.has_ridge else [])]
+    axes += axes_of(as_strategy(settings.partition)) if method.has_stages else []
+    return {axis.name: axis for axis in axes}
+
+
+def used_axes(settings: Settings) -> dict[str, Axis]:
+    """Return those of `model_axes` that can have an effect under the settings."""
+    unused = {name for name in unused_parameters(settings) if not is_argument(settings, name)}
+    return {name: axis for name, axis in model_axes(settings).items() if name not in unused}
 
 
 def axes_for(settings: Settings, source: "Dataset") -> dict[str, Axis]:
     """Those that have usual values for this method and this data."""
-    method = method_of(settings)
-    axes = [parameter.axis for parameter in MODEL_PARAMETERS.values()] if method.has_stages else []
-    axes += method.axes
-    if source.candidates is None:
-        axes += [parameter.axis for parameter in LABEL_PARAMETERS.values()]
+    axes = [parameter.axis for parameter in LABEL_PARAMETERS.values()] if has_usual_candidates(settings, source) else []
     if source.train_size:
         axes.append(TRAIN_SIZE.axis)
-    return {axis.name: axis for axis in axes}
+    return model_axes(settings) | {axis.name: axis for axis in axes}
+
+
+def has_usual_candidates(settings: Settings, source: "Dataset") -> bool:
+    """Return whether p, r, ε and η make the candidates."""
+    return source.candidates is None and not settings.candidate_maker
 
 
 def describe_axis(name: str, method: str) -> Axis:
@@ -33,11 +65,21 @@ def describe_axis(name: str, method: str) -> Axis:
     arguments = {axis.name: axis for axis in METHODS[method].axes} if method in METHODS else {}
     is_setting = name in _DATA_SETTINGS or (method in METHODS and METHODS[method].has_stages)
     parameter = (SLIDERS | {TRAIN_SIZE.name: TRAIN_SIZE}).get(name) if is_setting else None
-    return arguments.get(name) or (parameter.axis if parameter else Axis(name, name, ()))
+    return arguments.get(name) or (parameter.axis if parameter else Axis(name, name.removeprefix(RULE_PREFIX), ()))
+
+
+def in_full(settings: Settings, name: str) -> str:
+    """A parameter of the settings' rule may go by its own name, where no setting has that."""
+    is_of_rule = method_of(settings).has_stages and name in own_parameters(as_strategy(settings.partition))
+    return RULE_PREFIX + name if is_of_rule and is_argument(settings, name) else name
 
 
 def is_argument(settings: Settings, name: str) -> bool:
-    return name not in _DATA_SETTINGS and not (name in MODEL_PARAMETERS and method_of(settings).has_stages)
+    """Return whether only the method's estimator has this parameter, and the settings don't."""
+    method = method_of(settings)
+    is_of_stages = name in STAGE_PARAMETERS or name == PARTITION or name.startswith(RULE_PREFIX)
+    is_of_method = (is_of_stages and method.has_stages) or (name == RIDGE.name and method.has_ridge)
+    return not (name in _DATA_SETTINGS or is_of_method)
 
 
 def with_values(settings: Settings, values: Mapping[str, Any]) -> Settings:
@@ -45,16 +87,31 @@ def with_values(settings: Settings, values: Mapping[str, Any]) -> Settings:
         name.removeprefix(ESTIMATOR_PREFIX): value for name, value in values.items() if is_argument(settings, name)
     }
     changes = {name: value for name, value in values.items() if not is_argument(settings, name)}
-    return settings.with_changes(**changes, arguments=tuple((dict(settings.arguments) | arguments).items()))
+    of_rule = {
+        name.removeprefix(RULE_PREFIX): changes.pop(name) for name in list(changes) if name.startswith(RULE_PREFIX)
+    }
+    if PARTITION in changes:
+        changes[PARTITION] = as_setting(named_strategy(changes[PARTITION]))
+    settings = settings.with_changes(**changes, arguments=tuple((dict(settings.arguments) | arguments).items()))
+    strategy = as_strategy(settings.partition)
+    with_rule_arguments(strategy, of_rule)  # for its refusal of an unknown name
+    for name, value in of_rule.items():
+        settings = settings.with_rule_argument(key_of(strategy, name), value)
+    return settings
 
 
 def current_value(settings: Settings, name: str, source: "Dataset") -> Any:
     if is_argument(settings, name):
-        model, argument = build_model(settings, source), name.removeprefix(ESTIMATOR_PREFIX)
-        return model.get_params().get(argument) if hasattr(model, "get_params") else getattr(model, argument, None)
+        from ucl.models.foreign import arguments_of, full_name  # here, so that the command line starts at once
+
+        model = build_model(settings, source)
+        return arguments_of(model).get(full_name(model, name.removeprefix(ESTIMATOR_PREFIX)))
+    if name.startswith(RULE_PREFIX):
+        parameter = own_parameters(as_strategy(strategy_to_fit(settings))).get(name.removeprefix(RULE_PREFIX))
+        return parameter and parameter.default
     if name == FALSE_CANDIDATES.name:
         return min(settings.r, len(source.class_names) - 1)
-    return (settings.train_size or source.train_size) if name == TRAIN_SIZE.name else getattr(settings, name)
+    return (settings.train_size or source.train_size) if name == TRAIN_SIZE.name else getattr(settings.by_name(), name)
 
 
 def default_value(name: str, method: str) -> Any:
@@ -72,7 +129,24 @@ def usual_values(settings: Settings, name: str, source: "Dataset") -> list[Any]:
     if axis is None:
         return []
     values = {*axis.values, current_value(settings, name, source)} - {None}
-    return sorted(value for value in values if name != FALSE_CANDIDATES.name or value < len(source.class_names))
+    numbers = sorted(
+        each for each in values - {AUTO} if name != FALSE_CANDIDATES.name or each < len(source.class_names)
+    )
+    return [*numbers, *values & {AUTO}]
+
+
+def are_cuts_crossed(settings: Settings, values: Mapping[str, Any], source: "Dataset") -> bool:
+    """Return whether these values would put τl above τh, for a strategy that uses both."""
+    method = method_of(settings)
+    if isinstance(method, UserMethod):
+        from ucl.models.foreign import arguments_of  # here, so that the command line starts at once
+
+        arguments = arguments_of(build_model(with_values(settings, values), source))
+        now = {name.rpartition("__")[2]: value for name, value in arguments.items() if RULE_PREFIX not in name}
+    else:
+        now = vars(settings) | dict(values) if method.has_stages else {}
+    has_both = {TAU_LOW.name, TAU_HIGH.name, PARTITION} <= now.keys() and len(cuts_of(as_strategy(now[PARTITION]))) == 2
+    return has_both and now[TAU_LOW.name] > now[TAU_HIGH.name]
 
 
 def one_experiment(settings: Settings, *names: str) -> Settings:
@@ -90,7 +164,7 @@ def check_sweep(settings: Settings, values: Mapping[str, Collection[Any]], sourc
         raise ValueError(
             "ε makes one false candidate by its own rule, so it can't go with r or look-alikes. Leave one out."
         )
-    if source.candidates is not None and set(values) & set(LABEL_PARAMETERS):
+    if not has_usual_candidates(settings, source) and set(values) & set(LABEL_PARAMETERS):
         raise ValueError(f"{source.name} has its own candidates, so p, r, ε and η can't vary. Sweep another parameter.")
     if max(values.get(FALSE_CANDIDATES.name, ()), default=0) >= len(source.class_names):
         raise ValueError(f"{source.name} has {len(source.class_names)} classes, so r must stay below that.")

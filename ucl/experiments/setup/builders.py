@@ -3,16 +3,20 @@
 from typing import TYPE_CHECKING, Any
 
 import ucl
-from ucl._parameters import JURY_SWITCHES, MODEL_PARAMETERS
-from ucl.experiments.setup.settings import Settings
+from ucl._parameters import JURY_SWITCHES, STAGE_PARAMETERS
+from ucl.experiments.setup.rule_parameters import strategy_to_fit
+from ucl.experiments.setup.settings import Settings, UserPart
 
 if TYPE_CHECKING:
     from ucl.datasets.record import Dataset
 
 
 def _stage_arguments(settings: Settings) -> dict[str, Any]:
-    names = (*MODEL_PARAMETERS, "partition", "clustering", "solver")
-    return {name: getattr(settings, name) for name in names} | {"random_state": settings.seed}
+    arguments = {name: getattr(settings, name) for name in (*STAGE_PARAMETERS, "solver")}
+    for name in ("clustering", "disambiguator"):
+        part = getattr(settings, name)
+        arguments[name] = part.value if isinstance(part, UserPart) else part or None
+    return arguments | {"partition": strategy_to_fit(settings), "random_state": settings.seed}
 
 
 def papers(settings: Settings, data: "Dataset", classifier: Any = None) -> Any:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+from ucl._parameters import AUTO
 from ucl.datasets.record import Dataset
 from ucl.experiments.setup.methods import method_of, title_of
 from ucl.experiments.setup.settings import Settings
@@ -10,6 +11,7 @@ from ucl.experiments.setup.settings import Settings
 COSTLY_SECONDS = 60
 INNER_FOLDS = 3
 """Those within a training set, on which a tuned method tries each of its arguments."""
+_FITS_FOR_AN_AUTOMATIC_RIDGE = 2
 _HOLDING_SQUARES = ("aggd", "pl-le")
 
 
@@ -21,6 +23,8 @@ def estimate_seconds(settings: Settings, data: Dataset) -> float:
     method = method_of(settings)
     exact_solves = thousands**3 * 0.15 * n_classes if settings.solver == "exact" and method.has_stages else 0
     n_fits = 1 + INNER_FOLDS * math.prod(len(values) for _, values in settings.tuning) if settings.tuning else 1
+    if settings.ridge == AUTO and method.has_ridge:
+        n_fits *= _FITS_FOR_AN_AUTOMATIC_RIDGE
     return n_fits * (method.seconds(thousands, n_features, n_classes) + exact_solves)
 
 

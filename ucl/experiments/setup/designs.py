@@ -1,13 +1,14 @@
 """What each experiment runs. A study is a list of runs, and a run is cross-validated one fold at a time."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
-from ucl._parameters import MODEL_PARAMETERS, TAU_HIGH, TAU_LOW
-from ucl.experiments.setup.axes import axes_for, is_argument, one_experiment, usual_values, with_values
+from ucl._formats.names import as_plain
+from ucl._parameters import AUTO
+from ucl.experiments.setup.axes import are_cuts_crossed, one_experiment, used_axes, usual_values, with_values
 from ucl.experiments.setup.describing import describe_setting
 from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD, Method
 from ucl.experiments.setup.methods import (
@@ -18,8 +19,8 @@ from ucl.experiments.setup.methods import (
     usual_tuning,
     with_stages,
 )
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.setup.user_code import NO_USER_CODE, UserCode, UserStrategy
+from ucl.experiments.setup.settings import Settings, UserPart
+from ucl.experiments.setup.user_code import NO_USER_CODE, UserCode, as_setting
 from ucl.stages.strategies import PAPERS_STRATEGY, STRATEGIES, Strategy, blind_strategies
 
 if TYPE_CHECKING:
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 PLAIN_FEATURES = "plain"
 """The variant of an ablation that is its control: the classifier without UCL."""
 GRID_SEPARATOR = ","
+_MOST_NAMED = 4
 
 
 class Study(StrEnum):
@@ -36,6 +38,8 @@ class Study(StrEnum):
     ABLATION = "ablation"
     SWEEP = "sweep"
     GRID = "grid"
+    EXPLANATION = "explanation"
+    IMPORTANCE = "importance"
 
 
 COMPARISONS = (Study.COMPARE, Study.CO_OCCURRENCE)
@@ -61,21 +65,34 @@ def variant_in_study(study: str, settings: Settings) -> str:
     return name_of(settings) if study in COMPARISONS else ""
 
 
-def sweep(settings: Settings, values: Mapping[str, Iterable[Any]]) -> list[Run]:
-    """Every combination of the values, but for those with τl above τh."""
+def sweep(settings: Settings, values: Mapping[str, Iterable[Any]], source: "Dataset") -> list[Run]:
+    """Every combination of the values, but for those that `left_out` tells of."""
     settings = one_experiment(settings, *values)
-    study, variant, runs = Study.SWEEP if len(values) == 1 else Study.GRID, GRID_SEPARATOR.join(values), []
-    for combination in product(*values.values()):
-        changes = dict(zip(values, combination, strict=True))
-        if changes.get(TAU_LOW.name, settings.tau_low) <= changes.get(TAU_HIGH.name, settings.tau_high):
-            runs.append(Run(study, variant, variant, with_values(settings, changes)))
-    return runs
+    study, variant = Study.SWEEP if len(values) == 1 else Study.GRID, GRID_SEPARATOR.join(values)
+    usable = (each for each in _combinations(values) if not are_cuts_crossed(settings, each, source))
+    return [Run(study, variant, variant, with_values(settings, each)) for each in usable]
+
+
+def left_out(settings: Settings, values: Mapping[str, Iterable[Any]], source: "Dataset") -> str:
+    """Return a sentence on the combinations that a sweep can't run, if there are any."""
+    crossed = [each for each in _combinations(values) if are_cuts_crossed(settings, each, source)]
+    named = [", ".join(describe_setting(name, as_plain(value)) for name, value in each.items()) for each in crossed]
+    which = "; ".join(named) if len(named) <= _MOST_NAMED else f"{len(named)} combinations"
+    return f"Left out, since τl can't be above τh: {which}." if crossed else ""
+
+
+def _combinations(values: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(values, combination, strict=True)) for combination in product(*values.values())]
 
 
 def ranking(settings: Settings, source: "Dataset") -> list[Run]:
-    """A sweep of each of the method's parameters."""
-    names = [name for name in axes_for(settings, source) if name in MODEL_PARAMETERS or is_argument(settings, name)]
-    return [run for name in names for run in sweep(settings, {name: usual_values(settings, name, source)})]
+    """A sweep of each of the method's parameters that is in use."""
+    names = used_axes(settings)
+    return [run for name in names for run in sweep(settings, {name: usual_values(settings, name, source)}, source)]
+
+
+def with_own_ridge(run: Run) -> Run:
+    return replace(run, settings=run.settings.with_changes(ridge=AUTO))
 
 
 def ablation_strategies(has_truth: bool, user_code: UserCode = NO_USER_CODE) -> list[Strategy]:
@@ -83,7 +100,7 @@ def ablation_strategies(has_truth: bool, user_code: UserCode = NO_USER_CODE) -> 
 
 
 def with_strategy(settings: Settings, strategy: Strategy) -> Settings:
-    return settings.with_changes(partition=strategy if isinstance(strategy, UserStrategy) else strategy.name)
+    return settings.with_changes(partition=as_setting(strategy))
 
 
 def strategy_run(settings: Settings, strategy: Strategy) -> Run:
@@ -125,12 +142,12 @@ def _without_each_switch(whole: Run) -> list[Run]:
 
 def comparison(
     settings: Settings,
-    methods: Iterable[str | Method | Strategy],
+    methods: Iterable[str | Method | Strategy | UserPart],
     papers_setup: bool = False,
     study: Study = Study.COMPARE,
     tune: bool = False,
 ) -> list[Run]:
-    """A strategy is compared as UCL with it. In the paper's set-up only UCL's pipelines get unit rows.
+    """A strategy or a stage is compared as UCL with it. In the paper's set-up only UCL's pipelines get unit rows.
 
     With `tune`, a method that has no values to try gets its usual ones.
     """
@@ -138,6 +155,8 @@ def comparison(
     for method in methods:
         if isinstance(method, Strategy):
             chosen = with_strategy(settings.with_changes(method=PAPERS_METHOD.name), method)
+        elif isinstance(method, UserPart):
+            chosen = settings.with_changes(method=PAPERS_METHOD.name, **{method.setting: method})
         else:
             chosen = settings.with_changes(method=method)
         if papers_setup:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import ucl
-from ucl._parameters import BLEND, COOCCURRENCE, JURY_SWITCHES, Axis, Setting
+from ucl._parameters import BLEND, COOCCURRENCE, JURY_SWITCHES, RIDGE, Axis, Setting
 from ucl.experiments.setup import builders
 from ucl.experiments.setup.settings import Settings
 
@@ -47,6 +47,8 @@ class Method:
     """Its estimator's arguments that are worth sweeping. Tuning tries the first."""
     switches: tuple[Setting[bool], ...] = ()
     """The settings that turn its parts on and off."""
+    has_ridge: bool = False
+    """Whether the setting `ridge` acts on it."""
     takes_votes: bool = False
     """Whether its `fit` accepts counts of votes as a third argument."""
     is_calibrated: bool = False
@@ -83,7 +85,7 @@ def _axis(name: str, title: str, *values: float) -> Axis:
 
 
 _NEIGHBOURS = _axis("n_neighbors", "Neighbours", 1, 3, 5, 10, 20, 35, 50)
-_RIDGE = _axis("ridge", "Ridge penalty", 0.005, 0.02, 0.05, 0.2, 0.5, 2.0)
+_RIDGE = replace(RIDGE.axis, values=(0.005, 0.02, 0.05, 0.2, 0.5, 2.0))
 _SURE_AXES = (_RIDGE, _axis("guidance", "Push for the best candidate", 0.0, 0.1, 0.3, 0.5, 1.0))
 _SVM_AXES = (_axis("regularization", "Regularization", 0.001, 0.01, 0.1, 1.0, 10.0),)
 _IPAL_AXES = (_NEIGHBOURS, _axis("alpha", "Trust in neighbours", 0.0, 0.5, 0.7, 0.85, 0.95, 0.99))
@@ -115,6 +117,7 @@ def _on_ucl_features(name: str, title: str, classifier: Method, slowness: float,
     return replace(
         method,
         switches=classifier.switches,
+        has_ridge=classifier.has_ridge,
         is_calibrated=classifier.is_calibrated,
         judges_out_of_sample=classifier.judges_out_of_sample,
     )
@@ -136,12 +139,13 @@ def _loss(name: str, title: str, family: Family, explanation: str, reference: st
 PAPERS_METHOD = Method(
     "ucl", "UCL", builders.papers, _ucl_seconds, FEATURE_LEARNING,
     "Describes a row by its distances to each class's prototypes, and runs SURE on those.",
-    _UCL_PAPER, classifier="sure",
+    _UCL_PAPER, classifier="sure", has_ridge=True,
 )  # fmt: skip
 JURY = Method(
     "jury", "Jury", builders.jury, _jury_seconds, IDENTIFICATION,
     "Lets only the other rows judge a row's label, and keeps a common class from swallowing a rare one.",
-    _OURS, axes=_JURY_AXES, switches=JURY_SWITCHES, takes_votes=True, is_calibrated=True, judges_out_of_sample=True,
+    _OURS, axes=_JURY_AXES, switches=JURY_SWITCHES, has_ridge=True, takes_votes=True, is_calibrated=True,
+    judges_out_of_sample=True,
 )  # fmt: skip
 _PL_KNN = Method(
     "pl-knn", "PL-KNN", lambda *_: ucl.PLKNN(), lambda n, d, _: 0.01 + _search_seconds(n, d) / 9, AVERAGING,
@@ -163,13 +167,13 @@ _ALL = (
     Method(
         "ucl-plus", "UCL+", builders.ucl_plus, partial(_times, 1.7, _ucl_seconds), FEATURE_LEARNING,
         "UCL that also looks at the plain features, and at which labels occur together.",
-        _OURS, classifier="sure", switches=(BLEND, COOCCURRENCE),
+        _OURS, classifier="sure", switches=(BLEND, COOCCURRENCE), has_ridge=True,
     ),
     JURY,
     Method(
         "sure", "SURE", builders.sure, lambda n, d, classes: 0.01 + n * (0.2 + classes * 0.005), IDENTIFICATION,
         "Retrains a kernel regression on its own outputs, with a push for each row's best candidate.",
-        "Feng and An, AAAI 2019", axes=_SURE_AXES,
+        "Feng and An, AAAI 2019", axes=_SURE_AXES, has_ridge=True,
     ),
     _PL_KNN,
     _PL_SVM,
@@ -181,7 +185,7 @@ _ALL = (
     Method(
         "aggd", "PL-AGGD", lambda *_: ucl.AGGD(), lambda n, d, classes: n * (0.6 + 0.05 * classes) + 0.06 * n**3, GRAPH,
         "Learns the graph, the labels and a kernel regression in turns.",
-        "Wang, Li and Zhang, KDD 2019", axes=(_RIDGE, _NEIGHBOURS),
+        "Wang, Li and Zhang, KDD 2019", axes=(_RIDGE, _NEIGHBOURS), has_ridge=True,
     ),
     Method(
         "pl-le", "PL-LE", lambda *_: ucl.PLLE(), lambda n, *_: 0.02 + 0.3 * n * n + 0.25 * n**3, GRAPH,
@@ -193,12 +197,12 @@ _ALL = (
     Method(
         "sure-cenda", "SURE-CENDA", lambda *given: builders.then_sure(ucl.CENDA(), *given), _reducer_seconds,
         FEATURE_LEARNING, "Keeps the directions that depend most on the likely labels, and runs SURE on those.",
-        "Bao, Hang and Zhang, KDD 2021", axes=_CENDA_AXES,
+        "Bao, Hang and Zhang, KDD 2021", axes=_CENDA_AXES, has_ridge=True,
     ),
     Method(
         "sure-delin", "SURE-DELIN", lambda *given: builders.then_sure(ucl.DELIN(), *given), _reducer_seconds,
         FEATURE_LEARNING, "Alternates discriminant analysis with guessing the labels, and runs SURE on its directions.",
-        "Wu and Zhang, KDD 2019", axes=_DELIN_AXES,
+        "Wu and Zhang, KDD 2019", axes=_DELIN_AXES, has_ridge=True,
     ),
     *WITH_OTHER_CLASSIFIERS,
     _loss(

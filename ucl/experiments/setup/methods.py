@@ -3,15 +3,32 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from ucl._parameters import BETA, CLUSTERING, PREPROCESSING, RHO, SOLVER, Choice
+from ucl._parameters import (
+    AUTO,
+    BETA,
+    CLUSTERING,
+    COOCCURRENCE,
+    N_NEIGHBORS,
+    PREPROCESSING,
+    RHO,
+    RIDGE,
+    SIGMA,
+    SOLVER,
+    STAGE_PARAMETERS,
+    TAU_HIGH,
+    TAU_LOW,
+    Choice,
+)
 from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD, WITH_OTHER_CLASSIFIERS, Method
-from ucl.experiments.setup.settings import Settings
-from ucl.stages.strategies import Strategy, as_strategy, is_oracle
+from ucl.experiments.setup.settings import Settings, UserPart
+from ucl.stages.strategies import Strategy, as_strategy, cuts_of
 
 if TYPE_CHECKING:
     from ucl.datasets.record import Dataset
 
 _UCL_TUNING = ((BETA.name, (0.7, 0.95)), (RHO.name, (0.1, 0.2, 0.4)))
+_RIDGES_TO_TRY = (RIDGE.default, 0.0125, 0.2, 0.003, 0.8)
+"""The first wins a tie."""
 
 
 def _choice_of_method(name: str, explanation: str, methods: Iterable[str]) -> Choice:
@@ -43,9 +60,38 @@ def method_of(settings: Settings) -> Method:
 
 
 def build_model(settings: Settings, data: "Dataset") -> Any:
-    from ucl.models.foreign import set_arguments  # here, so that the command line can list the methods at once
+    # These are imported here, so that the command line can list the methods at once.
+    from ucl.models.foreign import set_arguments
+    from ucl.models.ridges import with_ridge
 
-    return set_arguments(method_of(settings).build(settings, data), dict(settings.arguments))
+    method = method_of(settings)
+    model = method.build(settings, data)
+    if settings.ridge == AUTO or (method.has_ridge and settings.ridge != RIDGE.default):
+        model = with_ridge(model, settings.ridge)
+    return set_arguments(model, dict(settings.arguments))
+
+
+def tuning_of(settings: Settings, data: "Dataset") -> dict[str, tuple[Any, ...]]:
+    """Return the values to try within each fold, with any automatic ridge that the model can't choose itself."""
+    from ucl.models.ridges import ridges_to_tune
+
+    ridges = ridges_to_tune(build_model(settings, data)) if settings.ridge == AUTO else []
+    return dict.fromkeys(ridges, _RIDGES_TO_TRY) | dict(settings.tuning)
+
+
+def unused_parameters(settings: Settings) -> set[str]:
+    """Return the names of the model's sliders that can have no effect under the other settings."""
+    method, strategy = method_of(settings), as_strategy(settings.partition)
+    unused = set() if method.has_ridge else {RIDGE.name}
+    if not method.has_stages:
+        return unused | set(STAGE_PARAMETERS)
+    of_propagation = {N_NEIGHBORS.name, BETA.name}
+    unused |= {TAU_LOW.name, TAU_HIGH.name} - set(cuts_of(strategy)) | set(strategy.ignores)
+    if COOCCURRENCE in method.switches and settings.cooccurrence:  # that reads the confidences whatever the strategy
+        unused -= of_propagation
+    if settings.disambiguator:
+        unused |= of_propagation
+    return unused | {SIGMA.name} if unused >= of_propagation and settings.clustering != CLUSTERING.default else unused
 
 
 def usual_tuning(method: Method) -> tuple[tuple[str, tuple[Any, ...]], ...]:
@@ -56,25 +102,21 @@ def usual_tuning(method: Method) -> tuple[tuple[str, tuple[Any, ...]], ...]:
     return ((method.axes[0].name, method.axes[0].values),)
 
 
-def _unusual_strategy(settings: Settings) -> Strategy | None:
-    """With a user's rule or the oracle, a method is not the one that the paper measured, and its name must say so."""
-    strategy = as_strategy(settings.partition)
-    is_unusual = isinstance(settings.partition, Strategy) or is_oracle(strategy)
-    return strategy if is_unusual and method_of(settings).has_stages else None
+def _replaced_stages(settings: Settings) -> list[Strategy | UserPart]:
+    """With another rule or stage, a method is not the one that the paper describes, and its name must say so."""
+    strategy = None if settings.has_papers_cuts else as_strategy(settings.partition)
+    stages = (settings.disambiguator, strategy, settings.clustering) if method_of(settings).has_stages else ()
+    return [stage for stage in stages if isinstance(stage, Strategy | UserPart)]
 
 
 def title_of(settings: Settings) -> str:
-    title, strategy = method_of(settings).title, _unusual_strategy(settings)
-    if strategy is not None:
-        title = f"{title} with {strategy.title}"
-    return f"{title}, tuned" if settings.tuning else title
+    title, stages = method_of(settings).title, " and ".join(stage.title for stage in _replaced_stages(settings))
+    return f"{title}{f' with {stages}' if stages else ''}{', tuned' if settings.tuning else ''}"
 
 
 def name_of(settings: Settings) -> str:
-    name, strategy = method_of(settings).name, _unusual_strategy(settings)
-    if strategy is not None:
-        name = f"{name}+{strategy.name}"
-    return f"{name}+tuned" if settings.tuning else name
+    names = [method_of(settings).name, *(stage.name for stage in _replaced_stages(settings))]
+    return "+".join([*names, "tuned"] if settings.tuning else names)
 
 
 def plain_counterpart(settings: Settings) -> Settings:

@@ -1,5 +1,6 @@
 """From a dataset and the settings to what a fit sees: candidates, a subsample, folds and preprocessing."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from enum import StrEnum
 from typing import Any
@@ -17,7 +18,8 @@ from ucl.datasets.catalog import CATALOG, load_dataset
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.partial import make_partial
 from ucl.datasets.record import Dataset, content_key, take_rows
-from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.candidate_makers import made_by
+from ucl.experiments.setup.settings import Settings, UserPart
 
 SUBSAMPLE_ROWS = 2000
 LIVE_ROWS = 6000
@@ -96,7 +98,16 @@ def partial_label_arguments(data: Dataset, settings: Settings) -> dict[str, Any]
     return arguments | {"n_classes": n_classes, "random_state": settings.seed}
 
 
+def ignored_settings(source: Dataset, given: Collection[str]) -> str:
+    """Return a sentence if the data has its own candidates, and settings for making them were `given`."""
+    names = given if source.candidates is not None else []
+    verb = "has" if len(names) == 1 else "have"
+    return f"{source.name} has its own candidates, so {', '.join(names)} {verb} no effect on it." if names else ""
+
+
 def _with_candidates(source: Dataset, labels: IntArray, settings: Settings) -> Dataset:
+    if isinstance(settings.candidate_maker, UserPart):
+        return replace(source, candidates=made_by(settings.candidate_maker, source, labels, settings.seed))
     # What a row resembles must not change with the preprocessing, or methods would get different candidates.
     features = preprocess(preprocessing_steps("auto", source), source.X)[0] if settings.look_alike else None
     return replace(
@@ -115,7 +126,7 @@ def prepare(source: Dataset, settings: Settings) -> Dataset:
                 "page; if its label sets are candidates, give them that role."
             )
         arguments = partial_label_arguments(source, settings)
-        key = ("candidates", content_key(source), *arguments.values(), settings.look_alike)
+        key = ("candidates", content_key(source), *arguments.values(), settings.look_alike, settings.candidate_maker)
         data = cached(key, lambda: _with_candidates(source, labels, settings))
     if not settings.truth and data.y is not None:
         data = cached(("hidden truth", content_key(data)), lambda: replace(data, y=None))

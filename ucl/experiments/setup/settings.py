@@ -1,9 +1,10 @@
 """The one record from which the cache keys, the URL and the exported script all follow."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Protocol
 
+from ucl._formats.names import as_plain
 from ucl._parameters import (
     ADAPT_KERNEL,
     ALPHA,
@@ -24,6 +25,7 @@ from ucl._parameters import (
     OVERLAP,
     PREPROCESSING,
     RHO,
+    RIDGE,
     SEED,
     SIGMA,
     SOLVER,
@@ -31,12 +33,14 @@ from ucl._parameters import (
     TAU_LOW,
     TRAIN_SIZE,
 )
-from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
+from ucl.stages.strategies import PAPERS_STRATEGY, STRATEGIES, Strategy, cuts_of
 
 UPLOAD = "upload"
 STUDY_SETTINGS = ("equal_prototypes", "arguments", "tuning")
-CANDIDATE_SETTINGS = ("p", "r", "epsilon", "look_alike", "noise")
+CANDIDATE_SETTINGS = ("p", "r", "epsilon", "look_alike", "noise", "candidate_maker")
 """Those by which candidates are made from labels."""
+USER_PARTS = ("candidate_maker", "disambiguator", "clustering")
+"""The settings that may hold a `UserPart`."""
 _USUAL_EPSILON = 0.5
 
 
@@ -45,6 +49,19 @@ class NamedMethod(Protocol):
 
     @property
     def name(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class UserPart:
+    """A user's function or object in the place of propagation, the clustering, or the making of candidates."""
+
+    setting: str
+    """The one of `USER_PARTS` that can hold it."""
+    name: str
+    title: str
+    value: Any = field(compare=False)
+    fingerprint: str
+    """Differs between any two that might give different results."""
 
 
 class CandidateKind(StrEnum):
@@ -73,6 +90,8 @@ class Settings:
     epsilon: float | None = EPSILON.default
     look_alike: bool = LOOK_ALIKE.default
     noise: float = NOISE.default
+    candidate_maker: str | UserPart = ""
+    """If given, it makes the candidates in place of the five settings above."""
     subsample: bool = True
     """Whether data too large to be live is cut down."""
     truth: bool = True
@@ -91,8 +110,13 @@ class Settings:
     tau_low: float = TAU_LOW.default
     alpha: float = ALPHA.default
     rho: float = RHO.default
+    ridge: float | str = RIDGE.default
+    disambiguator: str | UserPart = ""
+    """If given, it takes the place of propagation."""
     partition: str | Strategy = PAPERS_STRATEGY.name
-    clustering: str = CLUSTERING.default
+    rule_arguments: tuple[tuple[str, Any], ...] = ()
+    """Values for users' rules' own parameters, each under a name such as mine:rule.margin, in sorted order."""
+    clustering: str | UserPart = CLUSTERING.default
     classifier: str = "sure"
     solver: str = SOLVER.default
     blend: bool = BLEND.default
@@ -116,23 +140,40 @@ class Settings:
 
     def with_candidate_kind(self, kind: CandidateKind) -> "Settings":
         if kind is CandidateKind.PARTNER:
-            return self.with_changes(epsilon=_USUAL_EPSILON if self.epsilon is None else self.epsilon)
-        return self.with_changes(epsilon=None, look_alike=kind is CandidateKind.LOOK_ALIKE)
+            return self.with_changes(
+                candidate_maker="", epsilon=_USUAL_EPSILON if self.epsilon is None else self.epsilon
+            )
+        return self.with_changes(candidate_maker="", epsilon=None, look_alike=kind is CandidateKind.LOOK_ALIKE)
 
     @property
     def has_papers_cuts(self) -> bool:
         """Whether the regions are those between τl and τh, which the pages can draw and let the visitor drag."""
         return self.partition == PAPERS_STRATEGY.name
 
+    @property
+    def has_two_cuts(self) -> bool:
+        """Whether the strategy uses both τl and τh, so that they must stay in order."""
+        strategy = STRATEGIES.get(self.partition) if isinstance(self.partition, str) else self.partition
+        return strategy is None or len(cuts_of(strategy)) == 2
+
     def by_name(self) -> "Settings":
         """As a file or a table holds them: with names in place of a user's objects."""
-        method, partition = (value if isinstance(value, str) else value.name for value in (self.method, self.partition))
-        return replace(self, method=method, partition=partition)
+        objects = {name: getattr(self, name) for name in ("method", "partition", *USER_PARTS)}
+        names: dict[str, Any] = {name: value.name for name, value in objects.items() if not isinstance(value, str)}
+        values = {name: as_plain(getattr(self, name)) for name in ("arguments", "rule_arguments", "tuning")}
+        return replace(self, **names, **values)
+
+    def with_rule_argument(self, name: str, value: Any) -> "Settings":
+        """With None, the parameter returns to its default."""
+        kept = dict((*self.rule_arguments, (name, value)))
+        return replace(
+            self, rule_arguments=tuple((each, kept[each]) for each in sorted(kept) if kept[each] is not None)
+        )
 
     def with_changes(self, **changes: Any) -> "Settings":
         """A copy with changes. A threshold that passes the other takes it along, and ε excludes r and look-alikes."""
         new = replace(self, **changes)
-        if new.tau_low > new.tau_high:
+        if new.tau_low > new.tau_high and new.has_two_cuts:
             meeting = new.tau_high if "tau_high" in changes else new.tau_low
             new = replace(new, tau_low=meeting, tau_high=meeting)
         if new.epsilon is not None and (new.r != 1 or new.look_alike):

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from ucl._numerics.inputs import as_indicator, check_candidates
+from ucl._numerics.inputs import as_indicator, check_candidates, refuse_text_columns, without_frame
 from ucl.datasets.catalog import CATALOG, load_dataset
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.dispatch import read_dataset
@@ -19,16 +20,16 @@ from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import Settings
 
 
-def open_source(name: str | PathLike[str] | Dataset, settings: Settings, **reading: Any) -> Dataset:
+def open_source(name: str | PathLike[str] | pd.DataFrame | Dataset, settings: Settings, **reading: Any) -> Dataset:
     """A built-in dataset, the user's record, or else a file, which `read_dataset` reads with `reading`.
 
     With a training size in the settings, any of them is drawn from rather than cross-validated.
     """
     if isinstance(name, Dataset):
         data = checked_copy(name)
-    elif not isinstance(name, str | PathLike):
+    elif not isinstance(name, str | PathLike | pd.DataFrame):
         raise ValueError(
-            f"A dataset must be a name, a path or a Dataset; got {type(name).__name__}. "
+            f"A dataset must be a name, a path, a DataFrame or a Dataset; got {type(name).__name__}. "
             "Wrap arrays in ucl.datasets.Dataset(name=…, X=…, candidates=…, class_names=…)."
         )
     elif isinstance(name, str) and name.lower() in CATALOG:
@@ -44,6 +45,8 @@ def checked_copy(data: Dataset) -> Dataset:
     """A dataset that a user put together, with arrays of the usual types. They are copies, which a cache may freeze."""
     if sparse.issparse(data.X):
         raise DatasetError(f"{data.name} has sparse features. Make them dense, with a TruncatedSVD if they are many.")
+    refuse_text_columns(data.X, f"The X of {data.name}")
+    refuse_text_columns(data.candidates, f"The candidates of {data.name}")
     X, n_classes = np.array(data.X, dtype=float), len(data.class_names)
     candidates = None if data.candidates is None else check_candidates(as_indicator(data.candidates), len(X))
     if candidates is not None and candidates.shape[1] != n_classes:
@@ -52,7 +55,7 @@ def checked_copy(data: Dataset) -> Dataset:
         )
     if set(getattr(data.candidates, "columns", ())) == set(data.class_names):
         candidates = as_indicator(data.candidates[list(data.class_names)])  # type: ignore[index]
-    y = None if data.y is None else np.array(data.y)
+    y = None if data.y is None else np.array(without_frame(data.y))
     if y is not None and (y.shape != (len(X),) or not np.isin(y, np.arange(UNKNOWN, n_classes)).all()):
         raise DatasetError(
             f"The y of {data.name} must give each of its {len(X):,} rows a class from 0 to {n_classes - 1}, or −1 for "

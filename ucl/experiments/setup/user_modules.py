@@ -15,9 +15,19 @@ from typing import Any
 import joblib
 
 from ucl.experiments.setup.local_modules import describe_error, local_modules
-from ucl.experiments.setup.user_code import NAME_SEPARATOR, UserCode, UserMethod, UserStrategy, user_method
+from ucl.experiments.setup.settings import UserPart
+from ucl.experiments.setup.user_code import (
+    NAME_SEPARATOR,
+    UserCode,
+    UserMethod,
+    UserStrategy,
+    user_method,
+    user_strategy,
+)
 from ucl.models.foreign import is_estimator
 from ucl.stages.strategies import STRATEGIES, Strategy, as_strategy, is_oracle
+
+_PARTS_BY_PARAMETERS: dict[tuple[str, ...], str] = {("X", "candidates"): "disambiguator", ("X", "y"): "candidate_maker"}
 
 
 @dataclass(frozen=True)
@@ -40,10 +50,36 @@ class _Member:
 def load_user_code(references: Iterable[str]) -> UserCode:
     """Each reference is a module or a .py file, alone for all that it offers, or followed by :name for one."""
     members = {member.name: member for reference in references for member in _members(reference)}.values()
+    parts = {member.name: _as_part(setting, member) for member in members if (setting := _setting_for(member.value))}
+    others = [member for member in members if member.name not in parts]
     return UserCode(
-        tuple(_as_method(member) for member in members if is_estimator(member.value)),
-        tuple(_as_strategy(member) for member in members if not is_estimator(member.value)),
+        tuple(_as_method(member) for member in others if is_estimator(member.value)),
+        tuple(_as_strategy(member) for member in others if not is_estimator(member.value)),
+        tuple(parts.values()),
     )
+
+
+def load_part(setting: str, reference: str) -> UserPart:
+    """Return the one thing that the reference names, or that its module offers for this setting."""
+    members = _members(reference)
+    if len(members) > 1:
+        members = [member for member in members if _setting_for(member.value) == setting]
+    if len(members) != 1:
+        raise ValueError(f"{reference} has {len(members)} things that could serve here. Name one, as in module:name.")
+    return _as_part(setting, members[0])
+
+
+def _setting_for(value: Any) -> str:
+    """Return the setting that this would be a value of, if it is neither a method nor a rule."""
+    if hasattr(value, "fit_predict"):
+        return "clustering"
+    with suppress(TypeError, ValueError):  # it is not callable, or has no signature
+        return (
+            ""
+            if inspect.isclass(value)
+            else _PARTS_BY_PARAMETERS.get(tuple(inspect.signature(value).parameters)[:2], "")
+        )
+    return ""
 
 
 def _members(reference: str) -> list[_Member]:
@@ -86,7 +122,7 @@ def _import(place: str) -> ModuleType:
 
 
 def _offered_by(module: ModuleType) -> list[_Member]:
-    """The names in its `__all__`; or else its public estimators and rules, less the ones that it imports."""
+    """The names in its `__all__`; or else its public estimators, rules and stages, less the ones that it imports."""
     if hasattr(module, "__all__"):
         return [_Member(module, name, getattr(module, name)) for name in module.__all__]
 
@@ -94,7 +130,9 @@ def _offered_by(module: ModuleType) -> list[_Member]:
         is_definition = inspect.isclass(value) or inspect.isfunction(value)
         is_imported = is_definition and not f"{value.__module__}.".startswith(f"{module.__name__}.")
         is_built_in = any(value is strategy for strategy in STRATEGIES.values())
-        return not (is_imported or is_built_in) and (is_estimator(value) or _looks_like_a_rule(value))
+        return not (is_imported or is_built_in) and bool(
+            is_estimator(value) or _looks_like_a_rule(value) or _setting_for(value)
+        )
 
     public = {name: value for name, value in vars(module).items() if not name.startswith("_")}
     members = [_Member(module, name, value) for name, value in public.items() if is_offered(value)]
@@ -119,14 +157,23 @@ def _accepts(function: Any, n_arguments: int, partly: bool = False) -> bool:
     return True
 
 
-def _as_method(member: _Member) -> UserMethod:
+def _instance(member: _Member) -> Any:
     try:
-        estimator = member.value() if inspect.isclass(member.value) else member.value
+        return member.value() if inspect.isclass(member.value) else member.value
     except Exception as error:
         raise ValueError(
             f"{member.name} can't be made without arguments. {describe_error(error)}. "
             f"Make one in the module, as in `mine = {member.attribute}(…)`, and name that."
         ) from error
+
+
+def _as_part(setting: str, member: _Member) -> UserPart:
+    value = _instance(member)
+    return UserPart(setting, member.name, member.title, value, _fingerprint(member, value))
+
+
+def _as_method(member: _Member) -> UserMethod:
+    estimator = _instance(member)
     return user_method(estimator, member.name, member.title, _fingerprint(member, estimator))
 
 
@@ -141,7 +188,7 @@ def _as_strategy(member: _Member) -> UserStrategy:
     strategy = as_strategy(value)
     if is_oracle(strategy):
         raise ValueError(f"{member.name} asks for true labels, which a rule is never given. Remove that parameter.")
-    return UserStrategy(member.name, member.title, strategy.explanation, strategy.rule, _fingerprint(member, value))
+    return user_strategy(strategy, member.name, member.title, _fingerprint(member, value))
 
 
 def _fingerprint(member: _Member, value: Any) -> str:

@@ -38,23 +38,26 @@ def plan_of(trial: Trial) -> Plan:
 
 
 def seconds_for(plan: Plan) -> float:
-    """Estimate the time of one repeat."""
+    """Estimate the time of one repeat. Runs with equal settings share their fits."""
     data = prepare(plan.source, plan.runs[0].settings) if plan.runs else plan.source
-    return sum(run.settings.n_folds * estimate_seconds(run.settings, data) for run in plan.runs)
+    return sum(each.n_folds * estimate_seconds(each, data) for each in dict.fromkeys(run.settings for run in plan.runs))
 
 
 def can_be_repeated(plans: Sequence[Plan]) -> bool:
     return any(splitting_of(plan.source) is not Splitting.GIVEN_FOLDS for plan in plans)
 
 
-def usual_repeats(plans: Sequence[Plan], budget_seconds: float) -> float:
-    """Return as many repeats as fit the budget. That is at least one, or for draws at least a fraction of one."""
-    splittings = {splitting_of(plan.source) for plan in plans}
-    most = max(_MOST_REPEATS[splitting] for splitting in splittings)
-    affordable = min(math.floor(budget_seconds / max(sum(map(seconds_for, plans)), 1e-9)), most)
-    if affordable or splittings != {Splitting.DRAWS}:
-        return max(affordable, 1)
-    return min(_FEWEST_DRAWS / min(run.settings.n_folds for plan in plans for run in plan.runs), 1)
+def usual_repeats(plans: Sequence[Plan], budget_seconds: float) -> int:
+    """Return as many repeats as fit the budget, and at least one."""
+    most = max(_MOST_REPEATS[splitting_of(plan.source)] for plan in plans)
+    return max(min(math.floor(budget_seconds / max(sum(map(seconds_for, plans)), 1e-9)), most), 1)
+
+
+def seconds_to_a_verdict(plans: Sequence[Plan]) -> float:
+    """Estimate the time until the results are worth reading: one repeat, or where rows are drawn, a few draws."""
+    n_splits = min((run.settings.n_folds for plan in plans for run in plan.runs), default=1)
+    are_drawn = all(splitting_of(plan.source) is Splitting.DRAWS for plan in plans)
+    return sum(map(seconds_for, plans)) * (min(_FEWEST_DRAWS / n_splits, 1) if are_drawn else 1)
 
 
 def plan_fits(plans: Sequence[Plan], repeats: float) -> list[PlannedFit]:

@@ -10,8 +10,8 @@ import pandas as pd
 from ucl._parameters import AMBIGUOUS_SHARE, FALSE_CANDIDATES, NOISE, OVERLAP, TRAIN_SIZE, Axis
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import Dataset
-from ucl.experiments.results.pairing import changes_from, score_column
-from ucl.experiments.setup.axes import current_value, one_experiment
+from ucl.experiments.results.pairing import changes_from, judged, score_column
+from ucl.experiments.setup.axes import current_value, has_usual_candidates, one_experiment
 from ucl.experiments.setup.settings import CANDIDATE_KINDS, CandidateKind, Settings
 
 _KIND = Axis("kind", "Kind of candidates", tuple(CandidateKind), titles=CANDIDATE_KINDS)
@@ -21,7 +21,7 @@ _MOST_FALSE_CANDIDATES = 6
 def condition_axes(settings: Settings, source: Dataset) -> dict[str, Axis]:
     """The conditions that can be changed on this data, each with a few values."""
     axes = []
-    if source.candidates is None:
+    if has_usual_candidates(settings, source):
         most = min(len(source.class_names) - 2, _MOST_FALSE_CANDIDATES)
         if most > 1:
             axes.append(replace(FALSE_CANDIDATES.axis, values=tuple(sorted({1, 2, min(4, most), most}))))
@@ -67,4 +67,4 @@ def leads(fits: pd.DataFrame, cells: Sequence[tuple[Any, ...]], leader: str, riv
         table = changes_from(part, rival, score_column(fits))
         for row in table[table["variant"] == leader].to_dict("records"):
             rows.append(row | {"variant": cells[number], "dataset": part["dataset"].iloc[0]})
-    return pd.DataFrame(rows)
+    return judged(pd.DataFrame(rows)) if rows else pd.DataFrame()

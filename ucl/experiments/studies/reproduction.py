@@ -39,7 +39,7 @@ def paper_runs(settings: Settings, data: "Dataset", parts: tuple[str, ...]) -> l
                 settings.with_changes(epsilon=tenths / 10), MAIN_METHODS, True, Study.CO_OCCURRENCE
             )
     if "figure2" in parts and (settings.dataset in _FIGURE_2_DATASETS or settings.dataset not in PAPER_DATASETS):
-        runs += [run for name, values in _FIGURE_2.items() for run in designs.sweep(settings, {name: values})]
+        runs += [run for name, values in _FIGURE_2.items() for run in designs.sweep(settings, {name: values}, data)]
     if "figure3" in parts:
         strategies = designs.ablation_strategies(has_truth=data.y is not None)
         runs += designs.ablation(settings, [strategy for strategy in strategies if strategy.name in _FIGURE_3])

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ucl._parameters import MODEL_PARAMETERS
+from ucl._parameters import STAGE_PARAMETERS
 from ucl.datasets.record import Dataset, take_rows
-from ucl.experiments.results.significance import Difference, paired
+from ucl.experiments.results.significance import Design, Difference, paired
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.cross_validation import metrics_by_split
@@ -44,7 +44,7 @@ class ScoredChanges:
 
 
 def with_defaults(settings: Settings, changes: Changes) -> Settings:
-    return settings.with_changes(**{name: parameter.default for name, parameter in MODEL_PARAMETERS.items()} | changes)
+    return settings.with_changes(**{name: parameter.default for name, parameter in STAGE_PARAMETERS.items()} | changes)
 
 
 def search(data: Dataset, settings: Settings) -> Iterator[ScoredChanges]:
@@ -59,7 +59,7 @@ def search(data: Dataset, settings: Settings) -> Iterator[ScoredChanges]:
 
     def attempt(changes: Changes) -> ScoredChanges:
         rates = covering(changes)
-        gain = paired(rates, baseline, Splitting.FOLDS, len(rates))
+        gain = paired(rates - baseline, Design(Splitting.FOLDS, len(rates)))
         return ScoredChanges(changes, rates.mean(), gain, bool(gain.mean > (rates - baseline).sem()))
 
     baseline, tried = covering({}), []
@@ -104,17 +104,14 @@ class CheckedSetting(NamedTuple):
 def nested_summary(folds: list[CheckedFold], trial: Trial) -> list[CheckedSetting]:
     options = pd.DataFrame([fold.options for fold in folds])
     hindsight = int(options.mean().fillna(0).argmax())
-    defaults = options[0]
+    defaults, design = options[0], Design(trial.splitting, len(trial.folds), trial.train_share)
     accuracies = (
         ("Defaults", defaults),
         ("Suggested", pd.Series([fold.suggested for fold in folds])),
         (f"Best in hindsight ({describe_changes(OPTIONS[hindsight])})", options[hindsight]),
     )
-    return [
-        CheckedSetting(title, scores.mean(), paired(scores, defaults, trial.splitting, len(trial.folds)))
-        for title, scores in accuracies
-    ]
+    return [CheckedSetting(title, scores.mean(), paired(scores - defaults, design)) for title, scores in accuracies]
 
 
 def describe_changes(changes: Changes) -> str:
-    return ", ".join(f"{MODEL_PARAMETERS[name].symbol} = {value:g}" for name, value in changes.items()) or "defaults"
+    return ", ".join(f"{STAGE_PARAMETERS[name].symbol} = {value:g}" for name, value in changes.items()) or "defaults"

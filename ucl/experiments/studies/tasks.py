@@ -30,6 +30,7 @@ class Task:
     fold: int
     splitting: Splitting
     n_splits: int
+    train_share: float
 
     @property
     def key(self) -> str:
@@ -56,6 +57,7 @@ class Task:
             self.splitting,
             self.n_splits,
             key,
+            self.train_share,
         )
 
 
@@ -66,8 +68,18 @@ def plan_tasks(plans: Iterable[Plan]) -> list[Task]:
         if runs:
             trial = Trial(source, runs[0].settings)
             n_splits = len(trial.folds)
-            tasks += [Task(run, source, fold, trial.splitting, n_splits) for fold in range(n_splits) for run in runs]
+            # A sweep of the training size gives each run a share of its own.
+            of_size = {size: trial.with_settings(train_size=size).train_share for size in _train_sizes(runs)}
+            tasks += [
+                Task(run, source, fold, trial.splitting, n_splits, of_size[run.settings.train_size])
+                for fold in range(n_splits)
+                for run in runs
+            ]
     return sorted(tasks, key=lambda task: task.fold)
+
+
+def _train_sizes(runs: Sequence[Run]) -> set[int]:
+    return {run.settings.train_size for run in runs}
 
 
 def evaluate(run: Run, source: Dataset, fold: int) -> Measurement:
@@ -75,7 +87,7 @@ def evaluate(run: Run, source: Dataset, fold: int) -> Measurement:
         result = Trial(source, run.settings).fold(fold, run.timed)
     except Exception as error:  # one failed fit must not lose the others
         return failure(error)
-    return Measurement(result.metrics, "", this_release())
+    return Measurement(result.metrics, "", this_release(), result.accuracy_by_block, result.covering_by_block)
 
 
 def run_task(task: Task) -> FitRecord:

@@ -13,7 +13,7 @@ from typing import Any
 import joblib
 
 from ucl._runtime.cache import StageCache
-from ucl._runtime.environment import working_with
+from ucl._runtime.environment import environment, working_with
 from ucl.datasets.record import Dataset, content_key
 from ucl.experiments.results.records import Measurement
 from ucl.experiments.setup.local_modules import pickle_with_source
@@ -40,7 +40,7 @@ def measure_all(tasks: Sequence[Task], n_jobs: int, scheduler: str | None = None
 
 
 def _in_this_process(tasks: Sequence[Task]) -> Iterator[tuple[int, Measurement]]:
-    cache = StageCache(CACHE_BYTES)
+    cache = environment().cache or StageCache(CACHE_BYTES)
     for position, task in enumerate(tasks):
         with working_with(cache=cache):
             measured = evaluate(task.run, task.source, task.fold)

@@ -26,6 +26,9 @@ class FoldResult:
     probability: FloatArray
     metrics: Metrics
     notes: tuple[str, ...]
+    accuracy_by_block: str = ""
+    """Only a draw has this and the next."""
+    covering_by_block: str = ""
 
 
 def class_scores(model: Any, X: FloatArray) -> FloatArray:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl.datasets.record import UNKNOWN
+from ucl.datasets.record import UNKNOWN, Dataset, candidates_of
 from ucl.stages.regions import Region
 
 
@@ -29,6 +29,8 @@ METRICS = {
     "prototypes": Metric("Number of prototypes", is_count=True),
     "features": Metric("Features per class", is_count=True),
     "seconds": Metric("Seconds per fold"),
+    "effective_parameters": Metric("Effective parameters", is_count=True),
+    "fitted_ridge": Metric("Ridge"),
 }
 
 
@@ -44,6 +46,8 @@ class Metrics:
     prototypes: float = np.nan
     features: float = np.nan
     seconds: float = np.nan
+    effective_parameters: float = np.nan
+    fitted_ridge: float = np.nan
 
     def value_of(self, name: str) -> float:
         """For a metric that the user chose."""
@@ -78,6 +82,11 @@ def disambiguation_accuracy(confidence: FloatArray, y: IntArray | None) -> float
         return np.nan
     rows, top = np.flatnonzero(y != UNKNOWN), top_classes(confidence)
     return float(np.mean(top[rows, y[rows]] / top[rows].sum(axis=1)))
+
+
+def accepted_classes(data: Dataset) -> BoolArray:
+    """(n, L): the predictions that count as right. A row whose true label is unknown has none, if others are known."""
+    return candidates_of(data) if data.y is None else data.y[:, None] == np.arange(len(data.class_names))
 
 
 def is_covered(predicted: IntArray, candidates: BoolArray) -> BoolArray:

@@ -11,13 +11,14 @@ import numpy as np
 from sklearn.base import clone
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._parameters import AUTO, CLUSTERING, RIDGE
 from ucl._runtime.cache import Key, digest
 from ucl._runtime.environment import cached, is_cached, offload, working_with
 from ucl._runtime.lazy import lazy
 from ucl._runtime.work import Work
-from ucl.datasets.record import Dataset, bare, candidates_of, content_key, take_rows
+from ucl.datasets.record import UNKNOWN, Dataset, bare, candidates_of, content_key, take_rows
 from ucl.experiments.setup.costs import estimate_bytes, estimate_seconds
-from ucl.experiments.setup.methods import build_model, method_of, with_stages
+from ucl.experiments.setup.methods import build_model, method_of, tuning_of, with_stages
 from ucl.experiments.setup.preparation import (
     Splitting,
     make_folds,
@@ -27,9 +28,10 @@ from ucl.experiments.setup.preparation import (
     resolve_preprocessing,
     splitting_of,
 )
-from ucl.experiments.setup.settings import Settings
+from ucl.experiments.setup.rule_parameters import rule_arguments
+from ucl.experiments.setup.settings import Settings, UserPart
 from ucl.experiments.setup.user_code import UserMethod
-from ucl.experiments.trials import metrics
+from ucl.experiments.trials import blocks, metrics
 from ucl.experiments.trials.held_out import FoldResult, Predictions, class_scores, predictions_of, with_stage_metrics
 from ucl.experiments.trials.metrics import Metrics
 from ucl.experiments.trials.model_keys import describe_model
@@ -37,6 +39,7 @@ from ucl.experiments.trials.stage_results import StageResults, run_stages
 from ucl.experiments.trials.tuning import best_arguments
 from ucl.models.estimator import Estimator
 from ucl.models.foreign import final_step, fit_and_predict, set_arguments
+from ucl.models.ridges import classifier_of, fitted_ridge
 from ucl.models.ucl import UCL, StagesSoFar
 from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle, with_true_labels
 
@@ -77,6 +80,10 @@ class Trial:
     def rows_of_data(self) -> IntArray:
         """`data`'s rows, as rows of the pool."""
         return self.folds[0][0] if self.splitting is Splitting.DRAWS else np.arange(len(self.pool.X))
+
+    @property
+    def train_share(self) -> float:
+        return len(self.folds[0][0]) / len(self.pool.X)
 
     def without(self, row: int) -> tuple["Trial", IntArray]:
         """Return the trial whose `model` is that of the fold in which a row of the pool is tested, and its rows.
@@ -131,11 +138,17 @@ class Trial:
     @lazy
     def model_key(self) -> Hashable:
         settings, method = self.settings, method_of(self.settings)
+        tuning = tuple(tuning_of(settings, self.pool).items())
         if isinstance(method, UserMethod):
-            return (method.fingerprint, settings.seed, repr(settings.arguments), repr(settings.tuning))
-        model = describe_model(build_model(settings, self.pool))
+            key = (method.fingerprint, settings.seed, repr(settings.arguments), repr(tuning))
+            return (*key, AUTO) if settings.ridge == AUTO else key
+        # Users' stages go by their fingerprints, since result files need a key that lasts beyond this process.
+        parts = [part for part in (settings.disambiguator, settings.clustering) if isinstance(part, UserPart)]
+        model = describe_model(build_model(settings.with_changes(**{part.setting: "" for part in parts}), self.pool))
+        if method.has_stages and (parts or rule_arguments(settings)):
+            model = (model, *(part.fingerprint for part in parts), repr(rule_arguments(settings)))
         is_equalled = settings.equal_prototypes and method.has_stages and not settings.has_papers_cuts
-        return (model, repr(settings.tuning), is_equalled) if settings.tuning or is_equalled else model
+        return (model, repr(tuning), is_equalled) if tuning or is_equalled else model
 
     @lazy
     def key(self) -> Key:
@@ -197,7 +210,8 @@ class Trial:
 
     def _stages_so_far(self, with_features: bool) -> StagesSoFar:
         with_features = with_features or self.are_stages_cached
-        if not with_features and self.seconds < _QUICK_SECONDS and not self.settings.equal_prototypes:
+        is_quick = self.seconds < _QUICK_SECONDS and not (self.settings.equal_prototypes or self.settings.disambiguator)
+        if not with_features and is_quick:
             return self._run_stages(with_features)
         return cached(self._stages_key(with_features), lambda: self._stages_from_a_worker(with_features))
 
@@ -213,12 +227,14 @@ class Trial:
         return self._run_stages(with_features=True), self._evaluate(0, timed=False)
 
     def _run_stages(self, with_features: bool) -> StagesSoFar:
-        return run_stages(self.new_model(), self.X, self.candidates, with_features)
+        # No stage depends on the ridge, which may be slow to choose.
+        return run_stages(self.with_settings(ridge=RIDGE.default).new_model(), self.X, self.candidates, with_features)
 
     def _fit(self) -> Any:
         model = self.new_model().fit(self.X, self.candidates)
-        # A user's rule has done its work, and may not be one that can be sent back.
-        return model.set_params(partition=PAPERS_STRATEGY.name) if isinstance(model, UCL) else model
+        # A user's stages have done their work, and may not be ones that can be sent back.
+        usual = {"partition": PAPERS_STRATEGY.name, "clustering": CLUSTERING.default, "disambiguator": None}
+        return model.set_params(**usual) if isinstance(model, UCL) else model
 
     def _predict(self, rows: FloatArray) -> IntArray:
         return self._fit_and_predict(self.new_model(), self.X, self.candidates, self.transform(rows)).labels
@@ -230,8 +246,8 @@ class Trial:
         """A model to fit on these rows. Only the oracle is given their true labels."""
         settings, new_model = self.settings, partial(build_model, self.settings, self.pool)
         model = new_model()
-        if settings.tuning:
-            set_arguments(model, best_arguments(new_model, dict(settings.tuning), X, candidates, settings.seed))
+        if tuning := tuning_of(settings, self.pool):
+            set_arguments(model, best_arguments(new_model, tuning, X, candidates, settings.seed))
         if not method_of(settings).has_stages:
             return model
         if settings.equal_prototypes and not settings.has_papers_cuts:
@@ -252,17 +268,31 @@ class Trial:
         with working_with(cache=None) if timed else nullcontext():
             model = self._new_model(X_train, candidates[train], self._truth(train))
             predicted, probability = self._fit_and_predict(model, X_train, candidates[train], X_test)
+        scorer = classifier_of(model)
         measured = Metrics(
             seconds=time.perf_counter() - start,
             accuracy=metrics.accuracy(predicted, self._truth(test)),
             covering=float(metrics.is_covered(predicted, candidates[test]).mean()),
             features=X_train.shape[1],
+            effective_parameters=getattr(scorer, "effective_parameters_", np.nan),
+            fitted_ridge=fitted_ridge(scorer),
         )
         classifier = final_step(model)
         if isinstance(classifier, UCL):
             measured = with_stage_metrics(measured, classifier, candidates[train], self._truth(train))
         notes = getattr(model, "notes_", ()) if isinstance(model, Estimator) else ()
-        return FoldResult(test, predicted, probability, measured, tuple(notes))
+        return FoldResult(test, predicted, probability, measured, tuple(notes), *self._by_block(test, predicted))
+
+    def _by_block(self, test: IntArray, predicted: IntArray) -> tuple[str, str]:
+        """Return a draw's accuracy and covering rate in each block of rows."""
+        if self.splitting is not Splitting.DRAWS:
+            return "", ""
+        truth, n_rows = self._truth(test), len(self.pool.X)
+        is_covered = metrics.is_covered(predicted, candidates_of(self.pool)[test])
+        covering = blocks.as_text(blocks.by_block(is_covered / len(test), test, n_rows))
+        if truth is None or (truth == UNKNOWN).all():
+            return "", covering
+        return blocks.as_text(blocks.by_block((predicted == truth) / (truth != UNKNOWN).sum(), test, n_rows)), covering
 
     def _fit_and_predict(
         self, model: Any, X_train: FloatArray, candidates: BoolArray, X_test: FloatArray

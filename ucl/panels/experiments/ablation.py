@@ -10,7 +10,6 @@ import pandas as pd
 from ucl._numerics.arrays import FloatArray
 from ucl.experiments.results import summaries
 from ucl.experiments.results.pairing import score_column
-from ucl.experiments.results.significance import Difference
 from ucl.experiments.results.wording import ranking_verdict
 from ucl.experiments.setup import designs
 from ucl.experiments.setup.designs import Run
@@ -20,10 +19,10 @@ from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.tasks import Plan
 from ucl.export.reports import ablation_table
 from ucl.figures import maps
-from ucl.panels import picks, studies
+from ucl.panels import picks, studies, why
 from ucl.panels.canvases import held_out_canvas, training_canvas
 from ucl.panels.downloads import table_to_keep
-from ucl.panels.experiments import class_grid, differences
+from ucl.panels.experiments import class_grid, differences, own_ridge
 from ucl.panels.menus import Menu, menu
 from ucl.panels.outcomes import Outcomes
 from ucl.panels.panel import MAP, SELECTION, Step, panel
@@ -32,11 +31,11 @@ from ucl.panels.pipeline import changes
 from ucl.panels.pipeline.prototypes import prototype_chart
 from ucl.panels.pipeline.side_by_side import fitted
 from ucl.panels.studies import StudySoFar
-from ucl.panels.values import Bullets, Caption, Chart, Grid, Heading, Notice, Row, Value
+from ucl.panels.values import Bullets, Caption, Chart, Grid, Heading, Notice, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
 
-_ABLATION = Step.STUDY | {"ablation_strategies", "ablation_equal"}
+_ABLATION = Step.STUDY | {"ablation_strategies", "ablation_equal", "ablation_own_ridge"}
 
 
 def offered_strategies(view: View) -> dict[str, Strategy]:
@@ -61,8 +60,8 @@ def _runs(view: View) -> list[Run]:
     return designs.ablation(ablated_settings(view), strategies.values(), view.host.user_code.methods)
 
 
-def _study(view: View) -> StudySoFar:
-    return studies.run_study(view, "ablation", [Plan(_runs(view), view.source)])
+def _studies(view: View) -> tuple[StudySoFar, StudySoFar | None]:
+    return own_ridge.run(view, "ablation", _runs(view))
 
 
 def _class_accuracies(view: View, study: StudySoFar) -> dict[Strategy, FloatArray]:
@@ -74,7 +73,7 @@ def _class_accuracies(view: View, study: StudySoFar) -> dict[Strategy, FloatArra
 
 @panel(reads=_ABLATION | MAP | {"ablation_changes"})
 def strategies(view: View) -> Value:
-    study = _study(view)
+    study, at_one_ridge = _studies(view)
     accuracies = _class_accuracies(view, study)
     # Until the visitor chooses a class, the page opens the one in which the strategies differ most.
     opened = class_grid.classes_by_spread(accuracies)[0] if view.choices.focus is None else view.focus
@@ -90,10 +89,11 @@ def strategies(view: View) -> Value:
     return [
         study.status,
         verdict if table is None else study.verdict(ranking_verdict(table, PAPERS_STRATEGY.title)),
+        own_ridge.notice(view, study, at_one_ridge, PAPERS_STRATEGY.name),
         status,
         _by_class(view, sides, accuracies, opened) if sides else None,
         _maps(view, sides, table) if sides else None,
-        None if table is None else scores(table, score_column(study.fits)),
+        None if table is None else study.captioned(view, scores(table, score_column(study.fits), "ablation_rival")),
     ]
 
 
@@ -149,16 +149,18 @@ def _map(side: View, strategy: Strategy, papers: View | None) -> Value:
 def _score_in_words(row: Mapping[Any, Any]) -> str:
     if math.isnan(row["mean"]):
         return ""
-    return percent(row["mean"]) if row["is_reference"] else points(Difference(row["change"], row["interval"]))
+    return percent(row["mean"]) if row["is_reference"] else points(row["difference"])
 
 
-def scores(table: pd.DataFrame, metric: str) -> Row:
+def scores(table: pd.DataFrame, metric: str, choice_to_explain: str = "") -> Value:
+    """A result file keeps no predictions, so only a live study has a choice of the change to explain."""
     report = ablation_table(table, metric, PAPERS_STRATEGY.title)
+    buttons = differences.why_buttons(table, table["variant"].tolist(), choice_to_explain) if choice_to_explain else ()
     caption = Caption(
         "“Plain features” is the same classifier without UCL. A feature is the distance to one prototype."
     )
     dots = differences.dots(table, metric, PAPERS_STRATEGY.title, report)
-    return Row([[table_to_keep(report, "ablation"), caption], dots], [6, 5])
+    return [dots, table_to_keep(report, "ablation", buttons=buttons), caption]
 
 
 def rival_menu(view: View) -> Menu:
@@ -168,37 +170,46 @@ def rival_menu(view: View) -> Menu:
 
 @panel(reads=_ABLATION | SELECTION | {"ablation_rival"})
 def disagreements(view: View) -> Value:
-    study, rivals = _study(view), rival_menu(view)
-    settings = {run.variant: run.settings for run in _runs(view)}
+    (study, _), rivals = _studies(view), rival_menu(view)
+    settings = {fit.record.variant: fit.planned.task.run.settings for fit in study.done if not fit.planned.repeat}
+    if not {PAPERS_STRATEGY.name, rivals.chosen} <= settings.keys():
+        return Caption("This follows when both have been tested.")
     ours, theirs = (
         Outcomes.of(view.chosen_trial, studies.predictions(study.done, settings[variant]))
         for variant in (PAPERS_STRATEGY.name, rivals.chosen)
     )
-    if not theirs.is_judged.any():
-        return Caption("This follows when both have been tested.")
     flips, on_pick = changes.Flips(theirs, ours), picks.of_tested_rows(view.has_draws)
     rows = "in the first draw" if view.has_draws else "in the first round of folds"
     reading = (
         f"The held-out predictions that {rivals.titles[rivals.chosen]} fixes or breaks {rows}, where the figures above "
         "are means. Click one to see it."
     )
-    chart = Chart(flips.map(held_out_canvas(view)), reading, height="min(80cqw, 100vh - 220px)", on_pick=on_pick)
-    return Row([chart, flips.pictures(view, on_pick)], [3, 2])
+    chart = Chart(flips.map(held_out_canvas(view)), reading, height="min(60cqw, 420px)", on_pick=on_pick)
+    rival = why.Side(rivals.titles[rivals.chosen], settings[rivals.chosen])
+    papers = why.Side(PAPERS_STRATEGY.title, settings[PAPERS_STRATEGY.name])
+    return [why.section(view, rival, papers, study.repeats) if study.is_final else None, chart]
 
 
-@panel(reads=Step.STUDY)
+@panel(reads=Step.STUDY | {"ablation_rival"})
 def switches(view: View, method: Method) -> Value:
     """Show what each of a classifier's ideas adds."""
-    plan = Plan(designs.switch_ablation(view.trial.settings, method), view.source)
-    study = studies.run_study(view, "switches", [plan])
+    runs = designs.switch_ablation(view.trial.settings, method)
+    study = studies.run_study(view, "ablation", "switches", [Plan(runs, view.source)])
     ideas = Bullets([f"{switch.title}. {switch.explanation}" for switch in method.switches])
     if not study.done:
         return [study.status, ideas]
     table, metric = summaries.against(study.fits, method.name), score_column(study.fits)
-    report = ablation_table(table, metric, method.title, "Variant")
+    report, variants = ablation_table(table, metric, method.title, "Variant"), table["variant"].tolist()
+    scored = [
+        differences.dots(table, metric, method.title, report),
+        table_to_keep(report, method.name, buttons=differences.why_buttons(table, variants, "ablation_rival")),
+    ]
+    row = differences.row_to_explain(table, variants, view.choices.ablation_rival) if study.is_final else None
+    sides = {run.variant: why.Side(run.title, run.settings) for run in runs}
     return [
         study.status,
         study.verdict(ranking_verdict(table, method.title)),
-        Row([table_to_keep(report, method.name), differences.dots(table, metric, method.title, report)], [6, 5]),
+        study.captioned(view, scored),
         ideas,
+        None if row is None else why.section(view, sides[row["variant"]], sides[method.name], study.repeats),
     ]

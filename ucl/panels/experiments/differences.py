@@ -6,19 +6,18 @@ import pandas as pd
 
 from ucl._formats.tables import Columns
 from ucl._parameters import TAU_HIGH, TAU_LOW, Axis
+from ucl.experiments.results.summaries import largest_change
 from ucl.experiments.results.wording import describe_values
 from ucl.experiments.trials.metrics import METRICS
 from ucl.export.reports import sweep_table
 from ucl.figures import changes
-from ucl.panels import picks
+from ucl.panels import picks, why
 from ucl.panels.choices import Changes
-from ucl.panels.downloads import table_downloads
-from ucl.panels.values import Chart, Value
+from ucl.panels.values import Button, Chart, Value
 
-HOLLOW = "Bars are 95% intervals, and a hollow dot is no clear difference."
+HOLLOW = "Bars are 95% intervals, widened for the number of comparisons, and a hollow dot is no clear difference."
 BRACKETED = (
-    "Each cell has its 95% interval. A grey one, in brackets, is no clear difference; about one in twenty may look "
-    "clear by chance."
+    "Each cell has its 95% interval, widened for the number of cells. A grey one, in brackets, is no clear difference."
 )
 OnPick = Callable[[picks.Pick], Changes]
 
@@ -48,7 +47,9 @@ def curves(table: pd.DataFrame, axis: Axis, metric: str, on_pick: OnPick | None 
     return Chart(figure, reading, name="curves", height=330, table=report, on_pick=on_pick or picks.ignore), report
 
 
-def cells(table: pd.DataFrame, axes: Sequence[Axis], metric: str, on_pick: OnPick | None = None) -> Value:
+def cells(
+    table: pd.DataFrame, axes: Sequence[Axis], metric: str, on_pick: OnPick | None = None
+) -> tuple[Chart, Columns]:
     title, reference = _reference_title(table, axes), table.loc[table["is_reference"], "variant"].iloc[0]
     report, figure = (
         sweep_table(table, axes, metric, title),
@@ -59,5 +60,17 @@ def cells(table: pd.DataFrame, axes: Sequence[Axis], metric: str, on_pick: OnPic
         reading += " Cells with τl above τh stay blank."
     if on_pick:
         reading += " Click a cell to move the sliders there."
-    chart = Chart(figure, reading, name="grid", height=400, table=report, on_pick=on_pick or picks.ignore)
-    return [chart, table_downloads(report, "grid")]
+    chart = Chart(figure, reading, name="grid", height=430, table=report, on_pick=on_pick or picks.ignore)
+    return chart, report
+
+
+def why_buttons(table: pd.DataFrame, keys: Sequence[str], choice: str) -> list[Button | None]:
+    """Return a button for each change in the table, which sets `choice` to that row's key."""
+    rows = zip(keys, table["is_reference"] | table["change"].isna(), strict=True)
+    return [None if is_left_out else why.button({choice: key}, key) for key, is_left_out in rows]
+
+
+def row_to_explain(table: pd.DataFrame, keys: Sequence[str], wanted: str) -> pd.Series | None:
+    """Return the row whose key is wanted, or else that of the largest change."""
+    asked_for = table[(pd.Series(keys, table.index) == wanted) & ~table["is_reference"]].dropna(subset="change")
+    return asked_for.iloc[0] if len(asked_for) else largest_change(table)

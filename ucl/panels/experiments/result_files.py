@@ -9,22 +9,32 @@ import pandas as pd
 from ucl.experiments.results import summaries
 from ucl.experiments.results.conditions import Condition, ablation_conditions, comparison_conditions
 from ucl.experiments.results.pairing import score_column, unfinished_warning
+from ucl.experiments.results.provenance import provenance
 from ucl.experiments.results.summary import describe_ranks, summarize_conditions, summary_columns
 from ucl.experiments.results.wording import describe_design, ranking_verdict
 from ucl.experiments.setup.designs import COMPARISONS, Study
 from ucl.panels import studies
-from ucl.panels.choices import Choices
+from ucl.panels.choices import FILE_PREFIX, Choices
 from ucl.panels.downloads import table_to_keep
 from ucl.panels.experiments import ablation, compare
 from ucl.panels.menus import Menu, menu
 from ucl.panels.panel import panel
-from ucl.panels.values import Button, Caption, Download, Line, Notice, Picture, Value
+from ucl.panels.values import Button, Caption, Captioned, Download, Line, Notice, Picture, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import PAPERS_STRATEGY
 
 SWEEPS = (Study.SWEEP, Study.GRID, Study.CO_OCCURRENCE)
 ABLATIONS = (Study.ABLATION,)
 _ALL_TOGETHER = -1
+_NO_FILE = {"result_id": "", "result_file": None}
+
+
+def result_id(name: str, digest: str) -> str:
+    return f"{digest[:FILE_PREFIX]}-{name}"
+
+
+def name_in(result_id: str) -> str:
+    return result_id.partition("-")[2]
 
 
 def fits_of(choices: Choices, kinds: Sequence[Study]) -> pd.DataFrame:
@@ -35,12 +45,24 @@ def fits_of(choices: Choices, kinds: Sequence[Study]) -> pd.DataFrame:
     return fits[fits["study"].isin(kinds)]
 
 
-@panel(reads={"result_file"})
+def from_file(view: View, fits: pd.DataFrame, value: Value) -> Value:
+    """Follow the value with how its intervals come about, and caption its files."""
+    assert view.choices.result_file is not None
+    names = f"{view.choices.result_file.name}: {', '.join(summaries.titles_of(fits, 'dataset').values())}"
+    return [Captioned(provenance(fits, names, not unfinished_warning(fits)), [value]), Caption(describe_design(fits))]
+
+
+@panel(reads={"result_file", "result_id"})
 def banner(view: View, kinds: Sequence[Study]) -> Value:
     file, fits = view.choices.result_file, fits_of(view.choices, kinds)
     if file is None:
-        return None
-    close = Button("Close the file", {"result_file": None})
+        sentence = (
+            f"This address is of the result file {name_in(view.choices.result_id)}, which the server does not have. "
+            "Open it again below."
+        )
+        missing = Line([Notice(sentence, "warning"), Button("Run a live study instead", _NO_FILE)])
+        return missing if view.choices.result_id else None
+    close = Button("Close the file", _NO_FILE)
     if fits.empty:
         return Line([Notice(f"{file.name} has no results for this page, so it runs live."), close])
     warnings = filter(None, [unfinished_warning(fits), summaries.release_warning(fits)])
@@ -62,7 +84,7 @@ def _condition_menu(view: View, name: str, conditions: Sequence[Condition], refe
     return menu(view, "Results for", name, titles)
 
 
-def _summary(conditions: Sequence[Condition], reference: str) -> Value:
+def _summary(view: View, conditions: Sequence[Condition], reference: str) -> Value:
     summary = summarize_conditions(conditions, reference)
     diagram: Value = None
     if not math.isnan(summary.critical_difference):
@@ -76,7 +98,9 @@ def _summary(conditions: Sequence[Condition], reference: str) -> Value:
     return [
         Notice(describe_ranks(summary), "verdict"),
         diagram,
-        table_to_keep(summary_columns(summary), "summary"),
+        from_file(
+            view, pd.concat(each.fits for each in conditions), table_to_keep(summary_columns(summary), "summary")
+        ),
         Caption("Each p-value is that of the paired test, corrected for all the comparisons in this table."),
     ]
 
@@ -90,13 +114,12 @@ def ablation_menu(view: View) -> Menu:
 def saved_ablation(view: View) -> Value:
     conditions, chosen = ablation_conditions(fits_of(view.choices, ABLATIONS)), ablation_menu(view).chosen
     if chosen == _ALL_TOGETHER:
-        return _summary(conditions, PAPERS_STRATEGY.name)
+        return _summary(view, conditions, PAPERS_STRATEGY.name)
     fits = conditions[chosen].fits
     table = summaries.against(fits, PAPERS_STRATEGY.name)
     return [
         studies.verdict(ranking_verdict(table, PAPERS_STRATEGY.title), not unfinished_warning(fits)),
-        ablation.scores(table, score_column(fits)),
-        Caption(describe_design(fits)),
+        from_file(view, fits, ablation.scores(table, score_column(fits))),
     ]
 
 
@@ -111,8 +134,8 @@ def saved_comparison(view: View) -> Value:
     conditions = comparison_conditions(fits_of(view.choices, COMPARISONS))
     reference, chosen = (each.chosen for each in comparison_menus(view))
     if chosen == _ALL_TOGETHER:
-        return _summary(conditions, reference)
+        return _summary(view, conditions, reference)
     fits = conditions[chosen].fits
     variants = fits["variant"].tolist()
     scores = compare.scores(fits, reference if reference in variants else variants[0], not unfinished_warning(fits))
-    return [scores, Caption(describe_design(fits))]
+    return from_file(view, fits, scores)

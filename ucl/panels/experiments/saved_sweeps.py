@@ -8,20 +8,21 @@ from ucl._parameters import EPSILON
 from ucl.experiments.results import summaries
 from ucl.experiments.results.conditions import Condition, settings_except, split_by
 from ucl.experiments.results.pairing import unfinished_warning
-from ucl.experiments.results.wording import describe_design, sweep_verdict
+from ucl.experiments.results.wording import sweep_verdict
 from ucl.experiments.setup.axes import default_value, describe_axis
 from ucl.experiments.setup.designs import GRID_SEPARATOR, Study
 from ucl.export.reports import means_table
 from ucl.figures import experiments
 from ucl.panels import studies
-from ucl.panels.downloads import table_downloads, table_to_keep
+from ucl.panels.downloads import table_to_keep
 from ucl.panels.experiments import differences
-from ucl.panels.experiments.result_files import SWEEPS, condition_titles, fits_of
+from ucl.panels.experiments.result_files import SWEEPS, condition_titles, fits_of, from_file
 from ucl.panels.experiments.sensitivity import measure_menu
 from ucl.panels.menus import Menu, menu
 from ucl.panels.panel import panel
-from ucl.panels.values import Caption, Chart, Value
+from ucl.panels.values import Chart, TableFiles, Value
 from ucl.panels.view import View
+from ucl.stages.strategies import RULE_PREFIX
 
 
 def _chosen_sweep(view: View) -> tuple[pd.DataFrame, list[Menu]]:
@@ -61,8 +62,15 @@ def _charts_within(fits: pd.DataFrame) -> list[Condition]:
     names = _varied_names(fits)
     if _compares_methods(fits):
         return split_by(fits, settings_except(*names, "method", "preprocessing"))
-    conditions = split_by(fits, settings_except(*names, "arguments", *(["dataset", "r"] if len(names) == 1 else [])))
+    conditions = split_by(
+        fits, settings_except(*names, *_within_other_settings(names), *(["dataset", "r"] if len(names) == 1 else []))
+    )
     return conditions if "r" in names else [each for condition in conditions for each in _by_ambiguity(condition)]
+
+
+def _within_other_settings(names: list[str]) -> list[str]:
+    """Return the settings that hold the swept values, where those are arguments of an estimator or of a rule."""
+    return ["arguments", *(["rule_arguments"] if any(name.startswith(RULE_PREFIX) for name in names) else [])]
 
 
 def _by_ambiguity(condition: Condition) -> list[Condition]:
@@ -79,7 +87,7 @@ def _by_ambiguity(condition: Condition) -> list[Condition]:
 def saved_sweep(view: View) -> Value:
     fits, (*_, measure) = _chosen_sweep(view)
     shown = _methods(fits, measure.chosen) if _compares_methods(fits) else _changes(fits, measure.chosen)
-    return [shown, Caption(describe_design(fits))]
+    return from_file(view, fits, shown)
 
 
 def _changes(fits: pd.DataFrame, metric: str) -> Value:
@@ -98,10 +106,11 @@ def _changes(fits: pd.DataFrame, metric: str) -> Value:
         return [verdict, chart, table_to_keep(report, "sweep")]
     tried = [summaries.in_order(variant[at] for variant in table["variant"]) for at in range(2)]
     axes = [replace(axis, values=values) for axis, values in zip(axes, tried, strict=True)]
-    return [verdict, differences.cells(table, axes, metric)]
+    chart, report = differences.cells(table, axes, metric)
+    return [verdict, chart, table_to_keep(report, "grid")]
 
 
 def _methods(fits: pd.DataFrame, metric: str) -> Value:
     report, figure = means_table(fits, EPSILON.axis, metric), experiments.curves(fits, EPSILON.name, metric, "variant")
     reading = "Each method's mean over the folds, in a band of ± one standard error. Compare has their differences."
-    return [Chart(figure, reading, name="curves", height=400, table=report), table_downloads(report, "sweep")]
+    return [Chart(figure, reading, name="curves", height=400, table=report), TableFiles(report, "sweep")]

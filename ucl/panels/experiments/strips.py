@@ -22,6 +22,7 @@ from ucl.panels.pipeline.side_by_side import fitted
 from ucl.panels.studies import StudySoFar
 from ucl.panels.values import SQUARE, Caption, Chart, Grid, Heading, Value
 from ucl.panels.view import View
+from ucl.stages.strategies import RULE_PREFIX
 
 _NARROWEST = 120
 _CHANGING_REGIONS = {parameter.name for parameter in (N_NEIGHBORS, SIGMA, BETA, TAU_HIGH, TAU_LOW)}
@@ -33,7 +34,9 @@ def strip(view: View, varied: Axis, values: Mapping[Any, Settings], current: Any
     sides = {value: view.showing(settings, focus=view.focus) for value, settings in values.items()}
     if current not in sides:
         return None
-    if varied.name in _CHANGING_REGIONS and method_of(values[current]).has_stages:
+    if (varied.name in _CHANGING_REGIONS or varied.name.startswith(RULE_PREFIX)) and method_of(
+        values[current]
+    ).has_stages:
         return _of_regions(view, varied, sides, current)
     return _of_predictions(view, varied, sides, current, study)
 

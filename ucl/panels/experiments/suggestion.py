@@ -1,19 +1,25 @@
 """Tuning without true labels, and how well that works."""
 
+from typing import Any
+
 from ucl._formats.tables import Column, Unit
+from ucl._parameters import STAGE_PARAMETERS
 from ucl._runtime.jobs import Job
 from ucl.experiments.results.pairing import split_noun
 from ucl.experiments.results.significance import Difference
 from ucl.experiments.setup.costs import estimate_seconds
+from ucl.experiments.setup.describing import differences
+from ucl.experiments.setup.preparation import usual_settings
 from ucl.experiments.studies import suggestion
 from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.trial import Trial
 from ucl.export.reports import INTERVAL
-from ucl.panels import progress
+from ucl.panels import progress, sources, studies
 from ucl.panels.downloads import table_to_keep
 from ucl.panels.panel import Step, panel
 from ucl.panels.phrases import points
-from ucl.panels.values import Button, Caption, Line, Notice, Value
+from ucl.panels.progress import SoFar
+from ucl.panels.values import Button, Caption, Captioned, Line, Notice, Value
 from ucl.panels.view import View
 
 
@@ -24,6 +30,12 @@ def _starting_trial(view: View) -> Trial:
 
 def _search_seconds(trial: Trial) -> float:
     return suggestion.SEARCH_FITS * estimate_seconds(trial.settings, trial.data)
+
+
+def _captioned(view: View, so_far: SoFar[Any], value: Value) -> Value:
+    settings = _starting_trial(view).settings
+    about = ", ".join([sources.dataset_title(view.choices), *differences(settings, usual_settings(settings.dataset))])
+    return Captioned(studies.verdict(f"{about}.", so_far.is_complete).text, [value])
 
 
 def _gain_column(gains: list[Difference]) -> Column:
@@ -47,10 +59,10 @@ def search(view: View) -> Value:
         _gain_column([option.gain for option in ranked]),
     ]
     if not so_far.is_complete:
-        return [progress.status(view, so_far, "settings"), table_to_keep(table, "suggestion")]
+        return [progress.status(view, so_far, "settings"), _captioned(view, so_far, table_to_keep(table, "suggestion"))]
     best = suggestion.best(so_far.results)
     marked = [option.changes for option in ranked].index(best.changes)
-    return [_offer(view, best), table_to_keep(table, "suggestion", marked)]
+    return [_offer(view, best), _captioned(view, so_far, table_to_keep(table, "suggestion", marked))]
 
 
 def _offer(view: View, best: suggestion.ScoredChanges) -> Line:
@@ -58,7 +70,18 @@ def _offer(view: View, best: suggestion.ScoredChanges) -> Line:
     if best.changes:
         sentence = f"Suggested: {suggestion.describe_changes(best.changes)}, for {points(best.gain)} of covering."
     accepted = suggestion.with_defaults(view.settings, best.changes)
-    accept = Button("Accept", {"settings": accepted}, "primary", is_disabled=accepted == view.settings)
+    # The search started from the defaults, so its pick was measured with every other slider there.
+    others = [name for name in STAGE_PARAMETERS if name not in best.changes]
+    moved = {
+        name: getattr(accepted, name) for name in others if getattr(accepted, name) != getattr(view.settings, name)
+    }
+    notices = (f"The suggestion also returned these to their defaults: {suggestion.describe_changes(moved)}.",)
+    if moved:
+        sentence += (
+            f" Accepting also returns your other sliders to their defaults: {suggestion.describe_changes(moved)}."
+        )
+    changes = {"settings": accepted, "notices": notices if moved else ()}
+    accept = Button("Accept", changes, "primary", is_disabled=accepted == view.settings)
     return Line([Notice(sentence, "verdict"), accept])
 
 
@@ -82,4 +105,4 @@ def nested_check(view: View) -> Value:
         _gain_column([row.gain for row in rows]),
     ]
     caveat = Caption("Hindsight picks among the single moves by the test rows' true labels, so it flatters.")
-    return [status, table_to_keep(table, "nested-check"), caveat]
+    return [status, _captioned(view, so_far, table_to_keep(table, "nested-check")), caveat]

@@ -11,9 +11,9 @@ from ucl.panels.view import View
 from ucl.stages.strategies import PAPERS_STRATEGY
 
 # The sidebar does not show these settings in full, so the caption names those that are not the usual ones.
-_OUT_OF_SIGHT = ("partition", "preprocessing", "clustering", "solver", "seed", "n_folds")
-_OF_CANDIDATES = ("p", "epsilon", "noise", "look_alike", "overlap")
-_ONLY_ON_SLIDERS = Step.FEATURES - Step.DATA - set(_OUT_OF_SIGHT)
+_OUT_OF_SIGHT = ("partition", "disambiguator", "preprocessing", "clustering", "solver", "seed", "n_folds")
+_OF_CANDIDATES = ("p", "epsilon", "noise", "look_alike", "candidate_maker", "overlap")
+_ONLY_ON_SLIDERS = Step.FEATURES - Step.DATA - set(_OUT_OF_SIGHT) | {"ridge"}
 
 
 @panel(reads=Step.CLASSIFIER - _ONLY_ON_SLIDERS)
@@ -27,7 +27,7 @@ def loaded(view: View, is_on_all_rows: bool) -> Caption:
     names += [switch.name for switch in method_of(settings).switches]
     if view.source.candidates is None and not (is_on_all_rows and settings.dataset == UPLOAD):
         names += _OF_CANDIDATES
-        if settings.epsilon is None:
+        if settings.epsilon is None and not settings.candidate_maker:
             parts.append(f"{counted(min(settings.r, n_classes - 1), 'false candidate')} each")
     unusual = [name for name in names if getattr(settings, name) != getattr(Settings, name)]
     return Caption(" · ".join([*parts, *(describe_setting(name, getattr(settings, name)) for name in unusual)]))

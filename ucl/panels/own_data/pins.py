@@ -7,7 +7,9 @@ import pandas as pd
 
 from ucl._formats.tables import Column, Columns, Unit
 from ucl.datasets.errors import DatasetError
-from ucl.experiments.results.significance import Difference, paired
+from ucl.experiments.results.pairing import SplitScores
+from ucl.experiments.results.significance import Difference, jointly
+from ucl.experiments.results.wording import FINDING_WORDS, describe_design
 from ucl.experiments.setup.describing import differences
 from ucl.experiments.setup.designs import Run, Study
 from ucl.experiments.setup.preparation import usual_settings
@@ -19,7 +21,7 @@ from ucl.panels import studies
 from ucl.panels.choices import PinnedRun
 from ucl.panels.downloads import table_to_keep
 from ucl.panels.panel import panel
-from ucl.panels.values import Caption, Notice, Value
+from ucl.panels.values import Caption, Captioned, Notice, Value
 from ucl.panels.view import View
 
 
@@ -27,7 +29,7 @@ def describe_pin(pin: PinnedRun) -> str:
     return ", ".join(differences(pin.settings, usual_settings(pin.settings.dataset))) or "defaults"
 
 
-@panel(reads={"pins", "repeats"})
+@panel(reads={"pins", "results_repeats"})
 def pinned_runs(view: View) -> Value:
     pins, trials, problems = view.choices.pins, {}, []
     if not pins:
@@ -43,11 +45,12 @@ def pinned_runs(view: View) -> Value:
         Plan([Run(Study.COMPARE, str(place), f"Pin {place + 1}", trial.settings)], trial.source)
         for place, trial in trials.items()
     ]
-    study = studies.run_study(view, "pins", plans)
+    study = studies.run_study(view, "results", "pins", plans)
+    about = study.verdict(describe_design(study.fits)).text
     return [
         problems,
         study.status,
-        table_to_keep(_table(pins, trials, study.fits), "pinned-runs"),
+        Captioned(about, [table_to_keep(_table(pins, trials, study.fits), "pinned-runs")]),
         Caption("A change is in held-out accuracy, or without true labels in the covering rate."),
     ]
 
@@ -56,14 +59,16 @@ def _table(pins: Sequence[PinnedRun], by_place: Mapping[int, Trial], fits: pd.Da
     """Set each pin against the first that was tested on the same rows."""
     places, trials = list(by_place), list(by_place.values())
     splits = [trial.splits_key for trial in trials]
-    scores = [fits[fits["plan"] == number].set_index(["seed", "fold"]) for number in range(len(trials))]
+    scores = [fits[fits["plan"] == number] for number in range(len(trials))]
     firsts = [splits.index(key) for key in splits]
-    changes = [
-        Difference(math.nan)
-        if ours is scores[first]
-        else paired(ours[trial.score_name], scores[first][trial.score_name], trial.splitting, len(trial.folds))
-        for trial, ours, first in zip(trials, scores, firsts, strict=True)
-    ]
+
+    def change(number: int, first: int) -> Difference:
+        pair = fits[fits["plan"].isin([number, first])]
+        if number == first or pair.empty:
+            return Difference(math.nan)
+        return SplitScores(pair.assign(variant=pair["plan"]), trials[number].score_name).difference(number, first)
+
+    changes = jointly([change(number, first) for number, first in enumerate(firsts)])
     means, spreads = [change.mean for change in changes], [change.half_width for change in changes]
     references = [None if first == number else places[first] + 1 for number, first in enumerate(firsts)]
     return [
@@ -75,5 +80,6 @@ def _table(pins: Sequence[PinnedRun], by_place: Mapping[int, Trial], fits: pd.Da
             for name in ("accuracy", "covering", "disambiguation")
         ),
         Column("Change", means, Unit.POINTS, spreads, INTERVAL),
+        Column("Finding", [FINDING_WORDS[change.finding] for change in changes]),
         Column("From pin", references, Unit.SETTING),
     ]

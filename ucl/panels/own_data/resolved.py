@@ -17,11 +17,10 @@ from ucl.experiments.setup.settings import UPLOAD
 from ucl.export.script import python_script
 from ucl.panels import progress
 from ucl.panels.choices import OwnData
-from ucl.panels.downloads import table_downloads
 from ucl.panels.own_data import resolving
 from ucl.panels.panel import Step, panel
 from ucl.panels.pipeline import scores
-from ucl.panels.values import Caption, Code, Download, Line, Row, Table, Value
+from ucl.panels.values import Caption, Code, Download, Line, Row, Table, TableFiles, Value
 from ucl.panels.view import View
 
 _SHOWN_ROWS = 200
@@ -35,7 +34,7 @@ def _upload_in_use(view: View) -> OwnData | None:
 def _first_rows(table: pd.DataFrame, name: str) -> Value:
     rest = f"The first {_SHOWN_ROWS} of {len(table):,} rows; the downloads have them all."
     shown = Table(table.head(_SHOWN_ROWS).rename(columns=_heading))
-    return [table_downloads(table, name), shown, Caption(rest) if len(table) > _SHOWN_ROWS else None]
+    return [TableFiles(table, name), shown, Caption(rest) if len(table) > _SHOWN_ROWS else None]
 
 
 def _heading(column: str) -> str:

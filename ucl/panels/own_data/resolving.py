@@ -37,7 +37,9 @@ def chosen_method(choices: Choices) -> str:
 def problem_reads(choices: Choices, *_: object) -> Set[str]:
     """Return what a resolution reads. UCL's sliders are among that only for a method that has UCL's stages."""
     method = METHODS[chosen_method(choices)]
-    of_method = Step.CLASSIFIER if method.has_stages else {"solver", *(switch.name for switch in method.switches)}
+    of_method = (
+        Step.CLASSIFIER if method.has_stages else {"solver", "ridge", *(switch.name for switch in method.switches)}
+    )
     return _OF_PROBLEM | of_method | {"method", "results_method", "reviews"}
 
 

@@ -20,7 +20,7 @@ from ucl.panels.choices import Choices
 from ucl.panels.outcomes import Outcomes
 from ucl.panels.panel import FOCUS, Step, panel
 from ucl.panels.phrases import first_few
-from ucl.panels.values import Heading, Row, Value
+from ucl.panels.values import Heading, Value
 from ucl.panels.view import View
 from ucl.stages.regions import Region
 
@@ -87,21 +87,6 @@ class Flips:
     def map(self, canvas: Canvas) -> Figure:
         return maps.outcome_map(canvas, {"fixed": self.is_fixed}, {"broken": self.is_broken}, "as before")
 
-    def pictures(self, view: View, on_pick: picks.Handler) -> list[Value]:
-        """Return a column of pictures for the fixed rows and one for the broken, those of the surest change first."""
-        pool, names = view.trial.pool, view.data.class_names
-
-        def lines_of(row: int) -> list[str]:
-            return [names[self.now.predicted[row]], f"was {names[self.before.predicted[row]]}"]
-
-        columns: list[Value] = []
-        for verb, is_flipped in (("fixed", self.is_fixed), ("broken", self.is_broken)):
-            rows = np.flatnonzero(is_flipped)
-            rows = rows[np.argsort(-self.now.probability[rows], kind="stable")]
-            heading = Heading(f"{counted(len(rows), 'prediction')} {verb}", _part_shown(rows))
-            columns.append([heading, galleries.of_rows(pool, rows[:_MOST_PICTURES], lines_of, on_pick=on_pick)])
-        return columns
-
 
 def _part_shown(rows: IntArray) -> str:
     return f"{_MOST_PICTURES} of them" if len(rows) > _MOST_PICTURES else ""
@@ -114,7 +99,7 @@ def flips_since(view: View, before: View) -> Flips:
     return Flips(*(Outcomes.of(each, list(map(each.fold, range(n_splits)))) for each in (trial, before.trial)))
 
 
-def _moved_rows(view: View, before: View) -> Value:
+def moved_rows(view: View, before: View) -> Value:
     now, then = view.regions[:, view.focus], before.regions[:, view.focus]
     rows = np.flatnonzero(now != then)
 
@@ -128,13 +113,4 @@ def _moved_rows(view: View, before: View) -> Value:
 @panel(reads=only_for_changes(Step.PARTITION | FOCUS))
 def changed_rows(view: View) -> Value:
     before = baseline_on_show(view)
-    return None if before is None else _moved_rows(view, before)
-
-
-@panel(reads=only_for_changes(Step.STUDY | FOCUS))
-def what_changed(view: View) -> Value:
-    before = baseline_on_show(view)
-    if before is None:
-        return None
-    flips = flips_since(view, before)
-    return Row([_moved_rows(view, before), *flips.pictures(view, picks.of_tested_rows(view.has_draws))])
+    return None if before is None else moved_rows(view, before)

@@ -16,6 +16,8 @@ from ucl.stages.strategies import as_strategy, cuts_of
 
 # Under other strategies, τl and τh are not values of a row's confidence, or do not decide its region.
 _CUT_BY_CONFIDENCE = ("pun", "pn", "u-joins-p", "u-dropped")
+_OF_PROPAGATION = 3
+"""The first equations, which a user's disambiguator replaces."""
 
 
 def equations_of(view: View, row: int, label: int) -> Value:
@@ -65,7 +67,8 @@ def _worked_equations(trial: Trial, row: int, label: int) -> list[Equation]:
         "prototypes to make": _count_formula(trial, label),
         "its features for j": _feature_formula(trial, row, label),
     }
-    return [Equation(f"Eq. {at} · {title}", parts) for at, (title, parts) in enumerate(formulas.items(), start=1)]
+    equations = [Equation(f"Eq. {at} · {title}", parts) for at, (title, parts) in enumerate(formulas.items(), start=1)]
+    return equations[_OF_PROPAGATION:] if trial.settings.disambiguator else equations
 
 
 def _region_formula(settings: Settings, region: Region, confidence: float) -> list[str]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import pandas as pd
 
 from ucl._formats.words import counted
+from ucl._parameters import AUTO
 from ucl._runtime.lazy import lazy
 from ucl.experiments.results.pairing import split_noun
-from ucl.experiments.results.significance import Finding, paired
+from ucl.experiments.results.significance import Finding
 from ucl.experiments.results.wording import describe_difference
 from ucl.experiments.setup.methods import method_of, plain_counterpart, title_of
 from ucl.experiments.setup.preparation import Splitting
@@ -17,7 +18,7 @@ from ucl.experiments.trials.held_out import FoldResult
 from ucl.experiments.trials.metrics import METRICS
 from ucl.experiments.trials.trial import Trial
 from ucl.figures.experiments import fold_strip
-from ucl.panels import progress, studies
+from ucl.panels import progress, studies, why
 from ucl.panels.panel import Step, panel
 from ucl.panels.phrases import percent, points
 from ucl.panels.pipeline import changes
@@ -118,19 +119,24 @@ def mean_stat(view: View, held_out: HeldOut, title: str = "", name: str = "held-
     return [held_out.request, stat, progress.failure(view, held_out.so_far.job.name, held_out.error)]
 
 
-def difference_stat(view: View, label: str, sides: Sequence[Trial], n_splits: int, name: str) -> Stat:
-    """Show the first side's lead over the second on their first `n_splits` splits. All folds are also repeated."""
-    trial, plans = sides[0], list(map(plan_of, sides))
-    is_repeated = trial.splitting is Splitting.FOLDS and n_splits == len(trial.folds)
-    repeats = usual_repeats(plans, _REPEAT_SECONDS) if is_repeated else n_splits / len(trial.folds)
+def repeats_for(view: View, sides: Sequence[Trial]) -> float:
+    """Return how often to compare the visitor's trial with another. Until she agrees, a costly one gets one split."""
+    trial = view.trial
+    is_of_features = any(side.settings == counterpart_of(trial).settings for side in sides)
+    if cross_validate(view, trial).request or (is_of_features and counterpart_scores(view).request):
+        return 1 / len(trial.folds)
+    return usual_repeats(list(map(plan_of, sides)), _REPEAT_SECONDS) if trial.splitting is Splitting.FOLDS else 1
+
+
+def difference_stat(view: View, label: str, sides: Sequence[Trial], name: str) -> Stat:
+    """Show the first side's lead over the second."""
+    trial, plans, repeats = sides[0], list(map(plan_of, sides)), repeats_for(view, sides)
     so_far = studies.follow_fits(view, name, plans, repeats)
-    scores = [fit.record.measured.metrics.value_of(trial.score_name) for fit in so_far.results]
-    pairs = pd.DataFrame(zip(scores[::2], scores[1::2], strict=False), columns=["ours", "theirs"], dtype=float)
-    difference = paired(pairs["ours"], pairs["theirs"], trial.splitting, len(trial.folds))
+    difference, n_pairs = studies.lead_of_first(so_far.results, trial.score_name), len(so_far.results) // 2
     if so_far.is_complete:
-        over = f"mean of {len(pairs)} {split_noun(trial.splitting, len(pairs))}"
+        over = f"mean of {n_pairs} {split_noun(trial.splitting, n_pairs)}"
         return Stat(label, points(difference), f"{over}, {describe_difference(difference)}", name=name)
-    detail = f"± 95% interval, so far from {len(pairs)} of {so_far.job.total // 2} {split_noun(trial.splitting)}"
+    detail = f"± 95% interval, so far from {n_pairs} of {so_far.job.total // 2} {split_noun(trial.splitting)}"
     value = "…" if difference.finding is Finding.UNTESTED else points(difference)
     return Stat(label, value, detail, name=name, is_provisional=True)
 
@@ -182,16 +188,22 @@ def headline(view: View) -> Value:
 @panel(reads=Step.STUDY | changes.BASELINE)
 def last_move(view: View) -> Value:
     """Show what the last move changed. No slider moves a method without stages, so that is set beside one with them."""
-    trial, n_splits = view.trial, cross_validate(view, view.trial).n_splits
+    trial = view.trial
     if not method_of(trial.settings).has_stages:
-        return difference_stat(view, _FEATURES_ADD, with_and_without_features(trial), n_splits, "change")
+        return difference_stat(view, _FEATURES_ADD, with_and_without_features(trial), "change")
     before, is_pinned = changes.baseline_of(view), view.choices.baseline is not None
-    release = Line([Button("Unpin the baseline", {"baseline": None}, "tertiary")]) if is_pinned else None
+    release = Button("Unpin the baseline", {"baseline": None}, "tertiary") if is_pinned else None
     if before is None:
         label = "Change from the pinned run" if is_pinned else "Change from your last move"
-        return [Stat(label, "–", "move a slider to see its effect on the same rows", name="change"), release]
+        return [
+            Stat(label, "–", "move a slider to see its effect on the same rows", name="change"),
+            release and Line([release]),
+        ]
     label = f"Change from {changes.describe_baseline(view, before)}"
-    return [difference_stat(view, label, (trial, before.trial), n_splits, "change"), release]
+    return [
+        difference_stat(view, label, (trial, before.trial), "change"),
+        Line([why.button({"changes": True}), release]),
+    ]
 
 
 @panel(reads=Step.STUDY | changes.BASELINE)
@@ -230,8 +242,7 @@ def counterpart_mean(view: View) -> Value:
 def lead(view: View) -> Stat:
     trial = view.trial
     label = f"What {side_title(trial)} adds" if method_of(trial.settings).has_stages else _FEATURES_ADD
-    n_splits = min(cross_validate(view, trial).n_splits, counterpart_scores(view).n_splits)
-    return difference_stat(view, label, with_and_without_features(trial), n_splits, "difference")
+    return difference_stat(view, label, with_and_without_features(trial), "difference")
 
 
 @panel(reads=Step.STUDY)
@@ -243,3 +254,13 @@ def both_splits(view: View) -> Chart:
 @panel(reads=Step.CLASSIFIER)
 def shortcuts(view: View) -> Value:
     return fit_notes(view, view.trial.fold(0).notes)
+
+
+@panel(reads=Step.CLASSIFIER)
+def effective_parameters(view: View) -> Caption:
+    """Say how flexible the ridge leaves the classifier. It stands beneath the ridge's slider."""
+    if not method_of(view.settings).has_ridge:
+        return Caption(f"{title_of(view.settings)} has no ridge.")
+    measured = view.trial.fold(0).metrics
+    choice = f", at the chosen {measured.fitted_ridge:g}" if view.settings.ridge == AUTO else " in the first fit"
+    return Caption(f"{measured.effective_parameters:,.0f} effective parameters{choice}")

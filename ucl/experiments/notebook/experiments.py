@@ -1,28 +1,31 @@
-"""The experiments as functions, for a notebook or a script."""
+"""`compare`, `sweep` and `ablate`: the experiments that give a table of fits."""
 
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ucl._formats.names import as_plain
 from ucl._parameters import EPSILON, MODEL_PARAMETERS
 from ucl.datasets.record import Dataset
-from ucl.experiments.results.conditions import split_by
-from ucl.experiments.results.pairing import unfinished_warning, varied_values
-from ucl.experiments.results.result_file import read_fits
-from ucl.experiments.results.summaries import release_warning
-from ucl.experiments.results.summary import Summary, summarize_conditions, summarize_fits
+from ucl.experiments.results.pairing import varied_values
 from ucl.experiments.setup import designs
-from ucl.experiments.setup.axes import check_sweep
+from ucl.experiments.setup.axes import check_sweep, in_full
 from ucl.experiments.setup.designs import Run, Study
 from ucl.experiments.setup.known_methods import PAPERS_METHOD
 from ucl.experiments.setup.methods import can_be_ablated, title_of
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies.protocol import COLUMNS, Protocol, Source, as_distinct_strategies, as_method, tuning_for
+from ucl.experiments.studies.fit_table import COLUMNS
+from ucl.experiments.studies.protocol import (
+    Protocol,
+    Source,
+    as_distinct_strategies,
+    as_method,
+    name_of_method,
+    tuning_for,
+    warn_of,
+)
 from ucl.stages.strategies import PAPERS_STRATEGY, Rule, Strategy
 
 
@@ -42,6 +45,8 @@ def compare(
     overlap: float = Protocol.overlap,
     tune: bool | Mapping[str, Mapping[str, Sequence[Any]]] = False,
     n_jobs: int | None = None,
+    own_ridge: bool = Protocol.own_ridge,
+    make_candidates: Callable[..., Any] | None = None,
 ) -> pd.DataFrame:
     """Cross-validate estimators on the same folds, candidates and preprocessing.
 
@@ -51,8 +56,8 @@ def compare(
         Each method under its name for the table: an estimator, or the name of a built-in one such as "pl-knn". An
         estimator needs only ``fit(X, candidates)``, for a boolean matrix of shape (n_samples, n_classes), and a
         ``predict(X)`` that gives column numbers or a score for each class. Each fit gets a copy of it.
-    datasets : str, path, Dataset or list of those
-        Built-in names, files, or your own records.
+    datasets : str, path, DataFrame, Dataset or list of those
+        Built-in names, files, or your own data.
     seeds : int or list of int, default=1
         How many seeds to repeat it for, or which. A seed draws the candidates and the folds, and becomes every
         `random_state` that you left at None or at its default.
@@ -82,14 +87,21 @@ def compare(
         values for every method; ``{"mine": {"ridge": [0.1, 1]}}`` tries those for the methods that it names.
     n_jobs : int, default=None
         The processes to use: None for this one alone, −1 for one on each core.
+    own_ridge : bool, default=False
+        Let every method that has a ridge choose it from its training rows, without true labels.
+    make_candidates : callable, default=None
+        Your own way to make candidates, in place of p, r, epsilon, look_alike and noise: ``f(X, y)`` returns a boolean
+        matrix of shape (n_samples, n_classes). It is also given ``seed`` or ``n_classes`` if it has such a parameter
+        without a default.
 
     Returns
     -------
-    DataFrame of shape (n_fits, 15)
+    DataFrame of shape (n_fits, 28)
         A row for each fit: its `dataset`, `method`, `seed` and `fold`; held-out `accuracy` and `covering` rate; for
-        UCL, `disambiguation`, `uncertain`, `purity` and `prototypes`; `features` and `seconds`; the `splitting`
-        and `n_splits` that `summarize` needs; and `error`. A figure that does not apply is NaN. A failed fit has its
-        cause under `error`, and is warned of.
+        UCL, `disambiguation`, `uncertain`, `purity` and `prototypes`; `features` and `seconds`; `error`; and the
+        classifier's `effective_parameters` and `fitted_ridge`. The other columns say how candidates were made and rows
+        were split, which `summarize` needs. A figure that does not apply is NaN. A failed fit has its cause under
+        `error`, and is warned of. So is an argument for making candidates, on data that has its own.
 
     Raises
     ------
@@ -129,6 +141,7 @@ def compare(
     protocol = Protocol(
         seeds=seeds, folds=folds, train_size=train_size, preprocessing=preprocessing, n_jobs=n_jobs,
         p=p, r=r, epsilon=epsilon, look_alike=look_alike, noise=noise, overlap=overlap,
+        own_ridge=own_ridge, make_candidates=make_candidates,
     )  # fmt: skip
     return protocol.run(datasets, design)[COLUMNS]
 
@@ -144,16 +157,18 @@ def sweep(
         As one of `compare`'s methods.
     values : dict of str to list
         The values to try for each of the estimator's arguments, or for p, r, epsilon, noise or train_size. Write
-        ``model__p`` for an argument that has one of those names.
-    datasets : str, path, Dataset or list of those
-        Built-in names, files, or your own records.
+        ``model__p`` for an argument that has one of those names. A part's argument, such as the classifier's ridge or a
+        rule's own parameter, goes by its own name where that is unambiguous.
+    datasets : str, path, DataFrame, Dataset or list of those
+        Built-in names, files, or your own data.
     **protocol : dict
         Any of `compare`'s keyword arguments but `tune`.
 
     Returns
     -------
-    DataFrame of shape (n_fits, 15 + n_varied)
-        As from `compare`, with a column for each name in `values`.
+    DataFrame of shape (n_fits, n_columns)
+        As from `compare`, with a column for each name in `values`, which holds a rule or an estimator by its name.
+        Values that would put τl above τh are left out, with a warning.
 
     References
     ----------
@@ -169,17 +184,30 @@ def sweep(
     """
     if not isinstance(values, Mapping) or not values:
         raise ValueError('values must be a dict of names and lists, such as {"rho": [0.1, 0.2]}.')
-    name = method if isinstance(method, str) else getattr(method, "__name__", type(method).__name__)
-    chosen, grid = as_method(name, method), {argument: list(tried) for argument, tried in values.items()}
+    if wrong := [name for name, tried in values.items() if isinstance(tried, str) or not isinstance(tried, Iterable)]:
+        raise ValueError(f"The values of {wrong[0]} must be a list. Write [{values[wrong[0]]!r}] for just one.")
+    chosen, grid = as_method(name_of_method(method), method), {name: list(tried) for name, tried in values.items()}
+    for name, tried in grid.items():
+        if len({as_plain(each) for each in tried}) < len(
+            {id(each) if callable(each) else as_plain(each) for each in tried}
+        ):
+            raise ValueError(
+                f"Two values of {name} have the same name. Name them apart, or wrap each rule in a Strategy."
+            )
+    sentences, full_names = [], {}
 
     def design(settings: Settings, data: Dataset) -> list[Run]:
         settings = settings.with_changes(method=chosen)
-        check_sweep(settings, grid, data)
-        return [replace(run, title=title_of(settings)) for run in designs.sweep(settings, grid)]
+        full_names.update({name: in_full(settings, name) for name in grid})
+        tried = {full_names[name]: each for name, each in grid.items()}
+        check_sweep(settings, tried, data)
+        sentences.append(designs.left_out(settings, tried, data))
+        return [replace(run, title=title_of(settings)) for run in designs.sweep(settings, tried, data)]
 
     usual: dict[str, Any] = {"r": 1} if EPSILON.name in grid else {}  # ε goes with one false candidate
-    fits = Protocol(**usual | protocol).run(datasets, design)
-    return fits[COLUMNS].assign(**{argument: varied_values(fits, argument) for argument in grid})
+    fits = Protocol.of(usual | protocol).run(datasets, design)
+    warn_of(sentences)
+    return fits[COLUMNS].assign(**{name: varied_values(fits, full) for name, full in full_names.items()})
 
 
 def ablate(
@@ -195,15 +223,15 @@ def ablate(
 
     Parameters
     ----------
-    datasets : str, path, Dataset or list of those
-        Built-in names, files, or your own records.
+    datasets : str, path, DataFrame, Dataset or list of those
+        Built-in names, files, or your own data.
     strategies : list of str, Strategy or callable, default=None
         Names from `ucl.stages.STRATEGIES`, or your own rules. None is all the built-in ones, with the oracle where
         there are true labels. P/U/N is always run, and comes first.
     method : {"ucl", "ucl-plus", "ucl-knn", "ucl-svm", "jury"}, default="ucl"
         The method whose partition is replaced. Jury is run as UCL's classifier, and alone without each of its ideas.
     parameters : dict, default=None
-        Values for any of n_neighbors, sigma, beta, tau_high, tau_low, alpha and rho.
+        Values for any of n_neighbors, sigma, beta, tau_high, tau_low, alpha, rho and ridge.
     equal_prototypes : bool, default=False
         Give every strategy as many prototypes for each class as P/U/N has in that fit.
     **protocol : dict
@@ -211,7 +239,7 @@ def ablate(
 
     Returns
     -------
-    DataFrame of shape (n_fits, 15)
+    DataFrame of shape (n_fits, 28)
         As from `compare`, with each strategy's title as its `method`.
 
     References
@@ -235,50 +263,4 @@ def ablate(
         settings = settings.with_changes(method=method, equal_prototypes=equal_prototypes, **parameters or {})
         return designs.ablation(settings, chosen or designs.ablation_strategies(data.y is not None))
 
-    return Protocol(**protocol).run(datasets, design)[COLUMNS]
-
-
-def summarize(results: pd.DataFrame | str | PathLike[str], reference: Any = None, *, by: str = "method") -> Summary:
-    """Set methods against a reference over all datasets and seeds, with corrected p-values and ranks.
-
-    A change is paired: both sides were tested on the same rows. Draws get the paired t-test, and folds Nadeau and
-    Bengio's corrected one. Only the folds that all methods have are used.
-
-    Parameters
-    ----------
-    results : DataFrame or path
-        A table from `compare`, `sweep` or `ablate`, or several of them joined; or a result file of `ucl evaluate`. A
-        column that you add to a table, such as r, parts it into further datasets.
-    reference : object, default=None
-        What the changes are from: a value in the column `by`, or for a file a name such as "sure". None is the first.
-    by : str, default="method"
-        The column whose values are compared. For a sweep, name the parameter.
-
-    Returns
-    -------
-    Summary
-        The table, the ranks and the critical-difference diagram.
-
-    References
-    ----------
-    Nadeau and Bengio, "Inference for the Generalization Error", Machine Learning 52, 2003.
-
-    Examples
-    --------
-    >>> from ucl.experiments import compare, summarize
-    >>> table = compare({"SURE": "sure", "PL-KNN": "pl-knn"}, ["iris", "wine"], seeds=2, folds=3)
-    >>> summarize(table, reference="PL-KNN").table["splits"].tolist()
-    [6, 6, 6, 6]
-    """
-    if not isinstance(results, pd.DataFrame):
-        fits = read_fits(Path(results))
-        for warning in filter(None, [unfinished_warning(fits), release_warning(fits)]):
-            warnings.warn(warning, UserWarning, stacklevel=2)
-        return summarize_fits(fits, reference)
-    if missing := [column for column in (*COLUMNS, by) if column not in results]:
-        raise ValueError(f"The table has no column {missing[0]!r}. Pass one from compare, sweep or ablate.")
-    parting = [column for column in ("dataset", "method", *results.columns.drop(COLUMNS)) if column != by]
-    if results.duplicated([*parting, by, "seed", "fold"]).any():
-        raise ValueError("The table has the same fit twice. Add a column that tells the joined tables apart.")
-    titles = results[by].map(str if by == "method" else lambda value: f"{by} = {value}")
-    return summarize_conditions(split_by(results.assign(variant=results[by], title=titles), parting), reference)
+    return Protocol.of(protocol).run(datasets, design)[COLUMNS]

@@ -1,0 +1,1 @@
+"""Which settings matter when all of them vary together."""

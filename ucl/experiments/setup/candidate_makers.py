@@ -1,0 +1,31 @@
+"""Making candidates by a user's function, `maker(X, y)`."""
+
+import numpy as np
+
+from ucl._numerics.arrays import BoolArray, IntArray
+from ucl._numerics.inputs import as_indicator, check_candidates
+from ucl.datasets.errors import DatasetError
+from ucl.datasets.record import UNKNOWN, Dataset
+from ucl.experiments.setup.local_modules import describe_error
+from ucl.experiments.setup.settings import UserPart
+from ucl.stages.strategies import asks_for
+
+
+def made_by(maker: UserPart, source: Dataset, labels: IntArray, seed: int) -> BoolArray:
+    """The maker gets copies of the rows whose label is known. Any other row has every class as a candidate."""
+    known, n_classes = labels != UNKNOWN, len(source.class_names)
+    offered = {"seed": seed, "n_classes": n_classes}
+    extras = {name: value for name, value in offered.items() if asks_for(maker.value, name)}
+    candidates = np.ones((len(labels), n_classes), dtype=bool)
+    try:
+        made = maker.value(source.X[known], labels[known], **extras)
+        if np.shape(made) != candidates[known].shape:
+            raise ValueError(
+                f"it gave shape {np.shape(made)}, where {candidates[known].shape} (rows, classes) is needed"
+            )
+        candidates[known] = check_candidates(as_indicator(made), int(known.sum()))
+    except Exception as error:  # a user's code may raise anything
+        raise DatasetError(
+            f"{maker.title} could not make candidates for {source.name}. {describe_error(error)}"
+        ) from error
+    return candidates

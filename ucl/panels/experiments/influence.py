@@ -1,0 +1,91 @@
+"""Which settings matter when all of them vary together. The ranking is refined as its fits arrive."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from ucl._formats.tables import Column, Unit
+from ucl._parameters import AUTO, RIDGE
+from ucl._runtime.environment import offload
+from ucl._runtime.jobs import Job
+from ucl._runtime.work import Work
+from ucl.datasets.record import content_key
+from ucl.experiments.influence import ranking
+from ucl.experiments.influence.ranges import Range, places, spread_tasks, usual_ranges
+from ucl.experiments.influence.surrogate import FEWEST_FITS, Influence, influence
+from ucl.experiments.setup.axes import used_axes
+from ucl.experiments.setup.describing import differences
+from ucl.experiments.setup.designs import Run, Study
+from ucl.experiments.setup.preparation import usual_settings
+from ucl.experiments.setup.settings import Settings
+from ucl.experiments.studies.tasks import Plan, plan_tasks, run_task
+from ucl.experiments.trials.metrics import METRICS
+from ucl.export.reports import INTERVAL
+from ucl.figures.reasons import variance_shares
+from ucl.panels import picks, progress, sources, studies
+from ucl.panels.values import Button, Captioned, Chart, Line, Notice, TableFiles, Value
+from ucl.panels.view import View
+
+_JOB = "influence"
+_REFITTED_AT = (32, 64, 96, 128, 192)
+"""The numbers of fits after which the surrogate is fitted again."""
+
+
+def together(view: View, settings: Settings, metric: str) -> Value:
+    axes = {name: axis for name, axis in used_axes(settings).items() if name != RIDGE.name or settings.ridge != AUTO}
+    ranges, n_fits = usual_ranges(axes), _REFITTED_AT[-1]
+    if len(ranges) < 2:
+        return Notice("This method has only one parameter, so there is nothing to vary together.")
+    signature, seconds = (
+        (settings, metric, content_key(view.source)),
+        n_fits * view.showing(settings).chosen_trial.seconds,
+    )
+    if request := progress.request_if_costly(view, _JOB, signature, seconds):
+        return request
+    plan = Plan([Run(Study.IMPORTANCE, "usual", "", settings)], view.source)
+    so_far = progress.follow(view, Job(_JOB, signature, _refining(plan, ranges, metric), n_fits))
+    status, found = progress.status(view, so_far), next(filter(None, reversed(so_far.results)), None)
+    if found is None:
+        return [status, Notice(f"A first ranking follows after {_REFITTED_AT[0]} fits.", "verdict")]
+    table = ranking.ranked(found, ranges)
+    spans = [ranges[name] for name in table.index]
+    report = [
+        Column("Parameter", [span.axis.label for span in spans]),
+        Column("From", [span.low for span in spans], Unit.SETTING),
+        Column("To", [span.high for span in spans], Unit.SETTING),
+        Column("Scale", table["scale"]),
+        Column("Share alone", table["alone"], Unit.SHARE, table["alone_interval"], INTERVAL),
+        Column("With others", table["with_others"], Unit.SHARE, table["with_others_interval"], INTERVAL),
+    ]
+    titles = [f"{span.axis.short_label}, {span.low:g} to {span.high:g}" for span in spans]
+    reading = f"From {found.n_fits} fits over these ranges, with 95% intervals. Other ranges would give other shares."
+    height = 90 + 30 * max(len(table), 3)
+    sentence = studies.verdict(ranking.verdict(found, ranges), so_far.is_complete)
+    unusual = differences(settings, usual_settings(settings.dataset))
+    about = f"{METRICS[metric].title} on {', '.join([sources.dataset_title(view.choices), *unusual])}. {sentence.text}"
+    chart = Chart(
+        variance_shares(table, titles), reading, name="shares", height=height, table=report, on_pick=picks.ignore
+    )
+    pair = ranking.strongest_pair(table) if found.can_rank else None
+    return Captioned(
+        about, [sentence, chart, Line([pair and _to_heat_map(pair, ranges), TableFiles(report, "shares")]), status]
+    )
+
+
+def _to_heat_map(pair: tuple[str, str], ranges: Mapping[str, Range]) -> Button:
+    across, up = (ranges[name].axis.short_label for name in pair)
+    changes = {"sensitivity_view": "grid", "sensitivity_x": pair[0], "sensitivity_y": pair[1]}
+    return Button(f"{across} and {up} interact most: see their heat map", changes)
+
+
+def _refining(plan: Plan, ranges: Mapping[str, Range], metric: str) -> Iterator[Influence | None]:
+    """Yield once for each fit: a new ranking if one is due, and otherwise None."""
+    at, changes = places(len(ranges), _REFITTED_AT[-1], plan.runs[0].settings.seed), []
+    for pair in spread_tasks(plan_tasks([plan]), ranges, at):
+        moved, usual = (run_task(task).measured for task in pair)
+        if error := moved.error or usual.error:
+            raise ValueError(error)
+        changes.append(moved.metrics.value_of(metric) - usual.metrics.value_of(metric))
+        known = np.flatnonzero(np.isfinite(changes))
+        is_due = len(changes) in _REFITTED_AT and len(known) >= FEWEST_FITS
+        yield offload(Work(influence, at[known], (np.array(changes)[known],), 1, 2**24)) if is_due else None
