@@ -11,7 +11,7 @@ const WIDTH = 336;
 const FONT_SIZE = 11;
 const ROW_HEIGHT = 17;
 const LONGEST_LINE = 34;
-const [CAPTION_SIZE, LONGEST_CAPTION_LINE] = [9, 72];
+const [CAPTION_SIZE, LONGEST_CAPTION_LINE] = [9, 68];
 const COLOUR_BAR_HEIGHT = 44;
 
 // A saved picture can't use the page's font, and its text is measured in the one named here.
@@ -46,20 +46,22 @@ function wrapped(title) {
 }
 
 /**
- * Put a caption above the chart, and return the height that it takes.
+ * Put a caption above a chart of this height, and return the height of both.
  * @param {Loose} layout
  * @param {string} caption
+ * @param {number} height
  */
-function addCaption(layout, caption) {
-  const lines = linesOf(caption, LONGEST_CAPTION_LINE).map((line) =>
-    line.replaceAll("&", "&amp;").replaceAll("<", "&lt;"),
-  );
-  if (!lines.length) return 0;
-  const height = 1.3 * CAPTION_SIZE * lines.length + 8;
-  const place = { x: 0, y: 1, xanchor: "left", yanchor: "top", pad: { l: 4, t: CAPTION_SIZE + 4 } };
-  layout.title = { text: `${lines.join("<br>")}<br> `, font: { size: CAPTION_SIZE }, ...place };
-  layout.margin = { ...layout.margin, t: layout.margin.t + height };
-  return height;
+function withCaption(layout, caption, height) {
+  const lines = linesOf(caption, LONGEST_CAPTION_LINE);
+  if (!lines.length) return height;
+  const added = 1.3 * CAPTION_SIZE * (lines.length + 1);
+  const text = lines.map((line) => line.replaceAll("&", "&amp;").replaceAll("<", "&lt;")).join("<br>");
+  // Labels widen the left margin by an unknown amount, so the caption is placed from the plot's top right corner.
+  const corner = { xref: "paper", yref: "paper", x: 1, y: 1, xanchor: "right", yanchor: "bottom", showarrow: false };
+  const place = { ...corner, xshift: layout.margin.r, yshift: layout.margin.t + 4, width: WIDTH - 6, align: "left" };
+  layout.annotations = [...(layout.annotations ?? []), { text, font: { size: CAPTION_SIZE }, ...place }];
+  layout.margin.t += added;
+  return height + added;
 }
 
 /** @param {Figure} figure */
@@ -86,7 +88,7 @@ export function forPrint(chart) {
     layout.margin.t += COLOUR_BAR_HEIGHT;
     height += COLOUR_BAR_HEIGHT;
   }
-  height += addCaption(layout, chart.about.caption ?? "");
+  height = withCaption(layout, chart.about.caption ?? "", height);
   return { figure: { data, layout }, width: WIDTH, height };
 }
 

@@ -3,11 +3,19 @@
 Each trial makes a new pool of rows. The two methods are equal on the population that the pool comes from.
 """
 
+import gzip
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 from scipy import stats
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import normalize
 
 from ucl._parameters import TRAIN_SIZE
+from ucl.datasets import Dataset
+from ucl.experiments import ablate
+from ucl.experiments.results.pairing import SplitScores
 from ucl.experiments.results.significance import CLEAR_FINDINGS, LEVEL, Design, paired
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.trials.blocks import by_block
@@ -19,6 +27,8 @@ KINDS = {
     "chance": "the methods differ only by their own randomness",
 }
 N_CLASSES = 3
+FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
+"""Where Debian's dataset-fashion-mnist puts it."""
 
 
 def nearest_mean(X, y, new):
@@ -58,6 +68,22 @@ def false_findings(kind, n_train, n_rows=3000, n_draws=10, n_pools=1000):
     return np.mean(found, axis=0)
 
 
+def on_real_pools(folder):
+    """The true spread of a difference over 20 separate pools of Fashion-MNIST, beside the standard errors given."""
+    pixels, y = (
+        np.frombuffer(gzip.decompress((folder / f"train-{name}-ubyte.gz").read_bytes()), np.uint8, offset=offset)
+        for name, offset in (("images-idx3", 16), ("labels-idx1", 8))
+    )
+    X = normalize(PCA(50, random_state=0).fit_transform(np.sqrt(pixels.reshape(len(y), -1) / np.float32(255))))
+    rows = []
+    for number, pool in enumerate(np.arange(len(y)).reshape(20, -1)):
+        data = Dataset(name="pool", X=X[pool], y=y[pool], class_names=tuple("0123456789"), is_scaled=True)
+        fits = ablate(data, ["pn", "none"], r=4, train_size=500, seeds=[2 * number, 2 * number + 1], n_jobs=-1)
+        scores = SplitScores(fits.assign(variant=fits["method"], title=""), "accuracy")
+        rows += [vars(scores.difference(name, "P/U/N")) | {"name": name} for name in scores.variants[1:]]
+    return pd.DataFrame(rows).groupby("name").agg(true=("mean", "std"), given=("standard_error", "mean"))
+
+
 def main():
     sizes = (int(TRAIN_SIZE.low), *TRAIN_SIZE.sweep, 2000, 2700)
     for n_draws in (10, 20):
@@ -65,6 +91,8 @@ def main():
         for kind, about in KINDS.items():
             rates = ("{:.1%} ({:.0%})".format(*false_findings(kind, size, n_draws=n_draws)) for size in sizes)
             print(about, dict(zip(sizes, rates, strict=True)), flush=True)
+    if FASHION_MNIST.is_dir():
+        print(on_real_pools(FASHION_MNIST))
 
 
 if __name__ == "__main__":

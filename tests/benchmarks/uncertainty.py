@@ -1,7 +1,5 @@
 """When the uncertain region helps, and why: python -m tests.benchmarks.uncertainty"""
 
-import pandas as pd
-
 from ucl.experiments import ablate, summarize
 
 CONDITIONS = {
@@ -18,22 +16,24 @@ CONDITIONS = {
 }
 
 
-def changes_and_counts(dataset, protocol):
-    """Each strategy's change from P/U/N, with the prototypes that Eq. 5 gives it and with as many as P/U/N has."""
-    usual, equal = (
-        ablate(dataset, ["pn", "u-joins-p", "none"], equal_prototypes=is_equal, seeds=3, n_jobs=-1, **protocol)
-        for is_equal in (False, True)
-    )
-    equal = equal[equal["method"].isin(["PN", "No partition"])]
-    fits = pd.concat([usual, equal.assign(method=equal["method"] + ", equal count")])
-    table = summarize(fits).table.set_index("method")[["mean", "change", "interval"]] * 100
-    means = fits.groupby("method")[["uncertain", "features"]].mean()
-    return table.join(means).assign(uncertain=means["uncertain"] * 100)
+def changes(dataset, protocol, strategies, **switches):
+    """Each strategy's change from P/U/N, as cells of the doc's table."""
+    fits = ablate(dataset, strategies, seeds=3, n_jobs=-1, **protocol, **switches)
+    table, means = summarize(fits).table, fits.groupby("method")[["uncertain", "features"]].mean()
+    cells = {"P/U/N": f"{table['mean'][0]:.1%}", "in U": f"{means['uncertain']['P/U/N']:.0%}"}
+    for row in table[1:].itertuples():
+        bold = "**" if row.finding != "not clear" else ""
+        size = means["features"][row.method]
+        cells[row.method] = f"{bold}{100 * row.change:+.1f}{bold} ± {100 * row.interval:.1f} [{size:.0f}]"
+    return cells
 
 
 def main():
     for title, (dataset, protocol) in CONDITIONS.items():
-        print(f"\n{title}\n{changes_and_counts(dataset, protocol).round(1).to_string(na_rep='')}", flush=True)
+        print(f"\n{title}")
+        print("one ridge:", changes(dataset, protocol, ["pn", "u-joins-p", "none"]))
+        print("equal counts:", changes(dataset, protocol, ["pn", "none"], equal_prototypes=True))
+        print("own ridges:", changes(dataset, protocol, ["pn", "u-joins-p", "none"], own_ridge=True), flush=True)
 
 
 if __name__ == "__main__":

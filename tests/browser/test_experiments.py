@@ -24,7 +24,10 @@ def test_a_sweeps_exports_buttons_and_clicks_reach_the_server(visitor):
         assert "Change from ρ = 0.2" in pd.read_csv(io.BytesIO(visitor.download(button)))
     page.get_by_role("button", name="More repeats").click()
     assert "over 8 folds from 4 rounds" in visitor.settle().text
-    assert visitor.click_chart("curves", 0.4, visitor.figure("curves")[0]["y"][5]).query["rho"] == "0.4"
+    page.get_by_role("button", name="Why?").first.click()
+    expect(page.locator("#why")).to_contain_text("ρ = 0.02 against ρ = 0.2")
+    expect(page.locator("#why")).to_be_in_viewport()
+    assert visitor.settle().click_chart("curves", 0.4, visitor.figure("curves")[0]["y"][5]).query["rho"] == "0.4"
     visitor.choose("Also on", "Wine").page.keyboard.press("Escape")
     assert [trace["name"] for trace in visitor.figure("curves")] == ["Iris", "Wine"]
     visitor.choose("Method", "SURE").click("Which ones matter").page.reload()

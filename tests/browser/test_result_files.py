@@ -9,7 +9,12 @@ def test_pages_open_a_result_file(visitor, tmp_path):
     assert "results.jsonl" in visitor.go("Experiments", "Compare").page.locator(".st-key-title").inner_text()
     assert "Change from IPAL" in visitor.choose("Measure changes from", "IPAL").choose("Results for", "All of").text
     assert page.locator(".ucl-picture").evaluate("(picture) => picture.naturalWidth") == 320
+    page.reload()
+    assert "Change from IPAL" in visitor.settle().text and visitor.query["file_comparison"] == "-1"
     assert len(visitor.go("Experiments", "Sensitivity").figure("curves")) == 2
+    assert (
+        "result file lost.jsonl, which the server does not have" in visitor.open("compare?v=2&result=0-lost.jsonl").text
+    )
 
 
 def test_the_rank_diagram_keeps_its_names_inside(visitor):

@@ -162,3 +162,13 @@ def test_other_files_are_refused_and_left_alone(tmp_path, content, words):
     with pytest.raises(ResultFileError, match=words):
         ResultFile(path)
     assert path.read_bytes() == content
+
+
+def test_a_sweeps_verdict_accounts_for_a_larger_change_that_is_not_clear():
+    wobble = (-1) ** np.arange(10)
+    scores = {("rho", 0.2): A, ("rho", 0.3): A - 0.006 + wobble / 1000, ("rho", 0.4): A - 0.074 + wobble / 5}
+    sentence = sweep_verdict(
+        summaries.sweep_changes(sweep_of(scores), ["rho"], [0.2], "accuracy"), [RHO.axis], "accuracy"
+    )
+    assert "ρ = 0.3 lowers the held-out accuracy most, by 0.6" in sentence
+    assert "ρ = 0.4 shows a larger change, of 7.4 points, but that varies too much" in sentence

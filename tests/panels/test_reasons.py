@@ -111,9 +111,9 @@ def test_every_row_of_a_study_leads_to_its_explanation():
 @pytest.mark.slow
 def test_own_ridges_say_when_they_change_a_verdict():
     tab = Tab("v=2&dataset=spirals&train_size=200&ridge=3.2", compare_methods=("ucl", "pl-knn"), compare_repeats=1)
-    assert "own changes" not in tab.text(compare.methods)
+    assert "Own ridges" not in tab.text(compare.methods)
     words = tab.change(compare_own_ridge=True).text(compare.methods)
-    assert re.search(r"ridge of 3.2 for all, each side's own changes 1 verdict: “PL-KNN” goes from higher \(\+", words)
+    assert re.search(r"in place of 3.2 for all, change 1 verdict: “PL-KNN” goes from higher \(\+", words)
     table = saved(tab.change(ablation_own_ridge=True, ablation_strategies=("pn",)), ablation.strategies, "ablation.csv")
     assert "ridge = auto" in table["About"][0] and "Finding" in table
 

@@ -69,7 +69,7 @@ def change_dots(table: pd.DataFrame, titles: Sequence[str], metric: str, axis_ti
     dots |= {"mode": "markers", "name": "change", "x": _sizes(table, metric)[0], "y": np.arange(len(table))}
     dots["hovertemplate"] = "%{text}<extra></extra>"
     y_axis = name_axis(list(titles), range=downwards(len(titles)), showgrid=True)
-    y_axis["ticktext"] = [short(title, 34) for title in titles]
+    y_axis["ticktext"] = [short(title, 40) for title in titles]
     return figure(
         [dots],
         xaxis=_change_axis(axis_title, table, metric),

@@ -52,7 +52,7 @@ def ladder(table: pd.DataFrame, at_own_ridges: Sequence[float], title: str) -> F
         showlegend=len(traces) > 1,
         margin={"l": 8, "r": 74, "t": 22, "b": 8},
         annotations=[beside | {"y": rung, "text": words} for rung, words in enumerate(labels)],
-        xaxis=axis(title, range=[min(known) - margin, max(known) + margin], tickformat=".1~%", nticks=6),
+        xaxis=axis(title, range=[min(known) - margin, max(known) + margin], tickformat=".1~%", tickangle=0),
         yaxis=name_axis(titles, range=downwards(len(titles)), ticktext=list(map(escaped, titles)), showgrid=True),
     )
 

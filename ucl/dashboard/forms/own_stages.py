@@ -2,6 +2,8 @@
 
 from collections.abc import Set
 
+import streamlit as st
+
 from ucl._parameters import CLUSTERING
 from ucl.dashboard.state.started_with import user_code
 from ucl.dashboard.widgets import controls, page
@@ -11,9 +13,10 @@ _MENUS = {"disambiguator": ("Confidences", {"": "Propagation"}), "clustering": (
 
 
 def show(reads: Set[str]) -> None:
-    for setting in _MENUS:
-        if setting in reads and user_code().parts_for(setting):
-            _select(setting)
+    if offered := [setting for setting in _MENUS if setting in reads and user_code().parts_for(setting)]:
+        with st.container(horizontal=True, gap="xsmall", wrap=False, key="sidebar-stages"):
+            for setting in offered:
+                _select(setting)
 
 
 def _select(setting: str) -> None:

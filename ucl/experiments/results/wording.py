@@ -107,8 +107,19 @@ def sweep_verdict(table: pd.DataFrame, axes: Sequence[Axis], metric: str) -> str
     if clauses:
         n_clear = tested["finding"].isin(CLEAR_FINDINGS).sum()
         count = f"{n_clear} of {counted(len(tested), 'change')} {'is' if n_clear == 1 else 'are'} clear"
-        return f"{count}. Of the clear ones, {'; '.join(clauses)}."
+        return f"{count}. Of the clear ones, {'; '.join(clauses)}.{_larger_but_unclear(tested, axes, is_count)}"
     return f"No value makes a clear difference. {could_have_seen(tested['interval'], is_count)}"
+
+
+def _larger_but_unclear(tested: pd.DataFrame, axes: Sequence[Axis], is_count: bool) -> str:
+    """A reader who sees a larger number than the sentence names must be told why that one does not count."""
+    row = tested.iloc[int(tested["change"].abs().argmax())]
+    if row["finding"] != Finding.UNCLEAR:
+        return ""
+    return (
+        f" {describe_values(axes, row['variant'])} shows a larger change, of {size_of(row['change'], is_count)}, but "
+        f"that varies too much between {split_noun(row['splitting'])} to be clear."
+    )
 
 
 def describe_values(axes: Sequence[Axis], values: Sequence[Any]) -> str:
@@ -167,7 +178,7 @@ def own_ridge_verdict(fixed: pd.DataFrame, own: pd.DataFrame, ridge: float | str
         f"{_finding_and_size(row['finding'], row['change'])}"
         for row in tested[tested["finding"] != tested["finding_fixed"]].to_dict("records")
     ]
-    opening = f"Against a ridge of {ridge} for all, each side's own changes"
+    opening = f"Own ridges, in place of {ridge} for all, change"
     if tested.empty:
         return ""
     return (

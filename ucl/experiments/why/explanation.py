@@ -111,7 +111,14 @@ def describe(found: Explanation, first: str, second: str) -> str:
         if names:
             more = [counted(len(names) - _MOST_NAMED, "other class")] if len(names) > _MOST_NAMED else []
             sentences.append(f"It clearly {verb} in {enumerated(names[:_MOST_NAMED] + more)}.")
-    return " ".join(sentences if len(clear) else [*sentences, "No single class shows a clear difference."])
+    if clear.empty:
+        leading = found.classes[found.classes["change"] * found.change > 0].sort_values(
+            "change", key=abs, ascending=False
+        )
+        names = [f"“{name}”" for name in leading["class"][:_MOST_NAMED]]
+        most = f"It {'gains' if found.change > 0 else 'loses'} most in {enumerated(names)}, but no" if names else "No"
+        sentences.append(f"{most} class shows a clear difference by itself.")
+    return " ".join(sentences)
 
 
 def _test_columns(table: pd.DataFrame, title: str) -> Columns:

@@ -26,10 +26,10 @@ def rungs(whole: Settings) -> list[Run]:
     own = whole.with_changes(method=PAPERS_METHOD.name, classifier=method_of(whole).classifier)
     shared = own.with_changes(partition=_UNPARTITIONED)
     steps = [
-        (PLAIN, "The plain features", plain_counterpart(whole)),
-        (ALL_ROWS, "Distances to all rows, up to 500", shared.with_changes(rho=RHO.high)),
-        (SHARED, "Distances to shared prototypes", shared),
-        (OWN, "To each class's own prototypes", own),
+        (PLAIN, "Plain features", plain_counterpart(whole)),
+        (ALL_ROWS, "Distances to all rows", shared.with_changes(rho=RHO.high)),
+        (SHARED, "To shared prototypes", shared),
+        (OWN, "To each class's own", own),
         (WHOLE, f"With what {method_of(whole).title} adds", whole),
     ]
     runs = [Run(Study.EXPLANATION, *steps[0])]

@@ -3,7 +3,7 @@
 from ucl._formats.words import counted
 from ucl.experiments.setup.describing import describe_setting
 from ucl.experiments.setup.methods import method_of, title_of
-from ucl.experiments.setup.settings import UPLOAD, Settings
+from ucl.experiments.setup.settings import UPLOAD, Settings, UserPart
 from ucl.panels import sources
 from ucl.panels.panel import FOCUS, Step, panel
 from ucl.panels.values import Caption, Notice, Value
@@ -40,8 +40,12 @@ def notices(view: View) -> Value:
 
 @panel(reads=Step.PARTITION | FOCUS | {"sample"})
 def stand_ins(view: View) -> Value:
-    """Say where the strategy, the row or the class that was asked for can't be shown."""
+    """Say where the strategy, the row or the class that was asked for can't be shown, or a stage is replaced."""
     sentences = [f"{view.strategy_problem} {PAPERS_STRATEGY.title} is shown instead."] if view.strategy_problem else []
+    if isinstance(own := view.settings.disambiguator, UserPart):
+        sentences.append(
+            f"{own.title} gives the confidences in one step, in place of propagation, so k and β don't act."
+        )
     for key, wanted, count, things in (
         ("sample", view.choices.sample, len(view.data.X), "rows"),
         ("focus", view.choices.focus, len(view.data.class_names), "classes"),

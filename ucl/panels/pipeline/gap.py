@@ -45,7 +45,9 @@ def features_ladder(view: View) -> Value:
     reading = (
         "One change at a time, from the top. Each step is in points ± its 95% interval; a hollow dot is not clear."
     )
-    chart = Chart(figure, reading, height=85 + 24 * len(table), table=report, on_pick=picks.ignore)
+    if table["features"][1] < len(whole.folds[0][0]) - 1:
+        reading += f" Here, {table['features'][1]:,.0f} prototypes stand in for all rows."
+    chart = Chart(figure, reading, height=90 + 28 * len(table), table=report, on_pick=picks.ignore)
     further = Caption("The gap by class and by row", ("see below ↓", _OF_FEATURES))
     words = [studies.verdict(sentence, so_far.is_complete), further if so_far.is_complete else status]
     return studies.captioned(view, fixed, so_far.is_complete, Row([words, chart], [5, 6]))
@@ -63,6 +65,9 @@ def what_changed(view: View) -> Value:
     before = changes.baseline_on_show(view)
     if before is None:
         return None
-    sides = why.Side("The model now", view.trial.settings), why.Side("the baseline", before.trial.settings)
-    explanation = why.section(view, *sides, scores.repeats_for(view, (view.trial, before.trial)))
+    now, then = [
+        why.Side(changes.describe_baseline(other, one), one.trial.settings)
+        for one, other in ((view, before), (before, view))
+    ]
+    explanation = why.section(view, now, then, scores.repeats_for(view, (view.trial, before.trial)))
     return [explanation, changes.moved_rows(view, before)]
