@@ -20,7 +20,7 @@ def zoom(visitor, name):
 def test_a_sweeps_exports_buttons_and_clicks_reach_the_server(visitor):
     page = visitor.open("sensitivity?dataset=iris&folds=2&sensitivity_parameter=rho").page
     visitor.plot("curves").hover()
-    for button in (visitor.plot("curves").get_by_label("Download as CSV"), page.get_by_role("button", name="CSV").last):
+    for button in (visitor.plot("curves").get_by_label("Download as CSV"), page.locator('[data-file="sweep.csv"]')):
         assert "Change from ρ = 0.2" in pd.read_csv(io.BytesIO(visitor.download(button)))
     page.get_by_role("button", name="More repeats").click()
     assert "over 8 folds from 4 rounds" in visitor.settle().text

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ucl import AGGD, CENDA, DELIN, IPAL, PLKNN, PLLE, PLSVM, SURE, UCL, Jury, PLNet, UCLPlus
-from ucl._parameters import MODEL_PARAMETERS
+from ucl._parameters import STAGE_PARAMETERS
 
 CLASSIFIERS = [
     UCL(),
@@ -117,7 +117,7 @@ def awkward_data(draw):
 @st.composite
 def slider_positions(draw):
     values = {}
-    for name, parameter in MODEL_PARAMETERS.items():
+    for name, parameter in STAGE_PARAMETERS.items():
         stops = parameter.stops or [
             type(parameter.step)(round(value, 2))
             for value in np.arange(parameter.low, parameter.high + parameter.step / 2, parameter.step)

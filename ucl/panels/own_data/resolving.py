@@ -37,9 +37,7 @@ def chosen_method(choices: Choices) -> str:
 def problem_reads(choices: Choices, *_: object) -> Set[str]:
     """Return what a resolution reads. UCL's sliders are among that only for a method that has UCL's stages."""
     method = METHODS[chosen_method(choices)]
-    of_method = (
-        Step.CLASSIFIER if method.has_stages else {"solver", "ridge", *(switch.name for switch in method.switches)}
-    )
+    of_method = Step.CLASSIFIER if method.has_stages else {"solver", *(switch.name for switch in method.switches)}
     return _OF_PROBLEM | of_method | {"method", "results_method", "reviews"}
 
 
@@ -56,10 +54,10 @@ def makes_candidates(view: View) -> bool:
 
 def resolving_settings(view: View) -> Settings:
     method = METHODS[chosen_method(view.choices)]
-    settings = (
-        view.blind_trial.settings if method.has_stages else view.settings.with_changes(partition=PAPERS_STRATEGY.name)
-    )
-    return settings.with_changes(method=method.name)
+    if method.has_stages:
+        return view.blind_trial.settings.with_changes(method=method.name)
+    # The page has no sliders for such a method, so none may act on it.
+    return view.settings.with_changes(method=method.name, partition=PAPERS_STRATEGY.name, ridge=Settings.ridge)
 
 
 def problem_in(view: View) -> Problem:

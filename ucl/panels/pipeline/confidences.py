@@ -166,4 +166,4 @@ def convergence(view: View) -> Value:
         Heading(f"{ending} round {propagation.n_rounds}"),
         Chart(of_all, "A higher β reaches the line later.", label="The change in each round", height=_CURVE_HEIGHT),
     ]
-    return Row([left, right], narrowest=160)
+    return left if view.settings.disambiguator else Row([left, right], narrowest=160)
