@@ -51,11 +51,11 @@ def chromium():
 
 @pytest.fixture
 def compile_latex(tmp_path):
-    """Fails unless pdflatex sets the tables, within the width of a landscape page."""
+    """Fails unless pdflatex sets the tables, within one column of a two-column paper."""
     require(shutil.which("pdflatex"), "no pdflatex on PATH")
 
     def compile_tables(*tables):
-        preamble = r"\documentclass{article}\usepackage{booktabs}\textwidth=24cm\begin{document}"
+        preamble = r"\documentclass[twocolumn]{article}\usepackage{booktabs}\parindent=0pt\begin{document}"
         (tmp_path / "tables.tex").write_text("\n\n".join([preamble, *tables, r"\end{document}"]), encoding="utf-8")
         command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "tables.tex"]
         run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")

@@ -35,6 +35,11 @@ def escape_latex(text: str) -> str:
     return "".join(map(_character, unicodedata.normalize("NFC", text)))
 
 
+def is_printed_as_number(character: str) -> bool:
+    """Return whether pdfLaTeX's default fonts lack the character."""
+    return _character(character).startswith(r"\ifdefined")
+
+
 def _character(character: str) -> str:
     if character in _COMMANDS:
         return _COMMANDS[character]

@@ -2,7 +2,6 @@
 
 import math
 import re
-import textwrap
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -11,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from ucl._formats.latex import escape_latex
+from ucl._formats.tabular import tabular
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?([0-9]+([.,][0-9]+)?|[.,][0-9]+)([eE][-+]?[0-9]+)?%?|[-+]+")
@@ -79,27 +78,9 @@ def to_csv(table: Columns | pd.DataFrame, about: str = "") -> bytes:
 
 
 def to_latex(table: Columns | pd.DataFrame, percent: bool = False, about: str = "") -> bytes:
-    """A tabular that needs the booktabs package. `about` is a note beneath it."""
-    headings, rows = as_text(table, percent)
-    header, *body = (
-        " & ".join(cells) + r" \\"
-        for cells in (map(_latex_heading, headings), *(map(escape_latex, row) for row in rows))
-    )
-    alignment = "".join(
-        "l" if any(isinstance(value, str) for value in column.values) else "r" for column in as_columns(table)
-    )
-    note = rf"\multicolumn{{{len(headings)}}}{{p{{8cm}}}}{{\footnotesize {escape_latex(about)}}} \\"
-    lines = [
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        header,
-        r"\midrule",
-        *body,
-        r"\bottomrule",
-        *([note] if about else []),
-        r"\end{tabular}",
-    ]
-    return "\n".join([*lines, ""]).encode()
+    """A tabular that needs the booktabs package, and fits one column of a paper. `about` is a note beneath it."""
+    are_texts = [any(isinstance(value, str) for value in column.values) for column in as_columns(table)]
+    return tabular(*as_text(table, percent), are_texts, about).encode()
 
 
 def _heading(column: Column, percent: bool) -> str:
@@ -138,9 +119,3 @@ def _csv_value(cell: Any) -> Any:
 def not_a_formula(text: str) -> str:
     """A leading apostrophe keeps spreadsheets from running a text as a formula."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
-
-
-def _latex_heading(heading: str) -> str:
-    """Long headings are stacked, or the table would be wider than a page."""
-    lines = textwrap.wrap(heading, 18, break_long_words=False)
-    return escape_latex(heading) if len(lines) < 2 else r"\shortstack{" + r"\\".join(map(escape_latex, lines)) + "}"
