@@ -1,8 +1,5 @@
 """A guided course on live models. Its texts are in assets/lessons/."""
 
-import base64
-from pathlib import Path
-
 import streamlit as st
 
 from ucl.dashboard.forms import downloading
@@ -13,13 +10,7 @@ from ucl.dashboard.widgets.page import choice, command, filling, read, show, wri
 from ucl.lessons import course
 from ucl.lessons.lesson import Lesson
 from ucl.panels import lessons, sources
-from ucl.panels.values import Caption, Heading, Notice, Picture
-
-MARKS = {True: "✓ predicted rightly", False: "✓ answered", None: "✓ seen"}
-
-
-def as_uri(path: Path | None) -> str:
-    return f"data:image/{path.suffix[1:]};base64,{base64.b64encode(path.read_bytes()).decode()}" if path else ""
+from ucl.panels.values import Caption, Heading, Notice
 
 
 def show_list(every: list[Lesson]) -> None:
@@ -30,22 +21,19 @@ def show_list(every: list[Lesson]) -> None:
     with st.container(key="lesson-list"):
         for number, lesson in enumerate(every, start=1):
             with st.container(border=True, gap="xsmall"):
-                mark = MARKS[answers[lesson.slug]] if lesson.slug in answers else ""
-                picture = Picture(as_uri(lesson.thumbnail), is_thumbnail=True)
-                write([picture, Heading(f"{number}. {lesson.title}", mark), Caption(lesson.teaches or lesson.question)])
+                mark = lessons.MARKS[answers[lesson.slug]] if lesson.slug in answers else ""
+                write(lessons.card(lesson, number, mark))
                 action = "Start again" if mark else "Start"
                 st.button(action, key=f"start-{lesson.slug}", on_click=command(lessons.starting, lesson))
 
 
 def show_sides(lesson: Lesson) -> None:
-    names = ["yours"] if read(lambda view: lessons.sides_of(view.choices, lesson).are_equal) else ["start", "yours"]
-    for column, name in zip(st.columns(len(names), gap="medium"), names, strict=True):
-        with column:
-            show(lessons.side_title, lesson, name == "start", name=f"title-{name}")
-            show(
-                lessons.side_picture, lesson, name == "start", name=f"lesson-{name}", height=filling(410, at_least=300)
-            )
-            show(lessons.side_number, lesson, name == "start", name=f"watched-{name}")
+    sides = read(lambda view: lessons.sides_on_show(view.choices, lesson))
+    for column, side in zip(st.columns(len(sides), gap="medium"), sides, strict=True):
+        for part, panel in lessons.OF_A_SIDE.items():
+            with column:
+                height = filling(410, at_least=300) if panel is lessons.side_picture else 0
+                show(panel, lesson, side == "start", name=f"{part}-{side}", height=height)
 
 
 def show_lesson(lesson: Lesson, every: list[Lesson]) -> None:

@@ -26,9 +26,10 @@ timeline.events.addEventListener("change", () => {
 /**
  * @param {string} name
  * @param {Chart["send"]} send
+ * @param {Iterable<number>} hidden The places of the traces that are switched off at first.
  * @returns {Widget}
  */
-export function createChart(name, send) {
+export function createChart(name, send, hidden = []) {
   const plot = /** @type {Plot} */ (element("div", { role: "figure" }));
   const [canvas, legend] = [element("canvas"), element("div", { className: "ucl-legend", hidden: true })];
   const root = element("div", { className: "ucl-chart" }, canvas, plot, legend);
@@ -36,13 +37,14 @@ export function createChart(name, send) {
   /** @type {Chart} */
   const chart = {
     ...{ name, root, plot, canvas, legend, send, sections: {}, about: { dark: {} }, reasons: [] },
-    ...{ hidden: new Set(), memory: {}, queue: Promise.resolve() },
+    ...{ hidden: new Set(hidden), memory: {}, queue: Promise.resolve() },
   };
   const resizer = new ResizeObserver(() => redraw(chart));
   resizer.observe(plot);
   charts.add(chart);
   return {
     root,
+    hidden: chart.hidden,
     show(sections) {
       [chart.sections, chart.about] = [sections, JSON.parse(sections.about)];
       const { height, isMap, isSmall } = chart.about;
@@ -59,7 +61,7 @@ export function createChart(name, send) {
     remove() {
       charts.delete(chart);
       chart.player?.stop();
-      if (chart.player) timeline.seek(Infinity);
+      if (chart.player && ![...charts].some((other) => other.player)) timeline.seek(Infinity);
       resizer.disconnect();
       root.remove();
       chart.queue.then(() => chart.shown && Plotly.purge(plot));
@@ -157,7 +159,7 @@ async function plotFigure(chart, figure, size) {
   if (meta?.map) takeOverMap(figure);
   if (meta?.map) keepZoom(chart, figure.layout);
   if (isTouch) figure.layout.dragmode = false; // a swipe scrolls the page until a tool is picked
-  if (figure.data.length !== chart.plot.data?.length) chart.hidden.clear();
+  if (chart.plot.data && figure.data.length !== chart.plot.data.length) chart.hidden.clear();
   if (chart.config?.isMap !== meta?.map) chart.config = undefined;
   const reset = { name: "reset", title: "Reset axes", icon: Plotly.Icons.home, click: () => shareZoom(chart, false) };
   const tools = meta?.map ? ["zoom2d", "pan2d", "lasso2d", reset] : [];

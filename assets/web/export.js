@@ -1,4 +1,5 @@
-// The buttons that save a chart as SVG or PNG, and its data as CSV.
+// The buttons that save a chart as SVG, as PNG or as a slide, and its data as CSV.
+import { maySave } from "./consent.js";
 import { element } from "./elements.js";
 import { saveBlob, saveFile } from "./files.js";
 import { sceneOf } from "./points.js";
@@ -101,12 +102,18 @@ async function saveImage(chart, format) {
  */
 function button(label, click) {
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 20"><text x="10" y="14" text-anchor="middle"
-    font-size="10" font-weight="700" font-family="sans-serif" fill="#7d8896">${label}</text></svg>`;
+    font-size="${label.length > 3 ? 8 : 10}" font-weight="700" font-family="sans-serif" fill="#7d8896">${label}</text></svg>`;
   return { name: label, title: `Download as ${label}`, icon: { svg }, click };
 }
 
 /** @param {Chart} chart */
 export function exportButtons(chart) {
   const saving = { SVG: () => saveImage(chart, "svg"), PNG: () => saveImage(chart, "png"), CSV: () => saveCsv(chart) };
-  return Object.entries(saving).map(([label, save]) => button(label, save));
+  /** @param {() => unknown} save */
+  const withConsent = (save) => async () => (!chart.about.isMap || (await maySave(chart.root))) && save();
+  return [
+    ...Object.entries(saving).map(([label, save]) => button(label, withConsent(save))),
+    // slides.js listens for this on the chart's panel. It draws charts itself, so it can't be imported here.
+    button("slide", () => chart.root.dispatchEvent(new Event("ucl-slide", { bubbles: true }))),
+  ];
 }

@@ -1,15 +1,16 @@
 // The files that panels offer: tables to save, sheets of pictures, and tables of neighbours.
 import { element } from "./elements.js";
 
-let folder = "";
+/** @type {(name: string) => string} */
+let find;
 
-/** @param {string} key The session's secret for its files. */
-export function useFileKey(key) {
-  folder = new URL(`../files/${key}`, import.meta.url).href;
+/** @param {(name: string) => string} finder It returns the address of a file, by the name that a panel gave it. */
+export function findFilesWith(finder) {
+  find = finder;
 }
 
 /** @param {string} name */
-export const addressOf = (name) => `${folder}?${new URLSearchParams({ name })}`;
+export const addressOf = (name) => find(name);
 
 /**
  * @param {Blob} content

@@ -3,11 +3,11 @@ import { writeAddress } from "./address.js";
 import * as channel from "./channel.js";
 import { takeRefusals } from "./decisions.js";
 import { showDock, watchConnection } from "./dock.js";
-import { useFileKey } from "./files.js";
-import { offerFullScreen } from "./fullscreen.js";
+import { findFilesWith } from "./files.js";
 import * as moves from "./moves.js";
 import * as outbox from "./outbox.js";
-import { drawPanels, panelCalled, restylePanels } from "./panels.js";
+import { drawPanels, restylePanels } from "./panels.js";
+import { placePanel } from "./places.js";
 import { showSliders } from "./sliders.js";
 import * as streamlit from "./streamlit.js";
 
@@ -65,7 +65,7 @@ function renderDock(component) {
   if (before?.token !== data.token) [newest, rerun.of] = [undefined, 0];
   // Another lesson starts at its top, though it is on the same page.
   if (before && before.place !== data.place) streamlit.scrollToTop();
-  useFileKey(data.fileKey);
+  findFilesWith((name) => new URL(`../files/${data.fileKey}?${new URLSearchParams({ name })}`, import.meta.url).href);
   channel.connect(data.token, receive);
   showDock(parentElement, data.sliders, data.offered);
   restylePanels();
@@ -74,16 +74,10 @@ function renderDock(component) {
 
 /** @param {Component} component */
 function renderPanel({ data, parentElement }) {
-  const panel = panelCalled(data.name);
-  panel.root.style.setProperty("--height", typeof data.height === "number" ? `${data.height}px` : data.height);
-  panel.onDraw = () => {
+  placePanel(parentElement, data.name, typeof data.height === "number" ? `${data.height}px` : data.height, (panel) =>
     // A panel that has not been drawn yet keeps its room.
-    streamlit.collapseIf(parentElement, !panel.root.firstChild && !(data.height && !panel.reads.length));
-    offerFullScreen(panel);
-  };
-  parentElement.classList.add("ucl-place");
-  if (panel.root.parentNode !== parentElement) parentElement.replaceChildren(panel.root);
-  panel.onDraw();
+    streamlit.collapseIf(parentElement, !panel.root.firstChild && !(data.height && !panel.reads.length)),
+  );
 }
 
 /** @type {Record<string, (component: Component) => void>} */

@@ -86,7 +86,8 @@ function press(panel, button) {
  * @param {Panel} panel
  * @param {PanelContent} content A part that is null is as it was.
  */
-function draw(panel, { html, widgets, reads, isUnfinished }) {
+function draw(panel, { html, widgets, reads, isUnfinished, caption, upload }) {
+  Object.assign(panel.root.dataset, { caption, upload });
   panel.reads = reads ?? panel.reads;
   panel.root.ariaBusy = String(isUnfinished);
   if (html !== null) morph(panel.root, element("template", { innerHTML: html }).content);
@@ -137,11 +138,11 @@ outbox.events.addEventListener("change", () => {
   });
 });
 
-/** @param {Report} report */
+/** @param {Pick<Report, "outdated" | "panels">} report */
 export function drawPanels(report) {
   for (const name of Object.keys(outdated).filter((name) => !(name in report.outdated))) {
     const panel = panelCalled(name);
-    draw(panel, { html: "", widgets: {}, reads: [], isUnfinished: false });
+    draw(panel, { html: "", widgets: {}, reads: [], isUnfinished: false, caption: "", upload: "" });
     for (const { file } of panel.downloads.splice(0)) sayNotSaved(file, "You left before it was ready. Ask again.");
     panel.root.removeAttribute("aria-busy");
   }

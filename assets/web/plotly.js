@@ -1,6 +1,7 @@
 // Loads Plotly, and holds all use of its private parts. Check these with each release of it.
 
 export const plotlyReady = new Promise((resolve, reject) => {
+  if ("Plotly" in globalThis) return resolve(undefined); // a page without a server has loaded its own
   const script = document.createElement("script");
   script.src = new URL("../plotly/plotly.min.js", import.meta.url).href;
   script.onload = resolve;

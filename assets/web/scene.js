@@ -125,10 +125,11 @@ export function paintScene(pen, scene) {
  * @param {{ width: number, height: number }} size
  */
 export function freshPen(canvas, { width, height }) {
-  const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+  const density = Number(canvas.closest("[data-density]")?.getAttribute("data-density") ?? devicePixelRatio);
+  const [across, down] = [width, height].map((length) => Math.round(length * density));
   if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
-  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen.setTransform(density, 0, 0, density, 0, 0);
   pen.clearRect(0, 0, width, height);
   return pen;
 }

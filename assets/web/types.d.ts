@@ -37,6 +37,44 @@ interface PanelContent {
   widgets: Record<string, Record<string, string | null>>;
   reads: string[] | null;
   isUnfinished: boolean;
+  /** Its settings, for a slide. */
+  caption: string;
+  /** The name of the visitor's own file, if it shows that. */
+  upload: string;
+}
+
+/** What ucl/panels/standalone.py puts into a page. */
+interface Prepared {
+  texts: string[];
+  files: Record<string, string>;
+  states: PreparedState[];
+}
+
+/** Its numbers are places in `texts`. Only a lesson's states have more than `panels`. */
+interface PreparedState {
+  panels: Record<string, { html: number; widgets: Record<string, Record<string, number>>; caption: string }>;
+  isRevealed: boolean;
+  values: Loose;
+  /** The names of the controls that act in it. */
+  offered: string[];
+}
+
+/** What ucl/site/building.py adds for a lesson. */
+interface PreparedLesson {
+  slug: string;
+  answer: number;
+  controls: LessonControl[];
+  /** HTML, by whether the prediction was right: "true", "false" or "null". */
+  verdicts: Record<string, string>;
+}
+
+interface LessonControl {
+  name: string;
+  kind: "slider" | "switch" | "menu";
+  options: unknown[];
+  slider?: Slider;
+  label?: string;
+  titles?: string[];
 }
 
 interface Panel {
@@ -57,9 +95,10 @@ interface Widget {
   /** Told the choices that are ahead of its data, it returns whether it follows them all by itself. */
   follow(reasons: string[]): boolean;
   remove?(): void;
+  hidden?: Chart["hidden"];
 }
 
-/** What ucl/dashboard/widgets/sliders.py says of each. */
+/** What ucl/panels/slider_data.py says of each. */
 interface Slider {
   name: string;
   label: string;
@@ -69,7 +108,7 @@ interface Slider {
   high: number;
   step: number;
   stops: number[];
-  hasCurve: boolean;
+  hasCurve?: boolean;
   first: number;
   unset: number;
 }

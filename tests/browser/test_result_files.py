@@ -4,7 +4,7 @@ from ucl._formats.rank_diagram import rank_diagram
 
 def test_pages_open_a_result_file(visitor, tmp_path):
     page = visitor.open("ablation?dataset=zoo&folds=2&ablation_strategies=pn").page
-    visitor.click("Open a result file from the command line")
+    visitor.click("Open a result file")
     assert "Best first, over 3 folds" in visitor.upload("results.jsonl", results_of(COMMANDS[:3], tmp_path)).text
     assert "results.jsonl" in visitor.go("Experiments", "Compare").page.locator(".st-key-title").inner_text()
     assert "Change from IPAL" in visitor.choose("Measure changes from", "IPAL").choose("Results for", "All of").text

@@ -4,7 +4,7 @@ from click.testing import CliRunner
 from tests.panels.tab import Tab, parts
 from ucl.cli import main
 from ucl.experiments.results.result_file import parse_fits
-from ucl.experiments.setup.designs import COMPARISONS
+from ucl.experiments.setup.designs import COMPARISONS, SWEEPS
 from ucl.panels.choices import ResultFile
 from ucl.panels.experiments import result_files, saved_sweeps
 from ucl.panels.values import Picture
@@ -66,7 +66,7 @@ def test_a_cut_file_says_so_and_gives_no_final_verdict(results):
     tab = opened(b"".join(results.splitlines(keepends=True)[:10]))
     assert "has 9 of the 12 fits" in tab.text(result_files.banner, COMPARISONS)
     assert "Unfinished. Best first, over 2 folds" in tab.text(result_files.saved_comparison)
-    assert "has no results for this page" in tab.text(result_files.banner, result_files.SWEEPS)
+    assert "has no results for this page" in tab.text(result_files.banner, SWEEPS)
 
 
 def test_the_released_files_open(shared):

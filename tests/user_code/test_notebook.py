@@ -49,7 +49,7 @@ def test_her_rule_and_estimator_give_the_same_table_in_one_process_or_two(mine, 
     methods = {"means": mine.PLKNN({"shrink": 2}), "rule": UCL(partition=mine.top_only), "UCL": UCL()}
     table = compare(methods, ["iris", birds], seeds=2, folds=3)
     assert list(table.columns[:6]) == ["dataset", "method", "seed", "fold", "accuracy", "covering"]
-    assert table.shape == (3 * 2 * 2 * 3, 28)
+    assert table.shape == (3 * 2 * 2 * 3, 29)
     assert not table.duplicated(["dataset", "method", "seed", "fold"]).any()
     assert (means(table) > 0.8).all()
     assert table.query("method == 'rule'")["uncertain"].eq(0).all()

@@ -1,5 +1,7 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, or into a page."""
 
+import base64
+import mimetypes
 import os
 import shutil
 import uuid
@@ -31,3 +33,9 @@ def _copy_access(source: Path, target: Path) -> None:
     with suppress(OSError, AttributeError):  # only root may give a file away, and Windows has no owners of this kind
         os.chown(target, source.stat().st_uid, source.stat().st_gid)
     shutil.copymode(source, target)
+
+
+def data_uri(name: str, content: bytes) -> str:
+    # Python knows the type of WebP only from 3.13 on.
+    kind = "image/webp" if name.endswith(".webp") else mimetypes.guess_type(name)[0] or "application/octet-stream"
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

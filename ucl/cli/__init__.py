@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from ucl.cli import data_commands, experiment_commands
-from ucl.paths import APP_ROOT
+from ucl.cli import data_commands, experiment_commands, lesson_commands
+from ucl.dashboard.launch import serve
 
 
 class _Commands(click.Group):
@@ -41,13 +41,7 @@ class _Commands(click.Group):
     metavar="MODULE[:NAME]",
     help="Add your module's or .py file's estimators, rules and stages to the pages. Repeatable.",
 )
-@click.option(
-    "--lessons",
-    "lesson_folders",
-    multiple=True,
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="Add a folder of your own lessons. Repeatable.",
-)
+@lesson_commands.lessons_option
 @click.version_option(package_name="ucl-explorer")
 @click.pass_context
 def main(
@@ -62,9 +56,9 @@ def main(
     if context.invoked_subcommand is None:
         if modules:
             _offer_user_code(modules)
-        if lesson_folders:
-            _offer_lessons(lesson_folders)
-        _serve(host, port, no_browser)
+        for problem in lesson_commands.add_lessons(lesson_folders) if lesson_folders else ():
+            click.echo(problem, err=True)
+        serve(host, port, opens_browser=not no_browser)
     elif modules:
         raise click.UsageError("Before a command, -m is for the dashboard. Put it after, as in: ucl evaluate zoo -m …")
 
@@ -81,26 +75,5 @@ def _offer_user_code(modules: tuple[str, ...]) -> None:
         click.echo(f"Your stages and makers of candidates: {', '.join(part.name for part in code.parts)}")
 
 
-def _offer_lessons(folders: tuple[Path, ...]) -> None:
-    from ucl.lessons import course
-
-    if empty := [folder for folder in folders if not any(folder.glob("*.md"))]:
-        raise click.UsageError(f"{empty[0]} has no lessons. Give the folder that holds their .md files.")
-    course.FOLDERS.extend(folders)
-    for problem in course.read_lessons()[1]:
-        click.echo(problem, err=True)
-
-
-def _serve(host: str, port: int | None, no_browser: bool) -> None:
-    from streamlit.web import cli
-
-    options = [f"--server.address={host}"]
-    if port:
-        options.append(f"--server.port={port}")
-    if no_browser:
-        options.append("--server.headless=true")
-    cli.main(["run", str(APP_ROOT / "app.py"), *options], prog_name="streamlit")
-
-
-for command in (*data_commands.COMMANDS, *experiment_commands.COMMANDS):
+for command in (*data_commands.COMMANDS, *experiment_commands.COMMANDS, lesson_commands.write_course):
     main.add_command(command)

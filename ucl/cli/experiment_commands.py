@@ -1,5 +1,6 @@
 """Commands that cross-validate into a result file, and the one that reports on it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from ucl._parameters import EPSILON, EQUAL_PROTOTYPES, SLIDERS
 from ucl.cli.methods import ablation_runs, read_methods, read_values
 from ucl.cli.options import (
     FILE,
+    FOLDER,
     OUTPUT,
     model_options,
     open_all,
@@ -23,11 +25,11 @@ from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD
 from ucl.experiments.setup.methods import build_model
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.reproduction import PAPER_DATASETS, PARTS, paper_runs
+from ucl.stages.strategies import STRATEGIES
 
 if TYPE_CHECKING:
     from ucl.datasets.record import Dataset
 
-_FOLDER = click.Path(file_okay=False, path_type=Path)
 _METHOD_HELP = f"One of {', '.join(METHODS)}; or your own estimator or rule as MODULE:NAME."
 _output_option = click.option(
     "-o", "--output", type=OUTPUT, default="ucl-results.jsonl", help="The result file; resumed if it exists."
@@ -44,6 +46,13 @@ _reference_option = click.option(
 )
 @click.option("--papers-setup", is_flag=True, help="Give unit rows to UCL alone, as the paper does.")
 @click.option("--ablation", is_flag=True, help="Compare the partition strategies instead of methods.")
+@click.option(
+    "--strategy",
+    "strategies",
+    multiple=True,
+    type=click.Choice(list(STRATEGIES)),
+    help="With --ablation: one to run beside P/U/N. Repeatable.  [default: all]",
+)
 @click.option("--equal-prototypes", is_flag=True, help=f"With --ablation. {EQUAL_PROTOTYPES.explanation}")
 @click.option("--tune", is_flag=True, help="Choose each method's main arguments within each fold, without true labels.")
 @click.option("--tune-over", multiple=True, metavar="NAME=V1,V2,…", help="Tune these arguments instead. Repeatable.")
@@ -57,6 +66,7 @@ def evaluate(
     methods: tuple[str, ...],
     papers_setup: bool,
     ablation: bool,
+    strategies: tuple[str, ...],
     tune: bool,
     tune_over: tuple[str, ...],
     reference: str | None,
@@ -68,19 +78,23 @@ def evaluate(
     from ucl.experiments.studies.tasks import Plan
     from ucl.export.reports import ablation_table, comparison_table
 
-    if (tune or tune_over) if ablation else options["equal_prototypes"]:
-        raise click.UsageError("--equal-prototypes goes with --ablation, and tuning goes without it. Leave one out.")
+    if (tune or tune_over) if ablation else (options["equal_prototypes"] or strategies):
+        raise click.UsageError(
+            "--strategy and --equal-prototypes go with --ablation, and tuning goes without it. Leave one out."
+        )
     tuning = tuple((name, tuple(values)) for name, values in map(read_values, tune_over))
     if not all(values for _, values in tuning):
         raise click.UsageError("--tune-over takes NAME=V1,V2,…. Give it the values to try.")
     chosen, plans = read_methods(methods), []
     for settings, data in open_all(datasets, options):
         if ablation:
-            runs = ablation_runs(settings, chosen, has_truth=data.y is not None)
+            runs = ablation_runs(settings, chosen, strategies, has_truth=data.y is not None)
         else:
             runs = designs.comparison(settings.with_changes(tuning=tuning), chosen, papers_setup, tune=tune)
         plans.append(Plan(runs, data))
     variant = _find_reference(reference, [run.variant for run in plans[0].runs])
+    if reference:
+        plans = [Plan([replace(run, reference=(variant,)) for run in runs], data) for runs, data in plans]
     fits = run_plans(plans, output, options)
     show_changes(fits, variant, ablation_table if ablation else comparison_table)
     finish(fits, output)
@@ -160,29 +174,25 @@ def _values_to_sweep(name: str, listed: list[Any], settings: Settings, data: "Da
 @click.command()
 @click.argument("file", type=FILE)
 @_reference_option
-@click.option("-o", "--output", type=_FOLDER, help="A folder for the table as CSV and LaTeX, and the diagram as SVG.")
+@click.option("-o", "--output", type=FOLDER, help="A folder for report.html, and the tables as CSV and LaTeX.")
 def report(file: Path, reference: str | None, output: Path | None) -> None:
-    """Summarise a result file of ucl evaluate as one table, with corrected p-values and ranks."""
-    from ucl.cli.paper import write_summary
-    from ucl.cli.running import show_summary
-    from ucl.experiments.results import summaries
-    from ucl.experiments.results.pairing import unfinished_warning
+    """Summarise a result file as tables with corrected intervals, and as one page to send to others."""
+    from ucl.cli.reporting import report_on
     from ucl.experiments.results.result_file import read_fits
-    from ucl.experiments.results.summary import summarize_fits
 
     fits = read_fits(file)
-    summary = summarize_fits(fits, reference and _find_reference(reference, fits["variant"].unique().tolist()))
-    show_summary(summary)
-    for warning in filter(None, [unfinished_warning(fits), *summaries.failures(fits), summaries.release_warning(fits)]):
-        click.echo(warning)
-    if output:
-        click.echo(f"Wrote {', '.join(write_summary(summary, output))} in {output}.")
+    if fits.empty:
+        raise click.ClickException(f"{file.name} has no fits yet. Run its command again.")
+    variants = fits.loc[~fits["study"].isin(designs.PARAMETER_SWEEPS), "variant"].unique().tolist()
+    if reference and not variants:
+        raise click.UsageError("A sweep's changes are from the values that it started at. Leave --reference out.")
+    report_on(fits, reference and _find_reference(reference, variants), output)
 
 
 @click.command()
 @click.argument("datasets", nargs=-1)
 @click.option("--part", "parts", multiple=True, type=click.Choice(PARTS), help="Repeatable.  [default: all]")
-@click.option("-o", "--output", type=_FOLDER, default="ucl-reproduction", help="The folder to write.")
+@click.option("-o", "--output", type=FOLDER, default="ucl-reproduction", help="The folder to write.")
 @seed_option
 @running_options
 def reproduce(datasets: tuple[str, ...], parts: tuple[str, ...], output: Path, **options: Any) -> None:

@@ -13,7 +13,7 @@ from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD, Method
 from ucl.experiments.setup.methods import can_be_ablated
 from ucl.experiments.setup.settings import Settings, UserPart
 from ucl.experiments.setup.user_code import UserCode, UserMethod, UserStrategy
-from ucl.stages.strategies import Strategy
+from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
 
 Chosen = str | Method | Strategy | UserPart
 
@@ -40,12 +40,18 @@ def read_methods(names: Sequence[str]) -> list[Chosen]:
     return list(chosen.values())
 
 
-def ablation_runs(settings: Settings, chosen: list[Chosen], has_truth: bool) -> list[designs.Run]:
+def ablation_runs(
+    settings: Settings, chosen: list[Chosen], wanted: Sequence[str], has_truth: bool
+) -> list[designs.Run]:
     built_in = [name for name in chosen if isinstance(name, str)] or [PAPERS_METHOD.name]
     if len(built_in) > 1 or not can_be_ablated(built_in[0]):
         raise click.UsageError("--ablation needs one method that can use UCL's features: ucl, ucl-plus or jury.")
     rules = {rule.name: rule for rule in (*chosen, settings.partition) if isinstance(rule, UserStrategy)}
     strategies = designs.ablation_strategies(has_truth, UserCode(strategies=tuple(rules.values())))
+    if unusable := set(wanted) - {strategy.name for strategy in strategies}:
+        raise click.UsageError(f"{unusable.pop()} needs true labels, which the data lacks. Leave it out.")
+    if wanted:
+        strategies = [each for each in strategies if each.name in (PAPERS_STRATEGY.name, *wanted, *rules)]
     estimators = [method for method in chosen if isinstance(method, UserMethod)]
     return designs.ablation(settings.with_changes(method=built_in[0]), strategies, estimators)
 

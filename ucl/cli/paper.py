@@ -1,6 +1,5 @@
-"""The files of `ucl reproduce` and `ucl report`: tables as CSV and LaTeX, and figures."""
+"""The files of `ucl reproduce`: tables as CSV and LaTeX, and figures."""
 
-import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +11,6 @@ from ucl._formats.files import write_atomically
 from ucl._formats.tables import Columns, to_csv, to_latex
 from ucl.experiments.results import summaries
 from ucl.experiments.results.pairing import score_column
-from ucl.experiments.results.summary import Summary, summary_columns
 from ucl.experiments.setup.designs import COMPARISONS, Study
 from ucl.experiments.studies.reproduction import MAIN_METHODS, TABLE_6_METHODS
 from ucl.export import reports
@@ -42,18 +40,6 @@ def write_paper(fits: pd.DataFrame, synthetic: list[str], folder: Path) -> list[
     for figure in _figures(fits):
         write_atomically(folder / f"{figure.file_stem}.html", to_html(figure.content, figure.title).encode())
     return tables
-
-
-def write_summary(summary: Summary, folder: Path) -> list[str]:
-    """Returns the names of the files."""
-    columns = summary_columns(summary)
-    files = {"table.csv": to_csv(columns), "table.tex": to_latex(columns)}
-    if not math.isnan(summary.critical_difference):
-        files["ranks.svg"] = summary.to_svg().encode()
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        write_atomically(folder / name, content)
-    return list(files)
 
 
 def _tables(fits: pd.DataFrame, synthetic: list[str]) -> Iterator[PaperTable]:

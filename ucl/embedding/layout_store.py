@@ -34,6 +34,13 @@ def _shipped() -> dict[str, FloatArray]:
         return dict(archive)
 
 
+def known_layout(raw: FloatArray, key: str) -> Layout | None:
+    """Return the layout that needs no computing, if the data has one: its own two features, or a shipped UMAP."""
+    if raw.shape[1] == 2:
+        return Layout(np.where(np.isnan(raw), np.nanmean(raw, axis=0), raw), LayoutKind.DATA, key)
+    return Layout(_shipped()[key], LayoutKind.UMAP, key) if key in _shipped() else None
+
+
 class Layouts:
     """One for each server. Layouts of public data are saved in `directory`; those of uploads stay in memory."""
 
@@ -45,10 +52,8 @@ class Layouts:
 
     def get(self, raw: FloatArray, X: FloatArray, key: str, owner: Hashable = None) -> Layout:
         """`X` is `raw` after preprocessing, and `key` their `layout_key`. Data with an `owner` is private."""
-        if raw.shape[1] == 2:
-            return Layout(np.where(np.isnan(raw), np.nanmean(raw, axis=0), raw), LayoutKind.DATA, key)
-        if key in _shipped():
-            return Layout(_shipped()[key], LayoutKind.UMAP, key)
+        if known := known_layout(raw, key):
+            return known
         with self._lock:
             job = self._jobs.named(key) or self._start(key, X, is_private=owner is not None)
             if job is not None and owner is not None:

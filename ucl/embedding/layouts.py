@@ -15,6 +15,7 @@ class LayoutKind(Enum):
     DATA = auto()
     UMAP = auto()
     PCA = auto()
+    GIVEN = auto()
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Layout:
 
     @property
     def title(self) -> str:
-        return "2-D data" if self.kind is LayoutKind.DATA else self.kind.name
+        return {LayoutKind.DATA: "2-D data", LayoutKind.GIVEN: "your layout"}.get(self.kind, self.kind.name)
 
 
 def layout_key(raw: FloatArray, preprocessing: str) -> str:

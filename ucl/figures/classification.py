@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ucl._numerics.arrays import FloatArray, IntArray
+from ucl.embedding.layouts import places_of_groups
 from ucl.figures.canvas import Canvas
 from ucl.figures.events import EventKind
 from ucl.figures.style import (
@@ -23,6 +24,7 @@ from ucl.figures.style import (
     figure,
     name_axis,
 )
+from ucl.stages.prototypes import ClassPrototypes
 from ucl.stages.regions import Region
 
 _MOST_SCORES = 8
@@ -45,6 +47,13 @@ class Rays(NamedTuple):
         return {region: positions for region, positions in found.items() if len(positions)}
 
 
+def places_of(prototypes: ClassPrototypes, points: FloatArray, is_the_data: bool) -> FloatArray:
+    """`points` are the training rows' places. Only on a map of the data itself can a mean stand where it is."""
+    if is_the_data:
+        return np.array([points[rows].mean(axis=0) for rows in prototypes.members])
+    return points[places_of_groups(points, prototypes.members)]
+
+
 def ray_traces(canvas: Canvas, origin: FloatArray, rays: Rays) -> list[Trace]:
     """A map distorts distances, so a ray's width also tells how near its prototype is."""
     nearness = np.interp(rays.distances, [rays.distances.min(), rays.distances.max() + 1e-12], [2.6, 0.7])
@@ -63,7 +72,7 @@ def ray_traces(canvas: Canvas, origin: FloatArray, rays: Rays) -> list[Trace]:
 def ray_map(canvas: Canvas, origin: FloatArray, rays: Rays, picture: str, beneath: Sequence[Trace] = ()) -> Figure:
     """`beneath` takes the place of the faint rows that are usually under the rays."""
     faint = {"color": FAINT, "size": 0.7 * canvas.point_size}
-    rows = beneath or [canvas.scatter(np.arange(len(canvas.points)), "", faint, "Click to classify it")]
+    rows = beneath or [canvas.scatter(np.arange(len(canvas.points)), "", faint, " ")]
     return canvas.figure([*rows, *ray_traces(canvas, origin, rays), *canvas.ring(origin, picture)])
 
 

@@ -45,9 +45,20 @@ def _backdrop(canvas: Canvas, rows: IntArray, name: str) -> Trace:
 def _frames(history: FloatArray) -> dict[str, Any]:
     """Every round, or where that is too much to send, ever fewer of the later ones."""
     count = max(_MOST_FRAME_VALUES // max(history.shape[1], 1), 2)
-    thinned = np.unique(np.geomspace(1, len(history), count).round().astype(int)) - 1
-    rounds = np.arange(len(history)) if count >= len(history) else thinned
+    rounds = _ever_fewer(len(history), count)
     return {"rounds": rounds, "frames": list(history[rounds])}
+
+
+def _ever_fewer(n_rounds: int, count: int) -> IntArray:
+    thinned = np.unique(np.geomspace(1, n_rounds, count).round().astype(int)) - 1
+    return np.arange(n_rounds) if count >= n_rounds else thinned
+
+
+def keep_fewer_rounds(figure: Figure, count: int) -> None:
+    """Thin out the later rounds of a map that can be played. The browser blends the ones between."""
+    for meta in (trace["meta"] for trace in figure["data"] if "frames" in trace.get("meta", {})):
+        kept = _ever_fewer(len(meta["rounds"]), count)
+        meta |= {"rounds": meta["rounds"][kept], "frames": [meta["frames"][at] for at in kept]}
 
 
 def confidence_map(

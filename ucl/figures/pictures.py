@@ -1,6 +1,5 @@
 """Rows' pictures, as images that a page can hold: one by one, or all on one sheet for the maps."""
 
-import base64
 import io
 import math
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from ucl._formats.files import data_uri
 from ucl.datasets.record import Dataset
 
 _LARGEST_SHEET, _LARGEST_TILE = 3000, 64
@@ -37,7 +37,7 @@ def picture_of(data: Dataset, rows: int | np.ndarray) -> str:
 
 
 def _as_uri(image: Image.Image) -> str:
-    return f"data:image/webp;base64,{base64.b64encode(_encoded(image, 90)).decode()}"
+    return data_uri("row.webp", _encoded(image, 90))
 
 
 class SheetShape(NamedTuple):

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ucl._formats.tables import Column, Unit, cells_of
-from ucl.experiments.results.significance import CLEAR_FINDINGS
+from ucl.experiments.results.significance import CLEAR_FINDINGS, Finding
+from ucl.experiments.results.wording import FINDING_WORDS
+from ucl.figures.changes import change_dots
 from ucl.figures.style import (
     ACCENT,
     FAINT,
@@ -55,6 +57,16 @@ def ladder(table: pd.DataFrame, at_own_ridges: Sequence[float], title: str) -> F
         xaxis=axis(title, range=[min(known) - margin, max(known) + margin], tickformat=".1~%", tickangle=0),
         yaxis=name_axis(titles, range=downwards(len(titles)), ticktext=list(map(escaped, titles)), showgrid=True),
     )
+
+
+def parts_of_a_change(table: pd.DataFrame, metric: str, axis_title: str) -> Figure:
+    """From a table of an `Explanation`, with a column `title`. The largest gain comes first."""
+    findings = {words: finding for finding, words in FINDING_WORDS.items()}
+    table = table.sort_values("change", ascending=False, kind="stable")
+    table = table.assign(
+        is_reference=False, finding=[findings.get(words, Finding.UNTESTED) for words in table["finding"]]
+    )
+    return change_dots(table, table["title"].tolist(), metric, axis_title)
 
 
 def variance_shares(table: pd.DataFrame, titles: Sequence[str]) -> Figure:

@@ -39,10 +39,13 @@ class Lesson(MeasuredText):
     thumbnail: Path | None = None
 
     @property
+    def datasets(self) -> list[str]:
+        return list(dict.fromkeys(settings.dataset for settings in (self.settings, *self.cases.values())))
+
+    @property
     def missing_data(self) -> list[str]:
         """The datasets that would have to be downloaded first."""
-        names = dict.fromkeys(settings.dataset for settings in (self.settings, *self.cases.values()))
-        return [name for name in names if CATALOG[name].missing]
+        return [name for name in self.datasets if CATALOG[name].missing]
 
     def settings_when(self, is_revealed: bool) -> Settings:
         """Return the settings that the text is about, before or after Reveal."""

@@ -237,6 +237,7 @@ class UCL(PartialLabelClassifier):
         self._fit_classifier(self._features, X, candidates)
         self.prototypes_ = [self._rescaling.undo(centres) for centres in self._features.centres]
         self.notes_ = [*graph.notes, *prototypes.notes, *getattr(self.classifier_, "notes_", [])]
+        self._candidates, self._graph, self._prototypes = candidates, graph, prototypes  # for ucl.plot
 
     def _fit_with_callback(self, X: ArrayLike, y: Any, callback: Callback) -> None:
         """Fit as `fit` does. A model whose callback ends the fit early can't predict."""

@@ -4,21 +4,52 @@ from collections.abc import Callable, Set
 from dataclasses import replace
 from functools import partial
 
+from ucl._formats.files import data_uri
+from ucl._parameters import STAGE_PARAMETERS
 from ucl._runtime.jobs import Job, Urgency
 from ucl.experiments.results.pairing import split_noun
 from ucl.experiments.setup.methods import method_of, title_of
 from ucl.experiments.trials.metrics import METRICS
+from ucl.figures import maps
 from ucl.lessons import facts, sides
 from ucl.lessons.lesson import Lesson
 from ucl.panels import galleries, progress
 from ucl.panels.choices import NO_SELECTION, Changes, Choices
 from ucl.panels.panel import SELECTION, Step, panel
 from ucl.panels.pipeline import classifying, confidences, decisions, prototypes, regions, scores
-from ucl.panels.values import Chart, Heading, Prose, Stat, Value
+from ucl.panels.presenting import describe_settings
+from ucl.panels.values import Caption, Captioned, Chart, Heading, Notice, Picture, Prose, Stat, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import as_strategy, is_oracle
 
-Picture = Callable[[View], Value]
+MARKS = {True: "✓ predicted rightly", False: "✓ answered", None: "✓ seen"}
+"""For a lesson that has been revealed, by whether the prediction was right."""
+SIDES = ("start", "yours")
+_OPENINGS = {True: "✓ Right:", False: "✗ Not quite. The answer:", None: "The answer:"}
+_ROUNDS_KEPT_BEFOREHAND = 20
+
+
+def card(lesson: Lesson, number: int, mark: str = "") -> Value:
+    source = data_uri(lesson.thumbnail.name, lesson.thumbnail.read_bytes()) if lesson.thumbnail else ""
+    heading = Heading(f"{number}. {lesson.title}", mark)
+    return [Picture(source, is_thumbnail=True), heading, Caption(lesson.teaches or lesson.question)]
+
+
+def question(lesson: Lesson) -> Prose:
+    return Prose(f"**Predict:** {lesson.question}")
+
+
+def verdict(lesson: Lesson, is_right: bool | None) -> Notice:
+    return Notice(f"{_OPENINGS[is_right]} {lesson.options[lesson.answer - 1]}", "verdict")
+
+
+def controls_on_offer(choices: Choices, lesson: Lesson) -> list[str]:
+    """Return the lesson's controls, less those of UCL's stages while its method has none."""
+    settings = sides.as_measured(lesson, choices.revealed, choices.settings)
+    has_stages = lesson.picture == "decisions" or method_of(settings).has_stages
+    return [
+        name for name in dict.fromkeys(lesson.controls) if has_stages or name not in (*STAGE_PARAMETERS, "partition")
+    ]
 
 
 def starting(choices: Choices, lesson: Lesson, is_revealed: bool = False) -> Changes:
@@ -46,6 +77,10 @@ def lesson_text(view: View, lesson: Lesson, text: str) -> Value:
 
 def sides_of(choices: Choices, lesson: Lesson) -> sides.Sides:
     return sides.sides_of(lesson, choices.revealed, choices.settings)
+
+
+def sides_on_show(choices: Choices, lesson: Lesson) -> tuple[str, ...]:
+    return SIDES[1:] if sides_of(choices, lesson).are_equal else SIDES
 
 
 def _side(view: View, lesson: Lesson, is_left: bool) -> sides.Side:
@@ -94,7 +129,14 @@ def side_title(view: View, lesson: Lesson, is_left: bool) -> Heading:
 @panel(reads=_picture_reads)
 def side_picture(view: View, lesson: Lesson, is_left: bool) -> Value:
     side = _side_view(view, lesson, is_left)
-    return _request(view, side, is_left) or _picture(lesson.picture, side, is_left)(side)
+    if request := _request(view, side, is_left):
+        return request
+    picture = _picture(lesson.picture, side, is_left)(side)
+    if isinstance(picture, Chart) and not view.host.is_live:
+        maps.keep_fewer_rounds(picture.figure, _ROUNDS_KEPT_BEFOREHAND)
+    elif isinstance(picture, Chart) and lesson.picture == "beliefs" and _can_select(view.choices, lesson, is_left):
+        picture = replace(picture, reading=f"{picture.reading} Click a row to see whom it listens to.")
+    return Captioned(describe_settings(side, Step.CLASSIFIER), [picture])
 
 
 @panel(reads=_side_reads)
@@ -111,7 +153,13 @@ def side_number(view: View, lesson: Lesson, is_left: bool) -> Value:
     where = splits if lesson.watch in ("accuracy", "covering") else "in this picture"
     detail = f"of {title_of(trial.settings)}, {where}"
     stat = Stat(METRICS[lesson.watch].title, value, detail, is_provisional=so_far.is_running)
-    return progress.failure(view, job.name, so_far.job.error) or stat
+    return progress.failure(view, job.name, so_far.job.error) or Captioned(
+        describe_settings(side, Step.CLASSIFIER), [stat]
+    )
+
+
+OF_A_SIDE = {"title": side_title, "lesson": side_picture, "watched": side_number}
+"""Each side's panels from top to bottom, by the first part of their places' names."""
 
 
 def _comparison(view: View, is_left: bool) -> Chart:
@@ -125,9 +173,9 @@ def _comparison(view: View, is_left: bool) -> Chart:
     return replace(scores.split_strip(trial, by_title, 260, "UCL's features are always rescaled."), name="")
 
 
-def _picture(name: str, side: View, is_left: bool) -> Picture:
+def _picture(name: str, side: View, is_left: bool) -> Callable[[View], Value]:
     """Where the data or the method can't give the lesson's own picture, the top candidates stand in."""
-    pictures: dict[str, Picture] = {
+    pictures: dict[str, Callable[[View], Value]] = {
         "examples": lambda view: galleries.of_examples(view.data, 9),
         "candidate-pies": confidences.even_pies,
         "candidates": confidences.candidate_sets,

@@ -64,9 +64,10 @@ def lift(view: View) -> Value:
         "Rows with the label (P) and without it (N) are clustered apart. "
         "The distances to these prototypes are the label's features."
     )
+    about = f"{data.name}, “{data.class_names[label]}”, r = {view.choices.lift_ratio:g}, seed {view.settings.seed}"
     return [
         Notice(f"Subsample: you are exploring {len(data.X):,} of {n_rows:,} rows.") if len(data.X) < n_rows else None,
-        Chart(prototype_map(canvas, regions, prototypes, alpha=1), reading, on_pick=picks.ignore),
+        Captioned(about, [Chart(prototype_map(canvas, regions, prototypes, alpha=1), reading, on_pick=picks.ignore)]),
     ]
 
 

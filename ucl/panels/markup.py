@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
-from pygments.lexers.python import PythonLexer
+from pygments.lexers import get_lexer_by_name
 
 from ucl._formats.tables import as_text, to_csv, to_latex
 from ucl.figures.serialize import as_sketch, to_json, to_sections
@@ -40,11 +40,15 @@ class Rendered:
     """What to do with an event of each chart, by its name, and of each button, by its label."""
     files: dict[str, Callable[[], bytes]] = field(default_factory=dict)
     """How to make each file that the browser may ask for, by its name."""
+    caption: str = ""
+    """The settings, for a slide."""
+    upload: str = ""
+    """The name of the visitor's own file, if that is what the panel shows."""
 
 
-def render(value: Value, name: str = "") -> Rendered:
-    """`name` is that of the value's panel."""
-    renderer = _Renderer(name)
+def render(value: Value, name: str = "", file_prefix: str = "") -> Rendered:
+    """`name` is that of the value's panel. `file_prefix` keeps its files' names apart from another panel's."""
+    renderer = _Renderer(name, file_prefix)
     renderer.result.html = renderer.html_of(value)
     return renderer.result
 
@@ -71,6 +75,7 @@ def _image(source: str, description: str = "", css: str = "") -> str:
 @dataclass
 class _Renderer:
     name: str
+    file_prefix: str
     result: Rendered = field(default_factory=Rendered)
     caption: str = ""
     """What the saved files of the present values are of."""
@@ -95,8 +100,8 @@ class _Renderer:
                 return _element("details", _text("summary", summary) + escape(text), "ucl-details")
             case values.Prose(markdown):
                 return _element("div", _MARKDOWN.render(markdown), "ucl-prose")
-            case values.Code(python):
-                code = _element("pre", highlight(python, PythonLexer(), HtmlFormatter(nowrap=True)))
+            case values.Code(text, language):
+                code = _element("pre", highlight(text, get_lexer_by_name(language), HtmlFormatter(nowrap=True)))
                 return _element("div", code + _text("button", "Copy", "ucl-button", data_copy="1"), "ucl-code")
             case values.Equation(title, parts):
                 formula = _element("div", " ".join(map(to_mathml, parts)))
@@ -110,6 +115,7 @@ class _Renderer:
                 latex = values.Download("LaTeX", f"{name}.tex", partial(to_latex, content, True, self.caption))
                 return self.html_of(values.Line([csv, latex]))
             case values.Captioned(caption, items):
+                self.result.caption = self.result.caption or caption
                 return replace(self, caption=caption).html_of(items)
             case values.Chart():
                 return self._chart(value)
@@ -133,8 +139,7 @@ class _Renderer:
                 css = f"ucl-button ucl-{kind}"
                 return _text("button", label, css, data_press=label + key, data_anchor=anchor, disabled=disabled)
             case values.Download(label, file_name, make, kind):
-                self.result.files[file_name] = make
-                return _text("button", label, f"ucl-button ucl-{kind}", data_file=file_name)
+                return _text("button", label, f"ucl-button ucl-{kind}", data_file=self._offer(file_name, make))
             case values.Widget(kind, data):
                 return self._widget(kind, kind, {"about": to_json(dict(data))})
             case values.Line(items):
@@ -148,6 +153,11 @@ class _Renderer:
                 return _element("div", "".join(map(self._cell, cells)), "ucl-grid", style=style)
         assert_never(value)
 
+    def _offer(self, file_name: str, make: Callable[[], bytes]) -> str:
+        """Return the name by which the browser asks for the file."""
+        self.result.files[self.file_prefix + file_name] = make
+        return self.file_prefix + file_name
+
     def _cell(self, value: Value, style: str = "") -> str:
         return _element("div", self.html_of(value), "ucl-cell", style=style)
 
@@ -160,9 +170,7 @@ class _Renderer:
     def _chart(self, chart: values.Chart) -> str:
         name = chart.name or self.name
         self.result.handlers[name] = lambda event: chart.on_pick(read_pick(event))
-        csv = f"{name}-chart.csv" if chart.table else ""
-        if chart.table:
-            self.result.files[csv] = partial(to_csv, chart.table, self.caption)
+        csv = self._offer(f"{name}-chart.csv", partial(to_csv, chart.table, self.caption)) if chart.table else ""
         about = {"height": chart.height, "label": chart.label or chart.reading, "csv": csv, "dark": DARK}
         meta = chart.figure["layout"].get("meta", {})
         about |= {"isMap": meta.get("map", False), "isSmall": meta.get("small", False), "caption": self.caption}

@@ -95,4 +95,4 @@ def request(view: View, name: str, signature: Hashable, seconds: float, what: st
 
 
 def request_if_costly(view: View, name: str, signature: Hashable, seconds: float, what: str = "This") -> Value:
-    return request(view, name, signature, seconds, what) if seconds > COSTLY_SECONDS else None
+    return request(view, name, signature, seconds, what) if seconds > COSTLY_SECONDS and view.host.is_live else None

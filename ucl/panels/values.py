@@ -56,7 +56,8 @@ class Prose:
 
 @dataclass(frozen=True)
 class Code:
-    python: str
+    text: str
+    language: Literal["python", "shell", "text"] = "python"
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,10 @@ class Host:
     user_code: UserCode = NO_USER_CODE
     visitor: Hashable = "visitor"
     """The owner of the layouts of uploaded data."""
+    link_to: Callable[[Choices], str] = lambda _: "/"
+    """Returns the address, from the server's root, at which the present page shows these choices."""
+    is_live: bool = True
+    """False where panels are computed beforehand, and nothing will answer a click on them."""
 
 
 @dataclass

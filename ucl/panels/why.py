@@ -7,15 +7,13 @@ import pandas as pd
 
 from ucl._formats.words import counted
 from ucl.experiments.results.pairing import split_noun
-from ucl.experiments.results.significance import Finding
 from ucl.experiments.results.summaries import failures
-from ucl.experiments.results.wording import FINDING_WORDS
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.cross_validation import seconds_for
 from ucl.experiments.studies.tasks import Plan
 from ucl.experiments.why.bridge import between_settings
 from ucl.experiments.why.explanation import Explanation, class_columns, describe, explanation_of, setting_columns
-from ucl.figures.changes import change_dots
+from ucl.figures.reasons import parts_of_a_change
 from ucl.panels import galleries, picks, progress, studies
 from ucl.panels.choices import Changes
 from ucl.panels.values import Button, Chart, Heading, Notice, Row, Table, TableFiles, Value
@@ -69,15 +67,12 @@ def _settings(found: Explanation, first: Side, second: Side, anchor: str) -> Val
 
 
 def _classes(found: Explanation, first: Side, second: Side, anchor: str) -> Chart:
-    largest = found.classes.sort_values("change", key=abs, ascending=False, kind="stable")[:_MOST_CLASSES]
-    findings = {words: finding for finding, words in FINDING_WORDS.items()}
-    table = largest.sort_values("change", ascending=False, kind="stable").assign(is_reference=False)
-    table["finding"] = [findings.get(words, Finding.UNTESTED) for words in table["finding"]]
+    table = found.classes.sort_values("change", key=abs, ascending=False, kind="stable")[:_MOST_CLASSES]
     which = (
         f"The {len(table)} largest of the classes' parts" if len(table) < len(found.classes) else "Each class's part"
     )
     return Chart(
-        change_dots(table, table["class"].tolist(), found.metric, "Part of the change"),
+        parts_of_a_change(table.assign(title=table["class"]), found.metric, "Part of the change"),
         f"{which} of the change. All parts add up to it, and a hollow dot is not clear.",
         name=f"{anchor}-classes",
         height=70 + 22 * max(len(table), 4),

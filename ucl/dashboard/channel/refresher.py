@@ -15,6 +15,7 @@ from ucl.datasets.errors import DatasetError
 from ucl.panels.frame import slow_fits
 from ucl.panels.markup import render
 from ucl.panels.panel import Step
+from ucl.panels.presenting import present
 from ucl.panels.values import Button, Line, Notice
 from ucl.panels.view import View
 
@@ -140,7 +141,7 @@ class Refresher:
             with self._visitor.workplace.working(
                 Urgency.PAGE, lambda *_: self._is_unwanted(placement, arrangement, view)
             ):
-                rendered = render(panel.value_noting_needs(view, *arguments), name)
+                rendered = present(panel, view, name, *arguments)
         except (DatasetError, WorkerFailed) as error:
             rendered = render(_failure(str(error)), name)
         except Exception as error:

@@ -56,6 +56,8 @@ def _content(now: Drawn, before: Drawn | None) -> dict[str, Any]:
         "html": None if before and before.rendered.html == html else html,
         "widgets": {name: _changed(sections, widgets.get(name, {})) for name, sections in now.rendered.widgets.items()},
         "reads": None if has_same_reads else list(now.inputs),
+        "caption": now.rendered.caption,
+        "upload": now.rendered.upload,
         "isUnfinished": now.needs.is_unfinished,
     }
 

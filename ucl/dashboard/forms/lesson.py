@@ -2,24 +2,21 @@
 
 import streamlit as st
 
-from ucl._parameters import FALSE_CANDIDATES, SLIDERS, STAGE_PARAMETERS
+from ucl._parameters import FALSE_CANDIDATES, SLIDERS
 from ucl.dashboard.forms import partition, stored_work
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import controls, page, sliders
-from ucl.experiments.setup.methods import LIVE_METHOD, method_of
+from ucl.experiments.setup.methods import LIVE_METHOD
 from ucl.experiments.setup.settings import Settings
 from ucl.lessons import sides
 from ucl.lessons.front_matter import SWITCHES
 from ucl.lessons.lesson import Lesson
 from ucl.panels import lessons
-from ucl.panels.values import Notice, Prose
 from ucl.panels.view import View
-
-_OPENINGS = {True: "✓ Right:", False: "✗ Not quite. The answer:", None: "The answer:"}
 
 
 def ask(lesson: Lesson) -> None:
-    page.write(Prose(f"**Predict:** {lesson.question}"))
+    page.write(lessons.question(lesson))
     if not page.choice("revealed"):
         controls.radio("Your prediction", lesson.options, controls.bind("guess"), label_visibility="collapsed")
         st.button("Reveal", type="primary", on_click=_reveal, args=(lesson,))
@@ -27,7 +24,7 @@ def ask(lesson: Lesson) -> None:
     # After a reload the guess is gone, and the stored mark says how it went.
     guess, stored = page.choice("guess"), session().workspace.contents.answers.get(lesson.slug)
     is_right = stored if guess is None else guess == lesson.answer - 1
-    page.write(Notice(f"{_OPENINGS[is_right]} {lesson.options[lesson.answer - 1]}", "verdict"))
+    page.write(lessons.verdict(lesson, is_right))
     page.show(lessons.lesson_text, lesson, lesson.reveal, name="lesson-answer")
 
 
@@ -43,14 +40,12 @@ def show_controls(lesson: Lesson) -> None:
         return sides.as_measured(lesson, view.choices.revealed, view.settings)
 
     is_revealed, n_classes = page.read(lambda view: (view.choices.revealed, len(view.source.class_names)))
-    has_stages = lesson.picture == "decisions" or page.read(lambda view: method_of(now(view)).has_stages)
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="right", gap="medium", key="page-controls"
     ):
-        for name in dict.fromkeys(lesson.controls):
-            if has_stages or name not in (*STAGE_PARAMETERS, "partition"):
-                with st.container(width=230):
-                    _show_control(name, n_classes)
+        for name in page.read(lambda view: lessons.controls_on_offer(view.choices, lesson)):
+            with st.container(width=230):
+                _show_control(name, n_classes)
         if page.read(lambda view: now(view) != lesson.settings_when(is_revealed).with_changes(truth=True)):
             restart = page.command(lessons.starting, lesson, is_revealed)
             st.button("Back to the lesson's settings", type="tertiary", on_click=restart)

@@ -1,4 +1,4 @@
-"""Opening a result file from the command line."""
+"""Opening a result file of a command, a page or a notebook."""
 
 from collections.abc import Callable
 
@@ -8,12 +8,12 @@ from ucl.dashboard.state.session import session
 from ucl.dashboard.state.storage.database import digest_of
 from ucl.dashboard.widgets import page
 from ucl.experiments.results.result_file import ResultFileError, parse_fits
-from ucl.experiments.setup.designs import COMPARISONS
+from ucl.experiments.setup.designs import COMPARISONS, SWEEPS
 from ucl.panels.choices import ResultFile
 from ucl.panels.experiments import result_files
 from ucl.panels.values import Notice
 
-_STUDIES_OF_PAGE = {"sensitivity": result_files.SWEEPS, "ablation": result_files.ABLATIONS, "compare": COMPARISONS}
+_STUDIES_OF_PAGE = {"sensitivity": SWEEPS, "ablation": result_files.ABLATIONS, "compare": COMPARISONS}
 _FILE, _ERROR = "result-file", "result-file-error"
 
 
@@ -34,8 +34,10 @@ def show_page(address: str, show_file: Callable[[], None], show_live: Callable[[
         page.show(result_files.banner, _STUDIES_OF_PAGE[address])
         if not is_missing:
             (show_file if name_shown_on(address) else show_live)()
-    with st.expander("Open a result file from the command line", expanded=is_missing):
-        st.file_uploader("A file written by ucl evaluate, sweep or reproduce", key=_FILE, on_change=_open)
+    with st.expander("Open a result file", expanded=is_missing):
+        st.file_uploader(
+            "A file from these pages, a command, or save_results in a notebook", key=_FILE, on_change=_open
+        )
         if error := st.session_state.get(_ERROR):
             page.write(Notice(error, "error"))
 
@@ -45,8 +47,9 @@ def _open() -> None:
     try:
         if file:
             visitor, result_id = session(), result_files.result_id(file.name, digest_of(file.getvalue()))
-            visitor.workspace.hold_result_file(result_id, ResultFile(file.name, parse_fits(file.getvalue(), file.name)))
+            opened = ResultFile(file.name, parse_fits(file.getvalue(), file.name))
+            visitor.workspace.hold_result_file(result_id, opened)
             if result_id != visitor.choices.result_id:
-                visitor.change(result_id=result_id, file_sweep=0, file_sweep_part=0, file_ablation=0, file_comparison=0)
+                visitor.change(**result_files.opening(opened, result_id))
     except ResultFileError as error:
         st.session_state[_ERROR] = str(error)

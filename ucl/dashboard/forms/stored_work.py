@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from ucl.dashboard.state import visitors
+from ucl.dashboard.state import started_with, visitors
 from ucl.dashboard.state.session import session
 from ucl.dashboard.state.storage.folder import Folder
 from ucl.dashboard.state.storage.memory import Memory
@@ -60,6 +60,8 @@ def show() -> None:
 
 
 def _how_kept(workspace: Workspace) -> str:
+    if started_with.has_data():
+        return "last until you close this dashboard or its notebook's kernel ends, so download your table before then"
     if not isinstance(workspace.store, Folder):
         return "last only while this tab is open, since nothing that you do here is stored"
     if workspace.store.keep_days is None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ucl.dashboard.page_list import PAGES, Rows
-from ucl.dashboard.state import address, commands
+from ucl.dashboard.state import address, commands, started_with
 from ucl.dashboard.state.session import Session
 from ucl.experiments.setup.preparation import with_dataset
 from ucl.experiments.setup.settings import UPLOAD
@@ -35,6 +35,8 @@ def arrive_at(visitor: Session, page: str, query: Mapping[str, str], is_history_
 
 def _is_welcomed_on(visitor: Session, page: str) -> bool:
     """The offer to go on with stored work stands on the first page of a visit, until she leaves that page."""
+    if started_with.has_data():
+        return False
     if visitor.page is None:
         return not visitor.workspace.contents.is_empty or bool(visitor.workspace.problem)
     return page == visitor.page and visitor.choices.is_returning

@@ -6,11 +6,13 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
 from ucl._runtime.jobs import Job, JobBoard, State
 from ucl.dashboard.background.workplace import LAYOUTS, Workplace
+from ucl.dashboard.state import address
 from ucl.dashboard.state.arrangement import Arrangement, Drawn
 from ucl.dashboard.state.contents import Upload
 from ucl.dashboard.state.offered_file import OfferedFile
@@ -79,7 +81,11 @@ class Session:
         )
 
     def view(self) -> View:
-        return View(self.choices, Host(LAYOUTS, self.jobs, user_code(), self.token))
+        return View(self.choices, Host(LAYOUTS, self.jobs, user_code(), self.token, self._link_to))
+
+    def _link_to(self, choices: Choices) -> str:
+        page = self.page or ""
+        return f"/{page}?{urlencode(address.to_query(choices, page))}"
 
     def change(self, **changes: Any) -> None:
         with self._lock:

@@ -38,9 +38,18 @@ class _Presence:
 _present: dict[str, _Presence] = {}
 _workspaces: WeakValueDictionary[str, Workspace] = WeakValueDictionary()
 _opening = threading.Lock()
+_shared: Workspace | None = None
+
+
+def share(workspace: Workspace) -> None:
+    """Give every visitor this one workspace. It is for a notebook's server, whose visitors are all one person."""
+    global _shared
+    _shared = workspace
 
 
 def _open_workspace() -> Workspace:
+    if _shared is not None:
+        return _shared
     secret, keep_days = secret_in(st.context.headers), None if _is_on_this_machine() else KEEP_DAYS
     if secret is None or keep_days == 0:
         return Workspace(Memory())

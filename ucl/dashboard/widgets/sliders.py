@@ -7,15 +7,14 @@ from ucl._parameters import MODEL_PARAMETERS, Parameter
 from ucl.dashboard.state.session import session
 from ucl.dashboard.state.started_with import rule_sliders
 from ucl.dashboard.widgets import component
+from ucl.panels.slider_data import describe_slider
 
 
 def describe(parameter: Parameter[Any], high: float | None = None, unset: float | None = None) -> dict[str, Any]:
-    """`high` shortens the range, where the data can't use all of it. `unset` is shown while the setting is unset."""
-    shape = {"low": parameter.low, "high": high or parameter.high, "step": parameter.step, "stops": parameter.stops}
-    words = {"label": parameter.label, "symbol": parameter.symbol, "explanation": parameter.explanation}
-    # The channel brings the values. This first one serves only until it has connected.
-    first = {"first": _value_of(parameter), "unset": unset or parameter.default or parameter.low}
-    return {"name": parameter.name, "hasCurve": parameter.name in MODEL_PARAMETERS} | shape | words | first
+    """The channel brings the values. The first one serves only until it has connected."""
+    return describe_slider(parameter, _value_of(parameter), high, unset) | {
+        "hasCurve": parameter.name in MODEL_PARAMETERS
+    }
 
 
 def _value_of(parameter: Parameter[Any]) -> Any:

@@ -9,14 +9,12 @@ import pandas as pd
 from ucl._formats.names import as_plain
 from ucl._parameters import EPSILON, MODEL_PARAMETERS
 from ucl.datasets.record import Dataset
-from ucl.experiments.results.pairing import varied_values
 from ucl.experiments.setup import designs
 from ucl.experiments.setup.axes import check_sweep, in_full
 from ucl.experiments.setup.designs import Run, Study
 from ucl.experiments.setup.known_methods import PAPERS_METHOD
 from ucl.experiments.setup.methods import can_be_ablated, title_of
 from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies.fit_table import COLUMNS
 from ucl.experiments.studies.protocol import (
     Protocol,
     Source,
@@ -96,12 +94,13 @@ def compare(
 
     Returns
     -------
-    DataFrame of shape (n_fits, 28)
+    DataFrame of shape (n_fits, 29)
         A row for each fit: its `dataset`, `method`, `seed` and `fold`; held-out `accuracy` and `covering` rate; for
         UCL, `disambiguation`, `uncertain`, `purity` and `prototypes`; `features` and `seconds`; `error`; and the
         classifier's `effective_parameters` and `fitted_ridge`. The other columns say how candidates were made and rows
-        were split, which `summarize` needs. A figure that does not apply is NaN. A failed fit has its cause under
-        `error`, and is warned of. So is an argument for making candidates, on data that has its own.
+        were split, which `summarize`, `save_results` and `ucl.plot` need. A figure that does not apply is NaN. A
+        failed fit has its cause under `error`, and is warned of. So is an argument for making candidates, on data
+        that has its own.
 
     Raises
     ------
@@ -136,14 +135,14 @@ def compare(
             if tune is True:
                 tuning = tuning_for(methods[name], untuned, data)
             runs.append(Run(Study.COMPARE, str(name), str(name), untuned.with_changes(tuning=tuning), timed=True))
-        return runs
+        return [replace(run, reference=(runs[0].variant,)) for run in runs]
 
     protocol = Protocol(
         seeds=seeds, folds=folds, train_size=train_size, preprocessing=preprocessing, n_jobs=n_jobs,
         p=p, r=r, epsilon=epsilon, look_alike=look_alike, noise=noise, overlap=overlap,
         own_ridge=own_ridge, make_candidates=make_candidates,
     )  # fmt: skip
-    return protocol.run(datasets, design)[COLUMNS]
+    return protocol.run(datasets, design, "compare", methods, tune=tune)
 
 
 def sweep(
@@ -205,9 +204,9 @@ def sweep(
         return [replace(run, title=title_of(settings)) for run in designs.sweep(settings, tried, data)]
 
     usual: dict[str, Any] = {"r": 1} if EPSILON.name in grid else {}  # ε goes with one false candidate
-    fits = Protocol.of(usual | protocol).run(datasets, design)
+    fits = Protocol.of(usual | protocol).run(datasets, design, "sweep", method, grid)
     warn_of(sentences)
-    return fits[COLUMNS].assign(**{name: varied_values(fits, full) for name, full in full_names.items()})
+    return fits.rename(columns={full: name for name, full in full_names.items()})
 
 
 def ablate(
@@ -239,7 +238,7 @@ def ablate(
 
     Returns
     -------
-    DataFrame of shape (n_fits, 28)
+    DataFrame of shape (n_fits, 29)
         As from `compare`, with each strategy's title as its `method`.
 
     References
@@ -257,10 +256,13 @@ def ablate(
         raise ValueError(f"method must be one that partitions, such as 'ucl' or 'ucl-plus', or 'jury'; got {method!r}.")
     if unknown := set(parameters or {}) - set(MODEL_PARAMETERS):
         raise ValueError(f"parameters has {unknown.pop()!r}. Choose from {', '.join(MODEL_PARAMETERS)}.")
+    strategies = None if strategies is None else list(strategies)
     chosen = None if strategies is None else as_distinct_strategies([PAPERS_STRATEGY, *strategies])
 
     def design(settings: Settings, data: Dataset) -> list[Run]:
         settings = settings.with_changes(method=method, equal_prototypes=equal_prototypes, **parameters or {})
         return designs.ablation(settings, chosen or designs.ablation_strategies(data.y is not None))
 
-    return Protocol.of(protocol).run(datasets, design)[COLUMNS]
+    given = {"strategies": strategies, "parameters": parameters, "equal_prototypes": equal_prototypes}
+    unusual_method = "" if method == PAPERS_METHOD.name else method
+    return Protocol.of(protocol).run(datasets, design, "ablate", method=unusual_method, **given)

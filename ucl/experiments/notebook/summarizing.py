@@ -9,12 +9,14 @@ import pandas as pd
 
 from ucl._formats.names import as_plain
 from ucl._parameters import OVERLAP, TRAIN_SIZE
+from ucl.experiments.notebook.saving import load_results
 from ucl.experiments.results.conditions import Condition, split_by
 from ucl.experiments.results.pairing import unfinished_warning
 from ucl.experiments.results.records import BY_BLOCK, UNKNOWN_TRAIN_SHARE
 from ucl.experiments.results.result_file import read_fits
 from ucl.experiments.results.summaries import release_warning
-from ucl.experiments.results.summary import Summary, summarize_conditions, summarize_fits
+from ucl.experiments.results.summary import Summary, conditions_in, has_variants, summarize_conditions
+from ucl.experiments.results.sweeps import varied_names
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.studies.fit_table import COLUMNS, CONDITIONS, FIRST_COLUMNS, TEST_KEY
 from ucl.experiments.studies.protocol import warn_of
@@ -34,10 +36,11 @@ def summarize(
     Parameters
     ----------
     results : DataFrame or path
-        A table from `compare`, `sweep` or `ablate`, or several of them joined; or a result file of `ucl evaluate`. Fits
-        that differ in their candidates, their splits or a column that you add are summarized apart.
+        A table from `compare`, `sweep` or `ablate`, or several of them joined; or a result file. Fits that
+        differ in their candidates, their splits or a column that you add are summarized apart.
     reference : object, default=None
-        What the changes are from: a value in the column `by`, or for a file a name such as "sure". None is the first.
+        What the changes are from: a value in the column `by`, or for a file a name such as "sure". None is the first,
+        or the one that a file records.
     by : str or list of str, default="method"
         The column whose values are compared. For a sweep, name the parameter; for a grid, both, with a tuple as the
         reference.
@@ -59,9 +62,7 @@ def summarize(
     [6, 6, 6, 6]
     """
     if not isinstance(results, pd.DataFrame):
-        fits = read_fits(Path(results))
-        warn_of([unfinished_warning(fits), release_warning(fits)])
-        return summarize_fits(fits, reference)
+        return _summarize_file(Path(results), reference)
     compared = [by] if isinstance(by, str) else list(by)
     if missing := [column for column in (*FIRST_COLUMNS, *compared) if column not in results]:
         raise ValueError(f"The table has no column {missing[0]!r}. Pass one from compare, sweep or ablate.")
@@ -80,6 +81,18 @@ def summarize(
     reference = fits["variant"].iloc[0] if reference is None else as_plain(reference)
     _check_pairs(conditions, fits, reference, parting, have_same_rows=not {TRAIN_SIZE.name, OVERLAP.name} & {*compared})
     return summarize_conditions(conditions, reference)
+
+
+def _summarize_file(path: Path, reference: Any) -> Summary:
+    fits = read_fits(path)
+    if has_variants(fits):
+        warn_of([unfinished_warning(fits), release_warning(fits)])
+        return summarize_conditions(*conditions_in(fits, reference))
+    table = load_results(path)
+    if "study" in table:
+        raise ValueError(f"{path.name} has several sweeps. Read it with load_results, and pick one by its “study”.")
+    names = varied_names(fits)
+    return summarize(table, reference, by=names[0] if len(names) == 1 else names)
 
 
 def _title(column: str, value: Any) -> str:

@@ -48,6 +48,9 @@ def ablation_conditions(fits: pd.DataFrame) -> list[Condition]:
     varied = ("method", "partition", *(switch.name for switch in JURY_SWITCHES))
     for key, title, part in split_by(fits, settings_except(*varied)):
         is_control = part["variant"] != part["partition"]
+        if is_control.all():  # a classifier's own ideas were tried, and no strategy
+            conditions.append(Condition((key, ()), title, part))
+            continue
         for method in split_by(part[~is_control], ["method"]):
             titles = ", ".join(filter(None, [title, method.title]))
             conditions.append(Condition((key, method.key), titles, pd.concat([method.fits, part[is_control]])))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from typing import Any
 
 import pandas as pd
 
@@ -9,6 +10,7 @@ from ucl._parameters import EPSILON
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.metrics import METRICS, Metrics
+from ucl.stages.strategies import PAPERS_STRATEGY
 
 SETTING_NAMES = [field.name for field in fields(Settings)]
 BY_BLOCK = {"accuracy": "accuracy_by_block", "covering": "covering_by_block"}
@@ -16,7 +18,8 @@ BY_BLOCK = {"accuracy": "accuracy_by_block", "covering": "covering_by_block"}
 UNKNOWN_TRAIN_SHARE = 1 / 3
 """Stands in where an earlier release did not record it. The pages offer no larger share."""
 _OF_SPLITS = ["fold", "splitting", "n_splits", "train_share"]
-_COLUMNS = ["study", "variant", "title", *SETTING_NAMES, *_OF_SPLITS, *METRICS, *BY_BLOCK.values(), "error", "release"]
+_OF_STUDY = ["study", "variant", "title", "reference", "origin"]
+_COLUMNS = [*_OF_STUDY, *SETTING_NAMES, *_OF_SPLITS, *METRICS, *BY_BLOCK.values(), "error", "release"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,12 @@ class FitRecord:
     key: str = ""
     """Its task's key, in a result file."""
     train_share: float = UNKNOWN_TRAIN_SHARE
+    reference: tuple[Any, ...] = ()
+    """Its run's."""
+    origin: str = ""
+    """The address of the page, or the notebook's call, that made it. A command's fits have none."""
+    conditions: tuple[tuple[str, Any], ...] = ()
+    """For a notebook's fit, the values of its table's columns on candidates and splits."""
 
 
 def to_table(records: Iterable[FitRecord]) -> pd.DataFrame:
@@ -52,3 +61,15 @@ def to_table(records: Iterable[FitRecord]) -> pd.DataFrame:
         for record in records
     ]
     return pd.DataFrame(rows, columns=_COLUMNS).astype(dict.fromkeys([*METRICS, EPSILON.name], float))
+
+
+def recorded_reference(fits: pd.DataFrame) -> tuple[Any, ...]:
+    """Return what one study's changes were measured from when it was run; nothing if its fits don't say."""
+    return next(filter(None, fits["reference"]), ())
+
+
+def reference_variant(fits: pd.DataFrame, wanted: str | None = None) -> str:
+    """Return the wanted variant if it was run; or else the recorded one, the paper's strategy, or the first."""
+    variants = fits["variant"].unique().tolist()
+    preferred = (*([wanted] if wanted else []), *recorded_reference(fits), PAPERS_STRATEGY.name, *variants)
+    return next(name for name in preferred if name in variants)

@@ -3,12 +3,13 @@
 import json
 import math
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from ucl._formats.names import as_plain
 from ucl.experiments.results.records import (
     BY_BLOCK,
     SETTING_NAMES,
@@ -36,11 +37,14 @@ _BLOCKS = re.compile(rf"(\d+\.\d+( \d+\.\d+){{{N_BLOCKS - 1}}})?")
 _DEFAULTS: Line = vars(Settings()) | {name: {} for name in _MAPPINGS}
 _DEFAULTS |= {"release": FIRST_RELEASE, "variant_key": "", "splitting": Splitting.FOLDS.value, "n_splits": 0}
 _DEFAULTS |= {"train_share": UNKNOWN_TRAIN_SHARE, **dict.fromkeys(BY_BLOCK.values(), "")}
+_DEFAULTS |= {"key": "", "reference": [], "origin": "", "conditions": {}}
 _TYPES: dict[str, type | tuple[type, ...]] = {
     **{name: str if isinstance(value, str) else (int, float) for name, value in _DEFAULTS.items()},
     **dict.fromkeys(("study", "variant", "error"), str),
     **dict.fromkeys((*METRICS, "epsilon"), (int, float, type(None))),
-    **dict.fromkeys(_MAPPINGS, dict),
+    **dict.fromkeys((*_MAPPINGS, "conditions"), dict),
+    "reference": list,
+    "key": (str, int),
     "ridge": (int, float, str),
     **dict.fromkeys(("fold", "n_splits"), int),
 }
@@ -55,15 +59,14 @@ def parse_results(content: bytes, name: str) -> list[FitRecord]:
     lines = content.split(b"\n")[:-1]
     header = _parse_line(lines[0]) if lines else None
     if header is None or header.get("format") != _HEADER["format"]:
-        raise ResultFileError(f"{name} is not a result file of ucl evaluate, sweep or reproduce. Choose another file.")
+        raise ResultFileError(f"{name} is not a result file of UCL Explorer. Choose another file.")
     if header.get("version") != _HEADER["version"]:
         raise ResultFileError(f"{name} has format version {header.get('version')}. Upgrade UCL Explorer to open it.")
     records = {}
     for number, text in enumerate(lines[1:], start=2):
-        line = _DEFAULTS | {"key": number} | (_parse_line(text) or {})
-        if not _is_whole(line):
+        record = from_line({"key": number} | (_parse_line(text) or {}))
+        if record is None:
             raise ResultFileError(f"Line {number} of {name} is damaged. Delete that line; its fit will be run again.")
-        record = _from_line(line)
         records[place_of(record)] = record
     return list(records.values())
 
@@ -79,12 +82,17 @@ def read_fits(path: Path) -> pd.DataFrame:
 
 
 def parse_fits(content: bytes, name: str) -> pd.DataFrame:
+    return to_table(in_usual_order(parse_results(content, name)))
+
+
+def in_usual_order(records: Iterable[FitRecord]) -> list[FitRecord]:
     """Lines come in the order in which fits happened to finish. Here methods and strategies are in their usual one."""
     usual = {variant: place for place, variant in enumerate([*METHODS, *STRATEGIES])}
-    records = parse_results(content, name)
-    return to_table(
-        sorted(records, key=lambda fit: (usual.get(fit.variant.partition("+")[0], len(usual)), fit.variant))
-    )
+    return sorted(records, key=lambda fit: (usual.get(fit.variant.partition("+")[0], len(usual)), fit.variant))
+
+
+def format_results(records: Iterable[FitRecord]) -> bytes:
+    return b"".join(map(_format_line, [_HEADER, *map(to_line, records)]))
 
 
 def place_of(record: FitRecord) -> Hashable:
@@ -111,10 +119,10 @@ class ResultFile:
 
     def append(self, record: FitRecord) -> None:
         with self._path.open("ab") as file:
-            file.write(_format_line(_to_line(record)))
+            file.write(_format_line(to_line(record)))
 
 
-def _to_line(record: FitRecord) -> Line:
+def to_line(record: FitRecord) -> Line:
     """In the file, `variant` is the title."""
     measured = record.measured
     return {
@@ -132,10 +140,19 @@ def _to_line(record: FitRecord) -> Line:
         "key": record.key,
         "variant_key": record.variant,
         "release": measured.release,
+        **without_defaults({"reference": list(record.reference), "origin": record.origin}),
+        **without_defaults({"conditions": dict(record.conditions)}),
     }
 
 
-def _from_line(line: Line) -> FitRecord:
+def without_defaults(line: Line) -> Line:
+    return {name: value for name, value in line.items() if name not in _DEFAULTS or value != _DEFAULTS[name]}
+
+
+def from_line(given: Line) -> FitRecord | None:
+    """Return None for a line that is damaged."""
+    if not _is_whole(line := _DEFAULTS | given):
+        return None
     settings = Settings(**{name: _hashable(line[name]) for name in SETTING_NAMES})
     metrics = Metrics(**{name: line[name] for name in METRICS if line.get(name) is not None})
     # The first release wrote no `variant_key`.
@@ -143,6 +160,7 @@ def _from_line(line: Line) -> FitRecord:
     title = line["variant"]
     if (
         line["study"] in COMPARISONS
+        and not line["origin"]
         and {variant, settings.method} <= METHODS.keys()
         and settings.partition in STRATEGIES
     ):
@@ -159,6 +177,9 @@ def _from_line(line: Line) -> FitRecord:
         line["n_splits"],
         str(line["key"]),
         line["train_share"],
+        _hashable(line["reference"]),
+        line["origin"],
+        _hashable(line["conditions"]),
     )
 
 
@@ -178,4 +199,4 @@ def _parse_line(text: bytes) -> Line | None:
 
 def _format_line(line: Line) -> bytes:
     plain = {name: None if isinstance(value, float) and math.isnan(value) else value for name, value in line.items()}
-    return json.dumps(plain).encode() + b"\n"
+    return json.dumps(plain, default=as_plain).encode() + b"\n"

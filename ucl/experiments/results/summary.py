@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 from scipy import stats
@@ -11,11 +12,11 @@ from ucl._formats.rank_diagram import rank_diagram
 from ucl._formats.tables import Column, Columns, Unit, to_latex, to_terminal
 from ucl.experiments.results.conditions import Condition, ablation_conditions, comparison_conditions
 from ucl.experiments.results.pairing import changes_from, judged, score_column
+from ucl.experiments.results.records import reference_variant
 from ucl.experiments.results.significance import critical_difference
 from ucl.experiments.results.wording import FINDING_WORDS
 from ucl.experiments.setup.designs import COMPARISONS, Study
 from ucl.experiments.trials.metrics import METRICS
-from ucl.stages.strategies import PAPERS_STRATEGY
 
 _COLUMNS = ["dataset", "method", "mean", "std", "splits", "change", "interval", "p_value", "p_holm", "finding"]
 
@@ -67,7 +68,7 @@ class Summary:
         Returns
         -------
         str
-            A tabular, which needs the booktabs package.
+            A tabular that fits one column of a two-column paper. It needs the booktabs package.
         """
         return to_latex(summary_columns(self)).decode()
 
@@ -91,20 +92,30 @@ class Summary:
         return self.table.to_html(index=False, na_rep="", float_format="{:.3f}".format) + diagram
 
 
-def summarize_conditions(conditions: Sequence[Condition], reference: Hashable | None = None) -> Summary:
-    """The reference is a variant; by default, the first."""
+class JointChanges(NamedTuple):
+    rows: pd.DataFrame
+    """Each condition's `changes_from`, judged together, with its `number` and with its title as `dataset`."""
+    metric: str
+    titles: dict[Hashable, str]
+    """Each variant's."""
+
+
+def changes_over(conditions: Sequence[Condition], reference: Hashable) -> JointChanges:
     everything = pd.concat([condition.fits for condition in conditions])
     titles = dict(zip(everything["variant"], everything["title"], strict=True))
-    reference = next(iter(titles)) if reference is None else reference
     if reference not in titles:
         raise ValueError(f"The reference {reference!r} was not run. Choose from {', '.join(map(str, titles))}.")
     metric = "accuracy" if all(score_column(condition.fits) == "accuracy" for condition in conditions) else "covering"
-
     parts = [
         changes_from(fits, reference, metric).assign(number=number, dataset=title)
         for number, (_, title, fits) in enumerate(conditions)
     ]
-    rows = judged(pd.concat(parts, ignore_index=True))
+    return JointChanges(judged(pd.concat(parts, ignore_index=True)), metric, titles)
+
+
+def summarize_conditions(conditions: Sequence[Condition], reference: Hashable) -> Summary:
+    """The reference is a variant."""
+    rows, metric, titles = changes_over(conditions, reference)
     findings = rows["finding"].map(FINDING_WORDS).mask(rows["is_reference"], "")
     rows = rows.assign(method=rows["title"], change=rows["change"].mask(rows["is_reference"]), finding=findings)
 
@@ -153,12 +164,14 @@ def describe_ranks(summary: Summary) -> str:
     return f"Mean ranks: {ranks}. {nemenyi}{friedman}"
 
 
-def summarize_fits(fits: pd.DataFrame, reference: str | None = None) -> Summary:
-    """For a result file's comparisons; or, if it has none, its ablations."""
+def has_variants(fits: pd.DataFrame) -> bool:
+    """Return whether a result file has a comparison or an ablation, and not only sweeps."""
+    return bool(fits["study"].isin([*COMPARISONS, Study.ABLATION]).any())
+
+
+def conditions_in(fits: pd.DataFrame, reference: str | None = None) -> tuple[list[Condition], str]:
+    """Return the conditions of a result file's comparisons, or else of its ablations; and their reference."""
     compared, ablated = (fits[fits["study"].isin(studies)] for studies in (COMPARISONS, [Study.ABLATION]))
-    if compared.empty and ablated.empty:
-        raise ValueError("The file has no results of ucl evaluate. Open its sweeps on the Sensitivity page.")
-    is_of_strategies = compared.empty or (reference in set(ablated["variant"]) - set(compared["variant"]))
-    if is_of_strategies:
-        return summarize_conditions(ablation_conditions(ablated), reference or PAPERS_STRATEGY.name)
-    return summarize_conditions(comparison_conditions(compared), reference)
+    if compared.empty or reference in set(ablated["variant"]) - set(compared["variant"]):
+        return ablation_conditions(ablated), reference or reference_variant(ablated)
+    return comparison_conditions(compared), reference or reference_variant(compared)

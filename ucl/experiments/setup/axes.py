@@ -65,7 +65,9 @@ def describe_axis(name: str, method: str) -> Axis:
     arguments = {axis.name: axis for axis in METHODS[method].axes} if method in METHODS else {}
     is_setting = name in _DATA_SETTINGS or (method in METHODS and METHODS[method].has_stages)
     parameter = (SLIDERS | {TRAIN_SIZE.name: TRAIN_SIZE}).get(name) if is_setting else None
-    return arguments.get(name) or (parameter.axis if parameter else Axis(name, name.removeprefix(RULE_PREFIX), ()))
+    is_logarithmic = name in SLIDERS and SLIDERS[name].axis.is_logarithmic
+    unknown = Axis(name, name.removeprefix(RULE_PREFIX), (), is_logarithmic=is_logarithmic)
+    return arguments.get(name) or (parameter.axis if parameter else unknown)
 
 
 def in_full(settings: Settings, name: str) -> str:

@@ -6,6 +6,7 @@ from ucl._parameters import SLIDERS, TRAIN_SIZE
 from ucl.experiments.setup.known_methods import METHODS, Method
 from ucl.experiments.setup.methods import CHOICES
 from ucl.experiments.setup.settings import USER_PARTS, Settings, UserPart
+from ucl.experiments.setup.user_code import NAME_SEPARATOR
 from ucl.stages.strategies import RULE_PREFIX, STRATEGIES, as_strategy
 
 _SWITCHES = {
@@ -42,8 +43,8 @@ def describe_setting(name: str, value: Any) -> str:
         return f"{value:,} {TRAIN_SIZE.title}" if value else "the data's own split"
     if name == "method" and value in METHODS:
         return METHODS[value].title
-    if name == "method" and isinstance(value, Method):
-        return value.title
+    if name == "method":
+        return value.title if isinstance(value, Method) else value.removeprefix(NAME_SEPARATOR)
     if name == "partition" and (value in STRATEGIES or not isinstance(value, str)):
         return f"partition: {as_strategy(value).title}"
     if name in CHOICES:

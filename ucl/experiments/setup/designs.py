@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 from ucl._formats.names import as_plain
 from ucl._parameters import AUTO
-from ucl.experiments.setup.axes import are_cuts_crossed, one_experiment, used_axes, usual_values, with_values
+from ucl.experiments.setup.axes import (
+    are_cuts_crossed,
+    current_value,
+    one_experiment,
+    used_axes,
+    usual_values,
+    with_values,
+)
 from ucl.experiments.setup.describing import describe_setting
 from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD, Method
 from ucl.experiments.setup.methods import (
@@ -43,6 +50,8 @@ class Study(StrEnum):
 
 
 COMPARISONS = (Study.COMPARE, Study.CO_OCCURRENCE)
+PARAMETER_SWEEPS = (Study.SWEEP, Study.GRID)
+SWEEPS = (*PARAMETER_SWEEPS, Study.CO_OCCURRENCE)
 
 
 @dataclass(frozen=True)
@@ -54,6 +63,8 @@ class Run:
     """The variant as tables show it."""
     settings: Settings
     timed: bool = False
+    reference: tuple[Any, ...] = ()
+    """What its study measures changes from, if that was chosen: a variant, or the value of each swept parameter."""
 
 
 def variant_in_study(study: str, settings: Settings) -> str:
@@ -70,7 +81,8 @@ def sweep(settings: Settings, values: Mapping[str, Iterable[Any]], source: "Data
     settings = one_experiment(settings, *values)
     study, variant = Study.SWEEP if len(values) == 1 else Study.GRID, GRID_SEPARATOR.join(values)
     usable = (each for each in _combinations(values) if not are_cuts_crossed(settings, each, source))
-    return [Run(study, variant, variant, with_values(settings, each)) for each in usable]
+    start = tuple(as_plain(current_value(settings, name, source)) for name in values)
+    return [Run(study, variant, variant, with_values(settings, each), reference=start) for each in usable]
 
 
 def left_out(settings: Settings, values: Mapping[str, Iterable[Any]], source: "Dataset") -> str:
@@ -120,7 +132,8 @@ def ablation(settings: Settings, strategies: Iterable[Strategy], estimators: Ite
 
 def switch_ablation(settings: Settings, method: Method) -> list[Run]:
     """A classifier whole, with each of its switches off, and on UCL's features."""
-    whole = settings.with_changes(method=method.name, **{switch.name: True for switch in method.switches})
+    switches = {switch.name: True for switch in method.switches}
+    whole = settings.with_changes(method=method.name, classifier=method.name, **switches)
     first = Run(Study.ABLATION, method.name, method.title, whole)
     on_ucl = Run(Study.ABLATION, name_of(with_stages(whole)), f"{method.title} on UCL's features", with_stages(whole))
     return [first, *_without_each_switch(first), on_ucl]

@@ -46,7 +46,8 @@ def pickle_with_source(value: object) -> bytes:
         return cloudpickle.dumps(value)
     except (pickle.PicklingError, TypeError, AttributeError) as error:
         raise ValueError(
-            f"Your code can't be sent to another process ({error}). Run it in one, with --jobs 1 or n_jobs=1."
+            f"Your code can't be sent to another process ({error}). Remove what can't be pickled, or run an "
+            "experiment in one process, with --jobs 1 or n_jobs=1."
         ) from error
 
 

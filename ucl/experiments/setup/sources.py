@@ -18,6 +18,7 @@ from ucl.datasets.readers.dispatch import read_dataset
 from ucl.datasets.record import UNKNOWN, Dataset, content_key
 from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import Settings
+from ucl.models.targets import Form, form_of, read_target
 
 
 def open_source(name: str | PathLike[str] | pd.DataFrame | Dataset, settings: Settings, **reading: Any) -> Dataset:
@@ -72,6 +73,18 @@ def checked_copy(data: Dataset) -> Dataset:
         votes=None,
         images=None,
     )
+
+
+def from_arrays(X: Any, y: Any) -> Dataset:
+    """Return features and a target as `fit` takes them. One label a row counts as the truth, with −1 for unknown."""
+    matrix, classes = read_target(y)
+    names = (classes.labels if classes.names is None else classes.names).tolist()
+    features = tuple(map(str, getattr(X, "columns", ())))
+    data = Dataset(name="arrays", X=X, class_names=tuple(map(str, names)), candidates=matrix, feature_names=features)
+    if form_of(y) is not Form.LABELS:
+        return data
+    n_unknown = int(names[0] == UNKNOWN and names != [-1, 1])
+    return replace(data, candidates=None, y=matrix.argmax(axis=1) - n_unknown, class_names=data.class_names[n_unknown:])
 
 
 def with_distinct_names(datasets: Iterable[Dataset]) -> list[Dataset]:

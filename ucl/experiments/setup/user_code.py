@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 NAME_SEPARATOR = ":"
 """As in module:Class. No built-in name has it."""
+NOTEBOOK = "notebook"
+"""Stands for the module of the code that `ucl.explore` is given."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -4,7 +4,7 @@ import inspect
 import traceback
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -30,15 +30,23 @@ from ucl._parameters import (
 )
 from ucl.datasets.record import Dataset
 from ucl.experiments.results import summaries
-from ucl.experiments.results.records import to_table
+from ucl.experiments.results.records import FitRecord, to_table
+from ucl.experiments.setup.calls import describe_call
 from ucl.experiments.setup.designs import Run
 from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD, Method
 from ucl.experiments.setup.methods import CLASSIFIER, build_model, method_of, usual_tuning
 from ucl.experiments.setup.preparation import ignored_settings, with_usual_r
 from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, Settings
 from ucl.experiments.setup.sources import open_source, with_distinct_names
-from ucl.experiments.setup.user_code import as_setting, named_strategy, new_fingerprint, user_method, user_part
-from ucl.experiments.studies.fit_table import with_conditions
+from ucl.experiments.setup.user_code import (
+    NAME_SEPARATOR,
+    as_setting,
+    named_strategy,
+    new_fingerprint,
+    user_method,
+    user_part,
+)
+from ucl.experiments.studies.fit_table import notebook_table, with_conditions
 from ucl.experiments.studies.tasks import Plan, Task, plan_tasks
 from ucl.experiments.studies.workers import measure_all
 from ucl.models.foreign import final_step, is_estimator
@@ -107,10 +115,16 @@ class Protocol:
             overlap=self.overlap,
         )
 
-    def run(self, datasets: Source | Iterable[Source], design: RunsFor) -> pd.DataFrame:
-        """Run `design`'s runs on every dataset for every seed. A run's title becomes its `method`."""
-        tasks = [task for plan in self.plans(datasets, design) for task in plan_tasks([plan])]
-        return with_conditions(self.measure(tasks), tasks)
+    def run(
+        self, datasets: Source | Iterable[Source], design: RunsFor, function: str, /, *values: Any, **arguments: Any
+    ) -> pd.DataFrame:
+        """Run `design`'s runs on every dataset for every seed. The other arguments are those of the user's call."""
+        sources = _as_list(datasets)
+        tasks = [task for plan in self.plans(sources, design) for task in plan_tasks([plan])]
+        given = {name: value for name, value in vars(self).items() if repr(value) != repr(getattr(Protocol, name))}
+        given = {name: value for name, value in arguments.items() if value} | given
+        call = describe_call(function, *values, datasets=sources, **given)
+        return notebook_table([replace(each, origin=call) for each in with_conditions(self._records(tasks), tasks)])
 
     def plans(self, datasets: Source | Iterable[Source], design: RunsFor) -> list[Plan]:
         sources, plans, usual = _as_list(datasets), [], self.settings()
@@ -127,16 +141,19 @@ class Protocol:
 
     def measure(self, tasks: Sequence[Task]) -> pd.DataFrame:
         """Return a row for each task, in their order."""
+        return to_table(self._records(tasks))
+
+    def _records(self, tasks: Sequence[Task]) -> list[FitRecord]:
         progress = tqdm(
             measure_all(tasks, self.n_jobs or 1), total=len(tasks), unit="fit", mininterval=1, delay=3, leave=False
         )
         measured = dict(progress)
-        fits = to_table(task.record(measured[position]) for position, task in enumerate(tasks))
-        failures = "\n".join(summaries.failures(fits))
-        if (fits["error"] != "").all():
+        records = [task.record(measured[position]) for position, task in enumerate(tasks)]
+        failures = "\n".join(summaries.failures(to_table(records)))
+        if all(record.measured.error for record in records):
             raise ValueError(f"Every fit failed.\n{failures}")
         warn_of([failures], FitFailedWarning)
-        return fits.assign(method=fits["title"])
+        return records
 
 
 def warn_of(sentences: Iterable[str], category: type[Warning] = UserWarning) -> None:
@@ -173,7 +190,7 @@ def as_method(name: str, method: Any) -> str | Method:
             f"{name!r} is not an estimator, since it lacks fit or predict. Pass a rule as UCL(partition=rule)."
         )
     estimator = method() if inspect.isclass(method) else method
-    return user_method(estimator, str(name), str(name), new_fingerprint())
+    return user_method(estimator, f"{NAME_SEPARATOR}{name}", str(name), new_fingerprint())
 
 
 def _as_seeds(seeds: int | Iterable[int]) -> list[int]:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ucl._runtime.cache import digest, text_array
-from ucl.datasets.record import Dataset
+from ucl._runtime.environment import cached
+from ucl.datasets.record import Dataset, content_key
 from ucl.experiments.results.records import FitRecord, Measurement
 from ucl.experiments.results.release import this_release
 from ucl.experiments.setup.designs import Run
@@ -40,8 +41,7 @@ class Task:
         """
         trial = Trial(self.source, self.run.settings)
         data, test_rows = trial.pool, trial.folds[self.fold][1]
-        names = text_array(repr((data.name, data.class_names, data.row_names)))
-        data_key = digest(data.X, data.candidates, data.y, data.label_sets, data.folds, names)
+        data_key = cached(("key in a result file", content_key(data)), lambda: _lasting_key(data))
         parts = ("fold", data_key, trial.preprocessing, trial.model_key, digest(test_rows), self.run.timed)
         return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
@@ -58,7 +58,13 @@ class Task:
             self.n_splits,
             key,
             self.train_share,
+            run.reference,
         )
+
+
+def _lasting_key(data: Dataset) -> str:
+    names = text_array(repr((data.name, data.class_names, data.row_names)))
+    return digest(data.X, data.candidates, data.y, data.label_sets, data.folds, names)
 
 
 def plan_tasks(plans: Iterable[Plan]) -> list[Task]:

@@ -22,7 +22,7 @@ from ucl.figures import maps
 from ucl.panels import picks, studies, why
 from ucl.panels.canvases import held_out_canvas, training_canvas
 from ucl.panels.downloads import table_to_keep
-from ucl.panels.experiments import class_grid, differences, own_ridge
+from ucl.panels.experiments import class_grid, differences, findings, own_ridge, saving
 from ucl.panels.menus import Menu, menu
 from ucl.panels.outcomes import Outcomes
 from ucl.panels.panel import MAP, SELECTION, Step, panel
@@ -93,8 +93,13 @@ def strategies(view: View) -> Value:
         status,
         _by_class(view, sides, accuracies, opened) if sides else None,
         _maps(view, sides, table) if sides else None,
-        None if table is None else study.captioned(view, scores(table, score_column(study.fits), "ablation_rival")),
+        None if table is None else _scores(view, study, table),
     ]
+
+
+def _scores(view: View, study: StudySoFar, table: pd.DataFrame) -> Value:
+    scores = findings.ablation_scores(table, score_column(study.fits), PAPERS_STRATEGY.title, "ablation_rival")
+    return [study.captioned(view, scores), saving.downloads(view, study, "ablation", PAPERS_STRATEGY.name)]
 
 
 def _by_class(
@@ -152,17 +157,6 @@ def _score_in_words(row: Mapping[Any, Any]) -> str:
     return percent(row["mean"]) if row["is_reference"] else points(row["difference"])
 
 
-def scores(table: pd.DataFrame, metric: str, choice_to_explain: str = "") -> Value:
-    """A result file keeps no predictions, so only a live study has a choice of the change to explain."""
-    report = ablation_table(table, metric, PAPERS_STRATEGY.title)
-    buttons = differences.why_buttons(table, table["variant"].tolist(), choice_to_explain) if choice_to_explain else ()
-    caption = Caption(
-        "“Plain features” is the same classifier without UCL. A feature is the distance to one prototype."
-    )
-    dots = differences.dots(table, metric, PAPERS_STRATEGY.title, report)
-    return [dots, table_to_keep(report, "ablation", buttons=buttons), caption]
-
-
 def rival_menu(view: View) -> Menu:
     rivals = {run.variant: run.title for run in _runs(view) if run.variant != PAPERS_STRATEGY.name}
     return menu(view, f"{PAPERS_STRATEGY.title} against", "ablation_rival", rivals)
@@ -210,6 +204,7 @@ def switches(view: View, method: Method) -> Value:
         study.status,
         study.verdict(ranking_verdict(table, method.title)),
         study.captioned(view, scored),
+        saving.downloads(view, study, method.name, method.name),
         ideas,
         None if row is None else why.section(view, sides[row["variant"]], sides[method.name], study.repeats),
     ]

@@ -7,9 +7,6 @@ import pandas as pd
 
 from ucl._parameters import PREPROCESSING
 from ucl.experiments.results import summaries
-from ucl.experiments.results.pairing import score_column
-from ucl.experiments.results.published import CITATION
-from ucl.experiments.results.wording import papers_test_note, ranking_verdict
 from ucl.experiments.setup.costs import COSTLY_SECONDS, describe_seconds
 from ucl.experiments.setup.designs import Run, comparison, with_own_ridge
 from ucl.experiments.setup.known_methods import METHODS, Family, Method
@@ -18,18 +15,14 @@ from ucl.experiments.setup.settings import Settings
 from ucl.experiments.setup.user_code import NAME_SEPARATOR
 from ucl.experiments.studies.cross_validation import seconds_for
 from ucl.experiments.studies.tasks import Plan
-from ucl.experiments.trials.metrics import METRICS
-from ucl.export.reports import comparison_table
-from ucl.figures.experiments import method_scores
-from ucl.panels import studies, why
+from ucl.panels import why
 from ucl.panels.choices import Changes, Choices
-from ucl.panels.downloads import table_to_keep
-from ucl.panels.experiments import differences, own_ridge
+from ucl.panels.experiments import differences, findings, own_ridge, saving
 from ucl.panels.menus import Menu, menu
 from ucl.panels.panel import SELECTION, Step, panel
 from ucl.panels.pipeline import decisions
 from ucl.panels.studies import StudySoFar
-from ucl.panels.values import Caption, Chart, Heading, Notice, Row, Table, Value
+from ucl.panels.values import Caption, Heading, Notice, Table, Value
 from ucl.panels.view import View
 
 PAPERS_SETUP = "As in the paper, only UCL gets rows of unit length, and the others are standardized. That favours UCL."
@@ -129,7 +122,8 @@ def methods(view: View) -> Value:
     results: Value = None
     if reference in set(study.fits["variant"]):
         notice = own_ridge.notice(view, study, at_one_ridge, reference)
-        results = study.captioned(view, scores(study.fits, reference, study.is_final, notice, "compare_why"))
+        scores = findings.comparison(study.fits, reference, study.is_final, notice, "compare_why")
+        results = [study.captioned(view, scores), saving.downloads(view, study, "comparison", reference)]
     return [
         study.status,
         results,
@@ -149,30 +143,3 @@ def _why(view: View, study: StudySoFar, reference: str) -> Value:
         if row is None
         else why.section(view, sides[row["variant"]], sides[reference], study.repeats, are_timed=True)
     )
-
-
-def scores(
-    fits: pd.DataFrame, reference: str, is_final: bool, notice: Value = None, choice_to_explain: str = ""
-) -> Value:
-    """A result file keeps no predictions, so only a live study has a choice of the change to explain."""
-    table, metric = summaries.against(fits, reference), score_column(fits)
-    title = summaries.titles_of(fits, "variant")[reference]
-    report = comparison_table(table, metric, title)
-    figure, height = method_scores(table, METRICS[metric].title), 70 + 25 * max(len(table) - 1, 4)
-    buttons = differences.why_buttons(table, table["variant"].tolist(), choice_to_explain) if choice_to_explain else ()
-    reading = "The scores themselves: mean ± standard deviation."
-    source = f"Published: {CITATION}, with its own preprocessing, tuning and draw of candidates."
-    return [
-        studies.verdict(ranking_verdict(table, title), is_final) if len(table) > 1 else None,
-        notice,
-        Row(
-            [
-                differences.dots(table, metric, title, report),
-                Chart(figure, reading, name="methods", height=height, table=report),
-            ]
-        ),
-        table_to_keep(report, "comparison", buttons=buttons),
-        Caption(papers_test_note(table)),
-        Caption(source) if table["published"].notna().any() else None,
-        [Notice(caveat, "warning") for caveat in summaries.caveats(fits)],
-    ]

@@ -13,7 +13,7 @@ from ucl.export.reports import sweep_table
 from ucl.figures import changes
 from ucl.panels import picks, why
 from ucl.panels.choices import Changes
-from ucl.panels.values import Button, Chart, Value
+from ucl.panels.values import Button, Chart
 
 HOLLOW = "Bars are 95% intervals, widened for the number of comparisons, and a hollow dot is no clear difference."
 BRACKETED = (
@@ -22,7 +22,7 @@ BRACKETED = (
 OnPick = Callable[[picks.Pick], Changes]
 
 
-def dots(table: pd.DataFrame, metric: str, reference_title: str, report: Columns) -> Value:
+def dots(table: pd.DataFrame, metric: str, reference_title: str, report: Columns | None) -> Chart | None:
     """Show every variant but the reference, best first."""
     others = table[~table["is_reference"]].sort_values("change", ascending=False, kind="stable")
     if others.empty:
@@ -37,19 +37,16 @@ def _reference_title(table: pd.DataFrame, axes: Sequence[Axis]) -> str:
     return f"Change from {describe_values(axes, references[0]) if len(references) == 1 else 'each reference'}"
 
 
-def curves(table: pd.DataFrame, axis: Axis, metric: str, on_pick: OnPick | None = None) -> tuple[Chart, Columns]:
-    """Return the chart, and the same numbers as a table."""
+def curves(table: pd.DataFrame, axis: Axis, metric: str, on_pick: OnPick | None = None) -> Chart:
     title = _reference_title(table, [axis])
     report, figure = sweep_table(table, [axis], metric, title), changes.change_curves(table, axis, metric, title)
     reading = f"{METRICS[metric].title}, against the reference on the same rows. {HOLLOW}"
     if on_pick:
         reading += " Click a dot to use its value."
-    return Chart(figure, reading, name="curves", height=330, table=report, on_pick=on_pick or picks.ignore), report
+    return Chart(figure, reading, name="curves", height=330, table=report, on_pick=on_pick or picks.ignore)
 
 
-def cells(
-    table: pd.DataFrame, axes: Sequence[Axis], metric: str, on_pick: OnPick | None = None
-) -> tuple[Chart, Columns]:
+def cells(table: pd.DataFrame, axes: Sequence[Axis], metric: str, on_pick: OnPick | None = None) -> Chart:
     title, reference = _reference_title(table, axes), table.loc[table["is_reference"], "variant"].iloc[0]
     report, figure = (
         sweep_table(table, axes, metric, title),
@@ -60,8 +57,7 @@ def cells(
         reading += " Cells with τl above τh stay blank."
     if on_pick:
         reading += " Click a cell to move the sliders there."
-    chart = Chart(figure, reading, name="grid", height=430, table=report, on_pick=on_pick or picks.ignore)
-    return chart, report
+    return Chart(figure, reading, name="grid", height=430, table=report, on_pick=on_pick or picks.ignore)
 
 
 def why_buttons(table: pd.DataFrame, keys: Sequence[str], choice: str) -> list[Button | None]:

@@ -10,7 +10,7 @@ from ucl.export.reports import sweep_table
 from ucl.figures import changes
 from ucl.panels import picks, studies
 from ucl.panels.choices import Changes
-from ucl.panels.experiments import ablation, differences
+from ucl.panels.experiments import ablation, differences, saving
 from ucl.panels.menus import Menu, menu, without
 from ucl.panels.panel import Step, panel
 from ucl.panels.values import Caption, Chart, TableFiles, Value
@@ -82,4 +82,5 @@ def lead_grid(view: View) -> Value:
         study.status,
         study.verdict(lead_verdict(table, leader.title, rival.title)),
         study.captioned(view, [chart, TableFiles(report, "leads")]),
+        saving.downloads(view, study, "leads", rival.name),
     ]

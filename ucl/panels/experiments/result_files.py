@@ -1,29 +1,25 @@
-"""A result file from the command line, which the experiment pages show in place of a live study."""
+"""An opened result file, which the experiment pages show in place of a live study."""
 
-import base64
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import pandas as pd
 
 from ucl.experiments.results import summaries
 from ucl.experiments.results.conditions import Condition, ablation_conditions, comparison_conditions
-from ucl.experiments.results.pairing import score_column, unfinished_warning
+from ucl.experiments.results.pairing import unfinished_warning
 from ucl.experiments.results.provenance import provenance
-from ucl.experiments.results.summary import describe_ranks, summarize_conditions, summary_columns
-from ucl.experiments.results.wording import describe_design, ranking_verdict
+from ucl.experiments.results.records import recorded_reference, reference_variant
+from ucl.experiments.results.wording import describe_design
 from ucl.experiments.setup.designs import COMPARISONS, Study
-from ucl.panels import studies
-from ucl.panels.choices import FILE_PREFIX, Choices
-from ucl.panels.downloads import table_to_keep
-from ucl.panels.experiments import ablation, compare
+from ucl.panels.choices import FILE_PREFIX, Changes, Choices, ResultFile
+from ucl.panels.experiments import compare, findings
+from ucl.panels.experiments.report import report_html
 from ucl.panels.menus import Menu, menu
 from ucl.panels.panel import panel
-from ucl.panels.values import Button, Caption, Captioned, Download, Line, Notice, Picture, Value
+from ucl.panels.values import Button, Caption, Captioned, Download, Line, Notice, Value
 from ucl.panels.view import View
-from ucl.stages.strategies import PAPERS_STRATEGY
 
-SWEEPS = (Study.SWEEP, Study.GRID, Study.CO_OCCURRENCE)
 ABLATIONS = (Study.ABLATION,)
 _ALL_TOGETHER = -1
 _NO_FILE = {"result_id": "", "result_file": None}
@@ -35,6 +31,14 @@ def result_id(name: str, digest: str) -> str:
 
 def name_in(result_id: str) -> str:
     return result_id.partition("-")[2]
+
+
+def opening(file: ResultFile, result_id: str) -> Changes:
+    """Return the changes that show a file as it was saved: its first study, against its own reference."""
+    compared = file.fits[file.fits["study"].isin(COMPARISONS)]
+    reference = {"compare_reference": reference_variant(compared)} if recorded_reference(compared) else {}
+    menus = dict.fromkeys(("file_sweep", "file_sweep_part", "file_ablation", "file_comparison"), 0)
+    return {"result_id": result_id, **menus, **reference}
 
 
 def fits_of(choices: Choices, kinds: Sequence[Study]) -> pd.DataFrame:
@@ -52,7 +56,7 @@ def from_file(view: View, fits: pd.DataFrame, value: Value) -> Value:
     return [Captioned(provenance(fits, names, not unfinished_warning(fits)), [value]), Caption(describe_design(fits))]
 
 
-@panel(reads={"result_file", "result_id"})
+@panel(reads={"result_file", "result_id", "compare_reference"})
 def banner(view: View, kinds: Sequence[Study]) -> Value:
     file, fits = view.choices.result_file, fits_of(view.choices, kinds)
     if file is None:
@@ -65,9 +69,12 @@ def banner(view: View, kinds: Sequence[Study]) -> Value:
     close = Button("Close the file", _NO_FILE)
     if fits.empty:
         return Line([Notice(f"{file.name} has no results for this page, so it runs live."), close])
+    report = Download(
+        "Report", "report.html", partial(report_html, file.fits, view.choices.compare_reference), "secondary"
+    )
     warnings = filter(None, [unfinished_warning(fits), summaries.release_warning(fits)])
     return [
-        Line([Notice(f"Showing {file.name}; the sidebar does not affect it."), close]),
+        Line([Notice(f"Showing {file.name}; the sidebar does not affect it."), report, close]),
         [Notice(warning, "warning") for warning in warnings],
         [Notice(failure, "error") for failure in summaries.failures(fits)],
     ]
@@ -84,43 +91,25 @@ def _condition_menu(view: View, name: str, conditions: Sequence[Condition], refe
     return menu(view, "Results for", name, titles)
 
 
-def _summary(view: View, conditions: Sequence[Condition], reference: str) -> Value:
-    summary = summarize_conditions(conditions, reference)
-    diagram: Value = None
-    if not math.isnan(summary.critical_difference):
-        svg = summary.to_svg().encode()
-        source = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
-        diagram = [
-            Picture(source, "The mean ranks, with bars that join those that can't be told apart"),
-            Caption("Rank 1 is best. A thick bar joins those that the test can't tell apart."),
-            Line([Download("SVG", "ranks.svg", lambda: svg)]),
-        ]
-    return [
-        Notice(describe_ranks(summary), "verdict"),
-        diagram,
-        from_file(
-            view, pd.concat(each.fits for each in conditions), table_to_keep(summary_columns(summary), "summary")
-        ),
-        Caption("Each p-value is that of the paired test, corrected for all the comparisons in this table."),
-    ]
+def _findings(
+    view: View, conditions: Sequence[Condition], chosen: int, reference: str, of_one: Callable[..., Value]
+) -> Value:
+    if chosen == _ALL_TOGETHER:
+        fits = pd.concat(condition.fits for condition in conditions)
+        return from_file(view, fits, findings.over_conditions(conditions, reference, not unfinished_warning(fits)))
+    fits = conditions[chosen].fits
+    return from_file(view, fits, of_one(fits, reference_variant(fits, reference), not unfinished_warning(fits)))
 
 
 def ablation_menu(view: View) -> Menu:
-    conditions = ablation_conditions(fits_of(view.choices, ABLATIONS))
-    return _condition_menu(view, "file_ablation", conditions, PAPERS_STRATEGY.name)
+    fits = fits_of(view.choices, ABLATIONS)
+    return _condition_menu(view, "file_ablation", ablation_conditions(fits), reference_variant(fits))
 
 
 @panel(reads={"result_file", "file_ablation"})
 def saved_ablation(view: View) -> Value:
-    conditions, chosen = ablation_conditions(fits_of(view.choices, ABLATIONS)), ablation_menu(view).chosen
-    if chosen == _ALL_TOGETHER:
-        return _summary(view, conditions, PAPERS_STRATEGY.name)
-    fits = conditions[chosen].fits
-    table = summaries.against(fits, PAPERS_STRATEGY.name)
-    return [
-        studies.verdict(ranking_verdict(table, PAPERS_STRATEGY.title), not unfinished_warning(fits)),
-        from_file(view, fits, ablation.scores(table, score_column(fits))),
-    ]
+    fits, chosen = fits_of(view.choices, ABLATIONS), ablation_menu(view).chosen
+    return _findings(view, ablation_conditions(fits), chosen, reference_variant(fits), findings.ablation)
 
 
 def comparison_menus(view: View) -> list[Menu]:
@@ -133,9 +122,4 @@ def comparison_menus(view: View) -> list[Menu]:
 def saved_comparison(view: View) -> Value:
     conditions = comparison_conditions(fits_of(view.choices, COMPARISONS))
     reference, chosen = (each.chosen for each in comparison_menus(view))
-    if chosen == _ALL_TOGETHER:
-        return _summary(view, conditions, reference)
-    fits = conditions[chosen].fits
-    variants = fits["variant"].tolist()
-    scores = compare.scores(fits, reference if reference in variants else variants[0], not unfinished_warning(fits))
-    return from_file(view, fits, scores)
+    return _findings(view, conditions, chosen, reference, findings.comparison)

@@ -31,8 +31,8 @@ from ucl.export.reports import ranking_table
 from ucl.figures import changes
 from ucl.panels import picks, sources, studies, why
 from ucl.panels.choices import Changes
-from ucl.panels.downloads import table_to_keep
-from ucl.panels.experiments import differences, influence, strips
+from ucl.panels.downloads import table_of, table_to_keep
+from ucl.panels.experiments import differences, influence, saving, strips
 from ucl.panels.menus import Menu, menu, without
 from ucl.panels.panel import MAP, Step, panel
 from ucl.panels.studies import StudySoFar
@@ -179,10 +179,10 @@ def curve(view: View) -> Value:
     chart, kept, explanation = None, None, None
     if tables:
         on_pick = None if is_argument(settings, axis.name) else use_value
-        chart, report = differences.curves(pd.concat(tables, ignore_index=True), axis, metric, on_pick)
+        chart = differences.curves(pd.concat(tables, ignore_index=True), axis, metric, on_pick)
         buttons, explanation = _explained(view, study, settings, tables[0], [[axis]] * len(tables[0]))
         of_other_datasets = [None] * sum(map(len, tables[1:])) if buttons else []
-        kept = table_to_keep(report, "sweep", buttons=[*buttons, *of_other_datasets])
+        kept = table_of(chart, "sweep", [*buttons, *of_other_datasets])
     return [
         note,
         Caption(f"Left out, because this can't be varied there: {', '.join(unswept)}.") if unswept else None,
@@ -190,6 +190,7 @@ def curve(view: View) -> Value:
         study.status,
         study.verdict(f"On {sources.dataset_title(view.choices)}: {verdict}" if others else verdict),
         study.captioned(view, [Row([chart, _strip(view, axis, settings, plans[0], study)], [4, 5]), kept]),
+        saving.downloads(view, study, "sweep"),
         explanation,
     ]
 
@@ -221,13 +222,14 @@ def grid(view: View) -> Value:
         study.fits, names, [current_value(settings, name, source) for name in names], metric
     )
     on_pick = None if all(is_argument(settings, name) for name in names) else use_cell
-    chart, report = differences.cells(table, [across, up], metric, on_pick)
+    chart = differences.cells(table, [across, up], metric, on_pick)
     buttons, explanation = _explained(view, study, settings, table, [[across, up]] * len(table))
     return [
         note,
         study.status,
         study.verdict(sweep_verdict(table, [across, up], metric)),
-        study.captioned(view, [chart, table_to_keep(report, "grid", buttons=buttons)]),
+        study.captioned(view, [chart, table_of(chart, "grid", buttons)]),
+        saving.downloads(view, study, "grid"),
         explanation,
     ]
 
@@ -264,4 +266,4 @@ def _one_at_a_time(view: View, settings: Settings, metric: str) -> tuple[Value, 
     buttons, explanation = _explained(view, study, settings, table, [[axis] for axis in axes])
     kept = table_to_keep(report, "ranking", buttons=buttons and [*buttons, *[None] * len(unused)])
     shown = [study.verdict(sentence.strip()), study.captioned(view, chart), study.status]
-    return shown, [study.captioned(view, kept), explanation]
+    return shown, [study.captioned(view, kept), saving.downloads(view, study, "sweeps"), explanation]

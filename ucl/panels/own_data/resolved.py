@@ -66,8 +66,14 @@ def own_table(view: View) -> Value:
         cost = (len(file.content) / _BYTES_A_SECOND, _MEMORY_A_BYTE * len(file.content))
         return offload(Work(with_added, file, (tables.added_cells(assessment),), *cost, reads_a_file=True))
 
-    if own is None:
-        return Line([Download("Download the labels", name_when_added(f"{source.name}.csv"), make, "secondary")])
+    if own is None or source.reading is None:
+        return Line(
+            [
+                Download(
+                    "Download the labels", name_when_added(f"{source.name.partition('.')[0]}.csv"), make, "secondary"
+                )
+            ]
+        )
     about = Caption("As it was, with label, confidence, runner-up, checked mark and flag added. Upload it to resume.")
     return Line([Download("Download your table", name_when_added(own.name), make, "secondary"), about])
 

@@ -7,7 +7,6 @@ import numpy as np
 from ucl._numerics.arrays import FloatArray, IntArray
 from ucl._runtime.lazy import lazy
 from ucl.datasets.record import UNKNOWN, row_name
-from ucl.embedding.layouts import places_of_groups
 from ucl.experiments.setup.methods import title_of
 from ucl.experiments.trials.trial import Trial
 from ucl.figures import classification
@@ -51,14 +50,12 @@ class Case:
         return int(self.scores.argmax())
 
     def rays(self, label: int) -> Rays:
-        stages, points = self.trial.stages, self.canvas.points
-        prototypes = stages.prototypes.by_class[label]
-        members = [self.trained_on[rows] for rows in prototypes.members]
-        if len(self.features) == 2:  # the map is the data itself, so a prototype can stand where it is
-            ends = np.array([points[rows].mean(axis=0) for rows in members])
-        else:
-            ends = points[places_of_groups(points, members)]
-        row = stages.in_own_units(self.trial.transform(self.features[None]))
+        stages = self.trial.stages
+        prototypes, row = (
+            stages.prototypes.by_class[label],
+            stages.in_own_units(self.trial.transform(self.features[None])),
+        )
+        ends = classification.places_of(prototypes, self.canvas.points[self.trained_on], len(self.features) == 2)
         return Rays(
             ends, prototypes.regions, np.linalg.norm(prototypes.centres - row, axis=1), self.trial.settings.alpha
         )
@@ -183,7 +180,8 @@ def in_brief(view: View) -> Value:
         classification.feature_bars(rays, rays.distances.max()),
         classification.score_bars(case.scores, names, case.truth),
     )
-    reading = f"Rays from one point to the prototypes of “{names[case.winner]}”. Click another point to see its rays."
+    reading = f"Rays from one point to the prototypes of “{names[case.winner]}”."
+    reading += " Click another point to see its rays." if view.host.is_live else ""
     return [
         Chart(
             figure,

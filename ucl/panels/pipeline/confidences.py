@@ -57,7 +57,8 @@ def confidence_chart(view: View, has_rounds: bool) -> Chart:
     figure = maps.confidence_map(
         story_canvas(view), propagation.confidence[:, view.focus], candidates[:, view.focus], history
     )
-    reading = f"Larger, stronger dots are surer of “{view.focus_name}”. Click one to follow it."
+    reading = f"Larger, stronger dots are surer of “{view.focus_name}”."
+    reading += " Click one to follow it." if view.host.is_live else ""
     return Chart(with_preview(view, figure, "confidences"), reading)
 
 
