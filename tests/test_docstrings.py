@@ -8,7 +8,7 @@ from importlib import import_module
 import pytest
 from numpydoc.docscrape import NumpyDocString
 
-PACKAGES = [import_module(name) for name in ("ucl", "ucl.datasets", "ucl.stages", "ucl.experiments")]
+PACKAGES = [import_module(name) for name in ("ucl", "ucl.datasets", "ucl.stages", "ucl.experiments", "ucl.plot")]
 PUBLIC = {
     f"{package.__name__}.{name}": getattr(package, name)
     for package in PACKAGES

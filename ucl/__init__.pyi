@@ -1,3 +1,5 @@
+from . import plot as plot
+from ._exploring import explore as explore
 from .models.baselines.aggd import AGGD as AGGD
 from .models.baselines.cenda import CENDA as CENDA
 from .models.baselines.delin import DELIN as DELIN

@@ -40,3 +40,9 @@ def serve(command=_USUAL_COMMAND, cwd=None, env=None, stderr=None, port=None):
     finally:
         process.kill()
         process.wait()
+
+
+def python_of_the_wheel():
+    """CI installs a wheel outside the checkout, and names its command. Elsewhere, this is the tests' own Python."""
+    command = os.environ.get("UCL_COMMAND")
+    return str(Path(command).with_name("python")) if command else sys.executable

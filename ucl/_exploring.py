@@ -1,0 +1,223 @@
+"""`explore`: the dashboard on a notebook's own data and code, in a process of its own."""
+
+import atexit
+import inspect
+import io
+import os
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import webbrowser
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from ucl._formats.names import name_of_value
+from ucl.datasets.errors import DatasetError
+from ucl.datasets.readers.dispatch import read_dataset
+from ucl.datasets.readers.frames import as_file
+from ucl.datasets.record import Dataset
+from ucl.experiments.setup.local_modules import pickle_with_source
+from ucl.experiments.setup.sources import checked_copy, from_arrays
+from ucl.experiments.setup.user_code import (
+    NAME_SEPARATOR,
+    NOTEBOOK,
+    UserCode,
+    named_strategy,
+    new_fingerprint,
+    user_method,
+    user_strategy,
+)
+from ucl.models.foreign import is_estimator
+
+_HOST = "127.0.0.1"
+_SECONDS_TO_START, _SECONDS_TO_STOP = 120, 5
+
+
+class RunningDashboard:
+    """What `explore` returns."""
+
+    def __init__(self, payload: bytes) -> None:
+        with socket.socket() as probe:
+            probe.bind((_HOST, 0))
+            self._port = probe.getsockname()[1]
+        self.url = f"http://{_HOST}:{self._port}"
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lasts until `close`)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "ucl.dashboard.for_notebook", str(os.getpid()), str(self._port)],
+            stdin=subprocess.PIPE,
+            stdout=self._log,
+            stderr=self._log,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            start_new_session=True,  # interrupting a cell must not stop the server
+        )
+        atexit.register(self.close)
+        try:
+            self._hand_over(payload)
+        except BaseException:
+            self.close()
+            raise
+
+    def _hand_over(self, payload: bytes) -> None:
+        assert self._process.stdin
+        with suppress(BrokenPipeError), self._process.stdin as pipe:
+            pipe.write(payload)
+        deadline = time.monotonic() + _SECONDS_TO_START
+        while self._process.poll() is None and time.monotonic() < deadline:
+            with suppress(OSError), socket.create_connection((_HOST, self._port), timeout=1):
+                return
+            time.sleep(0.05)
+        self._log.seek(0)
+        raise RuntimeError(
+            f"The dashboard did not start. It said:\n{self._log.read().decode(errors='replace')[-2000:]}"
+        )
+
+    def wait(self) -> None:
+        """Keep a script alive until Ctrl+C, and then stop the dashboard."""
+        with suppress(KeyboardInterrupt):
+            self._process.wait()
+        self.close()
+
+    def close(self) -> None:
+        """Stop the dashboard."""
+        self._process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_SECONDS_TO_STOP)
+        self._process.kill()
+        self._process.wait()
+        self._log.close()
+        atexit.unregister(self.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"UCL Explorer is at {self.url}" if self._process.poll() is None else "UCL Explorer has been closed."
+
+    def _repr_html_(self) -> str | None:
+        if self._process.poll() is not None:
+            return None
+        style = "width: 100%; height: 780px; border: 1px solid #8886; border-radius: 8px"
+        link = f'<a href="{self.url}" target="_blank">Open {self.url} in a tab</a>'
+        return f'<iframe src="{self.url}" title="UCL Explorer" style="{style}" allow="clipboard-write"></iframe>{link}'
+
+
+def explore(
+    data: Any,
+    y: Any = None,
+    *,
+    rules: Iterable[Any] | Mapping[str, Any] = (),
+    estimators: Iterable[Any] | Mapping[str, Any] = (),
+    browser: bool | None = None,
+    **reading: Any,
+) -> RunningDashboard:
+    """Open the dashboard on your own data, with your own partition rules and estimators.
+
+    It listens on 127.0.0.1, stores nothing on disk, and stops when you close it or your Python process ends.
+
+    Parameters
+    ----------
+    data : DataFrame, Dataset, path or array-like of shape (n_samples, n_features)
+        A DataFrame or a file is read by `read_dataset`. With `y`, this is the features alone.
+    y : array-like of shape (n_samples, n_classes) or (n_samples,), default=None
+        The candidates, in any form that `fit` takes; or one true label a row, among which the pages make candidates.
+    rules : list or dict of callable or Strategy, default=()
+        Partition rules, for the sidebar, Ablation and Compare. A dict gives them their titles.
+    estimators : list or dict of estimator, default=()
+        Methods for Compare and Ablation, as `ucl.experiments.compare` takes them.
+    browser : bool, default=None
+        Whether to open it in the browser. None does so unless this is a notebook.
+    **reading : dict
+        Any of `read_dataset`'s keyword arguments, for a DataFrame or a file.
+
+    Returns
+    -------
+    object
+        It has the dashboard's `url`, and a notebook displays it inline. `close()`, or the end of a ``with`` block,
+        stops it; `wait()` keeps a script running until Ctrl+C.
+
+    References
+    ----------
+    docs/notebooks.md.
+
+    Examples
+    --------
+    >>> import ucl
+    >>> from ucl.datasets import load_dataset
+    >>> with ucl.explore(load_dataset("iris"), browser=False) as running:
+    ...     running.url.startswith("http://127.0.0.1:")
+    True
+    """
+    code = _user_code(_by_title(rules), _by_title(estimators))
+    running = RunningDashboard(pickle_with_source((*_as_upload(data, y, reading), code)))
+    if "ipykernel" not in sys.modules if browser is None else browser:
+        webbrowser.open(running.url)
+    return running
+
+
+def _as_upload(data: Any, y: Any, reading: dict[str, Any]) -> tuple[Dataset, bytes]:
+    """Return the dataset, and the file that the pages keep for it."""
+    if y is None and isinstance(data, pd.DataFrame | str | os.PathLike):
+        is_frame = isinstance(data, pd.DataFrame)
+        dataset = read_dataset(data, **reading)
+        content = as_file(data).getvalue() if is_frame else Path(data).read_bytes()
+        dataset = replace(dataset, name=f"{dataset.name}.parquet") if is_frame else dataset
+    elif reading:
+        raise TypeError(f"{next(iter(reading))} is for reading a DataFrame or a file without y. Leave it out.")
+    elif isinstance(data, Dataset) != (y is None):
+        raise DatasetError("Give a DataFrame, a Dataset or a path alone, or features with their candidates as y.")
+    else:
+        given = data if isinstance(data, Dataset) else from_arrays(data, y)
+        dataset = replace(checked_copy(given), votes=given.votes, images=given.images, reading=None)
+        arrays = {name: getattr(dataset, name) for name in ("X", "candidates", "y")}
+        np.savez(file := io.BytesIO(), **{name: array for name, array in arrays.items() if array is not None})
+        content = file.getvalue()
+    if dataset.candidates is None and dataset.y is None:
+        raise DatasetError(f"{dataset.name} has neither candidates nor single true labels. Give it one or the other.")
+    return dataset, content
+
+
+def _by_title(things: Any) -> dict[str, Any]:
+    if isinstance(things, Mapping):
+        return {str(title): thing for title, thing in things.items()}
+    listed = list(things) if isinstance(things, Iterable) and not is_estimator(things) else [things]
+    titles = [name_of_value(thing) for thing in listed]
+    if repeated := [title for title in titles if titles.count(title) > 1]:
+        raise ValueError(f"Two of these are called {repeated[0]}. Pass a dict, which gives each a title of its own.")
+    return dict(zip(titles, listed, strict=True))
+
+
+def _user_code(rules: dict[str, Any], estimators: dict[str, Any]) -> UserCode:
+    names: list[str] = []
+
+    def name_for(title: str) -> str:
+        """Links carry the name, and part their lists by commas."""
+        name = NOTEBOOK + NAME_SEPARATOR + re.sub(r"\W+", "_", title)
+        names.append(f"{name}_{len(names)}" if name in names else name)
+        return names[-1]
+
+    if wrong := [title for title, each in estimators.items() if not is_estimator(each)]:
+        raise ValueError(f"{wrong[0]} is not an estimator, since it lacks fit or predict. Pass a rule under rules.")
+    if wrong := [title for title, each in rules.items() if is_estimator(each)]:
+        raise ValueError(f"{wrong[0]} is an estimator, and no rule. Pass it under estimators.")
+    return UserCode(
+        tuple(
+            user_method(each() if inspect.isclass(each) else each, name_for(title), title, new_fingerprint())
+            for title, each in estimators.items()
+        ),
+        tuple(
+            user_strategy(named_strategy(each), name_for(title), title, new_fingerprint())
+            for title, each in rules.items()
+        ),
+    )
