@@ -155,7 +155,8 @@ async function draw(chart) {
  * @param {{ width: number, height: number }} size
  */
 async function plotFigure(chart, figure, size) {
-  const { meta } = figure.layout;
+  const { meta, font } = figure.layout;
+  font.family = getComputedStyle(chart.root).getPropertyValue("--ucl-font") || font.family;
   if (meta?.map) takeOverMap(figure);
   if (meta?.map) keepZoom(chart, figure.layout);
   if (isTouch) figure.layout.dragmode = false; // a swipe scrolls the page until a tool is picked

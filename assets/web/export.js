@@ -99,11 +99,12 @@ async function saveImage(chart, format) {
 /**
  * @param {string} label
  * @param {() => unknown} click
+ * @param {string} name What the file is, if not `label`.
  */
-function button(label, click) {
+function button(label, click, name = label) {
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 20"><text x="10" y="14" text-anchor="middle"
-    font-size="${label.length > 3 ? 8 : 10}" font-weight="700" font-family="sans-serif" fill="#7d8896">${label}</text></svg>`;
-  return { name: label, title: `Download as ${label}`, icon: { svg }, click };
+    font-size="${label.length > 3 ? 9 : 10}" font-weight="700" font-family="sans-serif" fill="#7d8896">${label}</text></svg>`;
+  return { name: label, title: `Download as ${name}`, icon: { svg }, click };
 }
 
 /** @param {Chart} chart */
@@ -114,6 +115,6 @@ export function exportButtons(chart) {
   return [
     ...Object.entries(saving).map(([label, save]) => button(label, withConsent(save))),
     // slides.js listens for this on the chart's panel. It draws charts itself, so it can't be imported here.
-    button("slide", () => chart.root.dispatchEvent(new Event("ucl-slide", { bubbles: true }))),
+    button("16:9", () => chart.root.dispatchEvent(new Event("ucl-slide", { bubbles: true })), "a slide"),
   ];
 }

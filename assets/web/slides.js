@@ -8,10 +8,12 @@ import { asPng } from "./snapshot.js";
 
 // A slide is 960 by 540 in style.css, and is saved at twice that.
 const DENSITY = 2;
-const [LOWEST_CHART, SMALLEST_SCALE, LONGEST_LINK, LONGEST_WAIT] = [130, 0.8, 300, 10000];
+const [LOWEST_MAP, SMALLEST_SCALE, LONGEST_LINK, LONGEST_WAIT] = [200, 0.8, 300, 10000];
 const PICTURES = "[data-widget]:not([data-kind=curves]), .ucl-table, .ucl-gallery, .ucl-picture";
 const WORDS = ".ucl-stat, .ucl-prose, .ucl-equation, .ucl-example, .ucl-code";
 const CONTROLS = ".ucl-button, .ucl-progress, .ucl-tools, .ucl-player, .ucl-details";
+/** Sentences that ask for a gesture, which a picture can't take. */
+const INVITATIONS = /(?<=^|\. )(Or click|Click|Drag|Press) [^.]*\./g;
 const THEME = ["background-color", "text-color", "primary-color", "secondary-background-color", "code-font"];
 
 /** @type {WeakMap<Panel, HTMLButtonElement>} */
@@ -87,6 +89,9 @@ function copyOf(panel, block, widgets) {
   }
   const offers = ".ucl-line:has([data-file])";
   for (const control of copy.querySelectorAll(`${CONTROLS}, ${offers}`)) control.remove();
+  for (const caption of copy.querySelectorAll(".ucl-caption")) {
+    caption.textContent = caption.textContent.replace(INVITATIONS, "");
+  }
   for (const node of copy.querySelectorAll("[id]")) node.removeAttribute("id");
   const first = copy.firstElementChild;
   return first?.textContent || first?.matches(PICTURES) || first?.querySelector(PICTURES) ? [first] : [];
@@ -115,7 +120,8 @@ function intoSlides(blocks, room) {
     const slide = slides[slides.length - 1];
     const height = block.getBoundingClientRect().bottom - (slide[0] ?? block).getBoundingClientRect().top;
     const hasPicture = slide.some((each) => each.matches(PICTURES) || each.querySelector(PICTURES));
-    if (!hasPicture || height <= room / SMALLEST_SCALE || block.matches(".ucl-caption")) slide.push(block);
+    const hasRoom = height <= room / SMALLEST_SCALE && !block.matches("h2");
+    if (!hasPicture || hasRoom || block.matches(".ucl-caption")) slide.push(block);
     else slides.push([...(slide.at(-1)?.matches(".ucl-heading") ? slide.splice(-1) : []), block]);
   }
   return slides;
@@ -132,12 +138,16 @@ async function fit(content, room, widgets) {
   const plots = /** @type {HTMLElement[]} */ ([...content.querySelectorAll("[role=figure]")]);
   const nLines = new Set(plots.map((plot) => Math.round(plot.getBoundingClientRect().top / 60))).size;
   const spare = (room - content.offsetHeight) / nLines;
-  const heights = plots.map((plot) => Math.max(plot.offsetHeight + spare, Math.min(LOWEST_CHART, plot.offsetHeight)));
+  // Only a map can give up room, since any other chart's height is what its labels need.
+  const heights = plots.map(({ offsetHeight: now, parentElement }) =>
+    Math.max(now + spare, parentElement?.matches(".ucl-map") ? Math.min(LOWEST_MAP, now) : now),
+  );
   for (const [at, plot] of plots.entries()) plot.style.height = `${Math.floor(heights[at])}px`;
-  await draw(widgets, content);
   const isOneNumber = content.children.length === 1 && content.firstElementChild?.matches(".ucl-stat");
-  if (isOneNumber) content.style.cssText = "width:40%;scale:2.5;transform-origin:left top";
-  else if (content.offsetHeight > room) content.style.scale = String(room / content.offsetHeight);
+  const scale = isOneNumber ? 2.5 : Math.min(room / content.offsetHeight, 1);
+  content.style.width = `${100 / scale}%`;
+  await draw(widgets, content);
+  content.style.scale = String(Math.min(scale, room / content.offsetHeight));
 }
 
 /**

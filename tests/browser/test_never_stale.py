@@ -1,9 +1,10 @@
-"""Each setting is moved on each page, over a slow line. No frame may show an unfaded result of other settings."""
+"""Settings are moved on each page, over a slow line. No frame may show an unfaded result of other settings."""
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.dashboard.client import fresh_load
+from ucl._parameters import PARAMETERS
 
 SMALL = "v=2&dataset=iris&folds=2"
 PAGES = {
@@ -82,9 +83,15 @@ AS_PARSED = """(texts) => Object.fromEntries(Object.entries(texts).map(([name, i
   [name, Object.assign(document.createElement("div"), { innerHTML }).innerHTML]))"""
 
 
-def gestures_on(visitor):
-    """Yield the name of each setting on the page, just after changing it."""
-    page, moved = visitor.page, set()
+def gestures_on(visitor, name_of_page):
+    """Yield the name of each setting that is changed, just after changing it.
+
+    The Overview moves all the sidebar's sliders. The other pages take turns at a third of them, which keeps CI short;
+    test_every_panel.py holds each panel to all that it reads.
+    """
+    page = visitor.page
+    skipped = set(PARAMETERS) - set(list(PARAMETERS)[list(PAGES).index(name_of_page) % 3 :: 3])
+    moved = set() if name_of_page in ("overview", "lessons") else skipped
 
     def sliders():
         for root in page.locator("[data-slider]:visible").all():
@@ -123,7 +130,7 @@ def test_no_unfaded_result_differs_from_a_fresh_load(distant, line, address, nam
     page, settings = distant.open(PAGES[name]).page, []
     page.evaluate(WATCH)
     line.delay, link = LINE_DELAY, page.url
-    for setting in gestures_on(distant):
+    for setting in gestures_on(distant, name):
         page.evaluate("startWatching()")
         page.wait_for_timeout(3000 * LINE_DELAY)
         page.mouse.up()

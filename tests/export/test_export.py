@@ -107,3 +107,7 @@ def test_the_script_reproduces_a_subsample_with_stored_folds(tmp_path, monkeypat
     data = replace(synthetic(6500, 3, 3), folds=np.arange(6500) % 2)
     np.savez("large.npz", X=data.X, candidates=data.candidates, folds=data.folds)
     assert_script_reproduces(Trial(read_dataset("large.npz"), Settings(dataset="upload", seed=2)))
+
+
+def test_an_interval_wider_than_any_change_takes_no_more_room():
+    assert as_text([Column("", [0.01], Unit.POINTS, [27.787])], percent=True)[1] == [("+1.0 ± >100",)]

@@ -14,7 +14,7 @@ from tests.panels.test_every_panel import OWN
 from ucl import SURE, UCL
 from ucl._formats.tables import as_text
 from ucl.cli import main
-from ucl.experiments import ablate, compare, load_results, save_results, summarize, sweep
+from ucl.experiments import ablate, compare, explain, importance, load_results, save_results, summarize, sweep
 from ucl.experiments.results.result_file import parse_fits
 from ucl.experiments.setup.known_methods import JURY
 from ucl.experiments.studies import tasks
@@ -114,8 +114,8 @@ def test_a_notebooks_tables_come_back_whole_and_open_on_the_pages(tmp_path):
         return 1 * (confidence < slack)
 
     tables = {
-        "compare": compare({"z <b>mine</b>": UCL(rho=0.4), "sure": SURE(ridge=1)}, "fashion", folds=2, train_size=100),
-        "sensitivity": sweep(UCL(partition=lenient), {"partition__slack": [0.1, 0.4]}, "zoo", folds=2, r=2),
+        "compare": compare({"z <b>mine</b>": UCL(rho=0.4), "sure": SURE(ridge=1)}, "fashion", folds=4, train_size=100),
+        "sensitivity": sweep(UCL(partition=lenient), {"partition__slack": [0.1, 0.4]}, "zoo", folds=4, r=2),
         "ablation": ablate("zoo", [lenient], folds=2, seeds=2),
     }
     for page, table in tables.items():
@@ -134,6 +134,32 @@ def test_a_notebooks_tables_come_back_whole_and_open_on_the_pages(tmp_path):
     joined = load_results(save_results(pd.concat(tables.values()), "all.jsonl"))
     assert set(joined["study"]) == {"compare", "ablation", "sweep of partition__slack"}
     assert "Wrote table.csv, table.tex, table-2.csv, table-2.tex, report.html" in ucl("ucl report all.jsonl -o out")
+
+
+def test_an_explanation_and_a_ranking_are_saved_without_rows_and_open_everywhere(tmp_path):
+    found = explain(UCL(rho=0.02, alpha=0.1), UCL(), "zoo", folds=3)
+    content, again = save_results(found, "why.jsonl").read_bytes(), load_results("why.jsonl")
+    assert repr(again) == repr(found) and again.rows.empty and found.rows["name"].iloc[0].encode() not in content
+    assert save_results(again, "again.jsonl").read_bytes() == content
+    assert f"{100 * abs(found.change):.1f} points" in opened(content).text(result_files.saved_conclusions)
+    assert "UCL(alpha=0.1, rho=0.02) is" in ucl("ucl report why.jsonl -o out")
+    assert code_in((tmp_path / "out/report.html").read_bytes()) == [
+        "explain(UCL(alpha=0.1, rho=0.02), UCL(), 'zoo', folds=3)"
+    ]
+    shares = importance("sure", "fashion", fits=32, folds=2, train_size=200)
+    pd.testing.assert_frame_equal(load_results(save_results(shares, "shares.jsonl")), shares)
+
+
+def test_the_ranking_pages_file_has_all_that_the_page_shows(tmp_path):
+    tab = Tab(f"{ZOO}&sensitivity_method=sure&sensitivity_repeats=1", "sensitivity")
+    live, content = tab.value(sensitivity.ranking), tab.download(sensitivity.ranking, "sweeps.jsonl")
+    report, (_, of_shares, of_why) = text_of(tab.download(sensitivity.ranking, "report.html")), parts(live, Notice)
+    assert of_shares.text in report and of_why.text in report
+    assert of_shares.text in opened(content).text(result_files.saved_conclusions)
+    (tmp_path / "sweeps.jsonl").write_bytes(content)
+    drawn = tab.traces(sensitivity.ranking, "shares")[0]["x"]
+    assert load_results("sweeps.jsonl", "importance")["alone"].tolist() == drawn.tolist()
+    assert load_results("sweeps.jsonl", "sweep of ridge")["ridge"].nunique() == 7
 
 
 def test_joined_tables_are_saved_once_their_methods_are_named_apart():
@@ -170,7 +196,7 @@ def test_released_files_make_a_report_and_a_table(name, shared, tmp_path, compil
 def test_the_report_of_an_upload_has_its_name_as_text_and_none_of_its_rows():
     tab = Tab(**uploaded("<b>x $(y).csv", OWN), compare_methods=("ucl", "pl-knn"), compare_repeats=1)
     report = tab.download(comparing.methods, "report.html")
-    assert b"<b>x" not in report and b"=1+1" not in tab.download(comparing.methods, "comparison.jsonl")
+    assert b"<b>x" not in report and b"row 1" not in tab.download(comparing.methods, "comparison.jsonl")
     assert shlex.split(code_in(report)[0])[:3] == ["ucl", "evaluate", "<b>x $(y).csv"]
 
 

@@ -10,6 +10,8 @@ import pytest
 
 from tests.panels.tab import QUICK, SMALL_FASHION, Tab, parts
 from ucl.dashboard.state import address, commands
+from ucl.experiments.results.pairing import unfinished_warning
+from ucl.experiments.results.result_file import parse_fits
 from ucl.panels import lift
 from ucl.panels.experiments import ablation, compare, sensitivity, suggestion
 from ucl.panels.pipeline import gap, scores
@@ -93,7 +95,7 @@ def test_the_ranking_has_each_curves_own_row_and_calls_an_unused_slider_unused()
 def test_the_shares_stand_beside_the_ranking_and_lead_to_a_heat_map():
     tab = Tab(SMALL_FASHION, sensitivity_method="sure", sensitivity_view="ranking")
     shares = saved(tab, sensitivity.ranking, "shares.csv")
-    assert shares.iloc[0, :3].tolist() == ["ridge · smoothing", 0.003, 0.8] and "R² of" in shares["About"][0]
+    assert shares.iloc[0, :3].tolist() == ["ridge", 0.003, 0.8] and "R² of" in shares["About"][0]
     (label,) = (each for each in tab.rendered(sensitivity.ranking).handlers if "interact most" in each)
     choices = tab.press(sensitivity.ranking, label).choices
     assert (choices.sensitivity_view, {choices.sensitivity_x, choices.sensitivity_y}) == ("grid", {"ridge", "guidance"})
@@ -131,7 +133,8 @@ def test_a_cancelled_study_is_marked_in_every_export():
     tab = Tab(launch=lambda job: job.results.extend(islice(job.source, 8)), seed=78, compare_methods=("ucl", "sure"))
     tab.text(compare.methods)
     rendered = tab.press(compare.methods, "Cancel").rendered(compare.methods)
-    assert len(rendered.files) == 4 and all(b"Unfinished" in make() for make in rendered.files.values())
+    assert "is unfinished" in unfinished_warning(parse_fits(rendered.files.pop("comparison.jsonl")(), ""))
+    assert len(rendered.files) == 5 and all(b"Unfinished" in make() for make in rendered.files.values())
     assert all("Unfinished" in sections["about"] for sections in rendered.widgets.values())
 
 

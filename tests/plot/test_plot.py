@@ -94,6 +94,7 @@ def test_what_cant_be_drawn_is_refused_with_the_remedy(pipeline):
         "no class 3": lambda: plot.partitions(pipeline, WINE, 3),
         "SURE has none of UCL's stages": lambda: plot.prototypes(SURE().fit(WINE.X, CANDIDATES), WINE),
         "not fitted": lambda: plot.confidences(UCL(), WINE),
+        "scaled otherwise": lambda: plot.classification(pipeline[-1], WINE),
         "row must be": lambda: plot.classification(pipeline, WINE, 178),
         "not a table of fits": lambda: plot.sweep(pd.DataFrame({"rho": [1]})),
     }

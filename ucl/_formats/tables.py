@@ -105,6 +105,8 @@ def cells_of(column: Column, percent: bool) -> list[str]:
         is_signed = column.unit in (Unit.POINTS, Unit.AMOUNT_CHANGE)
         sign = "−" if rounded < 0 else "+" if rounded > 0 and is_signed else ""
         text = f"{sign}{abs(rounded):,.{digits}f}{'%' if is_percent and column.unit is Unit.SHARE else ''}"
+        if is_percent and spread > 1:  # very few splits give an interval that is wider than any change can be
+            return f"{text} ± >100"
         return text if pd.isna(spread) else f"{text} ± {scale * spread:,.{digits}f}"
 
     return list(map(cell, column.values, repeat(math.nan) if column.spread is None else column.spread))

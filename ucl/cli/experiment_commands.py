@@ -183,9 +183,11 @@ def report(file: Path, reference: str | None, output: Path | None) -> None:
     fits = read_fits(file)
     if fits.empty:
         raise click.ClickException(f"{file.name} has no fits yet. Run its command again.")
-    variants = fits.loc[~fits["study"].isin(designs.PARAMETER_SWEEPS), "variant"].unique().tolist()
+    variants = fits.loc[fits["study"].isin([*designs.COMPARISONS, designs.Study.ABLATION]), "variant"].unique().tolist()
     if reference and not variants:
-        raise click.UsageError("A sweep's changes are from the values that it started at. Leave --reference out.")
+        raise click.UsageError(
+            "The file has no comparison or ablation, so there is nothing to choose from. Leave --reference out."
+        )
     report_on(fits, reference and _find_reference(reference, variants), output)
 
 

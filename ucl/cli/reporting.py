@@ -9,10 +9,11 @@ import pandas as pd
 from ucl._formats.files import write_atomically
 from ucl._formats.tables import Columns, to_csv, to_latex
 from ucl.cli.running import show_summary, show_table
+from ucl.experiments.conclusions import Conclusion
 from ucl.experiments.results import summaries, sweeps
 from ucl.experiments.results.pairing import score_column, unfinished_warning
 from ucl.experiments.results.summary import conditions_in, has_variants, summarize_conditions, summary_columns
-from ucl.experiments.setup.designs import PARAMETER_SWEEPS
+from ucl.experiments.setup.designs import CONCLUSIONS, PARAMETER_SWEEPS
 from ucl.panels.experiments import findings
 from ucl.panels.experiments.report import report_html
 
@@ -31,6 +32,8 @@ def report_on(fits: pd.DataFrame, reference: str | None, folder: Path | None) ->
             metric = score_column(part)
             tables.append(findings.sweep_chart(sweeps.changes_in(part, metric), metric).table or [])
             show_table(", ".join(filter(None, [sweep.title, title])), tables[-1])
+    for line in fits[fits["study"].isin(CONCLUSIONS)].to_dict("records"):
+        click.echo(f"\n{line['title']}: {Conclusion.read(line['conclusion']).sentence}")
     for warning in filter(None, [unfinished_warning(fits), *summaries.failures(fits), summaries.release_warning(fits)]):
         click.echo(warning)
     if folder is None:

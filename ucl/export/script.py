@@ -12,7 +12,7 @@ from ucl.experiments.setup.methods import build_model, method_of, tuning_of
 from ucl.experiments.setup.preparation import Splitting, make_splitter, partial_label_arguments, preprocessing_steps
 from ucl.experiments.setup.rule_parameters import rule_arguments
 from ucl.experiments.setup.settings import Settings, UserPart
-from ucl.experiments.setup.user_code import NAME_SEPARATOR
+from ucl.experiments.setup.user_code import NAME_SEPARATOR, NOTEBOOK
 from ucl.experiments.trials.trial import Trial
 from ucl.stages.strategies import RULE_PREFIX, asks_for
 
@@ -28,7 +28,7 @@ class _Code(str):
 
 def _imported(name: str) -> str:
     module, attribute = name.split(NAME_SEPARATOR)
-    return f"import_module({module!r}).{attribute}"
+    return attribute if module == NOTEBOOK else f"import_module({module!r}).{attribute}"
 
 
 def _users_stages(settings: Settings) -> dict[str, _Code]:

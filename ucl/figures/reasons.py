@@ -71,6 +71,9 @@ def parts_of_a_change(table: pd.DataFrame, metric: str, axis_title: str) -> Figu
 
 def variance_shares(table: pd.DataFrame, titles: Sequence[str]) -> Figure:
     """From `ranking.ranked`. A ranking that can't be trusted is grey."""
+    titles = [
+        f"{title}, {low:g} to {high:g}" for title, low, high in zip(titles, table["low"], table["high"], strict=True)
+    ]
     colour = ACCENT if table["can_rank"].all() else MUTED
 
     def bars(column: str, name: str, fill: str, shift: float) -> Trace:

@@ -9,6 +9,7 @@ from ucl._runtime.jobs import JobBoard
 from ucl._runtime.lazy import lazy
 from ucl.datasets.record import Dataset
 from ucl.embedding.layout_store import Layouts
+from ucl.experiments.results.records import FitRecord
 from ucl.experiments.setup.local_modules import describe_error
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.setup.settings import Settings
@@ -47,6 +48,8 @@ class Needs:
     """How to make each file that the browser may fetch for the value's charts, by name."""
     is_unfinished: bool = False
     """Whether the value shows work that is still running."""
+    conclusions: list[FitRecord] = field(default_factory=list)
+    """The explanations and rankings that it shows, which go into its study's result file."""
 
     def has_news(self) -> bool:
         return any(read() != seen for read, seen in self.watched)

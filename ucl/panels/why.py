@@ -6,21 +6,21 @@ from typing import NamedTuple
 import pandas as pd
 
 from ucl._formats.words import counted
+from ucl.experiments.conclusions import Conclusion
 from ucl.experiments.results.pairing import split_noun
 from ucl.experiments.results.summaries import failures
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.cross_validation import seconds_for
 from ucl.experiments.studies.tasks import Plan
 from ucl.experiments.why.bridge import between_settings
-from ucl.experiments.why.explanation import Explanation, class_columns, describe, explanation_of, setting_columns
-from ucl.figures.reasons import parts_of_a_change
-from ucl.panels import galleries, picks, progress, studies
+from ucl.experiments.why.explanation import describe, explanation_of
+from ucl.panels import conclusions, galleries, picks, progress, studies
 from ucl.panels.choices import Changes
-from ucl.panels.values import Button, Chart, Heading, Notice, Row, Table, TableFiles, Value
+from ucl.panels.values import Button, Heading, Notice, Row, Value
 from ucl.panels.view import View
 
 ANCHOR = "why"
-_MOST_PICTURES, _MOST_CLASSES = 8, 12
+_MOST_PICTURES = 8
 
 
 class Side(NamedTuple):
@@ -51,34 +51,16 @@ def section(
         return [heading, progress.status(view, so_far), progress.failure(view, anchor, *failures(fits))]
     found = explanation_of(bridge, fits, [fit.planned.task for fit in so_far.results])
     splits = split_noun(view.chosen_trial.splitting)
+    titles = [first.title, second.title]
+    conclusion = Conclusion(found, describe(found, *titles), titles)
+    view.needs.conclusions.append(conclusion.record(" and ".join(titles), second.settings))
     shown: Value = [
         heading,
-        Notice(describe(found, first.title, second.title), "verdict"),
-        _settings(found, first, second, anchor),
-        Row([_classes(found, first, second, anchor), *_rows(view, found.rows, splits)], narrowest=240),
+        Notice(conclusion.sentence, "verdict"),
+        conclusions.setting_table(found, titles, anchor),
+        Row([conclusions.class_chart(found, titles, anchor), *_rows(view, found.rows, splits)], narrowest=240),
     ]
     return studies.captioned(view, fits, True, shown)
-
-
-def _settings(found: Explanation, first: Side, second: Side, anchor: str) -> Value:
-    """One setting has the whole change, and needs no table."""
-    table = setting_columns(found, first.title, second.title)
-    return [Table(table), TableFiles(table, f"{anchor}-settings")] if len(found.settings) > 1 else None
-
-
-def _classes(found: Explanation, first: Side, second: Side, anchor: str) -> Chart:
-    table = found.classes.sort_values("change", key=abs, ascending=False, kind="stable")[:_MOST_CLASSES]
-    which = (
-        f"The {len(table)} largest of the classes' parts" if len(table) < len(found.classes) else "Each class's part"
-    )
-    return Chart(
-        parts_of_a_change(table.assign(title=table["class"]), found.metric, "Part of the change"),
-        f"{which} of the change. All parts add up to it, and a hollow dot is not clear.",
-        name=f"{anchor}-classes",
-        height=70 + 22 * max(len(table), 4),
-        table=class_columns(found, first.title, second.title),
-        on_pick=picks.ignore,
-    )
 
 
 def _rows(view: View, rows: pd.DataFrame, splits: str) -> list[Value]:

@@ -43,7 +43,9 @@ def _add(whole: go.Figure, part: Part, number: str) -> None:
     layout, x, y = part.figure["layout"], f"x{number}", f"y{number}"
     is_map = layout.get("meta", {}).get("map", False)
     for trace in chain.from_iterable(map(_drawable, part.figure["data"])):
-        whole.add_trace(trace | {"xaxis": x, "yaxis": y} | ({"showlegend": False} if number else {}))
+        whole.add_trace(
+            trace | {"xaxis": x, "yaxis": y} | ({"showlegend": False} if number or not trace["name"] else {})
+        )
     for letter, other, domain in (("x", y, part.across), ("y", x, part.up)):
         axis = {name: value for name, value in layout[f"{letter}axis"].items() if name != "fixedrange"}
         whole.update_layout({f"{letter}axis{number}": axis | {"anchor": other, "domain": domain}})

@@ -23,6 +23,7 @@ from ucl.models.ucl import UCL
 from ucl.panels.canvases import canvas_of
 
 _LAYOUTS = ("auto", "pca", "umap")
+_TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,11 +76,32 @@ class Fitted:
         )
 
 
-def through_pipeline(model: Any, rows: Any) -> Any:
+def as_classified(model: Any, X: FloatArray) -> Any:
     """Return rows as the classifier within any pipelines and fitted searches gets them."""
+    headings = getattr(model, "feature_names_in_", None)
+    return _through_pipeline(model, X if headings is None else pd.DataFrame(X, columns=headings))
+
+
+def _through_pipeline(model: Any, rows: Any) -> Any:
     if isinstance(model, Pipeline):
-        return through_pipeline(model[-1], model[:-1].transform(rows) if len(model) > 1 else rows)
-    return through_pipeline(model.best_estimator_, rows) if hasattr(model, "best_estimator_") else rows
+        return _through_pipeline(model[-1], model[:-1].transform(rows) if len(model) > 1 else rows)
+    return _through_pipeline(model.best_estimator_, rows) if hasattr(model, "best_estimator_") else rows
+
+
+def check_units(model: Any, fitted: Fitted) -> None:
+    """Refuse rows that are scaled otherwise than in training. A prototype is its members' mean, which shows that."""
+    members = fitted.trained_on[fitted.model._prototypes.by_class[0].members[0]]
+    rows = as_classified(model, fitted.pool.X[members])
+    mean, centre = (_dense(each).mean(axis=0) for each in (rows, fitted.model.prototypes_[0][:1]))
+    if mean.shape != centre.shape or np.linalg.norm(mean - centre) > _TOLERANCE * np.abs(_dense(rows)).max():
+        raise ValueError(
+            "These are not the rows that the model was fitted on, or they are scaled otherwise. Pass them as the model "
+            "takes them, or put the scaling in a pipeline with it."
+        )
+
+
+def _dense(rows: Any) -> FloatArray:
+    return np.asarray(rows.toarray() if sparse.issparse(rows) else rows, dtype=float)
 
 
 def _as_dataset(data: Any, model: Any) -> Dataset:
@@ -88,7 +110,7 @@ def _as_dataset(data: Any, model: Any) -> Dataset:
     if isinstance(data, Dataset):
         return replace(data, X=np.asarray(data.X, dtype=float))
     try:
-        X = np.asarray(data.toarray() if sparse.issparse(data) else data, dtype=float)
+        X = _dense(data)
     except (TypeError, ValueError) as error:
         raise ValueError("data must be a Dataset, its DataFrame, or the features as numbers.") from error
     if X.ndim != 2:

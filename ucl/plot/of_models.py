@@ -5,7 +5,6 @@ from functools import partial
 from numbers import Integral
 from typing import Any
 
-import pandas as pd
 import plotly.graph_objects as go
 
 from ucl._numerics.distances import distances
@@ -16,7 +15,7 @@ from ucl.figures.classification import Rays, feature_bars, places_of, ray_map, s
 from ucl.figures.graph_figures import graph_map
 from ucl.panels.canvases import canvas_of
 from ucl.plot.converting import Part, as_plotly
-from ucl.plot.fitted import Fitted, through_pipeline
+from ucl.plot.fitted import Fitted, as_classified, check_units
 
 
 def confidences(model: Any, data: Any, label: int | str = 0, *, rows: Any = None, layout: Any = "auto") -> go.Figure:
@@ -221,8 +220,8 @@ def classification(model: Any, data: Any, row: int = 0, *, rows: Any = None, lay
     pool, last, points = fitted.pool, fitted.model, fitted.layout.points
     if not (isinstance(row, Integral) and 0 <= row < len(pool.X)):
         raise ValueError(f"row must be a number from 0 to {len(pool.X) - 1:,}; got {row!r}.")
-    headings = getattr(model, "feature_names_in_", None)
-    X = through_pipeline(model, pool.X[[row]] if headings is None else pd.DataFrame(pool.X[[row]], columns=headings))
+    X = as_classified(model, pool.X[[row]])
+    check_units(model, fitted)
     scores = last.class_scores(X)[0]
     winner = int(scores.argmax())
     of_winner = last._prototypes.by_class[winner]

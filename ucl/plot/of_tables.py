@@ -187,9 +187,7 @@ def importance(table: pd.DataFrame) -> go.Figure:
     """
     if not (isinstance(table, pd.DataFrame) and {"alone", "with_others", "can_rank"} <= set(table) and len(table)):
         raise ValueError("This is not a table of shares. Pass one from ucl.experiments.importance.")
-    titles = [
-        f"{title_of_setting(row['parameter'])}, {row['low']:g} to {row['high']:g}" for row in table.to_dict("records")
-    ]
+    titles = list(map(title_of_setting, table["parameter"]))
     title = "Which settings matter" if table["can_rank"].all() else "Too poor a fit to rank"
     return as_plotly(
         f"{title} (R² {table['r2'].iloc[0]:.2f})", [Part(variance_shares(table, titles))], _height(len(table))

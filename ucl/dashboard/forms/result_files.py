@@ -24,7 +24,7 @@ def name_shown_on(address: str) -> str:
         return ""
     if (file := page.choice("result_file")) is None:
         return result_files.name_in(page.choice("result_id"))
-    return file.name if file.fits["study"].isin(kinds).any() else ""
+    return file.name if result_files.is_shown(file, kinds) else ""
 
 
 def show_page(address: str, show_file: Callable[[], None], show_live: Callable[[], None]) -> None:
@@ -32,8 +32,12 @@ def show_page(address: str, show_file: Callable[[], None], show_live: Callable[[
     is_missing = page.read(lambda view: bool(view.choices.result_id) and view.choices.result_file is None)
     with st.container():
         page.show(result_files.banner, _STUDIES_OF_PAGE[address])
-        if not is_missing:
-            (show_file if name_shown_on(address) else show_live)()
+        if not name_shown_on(address):
+            show_live()
+        elif not is_missing:
+            if page.read(lambda view: len(result_files.fits_of(view.choices, _STUDIES_OF_PAGE[address]))):
+                show_file()
+            page.show(result_files.saved_conclusions)
     with st.expander("Open a result file", expanded=is_missing):
         st.file_uploader(
             "A file from these pages, a command, or save_results in a notebook", key=_FILE, on_change=_open

@@ -1,11 +1,15 @@
 """`explain`: why two models differ."""
 
+from dataclasses import replace
 from typing import Any
 
 from ucl._runtime.cache import StageCache
 from ucl._runtime.environment import working_with
 from ucl.datasets.record import Dataset
+from ucl.experiments.conclusions import Conclusion
+from ucl.experiments.notebook.saving import keep_record
 from ucl.experiments.results.summaries import failures
+from ucl.experiments.setup.calls import describe_model
 from ucl.experiments.setup.designs import Run
 from ucl.experiments.setup.methods import build_model
 from ucl.experiments.setup.settings import Settings
@@ -14,7 +18,7 @@ from ucl.experiments.studies.tasks import plan_tasks
 from ucl.experiments.studies.workers import CACHE_BYTES
 from ucl.experiments.why.bridge import Bridge
 from ucl.experiments.why.estimators import between_estimators
-from ucl.experiments.why.explanation import Explanation, explanation_of
+from ucl.experiments.why.explanation import Explanation, describe, explanation_of
 
 
 def explain(first: Any, second: Any, dataset: Source, **protocol: Any) -> Explanation:
@@ -68,4 +72,9 @@ def explain(first: Any, second: Any, dataset: Source, **protocol: Any) -> Explan
         fits = chosen.measure(tasks)
         if fits["covering"].isna().groupby([fits["seed"], fits["fold"]]).any().all():
             raise ValueError("\n".join(["No split has all the fits that the explanation needs.", *failures(fits)]))
-        return explanation_of(bridges[0], fits, tasks)
+        found = explanation_of(bridges[0], fits, tasks)
+    titles = [describe_model(method) for method in (first, second)]
+    conclusion = Conclusion(found, describe(found, *titles), titles)
+    call = chosen.describe("explain", first, second, dataset)
+    keep_record(found, replace(conclusion.record(" and ".join(titles), tasks[0].run.settings), origin=call))
+    return found

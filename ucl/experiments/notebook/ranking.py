@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -10,11 +11,14 @@ import pandas as pd
 
 from ucl._parameters import RIDGE, Axis
 from ucl.datasets.record import Dataset
+from ucl.experiments.conclusions import Conclusion
 from ucl.experiments.influence.ranges import Range, given_range, places, spread_tasks, usual_ranges
-from ucl.experiments.influence.ranking import ranked, too_poor
+from ucl.experiments.influence.ranking import ranked, too_poor, verdict
 from ucl.experiments.influence.surrogate import FEWEST_FITS, influence
+from ucl.experiments.notebook.saving import keep_record
 from ucl.experiments.results.pairing import score_column
 from ucl.experiments.setup.axes import are_cuts_crossed, check_sweep, in_full, used_axes
+from ucl.experiments.setup.calls import describe_model
 from ucl.experiments.setup.designs import Run, Study
 from ucl.experiments.setup.methods import build_model
 from ucl.experiments.setup.settings import Settings
@@ -90,7 +94,12 @@ def importance(
     found = influence(at[is_scored], changes[is_scored])
     if not found.can_rank:
         warnings.warn(too_poor(found), UserWarning, stacklevel=2)
-    return ranked(found, {_shortest(settings, data, name): each for name, each in spans.items()})
+    named = {_shortest(settings, data, name): each for name, each in spans.items()}
+    shares = ranked(found, named)
+    conclusion = Conclusion(shares, verdict(found, named), [named[name].axis.short_label for name in shares.index])
+    call = chosen.describe("importance", method, dataset, fits=fits, ranges=ranges)
+    keep_record(shares, replace(conclusion.record(describe_model(method), settings), origin=call))
+    return shares
 
 
 def _ranges(settings: Settings, data: Dataset, given: Mapping[str, Any]) -> dict[str, Range]:

@@ -2,10 +2,12 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from ucl._formats.files import write_atomically
+from ucl.experiments.conclusions import Conclusion
 from ucl.experiments.results.pairing import by_value, unfinished_warning
 from ucl.experiments.results.records import SETTING_NAMES, FitRecord, to_table
 from ucl.experiments.results.result_file import format_results, in_usual_order, parse_results
@@ -13,18 +15,30 @@ from ucl.experiments.results.summaries import release_warning
 from ucl.experiments.setup.designs import GRID_SEPARATOR, PARAMETER_SWEEPS
 from ucl.experiments.studies.fit_table import COLUMNS, CONDITIONS, notebook_table, records_in
 from ucl.experiments.studies.protocol import warn_of
+from ucl.experiments.why.explanation import Explanation
+
+_RECORD = "result file"
 
 
-def save_results(table: pd.DataFrame, path: str | PathLike[str]) -> Path:
-    """Save a table of fits as a result file, which `ucl report` and the experiment pages open without a refit.
+def _attributes_of(found: Any) -> dict[Any, Any]:
+    return getattr(found.classes if isinstance(found, Explanation) else found, "attrs", {})
 
-    The file holds scores and settings, and none of the data's rows.
+
+def keep_record(found: Explanation | pd.DataFrame, record: FitRecord) -> None:
+    """Let what `explain` or `importance` returns carry its result file, which says what data and call it is of."""
+    _attributes_of(found)[_RECORD] = format_results([record]).decode()
+
+
+def save_results(results: pd.DataFrame | Explanation, path: str | PathLike[str]) -> Path:
+    """Save an experiment's results as a file that `ucl report` and the experiment pages open without a refit.
+
+    The file holds none of the data's rows, so an explanation is saved without its `rows`.
 
     Parameters
     ----------
-    table : DataFrame
-        From `compare`, `sweep`, `ablate` or `load_results`; or several of those joined, filtered or with their methods
-        renamed. Columns that you have added are not saved.
+    results : DataFrame or Explanation
+        What `compare`, `sweep`, `ablate`, `explain`, `importance` or `load_results` returned. Tables of fits may be
+        joined or filtered, and their methods renamed. Columns that you have added are not saved.
     path : str or path
         The file to write, such as "study.jsonl". One that is there is replaced.
 
@@ -46,23 +60,27 @@ def save_results(table: pd.DataFrame, path: str | PathLike[str]) -> Path:
     ...     load_results(save_results(table, f"{folder}/study.jsonl")).equals(table)
     True
     """
-    write_atomically(Path(path), format_results(records_in(table)))
+    carried = _attributes_of(results).get(_RECORD)
+    write_atomically(Path(path), carried.encode() if carried else format_results(records_in(results)))
     return Path(path)
 
 
-def load_results(path: str | PathLike[str]) -> pd.DataFrame:
-    """Read a result file of a command, a page or `save_results` as a table of fits.
+def load_results(path: str | PathLike[str], study: str | None = None) -> Any:
+    """Read a result file of a command, a page or `save_results`.
 
     Parameters
     ----------
     path : str or path
         The file.
+    study : str, default=None
+        One of the file's studies, such as "compare", "sweep of rho", "explanation" or "importance". None is all its
+        fits, or the explanation or ranking of a file that has no fits.
 
     Returns
     -------
-    DataFrame of shape (n_fits, n_columns)
-        As from `compare` or `sweep`. A file with several studies also gets the column `study` to pick one by, such as
-        "compare" or "sweep of rho"; and one for any other setting that tells its fits apart.
+    DataFrame or Explanation
+        As the study's own function returns it. Fits of several studies also get the column `study`, and a column for
+        any other setting that tells them apart.
 
     References
     ----------
@@ -77,15 +95,31 @@ def load_results(path: str | PathLike[str]) -> pd.DataFrame:
     ...     load_results(save_results(table, f"{folder}/rho.jsonl"))["rho"].tolist()
     [0.1, 0.2, 0.1, 0.2]
     """
-    records = parse_results(Path(path).read_bytes(), Path(path).name)
-    if not records:
+    studies: dict[str, list[FitRecord]] = {}
+    for record in (everything := parse_results(Path(path).read_bytes(), Path(path).name)):
+        studies.setdefault(_study_of(record), []).append(record)
+    if not studies:
         raise ValueError(f"{Path(path).name} has no fits yet. Run its command again.")
+    if study is not None and study not in studies:
+        raise ValueError(f"{Path(path).name} has no study {study!r}. Choose from {', '.join(map(repr, studies))}.")
+    records = studies[study] if study else [each for each in everything if not each.conclusion] or everything
+    if not records[0].conclusion:
+        return _table_of(records)
+    found = Conclusion.read(records[0].conclusion).found
+    keep_record(found, records[0])
+    return found
+
+
+def _study_of(record: FitRecord) -> str:
+    return f"{record.study} of {record.variant}" if record.study in PARAMETER_SWEEPS else record.study
+
+
+def _table_of(records: list[FitRecord]) -> pd.DataFrame:
     if not all(record.conditions for record in records):  # a command's lines come as its fits happened to finish
         records = sorted(in_usual_order(records), key=lambda record: not _is_reference(record))
     fits, table = to_table(records), notebook_table(records)
     warn_of([unfinished_warning(fits), release_warning(fits)])
-    studies = fits["study"].mask(fits["study"].isin(PARAMETER_SWEEPS), fits["study"] + " of " + fits["variant"])
-    if studies.nunique() > 1:
+    if len(set(studies := list(map(_study_of, records)))) > 1:
         table["study"] = studies
     identity = ["dataset", "method", "seed", "fold", "n_splits", *CONDITIONS, *table.columns.drop(COLUMNS)]
     alike = fits.groupby([table[name] for name in dict.fromkeys(identity)], dropna=False, sort=False)

@@ -16,7 +16,7 @@ from ucl.experiments.results.records import BY_BLOCK, UNKNOWN_TRAIN_SHARE
 from ucl.experiments.results.result_file import read_fits
 from ucl.experiments.results.summaries import release_warning
 from ucl.experiments.results.summary import Summary, conditions_in, has_variants, summarize_conditions
-from ucl.experiments.results.sweeps import varied_names
+from ucl.experiments.results.sweeps import sweeps_in, varied_names
 from ucl.experiments.setup.preparation import Splitting
 from ucl.experiments.studies.fit_table import COLUMNS, CONDITIONS, FIRST_COLUMNS, TEST_KEY
 from ucl.experiments.studies.protocol import warn_of
@@ -88,10 +88,10 @@ def _summarize_file(path: Path, reference: Any) -> Summary:
     if has_variants(fits):
         warn_of([unfinished_warning(fits), release_warning(fits)])
         return summarize_conditions(*conditions_in(fits, reference))
-    table = load_results(path)
-    if "study" in table:
-        raise ValueError(f"{path.name} has several sweeps. Read it with load_results, and pick one by its “study”.")
-    names = varied_names(fits)
+    found = sweeps_in(fits)
+    if len(found) != 1:
+        raise ValueError(f"{path.name} has {len(found)} sweeps and no comparison. Read one study with load_results.")
+    table, names = load_results(path), varied_names(found[0].fits)
     return summarize(table, reference, by=names[0] if len(names) == 1 else names)
 
 

@@ -18,7 +18,7 @@ BY_BLOCK = {"accuracy": "accuracy_by_block", "covering": "covering_by_block"}
 UNKNOWN_TRAIN_SHARE = 1 / 3
 """Stands in where an earlier release did not record it. The pages offer no larger share."""
 _OF_SPLITS = ["fold", "splitting", "n_splits", "train_share"]
-_OF_STUDY = ["study", "variant", "title", "reference", "origin"]
+_OF_STUDY = ["study", "variant", "title", "reference", "origin", "conclusion"]
 _COLUMNS = [*_OF_STUDY, *SETTING_NAMES, *_OF_SPLITS, *METRICS, *BY_BLOCK.values(), "error", "release"]
 
 
@@ -52,6 +52,8 @@ class FitRecord:
     """The address of the page, or the notebook's call, that made it. A command's fits have none."""
     conditions: tuple[tuple[str, Any], ...] = ()
     """For a notebook's fit, the values of its table's columns on candidates and splits."""
+    conclusion: str = ""
+    """For a record that stands for a whole study, its `Conclusion` as JSON."""
 
 
 def to_table(records: Iterable[FitRecord]) -> pd.DataFrame:

@@ -37,7 +37,7 @@ _BLOCKS = re.compile(rf"(\d+\.\d+( \d+\.\d+){{{N_BLOCKS - 1}}})?")
 _DEFAULTS: Line = vars(Settings()) | {name: {} for name in _MAPPINGS}
 _DEFAULTS |= {"release": FIRST_RELEASE, "variant_key": "", "splitting": Splitting.FOLDS.value, "n_splits": 0}
 _DEFAULTS |= {"train_share": UNKNOWN_TRAIN_SHARE, **dict.fromkeys(BY_BLOCK.values(), "")}
-_DEFAULTS |= {"key": "", "reference": [], "origin": "", "conditions": {}}
+_DEFAULTS |= {"key": "", "reference": [], "origin": "", "conditions": {}, "conclusion": ""}
 _TYPES: dict[str, type | tuple[type, ...]] = {
     **{name: str if isinstance(value, str) else (int, float) for name, value in _DEFAULTS.items()},
     **dict.fromkeys(("study", "variant", "error"), str),
@@ -141,7 +141,7 @@ def to_line(record: FitRecord) -> Line:
         "variant_key": record.variant,
         "release": measured.release,
         **without_defaults({"reference": list(record.reference), "origin": record.origin}),
-        **without_defaults({"conditions": dict(record.conditions)}),
+        **without_defaults({"conditions": dict(record.conditions), "conclusion": record.conclusion}),
     }
 
 
@@ -180,6 +180,7 @@ def from_line(given: Line) -> FitRecord | None:
         _hashable(line["reference"]),
         line["origin"],
         _hashable(line["conditions"]),
+        line["conclusion"],
     )
 
 

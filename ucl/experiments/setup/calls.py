@@ -19,6 +19,10 @@ def describe_call(function: str, *values: Any, **arguments: Any) -> str:
     return f"{function}({', '.join(parts)})"
 
 
+def describe_model(model: Any) -> str:
+    return model if isinstance(model, str) else _source(model)
+
+
 def _source(value: Any) -> str:
     """The user's data stands as a name, so that none of its rows enters a result file."""
     if isinstance(value, Dataset | pd.DataFrame):

@@ -52,6 +52,8 @@ class Study(StrEnum):
 COMPARISONS = (Study.COMPARE, Study.CO_OCCURRENCE)
 PARAMETER_SWEEPS = (Study.SWEEP, Study.GRID)
 SWEEPS = (*PARAMETER_SWEEPS, Study.CO_OCCURRENCE)
+CONCLUSIONS = (Study.EXPLANATION, Study.IMPORTANCE)
+"""A result file holds what these found, in place of their fits."""
 
 
 @dataclass(frozen=True)

@@ -121,10 +121,13 @@ class Protocol:
         """Run `design`'s runs on every dataset for every seed. The other arguments are those of the user's call."""
         sources = _as_list(datasets)
         tasks = [task for plan in self.plans(sources, design) for task in plan_tasks([plan])]
-        given = {name: value for name, value in vars(self).items() if repr(value) != repr(getattr(Protocol, name))}
-        given = {name: value for name, value in arguments.items() if value} | given
-        call = describe_call(function, *values, datasets=sources, **given)
+        call = self.describe(function, *values, datasets=sources, **arguments)
         return notebook_table([replace(each, origin=call) for each in with_conditions(self._records(tasks), tasks)])
+
+    def describe(self, function: str, /, *values: Any, **arguments: Any) -> str:
+        """Return the user's call as text, without the arguments that are empty or at the protocol's defaults."""
+        given = {name: value for name, value in vars(self).items() if repr(value) != repr(getattr(Protocol, name))}
+        return describe_call(function, *values, **{name: value for name, value in arguments.items() if value}, **given)
 
     def plans(self, datasets: Source | Iterable[Source], design: RunsFor) -> list[Plan]:
         sources, plans, usual = _as_list(datasets), [], self.settings()

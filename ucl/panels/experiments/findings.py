@@ -1,26 +1,27 @@
 """What a table of fits shows. The live pages, an opened result file, a report and `ucl.plot` all draw from here."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 import pandas as pd
 
 from ucl._formats.files import data_uri
 from ucl._parameters import EPSILON
+from ucl.experiments.conclusions import Conclusion
 from ucl.experiments.results import summaries, sweeps
 from ucl.experiments.results.conditions import Condition
 from ucl.experiments.results.pairing import score_column, unfinished_warning
 from ucl.experiments.results.published import CITATION
 from ucl.experiments.results.summary import changes_over, describe_ranks, summarize_conditions, summary_columns
 from ucl.experiments.results.wording import papers_test_note, ranking_verdict, sweep_verdict
-from ucl.experiments.setup.designs import PLAIN_FEATURES
+from ucl.experiments.setup.designs import CONCLUSIONS, PLAIN_FEATURES
 from ucl.experiments.trials.metrics import METRICS
 from ucl.export.reports import ablation_table, comparison_table, means_table
 from ucl.figures.experiments import curves, method_scores
-from ucl.panels import studies
+from ucl.panels import conclusions, studies
 from ucl.panels.downloads import table_of, table_to_keep
 from ucl.panels.experiments import differences
-from ucl.panels.values import Caption, Chart, Download, Line, Notice, Picture, Row, TableFiles, Value
+from ucl.panels.values import Caption, Captioned, Chart, Download, Line, Notice, Picture, Row, TableFiles, Value
 
 
 def comparison(
@@ -115,3 +116,16 @@ def sweep(fits: pd.DataFrame, metric: str) -> Value:
         for title, part in datasets
     ]
     return [verdicts, chart, table_of(chart, "sweep" if len(changes.axes) == 1 else "grid")]
+
+
+def concluded(fits: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, Value]]:
+    """Yield the question, the line and the findings of each explanation and ranking in a result file."""
+    lines = fits[fits["study"].isin(CONCLUSIONS)]
+    for at in range(len(lines)):
+        line, name = lines[at : at + 1], f"{lines['study'].iloc[at]}-{at + 1}"
+        conclusion, (dataset,) = (
+            Conclusion.read(line["conclusion"].iloc[0]),
+            summaries.titles_of(line, "dataset").values(),
+        )
+        question = conclusions.question(conclusion, line["title"].iloc[0], dataset)
+        yield question, line, Captioned(question, [conclusions.saved(conclusion, name)])

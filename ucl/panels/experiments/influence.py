@@ -1,29 +1,29 @@
 """Which settings matter when all of them vary together. The ranking is refined as its fits arrive."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from ucl._formats.tables import Column, Unit
 from ucl._parameters import AUTO, RIDGE
 from ucl._runtime.environment import offload
 from ucl._runtime.jobs import Job
 from ucl._runtime.work import Work
 from ucl.datasets.record import content_key
+from ucl.experiments.conclusions import Conclusion
 from ucl.experiments.influence import ranking
 from ucl.experiments.influence.ranges import Range, places, spread_tasks, usual_ranges
 from ucl.experiments.influence.surrogate import FEWEST_FITS, Influence, influence
 from ucl.experiments.setup.axes import used_axes
 from ucl.experiments.setup.describing import differences
 from ucl.experiments.setup.designs import Run, Study
+from ucl.experiments.setup.methods import title_of
 from ucl.experiments.setup.preparation import usual_settings
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.studies.tasks import Plan, plan_tasks, run_task
 from ucl.experiments.trials.metrics import METRICS
-from ucl.export.reports import INTERVAL
-from ucl.figures.reasons import variance_shares
-from ucl.panels import picks, progress, sources, studies
-from ucl.panels.values import Button, Captioned, Chart, Line, Notice, TableFiles, Value
+from ucl.panels import conclusions, progress, sources, studies
+from ucl.panels.values import Button, Captioned, Line, Notice, TableFiles, Value
 from ucl.panels.view import View
 
 _JOB = "influence"
@@ -48,27 +48,18 @@ def together(view: View, settings: Settings, metric: str) -> Value:
     if found is None:
         return [status, Notice(f"A first ranking follows after {_REFITTED_AT[0]} fits.", "verdict")]
     table = ranking.ranked(found, ranges)
-    spans = [ranges[name] for name in table.index]
-    report = [
-        Column("Parameter", [span.axis.label for span in spans]),
-        Column("From", [span.low for span in spans], Unit.SETTING),
-        Column("To", [span.high for span in spans], Unit.SETTING),
-        Column("Scale", table["scale"]),
-        Column("Share alone", table["alone"], Unit.SHARE, table["alone_interval"], INTERVAL),
-        Column("With others", table["with_others"], Unit.SHARE, table["with_others_interval"], INTERVAL),
-    ]
-    titles = [f"{span.axis.short_label}, {span.low:g} to {span.high:g}" for span in spans]
-    reading = f"From {found.n_fits} fits over these ranges, with 95% intervals. Other ranges would give other shares."
-    height = 90 + 30 * max(len(table), 3)
-    sentence = studies.verdict(ranking.verdict(found, ranges), so_far.is_complete)
+    conclusion = Conclusion(
+        table, ranking.verdict(found, ranges), [ranges[name].axis.short_label for name in table.index]
+    )
+    sentence = studies.verdict(conclusion.sentence, so_far.is_complete)
+    view.needs.conclusions.append(replace(conclusion, sentence=sentence.text).record(title_of(settings), settings))
     unusual = differences(settings, usual_settings(settings.dataset))
     about = f"{METRICS[metric].title} on {', '.join([sources.dataset_title(view.choices), *unusual])}. {sentence.text}"
-    chart = Chart(
-        variance_shares(table, titles), reading, name="shares", height=height, table=report, on_pick=picks.ignore
-    )
+    chart = conclusions.shares_chart(table, conclusion.titles, f"From {found.n_fits} fits over these ranges")
     pair = ranking.strongest_pair(table) if found.can_rank else None
     return Captioned(
-        about, [sentence, chart, Line([pair and _to_heat_map(pair, ranges), TableFiles(report, "shares")]), status]
+        about,
+        [sentence, chart, Line([pair and _to_heat_map(pair, ranges), TableFiles(chart.table or [], "shares")]), status],
     )
 
 

@@ -15,7 +15,7 @@ from ucl.experiments.results.provenance import provenance
 from ucl.experiments.results.records import SETTING_NAMES, reference_variant
 from ucl.experiments.results.wording import describe_design, enumerated
 from ucl.experiments.setup.describing import describe_setting
-from ucl.experiments.setup.designs import COMPARISONS, Study
+from ucl.experiments.setup.designs import COMPARISONS, CONCLUSIONS, Study
 from ucl.experiments.setup.known_methods import METHODS
 from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, Settings
 from ucl.experiments.trials.metrics import METRICS
@@ -41,22 +41,18 @@ def report_html(fits: pd.DataFrame, reference: str | None = None) -> bytes:
     warnings = filter(None, [unfinished_warning(fits), summaries.release_warning(fits), *summaries.failures(fits)])
     origin = f"Fitted by UCL Explorer {enumerated(fits['release'].unique().tolist())}."
     body = standalone.fixed(
-        [Caption(f"{origin} This file holds scores and settings, and none of the data's rows.")],
+        [Caption(f"{origin} This file holds none of the data's rows.")],
         [Notice(warning, "warning") for warning in warnings],
     )
     panels = {}
     for number, section in enumerate(sections, start=1):
-        name, about = f"study-{number}", provenance(section.fits, _datasets(section.fits), _is_final(section.fits))
-        value = [
-            Heading(section.question, anchor=name) if len(sections) > 1 else None,
-            Captioned(about, [section.findings]),
-            Caption(describe_design(section.fits)),
-        ]
+        name = f"study-{number}"
+        value = [Heading(section.question, anchor=name) if len(sections) > 1 else None, section.findings]
         panels[name] = render(value, name, file_prefix=f"{name}-" if len(sections) > 1 else "")
         panels[f"{name}-setup"] = render([_settings(section.fits), _how_to_repeat(section.fits)])
     prepared.add_state(panels)
     body += "".join(standalone.place(name, rendered) for name, rendered in panels.items())
-    title = sections[0].question if len(sections) == 1 else f"{len(sections)} studies on {_datasets(fits)}"
+    title = sections[0].question if len(sections) == 1 else f"{len(sections)} questions on {_datasets(fits)}"
     return standalone.single_file(title, standalone.title(title) + body, prepared).encode()
 
 
@@ -72,15 +68,22 @@ def _sections(fits: pd.DataFrame, reference: str | None) -> Iterator[_Section]:
     compared, ablated = (fits[fits["study"].isin(studies)] for studies in (COMPARISONS, [Study.ABLATION]))
     if len(compared):
         shown = _against(comparison_conditions(compared), reference_variant(compared, reference), findings.comparison)
-        yield _Section(f"Which method is best on {_datasets(compared)}?", compared, shown)
+        yield _Section(f"Which method is best on {_datasets(compared)}?", compared, _described(compared, shown))
     if len(ablated):
         shown = _against(ablation_conditions(ablated), reference_variant(ablated, reference), findings.ablation)
-        yield _Section(f"Which parts of the method earn their place on {_datasets(ablated)}?", ablated, shown)
+        yield _Section(
+            f"Which parts of the method earn their place on {_datasets(ablated)}?", ablated, _described(ablated, shown)
+        )
     for sweep in sweeps.sweeps_in(fits):
         for _, _, part in sweeps.charts_within(sweep.fits):
             metric = score_column(part)
             question = f"How does the {METRICS[metric].title.lower()} on {_datasets(part)} depend on {sweep.title}?"
-            yield _Section(question, part, findings.sweep(part, metric))
+            yield _Section(question, part, _described(part, findings.sweep(part, metric)))
+    yield from map(_Section._make, findings.concluded(fits))
+
+
+def _described(fits: pd.DataFrame, shown: Value) -> Value:
+    return [Captioned(provenance(fits, _datasets(fits), _is_final(fits)), [shown]), Caption(describe_design(fits))]
 
 
 def _against(conditions: Sequence[Condition], reference: str, of_one: Callable[..., Value]) -> Value:
@@ -113,16 +116,18 @@ def _settings(fits: pd.DataFrame) -> Value:
         "Also": words(fits, [name for name in others if name not in ("dataset", "method")], ()),
     }
     rows = {title: text for title, text in rows.items() if text}
-    return [Heading("Settings"), Table([Column("Of", list(rows)), Column("Values", list(rows.values()))])]
+    return [Heading("Settings"), Table([Column("Part", list(rows)), Column("Values", list(rows.values()))])]
 
 
 def _how_to_repeat(fits: pd.DataFrame) -> Value:
+    has_flags = ~fits["study"].isin(CONCLUSIONS)
     is_of_a_page, is_of_a_command = fits["origin"].str.startswith("/"), fits["origin"] == ""
     links, calls = (fits.loc[rows, "origin"].unique() for rows in (is_of_a_page, ~is_of_a_page & ~is_of_a_command))
+    repeatable = fits[has_flags & (is_of_a_page | is_of_a_command)]
     return [
         Heading("To repeat it"),
         [Caption("In Python, from ucl.experiments:"), Code("\n".join(calls))] if len(calls) else None,
-        _commands(fits[is_of_a_page | is_of_a_command]) if (is_of_a_page | is_of_a_command).any() else None,
+        _commands(repeatable) if len(repeatable) else None,
         [Caption("On a dashboard, at this address:"), Code("\n".join(links), "text")] if len(links) else None,
     ]
 

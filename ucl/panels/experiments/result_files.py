@@ -11,13 +11,13 @@ from ucl.experiments.results.pairing import unfinished_warning
 from ucl.experiments.results.provenance import provenance
 from ucl.experiments.results.records import recorded_reference, reference_variant
 from ucl.experiments.results.wording import describe_design
-from ucl.experiments.setup.designs import COMPARISONS, Study
+from ucl.experiments.setup.designs import COMPARISONS, CONCLUSIONS, Study
 from ucl.panels.choices import FILE_PREFIX, Changes, Choices, ResultFile
 from ucl.panels.experiments import compare, findings
 from ucl.panels.experiments.report import report_html
 from ucl.panels.menus import Menu, menu
 from ucl.panels.panel import panel
-from ucl.panels.values import Button, Caption, Captioned, Download, Line, Notice, Value
+from ucl.panels.values import Button, Caption, Captioned, Download, Heading, Line, Notice, Value
 from ucl.panels.view import View
 
 ABLATIONS = (Study.ABLATION,)
@@ -49,6 +49,18 @@ def fits_of(choices: Choices, kinds: Sequence[Study]) -> pd.DataFrame:
     return fits[fits["study"].isin(kinds)]
 
 
+def is_shown(file: ResultFile, kinds: Sequence[Study]) -> bool:
+    """Return whether the page of these studies shows the file. Any of them shows one that has only conclusions."""
+    studies = set(file.fits["study"])
+    return bool(studies & set(kinds)) or (bool(studies) and studies <= set(CONCLUSIONS))
+
+
+@panel(reads={"result_file"})
+def saved_conclusions(view: View) -> Value:
+    fits = fits_of(view.choices, CONCLUSIONS)
+    return [[Heading(question), shown] for question, _, shown in findings.concluded(fits)] if len(fits) else None
+
+
 def from_file(view: View, fits: pd.DataFrame, value: Value) -> Value:
     """Follow the value with how its intervals come about, and caption its files."""
     assert view.choices.result_file is not None
@@ -67,12 +79,12 @@ def banner(view: View, kinds: Sequence[Study]) -> Value:
         missing = Line([Notice(sentence, "warning"), Button("Run a live study instead", _NO_FILE)])
         return missing if view.choices.result_id else None
     close = Button("Close the file", _NO_FILE)
-    if fits.empty:
+    if not is_shown(file, kinds):
         return Line([Notice(f"{file.name} has no results for this page, so it runs live."), close])
     report = Download(
         "Report", "report.html", partial(report_html, file.fits, view.choices.compare_reference), "secondary"
     )
-    warnings = filter(None, [unfinished_warning(fits), summaries.release_warning(fits)])
+    warnings = filter(None, [unfinished_warning(fits), summaries.release_warning(fits)] if len(fits) else [])
     return [
         Line([Notice(f"Showing {file.name}; the sidebar does not affect it."), report, close]),
         [Notice(warning, "warning") for warning in warnings],
