@@ -131,15 +131,24 @@ def judged(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def unfinished_warning(fits: pd.DataFrame) -> str:
-    """A sentence if some run lacks folds. A file of the first release does not say how many it should have."""
+    """A sentence if some run lacks folds or repeats. A file of the first release does not say how many it needs."""
     runs = fits.groupby(["study", "variant", *SETTING_NAMES], dropna=False)
     n_done, n_planned = runs["fold"].nunique(), runs["n_splits"].max()
     is_known = n_planned > 0
     n_planned = n_planned.where(is_known, runs["n_folds"].max())
     if (n_done >= n_planned).all():
-        return ""
+        return _missing_repeats(fits)
     state = "is unfinished" if is_known.all() or n_done.nunique() > 1 else "seems unfinished"
     return (
         f"The file {state}: it has {n_done.sum():,} of the {np.maximum(n_planned, n_done).sum():,} fits that its runs "
         "need. Only the folds that all of them have are used. Run its command again to finish it."
     )
+
+
+def _missing_repeats(fits: pd.DataFrame) -> str:
+    runs = fits.groupby(["study", "variant", *(name for name in SETTING_NAMES if name != "seed")], dropna=False)
+    n_done, n_planned = runs["seed"].nunique(), runs["n_repeats"].max()
+    if not (is_short := n_done < n_planned).any():
+        return ""
+    share = f"{n_done[is_short].min()} of its {n_planned[is_short].max()} repeats"
+    return f"The file is unfinished: the study was stopped after {share}. Open its page again to finish it."

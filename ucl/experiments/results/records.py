@@ -17,7 +17,7 @@ BY_BLOCK = {"accuracy": "accuracy_by_block", "covering": "covering_by_block"}
 """The columns that hold a draw's scores in each block of rows."""
 UNKNOWN_TRAIN_SHARE = 1 / 3
 """Stands in where an earlier release did not record it. The pages offer no larger share."""
-_OF_SPLITS = ["fold", "splitting", "n_splits", "train_share"]
+_OF_SPLITS = ["fold", "splitting", "n_splits", "n_repeats", "train_share"]
 _OF_STUDY = ["study", "variant", "title", "reference", "origin", "conclusion"]
 _COLUMNS = [*_OF_STUDY, *SETTING_NAMES, *_OF_SPLITS, *METRICS, *BY_BLOCK.values(), "error", "release"]
 
@@ -54,6 +54,8 @@ class FitRecord:
     """For a notebook's fit, the values of its table's columns on candidates and splits."""
     conclusion: str = ""
     """For a record that stands for a whole study, its `Conclusion` as JSON."""
+    n_repeats: int = 0
+    """Under how many seeds a page meant to repeat its run; 0 if its file does not say."""
 
 
 def to_table(records: Iterable[FitRecord]) -> pd.DataFrame:

@@ -37,7 +37,7 @@ _BLOCKS = re.compile(rf"(\d+\.\d+( \d+\.\d+){{{N_BLOCKS - 1}}})?")
 _DEFAULTS: Line = vars(Settings()) | {name: {} for name in _MAPPINGS}
 _DEFAULTS |= {"release": FIRST_RELEASE, "variant_key": "", "splitting": Splitting.FOLDS.value, "n_splits": 0}
 _DEFAULTS |= {"train_share": UNKNOWN_TRAIN_SHARE, **dict.fromkeys(BY_BLOCK.values(), "")}
-_DEFAULTS |= {"key": "", "reference": [], "origin": "", "conditions": {}, "conclusion": ""}
+_DEFAULTS |= {"key": "", "reference": [], "origin": "", "conditions": {}, "conclusion": "", "n_repeats": 0}
 _TYPES: dict[str, type | tuple[type, ...]] = {
     **{name: str if isinstance(value, str) else (int, float) for name, value in _DEFAULTS.items()},
     **dict.fromkeys(("study", "variant", "error"), str),
@@ -46,7 +46,7 @@ _TYPES: dict[str, type | tuple[type, ...]] = {
     "reference": list,
     "key": (str, int),
     "ridge": (int, float, str),
-    **dict.fromkeys(("fold", "n_splits"), int),
+    **dict.fromkeys(("fold", "n_splits", "n_repeats"), int),
 }
 
 
@@ -142,6 +142,7 @@ def to_line(record: FitRecord) -> Line:
         "release": measured.release,
         **without_defaults({"reference": list(record.reference), "origin": record.origin}),
         **without_defaults({"conditions": dict(record.conditions), "conclusion": record.conclusion}),
+        **without_defaults({"n_repeats": record.n_repeats}),
     }
 
 
@@ -181,6 +182,7 @@ def from_line(given: Line) -> FitRecord | None:
         line["origin"],
         _hashable(line["conditions"]),
         line["conclusion"],
+        line["n_repeats"],
     )
 
 

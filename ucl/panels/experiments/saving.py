@@ -5,7 +5,8 @@ from dataclasses import replace
 from ucl.datasets.record import Dataset
 from ucl.experiments.results.records import FitRecord
 from ucl.experiments.results.result_file import format_results, parse_fits
-from ucl.experiments.setup.preparation import is_too_large_to_be_live
+from ucl.experiments.setup.preparation import Splitting, is_too_large_to_be_live
+from ucl.experiments.studies.cross_validation import Fit
 from ucl.panels.experiments.report import report_html
 from ucl.panels.studies import StudySoFar
 from ucl.panels.values import Caption, Download, Line, Value
@@ -19,14 +20,9 @@ def downloads(view: View, study: StudySoFar, name: str, reference: str = "") -> 
     conclusions = view.needs.conclusions  # the rest of the panel may still add to them
 
     def result_file() -> bytes:
-        link, tasks = view.host.link_to(view.choices), [fit.planned.task for fit in study.done]
+        link = view.host.link_to(view.choices)
         fits = [
-            _as_saved(
-                replace(fit.record, key=task.key, reference=(reference,) if reference else task.run.reference),
-                task.source,
-                link,
-            )
-            for fit, task in zip(study.done, tasks, strict=True)
+            _as_saved(_in_its_study(fit, study.repeats, reference), fit.planned.task.source, link) for fit in study.done
         ]
         return format_results([*fits, *(_as_saved(each, view.source, link) for each in conclusions)])
 
@@ -38,6 +34,16 @@ def downloads(view: View, study: StudySoFar, name: str, reference: str = "") -> 
         Download("Result file", f"{name}.jsonl", result_file, "secondary"),
     ]
     return Line([*files, _NO_ROWS]) if study.done else None
+
+
+def _in_its_study(fit: Fit, repeats: int, reference: str) -> FitRecord:
+    task = fit.planned.task
+    return replace(
+        fit.record,
+        key=task.key,
+        reference=(reference,) if reference else task.run.reference,
+        n_repeats=1 if task.splitting is Splitting.GIVEN_FOLDS else repeats,
+    )
 
 
 def _as_saved(record: FitRecord, source: Dataset, link: str) -> FitRecord:
