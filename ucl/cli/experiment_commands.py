@@ -80,7 +80,7 @@ def evaluate(
 
     if (tune or tune_over) if ablation else (options["equal_prototypes"] or strategies):
         raise click.UsageError(
-            "--strategy and --equal-prototypes go with --ablation, and tuning goes without it. Leave one out."
+            "--equal-prototypes goes with --ablation, as --strategy does, and tuning goes without it. Leave one out."
         )
     tuning = tuple((name, tuple(values)) for name, values in map(read_values, tune_over))
     if not all(values for _, values in tuning):

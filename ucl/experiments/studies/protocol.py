@@ -126,7 +126,8 @@ class Protocol:
 
     def describe(self, function: str, /, *values: Any, **arguments: Any) -> str:
         """Return the user's call as text, without the arguments that are empty or at the protocol's defaults."""
-        given = {name: value for name, value in vars(self).items() if repr(value) != repr(getattr(Protocol, name))}
+        deciding = vars(replace(self, n_jobs=None))  # the number of processes changes no result
+        given = {name: value for name, value in deciding.items() if repr(value) != repr(getattr(Protocol, name))}
         return describe_call(function, *values, **{name: value for name, value in arguments.items() if value}, **given)
 
     def plans(self, datasets: Source | Iterable[Source], design: RunsFor) -> list[Plan]:
