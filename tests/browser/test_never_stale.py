@@ -34,6 +34,7 @@ MENUS = {
     "Preprocessing": "None",
     "Dataset": "Wine",
 }
+SWITCHES = ("Jury", "True labels")
 
 # From a gesture on, this notes every different look that an unfaded panel has in any frame.
 WATCH = """async () => {
@@ -86,11 +87,12 @@ AS_PARSED = """(texts) => Object.fromEntries(Object.entries(texts).map(([name, i
 def gestures_on(visitor, name_of_page):
     """Yield the name of each setting that is changed, just after changing it.
 
-    The Overview moves all the sidebar's sliders. The other pages take turns at a third of them, which keeps CI short;
+    The Overview uses all the sidebar's controls. The other pages take turns at a third of them, which keeps CI short;
     test_every_panel.py holds each panel to all that it reads.
     """
     page = visitor.page
-    skipped = set(PARAMETERS) - set(list(PARAMETERS)[list(PAGES).index(name_of_page) % 3 :: 3])
+    controls = [*PARAMETERS, *MENUS, *SWITCHES]
+    skipped = set(controls) - set(controls[list(PAGES).index(name_of_page) % 3 :: 3])
     moved = set() if name_of_page in ("overview", "lessons") else skipped
 
     def sliders():
@@ -112,10 +114,10 @@ def gestures_on(visitor, name_of_page):
         visitor.settle()
         yield from sliders()
     for label, option in MENUS.items():
-        if page.get_by_test_id("stSelectbox").get_by_role("combobox", name=label).count():
+        if label not in moved and page.get_by_test_id("stSelectbox").get_by_role("combobox", name=label).count():
             visitor.pick(label, option)
             yield label
-    for label in ("Jury", "True labels"):
+    for label in (label for label in SWITCHES if label not in moved):
         if (
             control := page.locator(".st-key-sidebar-actions, .st-key-header, .st-key-resolving").get_by_text(
                 label, exact=True
