@@ -29,7 +29,7 @@ class SURE(PerClassClassifier):
     guidance : float, default=0.3
         The paper's λ, the push that each row's best candidate gets in every round.
     ridge : float or "auto", default=0.05
-        The penalty of the kernel ridge regression. "auto" chooses one from 0.0008 to 3.2 by three-fold
+        The penalty of the kernel ridge regression. "auto" chooses one from 0.0008 to 3.2 by four-fold
         cross-validation against the candidates, which needs no true labels.
     n_rounds : int, default=50
         How often to retrain.
