@@ -7,6 +7,7 @@ from sklearn.base import BaseEstimator
 
 from ucl._parameters import STAGE_PARAMETERS
 from ucl.datasets.catalog import CATALOG
+from ucl.experiments.setup.candidate_makers import extra_arguments
 from ucl.experiments.setup.costs import INNER_FOLDS
 from ucl.experiments.setup.methods import build_model, method_of, tuning_of
 from ucl.experiments.setup.preparation import Splitting, make_splitter, partial_label_arguments, preprocessing_steps
@@ -14,7 +15,7 @@ from ucl.experiments.setup.rule_parameters import rule_arguments
 from ucl.experiments.setup.settings import Settings, UserPart
 from ucl.experiments.setup.user_code import NAME_SEPARATOR, NOTEBOOK
 from ucl.experiments.trials.trial import Trial
-from ucl.stages.strategies import RULE_PREFIX, asks_for
+from ucl.stages.strategies import RULE_PREFIX
 
 _IMPORTS_OF_A_SEARCH = ["from sklearn.model_selection import GridSearchCV, KFold", "from ucl import covering_scorer"]
 
@@ -102,8 +103,7 @@ def python_script(trial: Trial, read_options: Mapping[str, Any]) -> str:
         loader, load = "load_dataset", _call("load_dataset", settings.dataset, **shape)
     candidates, scaling = "data.candidates", []
     if source.candidates is None and isinstance(maker, UserPart):
-        offered = {"seed": settings.seed, "n_classes": len(source.class_names)}
-        extras = {name: value for name, value in offered.items() if asks_for(maker.value, name)}
+        extras = extra_arguments(maker, source, settings.seed)
         candidates = f"np.asarray({_call(_imported(maker.name), _Code('data.X'), _Code('data.y'), **extras)})"
     elif source.candidates is None:
         loader += ", make_partial"

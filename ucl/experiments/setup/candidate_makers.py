@@ -11,11 +11,16 @@ from ucl.experiments.setup.settings import UserPart
 from ucl.stages.strategies import asks_for
 
 
+def extra_arguments(maker: UserPart, source: Dataset, seed: int) -> dict[str, int]:
+    """Return what the maker asks for beside X and y."""
+    offered = {"seed": seed, "n_classes": len(source.class_names)}
+    return {name: value for name, value in offered.items() if asks_for(maker.value, name)}
+
+
 def made_by(maker: UserPart, source: Dataset, labels: IntArray, seed: int) -> BoolArray:
     """The maker gets copies of the rows whose label is known. Any other row has every class as a candidate."""
     known, n_classes = labels != UNKNOWN, len(source.class_names)
-    offered = {"seed": seed, "n_classes": n_classes}
-    extras = {name: value for name, value in offered.items() if asks_for(maker.value, name)}
+    extras = extra_arguments(maker, source, seed)
     candidates = np.ones((len(labels), n_classes), dtype=bool)
     try:
         made = maker.value(source.X[known], labels[known], **extras)

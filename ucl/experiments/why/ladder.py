@@ -4,9 +4,9 @@ import pandas as pd
 
 from ucl._parameters import AUTO, RHO
 from ucl.experiments.results.pairing import SplitScores, judged, score_column
-from ucl.experiments.results.significance import Difference, Finding
+from ucl.experiments.results.significance import CLEAR_FINDINGS, Difference, Finding
 from ucl.experiments.results.wording import size_of
-from ucl.experiments.setup.designs import Run, Study
+from ucl.experiments.setup.designs import Run, Study, with_own_ridge
 from ucl.experiments.setup.known_methods import PAPERS_METHOD
 from ucl.experiments.setup.methods import method_of, plain_counterpart, title_of
 from ucl.experiments.setup.settings import Settings
@@ -44,9 +44,7 @@ def at_own_ridges(runs: list[Run]) -> list[Run]:
     whole = runs[-1].settings
     if not method_of(whole).has_ridge or whole.ridge == AUTO:
         return []
-    return [
-        Run(run.study, run.variant, run.title, run.settings.with_changes(ridge=AUTO)) for run in (runs[0], runs[-1])
-    ]
+    return [with_own_ridge(runs[0]), with_own_ridge(runs[-1])]
 
 
 def climb(fits: pd.DataFrame) -> pd.DataFrame:
@@ -91,6 +89,6 @@ def verdict(table: pd.DataFrame, gap: Difference, own_gap: Difference | None, wh
 
 def _standing(gap: Difference) -> str:
     side = "ahead of" if gap.mean >= 0 else "behind"
-    if gap.finding in (Finding.HIGHER, Finding.LOWER):
+    if gap.finding in CLEAR_FINDINGS:
         return f"{size_of(gap.mean)} {side}"
     return f"{size_of(gap.mean)}, which is not clear, {side}" if gap.mean else "level with"

@@ -67,7 +67,8 @@ def _axis_labels(view: View) -> dict[str, str]:
 
 
 def _unused(settings: Settings) -> dict[str, Axis]:
-    return {name: axis for name, axis in model_axes(settings).items() if name not in used_axes(settings)}
+    used = used_axes(settings)
+    return {name: axis for name, axis in model_axes(settings).items() if name not in used}
 
 
 def _say_unused(settings: Settings, names: Iterable[str]) -> str:
