@@ -9,8 +9,9 @@ from tests.benchmarks.common import synthetic
 from ucl import SURE, UCL
 from ucl._numerics.distances import gaussian_kernel
 from ucl._numerics.lowrank import inverse_root
-from ucl._numerics.ridge import ExactRidge, LandmarkRidge
+from ucl._numerics.ridge import ExactRidge, LandmarkRidge, RowCounts
 from ucl._numerics.simplex import project_to_candidates
+from ucl.models import regressions
 from ucl.stages.features import LabelSpecificFeatures
 
 
@@ -34,10 +35,10 @@ def test_the_candidate_block_equals_the_full_regression(blobs):
     system = np.block([[kernel + 0.05 * np.eye(90), np.ones((90, 1))], [np.ones((1, 90)), np.zeros((1, 1))]])
     *coefficients, bias = np.linalg.solve(system, np.append(targets, 0))
     expected, single = kernel @ coefficients + bias, kernel.astype(np.float32)
-    blocks = [(block, single[block].copy()) for block in (slice(0, 50), slice(50, 90))]
+    blocks = np.split(single[[*rows, *np.setdiff1d(range(90), rows)]], [10, 50])
     for ridge, tolerance in (
         (ExactRidge(kernel, 0.05, rows), 1e-9),
-        (LandmarkRidge(inverse_root(single, 1e-4), single.mean(axis=0), blocks, 0.05, rows), 5e-3),
+        (LandmarkRidge(inverse_root(single, 1e-4), single.mean(axis=0), blocks, 0.05, RowCounts(90, len(rows))), 5e-3),
     ):
         assert_allclose(ridge.outputs(targets[rows]), expected[rows], atol=tolerance)
         found, offset = ridge.solve(targets[rows])
@@ -80,3 +81,21 @@ def test_a_seed_repeats_and_another_differs():
     )
     assert np.array_equal(first, again)
     assert not np.array_equal(first, other)
+
+
+def test_a_weighted_sample_of_the_other_rows_gives_nearly_the_same_scores(monkeypatch):
+    data = synthetic(2000, 5, 6)
+    whole = UCL().fit(data.X, data.candidates)
+    monkeypatch.setattr(regressions, "_FEWEST_SAMPLED_ROWS", 0)
+    sampled = UCL().fit(data.X, data.candidates)
+    assert [any("weighted sample" in note for note in model.notes_) for model in (whole, sampled)] == [False, True]
+    differences = sampled.class_scores(data.X) - whole.class_scores(data.X)
+    assert abs(differences.mean()) < 0.005  # without the weights, every score would be too high
+    assert differences.std() < 0.05
+
+
+def test_the_projection_survives_values_too_large_to_subtract_one_from():
+    values = np.array([[1e20, 0, 0], [0.9, 0.8, -1]])
+    projected = project_to_candidates(values, np.ones((2, 3), bool))
+    assert np.isfinite(projected).all()
+    assert_allclose(projected[1], [0.55, 0.45, 0])

@@ -3,71 +3,79 @@
 import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances
 
-from ucl._numerics.arrays import FloatArray, Rows
+from ucl._numerics.arrays import FloatArray
+from ucl._numerics.points import Measurable, Points, as_points, partners
 from ucl._runtime.threads import map_threads, row_blocks
 
 
-def squared_distances(A: Rows, B: Rows, dtype: type = np.float64, unit: float = 1.0) -> FloatArray:
+def squared_distances(A: Measurable, B: Measurable, dtype: type = np.float64, unit: float = 1.0) -> FloatArray:
     """Squared distances between rows, in multiples of `unit`: (A.shape[0], B.shape[0])."""
     squared = _scaled_squares(A, B, dtype, unit)
     return np.abs(squared, out=squared)
 
 
-def _scaled_squares(A: Rows, B: Rows, dtype: type, unit: float, sign: int = 1) -> FloatArray:
-    """One product of the rows (a, ‖a‖², 1) and ±(−2b, 1, ‖b‖²). Rounding can leave a value on the wrong side of 0."""
-    if not (isinstance(A, np.ndarray) and isinstance(B, np.ndarray)):
+def _scaled_squares(A: Measurable, B: Measurable, dtype: type, unit: float, sign: int = 1) -> FloatArray:
+    """Return `sign` times the squared distances. Rounding can leave a value on the wrong side of 0."""
+    if not _are_dense(A, B):
         return (sign * euclidean_distances(A, B, squared=True) / unit**2).astype(dtype, copy=False)
-    # Centring and scaling before the cast is what makes float32 safe on any data.
-    centre = B.sum(axis=0) / len(B)
-    left = _lift(A, centre, unit, dtype)
-    right = left.copy() if B is A else _lift(B, centre, unit, dtype)
-    right[:, :-2] *= -2 * sign
-    right[:, -1], right[:, -2] = sign * right[:, -2], sign
-    return left @ right.T
+    left, right = _on_one_ruler(A, B, dtype)
+    return left.lifted @ partners(right.lifted, sign * (right.ruler.unit / float(unit)) ** 2).T
 
 
-def _lift(points: FloatArray, centre: FloatArray, unit: float, dtype: type) -> FloatArray:
-    lifted: FloatArray = np.empty((len(points), points.shape[1] + 2), dtype=dtype)
-    coordinates = lifted[:, :-2]
-    if unit == 1:
-        np.subtract(points, centre, out=coordinates, casting="same_kind")
-    else:
-        np.multiply(points - centre, 1 / float(unit), out=coordinates, casting="same_kind")
-    lifted[:, -2], lifted[:, -1] = np.einsum("ij,ij->i", coordinates, coordinates), 1
-    return lifted
+def _on_one_ruler(A: FloatArray | Points, B: FloatArray | Points, dtype: type) -> tuple[Points, Points]:
+    if not isinstance(B, Points):
+        points = Points.of(B, dtype, A.ruler if isinstance(A, Points) else None)
+        A, B = points if A is B else A, points
+    return A if isinstance(A, Points) else Points.of(A, dtype, B.ruler), B
 
 
-def distances(A: Rows, B: Rows, dtype: type = np.float64) -> FloatArray:
-    if dtype is np.float32 and not 1e-6 < abs(B).max() < 1e6:
-        dtype = np.float64  # their squares might not fit
-    squared = squared_distances(A, B, dtype)
-    return np.sqrt(squared, out=squared)
+def distances(A: Measurable, B: Measurable, dtype: type = np.float64) -> FloatArray:
+    unit = 1.0
+    if _are_dense(A, B):
+        A, B = _on_one_ruler(A, B, dtype)
+        unit = B.ruler.unit  # in any other unit, the squares might not fit in float32
+    found = squared_distances(A, B, dtype, unit)
+    np.sqrt(found, out=found)
+    return found if unit == 1 else found * unit
 
 
-def gaussian_kernel(A: Rows, B: Rows, bandwidth: float, dtype: type = np.float64) -> FloatArray:
-    exponent = _scaled_squares(A, B, dtype, bandwidth * np.sqrt(2), sign=-1)
+def _are_dense(A: Measurable, B: Measurable) -> bool:
+    return isinstance(A, np.ndarray | Points) and isinstance(B, np.ndarray | Points)
+
+
+def gaussian_kernel(A: Measurable, B: Measurable, bandwidth: float, dtype: type = np.float64) -> FloatArray:
+    exponent = _scaled_squares(A, B, dtype, bandwidth * 2**0.5, sign=-1)
     # Products of smaller float32 values are subnormal, which slows BLAS a hundredfold.
-    np.clip(exponent, -30 if dtype is np.float32 else -np.inf, 0, out=exponent)
+    exponent.clip(-30 if dtype is np.float32 else -np.inf, 0, out=exponent)
     return np.exp(exponent, out=exponent)
 
 
-def laplacian_kernel(A: Rows, B: Rows, bandwidth: float, dtype: type = np.float64) -> FloatArray:
+def laplacian_kernel(A: Measurable, B: Measurable, bandwidth: float, dtype: type = np.float64) -> FloatArray:
     """exp(−distance / 2·bandwidth). It has a peak where the Gaussian is flat, so the nearest rows count for more."""
     exponent = np.sqrt(squared_distances(A, B, dtype, 2 * bandwidth))
     np.minimum(exponent, 30, out=exponent)
     return np.exp(np.negative(exponent, out=exponent), out=exponent)
 
 
-def mean_distance(X: Rows, stage: str | None = None) -> float:
+def mean_distance(X: Measurable, stage: str | None = None) -> float:
     """The mean over distinct pairs of rows, or 1 where all rows are alike. With a `stage`, it runs on threads."""
+    points, n_rows = as_points(X, np.float64), X.shape[0]
 
     def sum_of_block(block: slice) -> float:
-        upper = distances(X[block], X[block.start :])
-        size = len(upper)
-        return (upper[:, :size].sum() - np.trace(upper)) / 2 + upper[:, size:].sum()
+        """Sum the distances from each row of the block to the rows after it."""
+        found = distances(points[block.start :], points[block])
+        within = found[: found.shape[1]]
+        return float(within.sum() - within.trace()) / 2 + float(found[len(within) :].sum())
 
-    blocks = row_blocks(X.shape[0], 256)
+    blocks = row_blocks(n_rows, 128)
     total = sum(map_threads(sum_of_block, blocks, stage=stage) if stage else map(sum_of_block, blocks))
-    mean = total / max(X.shape[0] * (X.shape[0] - 1) / 2, 1)
-    # A mean this far below the values is their rounding error.
-    return float(mean) if mean > 1e-12 * abs(X).max() else 1.0
+    mean = total / max(n_rows * (n_rows - 1) / 2, 1)
+    return mean if mean > _rounding_error(points) else 1.0
+
+
+def _rounding_error(points: Measurable) -> float:
+    """Return a distance that is so far below the values themselves that it can only come from their rounding."""
+    if not isinstance(points, Points):
+        return 1e-12 * float(abs(points).max())
+    origin, precision = points.ruler.origin, float(np.finfo(points.lifted.dtype).eps)
+    return 0.0 if origin is None else precision**0.75 * float(np.abs(origin).max())

@@ -48,7 +48,7 @@ def times_upper(matrix: FloatArray, upper: FloatArray) -> FloatArray:
 
 def _invert_lower(lower: FloatArray) -> FloatArray:
     """By halves, which leaves most of the work to matrix products and is twice as fast as LAPACK alone."""
-    if len(lower) <= _BLOCK:
+    if len(lower) <= 2 * _BLOCK:
         return get_lapack_funcs("trtri", (lower,))(lower, lower=True)[0]
     half, inverse = len(lower) // 2, np.zeros_like(lower)
     first = inverse[:half, :half] = _invert_lower(lower[:half, :half])

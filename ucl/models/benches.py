@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
-from ucl._runtime.threads import map_threads
-from ucl.models.regressions import Recipe, Regression, Regressor
-
-_FEWEST_ROWS_FOR_THREADS = 1500
+from ucl._numerics.ridge import outputs_of
+from ucl._runtime.threads import row_blocks
+from ucl.models.regressions import Recipe, Regression, Regressor, factorise_all
 
 
 class _Member(NamedTuple):
@@ -30,15 +29,12 @@ class Bench:
     ) -> list["Bench"]:
         """They score each row's candidates, and all classes of the `audited` rows."""
 
-        def member(task: tuple[Recipe, int]) -> _Member:
-            recipe, label = task
-            regression = recipe.factorise(X, candidates, label, audited)
+        def member(regression: Regression) -> _Member:
             leverages = np.minimum(regression.ridge.leverages(), 0.999)  # it is 1 where there is only one row
-            return _Member(1.0, regression, leverages[:, None] if recipe.features.is_shared else leverages)
+            return _Member(1.0, regression, leverages[:, None] if regression.kernel.features.is_shared else leverages)
 
-        labels = recipes[0].labels(candidates)
-        members = map_threads(member, [(recipe, label) for recipe in recipes for label in labels], stage="classifier")
-        return [cls(members[start : start + len(labels)]) for start in range(0, len(members), len(labels))]
+        members = list(map(member, factorise_all(recipes, X, candidates, audited)))
+        return [cls(members[own]) for own in row_blocks(len(members), len(members) // len(recipes))]
 
     def blended(self, other: "Bench", share: float) -> "Bench":
         """A bench in which `other` has this share of the say."""
@@ -54,18 +50,12 @@ class Bench:
 
     def scores(self, labels: FloatArray, leave_out: bool = True) -> FloatArray:
         """With `leave_out`, each row's scores are those of a regression on all the other rows."""
-
-        def part(member: _Member) -> FloatArray:
-            weight, regression, leverages = member
-            targets = labels[_cells(regression)]
-            outputs = regression.ridge.outputs(targets)
-            return weight * ((outputs - leverages * targets) / (1 - leverages) if leave_out else outputs)
-
-        is_large = len(labels) >= _FEWEST_ROWS_FOR_THREADS
-        parts = map_threads(part, self._members, stage=None) if is_large else map(part, self._members)
+        targets = [labels[_cells(member.regression)] for member in self._members]
+        outputs = outputs_of([member.regression.ridge for member in self._members], targets)
         scores = np.zeros_like(labels)
-        for (_, regression, _), values in zip(self._members, parts, strict=True):
-            scores[_cells(regression)] += values
+        for (weight, regression, leverages), own, fitted in zip(self._members, targets, outputs, strict=True):
+            judged = (fitted - leverages * own) / (1 - leverages) if leave_out else fitted
+            scores[_cells(regression)] += weight * judged
         return scores
 
     def regressors(self, labels: FloatArray) -> list[Regressor]:

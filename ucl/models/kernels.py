@@ -7,16 +7,17 @@ import numpy as np
 
 from ucl._numerics.arrays import FloatArray, Rows
 from ucl._numerics.distances import gaussian_kernel, mean_distance
+from ucl._numerics.points import Measurable
 from ucl.models.feature_maps import FeatureMap
 
-KernelFunction = Callable[[Rows, Rows, float, type], FloatArray]
+KernelFunction = Callable[[Measurable, Measurable, float, type], FloatArray]
 
 
 @dataclass(frozen=True)
 class Kernel:
     features: FeatureMap
     label: int
-    support: Rows
+    support: Measurable
     """The support rows' features."""
     bandwidth: float
     dtype: type = np.float64
@@ -28,8 +29,8 @@ class Kernel:
         support = features.of_class(label, X).copy()
         return cls(features, label, support, mean_distance(support), function=function)
 
-    def of(self, X: Rows) -> FloatArray:
+    def of(self, X: Measurable) -> FloatArray:
         return self.of_features(self.features.of_class(self.label, X, self.dtype))
 
-    def of_features(self, features: Rows) -> FloatArray:
+    def of_features(self, features: Measurable) -> FloatArray:
         return self.function(features, self.support, self.bandwidth, self.dtype)

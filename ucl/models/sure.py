@@ -7,14 +7,21 @@ import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._numerics.candidates import unpack
+from ucl._numerics.ridge import outputs_of
 from ucl._numerics.simplex import project_to_candidates
 from ucl._parameters import AUTO, RIDGE, SOLVER
 from ucl._runtime.environment import checkpoint
-from ucl._runtime.threads import map_threads
 from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint, as_seed, one_of
 from ucl.models.feature_maps import FeatureMap
-from ucl.models.regressions import MOST_EXACT_ROWS, Recipe, Regression, landmarks_per_class, summed_scores
+from ucl.models.regressions import (
+    MOST_EXACT_ROWS,
+    Recipe,
+    Regression,
+    factorise_all,
+    landmarks_per_class,
+    summed_scores,
+)
 from ucl.models.ridge_choice import choose_ridge
 
 _Placed = tuple[Regression, IntArray]
@@ -99,20 +106,12 @@ class SURE(PerClassClassifier):
         n_rows, seed, is_alone = X.shape[0], as_seed(self.random_state), len(views) == 1
         self.ridge_ = self._ridge_for(lambda _: views, X, candidates)
         recipes = [Recipe(v, self.ridge_, self._landmark_count(n_rows, v.is_shared, is_alone), seed) for v in views]
-
-        def factorise(task: tuple[Recipe, int]) -> _Placed:
-            recipe, label = task
-            regression = recipe.factorise(X, candidates, label)
-            return regression, cells[regression.rows, regression.labels]
-
-        tasks = [(recipe, label) for recipe in recipes for label in recipe.labels(candidates)]
-        placed = map_threads(factorise, tasks, stage="classifier")
+        placed = [(each, cells[each.rows, each.labels]) for each in factorise_all(recipes, X, candidates)]
         fitted, final = self._retrain(placed, cells, 1 / len(views), bonus[candidates])
         self._regressors = [regression.regressor(fitted[places] / len(views)) for regression, places in placed]
         self.confidence_ = unpack(final[:-1], candidates)
         self.effective_parameters_ = float(np.mean([regression.ridge.effective_parameters for regression, _ in placed]))
-        fewest = min(recipe.n_landmarks for recipe in recipes)
-        self.notes_ = [f"SURE's kernels use up to {fewest:,} landmark rows."] if fewest < n_rows else []
+        self.notes_ = min(recipes, key=lambda recipe: recipe.n_landmarks).notes("SURE", candidates)
 
     def _ridge_for(
         self, views_without: Callable[[IntArray], list[FeatureMap]], X: Rows, candidates: BoolArray
@@ -139,18 +138,22 @@ class SURE(PerClassClassifier):
         """
         width = (cells >= 0).sum(axis=1).max()
         slots = np.take_along_axis(cells, np.argsort(cells < 0, axis=1, kind="stable")[:, :width], axis=1)
-        is_candidate, rows = slots >= 0, np.arange(len(slots))
-        targets = np.append(np.ones(len(bonus)), 0.0)
+        slots = np.asfortranarray(slots)  # the order in which `project_to_candidates` works
+        is_candidate = slots >= 0
+        # A slight handicap lets the first of classes that tie in theory win on any machine.
+        handicap = np.where(is_candidate, 1e-11 * np.arange(width), np.inf)
+        ridges, places = [regression.ridge for regression, _ in placed], [where for _, where in placed]
+        all_places = np.concatenate(places, axis=None) % (len(bonus) + 1)
+        targets, bonus = np.append(np.ones(len(bonus)), 0.0), np.append(bonus, 0.0)
         for index in range(self.n_rounds):
             checkpoint("retraining", index / self.n_rounds)
-            outputs, shares = np.append(bonus, -np.inf), share * targets
-            for regression, places in placed:
-                outputs[places] += regression.ridge.outputs(shares[places])
-            # Rounding lets classes that tie in theory tie in fact, so that the lowest index wins on any machine.
-            guided = outputs[slots]
-            guided[rows, guided.round(11).argmax(axis=1)] += self.guidance / 2
-            fitted, targets = targets, np.zeros_like(targets)
-            targets[slots] = project_to_candidates(guided, is_candidate)
+            shares = share * targets
+            parts = outputs_of(ridges, [shares[where] for where in places])
+            outputs = (np.bincount(all_places, np.concatenate(parts, axis=None), len(bonus)) + bonus)[slots]
+            ranked = outputs - handicap
+            outputs += self.guidance / 2 * (ranked == ranked.max(axis=1, keepdims=True))
+            fitted, targets = targets, np.zeros(len(targets))
+            targets[slots] = project_to_candidates(outputs, is_candidate)
         return fitted, targets
 
     def _scores(self, X: Rows) -> FloatArray:

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from ucl._numerics.arrays import FloatArray, Rows
 from ucl._numerics.distances import distances
+from ucl._numerics.points import Measurable, Points, Ruler
 from ucl._parameters import ALPHA
 from ucl.stages.prototypes import Prototypes
 from ucl.stages.regions import Region
@@ -62,9 +63,17 @@ class LabelSpecificFeatures:
             The weighted distances to the class's prototypes.
         """
         dtype = dtype or np.float64
-        features = distances(X if sparse.issparse(X) else np.asarray(X), self.centres[label], dtype)
+        features = distances(
+            X if isinstance(X, Points) or sparse.issparse(X) else np.asarray(X), self.centres[label], dtype
+        )
         features *= self.weights[label].astype(dtype)
         return features
+
+    def _as_points(self, X: Rows, dtype: type) -> Measurable:
+        # The ruler comes from the prototypes, so that a row's features don't depend on the rows that come with it.
+        centres = max(self.centres, key=lambda own: own.shape[0])
+        is_dense = isinstance(X, np.ndarray) and isinstance(centres, np.ndarray)
+        return Points.of(X, dtype, Ruler.around(centres)) if is_dense else X
 
 
 def label_specific_features(prototypes: Prototypes, *, alpha: float = ALPHA.default) -> LabelSpecificFeatures:
