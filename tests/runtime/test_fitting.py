@@ -147,3 +147,14 @@ def test_large_data_is_approximated_openly_and_without_a_square_array():
     assert peak < 16_000**2 * 2
     for word in ("capped", "landmark", "sample", "low-rank"):
         assert word in " ".join(model.notes_)
+
+
+@pytest.mark.parametrize("n_rows", [700, 2100])
+def test_a_result_depends_neither_on_the_sliders_path_nor_on_the_threads(n_rows):
+    """Along a path, other regions are in the cache, and so the remaining ones are clustered in other batches."""
+    data, cache = synthetic(n_rows, 8, 6), StageCache(2**27)
+    with working_with(cache=cache):
+        for moved in ({"tau_low": 0.19}, {"tau_high": 0.61}, {"rho": 0.21}, {}):
+            at_the_end = UCL(**moved).fit(data.X, data.candidates)
+    directly = UCL(n_jobs=1).fit(data.X, data.candidates)
+    assert np.array_equal(at_the_end.class_scores(data.X), directly.class_scores(data.X))

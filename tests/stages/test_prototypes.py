@@ -7,7 +7,8 @@ from sklearn.preprocessing import normalize, scale
 
 from tests.benchmarks import plain
 from ucl import UCL
-from ucl._numerics.kmeans import cluster_means, kmeans
+from ucl._numerics import spectral
+from ucl._numerics.kmeans import Problem, cluster_means, kmeans
 from ucl._numerics.spectral import dense_embedding, factor_affinity
 from ucl.experiments.trials.stage_results import StageResults
 from ucl.stages.prototypes import cluster_counts, find_prototypes
@@ -33,14 +34,22 @@ def test_cluster_counts(sizes, rho, expected):
 
 def test_dense_embedding_is_the_plain_one():
     assert_allclose(
-        np.abs(dense_embedding(CLOUD, 6, 8.0)), np.abs(plain.spectral_embedding(CLOUD, 6, 8.0))[:, ::-1], atol=1e-8
+        np.abs(dense_embedding(CLOUD, 6, 8.0, exact=True)),
+        np.abs(plain.spectral_embedding(CLOUD, 6, 8.0))[:, ::-1],
+        atol=1e-8,
     )
 
 
-def test_the_shared_factor_spans_a_regions_embedding():
-    rows, factor = np.flatnonzero(CLOUD[:, 0] < 3), factor_affinity(CLOUD, 10.0, 192, seed=0)
+@pytest.mark.parametrize("gram_rows", [5000, 400])
+def test_the_shared_factor_spans_a_regions_embedding(gram_rows, monkeypatch):
+    """In the second case the eigenvectors come from a sample, and are extended to the other rows."""
+    rows, factor = np.flatnonzero(CLOUD[:, 0] < 3), factor_affinity(CLOUD, 10.0, 128, seed=0)
+    monkeypatch.setattr(spectral, "_GRAM_ROWS", gram_rows)
     assert factor.is_faithful
-    assert subspace_angles(factor.embedding(rows, 4), dense_embedding(CLOUD[rows], 4, 10.0)).max() < 0.05
+    assert len(rows) > 400
+    embedded = factor.embedding(rows, 4).points_at(slice(None))
+    with_constant = np.column_stack([embedded[:, 1:], np.ones(len(rows))])
+    assert subspace_angles(with_constant, dense_embedding(CLOUD[rows], 4, 10.0)).max() < 0.06
 
 
 def test_the_factor_is_not_trusted_at_a_small_bandwidth():
@@ -49,10 +58,19 @@ def test_the_factor_is_not_trusted_at_a_small_bandwidth():
 
 @pytest.mark.parametrize(("exact", "slack"), [(True, 1.03), (False, 1.25)])
 def test_kmeans_is_about_as_tight_as_scikit_learns(exact, slack):
-    labels = kmeans(CLOUD, 12, seed=0, exact=exact)
+    [labels] = kmeans([Problem.of(CLOUD, 12)], seed=0, exact=exact)
     assert ((CLOUD - cluster_means(CLOUD, labels)[labels]) ** 2).sum() < slack * KMeans(
         12, n_init=5, random_state=0
     ).fit(CLOUD).inertia_
+
+
+def test_a_problems_labels_do_not_depend_on_the_others_in_its_batch():
+    rng = np.random.default_rng(0)
+    sizes = [(rng.integers(40, 600), rng.integers(2, 40)) for _ in range(40)]
+    problems = [Problem.of(rng.normal(size=(n_points, count)), count) for n_points, count in sizes]
+    for problem, labels in zip(problems, kmeans(problems, seed=3, exact=False), strict=True):
+        assert (labels == kmeans([problem], seed=3, exact=False)[0]).all()
+        assert len(set(labels)) == problem.n_clusters
 
 
 def test_prototypes_are_their_members_means_and_features_their_distances(blobs):
@@ -83,5 +101,5 @@ def test_a_sample_stands_in_where_the_affinity_is_not_low_rank():
 
 
 def test_a_failed_eigenproblem_falls_back_to_k_means(blobs, monkeypatch):
-    monkeypatch.setattr(np.linalg, "eigh", lambda _: np.linalg.cholesky([[-1]]))
+    monkeypatch.setattr(spectral, "_leading_eigenvectors", lambda *_: np.linalg.cholesky([[-1]]))
     assert any("can't be found" in note for note in UCL().fit(*blobs[:2]).notes_)

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.base import clone
 
-from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
-from ucl._numerics.kmeans import cluster_means, kmeans
+from ucl._numerics.arrays import BoolArray, IntArray, Rows
+from ucl._numerics.kmeans import Problem, cluster_means, kmeans
 from ucl._numerics.spectral import (
     AffinityFactor,
     columns_needed,
@@ -19,13 +19,14 @@ from ucl._numerics.spectral import (
     rows_to_sample,
     sampled_embedding,
 )
-from ucl._runtime.cache import Key, digest
-from ucl._runtime.environment import cached, is_cached
-from ucl._runtime.threads import map_threads, single_threaded_blas
+from ucl._runtime.cache import Key
+from ucl._runtime.environment import cached, is_cached, key_part
+from ucl._runtime.threads import map_threads, row_blocks, single_threaded_blas
 
 _SMALL_SUBSET = 96
 # With fewer rows, threads would only take turns at the interpreter lock.
 _THREADED_ROWS = 2000
+_BATCH_CELLS, _MOST_IN_A_BATCH = 2**24, 48
 
 
 class Subset(NamedTuple):
@@ -54,10 +55,10 @@ class Clusters:
         return _clusters(X, Subset(self.rows[within], len(self.sizes)), self.labels[within])
 
 
-def cluster_by_kmeans(X: Rows, subset: Subset, *, seed: int, exact: bool = False) -> Clusters:
+def cluster_by_kmeans(X: Rows, subset: Subset, *, seed: int) -> Clusters:
     labels = _obvious_labels(subset)
     if labels is None:
-        labels = kmeans(X[subset.rows], subset.n_clusters, seed=seed, exact=exact)
+        [labels] = kmeans([Problem.of(X[subset.rows], subset.n_clusters)], seed=seed, exact=False)
     return _clusters(X, subset, labels)
 
 
@@ -93,40 +94,57 @@ class Clusterer:
 
     def __init__(self, X: Rows, bandwidth: float | None, *, exact: bool, seed: int) -> None:
         self._X, self._bandwidth, self._exact, self._seed = X, bandwidth, exact, seed
-        self._data_key = digest(X)
+        self._data_key = key_part(X)
         self._factors: dict[int, AffinityFactor] = {}
 
     def cluster_all(self, subsets: Sequence[Subset]) -> list[Clusters]:
-        keyed = [(self._key(subset), subset) for subset in subsets]
-        missing = [subset for key, subset in keyed if not is_cached(key)]
-
-        def cluster(item: tuple[Key, Subset]) -> Clusters:
-            key, subset = item
-            return cached(key, lambda: self._cluster(subset))
-
+        keys = list(map(self._key, subsets))
+        missing = [index for index, key in enumerate(keys) if not is_cached(key)]
         with single_threaded_blas():
-            for subset in missing:
-                self._factor_for(subset)  # before the threads start, or each would compute it
-            parallel = len(missing) > 1 and self._X.shape[0] >= _THREADED_ROWS
-            return map_threads(cluster, keyed, stage="prototypes", parallel=parallel)
+            found = dict(zip(missing, self._cluster([subsets[index] for index in missing]), strict=True))
+
+            def clusters(index: int) -> Clusters:
+                # Another visitor's work can push a subset out of the cache in the meantime.
+                return cached(keys[index], lambda: found.get(index) or self._cluster([subsets[index]])[0])
+
+            return list(map(clusters, range(len(subsets))))
 
     def _key(self, subset: Subset) -> Key:
         method = (self._bandwidth, self._exact, self._seed)
-        return ("clusters", self._data_key, digest(subset.rows), subset.n_clusters, *method)
+        return ("clusters", self._data_key, key_part(subset.rows), subset.n_clusters, *method)
 
-    def _cluster(self, subset: Subset) -> Clusters:
-        # The seed depends on the subset alone, so that its clusters don't change with the other subsets.
-        seed = self._seed + len(subset.rows)
-        if self._bandwidth is None or _obvious_labels(subset) is not None:
-            return cluster_by_kmeans(self._X, subset, seed=seed, exact=self._exact)
-        try:
-            embedding, note = self._embed(subset, self._bandwidth)
-        except np.linalg.LinAlgError:  # LAPACK can fail where many eigenvalues are all but equal
-            embedding, note = None, "At this σ a region's eigenvectors can't be found, so it is clustered by k-means."
-        points = self._X[subset.rows] if embedding is None else embedding
-        return _clusters(self._X, subset, kmeans(points, subset.n_clusters, seed=seed, exact=self._exact), note)
+    def _cluster(self, subsets: list[Subset]) -> list[Clusters]:
+        """Small subsets go in batches, which save calls. Large ones go singly, on threads."""
+        for subset in subsets:
+            self._factor_for(subset)  # before the threads start, or each would compute it
+        n_rows, n_columns = self._X.shape
+        is_large = n_rows >= _THREADED_ROWS
+        size = 1 if is_large or self._exact else max(_BATCH_CELLS // (n_rows * n_columns), 1)
+        batches = [subsets[batch] for batch in row_blocks(len(subsets), min(size, _MOST_IN_A_BATCH))]
+        found = map_threads(self._cluster_batch, batches, stage="prototypes", parallel=is_large)
+        return [clusters for batch in found for clusters in batch]
 
-    def _embed(self, subset: Subset, bandwidth: float) -> tuple[FloatArray | None, str]:
+    def _cluster_batch(self, subsets: list[Subset]) -> list[Clusters]:
+        obvious = list(map(_obvious_labels, subsets))
+        posed = [self._problem(subset) for subset, labels in zip(subsets, obvious, strict=True) if labels is None]
+        found = kmeans([problem for problem, _ in posed], seed=self._seed, exact=self._exact)
+        solved = zip(found, [note for _, note in posed], strict=True)
+        return [
+            _clusters(self._X, subset, *(next(solved) if labels is None else (labels, "")))
+            for subset, labels in zip(subsets, obvious, strict=True)
+        ]
+
+    def _problem(self, subset: Subset) -> tuple[Problem, str]:
+        """Return what k-means is to cluster for this subset, and a note on any shortcut or fallback."""
+        problem, note = None, ""
+        if self._bandwidth is not None:
+            try:
+                problem, note = self._embed(subset, self._bandwidth)
+            except np.linalg.LinAlgError:  # LAPACK can fail where many eigenvalues are all but equal
+                note = "At this σ a region's eigenvectors can't be found, so it is clustered by k-means."
+        return problem or Problem.of(self._X[subset.rows], subset.n_clusters), note
+
+    def _embed(self, subset: Subset, bandwidth: float) -> tuple[Problem | None, str]:
         """The spectral embedding, or None where it can't be had; and a note on any shortcut."""
         rows, n_clusters = subset
         factor = self._factor_for(subset)
@@ -137,10 +155,10 @@ class Clusterer:
             embedding = sampled_embedding(self._X[rows], n_clusters, bandwidth, self._seed)
             note = "At this σ the affinity is not low-rank, so large regions are embedded through a sample."
         else:
-            embedding, note = dense_embedding(self._X[rows], n_clusters, bandwidth), ""
+            embedding, note = dense_embedding(self._X[rows], n_clusters, bandwidth, self._exact), ""
         if embedding is None:
             return None, "At this σ some rows have no affinity to any other, so their regions are clustered by k-means."
-        return embedding, note
+        return Problem.of(embedding, n_clusters), note
 
     def _factor_for(self, subset: Subset) -> AffinityFactor | None:
         """The shared low-rank factor of the affinity, or None where a dense embedding costs no more."""

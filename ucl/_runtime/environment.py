@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from ucl._runtime.cache import Cache, Key
+from ucl._runtime.cache import Cache, Key, digest
 from ucl._runtime.work import Work
 
 T = TypeVar("T")
@@ -58,6 +58,11 @@ def cached(key: Key, compute: Callable[[], T]) -> T:
 
 def has_cache() -> bool:
     return environment().cache is not None
+
+
+def key_part(*arrays: Any) -> str:
+    """Return what identifies the arrays in a cache key. With no cache in force, their content is not even read."""
+    return digest(*arrays) if has_cache() else ""
 
 
 def is_cached(key: Key) -> bool:

@@ -10,8 +10,7 @@ from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._numerics.candidates import unpack
 from ucl._numerics.inputs import as_indicator, check_candidates
 from ucl._parameters import BETA
-from ucl._runtime.cache import digest
-from ucl._runtime.environment import cached, checkpoint
+from ucl._runtime.environment import cached, checkpoint, key_part
 from ucl.stages.graph import Graph
 
 TOLERANCE = 1e-4
@@ -70,7 +69,7 @@ def propagate_in_rounds(
     neighbours: IntArray, weights: FloatArray, candidates: BoolArray, beta: float, max_rounds: int = MAX_ROUNDS
 ) -> Propagation:
     """As `propagate`, for any weights, and with every round kept."""
-    key = ("propagation", digest(neighbours, weights, candidates), beta, max_rounds)
+    key = ("propagation", key_part(neighbours, weights, candidates), beta, max_rounds)
     return cached(key, lambda: _iterate(neighbours, weights, candidates, beta, max_rounds))
 
 
@@ -80,18 +79,26 @@ def _iterate(
     rows, classes = np.nonzero(candidates)
     flow = _flow_between_candidates(neighbours, beta * weights, candidates)
     current = start = 1 / candidates.sum(axis=1)[rows]
-    history = [start.astype(np.float32)]
+    history, kept = [start.astype(np.float32)], (1 - beta) * start
     for index in range(max_rounds):
         checkpoint("propagation", index / max_rounds)
-        mixed = flow @ current + (1 - beta) * start
+        mixed = flow @ current + kept
         totals = np.bincount(rows, mixed)[rows]
         updated = np.divide(mixed, totals, out=current.copy(), where=totals > 0)
         change, current = updated - current, updated
         history.append(current.astype(np.float32))
-        # The spectral norm is at least the longest column's length, which is cheaper and rules out most rounds.
-        if np.bincount(classes, change**2).max() < TOLERANCE**2 and _spectral_norm(change, candidates) < TOLERANCE:
+        if _is_small(change, classes, candidates):
             break
     return Propagation(unpack(current, candidates), np.array(history))
+
+
+def _is_small(change: FloatArray, classes: IntArray, candidates: BoolArray) -> bool:
+    """The average and the longest column are no longer than the spectral norm, and rule out most rounds sooner."""
+    return bool(
+        change.dot(change) < candidates.shape[1] * TOLERANCE**2
+        and np.bincount(classes, change**2).max() < TOLERANCE**2
+        and _spectral_norm(change, candidates) < TOLERANCE
+    )
 
 
 def _spectral_norm(values: FloatArray, candidates: BoolArray) -> float:
