@@ -8,13 +8,15 @@ from numpy.typing import ArrayLike
 from ucl._numerics.arrays import FloatArray, IntArray, Rows
 from ucl._numerics.distances import mean_distance
 from ucl._numerics.inputs import as_features
-from ucl._numerics.neighbours import Neighbours, find_neighbours
+from ucl._numerics.neighbours import Neighbours, approximate_neighbours, find_neighbours, is_slow_to_search
 from ucl._numerics.sampling import sample_rows
+from ucl._numerics.screening import has_ties
 from ucl._parameters import N_NEIGHBORS, SIGMA, SOLVER
-from ucl._runtime.cache import digest
-from ucl._runtime.environment import cached, has_cache
+from ucl._runtime.environment import cached, has_cache, key_part
 
 _BANDWIDTH_ROWS = 2000
+_FEWEST_APPROXIMATE = 24
+"""NN-descent looks among the neighbours of neighbours, so with short lists it misses most of the nearest."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def neighbour_graph(
     sigma : float, default=1.0
         σ, the bandwidth as a multiple of the mean distance between rows.
     solver : {"auto", "exact"}, default="auto"
-        "auto" takes that mean over a sample of large data.
+        "auto" takes that mean over a sample of large data, and searches very large data approximately.
 
     Returns
     -------
@@ -85,27 +87,39 @@ def neighbour_graph(
     ([1, 2], [0.73, 0.27])
     """
     features = as_features(X)
-    n_rows, data_key = features.shape[0], digest(features)
+    n_rows, data_key, is_exact = features.shape[0], key_part(features), SOLVER.checked(solver) == "exact"
+    notes = []
 
-    nearest = _nearest(features, data_key, n_neighbors)
+    if is_exact or not is_slow_to_search(features):
+        nearest = _nearest(features, data_key, n_neighbors)
+    else:
+        nearest = _nearly_nearest(features, data_key, n_neighbors)
+        notes.append("The neighbours are approximate: they come from NN-descent, which misses some of the nearest.")
 
-    sample = sample_rows(n_rows, n_rows if SOLVER.checked(solver) == "exact" else _BANDWIDTH_ROWS, 0)
+    sample = sample_rows(n_rows, n_rows if is_exact else _BANDWIDTH_ROWS, 0)
     mean = cached(("bandwidth", data_key, len(sample)), lambda: mean_distance(features[sample], "neighbours"))
     bandwidth = sigma * mean
-    notes = (f"The bandwidth comes from a sample of {len(sample):,} rows.",) if len(sample) < n_rows else ()
+    if len(sample) < n_rows:
+        notes.append(f"The bandwidth comes from a sample of {len(sample):,} rows.")
 
     weights = cached(("graph", data_key, n_neighbors, bandwidth), lambda: _weights(nearest.distances, bandwidth))
-    return Graph(nearest.indices, nearest.distances, weights, bandwidth, notes)
+    return Graph(nearest.indices, nearest.distances, weights, bandwidth, tuple(notes))
 
 
 def _nearest(X: Rows, data_key: str, k: int) -> Neighbours:
     """One wide search serves every position of the k slider, and settles ties in the same way for all of them."""
     if not has_cache():
         found = find_neighbours(X, k + 1)
-        if found.distances.shape[1] > k and (np.diff(found.distances) > 0).all():
+        if found.distances.shape[1] > k and not has_ties(found.distances).any():
             return found.nearest(k)
     n_searched = max(k, int(N_NEIGHBORS.high))
     return cached(("neighbours", data_key, n_searched), lambda: find_neighbours(X, n_searched)).nearest(k)
+
+
+def _nearly_nearest(X: FloatArray, data_key: str, k: int) -> Neighbours:
+    n_searched = max(k, _FEWEST_APPROXIMATE)
+    key = ("approximate neighbours", data_key, n_searched)
+    return cached(key, lambda: approximate_neighbours(X, n_searched)).nearest(k)
 
 
 def _weights(distances: FloatArray, bandwidth: float) -> FloatArray:

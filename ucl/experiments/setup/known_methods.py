@@ -67,7 +67,8 @@ def _search_seconds(n: float, d: int) -> float:
 
 
 def _ucl_seconds(n: float, d: int, classes: int) -> float:
-    return 0.02 + _search_seconds(n, d) + n * classes * (0.015 if n < 2 else 0.03)
+    search = min(_search_seconds(n, d) / 3, n * (0.12 + d / 10_000))  # a long search is approximate, and linear in n
+    return 0.02 + search + n * classes * (0.01 if n < 2 else 0.015)
 
 
 def _reducer_seconds(n: float, d: int, classes: int) -> float:
