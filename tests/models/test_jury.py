@@ -111,3 +111,12 @@ def test_a_row_gets_the_same_probabilities_alone_as_among_others(blobs):
     model = Jury().fit(X, candidates)
     alone = np.vstack([model.predict_proba(row[None]) for row in X + 0.5])
     np.testing.assert_allclose(alone, model.predict_proba(X + 0.5), rtol=1e-9)
+
+
+def test_random_features_are_reported_and_give_no_confidence():
+    X = np.random.default_rng(0).normal(size=(40, 4))
+    for candidates in (np.ones((40, 3)), make_partial(np.arange(40) % 3, r=1)):
+        model = Jury().fit(X, candidates)
+        assert "no link" in model.notes_[0]
+        assert np.allclose(model.confidence_, candidates / candidates.sum(axis=1, keepdims=True), atol=0.03)
+        assert model.predict_proba(X).max() < 0.7

@@ -38,13 +38,16 @@ class PartialLabelEstimator(Estimator):
 
     def _read_training_set(self, X: ArrayLike, y: Any) -> tuple[Any, BoolArray]:
         rows = self._read_training_rows(X)
-        candidates = check_candidates(self._read_training_target(y), rows.shape[0])
+        return rows, self._read_candidates(y, rows.shape[0])
+
+    def _read_candidates(self, y: Any, n_rows: int) -> BoolArray:
+        candidates = check_candidates(self._read_training_target(y), n_rows)
         warn_of_unknown_labels(
             y,
             "It is fitted as a class of its own. Leave those rows out, or fit on ucl.datasets.make_partial(y, r=0), "
             "which gives them every class as a candidate.",
         )
-        return rows, candidates
+        return candidates
 
     def _fit(self, X: Any, candidates: BoolArray) -> None:
         """X is dense, unless the estimator `_works_on_sparse`."""

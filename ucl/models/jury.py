@@ -1,5 +1,7 @@
 """Jury: the other rows judge each row, and a common class can't swallow a rare one."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -7,19 +9,19 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
-from ucl._numerics.calibration import calibrate
-from ucl._numerics.candidates import softmax_within
+from ucl._numerics.calibration import calibrate, predicts_sets
+from ucl._numerics.candidates import softmax_within, uniform_confidence
 from ucl._numerics.distances import laplacian_kernel
 from ucl._numerics.sampling import sample_rows
 from ucl._parameters import ADAPT_KERNEL, BALANCE, LEAVE_OUT, RIDGE, SOLVER
 from ucl._runtime.environment import checkpoint
 from ucl.models.base import PerClassClassifier
 from ucl.models.benches import Bench
-from ucl.models.constraints import COUNT, JOBS, POSITIVE, SWITCH, Constraint, as_seed, one_of
+from ucl.models.constraints import COUNT, JOBS, POSITIVE, SWITCH, Constraint, as_seed, check_parameters, one_of
 from ucl.models.cooccurrence import company_dispersion
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
 from ucl.models.regressions import MOST_EXACT_ROWS, Recipe, landmarks_per_class, summed_scores
-from ucl.models.votes import read_votes, vote_evidence
+from ucl.models.votes import Voters, read_voters, trust_in_features
 
 _AUDITED_ROWS = 1000
 """Enough to choose the kernel and to calibrate the probabilities."""
@@ -27,6 +29,12 @@ _TRIAL_ROUNDS = 10
 _PEAKED_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)
 # Held-out scores flatter a little, since a row has shaped its judges' labels; and more so among its own candidates.
 _CAUTION, _CAUTION_AMONG_CANDIDATES = 0.9, 0.8
+TIE_BREAKING = 0.01
+"""What the logits of useless features are multiplied by: they keep their order, and lose their weight."""
+FEATURES_TELL_NOTHING = (
+    "The features show no link with the candidates: they predict a row's candidates no better than chance. "
+    "Labels that rest on them are guesses."
+)
 
 
 class Jury(PerClassClassifier):
@@ -61,13 +69,15 @@ class Jury(PerClassClassifier):
     classes_ : ndarray of shape (n_classes,)
         What `predict` returns: the labels, or after a fit on a matrix its column numbers.
     confidence_ : ndarray of shape (n_samples, n_classes)
-        For each training row, the probability that each candidate is its true label.
+        For each training row, the probability of each candidate, supposing that one of them is true. With votes it is
+        too sure, since people share their mistakes: use it to rank rows.
     held_out_proba_ : ndarray of shape (n_samples, n_classes)
-        What the other rows make of each training row, whatever its candidates. As UCL's classifier, it is None.
+        What the other rows make of each training row, whatever its candidates. As UCL's classifier, and without
+        features, it is None.
     effective_parameters_ : float
         How flexible a class's regression is: the trace of its hat matrix, as a mean over the classes.
     notes_ : list of str
-        A sentence on each shortcut of this fit.
+        A sentence on each shortcut of this fit, and one if the features seem to tell nothing.
 
     References
     ----------
@@ -82,6 +92,9 @@ class Jury(PerClassClassifier):
     >>> bool((model.confidence_.argmax(axis=1) == data.y).mean() > 0.95)
     True
     """
+
+    held_out_proba_: FloatArray | None
+    notes_: list[str]
 
     _constraints: ClassVar[dict[str, Constraint]] = {
         **dict.fromkeys(("leave_out", "balance", "adapt_kernel"), SWITCH),
@@ -115,41 +128,67 @@ class Jury(PerClassClassifier):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def fit(self, X: ArrayLike, y: Any, votes: ArrayLike | None = None) -> Self:
+    def fit(self, X: ArrayLike, y: Any, votes: ArrayLike | None = None, answers: Any = None) -> Self:
         """Learn from rows, their candidate labels, and any votes behind those.
 
         Parameters
         ----------
         X : {array-like, sparse matrix} of shape (n_samples, n_features)
-            The training rows.
+            The training rows. Beside `votes` or `answers` they may have no columns; the fit then gives `confidence_`,
+            and can't predict.
         y : array-like of shape (n_samples, n_classes) or (n_samples,)
             A matrix with 1 where a class is a candidate and 0 or −1 elsewhere, which may be sparse or a DataFrame;
             or a set of labels for each row; or one ordinary label for each row.
         votes : array-like of shape (n_samples, n_classes), default=None
             How many people chose each class, in the order of `classes_` or under y's headings. Give counts and not
             shares: the more votes a row has, the more they weigh against its features.
+        answers : `Dataset.answers`, or array-like of shape (n_samples, n_annotators), default=None
+            Who voted for what: each class by its place in `classes_`, and −1 for no answer. Each annotator is then
+            weighed by how she did on the other rows. It takes the place of `votes`.
 
         Returns
         -------
         self
             The fitted estimator.
         """
+        has_votes = votes is not None or answers is not None
+        if has_votes and getattr(X, "shape", ())[1:] == (0,):
+            return self._fit_on_votes_alone(np.shape(X)[0], y, votes, answers)
         rows, candidates = self._read_training_set(X, y)
-        counts = None if votes is None else read_votes(votes, self._classes, len(candidates))
+        voters = read_voters(votes, answers, self._classes, candidates) if has_votes else None
         with self._threads():
-            self._fit_per_class(PlainFeatures(), rows, candidates, counts)
+            self._fit_per_class(PlainFeatures(), rows, candidates, voters)
+        return self
+
+    def _fit_on_votes_alone(self, n_rows: int, y: Any, votes: Any, answers: Any) -> Self:
+        check_parameters(self, self._constraints)
+        candidates = self._read_candidates(y, n_rows)
+        voters = read_voters(votes, answers, self._classes, candidates)
+        labels = self._deliberate(voters.logits_alone, voters.first_labels, candidates, self.n_rounds)
+        self.confidence_ = _verdict(voters.logits_alone(labels), candidates, voters)
+        self.held_out_proba_, self.n_features_in_, self.effective_parameters_, self.notes_ = None, 0, 0.0, []
         return self
 
     def _fit_per_class(
-        self, features: FeatureMap, X: Rows, candidates: BoolArray, votes: FloatArray | None = None
+        self, features: FeatureMap, X: Rows, candidates: BoolArray, voters: Voters | None = None
     ) -> None:
         seed = as_seed(self.random_state)
         audited = sample_rows(len(candidates), _AUDITED_ROWS, seed)
-        evidence = (
-            np.zeros((1, 1), self._dtype) if votes is None else vote_evidence(votes, candidates).astype(self._dtype)
+        first: FloatArray = (uniform_confidence(candidates) if voters is None else voters.first_labels).astype(
+            self._dtype
         )
-        bench = self._choose_bench(self._recipes(features, len(candidates), seed), X, candidates, evidence, audited)
-        labels = self._deliberate(bench, candidates, evidence, self.n_rounds)
+        recipes = self._recipes(features, len(first), seed)
+        self.notes_ = recipes[0].notes("Jury", candidates)
+        smooth, *peaked = Bench.one_for_each(recipes, X, candidates, audited)
+
+        def deliberate(bench: Bench, n_rounds: int) -> FloatArray:
+            logits = partial(self._logits, bench, candidates, voters, audited, self.sharpness)
+            return self._deliberate(logits, first, candidates, n_rounds)
+
+        bench = smooth
+        if peaked:
+            bench = _best_blend(smooth, peaked[0], deliberate(smooth, _TRIAL_ROUNDS), candidates, audited)
+        labels = deliberate(bench, self.n_rounds)
         self._regressors = [regressor.in_float64() for regressor in bench.regressors(labels)]
         self.effective_parameters_ = bench.effective_parameters
 
@@ -157,42 +196,44 @@ class Jury(PerClassClassifier):
         self._calibrated_sharpness = _CAUTION * calibrate(held_out[audited], candidates[audited]).sharpness
         # The rounds stay soft so that a wrong guess can be undone. The verdict may be as sure as the scores deserve.
         sharpness = max(self.sharpness, _CAUTION_AMONG_CANDIDATES * self._calibrated_sharpness)
-        logits = self._logits(bench, labels, candidates, sharpness) + evidence
-        self.confidence_ = softmax_within(logits.astype(float), candidates)
+        logits = self._logits(bench, candidates, voters, audited, sharpness, labels).astype(float)
+        # The rounds make neighbours agree even on random features, so only the scores before them can show that.
+        if features.is_shared and not predicts_sets(bench.scores(first), first):
+            self.notes_.append(FEATURES_TELL_NOTHING)
+            self._calibrated_sharpness = 1.0
+            logits = logits * TIE_BREAKING if voters is None else logits
+        self.confidence_ = _verdict(logits, candidates, voters)
         self.held_out_proba_ = self._probabilities(held_out) if features.is_shared else None
 
-    def _deliberate(self, bench: Bench, candidates: BoolArray, evidence: FloatArray, n_rounds: int) -> FloatArray:
-        """Each row's soft label. It starts from the even split, or from the votes."""
-        labels = softmax_within(evidence, candidates)
+    def _deliberate(
+        self, logits: Callable[[FloatArray], FloatArray], labels: FloatArray, candidates: BoolArray, n_rounds: int
+    ) -> FloatArray:
+        """Return each row's soft label after some rounds."""
         for index in range(n_rounds):
             checkpoint("retraining", index / n_rounds)
-            logits = self._logits(bench, labels, candidates, self.sharpness) + evidence
             # Moving only halfway keeps two neighbours from swapping their labels in every round.
-            labels = (labels + softmax_within(logits, candidates)) / 2
+            labels = (labels + softmax_within(logits(labels), candidates)) / 2
         return labels
 
-    def _logits(self, bench: Bench, labels: FloatArray, candidates: BoolArray, sharpness: float) -> FloatArray:
-        logits = sharpness * bench.scores(labels, self.leave_out)
-        return logits + _bonus_for_rarity(labels, candidates) if self.balance else logits
-
-    def _choose_bench(
-        self, recipes: list[Recipe], X: Rows, candidates: BoolArray, evidence: FloatArray, audited: IntArray
-    ) -> Bench:
-        """After a short trial, the mix of kernels whose scores put most weight on each row's candidates."""
-        smooth, *others = Bench.one_for_each(recipes, X, candidates, audited)
-        if not others:
-            return smooth
-        labels = self._deliberate(smooth, candidates, evidence, _TRIAL_ROUNDS)
-        by_smooth, by_peaked = (bench.scores(labels)[audited] for bench in (smooth, others[0]))
-
-        def log_likelihood(share: float) -> float:
-            return calibrate((1 - share) * by_smooth + share * by_peaked, candidates[audited]).log_likelihood
-
-        return smooth.blended(others[0], max(_PEAKED_SHARES, key=log_likelihood))
+    def _logits(
+        self,
+        bench: Bench,
+        candidates: BoolArray,
+        voters: Voters | None,
+        audited: IntArray,
+        sharpness: float,
+        labels: FloatArray,
+    ) -> FloatArray:
+        scores = bench.scores(labels, self.leave_out)
+        bonus = _bonus_for_rarity(labels, candidates) if self.balance else 0
+        if voters is None:
+            return sharpness * scores + bonus
+        evidence: FloatArray = voters.evidence(labels).astype(self._dtype)
+        trust = trust_in_features(self.sharpness * scores[audited], evidence[audited])
+        return trust * (sharpness * scores + bonus) + evidence
 
     def _recipes(self, features: FeatureMap, n_rows: int, seed: int) -> list[Recipe]:
         count = self._landmark_count(n_rows, features.is_shared)
-        self.notes_ = [f"Jury's kernels use up to {count:,} landmark rows."] if count < n_rows else []
         smooth = Recipe(features, self.ridge, count, seed, dtype=self._dtype)
         peaked = Recipe(features, 2 * self.ridge, count, seed, laplacian_kernel, self._dtype)
         return [smooth, peaked] if self.adapt_kernel else [smooth]
@@ -207,11 +248,32 @@ class Jury(PerClassClassifier):
     def _dtype(self) -> type:
         return np.float64 if self.solver == "exact" else np.float32
 
+    def _validated(self, X: Any, reset: bool) -> Rows:
+        if not reset and not self.n_features_in_:
+            raise ValueError("This Jury was fitted on votes alone, so it can't judge new rows. See its confidence_.")
+        return super()._validated(X, reset)
+
     def _scores(self, X: Rows) -> FloatArray:
         return summed_scores(self._regressors, X, self.confidence_.shape[1])
 
     def _probabilities(self, scores: FloatArray) -> FloatArray:
         return softmax(self._calibrated_sharpness * scores.astype(float), axis=1)
+
+
+def _verdict(logits: FloatArray, candidates: BoolArray, voters: Voters | None) -> FloatArray:
+    """People share their mistakes, so n votes are worth only about √n independent ones."""
+    n_votes = 1 if voters is None else np.maximum(voters.counts.sum(axis=1, keepdims=True), 1)
+    return softmax_within(logits / np.sqrt(n_votes), candidates)
+
+
+def _best_blend(smooth: Bench, peaked: Bench, labels: FloatArray, candidates: BoolArray, audited: IntArray) -> Bench:
+    """Return the mix of kernels whose scores put most weight on each row's candidates."""
+    by_smooth, by_peaked = (bench.scores(labels)[audited] for bench in (smooth, peaked))
+
+    def log_likelihood(share: float) -> float:
+        return calibrate((1 - share) * by_smooth + share * by_peaked, candidates[audited]).log_likelihood
+
+    return smooth.blended(peaked, max(_PEAKED_SHARES, key=log_likelihood))
 
 
 def _bonus_for_rarity(labels: FloatArray, candidates: BoolArray) -> FloatArray:
