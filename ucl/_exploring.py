@@ -179,7 +179,9 @@ def _as_upload(data: Any, y: Any, reading: dict[str, Any]) -> tuple[Dataset, byt
         raise DatasetError("Give a DataFrame, a Dataset or a path alone, or features with their candidates as y.")
     else:
         given = data if isinstance(data, Dataset) else from_arrays(data, y)
-        dataset = replace(checked_copy(given), votes=given.votes, images=given.images, reading=None)
+        dataset = replace(
+            checked_copy(given), votes=given.votes, answers=given.answers, images=given.images, reading=None
+        )
         arrays = {name: getattr(dataset, name) for name in ("X", "candidates", "y")}
         np.savez(file := io.BytesIO(), **{name: array for name, array in arrays.items() if array is not None})
         content = file.getvalue()

@@ -275,7 +275,7 @@ def test_matlabs_own_types_are_named(name, kind):
             read(content, "data.mat")
 
 
-def test_long_files_read_as_short_ones_do(monkeypatch):
+def test_odd_rows_far_down_a_file_keep_their_place_and_number():
     lines = [f"{row}.5,{'NA' if row % 7 else row},{'ab'[row % 2]}" for row in range(900)]
     odd = {
         200: "",
@@ -287,17 +287,14 @@ def test_long_files_read_as_short_ones_do(monkeypatch):
         899: "Total,5,",
     }
     content = "\n".join(["w,h,label", *(odd.get(row, line) for row, line in enumerate(lines))])
-    whole = read(content)
-    monkeypatch.setattr(delimited, "_STRETCH", 300)
-    in_stretches = read(content)
-    assert (len(whole.X), whole.notes) == (895, in_stretches.notes)
-    assert np.array_equal(whole.X, in_stretches.X, equal_nan=True) and np.array_equal(whole.y, in_stretches.y)
+    data = read(content)
+    assert len(data.X) == 895 and data.X[[497, 696]].tolist() == [[1, 2], [3, 4]] and data.class_names == ("a", "b")
     with pytest.raises(DatasetError, match="Row 803, column 'w'"):
         read(content.replace("800.5", "oops"))
 
 
 def test_too_many_rows_are_refused_before_parsing(monkeypatch):
-    monkeypatch.setattr(delimited, "table_from_rows", None)
+    monkeypatch.setattr(delimited, "table_from_grid", None)
     with pytest.raises(DatasetError, match="1,100,000 rows"):
         read("w,label\n" + "1,a\n" * (limits.MAX_ROWS + 100_000))
 

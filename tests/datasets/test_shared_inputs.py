@@ -63,3 +63,27 @@ def test_every_annotation_file_reads_as_described(shared):
         else:
             assert data.y is None and np.array_equal(data.candidates[:, order], votes > 0), name
             assert np.array_equal(data.votes[:, order], votes) if reading == "votes" else data.votes is None, name
+
+
+def test_every_export_reads_as_described(shared):
+    expected = json.loads((shared / "exports/expected.json").read_text(encoding="utf-8"))
+    votes, y = np.array(expected["votes"]), np.array(expected["y"])
+    assert len(expected["files"]) >= 15
+    for name, reading in expected["files"].items():
+        if reading["labels"] == "refused":
+            with pytest.raises(DatasetError, match="shares are not counts"):
+                read_dataset(shared / "exports" / name)
+            continue
+        data = read_dataset(shared / "exports" / name)
+        assert list(data.class_names) == expected["class_names"], name
+        assert np.array_equal(data.candidates, votes > 0) or name == "prodigy-yes-no.jsonl", name
+        assert np.array_equal(data.votes, votes) if "votes" in reading["labels"] else data.votes is None, name
+        assert np.array_equal(data.y, y) if "truth" in reading["labels"] else data.y is None, name
+        assert data.answers is None or np.array_equal(data.answers.counts(3), votes), name
+        if reading["features"] == "text":
+            nearest = np.argsort(data.X @ data.X.T)[:, -2]
+            assert set(data.roles.values()) & {"feature", "category"} == set() and np.mean(y[nearest] == y) > 0.8, name
+        else:
+            assert np.array_equal(data.X, expected["X"] if reading["features"] == "numbers" else np.empty((30, 0))), (
+                name
+            )

@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 import unicodedata
@@ -20,6 +21,7 @@ from tests.datasets.samples import (
     text,
 )
 from ucl.datasets import DatasetError, read_dataset
+from ucl.datasets.readers import limits
 from ucl.datasets.template import TEMPLATE
 
 
@@ -66,6 +68,8 @@ FORMS = {
     "stated separator": "sep=;\n" + text(separator=";"),
     "title and footer": "Survey, spring\n\n# by the lake\n" + text() + "\nSource: a notebook\n",
     "units under the header": text([HEADER, ["cm", "g", "", ""], *rows()]),
+    "units of dashes": text([HEADER, ["-", "--", "-", "-"], *rows()]),
+    "quoted after spaces": "".join(",  ".join(f'"{cell}"' for cell in row) + "\n" for row in [HEADER, *rows()]),
     "trailing minus": text([HEADER, *rows(lambda value: f"{-value}-" if value < 0 else str(value))]),
     "a constant remark": with_column("remark", ["checked"] * 18),
     "totals": text() + "Total,12.5,,\n",
@@ -231,3 +235,25 @@ def test_an_ambiguous_comma_is_asked_about():
 def test_refusals_name_the_file_and_the_cause(content, words):
     with pytest.raises(DatasetError, match=rf"data\.csv.*{words}"):
         read(content)
+
+
+def test_the_separator_can_be_stated():
+    content = "1,5;a\n2,5;b\n"
+    assert read(content, roles={"column 2": "label"}, decimal=",").X.tolist() == [[1.5], [2.5]]
+    assert read(content, roles={"column 2": "label"}, separator=",").class_names == ("5;a", "5;b")
+
+
+def test_the_word_label_in_a_text_does_not_make_spaces_the_separator():
+    content = "w,note,rater 1,rater 2\n" + "1.5,my label here,a,a\n2.5,that is fine,b,b\n" * 3
+    assert read(content).feature_names == ("w",)
+
+
+def test_a_gzip_may_unpack_to_more_than_a_file_may_hold(monkeypatch):
+    packed = gzip.compress(text().encode())
+    monkeypatch.setattr(limits, "MAX_FILE_BYTES", len(packed))
+    assert_is_the_sample(read(packed))
+
+
+def test_a_quoted_file_is_not_split_inside_its_cells():
+    data = read('"1.5","batch:1;part:2;","a"\n"2.5","batch:1;part:2;","b"\n', header=False, roles={"column 3": "label"})
+    assert (data.X.tolist(), data.class_names) == ([[1.5], [2.5]], ("a", "b"))

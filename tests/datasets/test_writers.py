@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from openpyxl.worksheet.table import Table
 
-from tests.datasets import test_annotations, test_arrays, test_tables
+from tests.datasets import test_annotations, test_arrays, test_tables, test_tools
 from tests.datasets.samples import HEADER, read, rows, text
 from tests.datasets.test_annotations import ods, ods_row
 from ucl.datasets.readers.reading import Check
@@ -24,6 +24,7 @@ FILES = {
     **test_annotations.OF_SETS,
     **test_annotations.OF_VOTES,
     **{f"{name}.mat": content for name, content in test_arrays.FORMS.items()},
+    **{name: content for name, (content, _) in test_tools.EXPORTS.items()},
     "npz": test_arrays.npz(X=test_annotations.X, votes=test_annotations.VOTES),
     "xlsx": test_tables.workbook(Notes=[["hi"]], Data=[["Survey"], [], *([None, *row] for row in [HEADER, *rows()])]),
     "ods": test_annotations.ODS,
@@ -38,7 +39,8 @@ FILES = {
 def give_back(content, name, marks):
     data = read(content, name)
     added = [
-        Added(data.class_names[row % 2], 0.5, "", marks.get(row, ""), "yes" * (row == 1)) for row in range(len(data.X))
+        Added(data.class_names[row % 2], 0.5, "", marks.get(row, ""), "yes" * (row == 1), "ranking score")
+        for row in range(len(data.X))
     ]
     content = content.encode() if isinstance(content, str) else content
     return with_added(OwnFile(name, content, data.reading, data.class_names), added)
@@ -65,10 +67,10 @@ def test_her_own_text_stays_byte_for_byte():
     content = 'Survey\r\n"w";label\r\n"1,50";é\r\n\r\n2,5;=b\r\n# end'.encode("cp1252")
     assert give_back(content, "s.csv", {1: "yes"}).decode("cp1252").split("\r\n") == [
         "Survey",
-        '"w";label;ucl_label;ucl_confidence;ucl_runner_up;ucl_checked;ucl_flagged',
-        '"1,50";é;\'=b;0,5;;;',
+        '"w";label;ucl_label;ucl_confidence;ucl_runner_up;ucl_checked;ucl_flagged;ucl_confidence_is',
+        '"1,50";é;\'=b;0,5;;;;ranking score',
         "",
-        "2,5;=b;é;0,5;;yes;yes",
+        "2,5;=b;é;0,5;;yes;yes;ranking score",
         "# end",
     ]
 
@@ -76,7 +78,7 @@ def test_her_own_text_stays_byte_for_byte():
 def test_a_workbook_keeps_its_other_sheets_and_formulas():
     content = test_tables.workbook(Data=[["w", "label"], [1, "a"], [2, "b"]], Sums=[["=SUM(Data!A2:A3)"]])
     book = openpyxl.load_workbook(io.BytesIO(give_back(content, "b.xlsx", {0: "yes"})))
-    assert list(book["Data"].values)[1] == (1, "a", "a", 0.5, None, "yes", None)
+    assert list(book["Data"].values)[1] == (1, "a", "a", 0.5, None, "yes", None, "ranking score")
     assert book["Sums"]["A1"].value == "=SUM(Data!A2:A3)"
 
 
@@ -100,16 +102,16 @@ def test_the_added_columns_lie_inside_her_table_and_her_filter(has_table):
     sheet = openpyxl.load_workbook(io.BytesIO(twice))["Data"]
     if has_table:
         table = sheet.tables["Birds"]
-        assert (table.ref, table.autoFilter.ref, table.column_names) == ("A2:H6", "A2:H6", [*list(sheet.values)[1]])
+        assert (table.ref, table.autoFilter.ref, table.column_names) == ("A2:I6", "A2:I6", [*list(sheet.values)[1]])
     else:
-        assert sheet.auto_filter.ref == "A2:H6" and b"!$A$2:$H$6<" in member_of(twice, "xl/workbook.xml")
+        assert sheet.auto_filter.ref == "A2:I6" and b"!$A$2:$I$6<" in member_of(twice, "xl/workbook.xml")
 
 
 def test_the_added_columns_lie_inside_the_filter_of_an_ods_sheet():
     ranges = b'<table:database-range table:target-range-address="S.A1:S.B5"/></office:spreadsheet>'
     part = member_of(test_annotations.ODS, "content.xml").replace(b"</office:spreadsheet>", ranges)
     content = give_back(with_members(test_annotations.ODS, {"content.xml": part}), "b.ods", {})
-    assert b'"S.A1:S.G5"' in member_of(content, "content.xml")
+    assert b'"S.A1:S.H5"' in member_of(content, "content.xml")
 
 
 WAYS = {

@@ -115,7 +115,19 @@ reading_options = _together(
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, where the file leaves it open."),
     click.option("--encoding", help="The text's encoding, such as cp1250."),
     click.option("--header/--no-header", default=None, help="Whether the first row is headings.  [default: detected]"),
+    click.option(
+        "--separator",
+        callback=lambda _, __, mark: {"tab": "\t", r"\t": "\t", "space": " "}.get(mark, mark),
+        help="What stands between cells: a comma, semicolon or bar, or the word tab or space.  [default: detected]",
+    ),
     click.option("--set-separator", help="What stands between the classes of a set.  [default: detected]"),
+    click.option(
+        "--no-answer",
+        multiple=True,
+        callback=lambda _, __, words: list(words) or None,
+        metavar="WORD",
+        help="A word that is no class. Repeatable.  [default: detected]",
+    ),
     click.option("--unlabelled", is_flag=True, help="Accept rows without candidates, and give them every class."),
     click.option("--groups", type=FILE, help="A table from each coarse label to its classes."),
 )
@@ -227,7 +239,7 @@ def open_all(names: tuple[str, ...], options: dict[str, Any]) -> list[tuple[Sett
 def _open_with_folds(names: tuple[str, ...], options: dict[str, Any], seed: int) -> list["Dataset"]:
     """Each folds file goes to the only dataset, or to the one that its name starts with."""
     from ucl.datasets.readers.folds import read_folds
-    from ucl.experiments.setup.sources import with_distinct_names
+    from ucl.experiments.setup.sources import for_an_experiment
 
     if options["folds_files"] and options["train_size"]:
         raise click.UsageError("--folds-file and --train-size are two ways to choose the test rows. Leave one out.")
@@ -239,4 +251,4 @@ def _open_with_folds(names: tuple[str, ...], options: dict[str, Any], seed: int)
         if len(owners) != 1:
             raise click.UsageError(f"It is unclear which dataset {path.name} is for. Name it like lost-folds.csv.")
         datasets[owners[0]] = replace(datasets[owners[0]], folds=read_folds(path, len(datasets[owners[0]].X)))
-    return with_distinct_names(datasets)
+    return for_an_experiment(datasets)

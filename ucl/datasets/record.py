@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ucl._formats.words import counted
+from ucl._numerics.answers import Answers
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.cache import digest, text_array
 from ucl._runtime.lazy import lazy
+from ucl.datasets.errors import DatasetError
 
 if TYPE_CHECKING:
     from ucl.datasets.readers.reading import Reading
@@ -28,7 +30,7 @@ class Dataset:
     name : str
         What tables call it.
     X : ndarray of shape (n_samples, n_features)
-        The features. NaN marks a missing value.
+        The features. NaN marks a missing value. Votes may come without features, and X then has no columns.
     class_names : tuple of str
         One name for each class.
     candidates : ndarray of shape (n_samples, n_classes), default=None
@@ -49,6 +51,9 @@ class Dataset:
         What the reader inferred, repaired or found odd.
     votes : ndarray of shape (n_samples, n_classes), default=None
         How many people chose each class for a row.
+    answers : object, default=None
+        Who voted for what, for `Jury.fit`. Its arrays `rows`, `annotators` and `labels` have an entry for each vote,
+        and `annotators` are places in its `annotator_names`. ``answers[train]`` takes some rows.
     images : ndarray of shape (n_samples, height, width) or (n_samples, height, width, 3), default=None
         What each row looks like.
     train_size : int, default=None
@@ -85,6 +90,7 @@ class Dataset:
     roles: Mapping[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     votes: IntArray | None = None
+    answers: Answers | None = None
     images: np.ndarray | None = None
     train_size: int | None = None
     is_scaled: bool = False
@@ -99,6 +105,7 @@ class Dataset:
     @lazy
     def _key(self) -> str:
         values = [getattr(self, part.name) for part in fields(self)]
+        values += vars(self.answers).values() if isinstance(self.answers, Answers) else []
         return digest(*(value if isinstance(value, np.ndarray) else text_array(repr(value)) for value in values))
 
 
@@ -119,9 +126,22 @@ def candidates_of(data: Dataset) -> BoolArray:
     return data.candidates
 
 
+def has_features(data: Dataset) -> bool:
+    return data.X.shape[1] > 0
+
+
+def require_features(data: Dataset) -> None:
+    if not has_features(data):
+        raise DatasetError(
+            f"{data.name} has votes but no features, and this needs features. Add columns that describe the items. "
+            "Votes alone can be resolved on the Results page, or with `ucl disambiguate`."
+        )
+
+
 def take_rows(data: Dataset, rows: IntArray) -> Dataset:
     """Some rows, which keep their names or, failing those, their numbers in the whole."""
-    arrays = {name: getattr(data, name) for name in ("X", "candidates", "y", "label_sets", "folds", "votes", "images")}
+    by_row = ("X", "candidates", "y", "label_sets", "folds", "votes", "answers", "images")
+    arrays = {name: getattr(data, name) for name in by_row}
     taken = {name: array[rows] for name, array in arrays.items() if array is not None}
     names, texts = (
         tuple(row_name(data, row) for row in rows),
@@ -145,12 +165,18 @@ def n_measurements(data: Dataset) -> int:
     return data.X.shape[1] - (encoding.n_text_features if encoding else 0)
 
 
+def later_question(data: Dataset) -> str:
+    return data.reading.later_question if data.reading else ""
+
+
 def summary(data: Dataset) -> str:
     parts = [counted(len(data.X), "row"), counted(data.X.shape[1], "feature"), counted(len(data.class_names), "class")]
     if data.candidates is not None:
         parts.append(f"{data.candidates.sum(axis=1).mean():.2f} candidates a row")
     if data.votes is not None:
         parts.append(f"{data.votes.sum(axis=1).mean():.1f} votes a row")
+    if data.answers is not None:
+        parts.append(counted(len(data.answers.annotator_names), "annotator"))
     if data.label_sets is not None:
         parts.append(f"{data.label_sets.sum(axis=1).mean():.2f} labels a row (multi-label)")
     elif data.y is None:

@@ -48,7 +48,8 @@ class Upload:
         return content
 
     def read(self) -> Dataset:
-        data = self.data = self.data or offload(reading(self.content(), self.name, ReadOptions(**self.options)))
+        options = ReadOptions(**self.options, has_spare_roles=True, takes_proposals=True)
+        data = self.data = self.data or offload(reading(self.content(), self.name, options))
         return data
 
 

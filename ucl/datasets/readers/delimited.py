@@ -1,50 +1,79 @@
-"""CSV and its relatives. Arrow parses the long regular stretches, and Python's csv module all that is odd."""
+"""CSV and its relatives, parsed by Arrow."""
 
-import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import csv as arrow_csv
+import pyarrow.compute as pc
+from pyarrow import csv
 
 from ucl._numerics.arrays import IntArray
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
-from ucl.datasets.readers.options import ReadOptions
-from ucl.datasets.readers.surroundings import HEADER_SEARCH, names_labels, table_from_rows
-from ucl.datasets.readers.table import Block, FileTable, NumberedRow
+from ucl.datasets.readers.options import SEPARATORS, ReadOptions
+from ucl.datasets.readers.surroundings import HEADER_SEARCH, names_labels, table_from_grid
+from ucl.datasets.readers.table import FileTable, Grid
 
-_SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
-_STRETCH = 1 << 22
 _MOST_LINES_AROUND = 100
-_LONGEST_CELL = 1 << 24
-
-
-class Record(NamedTuple):
-    line: int
-    n_lines: int
-    cells: list[str]
+_BLOCK, _LONGEST_ROW = 1 << 21, 1 << 24
+_QUOTED = '"(?:[^"]++|"")*+"'
 
 
 def read_delimited(text: str, options: ReadOptions) -> FileTable:
     text = text.rstrip("\x1a")
-    stated = re.match(r'"?sep=([\t;,| ])"?[\r\n]', text, re.IGNORECASE)
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    stated = re.match(r'"?sep=([\t;,| ])"?\n', text, re.IGNORECASE)
     if stated:
         text = text[stated.end() - 1 :]
     sample = text[: 1 << 20]
-    separator = stated[1] if stated else max(_SEPARATORS, key=lambda option: _plausibility(sample, option))
+    likely = [mark for mark in SEPARATORS if mark in sample or mark == ","]
+    separator = options.separator or (stated[1] if stated else max(likely, key=lambda mark: _merit(sample, mark)))
+    if separator not in SEPARATORS:
+        raise DatasetError(f"The separator must be one of {', '.join(map(repr, SEPARATORS))}; got {separator!r}.")
     _check_size(text, sample, separator)
-    table = table_from_rows(_rows(text, separator), options)
+    text = _without_padding(text, separator)
+    grid, heights = _split(text, separator, _usual_width(_first_rows(sample, separator)))
+    _check_quotes(text, separator, grid, heights)
+    table = table_from_grid(grid, options)
     table.place.separator = separator
+    table.place.heights = dict(zip(grid.lines[heights > 1].tolist(), heights[heights > 1].tolist(), strict=True))
     if separator != ",":
-        table.notes.insert(0, f"Cells are separated by {_SEPARATORS[separator]}.")
+        table.notes.insert(0, f"Cells are separated by {SEPARATORS[separator]}.")
     return table
+
+
+def _merit(sample: str, separator: str) -> tuple[bool, bool, bool, float, float]:
+    """The right separator cuts no quoted cell in two, isolates a known heading, and gives most rows one width."""
+    rows = _first_rows(sample, separator)
+    width = _usual_width(rows)
+    header = next((cells for cells in rows if sum(map(bool, cells)) > max(width / 2, 1)), [])
+    n_cut = sum(any(cell.count('"') % 2 for cell in cells) for cells in rows)
+    widths = np.array([len(cells) for cells in rows] or [0])
+    has_header = width > 1 and len(header) >= width - 1 and names_labels(header)
+    is_one_text = separator == " " and not has_header and widths[0] < width - 1
+    return (
+        width > 1 and not is_one_text,
+        n_cut < 0.3 * len(rows),
+        has_header,
+        float(np.mean(widths >= width)),
+        float(np.mean(widths == width)),
+    )
+
+
+def _first_rows(sample: str, separator: str) -> list[list[str]]:
+    lines = [line[0] for line in islice(re.finditer(r".+\n?", sample), HEADER_SEARCH)]
+    with suppress(DatasetError):
+        grid = _split(_without_padding("".join(lines), separator), separator, 1)[0]
+        return grid.rows(np.arange(len(grid.lines)))
+    return []
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    return Counter(map(len, rows)).most_common(1)[0][0] if rows else 1
 
 
 def _check_size(text: str, sample: str, separator: str) -> None:
@@ -52,101 +81,86 @@ def _check_size(text: str, sample: str, separator: str) -> None:
     if sample.count("\n") * len(text) < 1.05 * limits.MAX_ROWS * len(sample):
         return
     n_lines, lines = text.count("\n"), sample.split("\n")[_MOST_LINES_AROUND:-1]
-    are_rows = all(line.strip(f"{separator} \r") and line.count('"') % 2 == 0 for line in lines)
+    are_rows = all(line.strip(f"{separator} ") and line.count('"') % 2 == 0 for line in lines)
     if are_rows and n_lines > limits.MAX_ROWS + _MOST_LINES_AROUND:
         limits.check_limit(n_lines - 1, limits.MAX_ROWS, "rows")
 
 
-class _Lines:
-    """A place in a text, from which to take whole lines."""
-
-    def __init__(self, text: str) -> None:
-        self._text, self._place = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, 0
-
-    def take(self, n_characters: int = 0) -> str:
-        start = self._place
-        self._place = self._text.find("\n", start + n_characters) + 1 or len(self._text)
-        return self._text[start : self._place]
+def _without_padding(text: str, separator: str) -> str:
+    """Arrow sees a quote only at the very start of a cell, and would make a cell of each further space."""
+    if separator == " ":
+        return re.sub(rf"(?<![^ \n])({_QUOTED})|^ +| +$|( ) +", r"\1\2", text, flags=re.MULTILINE)
+    if '"' not in text or not re.search(rf'(?<![^{separator}\n]) +"', text):
+        return text
+    return re.sub(rf"(?<![^{separator}\n]) *({_QUOTED})", r"\1", text)
 
 
-def _rows(text: str, separator: str) -> Iterator[NumberedRow | Block]:
-    rest, start, n_filled, width = _Lines(text), 1, 0, 0
-    while stretch := rest.take(_STRETCH if n_filled > HEADER_SEARCH else _STRETCH // 500):
-        content = stretch.encode()
-        end = start + np.count_nonzero(np.frombuffer(content, np.uint8)[:-1] == ord("\n")) + 1
-        limits.check_limit(int(end), 3 * limits.MAX_ROWS, "lines or more")
-        if n_filled > HEADER_SEARCH and (block := _regular_block(content, np.arange(start, end), width, separator)):
-            yield block
-            start = int(end)
-            continue
-        limits.check_cells(stretch.count(separator))
-        # The last record may run on past the stretch.
-        for record in records(chain(io.StringIO(stretch), iter(rest.take, "")), separator, start):
-            yield record.line, record.cells
-            if any(cell.strip() for cell in record.cells):
-                n_filled, width = n_filled + 1, len(record.cells)
-            start = record.line + record.n_lines
-            if start >= end:
-                break
+def _split(text: str, separator: str, width: int) -> tuple[Grid, IntArray]:
+    """Return the cells, and how many lines each row takes. Arrow reads one width at a time, so odd rows come second."""
+    content = text.encode() + b"\n"[: not text.endswith("\n")]
+    n_lines = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
+    limits.check_limit(n_lines, 3 * limits.MAX_ROWS, "lines")
+    if n_lines * width > limits.MAX_CELLS:  # Arrow fills each empty line with cells
+        limits.check_cells(content.count(b"\n\n") * width)
+    odd_rows: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    parts = [_parse(content, separator, width, odd_rows)]
+    widths = np.full(len(parts[0]) + sum(map(len, odd_rows.values())), width)
+    limits.check_shape(1, max([width, *odd_rows]))
+    limits.check_cells(len(widths) * max([width, *odd_rows]) // 3)
+    for odd_width, texts in sorted(odd_rows.items()):
+        widths[list(texts)] = odd_width
+        parts.append(_parse("".join(f"{row}\n" for row in texts.values()).encode(), separator, odd_width, {}))
+    cells = pa.concat_tables(parts, promote_options="default")
+    if odd_rows:
+        cells = cells.take(np.argsort(np.argsort(np.where(widths == width, 0, widths), kind="stable")))
+    heights = np.ones(len(widths), dtype=int)
+    if len(widths) < n_lines:
+        heights += sum(pc.count_substring(column, "\n").fill_null(0).to_numpy() for column in cells.columns)
+    return Grid(cells, np.cumsum(heights) - heights + 1, widths), heights
 
 
-def _regular_block(stretch: bytes, lines: IntArray, width: int, separator: str) -> Block | None:
-    """None unless each line is one row of this width."""
-    has_quotes = b'"' in stretch
-    if separator == " " or (has_quotes and (f'{separator} "'.encode() in stretch or stretch.count(b'"') % 2)):
-        return None
-    names = list(map(str, range(width)))
-    try:
-        parsed = arrow_csv.read_csv(
-            pa.BufferReader(stretch),
-            arrow_csv.ReadOptions(column_names=names, block_size=max(_STRETCH // 2, 100 * width)),
-            arrow_csv.ParseOptions(delimiter=separator, newlines_in_values=has_quotes),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+def _parse(content: bytes, separator: str, width: int, odd_rows: dict[int, dict[int, str]]) -> pa.Table:
+    """Rows of other widths go into `odd_rows`, by their width and their place."""
+
+    def set_aside(row: csv.InvalidRow) -> str:
+        odd_rows[row.actual_columns][row.number - 1] = row.text
+        return "skip"
+
+    def read(on_odd_row: Callable[[csv.InvalidRow], str] | None) -> pa.Table:
+        return csv.read_csv(
+            pa.BufferReader(content),
+            csv.ReadOptions(
+                column_names=names, block_size=_LONGEST_ROW if on_odd_row else _BLOCK, use_threads=not on_odd_row
+            ),
+            csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=b'"' in content,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_odd_row,
+            ),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
         )
-    except pa.ArrowInvalid:
-        return None
-    return Block(lines, parsed.columns) if parsed.num_rows == len(lines) else None
 
-
-def records(lines: Iterable[str], separator: str, start: int = 1) -> Iterator[Record]:
-    """A record takes several lines where a quoted cell does."""
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    taken: list[str] = []
-
-    def source() -> Iterator[str]:
-        for line in lines:
-            taken.append(line.strip(" \r\n") + "\n" if separator == " " else line)
-            yield taken[-1]
-
+    limits.check_shape(1, width)
+    names = list(map(str, range(width)))
+    with suppress(pa.ArrowInvalid):  # threads are faster, but Arrow numbers the odd rows only without them
+        return read(None)
     try:
-        for cells in csv.reader(source(), delimiter=separator, skipinitialspace=True):
-            if len(taken) > 1:
-                _check_quotes(taken, len(cells), separator)
-            yield Record(start, len(taken), cells)
-            start += len(taken)
-            taken.clear()
-    except csv.Error as error:
-        raise DatasetError(f"Row {start} can't be split into cells ({error}). Check its quotes.") from error
+        return read(set_aside)
+    except pa.ArrowInvalid as error:
+        raise DatasetError(f"It can't be split into cells ({str(error)[:80]}). Check its quotes.") from error
 
 
-def _check_quotes(lines: list[str], width: int, separator: str) -> None:
+def _check_quotes(text: str, separator: str, grid: Grid, heights: IntArray) -> None:
     """An unclosed quote swallows the rows after it into one cell."""
-    try:
-        next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        raise csv.Error("a quote is never closed") from error
-    if separator != " " and width > 2 and all(line.count(separator) == width - 1 for line in lines) and len(lines) > 2:
-        raise csv.Error("a quote is closed only some rows later")
-
-
-def _plausibility(sample: str, separator: str) -> tuple[bool, bool, float]:
-    """The right separator isolates a known heading, and gives most rows the same number of cells."""
-    rows: list[list[str]] = []
-    with suppress(DatasetError):  # the rows before a bad quote still count
-        first = islice(records(io.StringIO(sample, newline=None), separator), HEADER_SEARCH)
-        rows.extend(record.cells for record in first if record.cells)
-    if not rows:
-        return False, False, 0.0
-    width, count = Counter(map(len, rows)).most_common(1)[0]
-    has_header = any(len(cells) > 1 and abs(len(cells) - width) <= 1 and names_labels(cells) for cells in rows)
-    return has_header and width > 1, width > 1, count / len(rows)
+    if not len(tall := np.flatnonzero(heights > 1)):
+        return
+    all_lines, cell = text.split("\n"), f'(?:{_QUOTED}|(?!")[^{separator}\n]*+)'
+    is_well_formed = re.compile(f"{cell}(?:[{separator}]{cell})*").fullmatch
+    for start, height, width in zip(grid.lines[tall], heights[tall], grid.widths[tall], strict=True):
+        lines = all_lines[start - 1 : start - 1 + height]
+        are_rows = (
+            separator != " " and min(height, width) > 2 and {line.count(separator) for line in lines} == {width - 1}
+        )
+        if are_rows or not is_well_formed("\n".join(lines)):
+            raise DatasetError(f"Row {start} has a quote that is not closed in that row. Check its quotes.")

@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -14,15 +14,16 @@ import pandas as pd
 from ucl._runtime.work import Work
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
-from ucl.datasets.readers.companions import in_folder, no_companions
+from ucl.datasets.readers.companions import Companions, in_folder, no_companions
 from ucl.datasets.readers.formats import File, parse, unpack
 from ucl.datasets.readers.frames import as_file
 from ucl.datasets.readers.from_table import dataset_from_table
-from ucl.datasets.readers.from_variables import dataset_from_variables, rows_from_variables
+from ucl.datasets.readers.from_variables import Variables, dataset_from_variables, rows_from_variables
 from ucl.datasets.readers.new_rows import options_like, rows_from_table
 from ucl.datasets.readers.options import ReadOptions, listed
 from ucl.datasets.readers.table import FileTable
-from ucl.datasets.record import UNKNOWN, Dataset
+from ucl.datasets.readers.tools import doccano
+from ucl.datasets.record import UNKNOWN, Dataset, require_features, take_rows
 
 Source = str | os.PathLike[str] | BinaryIO
 _LARGEST_VALUE = 1e100
@@ -40,6 +41,8 @@ def read_dataset(
     set_separator: str | None = None,
     unlabelled: bool = False,
     groups: Mapping[str, Sequence[str]] | None = None,
+    separator: str | None = None,
+    no_answer: Sequence[str] | None = None,
 ) -> Dataset:
     """Read a dataset from a CSV, TSV, Excel, .ods, Parquet, JSON, ARFF, .mat or .npz file.
 
@@ -64,6 +67,10 @@ def read_dataset(
         Accept rows without candidates or votes. Such a row gets its label if it has one, and otherwise every class.
     groups : dict of str to list of str, default=None
         The classes that each coarse label stands for, as in ``{"raptor": ["owl", "hawk"]}``.
+    separator : {",", ";", "\\t", "|", " "}, default=None
+        What stands between the cells of a text file, if not what is detected.
+    no_answer : list of str, default=None
+        The words that are no class, such as ``["skip", "-1"]``, if not those that are detected.
 
     Returns
     -------
@@ -73,7 +80,7 @@ def read_dataset(
     Raises
     ------
     DatasetError
-        If the file can't be used.
+        If the file can't be used, or can be read in several ways. The message then gives the arguments to pass.
 
     References
     ----------
@@ -87,27 +94,30 @@ def read_dataset(
     >>> data.class_names, data.candidates[1].tolist()
     (('hawk', 'owl'), [False, True])
     """
-    options = ReadOptions(roles or {}, sheet, decimal, encoding, header, set_separator, unlabelled, groups or {})
+    words = [no_answer] if isinstance(no_answer, str) else no_answer
+    options = ReadOptions(
+        roles or {}, sheet, decimal, encoding, header, set_separator, unlabelled, groups or {}, separator,
+        None if words is None else list(map(str, words)),
+    )  # fmt: skip
     return read_with(as_file(source) if isinstance(source, pd.DataFrame) else source, options)
 
 
 def read_with(source: Source, options: ReadOptions) -> Dataset:
     with _errors_naming(source) as name:
-        file = open_file(source, name, options)
-        content = parse(file, options).content
+        content, companions = _open(source, name, options)
         if isinstance(content, FileTable):
-            return _checked(dataset_from_table(content, name, options, file.companions))
+            return _checked(dataset_from_table(content, name, options, companions))
         return _checked(dataset_from_variables(content, name, options))
 
 
 def read_new_rows(source: Source, like: Dataset, options: ReadOptions | None = None) -> Dataset:
     """Read rows to predict, which need the features of `like` and no labels."""
+    require_features(like)
     options = options_like(like, options or ReadOptions())
     with _errors_naming(source) as name:
-        file = open_file(source, name, options)
-        content = parse(file, options).content
+        content, companions = _open(source, name, options)
         if isinstance(content, FileTable):
-            rows = rows_from_table(content, name, like, options, file.companions)
+            rows = rows_from_table(content, name, like, options, companions)
         else:
             rows = rows_from_variables(content, name, like, options)
         _check_values(rows)
@@ -117,7 +127,7 @@ def read_new_rows(source: Source, like: Dataset, options: ReadOptions | None = N
 def reading(content: bytes, name: str, options: ReadOptions, like: Dataset | None = None) -> Work[Dataset]:
     """The work of reading an uploaded file; with `like`, as new rows for that data."""
     seconds, n_bytes = len(content) / _BYTES_A_SECOND, _MEMORY_A_BYTE * len(content)
-    pattern = like and replace(like, X=like.X[:0], candidates=None, votes=None, images=None, row_names=(), texts=())
+    pattern = like and replace(take_rows(like, np.arange(0)), reading=like.reading)
     return Work(_read_bytes, content, (name, options, pattern), seconds, n_bytes, reads_a_file=True)
 
 
@@ -127,9 +137,26 @@ def _read_bytes(content: bytes, name: str, options: ReadOptions, like: Dataset |
     return read_with(file, options) if like is None else read_new_rows(file, like, options)
 
 
-def open_file(source: Source, name: str, options: ReadOptions) -> File:
+def _open(source: Source, name: str, options: ReadOptions) -> tuple[FileTable | Variables, Companions]:
     companions = in_folder(Path(source).parent) if isinstance(source, str | os.PathLike) else no_companions
-    return unpack(File(name, _bytes_of(source), companions), options.sheet)
+    first, *others = files = unpack(File(name, _bytes_of(source), companions), options.sheet)
+    return _as_one_table(files, options) if others else parse(first, options).content, first.companions
+
+
+def _as_one_table(files: list[File], options: ReadOptions) -> FileTable:
+    """An archive may hold several tables only if they are doccano's, one for each annotator."""
+    tables = {}
+    with suppress(DatasetError):
+        for file in files:
+            if not isinstance(table := parse(file, options).content, FileTable) or not doccano.is_annotators_file(
+                table
+            ):
+                break
+            tables[file.member] = table
+    if len(tables) < len(files) or (joined := doccano.joined(tables)) is None:
+        members = listed([file.member for file in files])
+        raise DatasetError(f"{members} in the archive could each be the data. Name one as the sheet.")
+    return joined
 
 
 @contextmanager
@@ -160,7 +187,7 @@ def _bytes_of(source: Source) -> bytes:
 def _check_values(data: Dataset) -> None:
     if not len(data.X):
         raise DatasetError("It has no rows of data. Add them below the header.")
-    if max(np.fmax.reduce(data.X, None), -np.fmin.reduce(data.X, None)) > _LARGEST_VALUE:
+    if max(np.fmax.reduce(data.X, None, initial=0), -np.fmin.reduce(data.X, None, initial=0)) > _LARGEST_VALUE:
         row, column = np.argwhere(np.abs(data.X) > _LARGEST_VALUE)[0]
         where = f"Row {row + 1}, feature {data.feature_names[column]!r}"
         raise DatasetError(f"{where} is {data.X[row, column]}. Replace it with an ordinary number, or leave it out.")

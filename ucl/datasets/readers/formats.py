@@ -20,7 +20,7 @@ from ucl.datasets.readers.json_rows import is_json, read_json
 from ucl.datasets.readers.matlab import read_matlab
 from ucl.datasets.readers.npz import read_npz
 from ucl.datasets.readers.opendocument import is_opendocument
-from ucl.datasets.readers.options import ReadOptions, listed
+from ucl.datasets.readers.options import ReadOptions
 from ucl.datasets.readers.parquet import read_parquet
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.text import decode
@@ -73,22 +73,28 @@ class Parsed:
     content: FileTable | Mapping[str, Any]
 
 
-def unpack(file: File, sheet: str | None) -> File:
-    """In a zip with several tables, `sheet` names one."""
+def unpack(file: File, sheet: str | None) -> list[File]:
+    """Return the file, or the tables in it if it is a zip. Of those, `sheet` may name one."""
+    files = [file]
     if _is_zip(file.content):
         with _parsing("zip archive"):
             archive = _open_archive(file.content)
             if _format_of_archive(archive) is None:
-                member = _data_member(archive, sheet)
-                file = File(posixpath.basename(member), archive.read(member), in_archive(archive, member), member)
-    if file.content.startswith(b"\x1f\x8b"):
-        with _parsing("gzip file"), gzip.open(io.BytesIO(file.content)) as packed:
-            content = bytearray()
-            while chunk := packed.read(1 << 22):
-                content += chunk
-                limits.check_limit(len(content), limits.MAX_FILE_BYTES, "bytes or more once unpacked")
-        file = replace(file, name=file.name.removesuffix(".gz"), content=bytes(content), is_gzipped=True)
-    return file
+                members = _data_members(archive, sheet)
+                companions = in_archive(archive, members[0])
+                files = [File(posixpath.basename(name), archive.read(name), companions, name) for name in members]
+    return [_without_gzip(files[0])] if len(files) == 1 else files
+
+
+def _without_gzip(file: File) -> File:
+    if not file.content.startswith(b"\x1f\x8b"):
+        return file
+    with _parsing("gzip file"), gzip.open(io.BytesIO(file.content)) as packed:
+        content = bytearray()
+        while chunk := packed.read(1 << 22):
+            content += chunk
+            limits.check_limit(len(content), limits.MAX_EXPANDED_BYTES, "bytes or more once unpacked")
+    return replace(file, name=file.name.removesuffix(".gz"), content=bytes(content), is_gzipped=True)
 
 
 def _is_zip(content: bytes) -> bool:
@@ -111,16 +117,15 @@ def _format_of_archive(archive: zipfile.ZipFile) -> Format | None:
     return Format.NPZ if any(name.endswith(".npy") for name in names) and not has_table else None
 
 
-def _data_member(archive: zipfile.ZipFile, sheet: str | None) -> str:
+def _data_members(archive: zipfile.ZipFile, sheet: str | None) -> list[str]:
     names = [name for name in archive.namelist() if not posixpath.basename(name).startswith((".", "~"))]
     tables = [name for name in names if name.lower().endswith(DATA_SUFFIXES)]
     tables = tables or [name for name in names if name.lower().endswith((".txt", ".data", ".tab"))]
     tables = [name for name in tables if sheet in (name, posixpath.basename(name))] or tables
     if not tables:
         raise DatasetError(f"The archive holds no table. Add one, as {FORMATS}.")
-    if len(tables) > 1:
-        raise DatasetError(f"{listed(tables)} in the archive could each be the data. Name one as the sheet.")
-    return tables[0]
+    # doccano writes an empty file for a member of the project who has confirmed nothing.
+    return [name for name in tables if archive.getinfo(name).file_size > len("[]\n")] or tables
 
 
 def parse(file: File, options: ReadOptions) -> Parsed:

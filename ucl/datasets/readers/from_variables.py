@@ -12,7 +12,15 @@ from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.folds import number_folds
 from ucl.datasets.readers.headings import ADDED_CHECK, ADDED_FLAG, ADDED_LABEL, role_of_heading, squeezed
-from ucl.datasets.readers.label_arrays import as_array, as_numbers, indicator, per_row, read_truth, vote_counts
+from ucl.datasets.readers.label_arrays import (
+    as_array,
+    as_numbers,
+    indicator,
+    per_row,
+    read_answers,
+    read_truth,
+    vote_counts,
+)
 from ucl.datasets.readers.matlab import MatlabObject
 from ucl.datasets.readers.options import ReadOptions, Role, having, listed, single
 from ucl.datasets.readers.reading import Check, Reading
@@ -73,6 +81,8 @@ def _role(variable: str) -> Role:
         return Role.CHECKED
     if name in ("votes", "votecounts"):
         return Role.VOTE_COUNT
+    if name == "answers":
+        return Role.VOTE
     if _TEST_ROWS.fullmatch(name) or name in ("indices", "cvindices"):
         return Role.FOLD
     name = _SPLIT.sub("", name)
@@ -100,10 +110,13 @@ def _unreadable(variables: Variables) -> str:
 def _read_part(
     variables: Variables, roles: Mapping[str, Role], name: str, options: ReadOptions, train: Dataset | None = None
 ) -> Dataset:
-    X = _features(variables, roles)
-    wanted = (Role.CANDIDATES, Role.VOTE_COUNT, Role.LABEL, Role.FOLD)
-    candidate_name, votes_name, label_name, fold_name = (single(roles, role) for role in wanted)
-    first = candidate_name or votes_name or label_name
+    wanted = (Role.CANDIDATES, Role.VOTE_COUNT, Role.VOTE, Role.LABEL, Role.FOLD)
+    candidate_name, votes_name, answers_name, label_name, fold_name = (single(roles, role) for role in wanted)
+    if (voted := answers_name or votes_name) and Role.FEATURE not in roles.values():
+        X = np.empty((max(as_array(voted, variables[voted]).shape), 0))
+    else:
+        X = _features(variables, roles)
+    first = candidate_name or voted or label_name
     if first is None:
         raise DatasetError(
             f"None of its variables ({listed(variables)}) is named 'partial_target', 'candidates', 'target' or 'y'. "
@@ -111,6 +124,11 @@ def _read_part(
         )
     X, notes = _orient(X, first, as_array(first, variables[first]))
     votes = vote_counts(votes_name, per_row(votes_name, variables[votes_name], len(X))) if votes_name else None
+    answers = None
+    if answers_name:
+        answers = read_answers(answers_name, per_row(answers_name, variables[answers_name], len(X)))
+        limits.check_classes(len(X), n_classes := max(len(_class_names(variables)), answers.labels.max(initial=0) + 1))
+        votes = answers.counts(n_classes)
     candidates = None if votes is None else votes > 0
     if candidate_name:
         candidates = indicator(candidate_name, per_row(candidate_name, variables[candidate_name], len(X)))
@@ -140,7 +158,14 @@ def _read_part(
         notes.append(f"The folds come from {fold_name!r}.")
     features = tuple(f"feature {j + 1}" for j in range(X.shape[1]))
     return Dataset(
-        name=name, X=X, candidates=candidates, votes=votes, feature_names=features, notes=tuple(notes), **found
+        name=name,
+        X=X,
+        candidates=candidates,
+        votes=votes,
+        answers=answers,
+        feature_names=features,
+        notes=tuple(notes),
+        **found,
     )
 
 
@@ -209,6 +234,7 @@ def _join(train: Dataset, test: Dataset) -> Dataset:
         candidates=stacked("candidates", True, (len(train.class_names),)),
         y=stacked("y", UNKNOWN, ()),
         votes=stacked("votes", 0, (len(train.class_names),)),
+        answers=None,
         label_sets=stacked("label_sets", False, (len(train.class_names),)),
         folds=np.repeat([-1, 0], [len(train.X), len(test.X)]),
         notes=(*train.notes, f"It comes split: {len(train.X):,} rows to train on and {len(test.X):,} to score on."),

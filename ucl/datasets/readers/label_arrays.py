@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from ucl._numerics.answers import Answers
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
@@ -76,6 +77,13 @@ def vote_counts(name: str, array: np.ndarray) -> IntArray:
         )
     limits.check_classes(*counts.shape)
     return np.ascontiguousarray(counts, dtype=int)
+
+
+def read_answers(name: str, array: np.ndarray) -> Answers:
+    try:
+        return Answers.from_table(array)
+    except ValueError as error:
+        raise DatasetError(f"{name!r} can't be read as who voted for what: {error} Or ignore it.") from error
 
 
 def read_truth(

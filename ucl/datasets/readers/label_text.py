@@ -1,15 +1,32 @@
 """Class names in text: telling spellings of one class from different classes."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from difflib import get_close_matches
 
-from ucl.datasets.readers.table import tidy
+import pandas as pd
+
+from ucl.datasets.readers.table import MISSING, tidy
+
+AMBIGUOUS_GAPS = ("na", "none", "null", "missing")
+"""These are also the names of some classes."""
+GAPS = tuple(word for word in MISSING if word not in AMBIGUOUS_GAPS)
+SKIPS = ("skip", "skipped", "abstain", "no answer", "not applicable", "don't know", "can't tell", "not sure", "unsure")
+_RARE_SHARE, _LEAST_LIKENESS = 0.2, 0.75
+_MOST_COMPARED, _MOST_REPORTED = 100, 5
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
 def class_name(text: str) -> str:
     """Spreadsheets and pandas turn the class 1 into 1.0."""
     return re.sub(r"^(-?\d+)\.0+$", r"\1", tidy(text))
+
+
+def names_in(cells: pd.Series) -> set[str]:
+    """Return what the cells would be called as classes, in lower case and without the gaps."""
+    return {class_name(cell).casefold() for cell in cells.unique()} - {*MISSING, *SKIPS, "-1"}
 
 
 def marks_unknown(names: Collection[str]) -> bool:
@@ -19,21 +36,39 @@ def marks_unknown(names: Collection[str]) -> bool:
     return "-1" in names and len(others) > 1 and not is_on_a_scale
 
 
-def merge_spellings(groups: Iterable[Sequence[str]]) -> dict[str, str]:
-    """Map each spelling to its class, the commonest of the spellings that differ only in case.
+def merge_spellings(uses: Counter[str], groups: Iterable[Sequence[str]]) -> dict[str, str]:
+    """Map each spelling to its class, the commonest of the spellings that differ only in case or width.
 
-    Single letters stay apart, and so do spellings that share a group (a candidate set).
+    The two cases of a single letter stay apart, and so do spellings that share a group (a candidate set).
     """
-    counts: Counter[str] = Counter()
-    distinct: set[str] = set()
-    for group in groups:
-        counts.update(group)
-        distinct.update(key for key, count in Counter(name.casefold() for name in set(group)).items() if count > 1)
+
+    def key(name: str) -> str:
+        narrow = name.translate(_NARROW)
+        return narrow if len(narrow) == 1 else narrow.casefold()
+
+    distinct = {name for group in groups for name, count in Counter(map(key, set(group))).items() if count > 1}
     chosen: dict[str, str] = {}
     return {
-        name: name if len(name) == 1 or name.casefold() in distinct else chosen.setdefault(name.casefold(), name)
-        for name, _ in counts.most_common()
+        name: name if key(name) in distinct else chosen.setdefault(key(name), name) for name, _ in uses.most_common()
     }
+
+
+def near_copies(uses: Mapping[str, int]) -> list[tuple[str, str]]:
+    """Return each rare class that is spelled nearly like a common one, with that one. Their numbers must match."""
+    found = []
+    for name, count in sorted(uses.items(), key=lambda use: use[1])[:_MOST_COMPARED]:
+        numbers = re.findall(r"\d+", name)
+        common = [
+            other for other in uses if count <= _RARE_SHARE * uses[other] and re.findall(r"\d+", other) == numbers
+        ]
+        bare = {_bare(other): other for other in common if other != name}
+        found += [(name, bare[like]) for like in get_close_matches(_bare(name), bare, 1, _LEAST_LIKENESS) if like]
+    return found[:_MOST_REPORTED]
+
+
+def _bare(name: str) -> str:
+    """Without case, accents, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
 
 
 def natural_order(names: Iterable[str]) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from ucl.datasets.readers.from_table import as_text, what_is_shown
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.options import FEATURE_ROLES, LABEL_ROLES, ReadOptions, Role, having, listed
 from ucl.datasets.readers.reading import Reading
-from ucl.datasets.readers.roles import infer_roles
+from ucl.datasets.readers.roles import plain_roles, sort_out_texts
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.table_features import Encoding, learn_encoding
 from ucl.datasets.record import Dataset
@@ -33,7 +33,8 @@ def rows_from_table(
     if table.n_blank_rows:
         table.notes.append(f"{table.n_blank_rows:,} empty row(s) were skipped.")
     chosen = options.roles_for(table.columns)
-    roles = infer_roles(replace(table, notes=[]), chosen, has_labels=False)
+    sort_out_texts(found := plain_roles(table, chosen))
+    roles = found.roles
     try:
         encoding, sources = _match(table, like, roles, chosen)
         first = like.reading.columns if like.reading else {}
@@ -67,7 +68,14 @@ def _match(
     encoding = first.encoding if first and first.encoding else Encoding(list(like.feature_names))
     usable = [column for column in table.columns if chosen.get(column) not in (Role.IGNORE, Role.NAME, Role.REMARK)]
     spellings = {class_name(column).casefold(): column for column in usable}
-    found = {column: spellings.get(class_name(column).casefold(), "") for column in encoding.columns}
+    # New rows have a plain "text" where a tool's export had "Input.text".
+    ways = {
+        column: (column, column.rpartition(".")[2])[: 1 + bool(first and first.tool)] for column in encoding.columns
+    }
+    found = {
+        column: next(filter(None, (spellings.get(class_name(way).casefold()) for way in ways[column])), "")
+        for column in ways
+    }
     both_have_headers = table.has_header and bool(first and first.encoding and first.has_header)
     if table.has_header and found and all(found.values()):
         return encoding, found

@@ -22,6 +22,7 @@ class Role(StrEnum):
     NAME = "name"
     ITEM = "item"
     ANNOTATOR = "annotator"
+    STATUS = "status"
     IMAGE = "image"
     REMARK = "remark"
     FOLD = "fold"
@@ -32,11 +33,13 @@ class Role(StrEnum):
 FEATURE_ROLES = (Role.FEATURE, Role.CATEGORY, Role.VECTOR, Role.TEXT)
 SET_ROLES = (Role.CANDIDATES, Role.CANDIDATE_FLAG, Role.VOTE, Role.VOTE_COUNT)
 LABEL_ROLES = (*SET_ROLES, Role.LABEL, Role.LABEL_FLAG)
+SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
+_PRIVATE_OPTIONS = ("headings", "has_spare_roles", "takes_proposals")
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """`read_dataset` describes all but the last two."""
+    """`read_dataset` describes those that have no description here."""
 
     roles: Mapping[str, str] = field(default_factory=dict)
     sheet: str | None = None
@@ -46,10 +49,14 @@ class ReadOptions:
     set_separator: str | None = None
     unlabelled: bool = False
     groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    separator: str | None = None
+    no_answer: Sequence[str] | None = None
     headings: tuple[str, ...] = ()
     """For new rows: the training file's feature columns, by which the header and the sheet are found."""
     has_spare_roles: bool = False
     """Whether the roles were chosen for another sheet or encoding, and may name columns that are not there."""
+    takes_proposals: bool = False
+    """Whether a question gets its first reply. A stored file must open, even if it was stored before that was asked."""
 
     def roles_for(self, names: Collection[str]) -> dict[str, Role]:
         """The user's roles, under the file's own spelling of each name."""
@@ -71,7 +78,7 @@ class ReadOptions:
 
     def as_arguments(self) -> dict[str, Any]:
         """Those of `read_dataset` that are set."""
-        names = [part.name for part in fields(self)][:-2]
+        names = [part.name for part in fields(self) if part.name not in _PRIVATE_OPTIONS]
         return {name: getattr(self, name) for name in names if getattr(self, name) != getattr(ReadOptions(), name)}
 
 
@@ -80,12 +87,16 @@ def is_valid_option(name: str, value: Any) -> bool:
     match name, value:
         case "roles", dict():
             return all(role in list(Role) for role in value.values())
+        case "no_answer", list():
+            return all(isinstance(word, str) for word in value)
         case "groups", dict():
             return all(
                 isinstance(group, list) and all(isinstance(each, str) for each in group) for group in value.values()
             )
         case (
-            ("sheet" | "encoding" | "set_separator", str()) | ("header" | "unlabelled", bool()) | ("decimal", "." | ",")
+            ("sheet" | "encoding" | "set_separator" | "separator", str())
+            | ("header" | "unlabelled", bool())
+            | ("decimal", "." | ",")
         ):
             return True
     return False

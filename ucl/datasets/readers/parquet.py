@@ -11,6 +11,7 @@ from ucl.datasets.readers import limits
 from ucl.datasets.readers.headings import hint_of
 from ucl.datasets.readers.json_rows import cell_text
 from ucl.datasets.readers.options import Role
+from ucl.datasets.readers.pictures import as_embedded, is_picture
 from ucl.datasets.readers.surroundings import names_labels
 from ucl.datasets.readers.table import FileTable, as_text, unique_names
 
@@ -22,6 +23,9 @@ def read_parquet(content: bytes) -> FileTable:
         if (vectors := _vectors(name, column)) is not None:
             table.vectors[name], table.declared[name] = vectors, Role.VECTOR
             column = pa.nulls(len(column), pa.string())
+        elif (pictures := _pictures(column)) is not None:
+            column = pa.array([content and as_embedded(content) for content in pictures], pa.large_string())
+            table.declared[name] = Role.IMAGE
         elif _is_binary(column.type):
             table.declared[name] = Role.NAME
         table.columns[name] = as_text(_strings(column))
@@ -61,6 +65,16 @@ def _vectors(name: str, column: pa.ChunkedArray) -> FloatArray | None:
     return vectors
 
 
+def _pictures(column: pa.ChunkedArray) -> list[bytes | None] | None:
+    """Pictures are stored as bytes, or by Hugging Face's datasets as records of bytes and a path."""
+    if pa.types.is_struct(column.type) and column.type.get_field_index("bytes") >= 0:
+        column = pc.struct_field(column, "bytes")
+    has_pictures = _is_binary(column.type) and any(
+        map(is_picture, column.drop_null()[:5].cast(pa.binary()).to_pylist())
+    )
+    return [content or None for content in column.to_pylist()] if has_pictures else None
+
+
 def _is_binary(kind: pa.DataType) -> bool:
     kind = getattr(kind, "storage_type", kind)
     return pa.types.is_binary(kind) or pa.types.is_large_binary(kind) or pa.types.is_fixed_size_binary(kind)
@@ -70,4 +84,4 @@ def _strings(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     if not pa.types.is_nested(column.type):
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # bytes that are not text
             return (column.cast(pa.float64()) if pa.types.is_floating(column.type) else column).cast(pa.large_string())
-    return pa.array(list(map(cell_text, column.to_pylist())), pa.large_string())
+    return pa.array(list(map(cell_text, column.to_pylist(maps_as_pydicts="lossy"))), pa.large_string())

@@ -1,7 +1,9 @@
-"""Thumbnails of the images that a column names."""
+"""Thumbnails of the images that a column names or holds."""
 
+import base64
 import io
 import warnings
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from ucl.datasets.readers.companions import Companions
 from ucl.datasets.readers.options import quoted
 from ucl.datasets.readers.table import FileTable
 
+EMBEDDED = "data:image/"
 _FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP", "TIFF")
 _MOST_BYTES = 150 * 2**20
 _SMALLEST_SIDE, _LARGEST_SIDE = 16, 128
@@ -19,7 +22,25 @@ _GREY = 128
 
 
 def names_images(cells: pd.Series) -> bool:
-    return bool(cells.str.contains(r"\.(?:png|jpe?g|gif|bmp|webp|tiff?)$", case=False).mean() > 0.8)
+    is_path = cells.str.contains(r"\.(?:png|jpe?g|gif|bmp|webp|tiff?)(?:\?\S*)?$", case=False)
+    return bool(len(cells) and (is_path | cells.str.startswith(EMBEDDED)).mean() > 0.8)
+
+
+def as_embedded(content: bytes) -> str:
+    """Return a cell that holds a picture itself, as Prodigy and Argilla write one."""
+    return f"{EMBEDDED}*;base64,{base64.b64encode(content).decode()}"
+
+
+def is_picture(content: bytes | None) -> bool:
+    return _thumbnail(content, _SMALLEST_SIDE) is not None
+
+
+def _content(cell: str, companions: Companions) -> bytes | None:
+    if not cell.startswith(EMBEDDED):
+        return companions(cell)
+    with suppress(ValueError):
+        return base64.b64decode(cell.partition(",")[2])
+    return None
 
 
 def read_pictures(table: FileTable, column: str, companions: Companions) -> np.ndarray | None:
@@ -32,7 +53,7 @@ def read_pictures(table: FileTable, column: str, companions: Companions) -> np.n
     pictures, absent = np.full((len(paths), side, side, 3), _GREY, np.uint8), []
     for row, path in enumerate(paths):
         checkpoint("pictures", row / len(paths))
-        if (picture := _thumbnail(companions(path), side)) is None:
+        if (picture := _thumbnail(_content(path, companions), side)) is None:
             absent.append(path)
         else:
             pictures[row] = picture

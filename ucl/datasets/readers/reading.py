@@ -28,6 +28,9 @@ class Reading:
     encoding: Encoding | None = None
     """None for a file of arrays."""
     columns: Mapping[str, Role] = field(default_factory=dict)
+    tool: str = ""
+    later_question: str = ""
+    """The question that was chosen from a tool's export, unless it is the first. Each has checks of its own."""
     has_header: bool = True
     has_decimal_commas: bool = False
     has_all_candidates: bool = True

@@ -2,10 +2,10 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, groupby, islice
-from typing import cast
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,18 +19,52 @@ from ucl.datasets.readers.options import Role, quoted
 _SAMPLE = 1000
 NumberedRow = tuple[int, Sequence[str]]
 TEXT = pd.StringDtype("pyarrow")
-MISSING = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "missing", "?", "-", "--", "–", "—", ".")
+_SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!")
+MISSING = (
+    "",
+    "na",
+    "n/a",
+    "n.a.",
+    "<na>",
+    "nan",
+    "null",
+    "none",
+    "missing",
+    "?",
+    "-",
+    "--",
+    "–",
+    "—",
+    ".",
+    *_SPREADSHEET_ERRORS,
+)
 
 
-@dataclass(frozen=True)
-class Block:
-    """Many equally long rows, by column."""
+class Grid(NamedTuple):
+    """A file's cells, with whatever titles and footers surround its table. A short row ends in nulls."""
 
+    cells: pa.Table
     lines: IntArray
-    columns: list[pa.ChunkedArray]
+    widths: IntArray
 
-    def rows(self) -> Iterator[NumberedRow]:
-        return zip(self.lines.tolist(), zip(*(column.to_pylist() for column in self.columns), strict=True), strict=True)
+    @classmethod
+    def of_rows(cls, rows: Iterable[NumberedRow], width: int) -> "Grid":
+        """Collect equally long rows in Arrow chunks, which take a tenth of the memory of Python strings."""
+        schema = pa.schema((str(place), pa.large_string()) for place in range(width))
+        remaining, batches, lines = iter(rows), [], []
+        while batch := list(islice(remaining, 500_000 // width + 1)):
+            lines += [line for line, _ in batch]
+            limits.check_shape(len(lines), width)
+            batches.append(pa.record_batch(list(zip(*(cells for _, cells in batch), strict=True)), schema=schema))
+        return cls(pa.Table.from_batches(batches, schema), np.array(lines, dtype=int), np.full(len(lines), width))
+
+    def rows(self, places: IntArray) -> list[list[str]]:
+        """Return the trimmed cells of a few rows that lie close together."""
+        if not len(places):
+            return []
+        nearby = self.cells.slice(places.min(), np.ptp(places) + 1).take(places - places.min())
+        by_row = zip(*(column.to_pylist() for column in nearby.columns), strict=True)
+        return [[cell.strip() for cell in cells if cell is not None] for cells in by_row]
 
 
 @dataclass
@@ -42,6 +76,8 @@ class Place:
     positions: dict[str, int] = field(default_factory=dict)
     """Each column's place in a row, from 0."""
     separator: str = ","
+    heights: dict[int, int] = field(default_factory=dict)
+    """For a row of a text file that takes several lines: how many, by its first."""
     sheet: str = ""
 
 
@@ -60,21 +96,40 @@ class FileTable:
     """Whether `declared` outranks what the headings suggest."""
     vectors: dict[str, FloatArray] = field(default_factory=dict)
     """Columns that the format holds as lists of numbers. Their cells in `columns` are empty."""
+    tool: str = ""
+    """The labelling tool that wrote the file, if it is a known one."""
+    questions: tuple[str, ...] = ()
+    """The columns that hold the answers to that tool's questions."""
     has_header: bool = True
     n_blank_rows: int = 0
     place: Place = field(default_factory=Place)
+    _samples: dict[str, tuple[pd.Series, pd.Series]] = field(default_factory=dict, init=False)
+    """Each column with its sample. Arrow copies a whole column to draw one."""
+
+    @property
+    def sample_rows(self) -> slice:
+        """Evenly spaced rows, enough to tell what a column holds."""
+        return slice(None, None, max(len(self.lines) // _SAMPLE, 1))
 
     def sample(self, column: str) -> pd.Series:
-        return self.sample_of(self.columns[column])
+        cells = self.columns[column]
+        if column not in self._samples or self._samples[column][0] is not cells:
+            self._samples[column] = cells, cells.iloc[self.sample_rows]
+        return self._samples[column][1]
 
-    @staticmethod
-    def sample_of(cells: pd.Series) -> pd.Series:
-        """Evenly spaced cells, enough to tell what a column holds."""
-        return cells.iloc[:: max(len(cells) // _SAMPLE, 1)]
+    def filled_sample(self, column: str) -> pd.Series:
+        """A sample without gaps. It is drawn from the whole column if that is mostly empty."""
+        cells = self.sample(column)
+        filled = cells[~cells.str.lower().isin(MISSING)]
+        if len(filled) < len(cells) / 10:
+            filled = self.columns[column][~self.columns[column].str.lower().isin(MISSING)]
+        return filled.iloc[:: max(len(filled) // _SAMPLE, 1)]
 
     def take(self, rows: IntArray) -> "FileTable":
         """It shares this table's notes."""
-        columns = {name: cells.iloc[rows].reset_index(drop=True) for name, cells in self.columns.items()}
+        is_run = len(rows) and (np.diff(rows) == 1).all()  # a slice copies nothing
+        taken = slice(rows[0], rows[-1] + 1) if is_run else rows
+        columns = {name: cells.iloc[taken].reset_index(drop=True) for name, cells in self.columns.items()}
         vectors = {name: values[rows] for name, values in self.vectors.items()}
         return replace(self, columns=columns, vectors=vectors, lines=self.lines[rows])
 
@@ -113,47 +168,6 @@ def unique_names(headings: Iterable[str]) -> list[str]:
     return list(names)
 
 
-def table_from_cells(header: Sequence[str], rows: Iterable[NumberedRow | Block]) -> FileTable:
-    """Collect rows in Arrow chunks, which take a tenth of the memory of Python strings."""
-    width, blocks, n_rows = len(header), [], 0
-    for block in _in_blocks(rows, width):
-        n_rows += len(block.lines)
-        limits.check_shape(n_rows, width)
-        blocks.append(block)
-    columns = {
-        name: as_text(
-            pa.chunked_array([chunk for block in blocks for chunk in block.columns[position].chunks], pa.large_string())
-        )
-        for position, name in enumerate(unique_names(header))
-    }
-    return FileTable(columns, np.concatenate([np.zeros(0, int), *(block.lines for block in blocks)]))
-
-
-def _in_blocks(rows: Iterable[NumberedRow | Block], width: int) -> Iterator[Block]:
-    for is_block, run in groupby(rows, key=lambda row: isinstance(row, Block) and len(row.columns) == width):
-        if is_block:
-            yield from cast(Iterator[Block], run)
-            continue
-        single_rows = chain.from_iterable(row.rows() if isinstance(row, Block) else [row] for row in run)
-        while batch := list(islice(single_rows, 500_000 // width + 1)):
-            yield _as_block(batch, width)
-
-
-def _as_block(rows: list[NumberedRow], width: int) -> Block:
-    cells: list[str] = []
-    for line, row in rows:
-        if any(cell.strip() for cell in row[width:]):
-            raise too_many_cells(line)
-        cells += [*row[:width], *[""] * (width - len(row))]
-    flat, starts = pa.array(cells, pa.large_string()), np.arange(len(rows)) * width
-    return Block(
-        np.array([line for line, _ in rows]),
-        [pa.chunked_array([flat.take(starts + offset)]) for offset in range(width)],
-    )
-
-
-def too_many_cells(line: int) -> DatasetError:
-    return DatasetError(
-        f"Row {line} has more cells than the header. "
-        "Put quotes around a cell that holds the separator, or name the column."
-    )
+def table_from_cells(header: Sequence[str], rows: Iterable[NumberedRow]) -> FileTable:
+    grid = Grid.of_rows(rows, len(header))
+    return FileTable(dict(zip(unique_names(header), map(as_text, grid.cells.columns), strict=True)), grid.lines)

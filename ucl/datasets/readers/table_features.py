@@ -1,6 +1,6 @@
 """How a table's columns become features. It is learned from one file, and applied to that and to any new rows."""
 
-import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,13 +14,15 @@ from ucl.datasets.readers import limits
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.numbers import read_numbers
 from ucl.datasets.readers.options import FEATURE_ROLES, Role, having, listed
+from ucl.datasets.readers.prose import UNSPACED
 from ucl.datasets.readers.table import MISSING, FileTable
 from ucl.datasets.readers.vectors import read_vectors
 
 _MOST_TEXT_FEATURES, _MOST_WORDS = 100, 20_000
 _PIXEL_SIDE = 12
 _ROWS_IN_CACHE = 8192
-_WITHOUT_SPACES = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+_WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]{{2,}}"
+"""Where a script has no spaces, each character counts as a word."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Encoding:
         if self.pixels:
             parts.append(_pixels(self.pixels, pictures))
         X = np.empty((len(table.lines), len(self.feature_names)))
-        for start in range(0, len(X), _ROWS_IN_CACHE):
+        for start in range(0, len(X) if parts else 0, _ROWS_IN_CACHE):
             rows = slice(start, start + _ROWS_IN_CACHE)
             X[rows] = np.column_stack([part[rows] for part in parts])
         return X
@@ -69,6 +71,9 @@ class Encoding:
 
 def learn_encoding(table: FileTable, roles: Mapping[str, Role], has_pictures: bool) -> Encoding:
     if not having(roles, *FEATURE_ROLES):
+        if not has_pictures and having(roles, Role.VOTE, Role.VOTE_COUNT):
+            table.notes.append("It has no features, so it is resolved from its votes alone.")
+            return Encoding([])
         if not has_pictures:
             raise DatasetError(
                 "It has no feature column. Add columns of numbers, or give one the role 'feature' or 'text'."
@@ -127,9 +132,9 @@ def _text_model(table: FileTable, column: str) -> Any:
     from sklearn.preprocessing import Normalizer
 
     texts = table.columns[column].tolist()
-    has_words = np.mean([bool(_WITHOUT_SPACES.search(text)) for text in texts[:200]]) < 0.5
     terms = TfidfVectorizer(
-        analyzer="word" if has_words else "char",
+        preprocessor=_plain_spelling,
+        token_pattern=_WORD,
         ngram_range=(1, 2),
         min_df=2 if len(texts) > 200 else 1,
         max_features=_MOST_WORDS,
@@ -143,6 +148,10 @@ def _text_model(table: FileTable, column: str) -> Any:
     except ValueError as error:
         raise DatasetError(f"The text in {column!r} has too few words that recur. Give it another role.") from error
     return make_pipeline(terms, svd, Normalizer())
+
+
+def _plain_spelling(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower()
 
 
 def _pixels(column: str, pictures: np.ndarray | None) -> FloatArray:

@@ -1,50 +1,45 @@
 """A table's classes, and whichever of candidates, votes and true labels it has."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ucl._numerics.arrays import BoolArray, IntArray
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
-from ucl.datasets.readers.answers import is_packed, read_answers
+from ucl.datasets.readers.ballots import Ballots, count_by_item
 from ucl.datasets.readers.groups import finest_classes
 from ucl.datasets.readers.headings import class_in_heading
-from ucl.datasets.readers.label_text import class_name, marks_unknown, merge_spellings, natural_order
+from ucl.datasets.readers.label_text import (
+    AMBIGUOUS_GAPS,
+    SKIPS,
+    class_name,
+    merge_spellings,
+    natural_order,
+    near_copies,
+)
+from ucl.datasets.readers.named_classes import NamedClasses, is_packed, plain_classes, read_classes
+from ucl.datasets.readers.no_answers import find_no_answers
 from ucl.datasets.readers.numbers import YES, is_flag, is_missing, to_numbers
-from ucl.datasets.readers.options import SET_ROLES, ReadOptions, Role, having, listed, single
+from ucl.datasets.readers.options import SET_ROLES, ReadOptions, Role, having, listed, quoted, single
+from ucl.datasets.readers.questions import Question
 from ucl.datasets.readers.set_text import could_be_sets
-from ucl.datasets.readers.table import MISSING, FileTable
+from ucl.datasets.readers.status import faults_of
+from ucl.datasets.readers.table import FileTable
 from ucl.datasets.record import UNKNOWN
 
-_ALWAYS_GAPS = ("", "?", "nan")
-
-
-@dataclass
-class _Column:
-    """Row i names the classes in `answers[codes[i]]`."""
-
-    codes: IntArray
-    answers: list[Counter[str]]
-    classes: tuple[str, ...] = ()
-    """Those that exist even if no row names them."""
-
-    @property
-    def names(self) -> set[str]:
-        return {name for answer in self.answers for name in answer} | set(self.classes)
-
-    def drop(self, unwanted: set[str]) -> None:
-        self.answers = [Counter({k: n for k, n in answer.items() if k not in unwanted}) for answer in self.answers]
+_MOST_CHANGED_MINDS = 0.15
+"""If a larger share of the votes is followed by a different one, people may have chosen several classes each."""
 
 
 class Labels(NamedTuple):
     fields: dict[str, Any]
     """Of the dataset."""
+    possible: BoolArray
+    """Each item's true label if the file has any, and otherwise its candidates."""
     has_all_candidates: bool = True
 
 
@@ -52,42 +47,57 @@ def read_labels(table: FileTable, roles: Mapping[str, Role], options: ReadOption
     if label_flags := having(roles, Role.LABEL_FLAG):
         limits.check_classes(len(table.lines), len(label_flags))
         label_sets = np.column_stack([_flags(table, column) for column in label_flags])
-        return Labels({"label_sets": label_sets, "class_names": tuple(label_flags)})
+        return Labels({"label_sets": label_sets, "class_names": tuple(label_flags)}, label_sets)
     truth = _truth(table, single(roles, Role.LABEL))
-    sets = _set_columns(table, roles, truth.names if truth else set(), options.set_separator)
-    columns = [*sets, *filter(None, [truth])]
-    if not columns:
+    sets = _sets(table, roles, truth.names if truth else set(), options.set_separator)
+    if not (parts := [*sets, *filter(None, [truth])]):
         raise DatasetError(
             f"None of its columns ({listed(table.columns)}) is recognisable as candidates, votes or true labels. "
             "Name one 'candidates' or 'label', or set the roles."
         )
-    _drop_unknown(table, truth, sets)
-    _refine_coarse_labels(table, columns, options.groups)
-    class_names, position = _classes(table, columns)
+    are_votes, n_items = bool(having(roles, Role.VOTE, Role.VOTE_COUNT)), int(item_of_row.max()) + 1
+    # An item that is empty in a tool's export, or that people skipped, is no slip.
+    may_be_empty = np.full(n_items, options.unlabelled or bool(table.tool))
+    if Role.VOTE in roles.values():
+        may_be_empty[item_of_row[sets[0].rows]] = True
+    for column in having(roles, Role.STATUS):
+        parts[0].leave_out(faults_of(column, table.columns[column])[parts[0].rows])
+    no_answers = (
+        find_no_answers(truth, sets, are_votes, item_of_row) if options.no_answer is None else options.no_answer
+    )
+    _drop_no_answers(table, parts, no_answers)
+    _leave_out_repeats(table, roles, options, parts[0], item_of_row)
+    _refine_coarse_labels(table, parts, options.groups)
+    class_names, position = _classes(table, parts, n_items)
+
     found: dict[str, Any] = {"class_names": class_names}
-    labelled = _counts([truth], position, item_of_row) > 0 if truth else None
-    if labelled is not None:
+    labelled = (
+        count_by_item([truth], position, item_of_row) > 0 if truth else np.zeros((n_items, len(class_names)), bool)
+    )
+    if truth:
         found["y"] = np.where(labelled.sum(axis=1) == 1, labelled.argmax(axis=1), UNKNOWN)
-    if not sets and (labelled is None or labelled.sum(axis=1).max() <= 1):
-        return Labels(found)
-    counts = _counts(sets, position, item_of_row)
+    if not sets and labelled.sum(axis=1).max() <= 1:
+        return Labels(found, labelled)
+    counts = count_by_item(sets, position, item_of_row)
     candidates, is_empty = counts > 0, counts.sum(axis=1) == 0
     if sets and is_empty.any():
-        _allow_empty_rows(table, is_empty[item_of_row], int(is_empty.sum()), options.unlabelled)
-    if labelled is not None:
-        candidates[is_empty] = labelled[is_empty]
-    candidates[is_empty] |= ~candidates[is_empty].any(axis=1, keepdims=True)
-    votes = counts if having(roles, Role.VOTE, Role.VOTE_COUNT) else None
-    return Labels(found | {"candidates": candidates, "votes": votes}, not is_empty.any())
+        _allow_empty_rows(table, is_empty, is_empty & ~may_be_empty, item_of_row)
+    candidates[is_empty] = labelled[is_empty] | ~labelled[is_empty].any(axis=1, keepdims=True)
+    if are_votes:
+        found |= {"votes": counts, "answers": sets[0].as_answers(position, item_of_row)}
+    possible = np.where(labelled.any(axis=1, keepdims=True), labelled, candidates)
+    return Labels(found | {"candidates": candidates}, possible, not is_empty.any())
 
 
-def _allow_empty_rows(table: FileTable, is_empty: BoolArray, count: int, is_allowed: bool) -> None:
-    if not is_allowed:
+def _allow_empty_rows(table: FileTable, is_empty: BoolArray, is_refused: BoolArray, item_of_row: IntArray) -> None:
+    if is_refused.any():
         raise DatasetError(
-            f"Row {table.lines[is_empty.argmax()]} has no candidate. Give it at least one, delete the row, "
-            "or use the option 'unlabelled'."
+            f"Row {table.lines[is_refused[item_of_row].argmax()]} has no candidate. Give it at least one, "
+            "delete the row, or use the option 'unlabelled'."
         )
-    table.notes.append(f"{count:,} row(s) have no candidate. Each gets its label if it has one, and else every class.")
+    table.notes.append(
+        f"{is_empty.sum():,} row(s) have no candidate. Each gets its label if it has one, and else every class."
+    )
 
 
 def _flags(table: FileTable, column: str) -> BoolArray:
@@ -105,98 +115,126 @@ def _vote_counts(table: FileTable, column: str) -> IntArray:
     return counts.astype(int)
 
 
-def _truth(table: FileTable, column: str | None) -> _Column | None:
+def _refuse_problems(table: FileTable, columns: list[str], named: NamedClasses) -> None:
+    for cell, problem in named.problems.items():
+        for column in columns:
+            table.refuse(column, (table.columns[column] == cell).to_numpy(bool), f"{problem}, or change the role.")
+
+
+def _truth(table: FileTable, column: str | None) -> Ballots | None:
     if column is None:
         return None
-    codes, cells = pd.factorize(table.columns[column])
-    if is_packed(cells) and not (answers := read_answers(column, cells)).has_sets:
-        return _Column(codes, list(answers.by_cell.values()), answers.places)
-    return _Column(codes, [Counter(filter(None, [class_name(cell)])) for cell in cells])
+    cells = list(table.columns[column].unique())
+    named = read_classes(column, cells) if is_packed(cells) else plain_classes(cells)
+    _refuse_problems(table, [column], named)
+    return Ballots.of_cells([table.columns[column]], plain_classes(cells) if named.has_sets else named)
 
 
-def _set_columns(table: FileTable, roles: Mapping[str, Role], labels: set[str], separator: str | None) -> list[_Column]:
+def _sets(table: FileTable, roles: Mapping[str, Role], labels: set[str], separator: str | None) -> list[Ballots]:
     kinds = [names for role in SET_ROLES if (names := having(roles, role))]
     if len(kinds) > 1:
         raise DatasetError(f"Both {listed(kinds[0])} and {listed(kinds[1])} give candidates. Ignore one of the two.")
-    columns = []
+    if having(roles, Role.CANDIDATES, Role.VOTE):
+        return [_listed_sets(table, roles, kinds[0], labels, separator)]
+    parts = []
     for column in having(roles, Role.CANDIDATE_FLAG, Role.VOTE_COUNT):
         counts = _flags(table, column) if roles[column] == Role.CANDIDATE_FLAG else _vote_counts(table, column)
-        name, (codes, values) = class_name(class_in_heading(column)), pd.factorize(counts)
-        columns.append(_Column(codes, [+Counter({name: int(value)}) for value in values], (name,)))
-    if listing := having(roles, Role.CANDIDATES, Role.VOTE):
-        columns += _listing_columns(table, listing, roles[listing[0]] == Role.VOTE, labels, separator)
-    return columns
+        name, (codes, values) = class_name(class_in_heading(column)), pd.factorize(counts[counts > 0])
+        parts.append(Ballots(np.flatnonzero(counts), codes, [Counter({name: int(n)}) for n in values], (name,)))
+    return parts
 
 
-def _listing_columns(
-    table: FileTable, names: list[str], are_votes: bool, labels: set[str], separator: str | None
-) -> list[_Column]:
+def _listed_sets(
+    table: FileTable, roles: Mapping[str, Role], names: list[str], labels: set[str], separator: str | None
+) -> Ballots:
     """Columns whose cells name classes. They are read together, so that each shows what the others' names are."""
-    factorised = [pd.factorize(table.columns[name]) for name in names]
-    cells = list(dict.fromkeys(cell for _, distinct in factorised for cell in distinct))
-    places: tuple[str, ...] = ()
+    columns, are_votes = [table.columns[name] for name in names], roles[names[0]] == Role.VOTE
+    cells = list(dict.fromkeys(cell for column in columns for cell in column.unique()))
     if (are_votes or len(names) > 1) and not (separator or is_packed(cells)):
-        by_cell = {cell: Counter(filter(None, [class_name(cell)])) for cell in cells}
+        named = plain_classes(cells)
     else:
-        by_cell, places = read_answers(names[0], cells, labels, separator)
-    if places:
-        table.notes.append(f"The lists in {listed(names)} have a place for each class, in the order {listed(places)}.")
-    # "NA" is a gap, unless it also stands in a set or among the labels, or the gaps beside it are empty cells.
-    elsewhere = labels | {name for answer in by_cell.values() if len(answer) > 1 for name in answer}
-    has_other_gaps = (len(names) > 1 and "" in cells) or (are_votes and len(names) == 1)
-    gaps = [cell for cell in cells if cell.casefold() in (_ALWAYS_GAPS if has_other_gaps else MISSING)]
-    gaps = [cell for cell in gaps if cell not in elsewhere - {"?"} and not (are_votes and cell.casefold() == "none")]
-    if words := [cell for cell in gaps if cell.casefold() not in _ALWAYS_GAPS]:
-        table.notes.append(f"{listed(words)} in {listed(names)} is read as no answer.")
-    by_cell |= {cell: Counter() for cell in gaps}
-    return [_Column(codes, [by_cell[cell] for cell in distinct], places) for codes, distinct in factorised]
+        named = read_classes(names[0], cells, labels, separator)
+    _refuse_problems(table, names, named)
+    if named.places:
+        table.notes.append(
+            f"The lists in {listed(names)} have a place for each class, in the order {listed(named.places)}."
+        )
+    voters: list[Any] = [table.columns[name] for name in having(roles, Role.ANNOTATOR)[:1]]
+    ballots = Ballots.of_cells(columns, named, (names if len(names) > 1 else voters) if are_votes else ())
+    if not are_votes and len(names) > 1 and "" in cells:  # the gaps are empty cells, so "NA" is a class
+        ballots.classes += tuple(name for name in ballots.names if name.casefold() in AMBIGUOUS_GAPS)
+    return ballots
 
 
-def _drop_unknown(table: FileTable, truth: _Column | None, sets: list[_Column]) -> None:
-    offered = {name for column in sets for name in column.names}
-    if truth is not None:
-        gaps = set(MISSING if sets else _ALWAYS_GAPS) - {name.casefold() for name in offered}
-        truth.drop({name for name in truth.names if name.casefold() in gaps})
-        if not sets:
-            words = [name for name in truth.names if name.casefold() in MISSING]
-            table.notes += [
-                f"{name!r} is read as a class. Empty the cell if it means unknown." for name in sorted(words)
-            ]
-    columns = [*sets, *filter(None, [truth])]
-    names = {name for column in columns for name in column.names}
-    if marks_unknown(names) or (sets and "-1" in names - offered):
-        for column in columns:
-            column.drop({"-1"})
-        table.notes.append("−1 is read as unknown. If it is a class, give it another name.")
-    elif names == {"-1", "0", "1"}:
-        table.notes.append("−1 is read as a class beside 0 and 1. Empty those cells if it means unknown.")
+def _drop_no_answers(table: FileTable, parts: list[Ballots], no_answers: Collection[str]) -> None:
+    names = {name for ballots in parts for name in ballots.names}
+    wanted = {class_name(word).casefold() for word in no_answers}
+    dropped = {name for name in names if name.casefold() in wanted}
+    for ballots in parts:
+        ballots.drop(dropped)
+    if words := sorted(dropped - {"?", "nan", "NaN"}):
+        table.notes.append(f"{listed(words)} is read as no answer. The option 'no_answer' replaces this list.")
+    doubtful = (*AMBIGUOUS_GAPS, *SKIPS, *(["-1"] if names - dropped == {"-1", "0", "1"} else []))
+    if kept := sorted(name for name in names - dropped if name.casefold() in doubtful):
+        table.notes.append(f"{listed(kept)} is read as a class. If it means no answer, use the option 'no_answer'.")
 
 
-def _refine_coarse_labels(table: FileTable, columns: list[_Column], groups: Mapping[str, Any]) -> None:
+def _leave_out_repeats(
+    table: FileTable, roles: Mapping[str, Role], options: ReadOptions, ballots: Ballots, item_of_row: IntArray
+) -> None:
+    """Only an annotator's last answer on an item counts. This also reports all that was left out."""
+    if ballots.annotators is not None:
+        is_replaced, n_changed = ballots.replaced(item_of_row)
+        who = having(roles, Role.ANNOTATOR)[:1]
+        is_stated = who and (who[0] in options.roles or who[0] in table.declared)
+        if who and not is_stated and n_changed > max(_MOST_CHANGED_MINDS * len(is_replaced), 2):
+            raise Question.between(
+                f"{n_changed:,} times, the person in {quoted(who[0])} gave an item a second, different class.",
+                {
+                    "Count every row": {"roles": {who[0]: str(Role.IGNORE)}},
+                    "Count only her last answer": {"roles": {who[0]: str(Role.ANNOTATOR)}},
+                },
+            )
+        ballots.leave_out(np.where(is_replaced, "repeated", ""))
+    if ballots.left_out:
+        counts = ", ".join(f"{count:,} {reason}" for reason, count in sorted(ballots.left_out.items()))
+        rule = " Of an annotator's answers on an item, the last counts." if "repeated" in ballots.left_out else ""
+        table.notes.append(f"Answers that are left out: {counts}.{rule}")
+
+
+def _refine_coarse_labels(table: FileTable, parts: list[Ballots], groups: Mapping[str, Any]) -> None:
     finest = finest_classes(groups)
     if not finest:
         return
-    used = sorted({name for column in columns for name in column.names if name.casefold() in finest})
+    used = sorted({name for ballots in parts for name in ballots.names if name.casefold() in finest})
     table.notes.append(
         f"The coarse labels {listed(used)} stand for their classes." if used else "None of the coarse labels occurs."
     )
 
-    def refined(answer: Counter[str]) -> Counter[str]:
-        parts = (Counter(dict.fromkeys(finest.get(name.casefold(), [name]), count)) for name, count in answer.items())
-        return sum(parts, Counter())
+    def refined(content: Counter[str]) -> Counter[str]:
+        finer = (Counter(dict.fromkeys(finest.get(name.casefold(), [name]), count)) for name, count in content.items())
+        return sum(finer, Counter())
 
-    for column in columns:
-        column.answers, column.classes = list(map(refined, column.answers)), tuple(refined(Counter(column.classes)))
+    for ballots in parts:
+        ballots.contents, ballots.classes = (
+            list(map(refined, ballots.contents)),
+            tuple(refined(Counter(ballots.classes))),
+        )
 
 
-def _classes(table: FileTable, columns: list[_Column]) -> tuple[tuple[str, ...], dict[str, int]]:
+def _classes(table: FileTable, parts: list[Ballots], n_items: int) -> tuple[tuple[str, ...], dict[str, int]]:
     """The classes, and each spelling's place among them."""
-    declared = [name for column in columns for name in column.classes]
-    spelling = merge_spellings([*(list(answer) for column in columns for answer in column.answers), declared])
+    uses: Counter[str] = Counter({name: 0 for ballots in parts for name in ballots.classes})
+    groups = [list(uses)]
+    for ballots in parts:
+        for content, n_ballots in zip(ballots.contents, np.bincount(ballots.codes).tolist(), strict=False):
+            groups += [list(content)] if n_ballots else []
+            uses.update(dict.fromkeys(content, n_ballots) if n_ballots else {})
+    spelling = merge_spellings(uses, groups)
     if merged := [name for name, kept in spelling.items() if name != kept]:
-        table.notes.append(f"{listed(merged)} differ(s) from another class only in letter case, and joined it.")
+        table.notes.append(f"{listed(merged)} differ(s) from another class only in case or width, and joined it.")
     class_names = natural_order(spelling.values())
-    limits.check_classes(len(table.lines), len(class_names))
+    limits.check_classes(n_items, len(class_names))
     if not class_names:
         raise DatasetError("No row has a label or a candidate. Fill some in, or check the roles.")
     if doubtful := could_be_sets(class_names):
@@ -204,19 +242,10 @@ def _classes(table: FileTable, columns: list[_Column]) -> tuple[tuple[str, ...],
             f"The class name(s) {listed(doubtful, 4)} look like sets. If they are, give their column the role "
             "'candidates', and name the set separator."
         )
+    for rare, common in near_copies({name: uses[name] for name in class_names}):
+        table.notes.append(
+            f"The class {quoted(rare)} is rare, and looks like a slip for {quoted(common)}. If it is one, correct it, "
+            "or give it as a coarse label for that class."
+        )
     position = {name: index for index, name in enumerate(class_names)}
     return class_names, {name: position[kept] for name, kept in spelling.items()}
-
-
-def _counts(columns: list[_Column], position: Mapping[str, int], item_of_row: IntArray) -> IntArray:
-    """(items, classes): how often the columns name each class."""
-    counts = np.zeros((item_of_row.max() + 1, max(position.values()) + 1), dtype=np.int32)
-    for column in columns:
-        entries = [
-            (code, position[name], n) for code, answer in enumerate(column.answers) for name, n in answer.items()
-        ]
-        codes, classes, values = np.array(entries, dtype=np.int32).reshape(-1, 3).T
-        patterns = sparse.csr_array((values, (codes, classes)), shape=(len(column.answers), counts.shape[1]))
-        named = patterns[column.codes].tocoo()
-        np.add.at(counts.ravel(), item_of_row[named.row] * counts.shape[1] + named.col, named.data)
-    return counts

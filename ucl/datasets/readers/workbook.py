@@ -14,8 +14,8 @@ from ucl.datasets.readers import limits
 from ucl.datasets.readers.headings import ADDED_LABEL
 from ucl.datasets.readers.opendocument import CellRange, is_opendocument, merged_ranges
 from ucl.datasets.readers.options import ReadOptions, listed
-from ucl.datasets.readers.surroundings import HEADER_SEARCH, has_headings, names_labels, table_from_rows
-from ucl.datasets.readers.table import FileTable, NumberedRow
+from ucl.datasets.readers.surroundings import HEADER_SEARCH, has_headings, names_labels, table_from_grid
+from ucl.datasets.readers.table import FileTable, Grid, NumberedRow
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]{0,200}?\br=["']([A-Za-z]+)(\d+)["'][^<>]{0,200}(?<!/)>""")
 
@@ -23,7 +23,7 @@ _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]{0,200}?\br=["']([A-Za-z]+)(\d+
 def read_workbook(content: bytes, options: ReadOptions, archive: zipfile.ZipFile | None = None) -> FileTable:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
-    merges: dict[str, list[CellRange]] = {}
+    merges: dict[str, list[CellRange]] | None = None  # the library finds the merged cells of all but OpenDocument
     if archive is not None and is_opendocument(archive):
         merges = merged_ranges(archive)
     elif archive is not None:
@@ -32,10 +32,12 @@ def read_workbook(content: bytes, options: ReadOptions, archive: zipfile.ZipFile
     if options.sheet is not None and options.sheet not in workbook.sheet_names:
         raise DatasetError(f"It has no sheet {options.sheet!r}. Choose from {listed(workbook.sheet_names)}.")
     visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    sheets = [workbook.get_sheet_by_name(name) for name in ([options.sheet] if options.sheet else visible)]
+    names = [options.sheet] if options.sheet else visible
+    sheets = [workbook.get_sheet_by_name(name, load_merged_cells=merges is None) for name in names]
     sheet = _choose([sheet for sheet in sheets if sheet.height], options.headings)
-    merged = [cells for cells in merges.get(sheet.name) or sheet.merged_cell_ranges or () if cells[1][0] > cells[0][0]]
-    table = table_from_rows(_filled_down(sheet, merged), options)
+    ranges = sheet.merged_cell_ranges if merges is None else merges.get(sheet.name, [])
+    merged = [cells for cells in ranges if cells[1][0] > cells[0][0]]
+    table = table_from_grid(Grid.of_rows(_filled_down(sheet, merged), sheet.width), options)
     if len(workbook.sheet_names) > 1:
         table.notes.insert(0, f"The data is the sheet {sheet.name!r}.")
     if merged:
@@ -75,7 +77,8 @@ def typed_cells(content: bytes, table: FileTable, columns: Sequence[str]) -> lis
     """Return the values in some columns of a table that was read from this workbook, with numbers as numbers."""
     from python_calamine import CalamineWorkbook
 
-    sheet = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_name(table.place.sheet)
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    sheet = workbook.get_sheet_by_name(table.place.sheet, load_merged_cells=False)
     rows, places = sheet.to_python(skip_empty_area=False), [table.place.positions[column] for column in columns]
     cells = (rows[line - 1][place] for line in table.lines for place in places)
     return [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in cells]

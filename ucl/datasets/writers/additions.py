@@ -1,6 +1,7 @@
 """What is added to a file, and where."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 from ucl.datasets.readers.headings import ADDED_COLUMNS
@@ -11,6 +12,14 @@ Cells = dict[int, Cell]
 """By their places in a row, from 0."""
 
 
+class ConfidenceKind(StrEnum):
+    """What an exported confidence is. In a file of arrays it is the kind's place here, from 0."""
+
+    SCORE = "ranking score"
+    PROBABILITY = "calibrated probability"
+    CERTAIN = "given or checked"
+
+
 class Added(NamedTuple):
     """One row's cells, in the order of `ADDED_COLUMNS`."""
 
@@ -19,6 +28,7 @@ class Added(NamedTuple):
     runner_up: Cell
     checked: str
     flagged: str
+    confidence_is: str
 
 
 def places_of_added(table: FileTable) -> list[int]:

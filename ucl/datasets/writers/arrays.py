@@ -10,7 +10,7 @@ from ucl.datasets.readers.headings import ADDED_COLUMNS
 from ucl.datasets.readers.parquet import read_arrow
 from ucl.datasets.readers.reading import CHECKED, CHECKED_AT_RANDOM
 from ucl.datasets.readers.table import FileTable
-from ucl.datasets.writers.additions import Added, Cell
+from ucl.datasets.writers.additions import Added, Cell, ConfidenceKind
 from ucl.datasets.writers.archives import with_members
 
 _MATLAB_HEADER = 128
@@ -37,8 +37,10 @@ def as_variables(rows: Sequence[Added], number_of_class: Mapping[Cell, float]) -
     """A row's mark is 1 if it is checked, and 2 if at random. No class is 0, or NaN where 0 is a class."""
     number = {"": np.nan if 0 in number_of_class.values() else 0, **number_of_class}
     mark = {"": 0, CHECKED: 1, CHECKED_AT_RANDOM: 2}
+    kind = {str(name): place for place, name in enumerate(ConfidenceKind)}
     values = [
-        (number[row.label], row.confidence, number[row.runner_up], mark[row.checked], bool(row.flagged)) for row in rows
+        (number[label], confidence, number[runner_up], mark[checked], bool(flagged), kind[confidence_is])
+        for label, confidence, runner_up, checked, flagged, confidence_is in rows
     ]
     return dict(zip(ADDED_COLUMNS, np.array(values, dtype=float).T, strict=True))
 

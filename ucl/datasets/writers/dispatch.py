@@ -1,4 +1,4 @@
-"""An owner's file with each row's label, confidence, runner-up, checked mark and flag added."""
+"""An owner's file with each row's resolved label added, and what goes with that."""
 
 import codecs
 import gzip
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ucl.datasets.readers.companions import no_companions
-from ucl.datasets.readers.formats import File, Format, parse, unpack
+from ucl.datasets.readers.formats import File, Format, Parsed, parse, unpack
 from ucl.datasets.readers.reading import Reading
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.text import decode
@@ -38,15 +38,17 @@ def name_when_added(name: str) -> str:
 
 def with_added(own: OwnFile, items: Sequence[Added]) -> bytes:
     """`items` has an entry for each of the dataset's rows. Where the file's rows are votes, each gets its item's."""
-    file = unpack(File(own.name, own.content, no_companions), own.reading.options.sheet)
     rows = items if own.reading.item_of_row is None else [items[item] for item in own.reading.item_of_row]
-    content = _add(file, own, rows)
-    content = gzip.compress(content, compresslevel=6) if file.is_gzipped else content
-    return with_members(own.content, {file.member: content}) if file.member else content
+    written = {}
+    for file in unpack(File(own.name, own.content, no_companions), own.reading.options.sheet):
+        parsed = parse(file, own.reading.options)
+        n_rows = len(parsed.content.lines) if isinstance(parsed.content, FileTable) else len(rows)
+        content, rows = _add(file, parsed, own, rows[:n_rows]), rows[n_rows:]
+        written[file.member] = gzip.compress(content, compresslevel=6) if file.is_gzipped else content
+    return written.get("") or with_members(own.content, written)
 
 
-def _add(file: File, own: OwnFile, rows: Sequence[Added]) -> bytes:
-    parsed = parse(file, own.reading.options)
+def _add(file: File, parsed: Parsed, own: OwnFile, rows: Sequence[Added]) -> bytes:
     table = parsed.content
     if not isinstance(table, FileTable):
         add = arrays.add_to_npz if parsed.format is Format.NPZ else arrays.add_to_matlab

@@ -17,7 +17,9 @@ from ucl.datasets.writers.additions import Added, Cell
 
 
 def as_written(rows: Sequence[Added], content: bytes, form: Format, table: FileTable, reading: Reading) -> list[Added]:
-    columns = having(reading.columns, Role.LABEL, Role.VOTE, Role.CANDIDATES)
+    columns = [
+        name for name in having(reading.columns, Role.LABEL, Role.VOTE, Role.CANDIDATES) if name in table.columns
+    ]
     # The type is counted too, since 1, 1.0 and True are equal.
     counts = Counter((type(cell), cell) for cell in _scalars(_cells(content, form, table, columns, reading)))
     written: dict[str, Cell] = {_key(cell): cell for (_, cell), _ in reversed(counts.most_common())}

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from ucl._formats.tables import not_a_formula
 from ucl.datasets.readers.arff import split_row, without_comment
-from ucl.datasets.readers.delimited import records
 from ucl.datasets.readers.headings import ADDED_COLUMNS
 from ucl.datasets.readers.json_rows import json_records
 from ucl.datasets.readers.table import FileTable
@@ -16,18 +15,16 @@ from ucl.datasets.writers.additions import Added, Cells, cells_by_line, headings
 
 def add_to_delimited(text: str, table: FileTable, rows: Sequence[Added]) -> str:
     lines, separator = io.StringIO(text, newline="").readlines(), table.place.separator
-    added, written = cells_by_line(table, rows), []
-    for record in records(lines, separator):
-        original = "".join(lines[record.line - 1 : record.line - 1 + record.n_lines])
+    for line, added in cells_by_line(table, rows).items():
+        place = slice(line - 1, line - 1 + table.place.heights.get(line, 1))
+        original = "".join(lines[place])
         body = original.rstrip("\r\n")
-        if not table.has_header and record.line == table.lines[0]:
-            written.append(_with_cells("", separator, headings_of(table)) + (original[len(body) :] or "\n"))
-        if record.line in added:
-            is_short = record.line == table.place.header_line and table.place.header_lacks_first
-            row = f'""{separator}{body}' if is_short else body
-            original = _with_cells(row, separator, added[record.line]) + original[len(body) :]
-        written.append(original)
-    return "".join(written)
+        ending, is_short = original[len(body) :], line == table.place.header_line and table.place.header_lacks_first
+        row = _with_cells(f'""{separator}{body}' if is_short else body, separator, added) + ending
+        if not table.has_header and line == table.lines[0]:
+            row = _with_cells("", separator, headings_of(table)) + (ending or "\n") + row
+        lines[place] = [row, *[""] * (len(lines[place]) - 1)]
+    return "".join(lines)
 
 
 def _with_cells(row: str, separator: str, added: Cells) -> str:

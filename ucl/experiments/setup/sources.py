@@ -15,7 +15,7 @@ from ucl._numerics.inputs import as_indicator, check_candidates, refuse_text_col
 from ucl.datasets.catalog import CATALOG, load_dataset
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.dispatch import read_dataset
-from ucl.datasets.record import UNKNOWN, Dataset, content_key
+from ucl.datasets.record import UNKNOWN, Dataset, content_key, require_features
 from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import Settings
 from ucl.models.targets import Form, form_of, read_target
@@ -71,6 +71,7 @@ def checked_copy(data: Dataset) -> Dataset:
         folds=folds,
         label_sets=None,
         votes=None,
+        answers=None,
         images=None,
     )
 
@@ -87,10 +88,11 @@ def from_arrays(X: Any, y: Any) -> Dataset:
     return replace(data, candidates=None, y=matrix.argmax(axis=1) - n_unknown, class_names=data.class_names[n_unknown:])
 
 
-def with_distinct_names(datasets: Iterable[Dataset]) -> list[Dataset]:
-    """Tables tell datasets apart by name, so a second one of the same name is numbered. A repeat is dropped."""
+def for_an_experiment(datasets: Iterable[Dataset]) -> list[Dataset]:
+    """Refuse data without features, drop a repeat, and number a second dataset of one name: tables go by names."""
     named: dict[str, Dataset] = {}
     for data in {content_key(data): data for data in datasets}.values():
+        require_features(data)
         names = (data.name if number == 1 else f"{data.name} ({number})" for number in count(1))
         name = next(name for name in names if name not in named)
         named[name] = data if name == data.name else replace(data, name=name)

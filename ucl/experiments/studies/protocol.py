@@ -37,7 +37,7 @@ from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD, Method
 from ucl.experiments.setup.methods import CLASSIFIER, build_model, method_of, usual_tuning
 from ucl.experiments.setup.preparation import ignored_settings, with_usual_r
 from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, Settings
-from ucl.experiments.setup.sources import open_source, with_distinct_names
+from ucl.experiments.setup.sources import for_an_experiment, open_source
 from ucl.experiments.setup.user_code import (
     NAME_SEPARATOR,
     as_setting,
@@ -134,7 +134,7 @@ class Protocol:
         sources, plans, usual = _as_list(datasets), [], self.settings()
         for seed in _as_seeds(self.seeds):
             settings = usual.with_changes(seed=seed)
-            for data in with_distinct_names(open_source(source, settings) for source in sources):
+            for data in for_an_experiment(open_source(source, settings) for source in sources):
                 on_data = settings.with_changes(dataset=data.name)
                 plans.append(Plan(design(with_usual_r(on_data) if self.r is None else on_data, data), data))
         if not any(plan.runs for plan in plans):
