@@ -41,10 +41,14 @@ def test_a_refusal_changes_nothing_and_uploads_are_private(visitor, new_visitor)
     assert stranger.query == {"v": "2", "rho": "0.4"}
 
 
-def test_roles_can_be_corrected_after_a_refusal(visitor):
+def test_proposed_roles_are_corrected_or_confirmed_and_votes_need_no_features(visitor):
     visitor.open("data").upload("plain.csv", b"a,b,kind\n1,2,p\n2,1,q\n4,4,p\n5,1,q\n")
-    visitor.choose("Role of column 3", "True label").click("Read it again")
-    assert "plain.csv: 4 rows, 2 features, 2 classes" in visitor.text
+    assert "True label (proposed)" in visitor.text
+    visitor.click("Correct how it is read").choose("Role of column 1", "Ignore").click("Read it again")
+    assert "plain.csv: 4 rows, 1 feature, 2 classes" in visitor.text
+    visitor.upload("votes.csv", b"item,worker,kind\n1,x,p\n1,y,q\n2,x,q\n2,y,q\n").click("Confirm these roles")
+    assert "This page needs features" in visitor.go("Learn", "Overview").text
+    assert "95% interval" in visitor.click("Resolve and review them on Results").click("Annotators").text
 
 
 def test_taking_results_away(visitor):

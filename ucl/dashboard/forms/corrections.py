@@ -3,13 +3,16 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from ucl.dashboard.widgets import controls, page
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.groups import groups_text, parse_groups
-from ucl.datasets.readers.options import Role
-from ucl.panels.values import Caption
+from ucl.datasets.readers.options import SEPARATORS, Role
+from ucl.datasets.readers.questions import Question
+from ucl.figures.style import shortened
+from ucl.panels.values import Caption, Table
 
 _ROLE_TITLES = {
     Role.FEATURE: "Feature (number)",
@@ -25,7 +28,8 @@ _ROLE_TITLES = {
     Role.NAME: "Row name",
     Role.ITEM: "The item that a vote is for",
     Role.ANNOTATOR: "Who voted",
-    Role.IMAGE: "Path of a picture",
+    Role.STATUS: "Whether a vote counts",
+    Role.IMAGE: "Picture, or its path",
     Role.REMARK: "Text to show",
     Role.FOLD: "Test fold",
     Role.CHECKED: "Checked mark",
@@ -34,9 +38,24 @@ _ROLE_TITLES = {
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "decimal": ("Decimal mark", {None: "Detect", ".": "Point (1.5)", ",": "Comma (1,5)"}),
     "header": ("First row", {None: "Detect", True: "Headings", False: "Data"}),
+    "separator": ("Between cells", {None: "Detect"} | {mark: name.capitalize() for mark, name in SEPARATORS.items()}),
 }
-_COLUMNS_A_PAGE = 12
+_COLUMNS_A_PAGE, _COLUMNS_SHOWN = 12, 10
 Options = dict[str, Any]
+
+
+def proposal(question: Question) -> Table:
+    """Return each column's proposed role beside its first cells. The columns that are asked about come first."""
+    asked = [column for reply in question.replies.values() for column in reply.get("roles", {})]
+    in_use = [column for column, role in question.roles.items() if role != Role.IGNORE]
+    columns = list(dict.fromkeys([*asked, *in_use, *question.roles]))[: max(len(asked), _COLUMNS_SHOWN)]
+    roles = [_ROLE_TITLES[Role(question.roles[column])] for column in columns]
+    marked = [
+        "To be chosen" if len(question.replies) > 1 else f"{role} (proposed)" for role in roles[: len(set(asked))]
+    ]
+    cells = zip(*(question.first_rows[column] for column in columns), strict=True)
+    first_rows = {f"Row {number}": [shortened(cell, 32) for cell in row] for number, row in enumerate(cells, start=1)}
+    return Table(pd.DataFrame({"Column": columns, "Role": [*marked, *roles[len(marked) :]], **first_rows}))
 
 
 def show(
@@ -68,7 +87,8 @@ def _role_selects(role_keys: dict[str, str], roles: Mapping[str, str]) -> None:
 def _option_inputs(key: str, options: Options, has_labels: bool) -> dict[str, str]:
     """Return each option's widget key."""
     words = {"encoding": "Encoding", "sheet": "Sheet"} | ({"set_separator": "Set separator"} if has_labels else {})
-    keys = {name: f"{name}-{key}" for name in (*_CHOICES, *words, *(("groups", "unlabelled") if has_labels else ()))}
+    of_labels = ("groups", "no_answer", "unlabelled") if has_labels else ()
+    keys = {name: f"{name}-{key}" for name in (*_CHOICES, *words, *of_labels)}
     places = iter(st.columns(len(_CHOICES) + len(words)))
     for name, (label, titles) in _CHOICES.items():
         chosen = list(titles).index(options.get(name))
@@ -77,7 +97,13 @@ def _option_inputs(key: str, options: Options, has_labels: bool) -> dict[str, st
         next(places).text_input(label, options.get(name, ""), placeholder="Detect", key=keys[name])
     if has_labels:
         coarse = groups_text(options.get("groups", {}))
-        st.text_area("Coarse labels, a line each", coarse, 68, placeholder="raptor: owl, hawk", key=keys["groups"])
+        left, right = st.columns(2)
+        left.text_area("Coarse labels, a line each", coarse, 68, placeholder="raptor: owl, hawk", key=keys["groups"])
+        no_answers = ", ".join(word or '""' for word in options.get("no_answer", ()))
+        hint = 'With commas between them. Write "" to make every word a class.'
+        right.text_input(
+            "Words that mean no answer", no_answers, placeholder="Detect", key=keys["no_answer"], help=hint
+        )
         st.checkbox("Rows without candidates are unlabelled", options.get("unlabelled", False), keys["unlabelled"])
     return keys
 
@@ -99,6 +125,8 @@ def _submit(
     }
     changed = {column: str(state[key]) for column, key in role_keys.items() if state[key] != roles[column]}
     options["roles"] = before.get("roles", {}) | changed
+    if "no_answer" in options:
+        options["no_answer"] = [word.strip(' "') for word in options["no_answer"].split(",")]
     try:
         options["groups"] = parse_groups(options.get("groups", ""))
     except DatasetError as error:

@@ -1,7 +1,7 @@
 """Uploading a dataset, and reporting how it was read."""
 
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -15,10 +15,11 @@ from ucl.dashboard.state.offered_file import OfferedFile
 from ucl.dashboard.state.session import session
 from ucl.dashboard.state.storage.database import digest_of
 from ucl.dashboard.state.workspace import Refusal
-from ucl.dashboard.widgets import page
+from ucl.dashboard.widgets import controls, page
 from ucl.datasets.description import describe
 from ucl.datasets.errors import DatasetError
-from ucl.datasets.record import Dataset
+from ucl.datasets.readers.questions import Question, with_reply
+from ucl.datasets.record import Dataset, has_features
 from ucl.datasets.template import TEMPLATE
 from ucl.experiments.setup.preparation import usual_settings
 from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, UPLOAD
@@ -63,6 +64,7 @@ def take_finished() -> None:
         offered.error, offered.is_at_fault = job.error or "Reading was cancelled.", False
     elif isinstance(data := job.results[0], DatasetError):
         offered.error, offered.roles = str(data), data.roles or offered.roles
+        offered.question = data if isinstance(data, Question) else None
     elif not files.refuse_without_room(offered, data):
         try:
             _load(offered, data)
@@ -109,7 +111,9 @@ def show_report() -> None:
     """Report on any refused file, then on those that are loaded, and on what is stored."""
     visitor, offered = session(), session().offered_file
     with st.container(key="upload-report"):
-        if offered is not None and offered.error:
+        if offered is not None and offered.question is not None:
+            _show_question(offered, offered.question)
+        elif offered is not None and offered.error:
             page.write(Notice(f"{offered.error} Your dataset and settings are unchanged.", "error"))
             if offered.content and offered.is_at_fault:
                 with st.expander("Correct how it is read", expanded=bool(offered.roles)):
@@ -120,8 +124,7 @@ def show_report() -> None:
                         offered.name, offered.content, offered.options, is_corrected=offered.is_corrected
                     )
                     st.button("Try again", on_click=_offer, args=(again,))
-                forget = partial(setattr, visitor, "offered_file", None)
-                st.button("Forget the refused file", type="tertiary", on_click=forget)
+                st.button("Forget the refused file", type="tertiary", on_click=_forget)
         for upload in filter(None, map(page.choice, ("upload", "multi_label_upload"))):
             try:
                 _show_loaded(upload, upload.read(), has_form=offered is None)
@@ -132,11 +135,32 @@ def show_report() -> None:
         stored_work.show()
 
 
+def _forget() -> None:
+    session().offered_file = None
+
+
+def _show_question(offered: OfferedFile, question: Question) -> None:
+    replies = {title: with_reply(offered.options, reply) for title, reply in question.replies.items()}
+    page.write(Notice(f"{offered.name} is not loaded yet. {question.reason}", "warning"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for place, (title, options) in enumerate(replies.items()):
+            kind: Literal["primary", "secondary"] = "primary" if len(replies) == 1 else "secondary"
+            label, key = controls.as_markdown(title), f"reply-{offered.attempt}-{place}"
+            st.button(label, key, on_click=_correct, args=(offered, options), type=kind)
+        st.button("Forget the file", type="tertiary", on_click=_forget)
+    page.write(corrections.proposal(question))
+    with st.expander("Correct how it is read"):
+        # A proposed role that she leaves as it is counts as confirmed.
+        options = next(iter(replies.values())) if len(replies) == 1 else offered.options
+        corrections.show(str(offered.attempt), offered.roles, options, partial(_correct, offered))
+
+
 def _show_loaded(upload: Upload, data: Dataset, has_form: bool) -> None:
     if data.label_sets is not None:
         status = "This is multi-label data, so it is shown on the LIFT page."
     elif page.choice("dataset") == UPLOAD:
-        status = "It is loaded on every page. Results has each row's label, and the doubtful ones to check."
+        where = " on every page" if has_features(data) else ""
+        status = f"It is loaded{where}. Results has each row's label, and the doubtful ones to check."
     else:
         status = "It is kept, but the pages now show other data. To return to it, choose it in the sidebar."
     workspace = session().workspace

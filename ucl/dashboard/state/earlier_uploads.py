@@ -10,13 +10,13 @@ from ucl.dashboard.state.storage.database import as_json
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.matching import match_rows
 from ucl.datasets.readers.headings import ADDED_COLUMNS
-from ucl.datasets.record import UNKNOWN, Dataset
+from ucl.datasets.record import UNKNOWN, Dataset, later_question
 from ucl.panels.choices import Review
 from ucl.panels.own_data.resolving import upload_key
 
 Options = dict[str, Any]
 Outcome = Dataset | DatasetError
-_OF_THE_COLUMNS = ("sheet", "encoding", "header")
+_OF_THE_COLUMNS = ("sheet", "encoding", "header", "separator")
 """The options that decide which columns a file is found to have."""
 _LEAST_SHARE_UNCHANGED = 0.5
 
@@ -108,6 +108,8 @@ def checks_for_new_file(
     attempts = []
     for upload in dict.fromkeys([*likely, *checked[:1]]):
         with suppress(DatasetError):  # its stored copy is damaged, which the page says when it is opened
+            if later_question(upload.read()) != later_question(data):
+                continue
             attempts.append(carry_checks(contents, upload, data, own))
             if attempts[-1].checks:
                 return attempts[-1]

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from ucl.datasets.readers.questions import Question
+
 
 @dataclass(slots=True, eq=False)
 class OfferedFile:
@@ -15,6 +17,8 @@ class OfferedFile:
     options: dict[str, Any] = field(default_factory=dict)
     roles: Mapping[str, str] = field(default_factory=dict)
     error: str = ""
+    question: Question | None = None
+    """The reader's, if that is why the file was refused."""
     is_at_fault: bool = True
     """False if the error is the server's, such as a full disk, so that the same file can be tried again."""
     is_corrected: bool = False
