@@ -7,16 +7,22 @@ from ucl.dashboard.forms import ambiguity, upload
 from ucl.dashboard.widgets import controls, sliders
 from ucl.dashboard.widgets.page import changing, choice, read, show, write
 from ucl.datasets.catalog import CATALOG
+from ucl.datasets.record import has_features
 from ucl.experiments.setup.preparation import can_be_drawn, usual_settings
 from ucl.panels.own_data import dataset
 from ucl.panels.values import Caption, Heading
 
 
-def show_preparation() -> None:
-    name = choice("dataset")
+def show_preprocessing() -> None:
     controls.preprocessing("data")
     if choice("preprocessing") == "auto":
         write(Caption(f"Here: {PREPROCESSING.options[read(lambda view: view.chosen_trial.preprocessing)].lower()}."))
+
+
+def show_preparation() -> None:
+    name = choice("dataset")
+    if read(lambda view: has_features(view.source)):
+        show_preprocessing()
     controls.number(SEED.label, 0, int(SEED.high), controls.bind("seed", "data"), help=SEED.explanation)
     if name in CATALOG and CATALOG[name].generate:
         sliders.slider(OVERLAP, "data")

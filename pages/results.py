@@ -5,9 +5,11 @@ import streamlit as st
 from ucl.dashboard.forms import new_rows, pins, stored_work
 from ucl.dashboard.widgets import controls
 from ucl.dashboard.widgets.page import read, show
+from ucl.datasets.record import has_features
 from ucl.experiments.setup.methods import LIVE_METHOD
 from ucl.panels.frame import captions
 from ucl.panels.own_data import resolved, resolving, review, review_queue
+from ucl.panels.own_data.annotators import annotators
 from ucl.panels.own_data.check_list import check_list
 from ucl.panels.own_data.pins import pinned_runs
 
@@ -22,11 +24,13 @@ def choose_problem() -> None:
         if read(resolving.can_make_candidates):
             binding = controls.bind("results_makes_candidates")._replace(value=read(resolving.makes_candidates))
             controls.toggle("Add false candidates", binding, help=FALSE_CANDIDATES)
-        method = read(lambda view: resolving.chosen_method(view.choices))
-        binding = controls.bind("results_method")._replace(value=method)
-        controls.segments("Resolve with", LIVE_METHOD.options, binding, label_visibility="collapsed")
+        if read(lambda view: has_features(view.source)):
+            method = read(lambda view: resolving.chosen_method(view.choices))
+            binding = controls.bind("results_method")._replace(value=method)
+            controls.segments("Resolve with", LIVE_METHOD.options, binding, label_visibility="collapsed")
     # A place that came and went with the method would have Streamlit rebuild the queue below, which would miss keys.
     show(resolving.oracle_notice)
+    show(resolving.useless_features)
 
 
 def show_review() -> None:
@@ -52,6 +56,11 @@ def show_labels() -> None:
     show(resolved.labels)
 
 
+def show_annotators() -> None:
+    choose_problem()
+    show(annotators)
+
+
 def show_predictions() -> None:
     choose_problem()
     if rows := new_rows.ask():
@@ -68,14 +77,12 @@ def show_script() -> None:
     show(resolved.script)
 
 
-TABS = {
-    "Review": show_review,
-    "Resolved labels": show_labels,
-    "Predict new rows": show_predictions,
-    "Pinned runs": show_pins,
-    "Show as Python": show_script,
-}
-for tab, show_tab in zip(st.tabs(list(TABS), key="results-tab", on_change="rerun"), TABS.values(), strict=True):
+tabs = {"Review": show_review, "Resolved labels": show_labels}
+if read(lambda view: view.source.answers is not None):
+    tabs["Annotators"] = show_annotators
+if read(lambda view: has_features(view.source)):
+    tabs |= {"Predict new rows": show_predictions, "Pinned runs": show_pins, "Show as Python": show_script}
+for tab, show_tab in zip(st.tabs(list(tabs), key="results-tab", on_change="rerun"), tabs.values(), strict=True):
     if tab.open:
         with tab:
             show_tab()

@@ -113,8 +113,8 @@ function anyClass() {
 const picture = ({ picture, title }) => picture && element("img", { src: picture, alt: title });
 
 /** @param {ReviewItem} item */
-function opinions({ choice, confidence, majority }) {
-  const model = `The model says “${data.classes[choice]}” (${Math.min(Math.round(100 * confidence), 99)}%).`;
+function opinions({ choice, sureness, majority }) {
+  const model = `The model says “${data.classes[choice]}” (${sureness}).`;
   if (majority === null) return model;
   return `${model} ${majority < 0 ? "The votes are tied." : `The majority says “${data.classes[majority]}”.`}`;
 }

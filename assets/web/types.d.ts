@@ -140,7 +140,8 @@ interface ReviewItem extends Look {
   reason: string;
   features: string;
   choice: number;
-  confidence: number;
+  /** The confidence in the choice, as words. */
+  sureness: string;
   /** −1 for a tie, and null without votes. */
   majority: number | null;
   options: { label: number; votes: number; isCandidate: boolean }[];

@@ -6,11 +6,35 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from ucl._numerics.neighbours import is_slow_to_search
 from ucl._runtime.environment import working_with
 from ucl.datasets import Dataset
 from ucl.experiments.setup.preparation import make_folds, preprocess, preprocessing_steps
+from ucl.models.regressions import _others_to_sample
 
 STAGES = ("neighbours", "propagation", "prototypes", "classifier", "retraining", "scores")
+
+
+def timed(function):
+    start = time.perf_counter()
+    result = function()
+    return time.perf_counter() - start, result
+
+
+def multiply_rate():
+    a, b = np.random.default_rng(0).random((2, 3000, 3000), dtype=np.float32)
+    return 2 * 3000**3 / min(timed(lambda: a @ b)[0] for _ in range(4))
+
+
+def dense_operations(model, X):
+    """Count the floating-point operations of an exact neighbour search and of the classifier's matrix products."""
+    n, d = X.shape
+    total = 0 if is_slow_to_search(X) else 2 * n * n * d
+    for centres, regressor in zip(model.prototypes_, model.classifier_._regressors, strict=True):
+        landmarks, own = regressor.kernel.support.shape[0], model._candidates[:, regressor.labels].sum()
+        seen = min(n, own + _others_to_sample(own))
+        total += 2 * (seen + landmarks) * len(centres) * (d + landmarks) + 2 * (seen + own) * landmarks**2
+    return total
 
 
 def first_fold(data):

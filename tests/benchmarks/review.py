@@ -54,8 +54,8 @@ def errors_of_a_review(name, seed, n_refits):
     return *(int((found.labels != problem.given).sum()) for found in (first, last)), *last.remaining
 
 
-def flags(name):
-    problem = open_problem(name, 0, noise=0.1, r=1)
+def flags(name, **settings):
+    problem = open_problem(name, 0, **settings)
     is_flagged, is_wrong = (
         assess(problem, {}).is_flagged,
         ~problem.offered[np.arange(len(problem.given)), problem.given],
@@ -77,7 +77,8 @@ if __name__ == "__main__":
                 name, *in_parallel(against_the_majority, name, 5).mean(axis=0)
             )
         )
-    print(*map(flags, ("digits", "fashion", "lost")), sep="\n")
+    print(*(flags(name, noise=0.1, r=1) for name in ("digits", "fashion")), flags("fashion", r=4), sep="\n")
+    print(*map(flags, ("lost", "msrcv2", "birdsong", "fashion-votes", "fashion-votes, three votes")), sep="\n")
     before, after = in_parallel(errors_of_a_review, "lost", 10, 28)[:, :2].mean(axis=0)
     print(f"lost, a tenth checked, refitted at every fourth: {before:.1f} errors become {after:.1f}", flush=True)
     for name in ("lost", "fashion-votes", "fashion-votes, three votes"):

@@ -49,7 +49,7 @@ def test_keys_settle_items_and_her_table_comes_back_and_resumes(visitor, new_vis
     assert (item(visitor), visitor.stat("checked")) == (str(rows[-1]), "4")
 
     table = pd.read_csv(io.BytesIO(content := own_table(visitor)))
-    assert table.iloc[:, :-5].equals(TABLE) and table.loc[rows[:3], "ucl_label"].tolist() == NAMES.tolist()
+    assert table.iloc[:, :-6].equals(TABLE) and table.loc[rows[:3], "ucl_label"].tolist() == NAMES.tolist()
     colleague = new_visitor().open("data?dataset=iris").upload("votes-resolved.csv", content).go("Your data", "Results")
     assert colleague.stat("checked") == "4"
 

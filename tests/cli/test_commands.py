@@ -209,7 +209,7 @@ def test_a_long_fit_says_how_long_shows_progress_and_stops(tmp_path):
 def test_her_own_table_comes_back_and_its_checks_are_kept(tmp_path):
     ucl("disambiguate", "birds.csv", "--own-table", "--method", "jury", "-o", "own.csv")
     table = pd.read_csv("own.csv")
-    assert table.iloc[:, :-5].equals(pd.read_csv("birds.csv"))
+    assert table.iloc[:, :-6].equals(pd.read_csv("birds.csv"))
     table = table.astype({"ucl_checked": object})
     table.loc[1, ["ucl_label", "ucl_checked"]] = ["hawk", "x"]
     table.to_csv("own.csv", index=False)

@@ -1,6 +1,7 @@
 """The pages and the channel on a real server, without a browser."""
 
 import asyncio
+import gzip
 import json
 import sys
 import urllib.error
@@ -117,3 +118,15 @@ def test_a_strangers_message_is_refused(address, folder, message, status):
     with refusal.value:
         assert refusal.value.code == status
     assert status == 404 or "did not speak its protocol" in (folder / "log").read_text()
+
+
+def test_plotly_is_sent_packed_to_those_who_accept_that_and_only_once(address):
+    def fetch(headers):
+        request = urllib.request.Request(f"{address}/ucl/plotly/plotly.min.js", headers=headers)
+        with urllib.request.urlopen(request, timeout=30) as answer:
+            return answer.read(), answer.headers["ETag"]
+
+    script, tag = fetch({})
+    assert gzip.decompress(fetch({"Accept-Encoding": "gzip"})[0]) == script
+    with pytest.raises(urllib.error.HTTPError, match="304"):
+        fetch({"If-None-Match": tag})

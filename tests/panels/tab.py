@@ -36,8 +36,8 @@ def words_in(markup):
     return " ".join(html.unescape(re.sub("<[^>]+>", " ", markup)).split())
 
 
-def uploaded(name, content):
-    upload = Upload(name, digest_of(content), {}, lambda _: content)
+def uploaded(name, content, **options):
+    upload = Upload(name, digest_of(content), options, lambda _: content)
     return {"dataset": "upload", "r": 1, "train_size": 0, "upload": upload}
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ import pandas as pd
 
 from tests.datasets.samples import TRUE_BIRDS, VOTES, archive
 from tests.datasets.test_annotations import png
+from tests.datasets.test_tools import choice, tasks
 from tests.panels.tab import Tab, never, parts, uploaded
 from tests.panels.test_every_panel import NAMES, OWN
 from ucl.dashboard.state.contents import Pin
@@ -17,6 +19,7 @@ from ucl.datasets.readers.dispatch import reading
 from ucl.datasets.readers.options import ReadOptions
 from ucl.panels import picks
 from ucl.panels.own_data import resolved, resolving, review, review_queue
+from ucl.panels.own_data.annotators import annotators
 from ucl.panels.own_data.check_list import check_list
 from ucl.panels.own_data.pins import pinned_runs
 from ucl.panels.values import Widget
@@ -48,7 +51,7 @@ def test_checks_estimate_what_is_left_and_her_table_comes_back_and_resumes():
 
     table = pd.read_csv(io.BytesIO(content := tab.download(resolved.own_table, "votes-resolved.csv")))
     checked = list(resolving.checks_in(tab.view))
-    assert table.iloc[:, :-5].equals(VOTES) and table.loc[checked, "ucl_label"].tolist() == TRUE_BIRDS[checked].tolist()
+    assert table.iloc[:, :-6].equals(VOTES) and table.loc[checked, "ucl_label"].tolist() == TRUE_BIRDS[checked].tolist()
     assert Tab(**uploaded("votes-resolved.csv", content)).text(review.standing) == standing
 
 
@@ -142,7 +145,7 @@ def test_the_queue_stays_on_the_page_while_there_is_no_fit():
 
 
 def test_a_flagged_row_goes_out_with_its_flag_and_its_doubt():
-    labels = np.where(np.arange(120) == 5, next(name for name in TRUE_BIRDS if name != TRUE_BIRDS[5]), TRUE_BIRDS)
+    labels = np.where(np.arange(120) % 10 == 5, np.where(TRUE_BIRDS == "owl", "wren", "owl"), TRUE_BIRDS)
     tab = Tab(**uploaded("labels.csv", VOTES.iloc[:, :4].assign(label=labels).to_csv(index=False).encode()))
     own = rows_of(tab.download(resolved.own_table, "labels-resolved.csv"))
     flagged = [row for row, cells in enumerate(own) if cells["ucl_flagged"] == "yes"]
@@ -150,3 +153,21 @@ def test_a_flagged_row_goes_out_with_its_flag_and_its_doubt():
     assert sorted(item["row"] for item in items(tab.change(review_only_flagged=True))) == flagged
     listed = rows_of(tab.download(resolved.labels, "resolved-labels.csv"))
     assert sorted(int(cells["row"]) - 1 for cells in listed if cells["flagged"]) == flagged
+
+
+def test_votes_alone_are_resolved_reviewed_and_given_back():
+    long = VOTES.melt("id", ["rater 1", "rater 2"], "annotator", "label").replace({"rater 2": "<b>Bo</b>"})
+    tab = Tab(**uploaded("votes.csv", long.to_csv(index=False).encode()), results_method="ucl")
+    before = pd.read_csv(io.BytesIO(tab.download(annotators, "annotators.csv"))).set_index("annotator")["reliability"]
+    check(tab, items(tab))
+    after = pd.read_csv(io.BytesIO(tab.download(annotators, "annotators.csv"))).set_index("annotator")["reliability"]
+    assert after["rater 1"] > before["rater 1"] and after["<b>Bo</b>"] < before["<b>Bo</b>"]
+    assert "<b>Bo" not in tab.rendered(annotators).html and tab.value(review.review_map) is None
+    table = pd.read_csv(io.BytesIO(tab.download(resolved.own_table, "votes-resolved.csv")))
+    assert table.iloc[:, :3].equals(long) and ((table["ucl_confidence"] == 1) == table["ucl_checked"].notna()).all()
+
+
+def test_each_question_of_an_export_has_its_own_checks():
+    content = json.dumps(tasks(also=[choice("big", "size")], more=lambda item: [{"result": [choice("tiny", "size")]}]))
+    tabs = [Tab(**uploaded("p.json", content.encode(), roles={name: "vote"})) for name in ("bird", "size")]
+    assert len({resolving.review_key(tab.view) for tab in tabs}) == 2

@@ -68,7 +68,10 @@ def test_drawn_and_large_data_is_resolved_whole():
 @pytest.mark.parametrize("method", METHODS)
 def test_confidence_for_new_rows_is_calibrated_and_their_own(lost, method):
     is_new = lost.folds < 3
-    problem = problem_of(take_rows(lost, np.flatnonzero(~is_new)), Settings(method=method), False)
-    probabilities = predict(problem, lost.X[is_new]).probabilities
-    assert reliability(probabilities.max(axis=1), probabilities.argmax(axis=1) == lost.y[is_new]).error < 0.07
+    training, errors = take_rows(lost, np.flatnonzero(~is_new)), []
+    for seed in range(3):  # on these 337 rows, the clustering's seed alone moves the error from 0.04 to 0.09
+        problem = problem_of(training, Settings(method=method, seed=seed), False)
+        probabilities = predict(problem, lost.X[is_new]).probabilities
+        errors.append(reliability(probabilities.max(axis=1), probabilities.argmax(axis=1) == lost.y[is_new]).error)
+    assert np.mean(errors) < 0.07
     assert predict(problem, lost.X[is_new][:2]).probabilities == pytest.approx(probabilities[:2], abs=1e-3)

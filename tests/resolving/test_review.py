@@ -1,16 +1,20 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.benchmarks.review import open_problem, review
-from ucl.datasets import load_dataset
+from ucl._numerics.answers import Answers
+from ucl.datasets import Dataset, load_dataset
 from ucl.datasets.readers.reading import Check
+from ucl.experiments.resolving.annotators import annotator_table
 from ucl.experiments.resolving.assessment import assess
 from ucl.experiments.resolving.estimates import Calibration, contest
 from ucl.experiments.resolving.problem import problem_of
 from ucl.experiments.resolving.queue import nearest_settled, next_turns, settled_labels
 from ucl.experiments.resolving.tables import resolved_table
+from ucl.experiments.resolving.wrong_sets import WrongSets
 from ucl.experiments.setup.settings import Settings
 
 
@@ -90,3 +94,53 @@ def test_three_votes_an_image_beat_their_majority(shared):
     problem = open_problem("fashion-votes, three votes", 0)
     result = contest(assess(problem, {}).labels, problem.source.votes, problem.given)
     assert result.model_right - result.majority_right > 0.04 * result.n_checks
+
+
+def test_clean_sets_are_not_flagged_and_wrong_ones_are():
+    clean, noisy = (assess(open_problem("digits", 0, r=1, noise=noise), {}) for noise in (0, 0.1))
+    is_wrong = ~noisy.problem.offered[np.arange(len(noisy.labels)), noisy.problem.given]
+    assert clean.is_flagged.sum() <= 1
+    assert is_wrong[noisy.is_flagged].mean() > 0.9 and noisy.is_flagged[is_wrong].mean() > 0.85
+
+
+def test_checks_move_the_share_of_wrong_sets():
+    before, rows = WrongSets(0.05, np.full(100, 3.0)), np.arange(12)
+    lower, higher = (before.after_checks(rows, np.full(12, were_wrong)).share for were_wrong in (False, True))
+    assert lower < 0.01 and higher > 0.2
+    assert before.after_checks(rows[:0], np.zeros(0, bool)).share == pytest.approx(0.05)
+
+
+def test_only_a_given_or_checked_label_is_certain_and_more_votes_are_surer():
+    votes = np.array([[1, 0], [5, 0], [3, 2], [0, 2], [0, 2], [1, 4]])
+    y = np.array([-1, -1, -1, 1, -1, -1])
+    data = Dataset(name="votes", X=np.empty((6, 0)), class_names=("a", "b"), candidates=votes > 0, votes=votes, y=y)
+    table = resolved_table(assess(problem_of(data, Settings(), False), {4: Check(1, False)})).sort_values("row")
+    single, unanimous, split, given, checked, _ = table["confidence"]
+    assert split < single < unanimous < given == checked == 1
+    assert table["confidence_is"].tolist() == [*["ranking score"] * 3, *["given or checked"] * 2, "ranking score"]
+
+
+@pytest.mark.parametrize("method", ["jury", "ucl", "ucl-plus"])
+def test_no_method_is_sure_of_random_numbers(method):
+    X = np.random.default_rng(0).normal(size=(40, 4))
+    data = Dataset(name="noise", X=X, class_names=("a", "b", "c"), candidates=np.ones((40, 3), dtype=bool))
+    found = assess(problem_of(data, Settings(method=method), False), {})
+    assert found.resolution.features_tell_nothing and found.confidence.max() < 0.4
+
+
+def test_an_annotators_reliability_and_confusions():
+    truth = np.arange(60) % 3
+    table = np.column_stack([truth, truth, np.where(truth == 2, 0, truth), np.full(60, -1)])
+    answers = Answers.from_table(pd.DataFrame([*table, [-1, -1, -1, 1]], columns=["Ann", "Bo", "Cy", "Di"]))
+    votes = answers.counts(3)
+    data = Dataset(
+        name="crowd", X=np.empty((61, 0)), class_names=tuple("abc"), candidates=votes > 0, votes=votes, answers=answers
+    )
+    problem = problem_of(data, Settings(), False)
+    worst, lonely, best, _ = annotator_table(assess(problem, {}), answers).itertuples()
+    assert (worst.annotator, worst.confuses, best.confuses) == ("Cy", "a for c (20 of 20)", "")
+    assert worst.low < 2 / 3 < worst.high < best.low and np.isnan(lonely.reliability)
+    assert (
+        annotator_table(assess(problem, {60: Check(0, False)}), answers).set_index("annotator").loc["Di", "reliability"]
+        == 0
+    )

@@ -94,13 +94,14 @@ def _resolved_labels(problem: "Problem", own_file: Path | None) -> bytes:
     from ucl._formats.tables import to_csv
     from ucl.datasets.writers.dispatch import OwnFile, with_added
     from ucl.experiments.resolving import tables
-    from ucl.experiments.resolving.assessment import assess
+    from ucl.experiments.resolving.assessment import assess, what_confidence_means
 
     data = problem.source
     with _fitting(problem, problem.trial.seconds):
         assessment = assess(problem, data.reading.checks if data.reading else {})
     for note in assessment.resolution.notes:
         click.echo(note, err=True)
+    click.echo(what_confidence_means(assessment), err=True)
     if left := assessment.remaining:
         click.echo(
             f"About {left.likely:,} labels are still wrong (95% interval {left.low:,} to {left.high:,}).", err=True

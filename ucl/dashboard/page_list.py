@@ -21,6 +21,7 @@ class Page:
     title: str
     question: str
     rows: Rows = Rows.LIVE
+    needs_features: bool = True
 
 
 GROUPS = {
@@ -44,8 +45,14 @@ GROUPS = {
         Page("lift", "LIFT", "How does UCL's ancestor work, on rows that truly have several labels?", Rows.NONE),
     ),
     "Your data": (
-        Page("data", "Data", "What is in the data, and where do its candidate labels come from?"),
-        Page("results", "Results", "Which label does each row get, and which should you check?", Rows.ALL),
+        Page("data", "Data", "What is in the data, and where do its candidate labels come from?", needs_features=False),
+        Page(
+            "results",
+            "Results",
+            "Which label does each row get, and which should you check?",
+            Rows.ALL,
+            needs_features=False,
+        ),
     ),
 }
 PAGES = {page.address: page for pages in GROUPS.values() for page in pages}

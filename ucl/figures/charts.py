@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.figures.events import EventKind
@@ -52,6 +53,27 @@ def set_sizes(candidates: BoolArray) -> Figure:
     bars["hovertemplate"] = "candidates: %{x}<br>rows: %{y:,}<extra></extra>"
     x_axis = axis("candidates", range=[0.4, max(sizes.max(), 3) + 0.6], dtick=max(1, sizes.max() // 8), showgrid=False)
     return figure([bars], xaxis=x_axis, yaxis=axis("rows"))
+
+
+def reliabilities(annotators: pd.DataFrame) -> Figure:
+    """Plot each annotator's reliability against her number of items, since a poor one matters more if she did many."""
+    right, low, high = (annotators[name].to_numpy() for name in ("reliability", "low", "high"))
+    n_items = annotators["items"].to_numpy()
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "annotators",
+        "x": n_items,
+        "y": right,
+        "marker": {"color": ACCENT, "size": 8},
+        "error_y": {"array": high - right, "arrayminus": right - low, "color": FAINT, "thickness": 1.5, "width": 0},
+        "hovertext": [escaped(name) for name in annotators["annotator"]],
+        "hovertemplate": "%{hovertext}<br>right on %{y:.0%} of %{x:,} items<extra></extra>",
+    }
+    most = n_items.max()
+    scale = {"type": "log", "dtick": 1} if most > 10 * n_items.min() else {"range": [0, 1.1 * most]}
+    y_axis = axis("right", range=[0, 1.03], tickformat=".0%")
+    return figure([dots], xaxis=axis("items that she voted on", **scale), yaxis=y_axis)
 
 
 def class_matrix(

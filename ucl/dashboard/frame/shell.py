@@ -19,6 +19,7 @@ from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import component, sliders
 from ucl.dashboard.widgets.page import begin, choice, read, show, write
 from ucl.datasets.errors import DatasetError
+from ucl.datasets.record import has_features
 from ucl.panels import sources
 from ucl.panels.frame import captions, slow_fits
 from ucl.panels.frame.slider_curves import slider_curves
@@ -46,7 +47,7 @@ def run(script: Any) -> None:
             upload.show_progress()
             show(captions.notices)
             your_files.show_welcome()
-            has_data = page.rows is not Rows.NONE and not file_name and _load_data()
+            has_data = page.rows is not Rows.NONE and not file_name and _load_data(page)
         if has_data or page.rows is Rows.NONE or file_name:
             _run_page(script, page)
         elif page.address == "data":
@@ -79,7 +80,7 @@ def _asset(name: str) -> str:
     return (ASSETS / name).read_text(encoding="utf-8")
 
 
-def _load_data() -> bool:
+def _load_data(page: Page) -> bool:
     """Return whether the chosen dataset can be shown. If not, say why, or offer to download it."""
     if not read(lambda view: sources.is_at_hand(view.settings.dataset)):
         downloading.offer(choice("dataset"))
@@ -90,6 +91,10 @@ def _load_data() -> bool:
     except (DatasetError, WorkerFailed) as error:
         read(lambda view: view.choices)
         _show_failure(error)
+        return False
+    if page.needs_features and not read(lambda view: has_features(view.source)):
+        write(Notice(f"This page needs features, and {read(lambda view: view.source.name)} has only votes."))
+        st.page_link("pages/results.py", label="Resolve and review them on Results", icon=":material/arrow_forward:")
         return False
     return True
 

@@ -11,6 +11,7 @@ from ucl.dashboard.state import commands
 from ucl.dashboard.state.started_with import rule_sliders, user_code
 from ucl.dashboard.widgets import controls, page, sliders
 from ucl.datasets.catalog import CATALOG
+from ucl.datasets.record import has_features
 from ucl.experiments.setup.methods import LIVE_METHOD
 from ucl.experiments.setup.rule_parameters import sliders_of
 from ucl.experiments.setup.settings import UPLOAD
@@ -42,7 +43,7 @@ def show(about: Page, reads: Set[str], has_data: bool) -> list[str]:
         with st.container(key="sidebar-body"):
             if offered:
                 _show_sliders(offered, has_data, shows_the_fit=has_data and about.rows is Rows.LIVE)
-        _show_actions(reads, can_pin=has_data)
+        _show_actions(reads, can_pin=has_data and page.read(lambda view: has_features(view.source)))
     return offered
 
 

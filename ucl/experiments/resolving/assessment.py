@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._runtime.lazy import lazy
 from ucl.datasets.record import UNKNOWN
 from ucl.experiments.resolving.estimates import FEWEST_CHECKS, Calibration, Contest, Remaining, contest
 from ucl.experiments.resolving.problem import Checks, Problem
 from ucl.experiments.resolving.resolution import Resolution, resolve
-from ucl.experiments.setup.known_methods import RESOLVER
+from ucl.experiments.resolving.wrong_sets import WrongSets
 
-_USUAL_SHARE_ALL_WRONG = 0.15
-_FLAGGED_ABOVE = 0.5
+_FLAGGED_ABOVE = 2 / 3
+SUREST_UNCHECKED = 0.999
+_LEAST_SHARE_WRONG = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,56 +24,73 @@ class Assessment:
     checks: Checks
     resolution: Resolution
     labels: IntArray
-    confidence: FloatArray
-    """In each row's label. Once there are enough random checks, they have calibrated it."""
-    all_wrong: FloatArray
-    """The probability that none of a row's candidates is true."""
+    scores: FloatArray
+    """They rank the rows by how likely their labels are to be right, and are no probabilities."""
+    is_flagged: BoolArray
+    """Whether a row's candidates, or its given label, are probably all wrong."""
+    calibration: Calibration | None = None
+    """None until there are enough random checks."""
     remaining: Remaining | None = None
     contest: Contest | None = None
 
     @property
-    def is_flagged(self) -> BoolArray:
-        return self.all_wrong > _FLAGGED_ABOVE
+    def is_certain(self) -> BoolArray:
+        """Whether the owner gave or checked a row's label, and no flag questions it."""
+        return (self.problem.known != UNKNOWN) & ~self.is_flagged
+
+    @lazy
+    def confidence(self) -> FloatArray:
+        """The scores; or once random checks have calibrated them, probabilities."""
+        own = self.scores if self.calibration is None else self.calibration.confidence(self.scores)
+        return np.where(self.is_certain, 1, np.minimum(own, SUREST_UNCHECKED))
+
+
+def what_confidence_means(assessment: Assessment) -> str:
+    if assessment.calibration is not None:
+        return "The confidence is a probability, calibrated by your random checks."
+    return "The confidence is a score for ranking, and no probability until random checks in Review calibrate it."
 
 
 def assess(problem: Problem, checks: Checks) -> Assessment:
-    informed = problem.after(checks)
-    resolution = resolve(informed)
-    labels, confidence = resolution.probabilities.argmax(axis=1), resolution.probabilities.max(axis=1)
-    all_wrong = _all_wrong(informed, resolution)
-    all_wrong[list(checks)] = 0
-    found = Assessment(informed, dict(checks), resolution, labels, _unless_flagged(confidence, all_wrong), all_wrong)
+    found = _uncalibrated(problem, checks)
     sampled = np.array([row for row, check in checks.items() if check.is_random], dtype=int)
     if len(sampled) < FEWEST_CHECKS:
         return found
 
     # A fit that has not been told the random checks treats them as it does the rows that are still open.
-    unaware = resolve(problem.after({row: check for row, check in checks.items() if not check.is_random}))
-    guesses, truth = unaware.probabilities[sampled], informed.known[sampled]
-    calibration = Calibration.from_checks(guesses.max(axis=1), guesses.argmax(axis=1) != truth)
-    is_open, votes = informed.known == UNKNOWN, problem.source.votes
+    unaware = _uncalibrated(problem, {row: check for row, check in checks.items() if not check.is_random})
+    guesses, truth, votes = unaware.labels[sampled], found.problem.known[sampled], problem.source.votes
+    calibration = Calibration.from_checks(unaware.scores[sampled], guesses != truth)
     return replace(
         found,
-        confidence=_unless_flagged(np.where(is_open, calibration.confidence(confidence), 1), all_wrong),
-        remaining=calibration.remaining(confidence[is_open]),
-        contest=None if votes is None else contest(guesses.argmax(axis=1), votes[sampled], truth),
+        calibration=calibration,
+        remaining=calibration.remaining(found.scores[found.problem.known == UNKNOWN]),
+        contest=None if votes is None else contest(guesses, votes[sampled], truth),
     )
 
 
-def _unless_flagged(confidence: FloatArray, all_wrong: FloatArray) -> FloatArray:
-    """A flagged row's label is no likelier than that any of its candidates is true, even if it is the only one."""
-    return np.where(all_wrong > _FLAGGED_ABOVE, np.minimum(confidence, 1 - all_wrong), confidence)
+def _uncalibrated(problem: Problem, checks: Checks) -> Assessment:
+    informed, checked = problem.after(checks), np.array(list(checks), dtype=int)
+    resolution = resolve(informed)
+    labels = resolution.probabilities.argmax(axis=1)
+    wrong_sets = WrongSets.estimate(resolution.out_of_sample, problem.candidates).after_checks(
+        checked, ~problem.candidates[checked, informed.known[checked]]
+    )
+    is_flagged = wrong_sets.chances() > _FLAGGED_ABOVE
+    is_flagged[checked] = False
+    any_is_true = 1 - wrong_sets.chances(_share_unvoted(problem.source.votes, labels))
+    scores = SUREST_UNCHECKED * any_is_true * resolution.probabilities.max(axis=1)
+    return Assessment(informed, dict(checks), resolution, labels, scores, is_flagged)
 
 
-def _all_wrong(problem: Problem, resolution: Resolution) -> FloatArray:
-    """Return the chance that no candidate of a row is true, by Bayes' rule from what the other rows make of it."""
-    if (opinion := resolution.out_of_sample) is None:
-        by_resolver = replace(problem, settings=problem.settings.with_changes(method=RESOLVER.name))
-        opinion = resolve(by_resolver).out_of_sample
-    assert opinion is not None
-    candidates = problem.candidates
-    n_inside, inside = candidates.sum(axis=1), (opinion * candidates).sum(axis=1)
-    n_outside = candidates.shape[1] - n_inside
-    if_right = (1 - _USUAL_SHARE_ALL_WRONG) * inside / n_inside
-    if_wrong = _USUAL_SHARE_ALL_WRONG * np.maximum(1 - inside, 0) / np.maximum(n_outside, 1) * (n_outside > 0)
-    return if_wrong / (if_wrong + if_right)
+def _share_unvoted(votes: IntArray | None, labels: IntArray) -> FloatArray | float:
+    """Return roughly how often nobody votes for the true class, among rows with as many votes as each.
+
+    People share their mistakes, so this falls only in step with the number of votes. Where no row has a second vote
+    to show how often people err, one in five is assumed.
+    """
+    if votes is None:
+        return _LEAST_SHARE_WRONG
+    totals = votes.sum(axis=1)
+    dissent = (totals - votes[np.arange(len(votes)), labels])[totals > 1].sum()
+    return (dissent + 1) / (totals[totals > 1].sum() + 5) / np.maximum(totals, 1)

@@ -10,7 +10,8 @@ from ucl._numerics.arrays import BoolArray, IntArray
 from ucl._runtime.lazy import lazy
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.reading import Check
-from ucl.datasets.record import UNKNOWN, Dataset, bare, candidates_of, derived
+from ucl.datasets.record import UNKNOWN, Dataset, bare, candidates_of, derived, has_features
+from ucl.experiments.setup.known_methods import RESOLVER
 from ucl.experiments.setup.preparation import prepare
 from ucl.experiments.setup.settings import Settings, UserPart
 from ucl.experiments.trials.trial import Trial
@@ -57,6 +58,8 @@ def problem_of(source: Dataset, settings: Settings, makes_candidates: bool) -> P
             f"{source.name} has neither candidates nor single labels, so there is nothing to resolve. "
             "If its label sets are candidates, give them that role."
         )
+    if not has_features(source):
+        settings = settings.with_changes(method=RESOLVER.name)  # the others need features
     if source.candidates is None and makes_candidates:
         made = candidates_of(prepare(source, settings.with_changes(subsample=False)))
         return Problem(source, settings, made, nothing, source.y)

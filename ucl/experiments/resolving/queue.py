@@ -7,7 +7,7 @@ import numpy as np
 
 from ucl._numerics.arrays import BoolArray, IntArray
 from ucl._numerics.distances import distances
-from ucl.datasets.record import UNKNOWN
+from ucl.datasets.record import UNKNOWN, has_features
 from ucl.experiments.resolving.assessment import Assessment
 from ucl.experiments.resolving.problem import Checks, Problem
 
@@ -30,8 +30,7 @@ def next_turns(
     is_waiting[[*checks, *skipped]] = False
     is_open = assessment.problem.known == UNKNOWN
     is_open[list(assessment.checks)] = True  # one of those may have been undone since
-    doubt = 1 - (1 - assessment.all_wrong) * assessment.resolution.probabilities.max(axis=1)
-    order = np.argsort(-doubt, kind="stable")
+    order = np.argsort(assessment.scores, kind="stable")
     if among is not None:
         return [Turn(row, False) for row in order[(is_waiting & among)[order]][:count].tolist()]
     doubtful = order[(is_waiting & (is_open | assessment.is_flagged))[order]][:count].tolist()
@@ -51,7 +50,7 @@ def next_turns(
 def nearest_settled(problem: Problem, settled: IntArray, rows: list[int], count: int) -> list[list[int]]:
     """For each row, the nearest others whose label is settled. `settled` is −1 for those whose is not."""
     others = np.flatnonzero(settled != UNKNOWN)
-    if not len(others) or not rows:
+    if not len(others) or not rows or not has_features(problem.source):
         return [[] for _ in rows]
     X = problem.trial.X
     nearest = others[np.argsort(distances(X[rows], X[others]), axis=1)[:, : count + 1]]

@@ -12,11 +12,13 @@ from ucl._numerics.candidates import softmax_within
 from ucl._numerics.sampling import sample_rows
 from ucl._runtime.cache import digest
 from ucl._runtime.environment import cached
-from ucl.datasets.record import take_rows
+from ucl.datasets.record import has_features, take_rows
 from ucl.experiments.resolving.problem import Problem
-from ucl.experiments.setup.methods import method_of
+from ucl.experiments.setup.known_methods import RESOLVER
+from ucl.experiments.setup.methods import build_model, method_of
 from ucl.experiments.trials.beliefs import log_probabilities
 from ucl.experiments.trials.trial import Trial
+from ucl.models.jury import FEATURES_TELL_NOTHING, TIE_BREAKING
 
 _MOST_CALIBRATION_ROWS = 5000
 _FEWEST_CALIBRATION_ROWS = 50
@@ -28,13 +30,25 @@ class Resolution:
     probabilities: FloatArray
     """(n, L): zero outside each row's candidates, unless the rows are new."""
     out_of_sample: FloatArray | None
-    """What the other rows make of each row, whatever its own candidates; None if the method can't say."""
+    """What the other rows make of each row, whatever its own candidates. None for new rows, and without features."""
     notes: tuple[str, ...]
+
+    @property
+    def features_tell_nothing(self) -> bool:
+        return FEATURES_TELL_NOTHING in self.notes
 
 
 def resolve(problem: Problem) -> Resolution:
+    """The usual resolver speaks for a method that can't judge a row without seeing it."""
     trial = problem.trial
-    return cached(("resolution", *trial.key), lambda: trial.offloaded(_resolve))
+    own = cached(("resolution", *trial.key), lambda: trial.offloaded(_resolve))
+    if own.out_of_sample is not None or not has_features(trial.data):
+        return own
+    judged = resolve(replace(problem, settings=problem.settings.with_changes(method=RESOLVER.name)))
+    if not judged.features_tell_nothing:
+        return replace(own, out_of_sample=judged.out_of_sample)
+    flattened = softmax_within(TIE_BREAKING * np.log(own.probabilities + 1e-30), trial.candidates)
+    return Resolution(flattened, judged.out_of_sample, (*own.notes, FEATURES_TELL_NOTHING))
 
 
 def predict(problem: Problem, rows: FloatArray) -> Resolution:
@@ -51,10 +65,12 @@ def seconds_to_predict(problem: Problem) -> float:
 
 
 def _fitted(trial: Trial) -> Any:
-    model = trial.new_model()
-    if method_of(trial.settings).takes_votes:
-        return model.fit(trial.X, trial.candidates, trial.data.votes)
-    return model.fit(trial.X, trial.candidates)
+    data, method = trial.data, method_of(trial.settings)
+    if not method.takes_votes:
+        return trial.new_model().fit(trial.X, trial.candidates)
+    if not has_features(data):
+        return build_model(trial.settings, data).fit(data.X, trial.candidates, data.votes, data.answers)
+    return trial.new_model().fit(trial.X, trial.candidates, data.votes, data.answers)
 
 
 def _resolve(trial: Trial) -> Resolution:

@@ -8,8 +8,8 @@ import pandas as pd
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.readers.reading import CHECKED, CHECKED_AT_RANDOM, FLAGGED
 from ucl.datasets.record import UNKNOWN, Dataset, rows_in_file
-from ucl.datasets.writers.additions import Added
-from ucl.experiments.resolving.assessment import Assessment
+from ucl.datasets.writers.additions import Added, ConfidenceKind
+from ucl.experiments.resolving.assessment import SUREST_UNCHECKED, Assessment
 
 
 def resolved_table(assessment: Assessment, shows_given: bool = True) -> pd.DataFrame:
@@ -24,9 +24,8 @@ def resolved_table(assessment: Assessment, shows_given: bool = True) -> pd.DataF
         table["given_label"] = names_of(problem.given, source.class_names)
     if assessment.checks:
         table["checked"] = _marks(assessment)
-    is_flagged = assessment.is_flagged  # the doubt in such a row's label is no confidence in its other candidates
-    table.loc[is_flagged, "runner_up_confidence"] = table[["confidence", "runner_up_confidence"]].min(axis=1)
     table["flagged"] = _flags(assessment)
+    table["confidence_is"] = _confidence_kinds(assessment)
     return table.sort_values("confidence", kind="stable", ignore_index=True)
 
 
@@ -35,12 +34,14 @@ def added_cells(assessment: Assessment) -> list[Added]:
     problem = assessment.problem
     table = _ranked(problem.source, assessment.resolution.probabilities, problem.candidates, assessment.confidence)
     ranked = (table[name].tolist() for name in ("label", "confidence", "runner_up"))
-    return list(map(Added, *ranked, _marks(assessment), _flags(assessment)))
+    return list(map(Added, *ranked, _marks(assessment), _flags(assessment), _confidence_kinds(assessment)))
 
 
 def predicted_table(rows: Dataset, probabilities: FloatArray) -> pd.DataFrame:
     """In the file's order; every class is a candidate."""
-    return _ranked(rows, probabilities, np.ones(probabilities.shape, dtype=bool), probabilities.max(axis=1))
+    confidence = np.minimum(probabilities.max(axis=1), SUREST_UNCHECKED)
+    table = _ranked(rows, probabilities, np.ones(probabilities.shape, dtype=bool), confidence)
+    return table.assign(confidence_is=str(ConfidenceKind.SCORE))
 
 
 def majority(votes: IntArray) -> IntArray:
@@ -52,6 +53,11 @@ def majority(votes: IntArray) -> IntArray:
 def names_of(labels: IntArray, class_names: Sequence[str]) -> np.ndarray:
     """Empty for −1."""
     return np.array([*class_names, ""], dtype=object)[labels]
+
+
+def _confidence_kinds(assessment: Assessment) -> list[str]:
+    usual = ConfidenceKind.SCORE if assessment.calibration is None else ConfidenceKind.PROBABILITY
+    return np.where(assessment.is_certain, str(ConfidenceKind.CERTAIN), str(usual)).tolist()
 
 
 def _flags(assessment: Assessment) -> list[str]:
@@ -70,7 +76,8 @@ def _ranked(data: Dataset, probabilities: FloatArray, candidates: BoolArray, con
     others = np.where(candidates, probabilities, -1)
     others[rows, best] = -1
     second = np.where(candidates.sum(axis=1) > 1, others.argmax(axis=1), UNKNOWN)
-    share_of_the_rest = np.maximum(others.max(axis=1), 0) / np.maximum(np.maximum(others, 0).sum(axis=1), 1e-300)
+    # The runner-up keeps its odds against the label, and the two together never exceed 1.
+    runner_up = np.minimum(confidence * np.maximum(others.max(axis=1), 0) / probabilities.max(axis=1), 1 - confidence)
     table = pd.DataFrame(
         {
             "row": rows_in_file(data),
@@ -78,7 +85,7 @@ def _ranked(data: Dataset, probabilities: FloatArray, candidates: BoolArray, con
             "label": names_of(best, data.class_names),
             "confidence": confidence.round(4),
             "runner_up": names_of(second, data.class_names),
-            "runner_up_confidence": ((1 - confidence) * share_of_the_rest).round(4),
+            "runner_up_confidence": runner_up.round(4),
         }
     )
     return table if data.row_names else table.drop(columns="name")

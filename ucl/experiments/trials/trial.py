@@ -16,7 +16,7 @@ from ucl._runtime.cache import Key, digest
 from ucl._runtime.environment import cached, is_cached, offload, working_with
 from ucl._runtime.lazy import lazy
 from ucl._runtime.work import Work
-from ucl.datasets.record import UNKNOWN, Dataset, bare, candidates_of, content_key, take_rows
+from ucl.datasets.record import UNKNOWN, Dataset, bare, candidates_of, content_key, require_features, take_rows
 from ucl.experiments.setup.costs import estimate_bytes, estimate_seconds
 from ucl.experiments.setup.methods import build_model, method_of, tuning_of, with_stages
 from ucl.experiments.setup.preparation import (
@@ -240,6 +240,7 @@ class Trial:
         return self._fit_and_predict(self.new_model(), self.X, self.candidates, self.transform(rows)).labels
 
     def _preprocess(self, train: FloatArray, *others: FloatArray) -> list[FloatArray]:
+        require_features(self.pool)
         return preprocess(preprocessing_steps(self.preprocessing, self.pool), train, *others)
 
     def _new_model(self, X: FloatArray, candidates: BoolArray, true_labels: IntArray | None) -> Any:

@@ -12,7 +12,7 @@ from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import Dataset, content_key
 from ucl.datasets.writers.dispatch import OwnFile, name_when_added, with_added
 from ucl.experiments.resolving import resolution, tables
-from ucl.experiments.resolving.assessment import assess
+from ucl.experiments.resolving.assessment import assess, what_confidence_means
 from ucl.experiments.setup.settings import UPLOAD
 from ucl.export.script import python_script
 from ucl.panels import progress
@@ -33,7 +33,7 @@ def _upload_in_use(view: View) -> OwnData | None:
 
 def _first_rows(table: pd.DataFrame, name: str) -> Value:
     rest = f"The first {_SHOWN_ROWS} of {len(table):,} rows; the downloads have them all."
-    shown = Table(table.head(_SHOWN_ROWS).rename(columns=_heading))
+    shown = Table(table.head(_SHOWN_ROWS).drop(columns="confidence_is").rename(columns=_heading))
     return [TableFiles(table, name), shown, Caption(rest) if len(table) > _SHOWN_ROWS else None]
 
 
@@ -49,7 +49,7 @@ def labels(view: View) -> Value:
     if assessment.checks != resolving.checks_in(view):
         return status or Caption("Refitting with your latest checks…")
     return [
-        Caption(f"The least certain come first. {resolving.what_confidence_means(assessment)}"),
+        Caption(f"The least certain come first. {what_confidence_means(assessment)}"),
         _first_rows(tables.resolved_table(assessment, shows_given=view.settings.truth), "resolved-labels"),
     ]
 
@@ -88,7 +88,8 @@ def predictions(view: View, rows: Dataset) -> Value:
     so_far = progress.follow(view, Job("predict", signature, predicting, 1))
     if not so_far.is_complete:
         return resolving.fit_status(view, so_far, problem, seconds)
-    return _first_rows(tables.predicted_table(rows, so_far.results[0].probabilities), "predictions")
+    table = tables.predicted_table(rows, so_far.results[0].probabilities)
+    return [Caption("The confidence is the model's own. Use it to rank the rows."), _first_rows(table, "predictions")]
 
 
 @panel(reads=Step.CLASSIFIER)

@@ -8,19 +8,20 @@ from ucl._runtime.cache import digest
 from ucl._runtime.environment import cached
 from ucl._runtime.jobs import Job
 from ucl.datasets.readers.reading import Check
-from ucl.datasets.record import Dataset, content_key
+from ucl.datasets.record import Dataset, content_key, later_question
 from ucl.experiments.resolving.assessment import Assessment, assess
 from ucl.experiments.resolving.problem import Problem, describe, problem_of
 from ucl.experiments.setup.costs import describe_seconds
 from ucl.experiments.setup.known_methods import METHODS, RESOLVER
-from ucl.experiments.setup.methods import method_of, title_of
+from ucl.experiments.setup.methods import title_of
 from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, UPLOAD, Settings
+from ucl.models.jury import FEATURES_TELL_NOTHING
 from ucl.panels import progress
 from ucl.panels.choices import Choices, OwnData, Review
 from ucl.panels.frame import captions
 from ucl.panels.panel import Step, panel
 from ucl.panels.progress import SoFar
-from ucl.panels.values import Caption, Value
+from ucl.panels.values import Caption, Notice, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import PAPERS_STRATEGY
 
@@ -75,7 +76,7 @@ def oracle_notice(view: View) -> Value:
 
 
 def upload_key(upload: OwnData, data: Dataset) -> str:
-    return f"{upload.digest} {upload.options.get('sheet', '')} {len(data.X)}"
+    return f"{upload.digest} {upload.options.get('sheet', '')}{later_question(data)} {len(data.X)}"
 
 
 def review_key(view: View) -> str:
@@ -147,10 +148,9 @@ def refit_status(view: View) -> Value:
     return refits(view).status
 
 
-def what_confidence_means(assessment: Assessment) -> str:
-    method = method_of(assessment.problem.settings)
-    if assessment.remaining is not None:
-        return "The confidence is calibrated by your random checks."
-    if method.is_calibrated:
-        return f"The confidence is {method.title}'s own, which can be too sure. Random checks in Review calibrate it."
-    return "The confidence ranks rows, but is no probability until random checks in Review have calibrated it."
+@panel(reads=problem_reads)
+def useless_features(view: View) -> Value:
+    assessment = refits(view).latest
+    return (
+        Notice(FEATURES_TELL_NOTHING, "warning") if assessment and assessment.resolution.features_tell_nothing else None
+    )

@@ -10,8 +10,8 @@ from ucl._formats.words import counted
 from ucl._numerics.arrays import BoolArray
 from ucl._runtime.cache import digest
 from ucl._runtime.environment import cached
-from ucl.datasets.record import UNKNOWN, Dataset, content_key, row_name, rows_in_file, take_rows
-from ucl.experiments.resolving.assessment import Assessment
+from ucl.datasets.record import UNKNOWN, Dataset, content_key, has_features, row_name, rows_in_file, take_rows
+from ucl.experiments.resolving.assessment import Assessment, what_confidence_means
 from ucl.experiments.resolving.estimates import FEWEST_CHECKS, Contest
 from ucl.experiments.resolving.tables import majority, names_of
 from ucl.experiments.setup.preparation import subsample_rows
@@ -22,7 +22,7 @@ from ucl.panels import picks
 from ucl.panels.canvases import pool_canvas
 from ucl.panels.choices import NO_REVIEW_FILTERS, Changes, Choices
 from ucl.panels.menus import Menu, menu
-from ucl.panels.own_data.resolving import checks_in, problem_reads, refits, what_confidence_means
+from ucl.panels.own_data.resolving import checks_in, problem_reads, refits
 from ucl.panels.panel import panel
 from ucl.panels.values import Button, Caption, Chart, Heading, Line, Row, Stat, Table, Value
 from ucl.panels.view import View
@@ -122,7 +122,7 @@ def _verdict(contest: Contest) -> str:
 
 @panel(reads=filtered_reads)
 def review_map(view: View) -> Value:
-    if (assessment := refits(view).latest) is None:
+    if (assessment := refits(view).latest) is None or not has_features(view.source):
         return None
     source, offered, among = view.source, assessment.problem.offered, narrowed_rows(view, assessment)
     shown = subsample_rows(source, view.settings)

@@ -92,7 +92,7 @@ def _item(assessment: Assessment, turn: Turn, neighbours: list[int], settled: In
         "reason": _reason(assessment, turn),
         "features": _measurements(data, row),
         "choice": int(assessment.labels[row]),
-        "confidence": float(assessment.confidence[row]),
+        "sureness": _sureness(assessment, row),
         "majority": None if data.votes is None else int(majority(votes[None])[0]),
         "options": [
             {"label": label, "votes": int(votes[label]), "isCandidate": bool(offered[label])}
@@ -100,6 +100,12 @@ def _item(assessment: Assessment, turn: Turn, neighbours: list[int], settled: In
         ],
         "neighbours": [_look(data, other, 90) | {"label": int(settled[other])} for other in neighbours],
     }
+
+
+def _sureness(assessment: Assessment, row: int) -> str:
+    """Only a calibrated confidence is worded as a percentage."""
+    confidence = min(assessment.confidence[row], 0.99)
+    return f"score {confidence:.2f}" if assessment.calibration is None else f"{confidence:.0%}"
 
 
 def _reason(assessment: Assessment, turn: Turn) -> str:

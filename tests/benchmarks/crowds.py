@@ -1,0 +1,102 @@
+"""Real crowds, beside the majority and Dawid and Skene; and a million votes: python -m tests.benchmarks.crowds DIR
+
+DIR holds .npz files with `answers`, `y` and perhaps `X`. docs/review.md names the published ones.
+"""
+
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+from sklearn.metrics import roc_auc_score
+
+from tests.benchmarks.review import review
+from ucl import Jury
+from ucl.datasets import read_dataset
+from ucl.experiments.resolving.annotators import annotator_table
+from ucl.experiments.resolving.assessment import assess
+from ucl.experiments.resolving.estimates import contest
+from ucl.experiments.resolving.problem import problem_of
+from ucl.experiments.setup.settings import Settings
+
+
+def crowd_problem(path, seed=0):
+    """Every row has votes and a label, so the labels stay out of the fit."""
+    return problem_of(read_dataset(path), Settings(method="jury", seed=seed), makes_candidates=False)
+
+
+def dawid_skene(answers, n_classes, n_rounds=50):
+    counts = answers.counts(n_classes)
+    labels = counts / counts.sum(axis=1, keepdims=True)
+    for _ in range(n_rounds):
+        tables = np.full((len(answers.annotator_names), n_classes, n_classes), 0.01)
+        np.add.at(tables, (answers.annotators, answers.labels), labels[answers.rows])
+        logits = np.tile(np.log(labels.mean(axis=0)), (len(labels), 1))
+        np.add.at(
+            logits, answers.rows, np.log(tables / tables.sum(axis=1, keepdims=True))[answers.annotators, answers.labels]
+        )
+        labels = softmax(logits, axis=1)
+    return labels.argmax(axis=1)
+
+
+def measure(path):
+    problem = crowd_problem(path)
+    data, truth, found = problem.source, problem.given, assess(problem, {})
+    is_right, answers = found.labels == truth, data.answers
+    from_counts = Jury().fit(problem.trial.X if data.X.size else data.X, data.candidates, data.votes).confidence_
+    true_rates = pd.Series(answers.labels == truth[answers.rows]).groupby(answers.annotators).mean()
+    people = annotator_table(found, answers).dropna()
+    rates = true_rates.rename(dict(enumerate(answers.annotator_names)))[people["annotator"]].to_numpy()
+    is_unvoted = ~data.candidates[np.arange(len(truth)), truth]
+    reviews = [review(crowd_problem(path, seed), max(len(truth) // 10, 40), 2)[1] for seed in range(20)]
+    return {
+        "the majority": contest(found.labels, data.votes, truth).majority_right / len(truth),
+        "Dawid and Skene": np.mean(dawid_skene(answers, len(data.class_names)) == truth),
+        "Jury, from counts": np.mean(from_counts.argmax(axis=1) == truth),
+        "Jury, with who voted": is_right.mean(),
+        "errors": (~is_right).sum(),
+        "errors that the scores add up to": (1 - found.confidence).sum(),
+        "AUC of the scores": roc_auc_score(is_right, found.confidence),
+        "rows with no true vote": is_unvoted.sum(),
+        "flagged": found.is_flagged.sum(),
+        "flagged rightly": (found.is_flagged & is_unvoted).sum(),
+        "intervals that hold the annotator's rate": np.mean((people["low"] <= rates) & (rates <= people["high"])),
+        "of 20 reviews, intervals that hold the errors": sum(
+            last.remaining.low <= (last.labels != truth).sum() <= last.remaining.high for last in reviews
+        ),
+    }
+
+
+def a_million_votes(n_features):
+    """Five votes on each of 200,000 items, from 20,000 annotators, in ten classes."""
+    rng = np.random.default_rng(0)
+    truth, item, worker = (
+        rng.integers(10, size=200_000),
+        np.arange(1_000_000) // 5,
+        rng.integers(20_000, size=1_000_000),
+    )
+    label = np.where(rng.random(len(item)) < rng.random(20_000)[worker], truth[item], rng.integers(10, size=len(item)))
+    features = (rng.normal(size=(len(truth), n_features)) + 2 * np.eye(10, n_features)[truth]).round(3)
+    table = pd.DataFrame(features[item]).add_prefix("x").assign(item=item, worker=worker, label=label)
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_csv(path := Path(folder) / "votes.csv", index=False)
+        start = time.perf_counter()
+        data = read_dataset(path)
+    read = time.perf_counter()
+    found = assess(problem_of(data, Settings(method="jury"), False), {})
+    annotator_table(found, data.answers)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(
+        f"a million votes, {n_features} features: read in {read - start:.1f} s, resolved in "
+        f"{time.perf_counter() - read:.1f} s, {peak:.1f} GB at the peak, {np.mean(found.labels == truth):.3f} right"
+    )
+
+
+if __name__ == "__main__":
+    for n_features in (0, 10):
+        a_million_votes(n_features)
+    print(pd.DataFrame({path.stem: measure(path) for path in sorted(Path(sys.argv[1]).glob("*.npz"))}).round(3))
