@@ -61,7 +61,7 @@ class StagesSoFar(NamedTuple):
     features: LabelSpecificFeatures | None = None
 
 
-Callback = Callable[[StagesSoFar], bool]
+Callback = Callable[[StagesSoFar], bool | None]
 """Called once the regions are known, and again once the features are. It returns True to end the fit there."""
 
 
@@ -239,11 +239,12 @@ class UCL(PartialLabelClassifier):
         self.notes_ = [*graph.notes, *prototypes.notes, *getattr(self.classifier_, "notes_", [])]
         self._candidates, self._graph, self._prototypes = candidates, graph, prototypes  # for ucl.plot
 
-    def _fit_with_callback(self, X: ArrayLike, y: Any, callback: Callback) -> None:
+    def _fit_with_callback(self, X: ArrayLike, y: Any, callback: Callback) -> Self:
         """Fit as `fit` does. A model whose callback ends the fit early can't predict."""
         rows, candidates = self._read_training_set(X, y)
         with self._threads():
             self._fit(rows, candidates, callback)
+        return self
 
     def _new_classifier(self, seed: int) -> PerClassClassifier:
         classifier = SURE(random_state=seed) if self.classifier is None else clone(self.classifier)

@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.base import clone
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._numerics.neighbours import APPROXIMATING_LIBRARY, is_slow_to_search
 from ucl._parameters import AUTO, CLUSTERING, RIDGE
 from ucl._runtime.cache import Key, digest
 from ucl._runtime.environment import cached, is_cached, offload, working_with
@@ -40,7 +41,7 @@ from ucl.experiments.trials.tuning import best_arguments
 from ucl.models.estimator import Estimator
 from ucl.models.foreign import final_step, fit_and_predict, set_arguments
 from ucl.models.ridges import classifier_of, fitted_ridge
-from ucl.models.ucl import UCL, StagesSoFar
+from ucl.models.ucl import UCL, Callback, StagesSoFar
 from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle, with_true_labels
 
 T = TypeVar("T")
@@ -203,7 +204,10 @@ class Trial:
         settings, rows = self.settings, cached(("bare", content_key(self.pool)), lambda: bare(self.pool))
         n_bytes, has_user_code = estimate_bytes(settings, rows), settings != settings.by_name()
         call = (settings, method, *arguments)
-        return offload(Work(_on_trial, rows, call, self.seconds, n_bytes, content_key(rows), has_user_code))
+        library = APPROXIMATING_LIBRARY if method_of(settings).has_stages and is_slow_to_search(self.data.X) else ""
+        return offload(
+            Work(_on_trial, rows, call, self.seconds, n_bytes, content_key(rows), has_user_code, library=library)
+        )
 
     def _stages_key(self, with_features: bool) -> Key:
         return ("stages", *self.key, with_features)
@@ -224,7 +228,9 @@ class Trial:
         return stages
 
     def _run_stages_and_first_draw(self) -> tuple[StagesSoFar, FoldResult]:
-        return self._run_stages(with_features=True), self._evaluate(0, timed=False)
+        reports: list[StagesSoFar] = []
+        first = self._evaluate(0, timed=False, callback=reports.append)
+        return reports[-1], first
 
     def _run_stages(self, with_features: bool) -> StagesSoFar:
         # No stage depends on the ridge, which may be slow to choose.
@@ -261,14 +267,15 @@ class Trial:
     def _truth(self, rows: IntArray) -> IntArray | None:
         return None if self.pool.y is None else self.pool.y[rows]
 
-    def _evaluate(self, fold: int, timed: bool) -> FoldResult:
+    def _evaluate(self, fold: int, timed: bool, callback: Callback | None = None) -> FoldResult:
+        """Only a method with stages takes a `callback`."""
         (train, test), candidates = self.folds[fold], candidates_of(self.pool)
         key = ("preprocessing", content_key(self.pool), self.preprocessing, digest(test))
         X_train, X_test = cached(key, lambda: self._preprocess(self.pool.X[train], self.pool.X[test]))
         start = time.perf_counter()
         with working_with(cache=None) if timed else nullcontext():
             model = self._new_model(X_train, candidates[train], self._truth(train))
-            predicted, probability = self._fit_and_predict(model, X_train, candidates[train], X_test)
+            predicted, probability = self._fit_and_predict(model, X_train, candidates[train], X_test, callback)
         scorer = classifier_of(model)
         measured = Metrics(
             seconds=time.perf_counter() - start,
@@ -296,12 +303,18 @@ class Trial:
         return blocks.as_text(blocks.by_block((predicted == truth) / (truth != UNKNOWN).sum(), test, n_rows)), covering
 
     def _fit_and_predict(
-        self, model: Any, X_train: FloatArray, candidates: BoolArray, X_test: FloatArray
+        self,
+        model: Any,
+        X_train: FloatArray,
+        candidates: BoolArray,
+        X_test: FloatArray,
+        callback: Callback | None = None,
     ) -> Predictions:
         if isinstance(self.settings.method, UserMethod):
             labels = fit_and_predict(model, X_train, candidates, X_test, self.settings.seed)
             return Predictions(labels, np.full(len(X_test), np.nan))
-        return predictions_of(model.fit(X_train, candidates), X_test)
+        fitted = model._fit_with_callback(X_train, candidates, callback) if callback else model.fit(X_train, candidates)
+        return predictions_of(fitted, X_test)
 
 
 def _on_trial(pool: Dataset, settings: Settings, method: Callable[..., T], *arguments: Any) -> T:
