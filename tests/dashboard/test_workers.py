@@ -40,6 +40,19 @@ def test_long_work_leaves_a_lane_for_moves_and_one_visitor_gets_one_lane():
     assert granted(turns, Ticket("f", Urgency.PAGE, 0.1, 0)) == [True]
 
 
+def test_a_server_stays_crowded_through_a_short_lull_but_one_visitor_never_leaves_it_so():
+    turns, moves = Turns(1, GIB), [Ticket(visitor, Urgency.PAGE, 0.1, 0) for visitor in "abc"]
+    granted(turns, moves[0])
+    turns.leave(moves[0])
+    assert not turns.is_crowded
+    assert granted(turns, *moves[1:]) == [True, False]
+    for move in moves[1:]:
+        turns.leave(move)
+    assert turns.is_crowded
+    turns._queued_at -= 5
+    assert not turns.is_crowded
+
+
 def test_long_work_waits_for_memory():
     turns = Turns(2, 4 * GIB)
     first, second = (Ticket(visitor, Urgency.JOB, 100, 3 * GIB) for visitor in "ab")

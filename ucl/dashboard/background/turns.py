@@ -1,5 +1,6 @@
 """Whose work may start next. Short work has a lane of its own, so that no long fit can hold up a slider."""
 
+import math
 import threading
 import time
 from collections.abc import Hashable, Sequence
@@ -11,6 +12,8 @@ from ucl._runtime.jobs import Urgency
 SHORT_SECONDS = 1.0
 LONG_LANES = 2
 _QUIET_SECONDS = 0.7
+_CROWDED_SECONDS = 1.0
+"""Work that a short lull lets in would only make the next moves queue again."""
 
 
 @dataclass(eq=False)
@@ -37,6 +40,12 @@ class Turns:
     running: list[Ticket] = field(default_factory=list)
     granted_at: float = 0.0
     _busy_at: float = 0.0
+    _queued_at: float = -math.inf
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether visitors' moves take up every core, or had to queue for one a moment ago."""
+        return time.monotonic() - self._queued_at < _CROWDED_SECONDS or self._n_moves() >= self.n_cores
 
     def grant(self) -> None:
         """Start all that may start, the most urgent first."""
@@ -47,6 +56,8 @@ class Turns:
                 self.running.append(ticket)
                 ticket.started = time.monotonic()
                 ticket.has_turn.set()
+        if self._n_moves() > self.n_cores:
+            self._queued_at = time.monotonic()
 
     def n_ahead_of(self, ticket: Ticket) -> int:
         ahead = [*self.running, *takewhile(lambda other: other is not ticket, self._in_order())]
@@ -56,6 +67,9 @@ class Turns:
         (self.waiting if ticket.started is None else self.running).remove(ticket)
         if ticket.urgency is not Urgency.SPARE:
             self._busy_at = time.monotonic()
+
+    def _n_moves(self) -> int:
+        return sum(ticket.urgency is Urgency.PAGE and not ticket.is_long for ticket in [*self.running, *self.waiting])
 
     def _in_order(self) -> Sequence[Ticket]:
         return sorted(self.waiting, key=lambda ticket: ticket.urgency)

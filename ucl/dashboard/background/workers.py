@@ -76,9 +76,7 @@ class Workers:
 
     @property
     def is_crowded(self) -> bool:
-        """Whether as many visitors as there are cores are already waiting for short work."""
-        tickets = [*self._turns.running, *self._turns.waiting]
-        return sum(ticket.urgency is Urgency.PAGE and not ticket.is_long for ticket in tickets) >= self._turns.n_cores
+        return self._turns.is_crowded
 
     def forget(self, visitor: Hashable) -> None:
         """Replace the workers that may hold some of this visitor's own data."""

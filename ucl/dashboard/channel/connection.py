@@ -8,6 +8,7 @@ from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 
+from ucl.dashboard.background.workplace import WORKERS
 from ucl.dashboard.channel.actions import apply_actions
 from ucl.dashboard.channel.refresher import POLL_OF_SCRIPT, Refresher
 from ucl.dashboard.channel.reports import Reporter
@@ -41,7 +42,8 @@ class Connection:
 
     async def receive(self, message: Mapping[str, Any]) -> None:
         await run_in_threadpool(apply_actions, self._visitor, message)
-        self._wake()
+        if not (self._visitor.is_dragging and WORKERS.is_crowded):  # a crowded server answers once the hand has let go
+            self._wake()
 
     async def next_report(self) -> str | None:
         """Wait for news; return None once the connection is closed.
@@ -74,5 +76,5 @@ class Connection:
         self._announce()
 
     def _announce(self) -> None:
-        if not self._loop.is_closed():
+        if not self._loop.is_closed() and not self._has_news.is_set():
             self._loop.call_soon_threadsafe(self._has_news.set)
