@@ -5,6 +5,7 @@ import { createCurves } from "./curves.js";
 import { element } from "./elements.js";
 import { saveFile, sayNotSaved } from "./files.js";
 import { morph } from "./morph.js";
+import * as moves from "./moves.js";
 import * as outbox from "./outbox.js";
 import { createPlayground } from "./playground.js";
 import { createReview } from "./review.js";
@@ -24,6 +25,9 @@ const WIDGETS = {
 const panels = new Map();
 /** @type {Report["outdated"]} */
 let outdated = {};
+// Thirty previews a second look smooth, and leave a core for the fits where the server is on the same machine.
+const SHORTEST_FRAME = 30;
+const LONGEST_FRAME = 300;
 // A section that comes much later than the press that asked for it must not pull the reader away.
 const LONGEST_WAIT_FOR_AN_ANCHOR = 5000;
 let awaited = { anchor: "", until: 0 };
@@ -110,7 +114,18 @@ function draw(panel, { html, widgets, reads, isUnfinished, caption, upload }) {
     widget.show(sections[name]);
   }
   panel.sections = sections;
+  if (moves.isDragging()) keepLit(panel);
   panel.onDraw();
+}
+
+/**
+ * A panel that keeps getting frames is following the hand, though it is always one move behind.
+ * @param {Panel} panel
+ */
+function keepLit(panel) {
+  panel.root.classList.add("ucl-following");
+  clearTimeout(panel.timer);
+  panel.timer = setTimeout(() => panel.root.classList.remove("ucl-following"), LONGEST_FRAME);
 }
 
 /**
@@ -128,15 +143,19 @@ function fade(panel) {
   for (const { file, button } of panel.downloads.splice(0)) saveFile(file).finally(() => (button.ariaBusy = null));
 }
 
-let isFadingDue = false;
+let [isFadingDue, fadedAt] = [false, 0];
 outbox.events.addEventListener("change", () => {
-  if (isFadingDue) return;
+  if (!isFadingDue) requestAnimationFrame(fadeAll);
   isFadingDue = true;
-  requestAnimationFrame(() => {
-    isFadingDue = false;
-    panels.forEach(fade);
-  });
 });
+
+/** @param {number} now */
+function fadeAll(now) {
+  isFadingDue = now - fadedAt < SHORTEST_FRAME;
+  if (isFadingDue) return void requestAnimationFrame(fadeAll);
+  fadedAt = now;
+  panels.forEach(fade);
+}
 
 /** @param {Pick<Report, "outdated" | "panels">} report */
 export function drawPanels(report) {

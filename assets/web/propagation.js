@@ -80,7 +80,7 @@ function hasSettled({ rows, classes, nRows, nClasses, tolerance }, change) {
  * @param {Record<string, number>} settings
  */
 export function propagate(table, settings) {
-  const { rows, nRows, maxRounds } = table;
+  const { rows, nRows, nClasses, maxRounds, tolerance } = table;
   const { ends, sources, shares } = flowOf(table, settings);
   const totals = new Float64Array(nRows);
   for (const row of rows) totals[row]++;
@@ -95,11 +95,14 @@ export function propagate(table, settings) {
       mixed[cell] = heard;
       totals[rows[cell]] += heard;
     }
+    let squares = 0;
     for (let cell = 0; cell < rows.length; cell++) {
       change[cell] = mixed[cell] / totals[rows[cell]] - current[cell];
       current[cell] += change[cell];
+      squares += change[cell] * change[cell];
     }
-    if (hasSettled(table, change)) break;
+    // The spectral norm is at least the length of the average column, which rules out most rounds.
+    if (squares < nClasses * tolerance ** 2 && hasSettled(table, change)) break;
   }
   return current;
 }

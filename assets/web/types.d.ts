@@ -85,6 +85,8 @@ interface Panel {
   sections: Record<string, Sections>;
   /** The files that were asked for while it was outdated. */
   downloads: { file: string; button: HTMLButtonElement }[];
+  /** Ends its time as a panel that follows the hand. */
+  timer?: number;
   onDraw(): void;
 }
 

@@ -102,6 +102,17 @@ def test_a_held_slider_is_followed_by_the_card_and_fades_what_waits_for_it_to_be
     expect(page.locator(".ucl-panel").filter(has=visitor.plot("curves"))).to_have_css("opacity", "1")
 
 
+def test_previewed_maps_catch_up_with_a_hand_that_rests_without_letting_go(visitor):
+    page = visitor.open("?v=2&folds=2").page
+    visitor.grab("beta", 0.2)
+    page.mouse.move(*visitor.along("beta", 0.6), steps=20)
+    for name in (*MAPS, "headline"):
+        panel = page.locator(f"[data-panel={name}]")
+        expect(panel).to_have_attribute("data-behind", "", timeout=20_000)
+        expect(panel).to_have_css("opacity", "1")
+    page.mouse.up()
+
+
 def test_the_cuts_recolour_the_map_and_come_apart_after_meeting(visitor):
     def drag(name, to):
         page.get_by_role("slider", name=f"{name} cut").locator("span").hover()

@@ -5,9 +5,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, WebPImagePlugin  # noqa: F401  (or Pillow would import every format to find this one)
 
 from ucl._formats.files import data_uri
+from ucl._runtime.environment import cached, key_part
 from ucl.datasets.record import Dataset
 
 _LARGEST_SHEET, _LARGEST_TILE = 3000, 64
@@ -33,7 +34,9 @@ def picture_of(data: Dataset, rows: int | np.ndarray) -> str:
     """A data URI of one row's picture, or of the mean of several. It is empty if the data has none."""
     if data.images is None:
         return ""
-    return _as_uri(_as_image(data.images[np.atleast_1d(rows)].mean(axis=0), _darkest(data.images)))
+    images, chosen = data.images, np.atleast_1d(rows)
+    pixels, darkest = images[chosen].mean(axis=0), _darkest(images)
+    return cached(("picture", key_part(pixels), darkest), lambda: _as_uri(_as_image(pixels, darkest)))
 
 
 def _as_uri(image: Image.Image) -> str:

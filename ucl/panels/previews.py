@@ -29,6 +29,7 @@ def with_preview(view: View, figure: Figure, kind: Kind) -> Figure:
     preview: dict[str, str | int] = {"kind": kind}
     if kind != "prototypes":
         name = f"neighbours-{content_key(view.data)}-{trial.preprocessing}-{trial.settings.solver}.json"
+        view.needs.is_previewed = True
         view.needs.files[name] = partial(cached, ("neighbour table", name), partial(neighbour_table, trial))
         preview |= {"table": name} if kind in ("graph", "pies") else {"table": name, "focus": view.focus}
     figure["layout"]["meta"] = figure["layout"].get("meta", {}) | {"preview": preview}

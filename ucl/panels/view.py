@@ -48,6 +48,8 @@ class Needs:
     """How to make each file that the browser may fetch for the value's charts, by name."""
     is_unfinished: bool = False
     """Whether the value shows work that is still running."""
+    is_previewed: bool = False
+    """Whether the browser can redraw the value's chart by itself while the confidences or the cuts move."""
     conclusions: list[FitRecord] = field(default_factory=list)
     """The explanations and rankings that it shows, which go into its study's result file."""
 

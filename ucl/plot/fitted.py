@@ -129,7 +129,7 @@ def _with_classes_of(model: Any, data: Dataset) -> Dataset:
         return data
     columns = np.array([*(names.index(name) if name in names else UNKNOWN for name in own), UNKNOWN])
     y = None if data.y is None else columns[data.y]
-    return replace(data, class_names=tuple(names), y=y, candidates=None, votes=None, label_sets=None)
+    return replace(data, class_names=tuple(names), y=y, candidates=None, votes=None, answers=None, label_sets=None)
 
 
 def _layout_of(data: Dataset, wanted: Any) -> Layout:

@@ -20,8 +20,8 @@ from ucl.panels.values import Button, Line, Notice
 from ucl.panels.view import View
 
 POLL_OF_SCRIPT = 0.015
-_REST_IN_A_DRAG = 0.1
-"""Seconds between two frames of a drag, in which the browser gets the processor for its own previews."""
+_LIFE_OF_A_PREVIEWED_PANEL = 0.5
+"""Seconds for which a drag leaves a panel to the browser, if that can redraw the panel's picture by itself."""
 _SHORTEST_INTERVAL, _LONGEST_INTERVAL = 0.3, 2.0
 """Seconds between two looks at background work."""
 _RESTS_FOR_EACH_DRAWING = 5
@@ -33,15 +33,13 @@ class Refresher:
     def __init__(self, visitor: Session, announce: Callable[[], None]) -> None:
         """`announce` is called whenever there may be something new to tell the browser."""
         self._visitor, self._announce = visitor, announce
-        self._woken, self._let_go = threading.Event(), threading.Event()
+        self._woken = threading.Event()
         self.is_stopped = False
         self.waiting: Set[str] = set()
         """The names of the panels that wait for a slow fit."""
 
     def wake(self) -> None:
         self._woken.set()
-        if not self._visitor.is_dragging:
-            self._let_go.set()
 
     def stop(self) -> None:
         self.is_stopped = True
@@ -53,7 +51,6 @@ class Refresher:
                 time.sleep(POLL_OF_SCRIPT)
                 continue
             self._woken.clear()
-            self._let_go.clear()
             started = time.monotonic()
             try:
                 self.refresh()
@@ -65,8 +62,6 @@ class Refresher:
             self._rest(time.monotonic() - started)
 
     def _rest(self, seconds_spent: float) -> None:
-        if self._visitor.is_dragging:
-            self._let_go.wait(_REST_IN_A_DRAG)
         interval = min(max(_RESTS_FOR_EACH_DRAWING * seconds_spent, _SHORTEST_INTERVAL), _LONGEST_INTERVAL)
         self._woken.wait(_LONGEST_INTERVAL if WORKERS.is_crowded else interval)
 
@@ -89,7 +84,7 @@ class Refresher:
         for placement in due:
             if self._is_unwanted(placement, arrangement, view):
                 raise Cancelled
-            if not self._must_wait_for_a_lull(placement, view):
+            if not self._must_wait_for_a_lull(placement, view) and not self._is_left_to_the_browser(placement):
                 self._draw(placement, arrangement, view)
 
     def _due(self, arrangement: Arrangement, view: View) -> list[Placement]:
@@ -100,10 +95,12 @@ class Refresher:
 
         def order(placement: Placement) -> tuple[bool, int]:
             reads = placement.reads(view.choices)
-            # A worker's prototypes come with the earlier steps, which a crowded server then need not compute itself.
-            return is_crowded and not reads >= Step.PROTOTYPES, sum(reads >= step for step in Step)
+            # A worker's prototypes come with the earlier steps, which the server then need not compute itself.
+            return is_worker_first and not reads >= Step.PROTOTYPES, sum(reads >= step for step in Step)
 
-        values, is_crowded = view.choices.all_values(), WORKERS.is_crowded
+        values, visitor = view.choices.all_values(), self._visitor
+        has_previews = any(drawn.needs.is_previewed for drawn in visitor.drawn.values())
+        is_worker_first = WORKERS.is_crowded or (visitor.is_dragging and has_previews)
         return sorted(filter(is_due, arrangement.placements.values()), key=order)
 
     def _without_waiting(self, due: list[Placement], arrangement: Arrangement, view: View) -> list[Placement]:
@@ -124,6 +121,12 @@ class Refresher:
         if not (self._visitor.is_dragging or WORKERS.is_crowded) or not placement.reads(view.choices) >= Step.STUDY:
             return False
         return bool(reasons_to_redraw(self._visitor.drawn.get(placement.name), placement, view.choices.all_values()))
+
+    def _is_left_to_the_browser(self, placement: Placement) -> bool:
+        drawn = self._visitor.drawn.get(placement.name)
+        if drawn is None or not (self._visitor.is_dragging and drawn.needs.is_previewed):
+            return False
+        return time.monotonic() - drawn.made_at < _LIFE_OF_A_PREVIEWED_PANEL
 
     def _is_unwanted(self, placement: Placement, arrangement: Arrangement, view: View) -> bool:
         """During a drag, a frame is finished even if it is behind, or a moving hand would never see one."""

@@ -1,5 +1,6 @@
 """What one run of a page's script laid out: its panels, and all that it read to decide on them."""
 
+import time
 from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass, field
 from itertools import count
@@ -54,6 +55,7 @@ class Drawn:
     """The value that each choice it reads had then."""
     rendered: Rendered
     needs: Needs
+    made_at: float = field(default_factory=time.monotonic)
     was_pressed: bool = False
     """Whether one of its buttons has been pressed since."""
 

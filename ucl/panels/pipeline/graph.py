@@ -5,6 +5,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ucl._formats.words import counted
+from ucl._numerics.neighbours import query_neighbours
+from ucl._numerics.sampling import sample_rows
 from ucl._parameters import N_NEIGHBORS
 from ucl._runtime.environment import cached
 from ucl.datasets.record import UNKNOWN, content_key, row_name
@@ -16,7 +18,6 @@ from ucl.panels.panel import FOLLOWED, Step, panel
 from ucl.panels.previews import with_preview
 from ucl.panels.values import Caption, Chart, Heading, Row, Stat, Value
 from ucl.panels.view import View
-from ucl.stages.graph import neighbour_graph
 
 _MOST_NEIGHBOURS_SHOWN = 12
 
@@ -35,10 +36,10 @@ def edges(view: View) -> Value:
 
 @panel(reads=Step.GRAPH)
 def kernel(view: View) -> Value:
-    stages, solver = view.stages, view.settings.solver
+    stages = view.stages
 
     def farthest() -> float:
-        widest = neighbour_graph(stages.X, int(N_NEIGHBORS.high), solver=solver)
+        widest = query_neighbours(stages.X, stages.X[sample_rows(len(stages.X), 1000, 0)], int(N_NEIGHBORS.high) + 1)
         return float(np.quantile(widest.distances[:, -1], 0.995)) or 1.0
 
     reach = cached(("farthest neighbour", content_key(view.data), view.chosen_trial.preprocessing), farthest)
