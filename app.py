@@ -7,9 +7,14 @@ from ucl.dashboard import server
 from ucl.dashboard.cookie import SetCookie
 from ucl.dashboard.origins import OwnPagesOnly
 from ucl.dashboard.page_list import GROUPS, HOME
+from ucl.dashboard.widgets import component
 
 
 def main() -> None:
+    # While a new server loads its libraries, the browser can be loading its scripts.
+    with st.empty():
+        if not server.has_loaded.is_set():
+            component.mount("scripts", {"kind": "scripts"})
     from ucl.dashboard.frame import shell
 
     pages = {

@@ -82,6 +82,7 @@ function renderPanel({ data, parentElement }) {
 
 /** @type {Record<string, (component: Component) => void>} */
 const RENDERERS = {
+  scripts: () => {}, // it is mounted only to have them loaded
   dock: renderDock,
   panel: renderPanel,
   sliders: ({ data, parentElement }) => showSliders(parentElement, data.sliders),

@@ -1,13 +1,7 @@
-// Loads Plotly, and holds all use of its private parts. Check these with each release of it.
+// Holds all use of Plotly's private parts. Check these with each release of it.
 
-export const plotlyReady = new Promise((resolve, reject) => {
-  if ("Plotly" in globalThis) return resolve(undefined); // a page without a server has loaded its own
-  const script = document.createElement("script");
-  script.src = new URL("../plotly/plotly.min.js", import.meta.url).href;
-  script.onload = resolve;
-  script.onerror = reject;
-  document.head.append(script);
-});
+/** The dashboard's component loads Plotly beside these scripts. A page without a server has loaded it before them. */
+export const plotlyReady = /** @type {Loose} */ (globalThis).uclPlotly ?? Promise.resolve();
 
 /**
  * The plot area in pixels from the plot's corner, and the ranges that it shows now, even in the middle of a pan.

@@ -16,6 +16,7 @@ from ucl.experiments.studies.tasks import Plan, plan_tasks, run_task
 from ucl.experiments.trials.trial import Trial
 from ucl.figures import changes, charts, classification, experiments, graph_figures, maps
 from ucl.figures.canvas import Canvas, ClassName, describe_rows
+from ucl.figures.plotly_script import TRACE_TYPES, plotly_script
 from ucl.figures.serialize import to_json
 from ucl.figures.style import DARK, PAPER, REGION_MARKS, class_marker
 from ucl.stages import STRATEGIES
@@ -82,6 +83,16 @@ def figures(glass):
 
 def test_every_figure_is_valid_plotly(figures):
     assert all(go.Figure(json.loads(to_json(figure))).data for figure in figures)
+
+
+def test_the_served_script_can_draw_every_figure(figures):
+    assert {trace["type"] for figure in figures for trace in figure["data"]} <= set(TRACE_TYPES)
+
+
+def test_both_edits_still_apply_to_the_installed_plotly():
+    script = plotly_script()
+    assert script.rpartition(".register([")[2].partition("]")[0].count("()") == len(TRACE_TYPES) - 1
+    assert ": this, (() => {" in script
 
 
 def test_names_never_reach_a_chart_as_markup(figures):

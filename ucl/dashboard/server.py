@@ -3,14 +3,17 @@
 import asyncio
 import ctypes
 import gc
+import gzip
 import logging
 import platform
 import sys
 import threading
 import webbrowser
+import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module, resources
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 import streamlit as st
@@ -21,9 +24,12 @@ from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
 from ucl.dashboard import origins, streamlit_internals
+from ucl.figures.plotly_script import plotly_script
 from ucl.paths import ASSETS
 
 _M_ARENA_MAX = -8
+has_loaded = threading.Event()
+"""Set once the libraries that the pages need have been imported."""
 
 
 def static_root() -> str:
@@ -55,14 +61,28 @@ def _file(request: Request) -> Response:
     return _channel().send_file(request.path_params["key"], request.query_params.get("name", ""))
 
 
+@cache
+def _packed_plotly() -> bytes:
+    """Left to the middleware, compressing it would hold up the server again for every visitor."""
+    return gzip.compress(plotly_script().encode(), compresslevel=3, mtime=0)
+
+
+def _plotly(request: Request) -> Response:
+    headers = {"ETag": f'"{zlib.crc32(_packed_plotly())}"', "Cache-Control": "no-cache", "Vary": "Accept-Encoding"}
+    if headers["ETag"] in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+    if "gzip" not in request.headers.get("accept-encoding", ""):
+        return Response(plotly_script(), media_type="text/javascript", headers=headers)
+    return Response(_packed_plotly(), media_type="text/javascript", headers=headers | {"Content-Encoding": "gzip"})
+
+
 def routes() -> list[BaseRoute]:
-    """plotly.js comes from the installed Python package, so that nothing is fetched from elsewhere."""
     return [
         WebSocketRoute(f"{static_root()}/live", _socket),
         Route(f"{static_root()}/live", _post, methods=["POST"]),
         Route(f"{static_root()}/files/{{key}}", _file),
         Mount(f"{static_root()}/web", _Scripts(directory=ASSETS / "web")),
-        Mount(f"{static_root()}/plotly", StaticFiles(directory=str(resources.files("plotly") / "package_data"))),
+        Route(f"{static_root()}/plotly/plotly.min.js", _plotly),
         Route(f"{static_root().removesuffix('ucl')}suggest", _to_suggestions),
     ]
 
@@ -95,10 +115,19 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
 
 
 async def _warm_up_and_watch() -> None:
-    await asyncio.to_thread(import_module, "ucl.dashboard.frame.shell")
-    await asyncio.to_thread(_channel)
-    gc.freeze()  # the libraries' million objects need no scanning in later collections
+    await asyncio.to_thread(_load_libraries)
     await import_module("ucl.dashboard.state.visitors").keep_watch()
+
+
+def _load_libraries() -> None:
+    """The libraries' million objects are no garbage, so no collection scans them, now or later."""
+    try:
+        import_module("ucl.dashboard.frame.shell")
+        _channel()
+    finally:
+        gc.freeze()
+        gc.enable()
+    has_loaded.set()
 
 
 def _log_failure(task: asyncio.Task[None]) -> None:

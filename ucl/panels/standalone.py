@@ -8,10 +8,10 @@ import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from html import escape
-from importlib import resources
 from typing import Any
 
 from ucl._formats.files import data_uri
+from ucl.figures.plotly_script import plotly_script
 from ucl.panels.markup import Rendered, render
 from ucl.panels.values import Value
 from ucl.paths import APP_ROOT, ASSETS
@@ -77,10 +77,6 @@ def viewer_script() -> str:
     }
     as_json = json.dumps(modules).replace("<", "\\u003c")
     return (ASSETS / "loader.js").read_text(encoding="utf-8").replace("MODULES", as_json)
-
-
-def plotly_script() -> str:
-    return (resources.files("plotly") / "package_data" / PLOTLY).read_text(encoding="utf-8")
 
 
 def page(heading: str, body: str, scripts: str) -> str:

@@ -13,6 +13,7 @@ from ucl._runtime.jobs import Job, JobBoard
 from ucl.datasets.downloads import cache_directory
 from ucl.embedding.layout_store import Layouts
 from ucl.experiments.studies.workers import CACHE_BYTES
+from ucl.figures.plotly_script import plotly_script
 from ucl.lessons.lesson import Lesson
 from ucl.panels import lessons, standalone
 from ucl.panels.choices import Choices
@@ -33,7 +34,7 @@ def build_site(every: Sequence[Lesson], folder: Path, on_state: Callable[[Lesson
     folder.mkdir(parents=True, exist_ok=True)
     host = Host(Layouts(cache_directory() / "layouts", JobBoard()), JobBoard(_run_or_raise), is_live=False)
     files = {pages.file_name(lesson.slug): _page_of(lesson, every, host, on_state) for lesson in every}
-    files |= {standalone.VIEWER: standalone.viewer_script(), standalone.PLOTLY: standalone.plotly_script()}
+    files |= {standalone.VIEWER: standalone.viewer_script(), standalone.PLOTLY: plotly_script()}
     files[_LICENCE] = (resources.files("ucl.datasets") / "tables" / _LICENCE).read_text(encoding="utf-8")
     files[pages.file_name(pages.INDEX)] = pages.index_page(every)
     for name, text in files.items():

@@ -9,6 +9,10 @@ import streamlit as st
 _LOADER = """
 export default function (component) {
   const streamlit = document.querySelector('script[type="module"][src]').src;
+  globalThis.uclPlotly ??= new Promise((onload, onerror) => {
+    const src = new URL("../../ucl/plotly/plotly.min.js", streamlit).href;
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+  });
   globalThis.uclScripts ??= import(new URL("../../ucl/web/main.js", streamlit).href);
   globalThis.uclScripts.then(
     (scripts) => scripts.render(component),
