@@ -1,4 +1,4 @@
-"""Sixty visitors share one loopback server: python -m tests.benchmarks.classroom [MINUTES [VISITORS]]
+"""A hundred visitors share one loopback server: python -m tests.benchmarks.classroom [MINUTES [VISITORS]]
 
 Each drags a random slider to a random value every five seconds, on the default data. One real browser holds an upload.
 """
@@ -73,7 +73,7 @@ async def lesson(address, process, seconds, n_visitors):
 
 
 if __name__ == "__main__":
-    minutes, n_visitors = [*map(int, sys.argv[1:]), *(10, 60)[len(sys.argv) - 1 :]]
+    minutes, n_visitors = [*map(int, sys.argv[1:]), *(10, 100)[len(sys.argv) - 1 :]]
     with serve() as (address, process), launch(shutil.which("chromium")) as browser, ThreadPoolExecutor(1) as pool:
         Visitor(new_tab(browser), address).open("data").upload("secret.csv", TEMPLATE)
         pool.submit(asyncio.run, lesson(address, process, 60 * minutes, n_visitors)).result()

@@ -19,13 +19,14 @@ from ucl._parameters import MODEL_PARAMETERS
 _WATCH = """() => {
   const last = {};
   const find = (selector) => document.querySelector(selector);
-  const drawings = (name) => () => String(Object.values(find(`[data-chart=${name}]`).dataset));
+  const drawings = (name, chart = find(`[data-chart=${name}]`)) => () => String(Object.values(chart.dataset));
+  const [prototypes, headline] = ["prototypes", "headline"].map((name) => find(`[data-panel=${name}]`));
   const readers = {
     confidences: drawings("confidences"),
     partitions: drawings("partitions"),
     prototypes: drawings("prototypes"),
-    accuracy: () => find("[data-stat=held-out] strong").textContent,
-    current: () => !find(`:is([data-panel=prototypes], [data-panel=headline]):not([data-behind=""])`),
+    accuracy: () => headline.dataset.caption, // the settings that it was computed for, since its digits may repeat
+    current: () => !prototypes.dataset.behind && !headline.dataset.behind,
   };
   window.changes = [];
   addEventListener("pointerup", () => changes.push(["release", performance.now()]), true);
@@ -60,7 +61,7 @@ def drag(visitor, name):
     visitor.grab(name, low)
     (left, y), (right, _) = visitor.along(name, low), visitor.along(name, high)
     visitor.page.evaluate("changes = []")
-    start, n_sweeps = time.perf_counter(), 5.4 if name == "sigma" else 1.4  # σ has only 17 positions
+    start, n_sweeps = time.perf_counter(), 5.4 if MODEL_PARAMETERS[name].stops else 1.4  # stops are few and far apart
     while (share := (time.perf_counter() - start) / SECONDS) < 1:
         # A real mouse does not wait for the page to have handled its last move, as Playwright's would.
         x = left + (right - left) * (1 - abs(share * n_sweeps % 2 - 1))

@@ -1,38 +1,14 @@
 """Fit + predict on one fold, beside the plain implementation: python -m tests.benchmarks.speed [DATASET ...]"""
 
 import sys
-import time
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from tests.benchmarks import plain
-from tests.benchmarks.common import STAGES, first_fold, stage_times
+from tests.benchmarks.common import STAGES, dense_operations, first_fold, multiply_rate, stage_times, timed
 from ucl import UCL
 from ucl.datasets import load_dataset
-from ucl.models.regressions import landmarks_per_class
-
-
-def timed(function):
-    start = time.perf_counter()
-    result = function()
-    return time.perf_counter() - start, result
-
-
-def multiply_rate():
-    a, b = np.random.default_rng(0).random((2, 3000, 3000), dtype=np.float32)
-    return 2 * 3000**3 / min(timed(lambda: a @ b)[0] for _ in range(4))
-
-
-def dense_operations(model, X):
-    """The floating-point operations of the neighbour search and the classifier, which are most of the fit's."""
-    n, d = X.shape
-    landmarks = landmarks_per_class(n)
-    per_class = [
-        2 * (n + landmarks) * len(centres) * (d + landmarks) + 3 * n * landmarks**2 + 4 * landmarks**3 / 3
-        for centres in model.prototypes_
-    ]
-    return 2 * n * n * d + sum(per_class)
 
 
 def measure(name, rate):
