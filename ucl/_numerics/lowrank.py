@@ -1,7 +1,7 @@
 """The Nyström approximation of a kernel matrix, shared by spectral clustering and SURE."""
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
+from scipy.linalg import get_blas_funcs, get_lapack_funcs
 
 from ucl._numerics.arrays import FloatArray, IntArray
 from ucl._runtime.threads import row_blocks
@@ -35,7 +35,7 @@ def essential_landmarks(kernel: FloatArray, tolerance: float) -> tuple[IntArray,
     if not np.isfinite(kernel.sum()):
         raise np.linalg.LinAlgError(_NOT_FINITE)
     factor, pivots, rank, _ = get_lapack_funcs("pstrf", (kernel,))(kernel.T, tol=tolerance, lower=True)
-    return pivots[:rank] - 1, _invert_lower(np.tril(factor[:rank, :rank])).T
+    return pivots[:rank] - 1, _invert_lower(factor[:rank, :rank]).T
 
 
 def times_upper(matrix: FloatArray, upper: FloatArray) -> FloatArray:
@@ -47,9 +47,10 @@ def times_upper(matrix: FloatArray, upper: FloatArray) -> FloatArray:
 
 
 def _invert_lower(lower: FloatArray) -> FloatArray:
-    """By halves, which leaves most of the work to matrix products and is twice as fast as LAPACK alone."""
+    """Invert a matrix's lower triangle. Halves and BLAS's solver are each over twice as fast as LAPACK's `trtri`."""
     if len(lower) <= 2 * _BLOCK:
-        return get_lapack_funcs("trtri", (lower,))(lower, lower=True)[0]
+        identity = np.eye(len(lower), dtype=lower.dtype, order="F")
+        return get_blas_funcs("trsm", (lower,))(1, lower, identity, lower=True, overwrite_b=True)
     half, inverse = len(lower) // 2, np.zeros_like(lower)
     first = inverse[:half, :half] = _invert_lower(lower[:half, :half])
     second = inverse[half:, half:] = _invert_lower(lower[half:, half:])

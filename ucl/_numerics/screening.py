@@ -65,11 +65,8 @@ def _in_groups(right: FloatArray) -> FloatArray:
 
 def _close_pairs(left: FloatArray, groups: FloatArray, k: int) -> tuple[IntArray, IntArray]:
     """Return pairs of a query and a row that include the query's k nearest. A query that has too many gets none."""
-    n_groups, size, width = groups.shape
-    minima = np.empty((n_groups, len(left)), np.float32)
-    for tile in row_blocks(n_groups, _TILE_ROWS // size):
-        squares = groups[tile].reshape(-1, width) @ left.T
-        squares.reshape(-1, size, len(left)).min(axis=1, out=minima[tile])
+    _, size, width = groups.shape
+    minima = _minima_by_group(left, groups)
     limits = _bound_on_kth(minima, k)
     # A product of this width errs by at most width · ε/2 · (‖a‖ + ‖b‖)², and ‖b‖ ≤ ‖a‖ + ‖a − b‖. The limit errs too.
     limits += (width + 2) * np.finfo(np.float32).eps * (8 * left[:, -2] + 2 * np.abs(limits))
@@ -80,6 +77,18 @@ def _close_pairs(left: FloatArray, groups: FloatArray, k: int) -> tuple[IntArray
         return queries, close
     pairs, members = np.nonzero((groups[close] @ left[queries, :, None])[..., 0] <= limits[queries, None])
     return queries[pairs], close[pairs] * size + members
+
+
+def _minima_by_group(left: FloatArray, groups: FloatArray) -> FloatArray:
+    """Return the least squared distance between each group and each query."""
+    n_groups, size, width = groups.shape
+    if size == 1:
+        return groups[:, 0] @ left.T
+    minima = np.empty((n_groups, len(left)), np.float32)
+    for tile in row_blocks(n_groups, _TILE_ROWS // size):
+        squares = groups[tile].reshape(-1, width) @ left.T
+        squares.reshape(-1, size, len(left)).min(axis=1, out=minima[tile])
+    return minima
 
 
 def _bound_on_kth(values: FloatArray, k: int) -> FloatArray:

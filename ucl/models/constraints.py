@@ -47,5 +47,6 @@ def check_parameters(estimator: object, constraints: Mapping[str, Constraint]) -
 
 def as_seed(random_state: Any) -> int:
     """One integer for the whole fit, so that it can be part of cache keys."""
-    generator = check_random_state(random_state)
-    return int(random_state) if isinstance(random_state, Integral) else int(generator.randint(2**31))
+    if isinstance(random_state, Integral) and 0 <= int(random_state) < 2**32:
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31))
