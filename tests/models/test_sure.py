@@ -11,7 +11,8 @@ from ucl._numerics.distances import gaussian_kernel
 from ucl._numerics.lowrank import inverse_root
 from ucl._numerics.ridge import ExactRidge, LandmarkRidge, RowCounts
 from ucl._numerics.simplex import project_to_candidates
-from ucl.models import regressions
+from ucl._runtime.environment import working_with
+from ucl.models import regressions, sure
 from ucl.stages.features import LabelSpecificFeatures
 
 
@@ -99,3 +100,14 @@ def test_the_projection_survives_values_too_large_to_subtract_one_from():
     projected = project_to_candidates(values, np.ones((2, 3), bool))
     assert np.isfinite(projected).all()
     assert_allclose(projected[1], [0.55, 0.45, 0])
+
+
+@pytest.mark.parametrize(("solver", "stops_early"), [("auto", True), ("exact", False)])
+def test_only_a_fit_on_landmarks_stops_once_its_targets_have_settled(monkeypatch, solver, stops_early):
+    data, stages = synthetic(400, 6, 4), []
+    model = UCL(classifier=SURE(solver=solver, n_rounds=300))
+    with working_with(observer=lambda stage, _: stages.append(stage)):
+        scores = model.fit(data.X, data.candidates).class_scores(data.X)
+    assert (stages.count("retraining") < 300) == stops_early
+    monkeypatch.setattr(sure, "_SETTLED", 0)
+    assert_allclose(scores, model.fit(data.X, data.candidates).class_scores(data.X), atol=0.01)

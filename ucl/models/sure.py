@@ -27,6 +27,9 @@ from ucl.models.ridge_choice import choose_ridge
 _Placed = tuple[Regression, IntArray]
 """A regression, and where its targets lie in the vector of all candidates; −1 for a non-candidate."""
 
+_SETTLED = 1e-3
+"""On landmarks, retraining ends when no target moves by this much, which is less than the landmarks' own error."""
+
 
 class SURE(PerClassClassifier):
     """Kernel ridge regression that retrains on its own best guesses. It is UCL's default classifier.
@@ -39,7 +42,7 @@ class SURE(PerClassClassifier):
         The penalty of the kernel ridge regression. "auto" chooses one from 0.0008 to 3.2 by four-fold
         cross-validation against the candidates, which needs no true labels.
     n_rounds : int, default=50
-        How often to retrain.
+        How often to retrain. A fit on landmark rows stops sooner if its targets have settled.
     solver : {"auto", "exact"}, default="auto"
         "exact" factors whole kernel matrices in float64. "auto" uses landmark rows on larger data.
     random_state : int, RandomState or None, default=0
@@ -107,11 +110,13 @@ class SURE(PerClassClassifier):
         self.ridge_ = self._ridge_for(lambda _: views, X, candidates)
         recipes = [Recipe(v, self.ridge_, self._landmark_count(n_rows, v.is_shared, is_alone), seed) for v in views]
         placed = [(each, cells[each.rows, each.labels]) for each in factorise_all(recipes, X, candidates)]
-        fitted, final = self._retrain(placed, cells, 1 / len(views), bonus[candidates])
+        coarsest = min(recipes, key=lambda recipe: recipe.n_landmarks)
+        tolerance = _SETTLED if coarsest.n_landmarks < n_rows else 0
+        fitted, final = self._retrain(placed, cells, 1 / len(views), bonus[candidates], tolerance)
         self._regressors = [regression.regressor(fitted[places] / len(views)) for regression, places in placed]
         self.confidence_ = unpack(final[:-1], candidates)
         self.effective_parameters_ = float(np.mean([regression.ridge.effective_parameters for regression, _ in placed]))
-        self.notes_ = min(recipes, key=lambda recipe: recipe.n_landmarks).notes("SURE", candidates)
+        self.notes_ = coarsest.notes("SURE", candidates)
 
     def _ridge_for(
         self, views_without: Callable[[IntArray], list[FeatureMap]], X: Rows, candidates: BoolArray
@@ -130,7 +135,7 @@ class SURE(PerClassClassifier):
         return n_rows if is_alone else 768
 
     def _retrain(
-        self, placed: list[_Placed], cells: IntArray, share: float, bonus: FloatArray
+        self, placed: list[_Placed], cells: IntArray, share: float, bonus: FloatArray, tolerance: float
     ) -> tuple[FloatArray, FloatArray]:
         """The targets of the last regression, and those that follow from it.
 
@@ -154,6 +159,8 @@ class SURE(PerClassClassifier):
             outputs += self.guidance / 2 * (ranked == ranked.max(axis=1, keepdims=True))
             fitted, targets = targets, np.zeros(len(targets))
             targets[slots] = project_to_candidates(outputs, is_candidate)
+            if np.abs(targets - fitted).max() < tolerance:
+                break
         return fitted, targets
 
     def _scores(self, X: Rows) -> FloatArray:
