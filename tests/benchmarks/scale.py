@@ -49,7 +49,7 @@ def measure(case, rate):
     data = CASES[case]()
     with stage_times() as seconds:
         model = UCL().fit(data.X, data.candidates)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
     total, stages = sum(seconds.values()), ", ".join(f"{stage} {seconds[stage]:.1f}" for stage in STAGES[:-1])
     found, farther = recall(model._graph, data.X)
     return (

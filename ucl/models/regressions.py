@@ -130,7 +130,10 @@ def landmarks_per_class(n_rows: int) -> int:
         return n_rows
     if n_rows <= 1200:
         return 128
-    return 256 if n_rows <= MOST_EXACT_ROWS else 512
+    if n_rows <= MOST_EXACT_ROWS:
+        return 256
+    # The regressions keep a value for each candidate and landmark, which is most of a very large fit's memory.
+    return 512 if n_rows <= 500_000 else 384
 
 
 def summed_scores(regressors: Sequence[Regressor], X: Rows, n_classes: int) -> FloatArray:
