@@ -1,5 +1,7 @@
 """What the benchmarks share."""
 
+import resource
+import sys
 import time
 from collections import Counter
 from contextlib import contextmanager
@@ -19,6 +21,11 @@ def timed(function):
     start = time.perf_counter()
     result = function()
     return time.perf_counter() - start, result
+
+
+def peak_gigabytes():
+    """The most memory that this process has held. macOS counts it in bytes, and Linux in kibibytes."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
 
 
 def multiply_rate():

@@ -3,7 +3,6 @@
 DIR holds .npz files with `answers`, `y` and perhaps `X`. docs/review.md names the published ones.
 """
 
-import resource
 import sys
 import tempfile
 import time
@@ -14,6 +13,7 @@ import pandas as pd
 from scipy.special import softmax
 from sklearn.metrics import roc_auc_score
 
+from tests.benchmarks.common import peak_gigabytes
 from tests.benchmarks.review import review
 from ucl import Jury
 from ucl.datasets import read_dataset
@@ -89,7 +89,7 @@ def a_million_votes(n_features):
     read = time.perf_counter()
     found = assess(problem_of(data, Settings(method="jury"), False), {})
     annotator_table(found, data.answers)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    peak = peak_gigabytes()
     print(
         f"a million votes, {n_features} features: read in {read - start:.1f} s, resolved in "
         f"{time.perf_counter() - read:.1f} s, {peak:.1f} GB at the peak, {np.mean(found.labels == truth):.3f} right"

@@ -1,13 +1,11 @@
 """Jury's calibration, speed and scale: python -m tests.benchmarks.jury"""
 
-import resource
-import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
-from tests.benchmarks.common import first_fold, synthetic
+from tests.benchmarks.common import first_fold, peak_gigabytes, synthetic
 from ucl import UCL, Jury, PLNet
 from ucl.datasets import load_dataset
 from ucl.experiments.setup.settings import Settings
@@ -44,7 +42,7 @@ def at_scale(n_rows):
     data, start = synthetic(n_rows, 50, 10), time.perf_counter()
     model = Jury().fit(data.X, data.candidates)
     seconds = time.perf_counter() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**30 if sys.platform == "darwin" else 2**20)
+    peak = peak_gigabytes()
     return f"{data}: {seconds:.1f} s, {peak:.2f} GB, {np.mean(model.confidence_.argmax(axis=1) == data.y):.3f} right"
 
 

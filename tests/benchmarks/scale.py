@@ -6,7 +6,6 @@ or in the folder that FASHION_MNIST_DIR names.
 
 import gzip
 import os
-import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -14,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.benchmarks.common import STAGES, dense_operations, multiply_rate, stage_times, synthetic
+from tests.benchmarks.common import STAGES, dense_operations, multiply_rate, peak_gigabytes, stage_times, synthetic
 from ucl import UCL
 from ucl._numerics.neighbours import query_neighbours
 from ucl.datasets import Dataset, make_partial
@@ -49,7 +48,7 @@ def measure(case, rate):
     data = CASES[case]()
     with stage_times() as seconds:
         model = UCL().fit(data.X, data.candidates)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    peak = peak_gigabytes()
     total, stages = sum(seconds.values()), ", ".join(f"{stage} {seconds[stage]:.1f}" for stage in STAGES[:-1])
     found, farther = recall(model._graph, data.X)
     return (
