@@ -243,11 +243,11 @@ def partition(
     cuts = {name: cuts[name] for name in cuts_of(strategy)}
     if len(cuts) == 2 and tau_low > tau_high:
         raise ValueError(f"tau_low ({tau_low}) is above tau_high ({tau_high}). Lower it or raise tau_high.")
-    extras: dict[str, Any] = {"seed": seed} if asks_for(strategy.rule, "seed") else {}
+    extras: dict[str, Any] = {"seed": seed} if "seed" in required_parameters(strategy.rule) else {}
     # The rule gets copies, so that it may write to them.
     if X is not None and _ROWS in _parameters_of(strategy.rule):
         extras[_ROWS] = copy.deepcopy(X)
-    elif asks_for(strategy.rule, _ROWS):
+    elif _ROWS in required_parameters(strategy.rule):
         raise ValueError(f"The rule {strategy.name} needs the rows. Pass them as X.")
     regions = strategy.rule(np.array(confidence, dtype=float), np.asarray(candidates) > 0, **cuts, **extras)
     checked = as_regions(regions, np.shape(confidence), f"The rule {strategy.name} returned")
@@ -279,11 +279,12 @@ def blind_strategies() -> dict[str, Strategy]:
 
 def cuts_of(strategy: Strategy) -> list[str]:
     """The names of the cuts that its rule depends on."""
-    return [cut.name for cut in (TAU_LOW, TAU_HIGH) if asks_for(strategy.rule, cut.name)]
+    required = required_parameters(strategy.rule)
+    return [cut.name for cut in (TAU_LOW, TAU_HIGH) if cut.name in required]
 
 
 def is_oracle(strategy: Strategy) -> bool:
-    return asks_for(strategy.rule, _TRUE_LABELS)
+    return _TRUE_LABELS in required_parameters(strategy.rule)
 
 
 def with_true_labels(oracle: Strategy, true_labels: IntArray | None) -> Strategy:
@@ -308,10 +309,9 @@ def with_rule_arguments(strategy: Strategy, arguments: Mapping[str, Any]) -> Str
     return replace(strategy, rule=partial(strategy.rule, **arguments)) if arguments else strategy
 
 
-def asks_for(function: Callable[..., Any], name: str) -> bool:
+def required_parameters(function: Callable[..., Any]) -> set[str]:
     """A parameter with a default is the function's own business, and is left alone."""
-    parameter = _parameters_of(function).get(name)
-    return parameter is not None and parameter.default is parameter.empty
+    return {name for name, each in _parameters_of(function).items() if each.default is each.empty}
 
 
 def _parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:

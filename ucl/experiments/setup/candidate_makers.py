@@ -8,13 +8,13 @@ from ucl.datasets.errors import DatasetError
 from ucl.datasets.record import UNKNOWN, Dataset
 from ucl.experiments.setup.local_modules import describe_error
 from ucl.experiments.setup.settings import UserPart
-from ucl.stages.strategies import asks_for
+from ucl.stages.strategies import required_parameters
 
 
 def extra_arguments(maker: UserPart, source: Dataset, seed: int) -> dict[str, int]:
     """Return what the maker asks for beside X and y."""
     offered = {"seed": seed, "n_classes": len(source.class_names)}
-    return {name: value for name, value in offered.items() if asks_for(maker.value, name)}
+    return {name: value for name, value in offered.items() if name in required_parameters(maker.value)}
 
 
 def made_by(maker: UserPart, source: Dataset, labels: IntArray, seed: int) -> BoolArray:
