@@ -40,7 +40,7 @@ class Worker:
             [sys.executable, "-P", "-m", "ucl._runtime.worker_main", str(os.getpid()), *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "MALLOC_ARENA_MAX": "1"},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             process_group=0 if os.name == "posix" else None,  # Ctrl+C is for the server, which stops its workers
         ).result()
         with suppress(psutil.Error):

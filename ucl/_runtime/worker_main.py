@@ -18,6 +18,7 @@ from typing import IO, Any
 import psutil
 
 from ucl._runtime.environment import Cancelled, working_with
+from ucl._runtime.heap import tune_heap
 
 _PROGRESS_INTERVAL = 0.2
 _PR_SET_PDEATHSIG = 1
@@ -94,6 +95,7 @@ def _end_with_server(server_id: int) -> None:
 
 
 def main() -> None:
+    tune_heap()
     _end_with_server(int(sys.argv[1]))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Whatever a call prints must not mix with the answers.

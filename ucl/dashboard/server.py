@@ -1,11 +1,9 @@
 """What the web server does beside running pages: serving the scripts and the channel, starting and stopping."""
 
 import asyncio
-import ctypes
 import gc
 import gzip
 import logging
-import platform
 import sys
 import threading
 import webbrowser
@@ -23,11 +21,11 @@ from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
+from ucl._runtime.heap import tune_heap
 from ucl.dashboard import origins, streamlit_internals
 from ucl.figures.plotly_script import plotly_script
 from ucl.paths import ASSETS
 
-_M_ARENA_MAX = -8
 has_loaded = threading.Event()
 """Set once the libraries that the pages need have been imported."""
 
@@ -98,7 +96,7 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
     origins.allow_own_names()
     # Background fits should hand the interpreter to a waiting page sooner than every 5 ms.
     sys.setswitchinterval(0.001)
-    _use_one_arena()
+    tune_heap()
     watching = asyncio.create_task(_warm_up_and_watch())
     watching.add_done_callback(_log_failure)
     host = st.get_option("server.address").replace("0.0.0.0", "127.0.0.1")
@@ -134,9 +132,3 @@ def _log_failure(task: asyncio.Task[None]) -> None:
     if not task.cancelled():
         message = "The server no longer frees the work and the data of visitors who have left."
         logging.getLogger(__name__).error(message, exc_info=task.exception())
-
-
-def _use_one_arena() -> None:
-    """glibc gives threads heaps of their own, and with a thread for every page and job, those only ever grow."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
