@@ -243,11 +243,12 @@ def partition(
     cuts = {name: cuts[name] for name in cuts_of(strategy)}
     if len(cuts) == 2 and tau_low > tau_high:
         raise ValueError(f"tau_low ({tau_low}) is above tau_high ({tau_high}). Lower it or raise tau_high.")
-    extras: dict[str, Any] = {"seed": seed} if "seed" in required_parameters(strategy.rule) else {}
+    required = required_parameters(strategy.rule)
+    extras: dict[str, Any] = {"seed": seed} if "seed" in required else {}
     # The rule gets copies, so that it may write to them.
     if X is not None and _ROWS in _parameters_of(strategy.rule):
         extras[_ROWS] = copy.deepcopy(X)
-    elif _ROWS in required_parameters(strategy.rule):
+    elif _ROWS in required:
         raise ValueError(f"The rule {strategy.name} needs the rows. Pass them as X.")
     regions = strategy.rule(np.array(confidence, dtype=float), np.asarray(candidates) > 0, **cuts, **extras)
     checked = as_regions(regions, np.shape(confidence), f"The rule {strategy.name} returned")

@@ -14,7 +14,8 @@ from ucl.stages.strategies import required_parameters
 def extra_arguments(maker: UserPart, source: Dataset, seed: int) -> dict[str, int]:
     """Return what the maker asks for beside X and y."""
     offered = {"seed": seed, "n_classes": len(source.class_names)}
-    return {name: value for name, value in offered.items() if name in required_parameters(maker.value)}
+    required = required_parameters(maker.value)
+    return {name: value for name, value in offered.items() if name in required}
 
 
 def made_by(maker: UserPart, source: Dataset, labels: IntArray, seed: int) -> BoolArray:
