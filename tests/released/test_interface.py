@@ -12,7 +12,7 @@ from ucl import UCL, UCLPlus
 from ucl.cli import main
 
 
-@pytest.fixture(scope="module", params=["released", "released/f13b3e6"])
+@pytest.fixture(scope="module", params=["released", "released/f13b3e6", "released/87d8a49"])
 def interface(shared, request):
     return json.loads((shared / request.param / "interface.json").read_text(encoding="utf-8"))
 

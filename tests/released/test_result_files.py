@@ -13,6 +13,8 @@ COMMANDS = {
     "results-v1.jsonl": "evaluate zoo -m ucl -m sure --folds 3",
     "f13b3e6/results-v1.jsonl": "evaluate zoo -m ucl -m jury -m proden --folds 3",
     "f13b3e6/sweep-v1.jsonl": "sweep fashion --vary rho=0.05,0.2 --folds 2",
+    "87d8a49/ablation-v1.jsonl": "evaluate zoo --ablation --strategy pn --strategy none --folds 3",
+    "87d8a49/grid-v1.jsonl": "sweep fashion --vary rho=0.05,0.2 --vary alpha=0,0.5 --folds 3",
 }
 FIRST = next(iter(COMMANDS))
 each_file = pytest.mark.parametrize("name", COMMANDS)
@@ -44,7 +46,7 @@ def test_it_opens_whole(stored, name):
 def test_it_resumes_without_a_new_fit(stored, name, tmp_path):
     (path := tmp_path / "results.jsonl").write_bytes(stored)
     output = run(name, path)
-    means = to_table(parse_results(stored, name)).groupby(["method", "rho"])["accuracy"].mean()
+    means = to_table(parse_results(stored, name)).groupby(["method", "partition", "rho", "alpha"])["accuracy"].mean()
     assert all(f"{mean:.3f}" in output for mean in means)
     assert path.read_bytes() == stored
 
@@ -70,3 +72,11 @@ def test_the_same_command_writes_the_same_lines(stored, name, tmp_path):
             assert new[metric] == pytest.approx(old.pop(metric), abs=0.06)
         for column in old.keys() - {"seconds", "release"}:
             assert new[column] == pytest.approx(old[column]), column
+
+
+@pytest.mark.parametrize("name", ["87d8a49/explanation-v1.jsonl", "87d8a49/importance-v1.jsonl"])
+def test_a_saved_analysis_is_reported_with_its_sentence(stored, name, tmp_path):
+    (path := tmp_path / "results.jsonl").write_bytes(stored)
+    (line,) = lines_of(stored)
+    result = CliRunner().invoke(main, ["report", str(path)])
+    assert result.exit_code == 0 and json.loads(line["conclusion"])["sentence"] in result.output
