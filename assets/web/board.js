@@ -15,7 +15,7 @@ export function buildBoard() {
   const canvas = element("canvas", { width: PIXELS, height: PIXELS, role: "img" });
   const [title, words] = [element("b"), element("span")];
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  /** @type {{ words: string, beliefs: Uint8Array, winners: Uint8Array }[]} */
+  /** @type {{ words: string, beliefs: Uint8Array, winners?: Uint8Array }[]} */
   let frames = [];
   /** @type {{ winners?: Uint8Array, colours?: string, picture?: HTMLCanvasElement }} */
   let shaded = {};
@@ -27,7 +27,7 @@ export function buildBoard() {
     frames = (data.frames ?? []).map((frame) => ({
       words: frame.words,
       beliefs: bytesOf(frame.beliefs),
-      winners: bytesOf(frame.winners),
+      winners: frame.winners ? bytesOf(frame.winners) : undefined, // the first frame is before any learning
     }));
   }
 
@@ -57,7 +57,7 @@ export function buildBoard() {
         position ?? 0,
       );
     pen.clearRect(0, 0, PIXELS, PIXELS);
-    if (frame) paintRegions(frame.winners, colours);
+    if (frame?.winners) paintRegions(frame.winners, colours);
     if (frame || frames.length) words.textContent = frame?.words ?? "";
     let cell = 0;
     for (const point of points) {

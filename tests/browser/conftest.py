@@ -8,9 +8,23 @@ from tests.dashboard.server import serve
 
 
 @pytest.fixture(scope="package")
-def browser(chromium):
+def page_errors():
+    """The uncaught exceptions of every tab, however it was opened."""
+    return []
+
+
+@pytest.fixture(scope="package")
+def browser(chromium, page_errors):
     with launch(chromium) as browser:
+        browser.on("context", lambda profile: profile.on("weberror", lambda error: page_errors.append(error.error)))
         yield browser
+
+
+@pytest.fixture(autouse=True)
+def _no_page_error(page_errors):
+    page_errors.clear()
+    yield
+    assert [error.stack or str(error) for error in page_errors] == []
 
 
 @pytest.fixture(scope="package")

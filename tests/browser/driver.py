@@ -39,7 +39,7 @@ class Visitor:
 
     def __init__(self, page, address):
         self.address, self.problems, self.page = address, [], page
-        self._listeners = {"pageerror": self._note_error, "console": self._note_console, "request": self._note_request}
+        self._listeners = {"console": self._note_console, "request": self._note_request}
         page.set_default_timeout(45_000)
         for event, listener in self._listeners.items():
             page.on(event, listener)
@@ -53,9 +53,6 @@ class Visitor:
         self.page.context.clear_cookies()
         self.page.context.new_cdp_session(self.page).send("Page.resetNavigationHistory")
         return self.page
-
-    def _note_error(self, error):
-        self.problems.append(str(error))
 
     def _note_console(self, message):
         # On a deep link Streamlit finds its root by trying the page's own path first, and gets a 404.

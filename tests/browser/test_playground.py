@@ -55,3 +55,21 @@ def test_a_finger_paints_and_a_preset_replaces_it(new_visitor):
     assert len(decode(phone.query["drawing"])[1]) > 245
     assert phone.click("Rings").query["drawing"] == preset("rings")
     expect(phone.page.locator(".ucl-playground")).to_have_attribute("data-points", "240")
+
+
+def test_play_runs_both_boards_from_the_start_to_the_end(visitor):
+    page = visitor.open("playground?v=2&folds=2").page
+    boards = page.locator(".ucl-boards")
+
+    def paintings():
+        return boards.locator("canvas").evaluate_all("(boards) => boards.map((board) => board.toDataURL())")
+
+    last = paintings()
+    page.get_by_role("slider", name="Round").fill("0")
+    assert boards.inner_text().count("At the start") == 2
+    first = paintings()
+    assert first[0] == first[1] and not {*first} & {*last}
+    page.get_by_role("button", name="Play").click()
+    expect(page.get_by_role("button", name="Pause")).to_be_visible()
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    assert paintings() == last

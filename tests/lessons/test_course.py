@@ -137,3 +137,9 @@ def test_a_lesson_reads_as_an_editor_on_windows_saves_it(encoding, tmp_path):
     (path := tmp_path / "1-mine.md").write_bytes(content.encode(encoding))
     lesson = course.read_lesson(path)
     assert (lesson.title, lesson.controls, lesson.text) == ("Größere Mengen", ("r",), "Before.")
+
+
+@pytest.mark.parametrize("formula", [r"$\frac{0.5}{2}$", r"$x_{i.j} \text{i.e}$", "`{row.name}`", "$$10^{1.5}$$"])
+def test_the_braces_of_a_formula_name_no_figure(formula, tmp_path):
+    (path := tmp_path / "1-mine.md").write_text(GOOD.replace("Before.", formula), encoding="utf-8")
+    assert facts.fill(course.read_lesson(path).text, {}) == formula

@@ -3,7 +3,7 @@
 import math
 import operator
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from ucl.experiments.setup.methods import method_of
@@ -15,7 +15,8 @@ from ucl.experiments.trials.metrics import METRICS, Metrics, disambiguation_accu
 from ucl.experiments.trials.trial import Trial
 from ucl.lessons.lesson import MeasuredText
 
-FACT = re.compile(r"\{(\w+)\.(\w+)\}")
+_PAIR_IN_BRACES = re.compile(r"\{(\w+)\.([^\W\d]\w*)\}")
+_FORMULA_OR_CODE = re.compile(r"(\$\$?|`+).+?\1", re.DOTALL)
 CLAIM = re.compile(r"(\w+)\.(\w+) ([<>]) (?:([a-z_]\w*)\.(\w+) ?)?([-+]? ?[\d.]+)?")
 Facts = Mapping[str, Metrics]
 
@@ -42,8 +43,25 @@ def written(measured: Metrics, metric: str) -> str:
     return "–" if math.isnan(value) else format(value, ",.0f" if METRICS[metric].is_count else ".0%")
 
 
+def facts_named_in(text: str, cases: Collection[str]) -> list[tuple[str, str]]:
+    r"""Return the case and the metric of each {case.metric}, even if misspelt.
+
+    Formulas and code have braces of their own, as in \text{i.e}. There, one of the two names must be known.
+    """
+    in_prose = _PAIR_IN_BRACES.findall(_FORMULA_OR_CODE.sub("", text))
+    return [
+        pair for pair in _PAIR_IN_BRACES.findall(text) if pair in in_prose or pair[0] in cases or pair[1] in METRICS
+    ]
+
+
 def fill(text: str, facts: Facts) -> str:
-    return FACT.sub(lambda match: written(facts[match[1]], match[2]) if match[1] in facts else "…", text)
+    def figure(match: re.Match[str]) -> str:
+        case, metric = match.groups()
+        if metric not in METRICS:
+            return match[0]
+        return written(facts[case], metric) if case in facts else "…"
+
+    return _PAIR_IN_BRACES.sub(figure, text)
 
 
 def holds(claim: str, facts: Facts) -> bool:

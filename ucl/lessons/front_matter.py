@@ -10,7 +10,7 @@ from ucl.experiments.setup import known_methods
 from ucl.experiments.setup.methods import CHOICES
 from ucl.experiments.setup.settings import Settings
 from ucl.experiments.trials.metrics import METRICS
-from ucl.lessons.facts import CLAIM, FACT
+from ucl.lessons.facts import CLAIM, facts_named_in
 from ucl.stages.strategies import STRATEGIES
 
 PICTURES = (
@@ -106,7 +106,7 @@ def measured_fields(table: Mapping[str, Any], text: str) -> dict[str, Any]:
     settings = _changed(_START, table.get("settings", {}), "settings")
     cases = {name: _changed(settings, changes, f"cases.{name}") for name, changes in table.get("cases", {}).items()}
     claims = tuple(table.get("claims", ()))
-    for case, metric in FACT.findall(text) + re.findall(r"([a-z_]\w*)\.(\w+)", " ".join(claims)):
+    for case, metric in facts_named_in(text, cases) + re.findall(r"([a-z_]\w*)\.(\w+)", " ".join(claims)):
         if case not in cases:
             raise Slip(f"`{case}.{metric}` needs a table [cases.{case}]")
         if metric not in METRICS:

@@ -39,6 +39,12 @@ def question(lesson: Lesson) -> Prose:
     return Prose(f"**Predict:** {lesson.question}")
 
 
+@panel(reads=frozenset())
+def question_panel(view: View, lesson: Lesson) -> Prose:
+    """The question may have a formula, which Streamlit would remove from fixed words."""
+    return question(lesson)
+
+
 def verdict(lesson: Lesson, is_right: bool | None) -> Notice:
     return Notice(f"{_OPENINGS[is_right]} {lesson.options[lesson.answer - 1]}", "verdict")
 

@@ -9,13 +9,11 @@ from functools import partial
 from html import escape
 from typing import Any, assert_never
 
-from latex2mathml.converter import convert as to_mathml
-from markdown_it import MarkdownIt
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
+from ucl._formats.prose import formula_as_html, markdown_as_html
 from ucl._formats.tables import as_text, to_csv, to_latex
 from ucl.figures.serialize import as_sketch, to_json, to_sections
 from ucl.figures.style import DARK
@@ -28,7 +26,6 @@ from ucl.panels.values import Value
 _MOST_ROWS_UNSCROLLED = 20
 _LONGEST_UNBROKEN_CELL = 20
 _MOST_SKETCHED_ROWS = 600
-_MARKDOWN = MarkdownIt("js-default").use(dollarmath_plugin, allow_space=False, renderer=lambda tex, _: to_mathml(tex))
 
 
 @dataclass
@@ -99,12 +96,12 @@ class _Renderer:
             case values.Details(summary, text):
                 return _element("details", _text("summary", summary) + escape(text), "ucl-details")
             case values.Prose(markdown):
-                return _element("div", _MARKDOWN.render(markdown), "ucl-prose")
+                return _element("div", markdown_as_html(markdown), "ucl-prose")
             case values.Code(text, language):
                 code = _element("pre", highlight(text, get_lexer_by_name(language), HtmlFormatter(nowrap=True)))
                 return _element("div", code + _text("button", "Copy", "ucl-button", data_copy="1"), "ucl-code")
             case values.Equation(title, parts):
-                formula = _element("div", " ".join(map(to_mathml, parts)))
+                formula = _element("div", " ".join(map(formula_as_html, parts)))
                 return _element("div", _text("p", title, "ucl-caption") + formula, "ucl-equation")
             case values.Stat():
                 return self._stat(value)

@@ -16,7 +16,7 @@ from ucl.panels.view import View
 
 
 def ask(lesson: Lesson) -> None:
-    page.write(lessons.question(lesson))
+    page.show(lessons.question_panel, lesson)
     if not page.choice("revealed"):
         controls.radio("Your prediction", lesson.options, controls.bind("guess"), label_visibility="collapsed")
         st.button("Reveal", type="primary", on_click=_reveal, args=(lesson,))
