@@ -1,5 +1,8 @@
 """A new version of a file keeps the checks and the corrections of the old one."""
 
+import io
+
+import pandas as pd
 import pytest
 
 from tests.datasets.samples import VOTES
@@ -80,3 +83,23 @@ def test_a_file_whose_stored_copy_is_lost_keeps_its_corrections():
     earlier = as_upload(VOTES, roles={FEATURE: "ignore"})
     content, earlier.find_file = earlier.content(), lambda _: None
     assert FEATURE not in read_after(earlier, content).feature_names
+
+
+def test_a_mark_that_she_cleared_does_not_come_back_but_a_later_check_does():
+    contents = holding(VOTES)
+    (upload,) = contents.uploads.values()
+    before = {upload_key(upload, upload.read()): {row: CHECKS[row] for row in (7, 3)}}
+    download = Tab(dataset="upload", upload=upload, reviews=before).download(resolved.own_table, "votes-resolved.csv")
+    table = with_cell(pd.read_csv(io.BytesIO(download)), 3, "ucl_checked", "")
+    checks, note = carried_to(table, contents, own={7: CHECKS[7]})
+    assert set(checks) == {7, 90} and "1 whose mark is cleared here" in note
+
+
+def test_how_one_file_was_saved_says_nothing_of_the_next():
+    first = "größe;b;label\n1,234;2;x\n5,678;3;é\n".encode("cp850")
+    options = {"decimal": ",", "encoding": "cp850", "roles": {"b": "ignore"}}
+    earlier = Upload("first.csv", digest_of(first), options, lambda _: first)
+    data = read_after(earlier, "größe,b,label\n4.109,2,x\n5.678,3,é\n".encode())
+    assert (data.X.tolist(), data.class_names) == ([[4.109], [5.678]], ("x", "é"))
+    question = read_after(earlier, "größe;b;label\n4.109;2;x\n950;3;é\n".encode())
+    assert list(question.replies.values()) == [{"roles": {"b": "ignore"}, "decimal": mark} for mark in ".,"]

@@ -47,7 +47,7 @@ def places(old, new):
 def test_rows_are_found_after_an_edit(naming, edit):
     new = edit(VOTES)
     match = match_rows(read(IDS[naming](VOTES)), read(IDS[naming](new)))
-    assert match.new_rows.tolist() == places(VOTES, new) and match.share_unchanged > 0.98
+    assert match.new_rows.tolist() == places(VOTES, new) and not match.doubt
 
 
 @pytest.mark.parametrize(
@@ -74,4 +74,32 @@ def test_texts_stand_for_the_features_that_are_made_of_them():
 @pytest.mark.parametrize("naming", IDS)
 def test_other_items_under_the_same_ids_count_as_changed(naming):
     other = VOTES.assign(**{FEATURE: VOTES[FEATURE] + 1})
-    assert match_rows(read(IDS[naming](VOTES)), read(IDS[naming](other))).share_unchanged == 0
+    assert match_rows(read(IDS[naming](VOTES)), read(IDS[naming](other))).doubt
+
+
+def week(number, n_rows=96):
+    """Every hour of four cameras once, with that week's own animals."""
+    labels = np.random.default_rng(number).choice(["empty", "fox", "owl"], (n_rows, 2), p=[0.8, 0.1, 0.1])
+    table = pd.DataFrame({"id": [f"w{number}-{row}" for row in range(n_rows)], "hour": np.arange(n_rows) % 24})
+    return table.assign(camera=np.arange(n_rows) // 24 / 2, rater1=labels[:, 0], rater2=labels[:, 1])
+
+
+@pytest.mark.parametrize("naming", IDS)
+@pytest.mark.parametrize("columns", [["hour", "camera"], []])
+def test_another_weeks_items_are_not_taken_for_these(naming, columns):
+    roles = {name: "feature" if name in columns else "ignore" for name in ("hour", "camera")}
+    first, second, longer = (read(IDS[naming](table), roles=roles) for table in (week(1), week(2), week(1, 120)))
+    assert match_rows(first, second).doubt
+    assert naming != "ids" or (match_rows(first, second).new_rows == -1).all()
+    assert match_rows(first, longer).new_rows.tolist() == list(range(96)) and not match_rows(first, longer).doubt
+
+
+def test_votes_without_features_are_found_by_their_ids_whatever_the_votes():
+    old, new = (table.drop(columns=["hour", "camera"]) for table in (week(1), week(2).assign(id=week(1)["id"])[::-1]))
+    match = match_rows(read(old), read(new))
+    assert match.new_rows.tolist() == places(old, new) and not match.doubt
+
+
+def test_an_index_that_pandas_wrote_is_no_part_of_the_id():
+    old, new = (read_dataset(io.BytesIO(t.reset_index(drop=True).to_csv().encode())) for t in (VOTES, VOTES[1:]))
+    assert match_rows(old, new).new_rows.tolist() == list(range(-1, 119))

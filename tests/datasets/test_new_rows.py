@@ -21,10 +21,31 @@ def test_columns_are_matched_by_name():
         new_rows("width,length\n1,2\n", read(TEMPLATE))
 
 
-def test_the_decimal_mark_is_the_first_files():
-    like = read("a;b;label\n1.234;2;x\n5.678;3;z\n", decimal=",")
-    assert new_rows("a;b\n1.234;2\n", like).X.tolist() == like.X[:1].tolist() == [[1234, 2]]
-    assert new_rows("a;b\n1.234;2\n", like, decimal=".").X.tolist() == [[1.234, 2]]
+@pytest.mark.parametrize(
+    ("first", "options", "new", "expected"),
+    [
+        ("a;b;label\n1,234;2;x\n5,678;3;z\n", {"decimal": ","}, "a,b\n4.109,2\n", 4.109),
+        ("a;b;label\n1,5;2;x\n5,6;3;z\n", {}, "a;b\n4.109;2.5\n", 4.109),
+        ("a;b;label\n1,5;2;x\n5,6;3;z\n", {}, "a;b\n4,109;2\n", 4.109),
+        ("a;b;label\n1.5;2;x\n5.6;3;z\n", {}, "a;b\n4.109;2\n", 4.109),
+        ("a;b;label\n1.5;2;x\n5.6;3;z\n", {"decimal": "."}, "a;b\n4,1;2\n", 4.1),
+        ("a;b;label\n1,5;2;x\n5,6;3;z\n", {}, "a;b\n4.109;2\n", None),
+        ("a,b,label\n1.5,2,x\n5.6,3,z\n", {}, "a;b\n4.109;2\n", None),
+        ("a;b;label\n1,5;2;x\n5,6;3;z\n", {}, 'a,b\n"4,109",2\n', None),
+    ],
+)
+def test_new_rows_have_their_own_decimal_mark_and_ask_if_it_is_open(first, options, new, expected):
+    like = read(first, **options)
+    if expected is None:
+        with pytest.raises(DatasetError, match="decimal mark or a thousands mark"):
+            new_rows(new, like)
+    else:
+        assert new_rows(new, like).X[0, 0] == expected
+
+
+def test_new_rows_have_their_own_encoding():
+    like = read("größe,label\n1,x\n2,z\n".encode("cp850"), encoding="cp850")
+    assert new_rows("größe\n7\n", like).X.tolist() == [[7]]
 
 
 def test_a_category_is_the_same_as_1_and_as_1_point_0():

@@ -97,7 +97,8 @@ def test_every_form_reads_alike(form):
 
 def test_a_guessed_encoding_is_reported_and_can_be_corrected():
     content = text().encode("cp850")
-    assert "set the encoding" in read(content).notes[0]
+    (misread,) = set(read(content).class_names) - set(NAMES)
+    assert misread in read(content).notes[0] and "set the encoding" in read(content).notes[0]
     assert_is_the_sample(read(content, encoding="cp850"))
 
 
@@ -105,9 +106,16 @@ def test_a_guessed_encoding_is_reported_and_can_be_corrected():
     ("names", "encoding"),
     [
         (["Möwe", "Krähe"], "cp1252"),
-        (["crème", "lait"], "mac_roman"),
+        (["ação", "coração"], "cp1252"),
+        (["björk", "ek"], "cp1252"),
+        (["5 µm", "10 µm"], "cp1252"),
+        (["żółw", "jeż"], "cp1250"),
+        (["γάτα", "σκύλος"], "cp1253"),
+        (["올빼미", "까마귀"], "cp949"),
+        (["猫头鹰", "乌鸦"], "gb18030"),
+        (["crème", "lait"], "mac-roman"),
         (["сова", "ворона"], "cp1251"),
-        (["ふくろう", "カラス"], "cp932"),
+        (["森のふくろう", "黒いカラス"], "cp932"),
         (["5 µm", "20 °C"], "utf_8"),
         (["ÄÖÜ", "aBcDeF"], "utf_8"),
     ],
@@ -115,7 +123,9 @@ def test_a_guessed_encoding_is_reported_and_can_be_corrected():
 def test_other_scripts_keep_their_names_and_only_a_guess_is_reported(names, encoding):
     data = read(text([["size", "label"], *([str(row / 7), names[row % 2]] for row in range(40))]).encode(encoding))
     assert set(data.class_names) == set(names)
-    assert any(f"read as {encoding}" in note for note in data.notes) == (encoding != "utf_8")
+    assert any(names[0].split()[-1] in note and "encoding option" in note for note in data.notes) == (
+        encoding != "utf_8"
+    )
 
 
 def test_bytes_in_no_usual_encoding_ask_for_the_option():
@@ -257,3 +267,41 @@ def test_a_gzip_may_unpack_to_more_than_a_file_may_hold(monkeypatch):
 def test_a_quoted_file_is_not_split_inside_its_cells():
     data = read('"1.5","batch:1;part:2;","a"\n"2.5","batch:1;part:2;","b"\n', header=False, roles={"column 3": "label"})
     assert (data.X.tolist(), data.class_names) == ([[1.5], [2.5]], ("a", "b"))
+
+
+@pytest.mark.parametrize("separator", ";\t")
+def test_points_that_could_be_thousands_marks_are_asked_about(separator):
+    content = text([["mass", "label"], ["950", "a"], ["1.234", "b"], ["12.500", "a"]], separator)
+    with pytest.raises(DatasetError, match=r"Row 3.*'1.234'.*--decimal ','"):
+        read(content)
+    assert [read(content, decimal=mark).X[2, 0] for mark in ".,"] == [12.5, 12500]
+
+
+@pytest.mark.parametrize(("separator", "last"), [(",", "12.500"), (";", "0.500"), (";", "12.5"), ("\t", "12.501")])
+def test_points_that_are_plainly_decimal_are_not(separator, last):
+    content = text([["mass", "label"], ["950", "a"], ["1.234", "b"], [last, "a"]], separator)
+    assert read(content).X[:, 0].tolist() == [950, 1.234, float(last)]
+
+
+def waiting_for_votes(first_cell, n_voted=100, n_rows=150):
+    votes = [["owl", "owl", "crow"], ["crow", "crow", "crow"], ["owl", "wren", "wren"]]
+    body = [[first_cell(row), *(votes[row % 3] if row < n_voted else [""] * 3)] for row in range(n_rows)]
+    return [["text" if " " in first_cell(0) else "id", "rater 1", "rater 2", "rater 3"], *body]
+
+
+@pytest.mark.parametrize(
+    "first_cell", ["a bird sang on day {}".format, "#birds sang on day {}".format, "item-{}".format]
+)
+@pytest.mark.parametrize("n_voted", [100, 149])
+@pytest.mark.parametrize("footer", [[], [["Source: a notebook"]], [[""], ["Thanks to all who helped"]]])
+@pytest.mark.parametrize("save", [text, lambda table: workbook(Data=table)])
+def test_items_without_votes_at_the_end_are_no_footer(first_cell, n_voted, footer, save):
+    content = save(waiting_for_votes(first_cell, n_voted) + footer)
+    with pytest.raises(DatasetError, match=rf"Row {n_voted + 2} has no candidate.*unlabelled=True"):
+        read(content)
+    data = read(content, unlabelled=True)
+    assert len(data.X) == 150 and data.candidates[n_voted:].all()
+
+
+def test_a_remark_beneath_ids_is_a_footer():
+    assert len(read(text([*waiting_for_votes("item-{}".format, 150), ["Thanks to all who helped"]])).X) == 150

@@ -145,5 +145,15 @@ def test_arrays_keep_her_class_numbers_and_an_earlier_export_counts_from_1(numbe
     assert read(earlier, "b.npz").reading.checks == {0: Check(2, False)}
 
 
-def test_its_name():
-    assert [name_when_added(name) for name in ("a.csv.gz", "a-resolved.xls")] == ["a-resolved.csv.gz", "a-resolved.csv"]
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("a.csv.gz", "a-resolved.csv.gz"),
+        ("a-resolved.xls", "a-resolved.csv"),
+        ("survey v1.2.xlsx", "survey v1.2-resolved.xlsx"),
+        ("birds.2024.final.CSV", "birds.2024.final-resolved.CSV"),
+        ("survey v1.2", "survey v1.2-resolved"),
+    ],
+)
+def test_its_name(name, expected):
+    assert name_when_added(name) == expected

@@ -9,31 +9,77 @@ import pandas as pd
 from ucl._numerics.arrays import IntArray
 from ucl.datasets.record import UNKNOWN, Dataset, n_measurements
 
+OldAndNew = tuple[pd.DataFrame, pd.DataFrame]
+_LIKELIEST_COINCIDENCE = 0.05
+
 
 class RowMatch(NamedTuple):
     new_rows: IntArray
     """For each old row, its place among the new rows; −1 if it was not found."""
-    share_unchanged: float
-    """The share of the smaller dataset's rows that were found, and have the same features in both."""
+    doubt: str
+    """Why the rows that were found may be other items after all; empty if they can be trusted."""
 
 
 def match_rows(old: Dataset, new: Dataset) -> RowMatch:
-    """Match rows by their ids where both datasets have ids, and otherwise by their contents.
+    """Match rows by their ids alone where both datasets have ids, and otherwise by their contents.
 
-    Ids that only count the rows may have been renumbered, so they come after the contents.
+    Ids that count the rows of both files are no ids, since they may have been renumbered.
     """
-    old_features, new_features = _feature_hashes(old, new), _feature_hashes(new, old)
-    by_id = _pair(old.row_names, new.row_names) if old.row_names and new.row_names else np.full(len(old.X), UNKNOWN)
-    has_ids = np.mean(by_id != UNKNOWN) * len(old.X) >= min(len(old.X), len(new.X)) / 2
-    if has_ids and not (_is_counter(old.row_names) and _is_counter(new.row_names)):
-        found = by_id
-    else:
-        whole = _pair(old_features ^ _other_hashes(old, new), new_features ^ _other_hashes(new, old), has_twins=True)
-        found = _completed(whole, _pair(old_features, new_features))
-        if (found == by_id)[found != UNKNOWN].all():
-            found = _completed(found, by_id)
-    is_unchanged = (found != UNKNOWN) & (old_features == new_features[found])
-    return RowMatch(found, is_unchanged.sum() / min(len(old.X), len(new.X)))
+    features = _shared_features(old, new), _shared_features(new, old)
+    has_names = bool(old.row_names and new.row_names)
+    by_name = _pair(old.row_names, new.row_names) if has_names else np.full(len(old.X), UNKNOWN)
+    if has_names and not (_is_counter(old.row_names) and _is_counter(new.row_names)):
+        return _by_ids(by_name, *map(_hashes, features))
+    labels = _shared_labels(old, new), _shared_labels(new, old)
+    if _tell_rows_apart(features[0], len(new.X)):
+        return _by_features(features, labels, by_name)
+    return _by_places(features, labels)
+
+
+def _by_ids(found: IntArray, *features: np.ndarray) -> RowMatch:
+    """Ids such as img1.jpg may recur for other items, so most of their rows must have the features that they had."""
+    rows = np.flatnonzero(found != UNKNOWN)
+    if not len(rows):
+        return RowMatch(found, "it has none of their ids")
+    is_alike = np.mean(features[0][rows] == features[1][found[rows]]) >= 0.5
+    return RowMatch(found, "" if is_alike else "most rows with the same id differ")
+
+
+def _by_features(features: OldAndNew, labels: OldAndNew, by_counter: IntArray) -> RowMatch:
+    """Labels tell apart the rows with equal features. A counter finds the changed rows, if no other row has moved."""
+    old, new = map(_hashes, features)
+    found = _pair(old ^ _hashes(labels[0]), new ^ _hashes(labels[1]), has_twins=True)
+    found = _completed(found, _pair(old, new))
+    doubt = "" if (found != UNKNOWN).sum() >= min(len(old), len(new)) / 2 else "most rows differ"
+    is_in_order = (found == by_counter)[found != UNKNOWN].all()
+    return RowMatch(_completed(found, by_counter) if is_in_order else found, doubt)
+
+
+def _by_places(features: OldAndNew, labels: OldAndNew) -> RowMatch:
+    """Match rows that have nothing of their own to be known by, such as those with only an hour and a camera.
+
+    A row is the one in its place if it has the same features and all the votes that it had. The files are trusted
+    only if far fewer rows fail that than would by chance.
+    """
+    n_rows = min(map(len, features))
+    old, new = (_hashes(table)[:n_rows] for table in features)
+    votes, later_votes = (table.drop(columns="notes").to_numpy()[:n_rows] for table in labels)
+    is_kept = (old == new) & (votes <= later_votes).all(axis=1)
+    n_changed_by_chance = (votes > np.roll(later_votes, 1, axis=0)).any(axis=1).sum()
+    is_trusted = (~is_kept).sum() <= n_changed_by_chance / 5
+    found = np.full(len(features[0]), UNKNOWN)
+    found[:n_rows] = np.where(is_kept if is_trusted else old == new, np.arange(n_rows), UNKNOWN)
+    return RowMatch(found, "" if is_trusted else "neither ids nor features tell its rows apart")
+
+
+def _tell_rows_apart(features: pd.DataFrame, n_others: int) -> bool:
+    """Return whether a row is unlikely to have the features of one of `n_others` unrelated rows."""
+    n_pairs, coincidences = len(features) * (len(features) - 1), float(n_others)
+    for _, values in features.items():
+        counts = values.value_counts(dropna=False).to_numpy()
+        if (coincidences := coincidences * (counts @ (counts - 1)) / n_pairs) < _LIKELIEST_COINCIDENCE:
+            return True
+    return False
 
 
 def _pair(old: Sequence[str] | np.ndarray, new: Sequence[str] | np.ndarray, has_twins: bool = False) -> IntArray:
@@ -60,8 +106,8 @@ def _is_counter(names: Sequence[str]) -> bool:
     return any(all(name == str(number) for number, name in enumerate(names, start)) for start in (0, 1))
 
 
-def _feature_hashes(data: Dataset, other: Dataset) -> np.ndarray:
-    """Hash each row's features that both datasets have.
+def _shared_features(data: Dataset, other: Dataset) -> pd.DataFrame:
+    """Return the features that both datasets have.
 
     A text stands for the features that were made of it, since those change with every other row of the file.
     """
@@ -69,20 +115,18 @@ def _feature_hashes(data: Dataset, other: Dataset) -> np.ndarray:
     shared = own.get_indexer_for(own.intersection(theirs).sort_values())
     # Single precision ignores the last digits, which a spreadsheet changes when it saves a file.
     table = pd.DataFrame(data.X[:, shared].astype(np.float32))
-    if all(n_measurements(each) < each.X.shape[1] for each in (data, other)):
-        table["text"] = data.texts
-    # With no feature in common, the rows have nothing to be recognised by.
-    return _hashes(table if table.shape[1] else table.assign(dataset=id(data)))
+    has_texts = all(n_measurements(each) < each.X.shape[1] for each in (data, other))
+    return table.assign(text=data.texts) if has_texts else table
 
 
-def _other_hashes(data: Dataset, other: Dataset) -> np.ndarray:
-    """Hash each row's notes, and its votes, candidates or label for the classes that both datasets have."""
+def _shared_labels(data: Dataset, other: Dataset) -> pd.DataFrame:
+    """Return each row's notes, and its votes, candidates or label for the classes that both datasets have."""
     classes = [data.class_names.index(name) for name in sorted({*data.class_names} & {*other.class_names})]
     labelled = None if data.y is None else data.y[:, None] == np.arange(len(data.class_names))
     marks = next(each for each in (data.votes, data.candidates, labelled) if each is not None)
-    table = pd.DataFrame(marks[:, classes].astype(int))
-    return _hashes(table.assign(notes=data.texts if data.texts and other.texts else ""))
+    return pd.DataFrame(marks[:, classes].astype(int)).assign(notes=data.texts if data.texts and other.texts else "")
 
 
 def _hashes(table: pd.DataFrame) -> np.ndarray:
-    return pd.util.hash_pandas_object(table, index=False).to_numpy()
+    """Hash each row. The rows of a table without columns are all alike."""
+    return pd.util.hash_pandas_object(table.assign(constant=0), index=False).to_numpy()

@@ -73,6 +73,7 @@ class OwnData(Protocol):
     name: str
     digest: str
     options: dict[str, Any]
+    stored_key: str
 
     def content(self) -> bytes: ...
 

@@ -1,16 +1,17 @@
 """The form in which a visitor corrects how a file is read."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
 
+from ucl.dashboard.state.offered_file import OfferedFile
 from ucl.dashboard.widgets import controls, page
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.groups import groups_text, parse_groups
 from ucl.datasets.readers.options import SEPARATORS, Role
-from ucl.datasets.readers.questions import Question
+from ucl.datasets.readers.questions import Question, with_reply
 from ucl.figures.style import shortened
 from ucl.panels.values import Caption, Table
 
@@ -42,6 +43,14 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
 }
 _COLUMNS_A_PAGE, _COLUMNS_SHOWN = 12, 10
 Options = dict[str, Any]
+
+
+def show_replies(question: Question, offered: OfferedFile, read_again: Callable[[Options], None]) -> None:
+    kind: Literal["primary", "secondary"] = "primary" if len(question.replies) == 1 else "secondary"
+    with st.container(horizontal=True, width="content"):
+        for place, (title, reply) in enumerate(question.replies.items()):
+            label, key = controls.as_markdown(title), f"reply-{offered.attempt}-{place}"
+            st.button(label, key, on_click=read_again, args=(with_reply(offered.options, reply),), type=kind)
 
 
 def proposal(question: Question) -> Table:

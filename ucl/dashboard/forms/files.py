@@ -50,13 +50,18 @@ def file_input(place: str, label: str, receive: Callable[[OfferedFile], None]) -
 def _as_one_file(files: Sequence[Any]) -> OfferedFile:
     """Several files that are chosen together, such as a table and its pictures, are put in a zip."""
     if len(files) == 1:
-        return OfferedFile(files[0].name, files[0].getvalue())
-    by_name = {PurePath(file.name).name: file for file in files}
+        return OfferedFile(_name_of(files[0]), files[0].getvalue())
+    by_name = {_name_of(file): file for file in files}
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for name, file in sorted(by_name.items()):
             archive.writestr(zipfile.ZipInfo(name), file.getvalue())
     table = next((name for name in by_name if name.lower().endswith(DATA_SUFFIXES)), "files")
     return OfferedFile(f"{PurePath(table).stem}.zip", packed.getvalue())
+
+
+def _name_of(file: Any) -> str:
+    """A browser's form sends a quote in a file's name as %22."""
+    return PurePath(file.name.replace("%22", '"')).name
 
 
 def refuse_without_room(offered: OfferedFile, data: Dataset | None = None) -> bool:

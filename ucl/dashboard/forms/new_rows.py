@@ -14,6 +14,7 @@ from ucl.dashboard.widgets import page
 from ucl.datasets.description import describe_reading
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.options import listed
+from ucl.datasets.readers.questions import Question
 from ucl.datasets.record import Dataset, content_key
 from ucl.panels.values import Bullets, Caption, Notice
 
@@ -34,11 +35,14 @@ def ask() -> Dataset | None:
     if files.await_reading(job) is not State.COMPLETE:
         return None
     rows = job.results[0]
-    if isinstance(rows, DatasetError):
+    if isinstance(rows, Question):
+        page.write(Notice(f"{offered.name} is not read yet. {rows.reason}", "warning"))
+        corrections.show_replies(rows, offered, partial(_correct, offered))
+    elif isinstance(rows, DatasetError):
         page.write(Notice(str(rows), "error"))
     else:
         page.write(Bullets([f"{rows.name}: {counted(len(rows.X), 'row')}", *describe_reading(rows)]))
-    with st.expander("Correct how it is read", expanded=isinstance(rows, DatasetError)):
+    with st.expander("Correct how it is read", expanded=type(rows) is DatasetError):
         corrections.show(
             str(offered.attempt), rows.roles, offered.options, partial(_correct, offered), has_labels=False
         )

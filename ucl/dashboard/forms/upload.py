@@ -1,7 +1,7 @@
 """Uploading a dataset, and reporting how it was read."""
 
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import streamlit as st
 
@@ -15,7 +15,7 @@ from ucl.dashboard.state.offered_file import OfferedFile
 from ucl.dashboard.state.session import session
 from ucl.dashboard.state.storage.database import digest_of
 from ucl.dashboard.state.workspace import Refusal
-from ucl.dashboard.widgets import controls, page
+from ucl.dashboard.widgets import page
 from ucl.datasets.description import describe
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.questions import Question, with_reply
@@ -140,18 +140,15 @@ def _forget() -> None:
 
 
 def _show_question(offered: OfferedFile, question: Question) -> None:
-    replies = {title: with_reply(offered.options, reply) for title, reply in question.replies.items()}
     page.write(Notice(f"{offered.name} is not loaded yet. {question.reason}", "warning"))
     with st.container(horizontal=True, vertical_alignment="center"):
-        for place, (title, options) in enumerate(replies.items()):
-            kind: Literal["primary", "secondary"] = "primary" if len(replies) == 1 else "secondary"
-            label, key = controls.as_markdown(title), f"reply-{offered.attempt}-{place}"
-            st.button(label, key, on_click=_correct, args=(offered, options), type=kind)
+        corrections.show_replies(question, offered, partial(_correct, offered))
         st.button("Forget the file", type="tertiary", on_click=_forget)
     page.write(corrections.proposal(question))
     with st.expander("Correct how it is read"):
         # A proposed role that she leaves as it is counts as confirmed.
-        options = next(iter(replies.values())) if len(replies) == 1 else offered.options
+        first, *others = question.replies.values()
+        options = offered.options if others else with_reply(offered.options, first)
         corrections.show(str(offered.attempt), offered.roles, options, partial(_correct, offered))
 
 

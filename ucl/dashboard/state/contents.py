@@ -35,6 +35,8 @@ class Upload:
     id: str = ""
     number: int = 0
     """A file that was stored later has a higher one."""
+    stored_key: str = ""
+    """The key under which its checks were first stored."""
 
     def __post_init__(self) -> None:
         self.id = self.id or upload_id(self.name, self.digest, self.options)
@@ -152,6 +154,7 @@ def _load_upload(contents: Contents, row: list[Any], find_file: FindFile, known:
         of_file = f"{digest} {options.get('sheet', '')}"
         review_key = next((key for key in contents.reviews if key.rpartition(" ")[0] == of_file), "")
     contents.uploads[stored_id], contents.review_keys[stored_id] = upload, review_key
+    upload.stored_key = review_key
     contents.notes[stored_id] = note.splitlines()
     removal = ("UPDATE uploads SET options = ? WHERE id = ?", (as_json(options), stored_id))
     contents.damage += [Damage(f"the option {each!r} of {name}", *removal) for each in stored if each not in options]

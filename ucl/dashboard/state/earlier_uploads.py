@@ -1,5 +1,6 @@
 """What a new file takes from a visitor's earlier ones: the corrections to how they are read, and their checks."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -10,15 +11,18 @@ from ucl.dashboard.state.storage.database import as_json
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.matching import match_rows
 from ucl.datasets.readers.headings import ADDED_COLUMNS
+from ucl.datasets.readers.questions import Question, with_reply
 from ucl.datasets.record import UNKNOWN, Dataset, later_question
+from ucl.datasets.writers.dispatch import stem_and_suffix
 from ucl.panels.choices import Review
-from ucl.panels.own_data.resolving import upload_key
+from ucl.panels.own_data.resolving import as_spelled_in, upload_key
 
 Options = dict[str, Any]
 Outcome = Dataset | DatasetError
-_OF_THE_COLUMNS = ("sheet", "encoding", "header", "separator")
+_OF_THE_COLUMNS = ("sheet", "header", "separator")
 """The options that decide which columns a file is found to have."""
-_LEAST_SHARE_UNCHANGED = 0.5
+_OF_ONE_FILE = ("decimal", "encoding")
+"""The options that say how one file was saved. Another file would be misread with them, and without an error."""
 
 
 def read_like_earlier(read: Callable[[Options], Outcome], digest: str, earlier: Sequence[Upload]) -> Outcome:
@@ -37,8 +41,11 @@ def read_like_earlier(read: Callable[[Options], Outcome], digest: str, earlier: 
         with suppress(DatasetError):  # its stored copy is damaged, so its columns are not known
             for options in _ways_to_read(upload):
                 columns = {*read_once({name: options[name] for name in _OF_THE_COLUMNS if name in options}).roles}
-                if _has_columns_of(upload, columns, options) and isinstance(data := read_once(options), Dataset):
-                    return data
+                outcome = read_once(options) if _has_columns_of(upload, columns, options) else None
+                if isinstance(outcome, Question):
+                    outcome.replies = {title: with_reply(options, reply) for title, reply in outcome.replies.items()}
+                if isinstance(outcome, Dataset | Question):
+                    return outcome
     return read_once({})
 
 
@@ -47,9 +54,10 @@ def _ways_to_read(upload: Upload) -> list[Options]:
 
     In a workbook those are on a new sheet, which must be tried before the old one.
     """
-    as_download = {name: value for name, value in upload.options.items() if name not in ("header", "sheet")}
+    options = {name: value for name, value in upload.options.items() if name not in _OF_ONE_FILE}
+    as_download = {name: value for name, value in options.items() if name not in ("header", "sheet")}
     reading = upload.read().reading
-    return [upload.options, as_download] if reading and reading.has_header else [as_download, upload.options]
+    return [options, as_download] if reading and reading.has_header else [as_download, options]
 
 
 def _has_columns_of(upload: Upload, columns: set[str], options: Options) -> bool:
@@ -68,17 +76,18 @@ def carry_checks(
 ) -> CarriedChecks:
     """Return the checks of `earlier` that belong to rows of `data`, except where its `own` name another class.
 
-    Unless the visitor has asked for it, nothing is carried between files that mostly differ, whose ids may be alike
-    by chance.
+    Unless the visitor has asked for it, nothing is carried where the rows may be alike by chance.
     """
     old = earlier.read()
-    checks, match = contents.reviews.get(upload_key(earlier, old), {}), match_rows(old, data)
+    checks, match = as_spelled_in(old, contents.reviews.get(upload_key(earlier, old), {})), match_rows(old, data)
     theirs = f"the {counted(len(checks), 'check')} that you made in {earlier.name}"
-    if match.share_unchanged < _LEAST_SHARE_UNCHANGED and not is_asked_for:
-        remedy = "If it holds the same items, choose “Copy its checks” under “Your files”."
-        return CarriedChecks({}, f"None of {theirs} carried over, since most rows differ. That file is kept. {remedy}")
+    if match.doubt and not is_asked_for:
+        can_copy = (match.new_rows != UNKNOWN).any()
+        remedy = " If it holds the same items, choose “Copy its checks” under “Your files”." if can_copy else ""
+        return CarriedChecks({}, f"None of {theirs} carried over, since {match.doubt}. That file is kept.{remedy}")
+    cleared = {row: data.class_names[label] for row, label in data.reading.cleared.items()} if data.reading else {}
     carried: dict[int, tuple[str, bool]] = {}
-    causes = dict.fromkeys(("row is changed or gone", "class is gone", "row is checked otherwise here"), 0)
+    causes: Counter[str] = Counter()
     for old_row, check in checks.items():
         row = int(match.new_rows[old_row]) if 0 <= old_row < len(old.X) else UNKNOWN
         if row == UNKNOWN:
@@ -87,11 +96,13 @@ def carry_checks(
             causes["class is gone"] += 1
         elif own.get(row, check)[0] != check[0]:
             causes["row is checked otherwise here"] += 1
+        elif cleared.get(row) == check[0] and row not in own:
+            causes["mark is cleared here"] += 1
         else:
             carried[row] = own.get(row, check)
     if len(carried) == len(checks):
         return CarriedChecks(carried, f"All of {theirs} carried over.")
-    why = ", ".join(f"{number:,} whose {cause}" for cause, number in causes.items() if number)
+    why = ", ".join(f"{number:,} whose {cause}" for cause, number in causes.items())
     counts = f"Of {theirs}, {len(carried):,} carried over and {len(checks) - len(carried):,} did not ({why})."
     return CarriedChecks(carried, f"{counts} The earlier file is kept with all its checks, under “Your files”.")
 
@@ -117,4 +128,4 @@ def checks_for_new_file(
 
 
 def _stem(name: str) -> str:
-    return name.partition(".")[0].removesuffix("-resolved").casefold()
+    return stem_and_suffix(name)[0].casefold()

@@ -86,6 +86,19 @@ def unpack(file: File, sheet: str | None) -> list[File]:
     return [_without_gzip(files[0])] if len(files) == 1 else files
 
 
+def name_before_packing(name: str, content: bytes) -> str:
+    """Return the name of the table that was uploaded together with its companions, or else the file's own name.
+
+    The upload packs such files into a zip without dates.
+    """
+    if name.endswith(".zip") and _is_zip(content):
+        archive = _open_archive(content)
+        is_undated = all(member.date_time == zipfile.ZipInfo().date_time for member in archive.infolist())
+        if is_undated and _format_of_archive(archive) is None and len(tables := _data_members(archive, None)) == 1:
+            return tables[0]
+    return name
+
+
 def _without_gzip(file: File) -> File:
     if not file.content.startswith(b"\x1f\x8b"):
         return file

@@ -4,22 +4,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from ucl._numerics.arrays import IntArray
+from ucl._numerics.arrays import FloatArray
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.companions import Companions
 from ucl.datasets.readers.doubts import truth_in_disguise
 from ucl.datasets.readers.folds import number_folds
-from ucl.datasets.readers.headings import ADDED_LABEL
 from ucl.datasets.readers.inference import Inference
 from ucl.datasets.readers.items import items_of_rows, one_row_an_item
+from ucl.datasets.readers.marks import marks_in_table
 from ucl.datasets.readers.named_classes import read_classes
 from ucl.datasets.readers.numbers import DECIMAL_COMMAS
 from ucl.datasets.readers.options import SET_ROLES, ReadOptions, Role, having, single
 from ucl.datasets.readers.pictures import EMBEDDED, read_pictures
 from ucl.datasets.readers.questions import Question, with_reply
-from ucl.datasets.readers.reading import Check, Reading, read_checks
+from ucl.datasets.readers.reading import Reading
 from ucl.datasets.readers.roles import infer_roles, plain_roles
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.table_features import learn_encoding
@@ -87,10 +85,11 @@ def _read(found: Inference, name: str, options: ReadOptions, companions: Compani
         tool=rows.tool,
         later_question=next((name for name in rows.questions[1:] if roles[name] in SET_ROLES), ""),
         has_header=rows.has_header,
-        has_decimal_commas=DECIMAL_COMMAS in rows.notes,
+        separator=rows.place.separator,
+        decimal_mark=options.decimal or _decimal_mark(items, X[:, : len(encoding.numbers)]),
         has_all_candidates=labels.has_all_candidates,
         item_of_row=item_of_row if items is not rows else None,
-        checks=_checks(rows, roles, labels.fields["class_names"], item_of_row),
+        **marks_in_table(rows, roles, options, labels.fields["class_names"], item_of_row)._asdict(),
     )
     return Dataset(
         name=name,
@@ -124,17 +123,7 @@ def _joined(table: FileTable, names: list[str]) -> tuple[str, ...]:
     return tuple(" · ".join(filter(None, parts)) for parts in zip(*columns, strict=True))
 
 
-def _checks(
-    table: FileTable, roles: Mapping[str, Role], class_names: tuple[str, ...], item_of_row: IntArray
-) -> dict[int, Check]:
-    column = single(roles, Role.CHECKED)
-    if column is None:
-        return {}
-    if ADDED_LABEL not in table.columns:
-        raise DatasetError(
-            f"{column!r} marks rows as checked, but {ADDED_LABEL!r} is gone. Restore it, or ignore the marks."
-        )
-    marked = np.flatnonzero(table.columns[column] != "")
-    cells = zip(table.columns[column].iloc[marked], table.columns[ADDED_LABEL].iloc[marked], strict=True)
-    by_row = read_checks(dict(zip(marked.tolist(), cells, strict=True)), class_names, table.lines)
-    return {int(item_of_row[row]): check for row, check in by_row.items()}
+def _decimal_mark(table: FileTable, numbers: FloatArray) -> str:
+    if DECIMAL_COMMAS in table.notes:
+        return ","
+    return "." if (numbers[table.sample_rows] % 1 > 0).any() else ""

@@ -11,7 +11,7 @@ from ucl._numerics.arrays import FloatArray, IntArray
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.folds import number_folds
-from ucl.datasets.readers.headings import ADDED_CHECK, ADDED_FLAG, ADDED_LABEL, role_of_heading, squeezed
+from ucl.datasets.readers.headings import ADDED_CHECK, role_of_heading, squeezed
 from ucl.datasets.readers.label_arrays import (
     as_array,
     as_numbers,
@@ -21,9 +21,10 @@ from ucl.datasets.readers.label_arrays import (
     read_truth,
     vote_counts,
 )
+from ucl.datasets.readers.marks import marks_in_arrays
 from ucl.datasets.readers.matlab import MatlabObject
 from ucl.datasets.readers.options import ReadOptions, Role, having, listed, single
-from ucl.datasets.readers.reading import Check, Reading
+from ucl.datasets.readers.reading import Reading
 from ucl.datasets.record import UNKNOWN, Dataset
 
 Variables = Mapping[str, Any]
@@ -46,12 +47,12 @@ def dataset_from_variables(variables: Variables, name: str, options: ReadOptions
             data = _read_part(variables, roles, name, options)
         data = _with_class_names(data, _class_names(variables))
         numbers = _class_numbers(variables, roles, data)
-        checks = _checks(variables, roles, len(data.X), numbers)
+        marks = marks_in_arrays(variables, roles, len(data.X), numbers)
     except DatasetError as error:
         error.roles = stated
         raise
     options = replace(options, roles={variable: stated[variable] for variable in chosen}, has_spare_roles=False)
-    reading = Reading(options, has_all_candidates=data.reading is None, class_numbers=numbers, checks=checks)
+    reading = Reading(options, has_all_candidates=data.reading is None, class_numbers=numbers, **marks._asdict())
     return replace(data, roles=stated, reading=reading)
 
 
@@ -269,19 +270,3 @@ def _class_numbers(variables: Variables, roles: Mapping[str, Role], data: Datase
     if len(number_of) == len(classes):
         return tuple(float(number_of[label]) for label in classes)
     return tuple(classes + (0.0 if all(number == label for label, number in number_of.items()) else 1.0))
-
-
-def _checks(
-    variables: Variables, roles: Mapping[str, Role], n_rows: int, numbers: tuple[float, ...]
-) -> dict[int, Check]:
-    """An export marks a row with 1 if it is checked and 2 if at random."""
-    name = single(roles, Role.CHECKED)
-    if name is None or ADDED_LABEL not in variables:
-        return {}
-    if ADDED_FLAG not in variables:  # the releases that exported no flags counted all classes from 1
-        numbers = tuple(range(1, len(numbers) + 1))
-    marks, labels = (as_numbers(part, per_row(part, variables[part], n_rows)) for part in (name, ADDED_LABEL))
-    if marks.ndim != 1 or labels.ndim != 1 or not np.isin(labels, numbers).all():
-        allowed = listed([f"{number:g}" for number in numbers])
-        raise DatasetError(f"{ADDED_LABEL!r} must give each row one of {allowed}. Correct it, or ignore {name!r}.")
-    return {int(row): Check(numbers.index(labels[row]), bool(marks[row] == 2)) for row in np.flatnonzero(marks)}

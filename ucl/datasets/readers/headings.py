@@ -5,7 +5,8 @@ import re
 from ucl.datasets.readers.options import Role
 
 ADDED_LABEL, ADDED_CHECK, ADDED_FLAG = "ucl_label", "ucl_checked", "ucl_flagged"
-ADDED_COLUMNS = (ADDED_LABEL, "ucl_confidence", "ucl_runner_up", ADDED_CHECK, ADDED_FLAG, "ucl_confidence_is")
+ADDED_CONFIDENCE, ADDED_RUNNER_UP, ADDED_KIND = "ucl_confidence", "ucl_runner_up", "ucl_confidence_is"
+ADDED_COLUMNS = (ADDED_LABEL, ADDED_CONFIDENCE, ADDED_RUNNER_UP, ADDED_CHECK, ADDED_FLAG, ADDED_KIND)
 """What an export adds to the owner's table."""
 
 _FLAG = re.compile(r"(?:is[ _])?(?:cand|candidate|candidates|partial)[ _:.=-]+(.+)", re.IGNORECASE)

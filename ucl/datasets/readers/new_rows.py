@@ -1,12 +1,14 @@
 """Rows to predict, read from a table in the way that the training data was."""
 
 from dataclasses import replace
+from functools import partial
 
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.companions import Companions
 from ucl.datasets.readers.from_table import as_text, what_is_shown
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.options import FEATURE_ROLES, LABEL_ROLES, ReadOptions, Role, having, listed
+from ucl.datasets.readers.questions import Question
 from ucl.datasets.readers.reading import Reading
 from ucl.datasets.readers.roles import plain_roles, sort_out_texts
 from ucl.datasets.readers.table import FileTable
@@ -15,14 +17,9 @@ from ucl.datasets.record import Dataset
 
 
 def options_like(like: Dataset, stated: ReadOptions) -> ReadOptions:
-    """What is not stated for the new file is as it was for the first. Its sheet is found by the headings."""
-    first = like.reading or Reading(ReadOptions())
-    return replace(
-        stated,
-        decimal=stated.decimal or first.options.decimal or ("," if first.has_decimal_commas else None),
-        encoding=stated.encoding or first.options.encoding,
-        headings=tuple(first.encoding.columns if first.encoding else like.feature_names),
-    )
+    """Add the first file's feature columns, by which the new file's header and sheet are found."""
+    encoding = like.reading.encoding if like.reading else None
+    return replace(stated, headings=tuple(encoding.columns if encoding else like.feature_names))
 
 
 def rows_from_table(
@@ -45,7 +42,11 @@ def rows_from_table(
         shown = what_is_shown(table, roles, companions)
         columns = {column: table.columns[source] for column, source in sources.items()}
         vectors = {column: table.vectors[source] for column, source in sources.items() if source in table.vectors}
-        X = encoding.encode(replace(table, columns=columns, vectors=vectors), options.decimal, shown["images"])
+        encode = partial(encoding.encode, replace(table, columns=columns, vectors=vectors), pictures=shown["images"])
+        try:
+            X = encode(options.decimal)
+        except Question as question:
+            X = encode(_decimal_mark_of_first(like, table, question))
     except DatasetError as error:
         error.roles = as_text(roles)
         raise
@@ -58,6 +59,14 @@ def rows_from_table(
         notes=tuple(table.notes),
         **shown,
     )
+
+
+def _decimal_mark_of_first(like: Dataset, table: FileTable, question: Question) -> str:
+    """A few new rows may leave their decimal mark open. The first file decides only if it is written alike."""
+    mark = next(iter(question.replies.values()))["decimal"]
+    if like.reading is None or (like.reading.separator, like.reading.decimal_mark) != (table.place.separator, mark):
+        raise question
+    return mark
 
 
 def _match(

@@ -1,6 +1,6 @@
 """Text cells to numbers, with a decimal point or a decimal comma."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 import numpy as np
@@ -11,6 +11,9 @@ import pyarrow.compute as pc
 from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._runtime.threads import map_threads
 from ucl.datasets.errors import DatasetError
+from ucl.datasets.readers.headings import ADDED_CONFIDENCE
+from ucl.datasets.readers.options import quoted
+from ucl.datasets.readers.questions import Question
 from ucl.datasets.readers.table import MISSING, FileTable
 
 DECIMAL_COMMAS = "Numbers have decimal commas."
@@ -63,24 +66,13 @@ def read_numbers(table: FileTable, names: Collection[str], decimal: str | None) 
     plain = {name: values for name, values in zip(names, converted, strict=True) if values is not None}
     by_point = {name: plain[name] if name in plain else to_numbers(table.columns[name], ".") for name in names}
     with_commas = [name for name in names if name not in plain and table.columns[name].str.contains(",").any()]
-    if decimal == "." or (decimal is None and not with_commas):
-        numbers = by_point
-    else:
+    numbers = by_point
+    if decimal == "," or (decimal is None and (with_commas or _may_have_thousands_points(table, names))):
         by_comma = {name: to_numbers(table.columns[name], ",") for name in names}
-        point_only = sum((np.isnan(by_comma[name]) & ~np.isnan(by_point[name])).sum() for name in names)
-        comma_only = sum((np.isnan(by_point[name]) & ~np.isnan(by_comma[name])).sum() for name in names)
-        if decimal is None and not point_only and not comma_only:
-            for name in with_commas:
-                problem = "could have a decimal comma or a thousands comma. Set the decimal mark."
-                table.refuse(name, np.abs(by_point[name]) > np.abs(by_comma[name]), problem)
-        if decimal == "," or comma_only > point_only:
+        if (decimal or _decimal_mark(table, by_point, by_comma)) == ",":
             # A workbook's numeric cells arrive with points even where its text cells have commas.
-            numbers = by_comma | (
-                {name: by_point[name] for name in names if name not in with_commas} if table.decimal else {}
-            )
+            numbers = by_point | {name: by_comma[name] for name in (with_commas if table.decimal else names)}
             table.notes.append(DECIMAL_COMMAS)
-        else:
-            numbers = by_point
     for name, values in numbers.items():
         if not np.isfinite(values).all():
             problem = "is not a number. Correct it, empty it, or give the column another role."
@@ -89,3 +81,41 @@ def read_numbers(table: FileTable, names: Collection[str], decimal: str | None) 
             table.refuse(name, is_wrong, problem)
             table.refuse(name, np.isinf(values), "is infinite. Put a number there, or empty the cell.")
     return numbers
+
+
+def _may_have_thousands_points(table: FileTable, names: Collection[str]) -> bool:
+    """Return whether the points might be thousands marks, as in 950; 1.234; 12.500.
+
+    Spreadsheets that write those separate their cells by semicolons. With tabs and the like it takes more evidence: a
+    column that has both whole numbers and trailing zeros, which no program writes for decimals.
+    """
+    if table.decimal or table.place.separator == ",":
+        return False
+    with_points = [name for name in names if table.columns[name].str.contains(".", regex=False).any()]
+    if any(np.isnan(to_numbers(table.filled_sample(name), ",")).any() for name in with_points):
+        return False
+    return any(table.place.separator == ";" or _has_uneven_decimals(table.columns[name]) for name in with_points)
+
+
+def _has_uneven_decimals(cells: pd.Series) -> bool:
+    return bool(cells.str.fullmatch(r"-?[0-9]+").any() and cells.str.contains(r"\.[0-9]{2}0$").any())
+
+
+def _decimal_mark(table: FileTable, by_point: Mapping[str, FloatArray], by_comma: Mapping[str, FloatArray]) -> str:
+    """Return the mark that more cells need. Ask if no cell decides it, and some cell's value depends on it."""
+    point_only = sum((np.isnan(by_comma[name]) & ~np.isnan(by_point[name])).sum() for name in by_point)
+    comma_only = sum((np.isnan(by_point[name]) & ~np.isnan(by_comma[name])).sum() for name in by_point)
+    if point_only or comma_only:
+        return "," if comma_only > point_only else "."
+    if ADDED_CONFIDENCE in table.columns:  # a table that was given back has its owner's mark there
+        return "," if table.columns[ADDED_CONFIDENCE].str.contains(",").any() else "."
+    for name in by_point:
+        if len(rows := np.flatnonzero((by_point[name] != by_comma[name]) & ~np.isnan(by_point[name]))):
+            cell = table.columns[name].iloc[rows[0]]
+            mark, other = (",", ".") if "," in cell else (".", ",")
+            raise Question.between(
+                f"Row {table.lines[rows[0]]}, column {quoted(name)}: {quoted(cell)} could have a decimal mark or a "
+                "thousands mark.",
+                {"It has a decimal mark": {"decimal": mark}, "It has a thousands mark": {"decimal": other}},
+            )
+    return "."

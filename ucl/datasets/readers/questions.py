@@ -43,4 +43,5 @@ def _as_python(reply: Arguments) -> str:
 def _as_flags(reply: Arguments) -> str:
     roles = [f"--role {shlex.quote(f'{column}={role}')}" for column, role in reply.get("roles", {}).items()]
     words = [f"--no-answer={shlex.quote(word)}" for word in reply.get("no_answer", ())]
-    return " ".join([*roles, *words])
+    decimal = [f"--decimal {reply['decimal']!r}"] if "decimal" in reply else []
+    return " ".join([*roles, *words, *decimal, *(["--unlabelled"] if reply.get("unlabelled") else [])])

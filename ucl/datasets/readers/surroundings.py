@@ -13,13 +13,16 @@ from ucl.datasets.readers import limits
 from ucl.datasets.readers.headings import ADDED_COLUMNS, role_of_heading
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.options import ReadOptions, Role
+from ucl.datasets.readers.prose import has_words
 from ucl.datasets.readers.table import MISSING, FileTable, Grid, as_text, unique_names
 
 Rows = Sequence[Sequence[str]]
 HEADER_SEARCH = 60
-_MOST_FOOTERS = 200
+_MOST_FOOTERS, _LONGEST_FOOTER, _ROWS_COMPARED = 200, 5, 200
 _NUMBER = re.compile(r"[-+−]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum|average|mean):?", re.IGNORECASE)
+_MEASUREMENT = r"[-+−]?\d*[.,]\d*[1-9]\d*(e[-+]?\d+)?"
+_REMARK = r"(?i)(sources?|notes?) ?:|(exported|generated|printed) (on|by|at|from|\d)|(grand )?totals?:?$|#+( |$)|©"
 
 
 def table_from_grid(grid: Grid, options: ReadOptions) -> FileTable:
@@ -43,10 +46,12 @@ def table_from_grid(grid: Grid, options: ReadOptions) -> FileTable:
     is_short = bool(header and body) and all(len(row) == len(header) + 1 and row[-1] for row in body)
     header = ["", *header] if is_short else header
 
-    is_skipped = _comments_and_repeated_headers(columns, n_filled, grid.widths, header)[below]
+    is_item = _items_without_labels(columns, n_filled, below)
+    is_skipped = (_comments_and_repeated_headers(columns, n_filled, grid.widths, header) & ~is_item)[below]
     is_skipped[:1] |= bool(header) and _starts_with_units(body)
     last = np.flatnonzero(~is_skipped)[-_MOST_FOOTERS:]
-    n_footers = len(list(takewhile(lambda cells: _may_be_a_footer(cells, header), grid.rows(below[last])[::-1])))
+    from_the_end = zip(grid.rows(below[last])[::-1], is_item[below[last]][::-1], strict=True)
+    n_footers = len(list(takewhile(lambda row: not row[1] and _may_be_a_footer(row[0], header), from_the_end)))
     is_skipped[last[len(last) - n_footers :]] = True
     if len(skipped := grid.lines[below[is_skipped]]):
         notes.append(
@@ -127,6 +132,29 @@ def _comments_and_repeated_headers(
         if heading not in ADDED_COLUMNS and is_header.any():
             is_header &= (cells == heading).to_numpy(bool)
     return is_comment | is_header
+
+
+def _items_without_labels(columns: list[pd.Series], n_filled: np.ndarray, below: IntArray) -> BoolArray:
+    """Mark the rows whose one cell is an item's text or id, which nobody has labelled yet, and no remark.
+
+    That takes a column of such cells, in a table without measurements, since the item would have those too.
+    """
+    is_item, full = np.zeros(len(n_filled), dtype=bool), below[n_filled[below] > 1]
+    if len(full) in (0, len(below)):
+        return is_item
+    samples = [cells.iloc[full[:_ROWS_COMPARED]] for cells in columns]
+    if any(sample.str.fullmatch(_MEASUREMENT).mean() > 0.5 for sample in samples):
+        return is_item
+    lone = below[n_filled[below] == 1]
+    last = below[-_LONGEST_FOOTER - 1 :]
+    # A few last rows beneath an empty one are a footer, whatever they say.
+    lone = lone[lone < last[1:][np.diff(last) > 1].min(initial=len(n_filled))]
+    for cells, sample in zip(columns, samples, strict=True):
+        if sample.nunique() > len(sample) / 20 and sample.str.contains(r"[^\d.,]").mean() > 0.5:
+            own = cells.iloc[lone]
+            fits = (own != "") & ~own.str.match(_REMARK) & (has_words(sample) | ~own.str.contains(" "))
+            is_item[lone] |= fits.to_numpy(bool)
+    return is_item
 
 
 def _may_be_a_footer(cells: list[str], header: list[str]) -> bool:

@@ -91,9 +91,11 @@ def read_labels(table: FileTable, roles: Mapping[str, Role], options: ReadOption
 
 def _allow_empty_rows(table: FileTable, is_empty: BoolArray, is_refused: BoolArray, item_of_row: IntArray) -> None:
     if is_refused.any():
-        raise DatasetError(
-            f"Row {table.lines[is_refused[item_of_row].argmax()]} has no candidate. Give it at least one, "
-            "delete the row, or use the option 'unlabelled'."
+        others = f", and nor have {is_refused.sum() - 1:,} more" if is_refused.sum() > 1 else ""
+        raise Question.between(
+            f"Row {table.lines[is_refused[item_of_row].argmax()]} has no candidate{others}. "
+            "If that is a slip, give it one or delete the row.",
+            {"Keep such rows as unlabelled": {"unlabelled": True}},
         )
     table.notes.append(
         f"{is_empty.sum():,} row(s) have no candidate. Each gets its label if it has one, and else every class."

@@ -1,16 +1,17 @@
 """Bytes to text, in the encodings that editors and spreadsheets use."""
 
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+import chardet
 
 from ucl.datasets.errors import DatasetError
+from ucl.datasets.readers.options import listed
 
-_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"]
-_LEGACY = ["cp1252", "mac_roman", "cp1251", "cp932", "gb18030"]
-# The library looks at five short pieces by default, and so misses the few accents in a table of numbers.
-_PIECES_TO_LOOK_AT = 64
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+_LEGACY = ["cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030", "mac-roman"]
+_WORDS_SHOWN, _CHARACTERS_SEARCHED = 4, 100_000
 
 
 class Decoded(NamedTuple):
@@ -24,19 +25,35 @@ def decode(content: bytes, encoding: str | None) -> Decoded:
     try:
         text = content.decode(chosen).lstrip("\ufeff")
     except (UnicodeError, LookupError) as error:
-        raise DatasetError(f"It can't be read as {chosen} ({error}). Save it as UTF-8.") from error
-    if encoding or chosen in _UNICODE:
+        raise DatasetError(f"It is no text in {chosen}. Name its `encoding` option, or save it as UTF-8.") from error
+    if chosen in _UNICODE:
         return Decoded(text, chosen, [])
-    note = f"The text is not UTF-8 and was read as {chosen}. If names look wrong, set the encoding."
-    return Decoded(text, chosen, [note])
+    spelling = f", which gives {listed(words)}" if (words := _words_beyond_ascii(text)) else ""
+    return Decoded(text, chosen, [f"It is read as {chosen}{spelling}. If that is wrong, set the encoding option."])
 
 
 def _detect(content: bytes) -> str:
-    # Valid UTF-8 needs no statistics, and the library would take some of it, such as "5 µm", for Japanese.
-    with suppress(UnicodeError):
-        if "\0" not in content.decode():
-            return "utf_8"
-    match = from_bytes(content, steps=_PIECES_TO_LOOK_AT, cp_isolation=_UNICODE + _LEGACY).best()
-    if match is None:
-        raise DatasetError("It is no text in a usual encoding. Name its `encoding` option, or save it as UTF-8.")
-    return match.encoding
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=_UNICODE + _LEGACY, compat_names=False
+    )
+    return found["encoding"] or "utf-8"
+
+
+def _words_beyond_ascii(text: str) -> list[str]:
+    first = re.search(r"[^\x00-\x7f]", text)
+    start = max(first.start() - 100, 0) if first else 0
+    words = re.findall(r'[^\s,;|"]+', text[start : start + _CHARACTERS_SEARCHED])
+    return [word for word in dict.fromkeys(words) if not word.isascii()][:_WORDS_SHOWN]
+
+
+def are_same_bytes(first: str, second: str) -> bool:
+    """Return whether two names are one name of a file, as it is read in two encodings."""
+    return bool(_as_bytes(first) & _as_bytes(second))
+
+
+def _as_bytes(name: str) -> set[bytes]:
+    spellings = set()
+    for encoding in ("utf-8", *_LEGACY):
+        with suppress(UnicodeError):
+            spellings.add(name.encode(encoding))
+    return spellings

@@ -1,7 +1,6 @@
 """What is added to a file, and where."""
 
 from collections.abc import Sequence
-from enum import StrEnum
 from typing import NamedTuple
 
 from ucl.datasets.readers.headings import ADDED_COLUMNS
@@ -10,14 +9,6 @@ from ucl.datasets.readers.table import FileTable
 Cell = str | float
 Cells = dict[int, Cell]
 """By their places in a row, from 0."""
-
-
-class ConfidenceKind(StrEnum):
-    """What an exported confidence is. In a file of arrays it is the kind's place here, from 0."""
-
-    SCORE = "ranking score"
-    PROBABILITY = "calibrated probability"
-    CERTAIN = "given or checked"
 
 
 class Added(NamedTuple):

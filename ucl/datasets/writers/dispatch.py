@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -31,9 +32,15 @@ class OwnFile(NamedTuple):
     class_names: tuple[str, ...]
 
 
+def stem_and_suffix(name: str) -> tuple[str, str]:
+    """Split "survey v1.2-resolved.csv.gz" into "survey v1.2" and ".csv.gz"."""
+    parts = re.fullmatch(r"(.+?)(?:-resolved)?((?:\.[a-z][a-z0-9]*)?(?:\.gz)?)", name, re.IGNORECASE | re.DOTALL)
+    return (parts[1], parts[2]) if parts else (name, "")
+
+
 def name_when_added(name: str) -> str:
-    stem, dot, suffix = name.partition(".")
-    return f"{stem.removesuffix('-resolved')}-resolved{dot}{'csv' if suffix.lower() == 'xls' else suffix}"
+    stem, suffix = stem_and_suffix(name)
+    return f"{stem}-resolved{'.csv' if suffix.lower() == '.xls' else suffix}"
 
 
 def with_added(own: OwnFile, items: Sequence[Added]) -> bytes:
@@ -57,7 +64,7 @@ def _add(file: File, parsed: Parsed, own: OwnFile, rows: Sequence[Added]) -> byt
     rows = as_written(rows, file.content, parsed.format, table, own.reading)
     if parsed.format in _BINARY_WRITERS:
         return _BINARY_WRITERS[parsed.format](file.content, table, rows)
-    if parsed.format is Format.DELIMITED and (own.reading.has_decimal_commas or own.reading.options.decimal == ","):
+    if parsed.format is Format.DELIMITED and own.reading.decimal_mark == ",":
         rows = [row._replace(confidence=str(row.confidence).replace(".", ",")) for row in rows]
     decoded = decode(file.content, own.reading.options.encoding)
     written = _TEXT_WRITERS[parsed.format](decoded.text, table, rows)
