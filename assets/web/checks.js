@@ -3,6 +3,8 @@ import { decide, isRefused, outcomeOf } from "./decisions.js";
 import { element } from "./elements.js";
 import { DECIDED } from "./outbox.js";
 
+const CHOOSING_KEY = /^(Arrow.+|Page.+|Home|End|\S)$/u;
+
 /** @returns {Widget} */
 export function createChecks() {
   const list = element("ul");
@@ -19,31 +21,41 @@ export function createChecks() {
   let last;
 
   /** @param {ListedCheck} check */
-  function entry({ row, title, name, isRandom, isInData }) {
+  function entry({ row, title, name, shown, isRandom, isInData }) {
     const stored = () => recent.filter((each) => each.row === row && !isRefused(each)).at(-1)?.name ?? name;
     /** @param {Pick<Decision, "verb" | "name">} change */
     const send = (change) => {
       last = decide({ key: data.key, row, title, isRandom, was: stored(), ...change });
       recent.push(last);
     };
-    const options = [...new Set([...data.classes, name])].map((each) =>
-      element("option", { value: each, selected: each === name, disabled: !data.classes.includes(each) }, each),
+    const options = [...new Set([...data.classes, shown])].map((each) =>
+      element("option", { value: each, selected: each === shown, disabled: !data.classes.includes(each) }, each),
     );
     const menu = element("select", { ariaLabel: `The class of ${title}`, disabled: !isInData }, ...options);
-    menu.onchange = () => send({ verb: "settle", name: menu.value });
+    menu.onchange = () => {
+      send({ verb: "settle", name: menu.value });
+      menu.parentElement?.focus(); // the next key is meant for the queue
+    };
+    // A closed menu would take an arrow or a letter for a choice, which would change the check unseen.
+    menu.onkeydown = (event) => {
+      if (!event.altKey && !event.ctrlKey && !event.metaKey && CHOOSING_KEY.test(event.key)) event.preventDefault();
+    };
     const words = isInData ? "Reopen" : "Remove";
     const reopen = element("button", { type: "button", ariaLabel: `${words} ${title}` }, words);
     reopen.onclick = () => {
       menu.disabled = reopen.disabled = true;
       send({ verb: "reopen" });
     };
-    return element("li", {}, element("span", {}, title, isRandom && element("small", {}, " at random")), menu, reopen);
+    const heading = element("span", {}, title, isRandom && element("small", {}, " at random"));
+    return element("li", { tabIndex: -1, ariaLabel: title }, heading, menu, reopen);
   }
 
   function draw() {
     const focused = list.contains(document.activeElement) && document.activeElement?.ariaLabel;
     list.replaceChildren(...data.checks.map(entry));
-    [...list.querySelectorAll("select")].find(({ ariaLabel }) => ariaLabel === focused)?.focus();
+    [...list.querySelectorAll(/** @type {"li"} */ ("li, select"))]
+      .find(({ ariaLabel }) => ariaLabel === focused)
+      ?.focus();
   }
 
   return {

@@ -169,7 +169,9 @@ interface ReviewData {
 interface ListedCheck {
   row: number;
   title: string;
+  /** The class as it is stored, and as the data spells it now. */
   name: string;
+  shown: string;
   isRandom: boolean;
   isInData: boolean;
 }

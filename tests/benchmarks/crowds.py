@@ -49,10 +49,10 @@ def measure(path):
     is_right, answers = found.labels == truth, data.answers
     from_counts = Jury().fit(problem.trial.X if data.X.size else data.X, data.candidates, data.votes).confidence_
     true_rates = pd.Series(answers.labels == truth[answers.rows]).groupby(answers.annotators).mean()
-    people = annotator_table(found, answers).dropna()
-    rates = true_rates.rename(dict(enumerate(answers.annotator_names)))[people["annotator"]].to_numpy()
     is_unvoted = ~data.candidates[np.arange(len(truth)), truth]
     reviews = [review(crowd_problem(path, seed), max(len(truth) // 10, 40), 2)[1] for seed in range(20)]
+    people = pd.concat(annotator_table(last, answers).dropna() for last in reviews)
+    rates = true_rates.rename(dict(enumerate(answers.annotator_names)))[people["annotator"]].to_numpy()
     return {
         "the majority": contest(found.labels, data.votes, truth).majority_right / len(truth),
         "Dawid and Skene": np.mean(dawid_skene(answers, len(data.class_names)) == truth),

@@ -59,7 +59,13 @@ def test_she_finds_her_work_on_her_return_and_can_change_or_reopen_any_check(vis
     first, second, _ = press(visitor, "2", "2", "2")
     assert "Your file votes.csv is here, with its 3 checks." in visitor.open("?dataset=iris").text
     page = visitor.click("Go on checking").page
+    page.get_by_label(f"The class of bird-{first}", exact=True).focus()
     page.get_by_label(f"The class of bird-{first}", exact=True).select_option("wren")
+    waiting = item(visitor.settle())
+    page.keyboard.press("ArrowRight")
+    assert item(visitor.settle()) != waiting
+    for key in ("ArrowLeft", "ArrowUp", "o"):
+        page.get_by_label(f"The class of bird-{first}", exact=True).press(key)
     page.get_by_role("button", name=f"Reopen bird-{second}", exact=True).click()
     assert (item(visitor.settle()), visitor.stat("checked")) == (str(second), "2")
     press(visitor, "1")

@@ -1,3 +1,4 @@
+import io
 import os
 import signal
 import subprocess
@@ -12,10 +13,13 @@ import pytest
 from click.testing import CliRunner
 
 from tests.benchmarks.common import synthetic
+from tests.datasets.samples import VOTES
+from tests.panels.tab import Tab, uploaded
 from ucl.cli import main
 from ucl.datasets.template import TEMPLATE
 from ucl.experiments.results.records import to_table
 from ucl.experiments.results.result_file import parse_results
+from ucl.panels.own_data import resolved
 
 pytestmark = pytest.mark.slow
 
@@ -241,3 +245,11 @@ def test_coarse_labels_and_unlabelled_rows(tmp_path):
     (tmp_path / "coarse.csv").write_text("w,candidates\n1,owl\n2,raptor\n3,\n4,crow\n")
     (tmp_path / "groups.csv").write_text("raptor,owl|hawk\n")
     assert "1.75 candidates a row" in ucl("inspect", "coarse.csv", "--groups", "groups.csv", "--unlabelled")
+
+
+def test_disambiguate_resolves_as_the_page_does(tmp_path):
+    (tmp_path / "votes.csv").write_bytes(content := VOTES.to_csv(index=False).encode())
+    for flags, choices in (([], {}), (["--beta", "0.5"], {"results_method": "ucl", "beta": 0.5})):
+        ucl("disambiguate", "votes.csv", "-o", "labels.csv", *flags)
+        page = Tab(**uploaded("votes.csv", content), **choices).download(resolved.labels, "resolved-labels.csv")
+        assert pd.read_csv("labels.csv").equals(pd.read_csv(io.BytesIO(page)).drop(columns="About", errors="ignore"))

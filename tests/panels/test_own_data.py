@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from tests.datasets.test_annotations import png
 from tests.datasets.test_tools import choice, tasks
 from tests.panels.tab import Tab, never, parts, uploaded
 from tests.panels.test_every_panel import NAMES, OWN
+from ucl.dashboard.forms.files import _as_one_file
 from ucl.dashboard.state.contents import Pin
 from ucl.datasets.readers.dispatch import reading
 from ucl.datasets.readers.options import ReadOptions
@@ -144,13 +146,16 @@ def test_the_queue_stays_on_the_page_while_there_is_no_fit():
     assert "items" not in Tab(launch=never).value(review_queue.queue).data
 
 
-def test_a_flagged_row_goes_out_with_its_flag_and_its_doubt():
+def test_a_flagged_row_goes_out_with_its_flag_and_its_likeliest_class():
     labels = np.where(np.arange(120) % 10 == 5, np.where(TRUE_BIRDS == "owl", "wren", "owl"), TRUE_BIRDS)
     tab = Tab(**uploaded("labels.csv", VOTES.iloc[:, :4].assign(label=labels).to_csv(index=False).encode()))
     own = rows_of(tab.download(resolved.own_table, "labels-resolved.csv"))
     flagged = [row for row, cells in enumerate(own) if cells["ucl_flagged"] == "yes"]
-    assert 5 in flagged and float(own[5]["ucl_confidence"]) < 0.5
-    assert sorted(item["row"] for item in items(tab.change(review_only_flagged=True))) == flagged
+    assert 5 in flagged and (own[5]["ucl_label"], own[5]["ucl_runner_up"]) == (TRUE_BIRDS[5], labels[5])
+    assert not items(tab)[0]["isRandom"] and items(tab)[0]["row"] in flagged
+    cards = {item["row"]: item for item in items(tab.change(review_only_flagged=True))}
+    offered = tab.view.source.class_names[cards[5]["choice"]]
+    assert sorted(cards) == flagged and offered == TRUE_BIRDS[5] and f"point to “{offered}”" in cards[5]["reason"]
     listed = rows_of(tab.download(resolved.labels, "resolved-labels.csv"))
     assert sorted(int(cells["row"]) - 1 for cells in listed if cells["flagged"]) == flagged
 
@@ -158,9 +163,9 @@ def test_a_flagged_row_goes_out_with_its_flag_and_its_doubt():
 def test_votes_alone_are_resolved_reviewed_and_given_back():
     long = VOTES.melt("id", ["rater 1", "rater 2"], "annotator", "label").replace({"rater 2": "<b>Bo</b>"})
     tab = Tab(**uploaded("votes.csv", long.to_csv(index=False).encode()), results_method="ucl")
-    before = pd.read_csv(io.BytesIO(tab.download(annotators, "annotators.csv"))).set_index("annotator")["reliability"]
+    before = pd.read_csv(io.BytesIO(tab.download(annotators, "annotators.csv"))).set_index("annotator")["agreement"]
     check(tab, items(tab))
-    after = pd.read_csv(io.BytesIO(tab.download(annotators, "annotators.csv"))).set_index("annotator")["reliability"]
+    after = pd.read_csv(io.BytesIO(tab.download(annotators, "annotators.csv"))).set_index("annotator")["agreement"]
     assert after["rater 1"] > before["rater 1"] and after["<b>Bo</b>"] < before["<b>Bo</b>"]
     assert "<b>Bo" not in tab.rendered(annotators).html and tab.value(review.review_map) is None
     table = pd.read_csv(io.BytesIO(tab.download(resolved.own_table, "votes-resolved.csv")))
@@ -171,3 +176,14 @@ def test_each_question_of_an_export_has_its_own_checks():
     content = json.dumps(tasks(also=[choice("big", "size")], more=lambda item: [{"result": [choice("tiny", "size")]}]))
     tabs = [Tab(**uploaded("p.json", content.encode(), roles={name: "vote"})) for name in ("bird", "size")]
     assert len({resolving.review_key(tab.view) for tab in tabs}) == 2
+
+
+def test_the_script_names_the_file_that_she_chose():
+    def chosen(name, content):
+        return SimpleNamespace(name=name, getvalue=lambda: content)
+
+    table = chosen("the %22best%22 v1.2.csv", VOTES.to_csv(index=False).encode())
+    for files in ([table], [table, chosen("notes.png", b"x")]):
+        offered = _as_one_file(files)
+        script = Tab(**uploaded(offered.name, offered.content)).download(resolved.script, "ucl_run.py").decode()
+        assert """read_dataset('the "best" v1.2.csv')""" in script

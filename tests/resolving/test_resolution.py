@@ -75,3 +75,25 @@ def test_confidence_for_new_rows_is_calibrated_and_their_own(lost, method):
         errors.append(reliability(probabilities.max(axis=1), probabilities.argmax(axis=1) == lost.y[is_new]).error)
     assert np.mean(errors) < 0.07
     assert predict(problem, lost.X[is_new][:2]).probabilities == pytest.approx(probabilities[:2], abs=1e-3)
+
+
+def with_nine_votes(data):
+    rng = np.random.default_rng(0)
+    said = np.where(rng.random((9, len(data.y))) < 0.7, data.y, rng.integers(6, size=(9, len(data.y))))
+    return (said[..., None] == np.arange(6)).sum(axis=0)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_weighs_the_votes(glass, method):
+    votes = with_nine_votes(glass)
+    table = resolved(replace(glass, votes=votes, candidates=votes > 0), method=method)
+    assert (table["label"] == table["given_label"]).mean() > 0.97
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_blank_cell_in_new_rows_gets_the_training_mean(glass, method):
+    problem, rows = problem_of(glass, Settings(method=method), True), glass.X[:2].copy()
+    rows[0, 2] = glass.X[:, 2].mean()
+    filled = predict(problem, rows).probabilities
+    rows[0, 2] = np.nan
+    assert predict(problem, rows).probabilities == pytest.approx(filled, abs=1e-4)

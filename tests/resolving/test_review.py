@@ -60,7 +60,13 @@ def test_wrong_labels_are_flagged(blobs, method):
     data = replace(load_dataset("iris"), X=X, y=labels, feature_names=())
     found = assess(problem_of(data, Settings(method=method), False), {})
     assert np.flatnonzero(found.is_flagged).tolist() == [0, 1, 2]
-    assert np.array_equal(found.labels, labels) and len(next_turns(found, {}, 12)) == 3
+    assert np.array_equal(found.labels, y) and len(next_turns(found, {}, 12)) == 3
+    names = np.array(data.class_names)
+    listed = resolved_table(found).sort_values("row")[:3]
+    assert (listed["label"].tolist(), listed["runner_up"].tolist()) == (list(names[y[:3]]), list(names[labels[:3]]))
+    assert listed["confidence"].between(0.5, 0.999).all() and set(listed["confidence_is"]) == {"ranking score"}
+    kept = assess(problem_of(data, Settings(method=method), False), {0: Check(labels[0], False)})
+    assert (kept.labels[0], kept.confidence[0]) == (labels[0], 1)
 
 
 def test_checks_correct_a_model_that_is_too_sure():
@@ -128,7 +134,7 @@ def test_no_method_is_sure_of_random_numbers(method):
     assert found.resolution.features_tell_nothing and found.confidence.max() < 0.4
 
 
-def test_an_annotators_reliability_and_confusions():
+def test_an_annotators_agreement_and_confusions():
     truth = np.arange(60) % 3
     table = np.column_stack([truth, truth, np.where(truth == 2, 0, truth), np.full(60, -1)])
     answers = Answers.from_table(pd.DataFrame([*table, [-1, -1, -1, 1]], columns=["Ann", "Bo", "Cy", "Di"]))
@@ -137,10 +143,12 @@ def test_an_annotators_reliability_and_confusions():
         name="crowd", X=np.empty((61, 0)), class_names=tuple("abc"), candidates=votes > 0, votes=votes, answers=answers
     )
     problem = problem_of(data, Settings(), False)
-    worst, lonely, best, _ = annotator_table(assess(problem, {}), answers).itertuples()
+    worst, best, _, lonely = annotator_table(assess(problem, {}), answers).itertuples()
     assert (worst.annotator, worst.confuses, best.confuses) == ("Cy", "a for c (20 of 20)", "")
-    assert worst.low < 2 / 3 < worst.high < best.low and np.isnan(lonely.reliability)
-    assert (
-        annotator_table(assess(problem, {60: Check(0, False)}), answers).set_index("annotator").loc["Di", "reliability"]
-        == 0
-    )
+    assert (worst.agrees, worst.compared, best.agreement, lonely.compared) == (40, 60, 1, 0)
+    assert np.isnan([worst.low, best.high]).all()
+
+    checks = {60: Check(0, False)} | {row: Check(truth[row], row < 9) for row in range(12)}
+    table = annotator_table(assess(problem, checks), answers).set_index("annotator")
+    assert table.loc["Di", ["agrees", "compared", "known"]].tolist() == [0, 1, 0]
+    assert table.loc["Cy", ["right", "known", "low", "high"]].tolist() == [6, 9, 0.2993, 0.9251]

@@ -1,6 +1,6 @@
 """Commands on one dataset: inspect and disambiguate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
+from ucl._parameters import STAGE_PARAMETERS
 from ucl.cli.options import (
     OUTPUT,
     live_method_option,
@@ -18,10 +19,13 @@ from ucl.cli.options import (
     reading_options,
     settings_for,
 )
+from ucl.experiments.setup.known_methods import PAPERS_METHOD, RESOLVER
 from ucl.experiments.setup.settings import CANDIDATE_SETTINGS
 
 if TYPE_CHECKING:
     from ucl.experiments.resolving.problem import Problem
+
+_OPTIONS_OF_UCL = (*STAGE_PARAMETERS, "partition", "clustering", "disambiguator", "classifier")
 
 
 @click.command()
@@ -61,7 +65,8 @@ def disambiguate(file: str, output: Path, own_table: bool, predict: Path | None,
     if ignored:
         click.echo(f"This command makes one fit, so it uses only the last seed, {seed}.", err=True)
     data = open_data(file, options, seed)
-    problem = problem_of(data, settings_for(data, options, seed), is_built_in or _asks_for_candidates())
+    options["method"] = options["method"] or (PAPERS_METHOD if _is_any_given(_OPTIONS_OF_UCL) else RESOLVER).name
+    problem = problem_of(data, settings_for(data, options, seed), is_built_in or _is_any_given(CANDIDATE_SETTINGS))
     for note in (*data.notes, describe(problem)):
         click.echo(note, err=True)
     if predict:
@@ -115,10 +120,14 @@ def _resolved_labels(problem: "Problem", own_file: Path | None) -> bytes:
 def _predictions(problem: "Problem", path: Path, options: dict[str, Any]) -> tuple[bytes, int]:
     from ucl._formats.tables import to_csv
     from ucl.datasets.readers.dispatch import read_new_rows
+    from ucl.datasets.readers.questions import Question
     from ucl.experiments.resolving import resolution, tables
 
     data = problem.source
-    rows = read_new_rows(path, data, read_options(options, "predict_"))
+    try:
+        rows = read_new_rows(path, data, read_options(options, "predict_"))
+    except Question as question:
+        raise click.ClickException(f"Can't use {path.name}. {question.reason} Set --predict-decimal.") from question
     for note in rows.notes:
         click.echo(f"{rows.name}: {note}", err=True)
     informed = problem.after(data.reading.checks if data.reading else {})
@@ -129,9 +138,9 @@ def _predictions(problem: "Problem", path: Path, options: dict[str, Any]) -> tup
     return to_csv(tables.predicted_table(rows, result.probabilities)), len(rows.X)
 
 
-def _asks_for_candidates() -> bool:
+def _is_any_given(names: Iterable[str]) -> bool:
     source_of = click.get_current_context().get_parameter_source
-    return any(source_of(name) is ParameterSource.COMMANDLINE for name in CANDIDATE_SETTINGS)
+    return any(source_of(name) is ParameterSource.COMMANDLINE for name in names)
 
 
 COMMANDS = (inspect, disambiguate)

@@ -132,7 +132,7 @@ reading_options = _together(
     click.option("--groups", type=FILE, help="A table from each coarse label to its classes."),
 )
 new_rows_options = _together(
-    click.option("--predict", type=FILE, help="Write predictions for this file's rows. It is read as FILE was."),
+    click.option("--predict", type=FILE, help="Write predictions for this file's rows, which need FILE's features."),
     click.option("--predict-role", "predict_roles", multiple=True, metavar="COLUMN=ROLE", help="--role for that file."),
     click.option("--predict-sheet", help="--sheet for that file."),
     click.option("--predict-decimal", type=click.Choice([".", ","]), help="--decimal for that file."),
@@ -163,7 +163,11 @@ model_options = _together(
     *map(_choice_option, (PREPROCESSING, CLASSIFIER, SOLVER)),
     seed_option,
 )
-live_method_option = _choice_option(LIVE_METHOD)
+live_method_option = click.option(
+    "--method",
+    type=click.Choice(list(LIVE_METHOD.options)),
+    help=f"{LIVE_METHOD.explanation}  [default: jury; or ucl, if one of its options is given]",
+)
 running_options = _together(
     click.option("--folds", "n_folds", type=click.IntRange(2), default=N_FOLDS.default, help=N_FOLDS.explanation),
     click.option(

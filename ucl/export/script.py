@@ -83,7 +83,7 @@ def _imports(objects: list[Any]) -> list[str]:
     return [f"from {module} import {', '.join(sorted(used))}" for module, used in sorted(names.items())]
 
 
-def python_script(trial: Trial, read_options: Mapping[str, Any]) -> str:
+def python_script(trial: Trial, read_options: Mapping[str, Any], file_name: str = "") -> str:
     settings, source, data = trial.settings, trial.source, trial.pool
     model, splitter = (
         build_model(settings, data),
@@ -93,7 +93,7 @@ def python_script(trial: Trial, read_options: Mapping[str, Any]) -> str:
     model.set_params(**stages)
     steps = [*preprocessing_steps(trial.preprocessing, data), model]
     if settings.dataset not in CATALOG:
-        loader, load = "read_dataset", _call("read_dataset", source.name, **read_options)
+        loader, load = "read_dataset", _call("read_dataset", file_name or source.name, **read_options)
     else:
         shape = (
             {"overlap": settings.overlap, "random_state": settings.seed} if CATALOG[settings.dataset].generate else {}

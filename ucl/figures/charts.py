@@ -55,25 +55,23 @@ def set_sizes(candidates: BoolArray) -> Figure:
     return figure([bars], xaxis=x_axis, yaxis=axis("rows"))
 
 
-def reliabilities(annotators: pd.DataFrame) -> Figure:
-    """Plot each annotator's reliability against her number of items, since a poor one matters more if she did many."""
-    right, low, high = (annotators[name].to_numpy() for name in ("reliability", "low", "high"))
-    n_items = annotators["items"].to_numpy()
+def agreements(annotators: pd.DataFrame) -> Figure:
+    """Plot each annotator's agreement against her number of items, since a poor one matters more if she did many."""
+    n_items = annotators["compared"].to_numpy()
     dots = {
         "type": "scatter",
         "mode": "markers",
         "name": "annotators",
         "x": n_items,
-        "y": right,
+        "y": annotators["agreement"].to_numpy(),
         "marker": {"color": ACCENT, "size": 8},
-        "error_y": {"array": high - right, "arrayminus": right - low, "color": FAINT, "thickness": 1.5, "width": 0},
         "hovertext": [escaped(name) for name in annotators["annotator"]],
-        "hovertemplate": "%{hovertext}<br>right on %{y:.0%} of %{x:,} items<extra></extra>",
+        "hovertemplate": "%{hovertext}<br>agrees on %{y:.0%} of %{x:,} items<extra></extra>",
     }
     most = n_items.max()
     scale = {"type": "log", "dtick": 1} if most > 10 * n_items.min() else {"range": [0, 1.1 * most]}
-    y_axis = axis("right", range=[0, 1.03], tickformat=".0%")
-    return figure([dots], xaxis=axis("items that she voted on", **scale), yaxis=y_axis)
+    y_axis = axis("agrees", range=[0, 1.03], tickformat=".0%")
+    return figure([dots], xaxis=axis("items compared", **scale), yaxis=y_axis)
 
 
 def class_matrix(

@@ -23,15 +23,23 @@ class Assessment:
     """With the checked labels among those that it knows."""
     checks: Checks
     resolution: Resolution
-    labels: IntArray
-    scores: FloatArray
-    """They rank the rows by how likely their labels are to be right, and are no probabilities."""
+    chances: FloatArray
+    """(n, L): how likely each class is. Only a flagged row has any chance outside its candidates."""
     is_flagged: BoolArray
     """Whether a row's candidates, or its given label, are probably all wrong."""
     calibration: Calibration | None = None
     """None until there are enough random checks."""
     remaining: Remaining | None = None
     contest: Contest | None = None
+
+    @lazy
+    def labels(self) -> IntArray:
+        return self.chances.argmax(axis=1)
+
+    @lazy
+    def scores(self) -> FloatArray:
+        """They rank the rows by how likely their labels are to be right, and are no probabilities."""
+        return SUREST_UNCHECKED * self.chances.max(axis=1)
 
     @property
     def is_certain(self) -> BoolArray:
@@ -72,15 +80,19 @@ def assess(problem: Problem, checks: Checks) -> Assessment:
 def _uncalibrated(problem: Problem, checks: Checks) -> Assessment:
     informed, checked = problem.after(checks), np.array(list(checks), dtype=int)
     resolution = resolve(informed)
-    labels = resolution.probabilities.argmax(axis=1)
     wrong_sets = WrongSets.estimate(resolution.out_of_sample, problem.candidates).after_checks(
         checked, ~problem.candidates[checked, informed.known[checked]]
     )
-    is_flagged = wrong_sets.chances() > _FLAGGED_ABOVE
+    share_unvoted = _share_unvoted(problem.source.votes, resolution.probabilities.argmax(axis=1))
+    is_flagged = wrong_sets.chances(share_unvoted) > _FLAGGED_ABOVE
     is_flagged[checked] = False
-    any_is_true = 1 - wrong_sets.chances(_share_unvoted(problem.source.votes, labels))
-    scores = SUREST_UNCHECKED * any_is_true * resolution.probabilities.max(axis=1)
-    return Assessment(informed, dict(checks), resolution, labels, scores, is_flagged)
+    all_wrong = wrong_sets.chances(np.maximum(share_unvoted, _LEAST_SHARE_WRONG))[:, None]
+    # The least chance keeps a checked row's label the likeliest, however surprising it is.
+    chances = np.maximum(1 - all_wrong, 1e-12) * resolution.probabilities
+    if resolution.out_of_sample is not None:
+        others = wrong_sets.other_classes(resolution.out_of_sample[is_flagged], problem.candidates[is_flagged])
+        chances[is_flagged] += all_wrong[is_flagged] * others
+    return Assessment(informed, dict(checks), resolution, chances, is_flagged)
 
 
 def _share_unvoted(votes: IntArray | None, labels: IntArray) -> FloatArray | float:
@@ -90,7 +102,7 @@ def _share_unvoted(votes: IntArray | None, labels: IntArray) -> FloatArray | flo
     to show how often people err, one in five is assumed.
     """
     if votes is None:
-        return _LEAST_SHARE_WRONG
+        return 0
     totals = votes.sum(axis=1)
     dissent = (totals - votes[np.arange(len(votes)), labels])[totals > 1].sum()
     return (dissent + 1) / (totals[totals > 1].sum() + 5) / np.maximum(totals, 1)

@@ -22,15 +22,16 @@ class Turn(NamedTuple):
 def next_turns(
     assessment: Assessment, checks: Checks, count: int, skipped: Collection[int] = (), among: BoolArray | None = None
 ) -> list[Turn]:
-    """The likeliest errors, with a random row as every fourth. `checks` may be newer than the assessment.
+    """The flagged rows and then the likeliest errors, with a random row as every fourth.
 
+    `checks` may be newer than the assessment.
     Rows that a person has narrowed down to `among` are no random sample, so then there are none.
     """
     is_waiting = np.ones(len(assessment.labels), dtype=bool)
     is_waiting[[*checks, *skipped]] = False
     is_open = assessment.problem.known == UNKNOWN
     is_open[list(assessment.checks)] = True  # one of those may have been undone since
-    order = np.argsort(assessment.scores, kind="stable")
+    order = np.lexsort((assessment.scores, ~assessment.is_flagged))
     if among is not None:
         return [Turn(row, False) for row in order[(is_waiting & among)[order]][:count].tolist()]
     doubtful = order[(is_waiting & (is_open | assessment.is_flagged))[order]][:count].tolist()

@@ -23,6 +23,8 @@ from ucl.models.jury import FEATURES_TELL_NOTHING, TIE_BREAKING
 _MOST_CALIBRATION_ROWS = 5000
 _FEWEST_CALIBRATION_ROWS = 50
 _USUAL_SHARPNESS = 6
+_LEAST_BELIEF = 0.02
+"""A method that has trained on a row is too sure of it, and must not rule out a class that has the votes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +41,18 @@ class Resolution:
 
 
 def resolve(problem: Problem) -> Resolution:
+    """A method that learns from candidates alone has its result weighed against the votes, as Jury weighs its own."""
+    own, source = _by_the_method(problem), problem.source
+    if source.votes is None or method_of(problem.settings).takes_votes:
+        return own
+    settings = problem.settings.with_changes(method=RESOLVER.name)
+    by_votes = resolve(replace(problem, source=replace(source, X=source.X[:, :0]), settings=settings)).probabilities
+    weight = 1 / np.sqrt(np.maximum(source.votes.sum(axis=1, keepdims=True), 1))
+    logits = weight * np.log(own.probabilities + _LEAST_BELIEF) + np.log(by_votes + 1e-30)
+    return replace(own, probabilities=softmax_within(logits, problem.candidates))
+
+
+def _by_the_method(problem: Problem) -> Resolution:
     """The usual resolver speaks for a method that can't judge a row without seeing it."""
     trial = problem.trial
     own = cached(("resolution", *trial.key), lambda: trial.offloaded(_resolve))

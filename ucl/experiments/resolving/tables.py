@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl.datasets.readers.reading import CHECKED, CHECKED_AT_RANDOM, FLAGGED
+from ucl.datasets.readers.marks import CHECKED, CHECKED_AT_RANDOM, FLAGGED, ConfidenceKind
 from ucl.datasets.record import UNKNOWN, Dataset, rows_in_file
-from ucl.datasets.writers.additions import Added, ConfidenceKind
+from ucl.datasets.writers.additions import Added
 from ucl.experiments.resolving.assessment import SUREST_UNCHECKED, Assessment
 
 
 def resolved_table(assessment: Assessment, shows_given: bool = True) -> pd.DataFrame:
     """Least certain first."""
     problem, source = assessment.problem, assessment.problem.source
-    table = _ranked(source, assessment.resolution.probabilities, problem.candidates, assessment.confidence)
+    table = _ranked_labels(assessment)
     names = np.array(source.class_names, dtype=object)
     table["candidates"] = ["|".join(names[row]) for row in problem.offered]
     if source.votes is not None:
@@ -31,8 +31,7 @@ def resolved_table(assessment: Assessment, shows_given: bool = True) -> pd.DataF
 
 def added_cells(assessment: Assessment) -> list[Added]:
     """For the owner's own table, in its order."""
-    problem = assessment.problem
-    table = _ranked(problem.source, assessment.resolution.probabilities, problem.candidates, assessment.confidence)
+    table = _ranked_labels(assessment)
     ranked = (table[name].tolist() for name in ("label", "confidence", "runner_up"))
     return list(map(Added, *ranked, _marks(assessment), _flags(assessment), _confidence_kinds(assessment)))
 
@@ -69,6 +68,13 @@ def _marks(assessment: Assessment) -> list[str]:
     for row, check in assessment.checks.items():
         marks[row] = CHECKED_AT_RANDOM if check.is_random else CHECKED
     return marks
+
+
+def _ranked_labels(assessment: Assessment) -> pd.DataFrame:
+    """A flagged row's label may lie outside its candidates. Its runner-up is then the best of those."""
+    possible = assessment.problem.candidates.copy()
+    possible[np.arange(len(possible)), assessment.labels] = True
+    return _ranked(assessment.problem.source, assessment.chances, possible, assessment.confidence)
 
 
 def _ranked(data: Dataset, probabilities: FloatArray, candidates: BoolArray, confidence: FloatArray) -> pd.DataFrame:

@@ -1,11 +1,12 @@
 """The chance that none of a row's candidates is true, by Bayes' rule from what the other rows make of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, log_expit, logit, softmax
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._numerics.candidates import softmax_within
 from ucl._numerics.sampling import sample_rows
 
 _SHARES = expit(np.linspace(-7, 0, 57))
@@ -23,6 +24,8 @@ class WrongSets:
     """Of all rows, the share whose candidates are all wrong."""
     evidence: FloatArray
     """For each row, the log of how much likelier its candidates are if they are all wrong."""
+    power: float = 1
+    """What the other rows' opinion is raised to."""
 
     @classmethod
     def estimate(cls, opinion: FloatArray | None, candidates: BoolArray) -> "WrongSets":
@@ -36,19 +39,24 @@ class WrongSets:
         by_power = (_likelihoods(opinion[rows], candidates[rows], power) for power in _POWERS)
         fits = np.array([np.log((1 - shares) * right + shares * wrong).sum(axis=1) for right, wrong in by_power])
         share = _SHARES[fits.max(axis=0) > fits.max() - _LIKELIHOOD_MARGIN].min()
-        if_right, if_wrong = _likelihoods(opinion, candidates, _POWERS[fits.max(axis=1).argmax()])
+        power = _POWERS[fits.max(axis=1).argmax()]
+        if_right, if_wrong = _likelihoods(opinion, candidates, power)
         with np.errstate(divide="ignore"):  # a row that has every class can't be wrong
-            return cls(float(share), np.log(if_wrong / if_right))
+            return cls(float(share), np.log(if_wrong / if_right), float(power))
 
     def after_checks(self, rows: IntArray, were_wrong: BoolArray) -> "WrongSets":
         """Move the share towards what the checks found, allowing for how suspect each checked row was."""
         log_odds = logit(self.share) + _SHIFTS[:, None] + np.clip(self.evidence[rows], -20, 6)
         fit = log_expit(np.where(were_wrong, log_odds, -log_odds)).sum(axis=1)
         shift = softmax(fit - 0.5 * (_SHIFTS / _SHIFT_SPREAD) ** 2) @ _SHIFTS
-        return WrongSets(float(expit(logit(self.share) + shift)), self.evidence)
+        return replace(self, share=float(expit(logit(self.share) + shift)))
 
     def chances(self, least_share: FloatArray | float = 0) -> FloatArray:
         return expit(logit(np.maximum(self.share, least_share)) + self.evidence)
+
+    def other_classes(self, opinion: FloatArray, candidates: BoolArray) -> FloatArray:
+        """Return how likely each class is for these rows if none of their candidates is true."""
+        return softmax_within(self.power * np.log(opinion + 1e-30), ~candidates)
 
 
 def _likelihoods(opinion: FloatArray, candidates: BoolArray, power: float) -> tuple[FloatArray, FloatArray]:

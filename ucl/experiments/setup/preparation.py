@@ -180,9 +180,10 @@ def resolve_preprocessing(choice: str, data: Dataset) -> str:
     return "unit" if data.X.shape[1] >= _UNIT_ROWS_FROM else "standardize"
 
 
-def preprocessing_steps(choice: str, data: Dataset) -> list[Any]:
+def preprocessing_steps(choice: str, data: Dataset, *new_rows: FloatArray) -> list[Any]:
     choice = resolve_preprocessing(choice, data)
-    steps = [SimpleImputer(keep_empty_features=True)] if np.isnan(data.X).any() else []
+    has_gaps = any(np.isnan(rows).any() for rows in (data.X, *new_rows))
+    steps = [SimpleImputer(keep_empty_features=True)] if has_gaps else []
     return steps + {"none": [], "standardize": [StandardScaler()], "unit": [StandardScaler(), Normalizer()]}[choice]
 
 

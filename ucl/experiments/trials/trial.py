@@ -247,7 +247,7 @@ class Trial:
 
     def _preprocess(self, train: FloatArray, *others: FloatArray) -> list[FloatArray]:
         require_features(self.pool)
-        return preprocess(preprocessing_steps(self.preprocessing, self.pool), train, *others)
+        return preprocess(preprocessing_steps(self.preprocessing, self.pool, *others), train, *others)
 
     def _new_model(self, X: FloatArray, candidates: BoolArray, true_labels: IntArray | None) -> Any:
         """A model to fit on these rows. Only the oracle is given their true labels."""

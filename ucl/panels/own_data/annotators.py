@@ -1,4 +1,4 @@
-"""How reliable each annotator is, and which classes she confuses."""
+"""How often each annotator agrees with the labels, and which classes she confuses."""
 
 import pandas as pd
 
@@ -21,24 +21,26 @@ def annotators(view: View) -> Value:
     if assessment is None:
         return status
     table = annotator_table(assessment, answers)
-    judged = table.dropna()
-    if judged.empty:
+    compared = table[table["compared"] > 0]
+    if compared.empty:
         return Caption("No item has two annotators, so nobody can be judged yet. Check some items in Review.")
-    reading = (
-        "Each dot is an annotator: how often she agrees with the labels as they stand. Its 95% interval allows for how "
-        "few items she had, but not for mistakes that most annotators share. Your checks correct those."
-    )
-    order = f"{counted(len(table), 'annotator')}, the most clearly unreliable first."
+    reading = "Each dot is an annotator: how often she agrees with the labels as they stand."
+    order = f"{counted(len(table), 'annotator')}; those who most clearly disagree come first."
     rest = f" The first {_SHOWN} are shown, and the download has them all." if len(table) > _SHOWN else ""
     how = " “owl for hawk (4 of 11)” would mean that she said owl on 4 of her 11 hawks."
     listing: Value = [TableFiles(table, "annotators"), Table(_worded(table.head(_SHOWN))), Caption(order + rest + how)]
-    return [status, Row([Chart(charts.reliabilities(judged), reading, height=420), listing], [1, 1], narrowest=340)]
+    return [status, Row([Chart(charts.agreements(compared), reading, height=420), listing], [2, 3], narrowest=340)]
 
 
 def _worded(table: pd.DataFrame) -> pd.DataFrame:
-    reliability = [
-        "too little overlap" if pd.isna(row.reliability) else f"{row.reliability:.0%} ({row.low:.0%} to {row.high:.0%})"
+    shown = pd.DataFrame({"Annotator": table["annotator"], "Items": table["items"]})
+    shown["Agrees"] = [
+        f"{row.agrees:,.10g} of {row.compared:,} ({row.agreement:.0%})" if row.compared else "too little overlap"
         for row in table.itertuples()
     ]
-    shown = {"Annotator": table["annotator"], "Items": table["items"], "Right (95% interval)": reliability}
-    return pd.DataFrame(shown | {"Confuses": table["confuses"]})
+    if table["known"].any():
+        shown["Right on given labels and random checks (95% interval)"] = [
+            f"{row.right:,.10g} of {row.known:,} ({row.low:.0%} to {row.high:.0%})" if row.known else ""
+            for row in table.itertuples()
+        ]
+    return shown.assign(Confuses=table["confuses"])

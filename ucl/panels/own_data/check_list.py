@@ -2,7 +2,7 @@
 
 from ucl._formats.words import counted
 from ucl.datasets.record import UNKNOWN
-from ucl.panels.own_data.resolving import checks_in, review_in, review_key
+from ucl.panels.own_data.resolving import as_spelled_in, checks_in, review_in, review_key
 from ucl.panels.own_data.review import class_menu, item_title, rows_matching
 from ucl.panels.panel import Step, panel
 from ucl.panels.values import Button, Caption, Heading, Line, Notice, Value, Widget
@@ -21,9 +21,10 @@ def check_list(view: View) -> Value:
     page = min(view.choices.review_page, max(len(rows) - 1, 0) // _CHECKS_A_PAGE)
     first = page * _CHECKS_A_PAGE
     shown = rows[first : first + _CHECKS_A_PAGE]
+    spelled = as_spelled_in(source, review)
     entries = [
         {"row": row, "title": _title(view, row), "name": review[row][0], "isRandom": review[row][1]}
-        | {"isInData": 0 <= row < len(source.X)}
+        | {"shown": spelled[row][0], "isInData": 0 <= row < len(source.X)}
         for row in shown
     ]
     matching = "" if len(rows) == len(review) else f", {len(rows):,} of which match the search and the class above"

@@ -9,8 +9,9 @@ from ucl._runtime.environment import offload
 from ucl._runtime.jobs import Job
 from ucl._runtime.work import Work
 from ucl.datasets.catalog import CATALOG
+from ucl.datasets.readers.formats import name_before_packing
 from ucl.datasets.record import Dataset, content_key
-from ucl.datasets.writers.dispatch import OwnFile, name_when_added, with_added
+from ucl.datasets.writers.dispatch import OwnFile, name_when_added, stem_and_suffix, with_added
 from ucl.experiments.resolving import resolution, tables
 from ucl.experiments.resolving.assessment import assess, what_confidence_means
 from ucl.experiments.setup.settings import UPLOAD
@@ -68,11 +69,7 @@ def own_table(view: View) -> Value:
 
     if own is None or source.reading is None:
         return Line(
-            [
-                Download(
-                    "Download the labels", name_when_added(f"{source.name.partition('.')[0]}.csv"), make, "secondary"
-                )
-            ]
+            [Download("Download the labels", f"{stem_and_suffix(source.name)[0]}-resolved.csv", make, "secondary")]
         )
     about = Caption("As it was, with label, confidence, runner-up, checked mark and flag added. Upload it to resume.")
     return Line([Download("Download your table", name_when_added(own.name), make, "secondary"), about])
@@ -94,14 +91,18 @@ def predictions(view: View, rows: Dataset) -> Value:
 
 @panel(reads=Step.CLASSIFIER)
 def script(view: View) -> Value:
-    trial, upload = view.blind_trial, _upload_in_use(view)
-    code = python_script(trial, upload.options if upload else {})
-    where = "" if view.settings.dataset in CATALOG else f" Run it in the folder that holds {view.source.name}."
+    trial, upload, source = view.blind_trial, _upload_in_use(view), view.source
+    file_name = name_before_packing(upload.name, upload.content()) if upload else source.name
+    code = python_script(trial, source.reading.options.as_arguments() if source.reading else {}, file_name)
+    where = "" if view.settings.dataset in CATALOG else f" Run it in the folder that holds {file_name}."
     caveat = ", but a link can't carry your file" if upload else ""
+    downloads = [Download("Download the script", "ucl_run.py", code.encode, "secondary")]
+    if upload and file_name == upload.name:  # a notebook's data, say, has never been a file of hers
+        downloads.append(Download("Download its data", file_name, upload.content, "tertiary"))
     beside = [
         scores.mean_stat(view, scores.cross_validate(view, trial)),
         Caption(f"The script prints this mean.{where}"),
-        Line([Download("Download the script", "ucl_run.py", code.encode, "secondary")]),
+        Line(downloads),
         Caption(f"The page's address restores these settings{caveat}."),
     ]
     return Row([Code(code), beside], [3, 1], narrowest=220)

@@ -4,11 +4,14 @@ from collections.abc import Set
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ucl._runtime.cache import digest
 from ucl._runtime.environment import cached
 from ucl._runtime.jobs import Job
 from ucl.datasets.readers.reading import Check
-from ucl.datasets.record import Dataset, content_key, later_question
+from ucl.datasets.readers.text import are_same_bytes
+from ucl.datasets.record import UNKNOWN, Dataset, content_key, later_question
 from ucl.experiments.resolving.assessment import Assessment, assess
 from ucl.experiments.resolving.problem import Problem, describe, problem_of
 from ucl.experiments.setup.costs import describe_seconds
@@ -76,7 +79,14 @@ def oracle_notice(view: View) -> Value:
 
 
 def upload_key(upload: OwnData, data: Dataset) -> str:
-    return f"{upload.digest} {upload.options.get('sheet', '')}{later_question(data)} {len(data.X)}"
+    """Name an upload's items. Unlabelled ones at its end may have been read as a footer when its checks were stored."""
+    name = f"{upload.digest} {upload.options.get('sheet', '')}{later_question(data)}"
+    stored_name, _, n_stored = upload.stored_key.rpartition(" ")
+    if stored_name == name and n_stored.isdecimal() and int(n_stored) < len(data.X):
+        is_unlabelled = np.asarray(data.y) == UNKNOWN if data.candidates is None else data.candidates.all(axis=1)
+        if np.asarray(is_unlabelled)[int(n_stored) :].all():
+            return upload.stored_key
+    return f"{name} {len(data.X)}"
 
 
 def review_key(view: View) -> str:
@@ -99,11 +109,24 @@ def review_in(view: View) -> Review:
     return brought_review(view.source) if stored is None else stored
 
 
+def as_spelled_in(data: Dataset, review: Review) -> Review:
+    """Return the checks under the data's names for their classes, which change with the encoding that it is read in."""
+    renamed = {
+        name: next((own for own in data.class_names if are_same_bytes(name, own)), name)
+        for name in {name for name, _ in review.values()} - set(data.class_names)
+    }
+    return {row: (renamed.get(name, name), is_random) for row, (name, is_random) in review.items()}
+
+
 def checks_in(view: View) -> dict[int, Check]:
+    return usable_checks(view.source, review_in(view))
+
+
+def usable_checks(data: Dataset, review: Review) -> dict[int, Check]:
     """Return the checks that can be used, which are those of a row and a class that the data has."""
-    number, rows = {name: label for label, name in enumerate(view.source.class_names)}, range(len(view.source.X))
-    review = review_in(view).items()
-    return {row: Check(number[name], is_random) for row, (name, is_random) in review if name in number and row in rows}
+    number, rows = {name: label for label, name in enumerate(data.class_names)}, range(len(data.X))
+    checks = as_spelled_in(data, review).items()
+    return {row: Check(number[name], is_random) for row, (name, is_random) in checks if name in number and row in rows}
 
 
 def describe_fit(problem: Problem) -> str:

@@ -83,9 +83,9 @@ def _measurements(data: Dataset, row: int) -> str:
 
 def _item(assessment: Assessment, turn: Turn, neighbours: list[int], settled: IntArray) -> dict[str, Any]:
     row, data = turn.row, assessment.problem.source
-    probabilities, offered = assessment.resolution.probabilities[row], assessment.problem.offered[row]
+    probabilities, offered = assessment.chances[row], assessment.problem.offered[row]
     votes = np.zeros(len(offered), dtype=int) if data.votes is None else data.votes[row]
-    listed = np.flatnonzero(offered | (votes > 0))
+    listed = np.union1d(np.flatnonzero(offered | (votes > 0)), assessment.labels[row])
     return _look(data, row, _LONGEST_TEXT) | {
         "row": row,
         "isRandom": turn.is_random,
@@ -113,12 +113,13 @@ def _reason(assessment: Assessment, turn: Turn) -> str:
         return "A random check. These show how good the other labels are, so please don't skip it."
     if not assessment.is_flagged[turn.row]:
         return ""
-    opinion, names = assessment.resolution.out_of_sample, assessment.problem.source.class_names
-    wrong = (
+    problem, label = assessment.problem, assessment.labels[turn.row]
+    known, names = problem.known[turn.row], problem.source.class_names
+    doubt = (
         "Its candidates are probably all wrong"
-        if assessment.problem.known[turn.row] == UNKNOWN
-        else "Its label is probably wrong"
+        if known == UNKNOWN
+        else f"Its label, “{names[known]}”, is probably wrong"
     )
-    return (
-        f"{wrong}." if opinion is None else f"{wrong}: the other items point to “{names[opinion[turn.row].argmax()]}”."
-    )
+    if problem.candidates[turn.row, label]:
+        return f"{doubt}, but no other class is likelier."
+    return f"{doubt}: the other items point to “{names[label]}”."
