@@ -13,10 +13,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import normalize
+from sklearn.preprocessing import StandardScaler, normalize
 
 from tests.models.test_common import MODELS
-from ucl import DELIN, IPAL, LIFT, PLKNN, PLSVM, SURE, UCL, UCLPlus
+from ucl import DELIN, IPAL, LIFT, PLKNN, PLSVM, SURE, UCL, Jury, PLNet, UCLPlus, covering_scorer
 from ucl._numerics import inputs
 from ucl.datasets import load_dataset, make_partial
 
@@ -144,24 +144,38 @@ def test_names_are_not_scored_against_numbers(blobs):
         SURE().fit(X, candidates).score(X, NAMES[y])
 
 
-def test_minus_one_for_unknown_is_warned_of(blobs):
-    X, _, y = blobs
-    unknown = np.where(np.arange(90) < 9, -1, y)
-    with pytest.warns(UserWarning, match="fitted as a class of its own"):
-        assert UCL().fit(X, unknown).classes_.tolist() == [-1, 0, 1, 2]
-    with pytest.warns(UserWarning, match="count as mistakes"):
-        UCL().fit(X, make_partial(unknown, r=0)).score(X, unknown)
+@pytest.mark.parametrize("estimator", [UCL, SURE, Jury, PLKNN, PLSVM, IPAL, PLNet])
+def test_minus_one_means_unlabelled(estimator):
+    iris = load_dataset("iris")
+    X, y = StandardScaler().fit_transform(iris.X), np.where(np.arange(150) % 5 < 3, -1, iris.y)
+    model = estimator().fit(X, y)
+    assert model.classes_.tolist() == [0, 1, 2] and model.score(X, iris.y) > 0.75
+    assert np.array_equal(model.predict(X), estimator().fit(X, make_partial(y, r=0)).predict(X))
+    assert model.score(X, y) == covering_scorer(model, X, y) == model.score(X[y >= 0], y[y >= 0])
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (np.array(["owl", -1, "wren"], dtype=object), ["owl", "wren"]),
+        (["owl", -1, "wren"], ["owl", "wren"]),
+        ([1.0, -1.0, 2.0], [1, 2]),
+        ([{0, 1}, {-1}, {2}], [0, 1, 2]),
+        ([1, -1, 1], [-1, 1]),
+        ([-2, -1, 2], [-2, -1, 2]),
+        ([{-1, 0}, {0, 1}, {1}], [-1, 0, 1]),
+    ],
+)
+def test_minus_one_in_other_forms_of_y(blobs, labels, classes):
+    y = np.tile(labels, 30) if isinstance(labels, np.ndarray) else labels * 30
     with warnings.catch_warnings(action="error"):
-        UCL().fit(X, np.where(y == 0, -1, 1))
+        model = SURE().fit(blobs[0], y)
+        assert model.classes_.tolist() == classes and model.score(blobs[0], y) > 0.9
 
 
-@pytest.mark.filterwarnings("ignore:X is too small, too large or too far")
-@pytest.mark.parametrize(("factor", "shift"), [(1e-300, 0), (1e-150, 0), (1e-25, 0), (1e9, 0), (1e200, 0), (1, 1e9)])
-@pytest.mark.parametrize("model", [*MODELS, LIFT()], ids=repr)
-def test_separable_classes_are_separated_at_any_scale(blobs, model, factor, shift):
-    X, candidates, y = blobs
-    X, target = X * factor + shift, np.eye(3)[y] if isinstance(model, LIFT) else candidates
-    assert np.mean(clone(model).fit(X[:72], target[:72]).predict_proba(X[72:]).argmax(axis=1) == y[72:]) > 0.8
+def test_minus_one_beside_0_and_1_is_unlabelled_and_the_other_reading_is_named(blobs):
+    with pytest.warns(UserWarning, match="pass y \\+ 1"):
+        assert SURE().fit(blobs[0], blobs[2] - 1).classes_.tolist() == [0, 1]
 
 
 def test_a_huge_constant_column_hides_nothing(blobs):

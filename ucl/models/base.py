@@ -11,7 +11,7 @@ from ucl._numerics.arrays import BoolArray, FloatArray, Rows
 from ucl._numerics.inputs import check_candidates
 from ucl.models.estimator import Estimator
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
-from ucl.models.targets import match_target, warn_of_unknown_labels
+from ucl.models.targets import is_labelled, match_target
 
 
 class PartialLabelEstimator(Estimator):
@@ -24,7 +24,7 @@ class PartialLabelEstimator(Estimator):
             The training rows.
         y : array-like of shape (n_samples, n_classes) or (n_samples,)
             A matrix with 1 where a class is a candidate and 0 or −1 elsewhere, which may be sparse or a DataFrame;
-            or a set of labels for each row; or one ordinary label for each row.
+            or a set of labels for each row; or one ordinary label for each row, with −1 for unknown.
 
         Returns
         -------
@@ -41,13 +41,7 @@ class PartialLabelEstimator(Estimator):
         return rows, self._read_candidates(y, rows.shape[0])
 
     def _read_candidates(self, y: Any, n_rows: int) -> BoolArray:
-        candidates = check_candidates(self._read_training_target(y), n_rows)
-        warn_of_unknown_labels(
-            y,
-            "It is fitted as a class of its own. Leave those rows out, or fit on ucl.datasets.make_partial(y, r=0), "
-            "which gives them every class as a candidate.",
-        )
-        return candidates
+        return check_candidates(self._read_training_target(y), n_rows)
 
     def _fit(self, X: Any, candidates: BoolArray) -> None:
         """X is dense, unless the estimator `_works_on_sparse`."""
@@ -143,6 +137,7 @@ class PartialLabelClassifier(ClassifierMixin, PartialLabelEstimator):
             The rows.
         y : array-like of shape (n_samples,) or (n_samples, n_classes)
             In any form that `fit` takes. A DataFrame's columns are matched to the fitted ones by name.
+            Rows whose label is unknown are left out.
         sample_weight : array-like of shape (n_samples,), default=None
             The weight of each row.
 
@@ -155,10 +150,8 @@ class PartialLabelClassifier(ClassifierMixin, PartialLabelEstimator):
         accepted = match_target(y, self._classes)
         if len(accepted) != len(best):
             raise ValueError(f"X has {len(best)} rows but y has {len(accepted)}. Give y one row per sample.")
-        if -1 not in self.classes_.tolist():
-            warn_of_unknown_labels(y, "Those rows count as mistakes. Leave them out.")
-        hits = accepted[np.arange(len(best)), best]
-        return float(np.average(hits, weights=None if sample_weight is None else np.asarray(sample_weight)))
+        weights = is_labelled(y, self.classes_) * (1 if sample_weight is None else np.asarray(sample_weight))
+        return float(np.average(accepted[np.arange(len(best)), best], weights=weights))
 
 
 class PerClassClassifier(PartialLabelClassifier):

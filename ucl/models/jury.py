@@ -138,7 +138,7 @@ class Jury(PerClassClassifier):
             and can't predict.
         y : array-like of shape (n_samples, n_classes) or (n_samples,)
             A matrix with 1 where a class is a candidate and 0 or −1 elsewhere, which may be sparse or a DataFrame;
-            or a set of labels for each row; or one ordinary label for each row.
+            or a set of labels for each row; or one ordinary label for each row, with −1 for unknown.
         votes : array-like of shape (n_samples, n_classes), default=None
             How many people chose each class, in the order of `classes_` or under y's headings. Give counts and not
             shares: the more votes a row has, the more they weigh against its features.

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ucl.models.base import PartialLabelClassifier
 from ucl.models.foreign import final_step, predict_columns
-from ucl.models.targets import Form, form_of, match_target, read_target
+from ucl.models.targets import Form, form_of, is_labelled, match_target, read_target
 
 
 def covering_scorer(estimator: Any, X: ArrayLike, y: Any) -> float:
@@ -55,4 +55,5 @@ def covering_scorer(estimator: Any, X: ArrayLike, y: Any) -> float:
             predicted = predict_columns(estimator, X, len(labels))
         elif np.ndim(predicted) == 2:
             predicted = predict_columns(estimator, X, np.shape(predicted)[1])
-    return float((candidates & (np.asarray(predicted)[:, None] == labels)).any(axis=1).mean())
+    hits = (candidates & (np.asarray(predicted)[:, None] == labels)).any(axis=1)
+    return float(hits[is_labelled(y, labels)].mean())

@@ -1,10 +1,10 @@
 """The forms that y may take: ordinary labels, sets of labels, or a matrix with a column per class."""
 
+import re
 import warnings
 from collections.abc import Collection, Set
 from dataclasses import dataclass
 from enum import Enum, auto
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,8 @@ from ucl._numerics.arrays import BoolArray
 from ucl._numerics.inputs import as_indicator
 
 _COLLECTIONS = (Set, list, tuple, np.ndarray)
+_UNKNOWN = (-1, "-1")
+"""How scikit-learn and `Dataset.y` mark an unknown label, among numbers and among names."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,35 @@ def form_of(y: Any, is_multi_label: bool = False) -> Form:
 
 
 def read_target(y: Any, is_multi_label: bool = False) -> tuple[BoolArray, Classes]:
-    """Any form of y as an (n, L) matrix, and its classes."""
+    """Return any form of y as an (n, L) matrix, and its classes. A row whose label is unknown gets every class."""
+    matrix, classes = _read_as_given(y, is_multi_label)
+    is_mark = np.array([label in _UNKNOWN for label in classes.labels.tolist()], dtype=bool)
+    if is_multi_label or not is_mark.any() or _is_a_class(matrix, is_mark, classes.labels[~is_mark].tolist()):
+        return matrix, classes
+    if is_mark.all():
+        raise ValueError("Every label in y is −1, which means unknown. Give some rows a label.")
+    if classes.labels.tolist() == [-1, 0, 1]:
+        message = "−1 in y is read as an unknown label. If −1, 0 and 1 are three classes, pass y + 1."
+        warnings.warn(message, UserWarning, stacklevel=2)
+    return matrix[:, ~is_mark] | matrix[:, is_mark], Classes(classes.labels[~is_mark])
+
+
+def _is_a_class(matrix: BoolArray, is_mark: BoolArray, others: list[Any]) -> bool:
+    """−1 is a class beside 1 alone, beside other negative numbers, and where it shares a set."""
+    shares_a_set = (matrix[:, is_mark].any(axis=1) & matrix[:, ~is_mark].any(axis=1)).any()
+    return bool(shares_a_set) or others in ([1], ["1"]) or any(re.match(r"-\d", str(label)) for label in others)
+
+
+def is_labelled(y: Any, classes: np.ndarray) -> BoolArray:
+    """Return which rows of y can be scored: all but those with −1, unless that is one of the fitted classes."""
+    matrix, given = _read_as_given(y)
+    is_mark = [label in _UNKNOWN and label not in classes.tolist() for label in given.labels.tolist()]
+    if all(is_mark):
+        raise ValueError("Every label in y is −1, which means unknown, so there is nothing to score.")
+    return matrix[:, is_mark].sum(axis=1) == 0
+
+
+def _read_as_given(y: Any, is_multi_label: bool = False) -> tuple[BoolArray, Classes]:
     form = form_of(y, is_multi_label)
     if form is Form.SETS:
         return _read_sets(y)
@@ -67,7 +97,7 @@ def read_target(y: Any, is_multi_label: bool = False) -> tuple[BoolArray, Classe
 
 def match_target(y: Any, fitted: Classes, is_multi_label: bool = False) -> BoolArray:
     """y as an (n, L) matrix whose columns are the fitted classes, matched by name wherever both sides have names."""
-    matrix, given = read_target(y, is_multi_label)
+    matrix, given = _read_as_given(y, is_multi_label)
     form = form_of(y, is_multi_label)
     if form is not Form.MATRIX:
         return _match_labels(matrix, given.labels.tolist(), fitted, is_single=form is Form.LABELS)
@@ -78,15 +108,6 @@ def match_target(y: Any, fitted: Classes, is_multi_label: bool = False) -> BoolA
     if matrix.shape[1] != len(fitted.labels):
         raise ValueError(f"Expected y with {len(fitted.labels)} columns, one per class, but it has {matrix.shape[1]}.")
     return matrix
-
-
-def warn_of_unknown_labels(y: Any, consequence: str) -> None:
-    """`Dataset.y` and scikit-learn mark an unknown label by −1. Beside 1 alone, −1 is an ordinary class."""
-    if form_of(y) is not Form.LABELS:
-        return
-    labels = set(np.ravel(np.asarray(y)).tolist())
-    if -1 in labels and labels != {-1, 1} and all(isinstance(label, Real) and not label < -1 for label in labels):
-        warnings.warn(f"y holds −1, which usually marks an unknown label. {consequence}", UserWarning, stacklevel=3)
 
 
 def _is_sets(y: Any) -> bool:
@@ -119,6 +140,8 @@ def _read_sets(y: Any) -> tuple[BoolArray, Classes]:
 
 def _read_labels(y: Any) -> np.ndarray:
     column = column_or_1d(np.asarray(y) if isinstance(y, np.matrix) else y, warn=True)
+    if column.dtype == object and any(isinstance(label, str) for label in column):
+        column = np.where(column == -1, "-1", column)
     labels = check_array(column, ensure_2d=False, dtype=None, input_name="y")
     check_classification_targets(labels)
     return labels

@@ -18,7 +18,7 @@ from ucl.datasets.readers.dispatch import read_dataset
 from ucl.datasets.record import UNKNOWN, Dataset, content_key, require_features
 from ucl.experiments.setup.preparation import load_built_in
 from ucl.experiments.setup.settings import Settings
-from ucl.models.targets import Form, form_of, read_target
+from ucl.models.targets import Form, form_of, is_labelled, read_target
 
 
 def open_source(name: str | PathLike[str] | pd.DataFrame | Dataset, settings: Settings, **reading: Any) -> Dataset:
@@ -84,8 +84,7 @@ def from_arrays(X: Any, y: Any) -> Dataset:
     data = Dataset(name="arrays", X=X, class_names=tuple(map(str, names)), candidates=matrix, feature_names=features)
     if form_of(y) is not Form.LABELS:
         return data
-    n_unknown = int(names[0] == UNKNOWN and names != [-1, 1])
-    return replace(data, candidates=None, y=matrix.argmax(axis=1) - n_unknown, class_names=data.class_names[n_unknown:])
+    return replace(data, candidates=None, y=np.where(is_labelled(y, classes.labels), matrix.argmax(axis=1), UNKNOWN))
 
 
 def for_an_experiment(datasets: Iterable[Dataset]) -> list[Dataset]:
