@@ -56,6 +56,17 @@ def test_a_killed_local_worker(tmp_path):
     assert_one_message(process, "A worker process was killed")
 
 
+@pytest.mark.parametrize("stop", ["terminate", "kill"])
+def test_a_killed_command_leaves_no_process_behind(tmp_path, stop):
+    process = start(tmp_path, "--jobs", "2")
+    wait_for_a_fit(process, tmp_path)
+    helpers = process.children(recursive=True)
+    getattr(process, stop)()
+    process.communicate(timeout=30)  # the helpers hold its standard error open
+    left = psutil.wait_procs(helpers, timeout=3)[1]
+    assert len(helpers) >= 2 and [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []
+
+
 def test_a_scheduler_without_workers(tmp_path, cluster):
     assert_one_message(start(tmp_path, "--scheduler", cluster.scheduler_address), "has no workers")
 

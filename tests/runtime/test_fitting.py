@@ -1,6 +1,7 @@
 import threading
 import tracemalloc
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import numpy as np
@@ -101,18 +102,23 @@ def test_threads_keep_order_and_pass_errors_on():
         map_threads(lambda item: 1 / item, range(-50, 50), stage="")
 
 
-def test_overlapping_fits_restore_the_blas_threads():
+@pytest.mark.parametrize("last_to_end", [0, 1])
+def test_overlapping_fits_restore_the_blas_threads(last_to_end):
     def counts():
-        return [pool["num_threads"] for pool in thread_pools().select(user_api="blas").info()]
+        return {pool["num_threads"] for pool in thread_pools().select(user_api="blas").info()}
 
-    before, first = counts(), single_threaded_blas()
-    first.__enter__()
-    with single_threaded_blas():
-        ending = threading.Thread(target=first.__exit__, args=(None, None, None))
-        ending.start()
-        ending.join()
-        assert set(counts()) == {1}
-    assert counts() == before
+    with ThreadPoolExecutor(1) as first, ThreadPoolExecutor(1) as second:
+        before = threadpool_limits(2)
+        fits = [(thread, single_threaded_blas()) for thread in (first, second)]
+        for thread, fit in fits:
+            thread.submit(fit.__enter__).result()
+        for thread, fit in (fits[1 - last_to_end], fits[last_to_end]):
+            assert counts() == {1}
+            thread.submit(fit.__exit__, None, None, None).result()
+        assert counts() == {2}
+        with threadpool_limits(1):
+            assert counts() == {1}
+    before.restore_original_limits()
 
 
 def threads_used(model):

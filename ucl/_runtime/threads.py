@@ -7,14 +7,14 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import copy_context
 from functools import cache
 from typing import TypeVar
 
 import joblib
 import sklearn.cluster  # noqa: F401  (loads BLAS and OpenMP before the controller looks for them)
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from ucl._runtime.environment import checkpoint, environment, working_with
 
@@ -25,8 +25,8 @@ R = TypeVar("R")
 _MAX_THREADS = 8
 _helpers = ThreadPoolExecutor(_MAX_THREADS - 1, thread_name_prefix="ucl")
 _lock = threading.Lock()
-_limit = ExitStack()
 _holders = 0
+_restore: Callable[[], None]
 _blas_allowance = _MAX_THREADS
 """The BLAS threads that the process had before `single_threaded_blas` took them."""
 
@@ -50,22 +50,45 @@ def _n_threads() -> int:
     return min(wanted, _MAX_THREADS, _blas_allowance, _allowance("openmp"))
 
 
+@cache
+def _blas_pools(is_per_thread: bool) -> ThreadpoolController:
+    """Return the libraries whose limit holds for one thread, or those whose limit holds for the whole process."""
+    pools = thread_pools().select(user_api="blas")
+    paths = [
+        pool["filepath"]
+        for pool in pools.info()
+        if is_per_thread == (pool["internal_api"] == "mkl" or pool.get("threading_layer") == "openmp")
+    ]
+    return pools.select(filepath=paths)
+
+
+@contextmanager
+def _controlling_openblas() -> Iterator[None]:
+    """threadpoolctl ignores every thread but the one that last set a limit, which may not be the one to lift it."""
+    OpenBLASController.clear_controlling_thread(force=True)
+    yield
+    OpenBLASController.clear_controlling_thread()
+
+
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """The limit is process-wide, so only the last of several concurrent fits lifts it."""
-    global _holders, _blas_allowance
+    """Most libraries' limit is process-wide, so only the last of several concurrent fits lifts it."""
+    global _holders, _blas_allowance, _restore
     with _lock:
         if _holders == 0:
             _blas_allowance = _allowance("blas")
-            _limit.enter_context(thread_pools().limit(limits=1, user_api="blas"))
+            with _controlling_openblas():
+                _restore = _blas_pools(is_per_thread=False).limit(limits=1).restore_original_limits
         _holders += 1
     try:
-        yield
+        with _blas_pools(is_per_thread=True).limit(limits=1):
+            yield
     finally:
         with _lock:
             _holders -= 1
             if _holders == 0:
-                _limit.close()
+                with _controlling_openblas():
+                    _restore()
 
 
 def single_threaded_openmp() -> AbstractContextManager[object]:
@@ -88,6 +111,7 @@ def map_threads(function: Callable[[T], R], items: Sequence[T], *, stage: str | 
     results: dict[int, R] = {}
     waiting = iter(range(len(items)))
 
+    @single_threaded_blas()
     def work() -> None:
         try:
             for index in waiting:

@@ -37,14 +37,13 @@ class Worker:
         self._started = threading.Event()
         self._process = _STARTER.submit(
             subprocess.Popen,
-            [sys.executable, "-P", "-m", "ucl._runtime.worker_main", str(os.getpid()), *modules],
+            [sys.executable, "-P", "-m", "ucl._runtime.worker_main", str(os.getpid()), str(niceness), *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             process_group=0 if os.name == "posix" else None,  # Ctrl+C is for the server, which stops its workers
         ).result()
-        with suppress(psutil.Error):
-            psutil.Process(self._process.pid).nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", niceness))
+        self._pid = self._process.pid
         threading.Thread(target=self._listen, daemon=True, name="worker's messages").start()
 
     @property
@@ -58,7 +57,7 @@ class Worker:
     @property
     def memory(self) -> int:
         try:
-            return psutil.Process(self._process.pid).memory_info().rss
+            return psutil.Process(self._pid).memory_info().rss
         except psutil.Error:
             return 0
 
@@ -117,7 +116,8 @@ class Worker:
     def _listen(self) -> None:
         assert self._process.stdout
         with self._process.stdout as answers, suppress(EOFError, OSError, pickle.UnpicklingError):
-            pickle.load(answers)
+            # On Windows, the process that was started is a virtual environment's launcher, and not the worker.
+            _, self._pid = pickle.load(answers)
             self._started.set()
             while True:
                 self._messages.put(pickle.load(answers))

@@ -19,6 +19,7 @@ import psutil
 
 from ucl._runtime.environment import Cancelled, working_with
 from ucl._runtime.heap import tune_heap
+from ucl._runtime.lifetime import end_with
 
 _PROGRESS_INTERVAL = 0.2
 _PR_SET_PDEATHSIG = 1
@@ -32,7 +33,7 @@ class _Server:
 
     def serve(self) -> None:
         threading.Thread(target=self._listen, daemon=True).start()
-        self._send("ready")
+        self._send("ready", os.getpid())
         while True:
             self._send(*self._answer(*self._calls.get()))
 
@@ -81,28 +82,20 @@ def _pickled(error: Exception) -> bytes:
     return pickle.dumps(copy)
 
 
-def _end_with_server(server_id: int) -> None:
-    """End this process when the server ends, even in the middle of an import that compiles for minutes."""
-
-    def watch() -> None:
-        with suppress(psutil.NoSuchProcess):
-            psutil.Process(server_id).wait()
-        os._exit(0)
-
-    if sys.platform == "linux":  # the signal arrives even while compiled code keeps the thread below from running
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    threading.Thread(target=watch, daemon=True).start()
-
-
 def main() -> None:
+    server_id, niceness, *modules = sys.argv[1:]
     tune_heap()
-    _end_with_server(int(sys.argv[1]))
+    if sys.platform == "linux":  # this signal arrives even during an import that compiles for minutes
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    with suppress(psutil.Error):
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", int(niceness)))
+    end_with(int(server_id))
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Whatever a call prints must not mix with the answers.
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     # On Windows, loading a compiled library hangs while another thread reads standard input.
-    for module in sys.argv[2:]:
+    for module in modules:
         import_module(module)
     gc.freeze()
     try:

@@ -1,6 +1,7 @@
 """Running tasks in this process, in several, or on a Dask cluster."""
 
 import logging
+import os
 import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,6 +15,7 @@ import joblib
 
 from ucl._runtime.cache import StageCache
 from ucl._runtime.environment import environment, working_with
+from ucl._runtime.lifetime import end_with
 from ucl.datasets.record import Dataset, content_key
 from ucl.experiments.results.records import Measurement
 from ucl.experiments.setup.local_modules import pickle_with_source
@@ -54,7 +56,9 @@ def _on_local_cores(tasks: Sequence[Task], n_jobs: int) -> Iterator[tuple[int, M
         for position, task in enumerate(tasks)
     )
     try:
-        yield from joblib.Parallel(n_jobs, return_as="generator_unordered")(calls)
+        yield from joblib.Parallel(
+            n_jobs, return_as="generator_unordered", initializer=end_with, initargs=(os.getpid(),)
+        )(calls)
     except BrokenProcessPool as error:
         raise WorkersLost("A worker process was killed, perhaps for lack of memory; fewer jobs need less.") from error
 
