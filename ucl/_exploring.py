@@ -5,6 +5,7 @@ import inspect
 import io
 import os
 import re
+import secrets
 import socket
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import webbrowser
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from html import escape
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,11 +23,18 @@ import numpy as np
 import pandas as pd
 
 from ucl._formats.names import name_of_value
+from ucl.dashboard.state.notebook_workspace import open_workspace
+from ucl.dashboard.state.workspace import Refusal
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.dispatch import read_dataset
 from ucl.datasets.readers.frames import as_file
 from ucl.datasets.record import Dataset
+from ucl.experiments.resolving.assessment import assess
+from ucl.experiments.resolving.problem import problem_of
+from ucl.experiments.resolving.tables import resolved_table
+from ucl.experiments.setup.known_methods import RESOLVER
 from ucl.experiments.setup.local_modules import pickle_with_source
+from ucl.experiments.setup.settings import Settings
 from ucl.experiments.setup.sources import checked_copy, from_arrays
 from ucl.experiments.setup.user_code import (
     NAME_SEPARATOR,
@@ -37,6 +46,7 @@ from ucl.experiments.setup.user_code import (
     user_strategy,
 )
 from ucl.models.foreign import is_estimator
+from ucl.panels.own_data.resolving import brought_review, upload_key, usable_checks
 
 _HOST = "127.0.0.1"
 _SECONDS_TO_START, _SECONDS_TO_STOP = 120, 5
@@ -45,11 +55,18 @@ _SECONDS_TO_START, _SECONDS_TO_STOP = 120, 5
 class RunningDashboard:
     """What `explore` returns."""
 
-    def __init__(self, payload: bytes) -> None:
+    def __init__(self, data: Dataset, content: bytes, code: UserCode, index: pd.Index | None) -> None:
+        token = f"token-{secrets.token_hex(24)}"
+        payload = pickle_with_source((token, data, content, code))
+        try:
+            self._workspace, self._upload = open_workspace(data, content)
+        except Refusal as refusal:
+            raise OSError(f"{refusal} UCL_STATE_DIR names the folder that holds your checks.") from refusal
+        self._index = index
         with socket.socket() as probe:
             probe.bind((_HOST, 0))
             self._port = probe.getsockname()[1]
-        self.url = f"http://{_HOST}:{self._port}"
+        self.url = f"http://{_HOST}:{self._port}/{token}"
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lasts until `close`)
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "ucl.dashboard.for_notebook", str(os.getpid()), str(self._port)],
@@ -80,6 +97,20 @@ class RunningDashboard:
             f"The dashboard did not start. It said:\n{self._log.read().decode(errors='replace')[-2000:]}"
         )
 
+    def labels(self) -> pd.DataFrame:
+        """Resolve the labels by Jury with the checks made so far, as the Results page does. It works after `close` too.
+
+        The table has a row for each item, in the data's order.
+        """
+        self._workspace.refresh()
+        upload = next((each for each in self._workspace.uploads if each.digest == self._upload.digest), self._upload)
+        data = self._upload.read() if upload.options == self._upload.options else upload.read()
+        review = self._workspace.contents.reviews.get(upload_key(upload, data), brought_review(data))
+        problem = problem_of(data, Settings(method=RESOLVER.name), makes_candidates=False)
+        table = resolved_table(assess(problem, usable_checks(data, review))).sort_values("row", ignore_index=True)
+        table["checked"] = table.get("checked", "")
+        return table.set_axis(self._index) if self._index is not None and len(self._index) == len(table) else table
+
     def wait(self) -> None:
         """Keep a script alive until Ctrl+C, and then stop the dashboard."""
         with suppress(KeyboardInterrupt):
@@ -109,8 +140,11 @@ class RunningDashboard:
         if self._process.poll() is not None:
             return None
         style = "width: 100%; height: 780px; border: 1px solid #8886; border-radius: 8px"
-        link = f'<a href="{self.url}" target="_blank">Open {self.url} in a tab</a>'
-        return f'<iframe src="{self.url}" title="UCL Explorer" style="{style}" allow="clipboard-write"></iframe>{link}'
+        # On a JupyterHub the browser is on another machine, and reaches the port through jupyter-server-proxy.
+        hub = os.environ.get("JUPYTERHUB_SERVICE_PREFIX")
+        url = escape(self.url.replace(f"http://{_HOST}:", f"{hub.rstrip('/')}/proxy/") + "/" if hub else self.url)
+        link = f'<a href="{url}" target="_blank">Open it in a tab</a>'
+        return f'<iframe src="{url}" title="UCL Explorer" style="{style}" allow="clipboard-write"></iframe>{link}'
 
 
 def explore(
@@ -124,7 +158,8 @@ def explore(
 ) -> RunningDashboard:
     """Open the dashboard on your own data, with your own partition rules and estimators.
 
-    It listens on 127.0.0.1, stores nothing on disk, and stops when you close it or your Python process ends.
+    It listens on 127.0.0.1, behind a token in its address, and stops when you close it or your Python process ends.
+    The labels that you check are stored on disk, and return whenever you explore the same data.
 
     Parameters
     ----------
@@ -144,8 +179,8 @@ def explore(
     Returns
     -------
     object
-        It has the dashboard's `url`, and a notebook displays it inline. `close()`, or the end of a ``with`` block,
-        stops it; `wait()` keeps a script running until Ctrl+C.
+        It has the dashboard's `url`, and a notebook displays it inline. `labels()` gives the resolved table, with
+        your checks. `close()`, or the end of a ``with`` block, stops it; `wait()` keeps a script running until Ctrl+C.
 
     References
     ----------
@@ -160,7 +195,9 @@ def explore(
     True
     """
     code = _user_code(_by_title(rules), _by_title(estimators))
-    running = RunningDashboard(pickle_with_source((*_as_upload(data, y, reading), code)))
+    running = RunningDashboard(
+        *_as_upload(data, y, reading), code, data.index if isinstance(data, pd.DataFrame) else None
+    )
     if "ipykernel" not in sys.modules if browser is None else browser:
         webbrowser.open(running.url)
     return running

@@ -65,6 +65,7 @@ function headingOver(part) {
 function link() {
   const { protocol, href, origin, pathname, hash } = location;
   if (protocol === "file:") return decodeURIComponent(pathname.replace(/.*\//, "")) + hash;
+  if (pathname.includes("/token-")) return ""; // the address of a notebook's dashboard is a secret
   return href.length > LONGEST_LINK ? origin + pathname : href;
 }
 

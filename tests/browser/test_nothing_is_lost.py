@@ -122,7 +122,7 @@ def test_every_action_that_a_page_confirmed_is_stored(browser, tmp_path, monkeyp
             getattr(chance.choice(seats), step)(*[next(on_a_full_disk)] if step == "fill_disk" else [])
         secret = next(cookie["value"] for cookie in profile.cookies() if cookie["name"] == "ucl_visitor")
 
-    contents = Workspace(Folder(secret, None)).contents
+    contents = Workspace(Folder(secret)).contents
     uploads = contents.uploads.values()
     stored = {(each.name, row): name for each in uploads for row, (name, _) in contents.checks_of(each).items()}
     assert stored == {place: name for place, name in confirmed.checks.items() if name} and len(stored) > 12

@@ -21,7 +21,7 @@ def free_port():
 
 
 @contextmanager
-def serve(command=_USUAL_COMMAND, cwd=None, env=None, stderr=None, port=None):
+def serve(command=_USUAL_COMMAND, cwd=None, env=None, stderr=None, port=None, ready="/_stcore/health"):
     """Yields the address and the process of a dashboard on a loopback port, which `command` is followed by."""
     port = port or free_port()
     address = f"http://127.0.0.1:{port}"
@@ -33,7 +33,7 @@ def serve(command=_USUAL_COMMAND, cwd=None, env=None, stderr=None, port=None):
     try:
         for _ in range(1200):
             assert process.poll() is None, "the server stopped"
-            with suppress(OSError), urllib.request.urlopen(f"{address}/_stcore/health", timeout=5):
+            with suppress(OSError), urllib.request.urlopen(address + ready, timeout=5):
                 break
             time.sleep(0.05)
         yield address, process

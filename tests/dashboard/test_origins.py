@@ -1,12 +1,19 @@
 """Only the server's own pages may talk to it."""
 
+import asyncio
 import os
+import socket
+import sys
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
+from starlette.datastructures import Headers
 
+from tests.dashboard.client import visiting
 from tests.dashboard.server import serve
+from ucl.dashboard import origins
 from ucl.dashboard.cookie import secret_in
 
 UPGRADE = {
@@ -55,3 +62,36 @@ def test_the_cookie_of_the_longest_path_counts():
         secret_in({"cookie": f"not_ucl_visitor={'c' * 43}; ucl_visitor={'a' * 43}; ucl_visitor={'b' * 43}"}) == "a" * 43
     )
     assert secret_in({"cookie": f"ucl_visitor={'a' * 44}"}) is None
+
+
+@pytest.mark.parametrize(
+    ("listening_on", "host", "is_answered"),
+    [
+        *(("0.0.0.0", host, True) for host in ("192.168.1.20:8501", "[fe80::1]:8501", "localhost", "Desk.local:8501")),
+        *(("0.0.0.0", host, False) for host in ("other.example", "desk.other.example", "1.2.3.4.example", "", "[")),
+        ("0.0.0.0", "desk.school.example", True),
+        ("127.0.0.1", "[::1]:8501", True),
+        ("127.0.0.1", "desk.local", False),
+    ],
+)
+def test_by_default_it_answers_to_addresses_and_its_own_names(monkeypatch, listening_on, host, is_answered):
+    options = {"server.address": listening_on, "server.allowedHosts": [], "server.corsAllowedOrigins": []}
+    monkeypatch.setattr(origins.st, "get_option", options.get)
+    monkeypatch.setattr(socket, "gethostname", lambda: "desk")
+    monkeypatch.setattr(socket, "getfqdn", lambda: "desk.school.example")
+    monkeypatch.setattr(origins, "_machine_names", origins._machine_names.__wrapped__)
+    assert (origins._reason_to_refuse("/", Headers({"host": host})) == "") == is_answered
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="the limit on descriptors is POSIX's")
+def test_closed_tabs_leave_no_descriptors_behind():
+    async def open_and_close(address):
+        async with visiting(address, "lessons"):
+            pass
+
+    script = "import resource; resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256)); from ucl.cli import main; main()"
+    with serve((sys.executable, "-c", script, "--no-browser", "--port")) as (address, server):
+        for _ in range(100):
+            asyncio.run(open_and_close(address))
+        assert psutil.Process(server.pid).num_fds() < 100

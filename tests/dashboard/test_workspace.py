@@ -1,12 +1,21 @@
+import errno
 import json
 import os
+import re
 import sqlite3
+import time
 from contextlib import closing
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from tests.datasets.samples import text
+from tests.datasets.test_tables import waiting_for_votes
 from tests.panels.tab import Tab
+from ucl.cli import main
+from ucl.dashboard.forms.stored_work import _how_kept
 from ucl.dashboard.state.contents import Pin, Upload
 from ucl.dashboard.state.storage import folder as folders
 from ucl.dashboard.state.storage.database import digest_of
@@ -18,6 +27,7 @@ from ucl.datasets.template import TEMPLATE
 from ucl.experiments.setup.settings import Settings
 from ucl.panels.own_data import review
 from ucl.panels.own_data.check_list import check_list
+from ucl.panels.own_data.resolving import checks_in
 
 DIGEST = digest_of(TEMPLATE)
 KEY = f"{DIGEST}  6"
@@ -43,7 +53,7 @@ def _own_root(tmp_path, monkeypatch):
 
 @pytest.fixture
 def folder():
-    return Folder("secret", None)
+    return Folder("secret")
 
 
 def add(workspace, name="birds.csv", content=TEMPLATE, options=OPTIONS):
@@ -87,7 +97,7 @@ def test_what_is_stored_opens_whole_and_only_with_its_secret(folder):
         "keep_days": None,
     }
     assert folder.path.stat().st_mode & 0o777 == 0o700 and "secret" not in str(folder.path)
-    assert Workspace(another := Folder("another", None)).contents.is_empty and not another.path.exists()
+    assert Workspace(another := Folder("another")).contents.is_empty and not another.path.exists()
 
 
 def test_version_1_is_read_without_a_write_and_migrated_by_the_first(folder):
@@ -139,7 +149,7 @@ def test_a_check_can_be_repeated_changed_in_its_place_and_reopened():
 
 
 def test_a_file_without_room_is_refused_and_the_stored_one_stays(monkeypatch):
-    workspace = filled(folder := Folder("secret", 7))
+    workspace = filled(folder := Folder("secret", is_hosted=True))
     monkeypatch.setattr(folders, "TOTAL_BYTES", 10)
     with pytest.raises(Refusal, match="no room"):
         add(workspace, content=TEMPLATE + b"\n")
@@ -171,14 +181,62 @@ def test_no_file_makes_way_for_another():
     assert len(workspace.uploads) == MOST_UPLOADS
 
 
-def test_only_a_shared_servers_folders_expire():
-    own, shared, recent = Folder("a", None), Folder("b", 7), Folder("c", 7)
-    for folder in (own, shared, recent):
-        filled(folder)
-    for folder in (own, shared):
-        os.utime(folder.path / "workspace.json", (0, 0))
+@pytest.mark.parametrize(
+    ("then", "now", "is_hosted", "days_away", "remains"),
+    [
+        ("", "", True, 9000, True),
+        ("7", "", True, 9000, True),
+        ("7", "7", False, 9000, True),
+        ("7", "7", True, 6, True),
+        ("7", "7", True, 8, False),
+        ("30", "7", True, 8, True),
+        ("7", "30", True, 8, True),
+    ],
+)
+def test_work_expires_only_while_the_host_says_so(monkeypatch, then, now, is_hosted, days_away, remains):
+    monkeypatch.setenv("UCL_KEEP_DAYS", then)
+    filled(folder := Folder("a", is_hosted))
+    os.utime(folder.path / "workspace.json", (last_visit := time.time() - days_away * 86_400, last_visit))
+    monkeypatch.setenv("UCL_KEEP_DAYS", now)
     folders.remove_expired()
-    assert [folder.path.exists() for folder in (own, shared, recent)] == [True, False, True]
+    Folder("a", is_hosted).note_visit()
+    assert folder.path.exists() == remains
+
+
+def test_the_page_gives_the_date_of_expiry(monkeypatch):
+    assert "until you clear them" in _how_kept(Workspace(Folder("a", is_hosted=True)))
+    monkeypatch.setenv("UCL_KEEP_DAYS", "40")
+    assert f"{date.today() + timedelta(40):%B %Y}" in _how_kept(Workspace(Folder("a", is_hosted=True)))
+
+
+@pytest.mark.parametrize(("code", "remedy"), [(errno.ENOSPC, "Make room"), (errno.EROFS, "can be written to")])
+def test_a_disk_that_refuses_gets_the_remedy_of_its_cause(folder, monkeypatch, code, remedy):
+    def refuse(_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(os, "fsync", refuse)
+    with pytest.raises(Refusal, match=f"{os.strerror(code)}.*{remedy}"):
+        add(Workspace(folder))
+    output = CliRunner().invoke(main, ["disambiguate", "iris", "-o", str(folders.root() / "labels.csv")]).output
+    assert re.search(f"{os.strerror(code)}.*labels.csv'.*{remedy}", output)
+
+
+def test_checks_stay_on_a_stored_file_whose_last_items_were_once_taken_for_a_footer():
+    content = text(waiting_for_votes("a bird sang on day {}".format)).encode()
+    workspace = Workspace(Memory())
+    upload = Upload("texts.csv", digest_of(content), {}, workspace.store.file)
+    workspace.add_upload(upload, content, f"{upload.digest}  100", CHECKS)
+    tab = Tab(dataset="upload", upload=workspace.uploads[0], reviews=workspace.contents.reviews)
+    assert len(tab.view.source.X) == 150 and list(checks_in(tab.view)) == list(CHECKS)
+
+
+def test_checks_stay_on_a_class_whose_name_was_once_read_in_another_encoding():
+    workspace = Workspace(Memory())
+    content = TEMPLATE.replace(b"owl", "björk".encode("cp1252"))
+    upload = Upload("trees.csv", digest_of(content), {"encoding": "cp1252"}, workspace.store.file)
+    workspace.add_upload(upload, content, f"{upload.digest}  6", {1: ("bjˆrk", False)})
+    view = Tab(dataset="upload", upload=workspace.uploads[0], reviews=workspace.contents.reviews).view
+    assert view.source.class_names[checks_in(view)[1].label] == "björk"
 
 
 def test_clearing_says_when_something_remains(folder, monkeypatch):

@@ -33,7 +33,7 @@ def test_the_workspace_opens_whole(shared, tmp_path, monkeypatch, release, versi
         shared / "released" / release / "workspaces", tmp_path / "copy", copy_function=shutil.copyfile
     )
     monkeypatch.setenv("UCL_STATE_DIR", str(copy))
-    (folder := Folder("a" * 43, None)).path.chmod(0o700)
+    (folder := Folder("a" * 43)).path.chmod(0o700)
     if is_changed:
         Workspace(folder).record_answer("candidates", True)
     assert json.loads((folder.path / "workspace.json").read_text())["version"] == (2 if is_changed else version)

@@ -2,6 +2,7 @@ import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,8 +16,11 @@ from nbclient import NotebookClient
 import ucl
 from tests.dashboard.client import fresh_load
 from tests.dashboard.server import ROOT, python_of_the_wheel
+from tests.dashboard.test_origins import UPGRADE, ask
 from ucl._exploring import _as_upload
+from ucl.dashboard.state.notebook_workspace import open_workspace
 from ucl.datasets import load_dataset
+from ucl.panels.own_data.resolving import upload_key
 
 IRIS = load_dataset("iris")
 FRAME = pd.DataFrame(IRIS.X, columns=list("abcd")).assign(kind=np.array(["<b>x</b>", "owl", "hawk"])[IRIS.y])
@@ -45,6 +49,11 @@ def test_it_serves_her_frame_rule_and_estimator_on_loopback_until_she_closes_it(
         listening = [each for each in psutil.Process(running._process.pid).net_connections() if each.status == "LISTEN"]
         assert {each.laddr.ip for each in listening} == {"127.0.0.1"}
         assert f'<iframe src="{running.url}"' in running._repr_html_()
+        server, token = urlsplit(running.url).netloc, urlsplit(running.url).path[1:]
+        assert token not in " ".join(psutil.Process(running._process.pid).cmdline())
+        for path in ("/", "/data", "/_stcore/health", f"/{token[:-1]}/", "/ucl/web/main.js"):
+            assert ask(server, path).status == 403
+        assert ask(server, "/_stcore/stream", **UPGRADE).status == ask(server, "/ucl/live", **UPGRADE).status == 403
         data = fresh_load(running.url, "data")
         assert "DataFrame.parquet · 150 rows · 3 classes" in data.text and "Your file" not in data.text[:200]
         link = "compare?v=2&dataset=upload&folds=2&compare_repeats=1&compare_methods=notebook:lenient,notebook:Wide_9"
@@ -78,11 +87,21 @@ def test_the_example_notebook_runs_in_a_kernel(tmp_path):
     assert wait_until_stopped(url) and Path(tmp_path / "report/report.html").exists()
 
 
+def test_its_checks_are_found_when_another_library_writes_the_same_data(tmp_path, monkeypatch):
+    monkeypatch.setenv("UCL_STATE_DIR", str(tmp_path))
+    workspace, upload = open_workspace(IRIS, b"as one release writes it")
+    workspace.set_check(upload_key(upload, IRIS), 3, ("virginica", False), None, {})
+    workspace, upload = open_workspace(IRIS, b"as the next does")
+    assert workspace.contents.checks_of(upload) == {3: ("virginica", False)} and len(workspace.uploads) == 1
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"as the next" in path.read_bytes()]
+    assert not open_workspace(replace(IRIS, X=IRIS.X + 1), b"other data")[0].contents.reviews
+
+
 def test_arrays_and_datasets_become_an_upload():
     sets = [{"owl", "hawk"}, {"owl"}, {"hawk"}] * 50
     assert _as_upload(IRIS.X, sets, {})[0].class_names == ("hawk", "owl")
-    labelled = _as_upload(FRAME[["a", "b"]], IRIS.y - 1, {})[0]
-    assert labelled.candidates is None and labelled.y.tolist() == (IRIS.y - 1).tolist()
+    labelled = _as_upload(FRAME[["a", "b"]], y := np.where(np.arange(150) % 4, IRIS.y, -1), {})[0]
+    assert labelled.candidates is None and labelled.y.tolist() == y.tolist()
     assert _as_upload(load_dataset("fashion"), None, {})[0].images is not None
 
 

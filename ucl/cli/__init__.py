@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from ucl._formats.files import remedy_for
 from ucl.cli import data_commands, experiment_commands, lesson_commands
 from ucl.dashboard.launch import serve
 
@@ -26,7 +27,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            raise click.ClickException(f"{error}. Check the path and its permissions.") from error
+            raise click.ClickException(f"{error}. {remedy_for(error)}") from error
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"show_default": True})

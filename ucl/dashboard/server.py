@@ -26,6 +26,7 @@ from ucl.dashboard import origins, streamlit_internals
 from ucl.figures.plotly_script import plotly_script
 from ucl.paths import ASSETS
 
+_OPEN_FILES = 8192
 has_loaded = threading.Event()
 """Set once the libraries that the pages need have been imported."""
 
@@ -93,7 +94,9 @@ def _to_suggestions(request: Request) -> RedirectResponse:
 @asynccontextmanager
 async def lifespan(_: Any) -> AsyncIterator[None]:
     streamlit_internals.never_look_up_public_address()
-    origins.allow_own_names()
+    streamlit_internals.share_one_event_loop()
+    origins.allow_loopback_too()
+    _allow_more_open_files()
     # Background fits should hand the interpreter to a waiting page sooner than every 5 ms.
     sys.setswitchinterval(0.001)
     tune_heap()
@@ -110,6 +113,17 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
     finally:
         watching.cancel()
         import_module("ucl.dashboard.background.workplace").WORKERS.close()
+
+
+def _allow_more_open_files() -> None:
+    """Each open tab holds several sockets, and macOS starts a process with room for only 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 async def _warm_up_and_watch() -> None:

@@ -1,10 +1,12 @@
 """All use of Streamlit's private parts on the server. Check each of these when moving to another release of it."""
 
+import asyncio
 from collections.abc import Iterable
 from typing import Any
 
 from streamlit import config, net_util
 from streamlit.runtime import Runtime
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import ScriptRunContext, get_script_run_ctx
 from streamlit.web.server.starlette import starlette_websocket
 
@@ -18,6 +20,26 @@ def _run() -> ScriptRunContext:
 def never_look_up_public_address() -> None:
     """Streamlit asks a public service for this machine's address when it meets a foreign origin or binds to 0.0.0.0."""
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+class _LastingLoop(asyncio.SelectorEventLoop):
+    def close(self) -> None:
+        """A session that ends must not close the loop of the others."""
+
+
+def share_one_event_loop() -> None:
+    """Streamlit gives each session an event loop, whose three descriptors stay open for minutes after its tab closes.
+
+    Our pages never run that loop, so one serves them all.
+    """
+    shared, start_session = _LastingLoop(), AppSession.__init__
+
+    def start_sharing(session: AppSession, *arguments: Any, **options: Any) -> None:
+        start_session(session, *arguments, **options)
+        session._script_event_loop.close()
+        session._script_event_loop = shared
+
+    AppSession.__init__ = start_sharing  # type: ignore[method-assign,assignment]
 
 
 def set_option(name: str, value: Any) -> None:

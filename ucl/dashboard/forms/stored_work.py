@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime, timedelta
 
 import streamlit as st
 
@@ -60,14 +61,15 @@ def show() -> None:
 
 
 def _how_kept(workspace: Workspace) -> str:
-    if started_with.has_data():
-        return "last until you close this dashboard or its notebook's kernel ends, so download your table before then"
-    if not isinstance(workspace.store, Folder):
+    store = workspace.store
+    if not isinstance(store, Folder):
         return "last only while this tab is open, since nothing that you do here is stored"
-    if workspace.store.keep_days is None:
-        return "are kept on this machine, for this browser, until you clear them"
-    until = f"{workspace.store.keep_days:g} days after your last visit"
-    return f"are kept on the server, for this browser alone, until {until}"
+    if store.keep_days is not None:
+        day = datetime.now() + timedelta(days=min(store.keep_days, 36_500))
+        return f"are kept on the server, for this browser alone, until {day.day} {day:%B %Y}. Each visit extends that"
+    if started_with.has_data():
+        return "are here whenever you explore the same data, until you clear them"
+    return f"are kept on {'the server' if store.is_hosted else 'this machine'}, for this browser, until you clear them"
 
 
 def _remove_damage() -> None:

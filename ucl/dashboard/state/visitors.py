@@ -15,7 +15,7 @@ import streamlit as st
 from ucl.dashboard.cookie import secret_in
 from ucl.dashboard.origins import LOOPBACK
 from ucl.dashboard.state.session import Session
-from ucl.dashboard.state.storage.folder import KEEP_DAYS, Folder, remove_expired
+from ucl.dashboard.state.storage.folder import Folder, keep_days, remove_expired
 from ucl.dashboard.state.storage.memory import Memory
 from ucl.dashboard.state.workspace import Workspace
 from ucl.dashboard.streamlit_internals import StreamlitSession
@@ -50,10 +50,10 @@ def share(workspace: Workspace) -> None:
 def _open_workspace() -> Workspace:
     if _shared is not None:
         return _shared
-    secret, keep_days = secret_in(st.context.headers), None if _is_on_this_machine() else KEEP_DAYS
-    if secret is None or keep_days == 0:
+    secret, is_hosted = secret_in(st.context.headers), not _is_on_this_machine()
+    if secret is None or (keep_days() == 0 and is_hosted):
         return Workspace(Memory())
-    folder = Folder(secret, keep_days)
+    folder = Folder(secret, is_hosted)
     folder.note_visit()
     with _opening:
         return _workspaces.get(secret) or _workspaces.setdefault(secret, Workspace(folder))

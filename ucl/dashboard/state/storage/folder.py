@@ -16,7 +16,7 @@ from typing import Any
 
 import platformdirs
 
-from ucl._formats.files import write_atomically
+from ucl._formats.files import remedy_for, write_atomically
 from ucl.dashboard.background.budget import TOTAL_BYTES
 from ucl.dashboard.state.storage import version_1
 from ucl.dashboard.state.storage.database import StorageError, digest_of, transaction
@@ -32,14 +32,12 @@ _SECONDS_TO_WAIT_FOR_A_WRITER = 30
 _LEFT_AS_IT_IS = "It is left as it is, and nothing new is stored until you clear it."
 
 
-def _keep_days() -> float:
-    chosen = os.environ.get("UCL_KEEP_DAYS", "7")
-    if not chosen.replace(".", "", 1).isdecimal():
+def keep_days() -> float | None:
+    """Return how long a hosted visitor's work is kept after her last visit, if the host has set a limit."""
+    chosen = os.environ.get("UCL_KEEP_DAYS")
+    if chosen and not chosen.replace(".", "", 1).isdecimal():
         raise ValueError(f"UCL_KEEP_DAYS must be a number of days, or 0 to store nothing; got {chosen!r}.")
-    return float(chosen)
-
-
-KEEP_DAYS = _keep_days()
+    return float(chosen) if chosen else None
 
 
 def root() -> Path:
@@ -48,9 +46,10 @@ def root() -> Path:
 
 
 class Folder:
-    def __init__(self, secret: str, keep_days: float | None) -> None:
-        """The folder's name does not give the secret away. With no `keep_days`, it stays until it is cleared."""
-        self.path, self.keep_days = root() / digest_of(secret.encode()), keep_days
+    def __init__(self, secret: str, is_hosted: bool = False) -> None:
+        """The folder's name does not give the secret away. Only a server that hosts others limits what it keeps."""
+        self.path, self.is_hosted = root() / digest_of(secret.encode()), is_hosted
+        self.keep_days = keep_days() if is_hosted else None
         self._database = self.path / _DATABASE
 
     def note_visit(self) -> None:
@@ -59,11 +58,13 @@ class Folder:
             if _has_expired(self.path):
                 self.clear()
             os.utime(self.path / _HEADER)
+            if self._header().get("version") == VERSION:
+                self._renew_header()
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """Reading writes nothing, so a workspace of version 1 opens on a full disk too."""
-        with _reporting("What this browser had stored can't be read ({}). It is left as it is."):
+        with _reporting("What this browser had stored can't be read ({cause}). It is left as it is."):
             header = self._header()
             with self._connect(self._database.exists()) as database, transaction(database, is_writing=False):
                 if header.get("version") == 1:
@@ -72,7 +73,7 @@ class Folder:
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        with _reporting("The server can't store anything now ({}). Try again once its disk has room."):
+        with _reporting("The server can't store anything now ({cause}). Whoever runs it can mend that: {remedy}"):
             is_of_version_1 = self._header().get("version") == 1
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self.path.mkdir(mode=0o700, exist_ok=True)
@@ -85,7 +86,7 @@ class Folder:
 
     def _connect(self, is_on_disk: bool) -> closing[sqlite3.Connection]:
         place = self._database if is_on_disk else ":memory:"
-        return closing(sqlite3.connect(place, _SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None))
+        return closing(sqlite3.connect(place, timeout=_SECONDS_TO_WAIT_FOR_A_WRITER, isolation_level=None))
 
     def _migrate(self, database: sqlite3.Connection) -> None:
         """Commit the old record's contents. Only after that may the header take the record's place."""
@@ -126,7 +127,7 @@ class Folder:
     def add_file(self, digest: str, content: bytes) -> None:
         if self.file(digest) == content:
             return
-        if self.keep_days is not None and _stored_bytes() + len(content) > TOTAL_BYTES:
+        if self.is_hosted and _stored_bytes() + len(content) > TOTAL_BYTES:
             raise StorageError("The server has no room left for visitors' files. Remove one of yours, or try later.")
         write_atomically(self.path / digest, content)
 
@@ -139,7 +140,7 @@ class Folder:
     def clear(self) -> None:
         """Delete the uploads first, so that whatever can't be deleted is still listed and still expires."""
         last = {_DATABASE: 1, f"{_DATABASE}-journal": 2, _HEADER: 3}
-        with _reporting("Not everything could be deleted ({}). Try again, or tell whoever runs the server."):
+        with _reporting("Not everything could be deleted ({cause}). Try again, or tell whoever runs the server."):
             if self.path.exists():
                 for path in sorted(self.path.iterdir(), key=lambda path: last.get(path.name, 0)):
                     if path.is_dir():
@@ -151,11 +152,12 @@ class Folder:
 
 @contextmanager
 def _reporting(message: str) -> Iterator[None]:
-    """Turn a failure of the disk or the database into `message`, with its cause in the braces."""
+    """Turn a failure of the disk or the database into `message`, which may name its {cause} and its {remedy}."""
     try:
         yield
     except (OSError, sqlite3.DatabaseError) as error:
-        raise StorageError(message.format(getattr(error, "strerror", None) or error)) from error
+        cause = getattr(error, "strerror", None) or error
+        raise StorageError(message.format(cause=cause, remedy=remedy_for(error))) from error
 
 
 def _folders() -> list[Path]:
@@ -171,9 +173,12 @@ def _stored_bytes() -> int:
 
 
 def _has_expired(folder: Path) -> bool:
+    """A folder expires only while the host sets a limit, and never before the date that its visitor was told."""
+    limit = keep_days()
     with suppress(OSError, ValueError, KeyError, TypeError):
-        keep_days = json.loads((folder / _HEADER).read_bytes())["keep_days"]
-        return keep_days is not None and time.time() - (folder / _HEADER).stat().st_mtime > keep_days * _SECONDS_A_DAY
+        promised = json.loads((folder / _HEADER).read_bytes())["keep_days"]
+        days = (time.time() - (folder / _HEADER).stat().st_mtime) / _SECONDS_A_DAY
+        return limit is not None and promised is not None and days > max(limit, promised)
     return False
 
 
