@@ -66,6 +66,5 @@ def test_every_button_and_toggle_works(visitor, start, shared_and_pressed):
         if start == "results":
             visitor.open("data").upload("votes.csv", VOTES.to_csv(index=False).encode())
         press_all_in_reach(visitor.open(STARTS[start]), pressed)
-    print(start, sorted(pressed - shared_and_pressed))
     assert pressed - shared_and_pressed
     shared_and_pressed.update(name for name in pressed if name.startswith("shared: "))
