@@ -2,18 +2,17 @@
 
 import streamlit as st
 
-from ucl._parameters import CLUSTERING, EQUAL_PROTOTYPES, OWN_RIDGE
+from ucl._parameters import CLUSTERING
 from ucl.dashboard.forms import result_files
 from ucl.dashboard.state import address, commands
 from ucl.dashboard.widgets import controls
 from ucl.dashboard.widgets.page import choice, command, read, show, write
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.setup.known_methods import JURY, PAPERS_METHOD
-from ucl.experiments.setup.methods import CLASSIFIER, method_of
 from ucl.panels.choices import Changes, Choices
 from ucl.panels.experiments import ablation, lead_grid
-from ucl.panels.experiments.result_files import ablation_menu, saved_ablation
 from ucl.panels.values import Caption, Heading, Notice
+from ucl.trials.methods import JURY, PAPERS_METHOD
+from ucl.trials.settings import CLASSIFIER, method_of
 
 
 def switch_propagation(choices: Choices, is_on: bool) -> Changes:
@@ -21,8 +20,6 @@ def switch_propagation(choices: Choices, is_on: bool) -> Changes:
 
 
 def show_switches() -> None:
-    controls.toggle(EQUAL_PROTOTYPES.title, controls.bind("ablation_equal"), help=EQUAL_PROTOTYPES.explanation)
-    controls.toggle(OWN_RIDGE.title, controls.bind("ablation_own_ridge"), help=OWN_RIDGE.explanation)
     if choice("ablation_view") != "when":
         about = "Off, the large maps show each strategy's prototypes."
         controls.toggle("Show changes", controls.bind("ablation_changes"), help=about)
@@ -65,11 +62,6 @@ TITLES = {"maps": "Side by side", "when": "When does it matter?", "jury": "Jury'
 SECTIONS = {"maps": show_side_by_side, "when": show_leads, "jury": show_ideas}
 
 
-def show_file() -> None:
-    controls.menu(read(ablation_menu), width=520)
-    show(saved_ablation)
-
-
 def show_live() -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         section = controls.segments("View", TITLES, controls.bind("ablation_view"), label_visibility="collapsed")
@@ -78,4 +70,4 @@ def show_live() -> None:
     SECTIONS[section]()
 
 
-result_files.show_page("ablation", show_file, show_live)
+result_files.show_page(show_live)

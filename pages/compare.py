@@ -2,13 +2,12 @@
 
 import streamlit as st
 
-from ucl._parameters import OWN_RIDGE
 from ucl.dashboard.forms import result_files
 from ucl.dashboard.widgets import controls
 from ucl.dashboard.widgets.page import command, read, show, write
-from ucl.experiments.setup.known_methods import FAMILIES
+from ucl.experiments.designs import PAPERS_SETUP
 from ucl.panels.experiments import compare
-from ucl.panels.experiments.result_files import comparison_menus, saved_comparison
+from ucl.trials.methods import FAMILIES
 
 TUNING = "Chooses each method's main arguments within every fold or draw, by the covering rate, without true labels."
 
@@ -28,9 +27,8 @@ def choose_methods() -> None:
 
 def show_live() -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        controls.toggle("The paper's set-up", controls.bind("compare_papers_setup"), help=compare.PAPERS_SETUP)
+        controls.toggle("The paper's set-up", controls.bind("compare_papers_setup"), help=PAPERS_SETUP)
         controls.toggle("Tune each method", controls.bind("compare_tuned"), help=TUNING)
-        controls.toggle(OWN_RIDGE.title, controls.bind("compare_own_ridge"), help=OWN_RIDGE.explanation)
     choose_methods()
     with st.container(horizontal=True):
         controls.menu(read(compare.reference_menu), width=300)
@@ -42,9 +40,4 @@ def show_live() -> None:
         write([compare.describe_family(family) for family in FAMILIES])
 
 
-def show_file() -> None:
-    controls.menus(read(comparison_menus), n_columns=2)
-    show(saved_comparison)
-
-
-result_files.show_page("compare", show_file, show_live)
+result_files.show_page(show_live)

@@ -8,9 +8,9 @@ from ucl.dashboard.widgets import controls, sliders
 from ucl.dashboard.widgets.page import changing, choice, read, show, write
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import has_features
-from ucl.experiments.setup.preparation import can_be_drawn, usual_settings
 from ucl.panels.own_data import dataset
 from ucl.panels.values import Caption, Heading
+from ucl.trials.preparation import can_be_drawn, usual_settings
 
 
 def show_preprocessing() -> None:

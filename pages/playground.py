@@ -7,10 +7,10 @@ from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import controls
 from ucl.dashboard.widgets.page import changing, filling, read, show, write
 from ucl.datasets.drawing import MOST_POINTS, PRESETS, preset
-from ucl.experiments.setup.known_methods import METHODS
 from ucl.panels import playground
 from ucl.panels.choices import DRAWING
 from ucl.panels.values import Bullets, Caption
+from ucl.trials.methods import METHODS
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
     methods = [controls.menu(menu, width=150) for menu in read(playground.method_menus)]

@@ -6,12 +6,12 @@ from ucl.dashboard.forms import new_rows, pins, stored_work
 from ucl.dashboard.widgets import controls
 from ucl.dashboard.widgets.page import read, show
 from ucl.datasets.record import has_features
-from ucl.experiments.setup.methods import LIVE_METHOD
 from ucl.panels.frame import captions
 from ucl.panels.own_data import resolved, resolving, review, review_queue
 from ucl.panels.own_data.annotators import annotators
 from ucl.panels.own_data.check_list import check_list
 from ucl.panels.own_data.pins import pinned_runs
+from ucl.trials.settings import LIVE_METHOD
 
 FALSE_CANDIDATES = "To test the method: your labels are hidden among false ones, by the Data page's p, r and ε."
 FLAGGED = "Items whose candidates are probably all wrong, going by the other items."

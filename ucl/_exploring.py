@@ -23,30 +23,30 @@ import numpy as np
 import pandas as pd
 
 from ucl._formats.names import name_of_value
+from ucl._runtime.local_modules import pickle_with_source
 from ucl.dashboard.state.notebook_workspace import open_workspace
 from ucl.dashboard.state.workspace import Refusal
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.dispatch import read_dataset
 from ucl.datasets.readers.frames import as_file
 from ucl.datasets.record import Dataset
-from ucl.experiments.resolving.assessment import assess
-from ucl.experiments.resolving.problem import problem_of
-from ucl.experiments.resolving.tables import resolved_table
-from ucl.experiments.setup.known_methods import RESOLVER
-from ucl.experiments.setup.local_modules import pickle_with_source
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.setup.sources import checked_copy, from_arrays
-from ucl.experiments.setup.user_code import (
+from ucl.models.foreign import is_estimator
+from ucl.panels.own_data.resolving import brought_review, upload_key, usable_checks
+from ucl.review.assessment import assess
+from ucl.review.problem import problem_of
+from ucl.review.tables import resolved_table
+from ucl.stages.strategies import as_strategy
+from ucl.trials.methods import RESOLVER, user_method
+from ucl.trials.settings import Settings
+from ucl.trials.sources import checked_copy, from_arrays
+from ucl.trials.user_code import (
     NAME_SEPARATOR,
     NOTEBOOK,
     UserCode,
-    named_strategy,
+    as_partition,
     new_fingerprint,
-    user_method,
     user_strategy,
 )
-from ucl.models.foreign import is_estimator
-from ucl.panels.own_data.resolving import brought_review, upload_key, usable_checks
 
 _HOST = "127.0.0.1"
 _SECONDS_TO_START, _SECONDS_TO_STOP = 120, 5
@@ -256,7 +256,7 @@ def _user_code(rules: dict[str, Any], estimators: dict[str, Any]) -> UserCode:
             for title, each in estimators.items()
         ),
         tuple(
-            user_strategy(named_strategy(each), name_for(title), title, new_fingerprint())
+            user_strategy(as_strategy(as_partition(each)), name_for(title), title, new_fingerprint())
             for title, each in rules.items()
         ),
     )

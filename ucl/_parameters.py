@@ -206,13 +206,6 @@ EQUAL_PROTOTYPES = Setting(
     default=False,
     explanation="Every strategy gets as many prototypes for each class as P/U/N does, so only where they lie differs.",
 )
-OWN_RIDGE = Setting(
-    name="own_ridge",
-    title="Each its own ridge",
-    default=False,
-    explanation="Every side chooses its classifier's ridge from its training rows, without true labels, so that none "
-    "wins only by being smoothed more.",
-)
 BLEND = Setting(
     name="blend",
     title="Blend with plain features",

@@ -1,12 +1,11 @@
-// The channel to the server: the outbox's actions go up, and reports on the panels come down.
-// It is a websocket. Where a proxy passes none, the same messages travel as plain requests.
+// The websocket to the server: the outbox's actions go up, and reports on the panels come down.
 import * as outbox from "./outbox.js";
 import { isConnected } from "./streamlit.js";
 
 const RECONNECT_AFTER = [200, 500, 2000, 5000, 15000];
-const ADDRESS = new URL("../live", import.meta.url);
+const ADDRESS = new URL("../live", import.meta.url).href.replace(/^http/, "ws");
 
-/** @type {AbortController | undefined} */
+/** @type {WebSocket | undefined} */
 let open;
 let [token, failures, timer] = ["", 0, 0];
 /** The page's address, until a new session has been told it. */
@@ -14,56 +13,26 @@ let address = "";
 /** @type {(report: Report) => void} */
 let receive;
 
-/**
- * @param {() => object} message
- * @param {AbortSignal} signal
- * @param {(report: Report | null) => void} onReport
- * @returns {Promise<unknown>} It ends with the connection.
- */
-function overSocket(message, signal, onReport) {
-  const socket = new WebSocket(ADDRESS.href.replace(/^http/, "ws"));
-  const send = () => socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(message()));
-  outbox.carryWith(send);
-  socket.onopen = send;
-  socket.onmessage = ({ data }) => onReport(JSON.parse(data));
-  signal.onabort = () => socket.close();
-  return new Promise((resolve) => socket.addEventListener("close", resolve));
-}
-
-/**
- * @param {() => object} message
- * @param {AbortSignal} signal
- * @param {(report: Report | null) => void} onReport
- */
-async function overRequests(message, signal, onReport) {
-  /** @param {boolean} listens */
-  const post = (listens) => fetch(ADDRESS, { method: "POST", body: JSON.stringify({ ...message(), listens }), signal });
-  // An action that fails to arrive is repeated by the outbox, and the loop below notices a lost server.
-  outbox.carryWith(() => post(false).catch(() => {}));
-  for (let answer = await post(true); answer.ok; answer = await post(true)) onReport(await answer.json());
-}
-
 export function reconnect() {
   clearTimeout(timer);
-  open?.abort();
-  open = new AbortController();
-  const [{ signal }, connection] = [open, String(Math.random())];
-  const message = () => {
-    const whole = { token, connection, address, ...outbox.message() };
+  open?.close();
+  const socket = new WebSocket(ADDRESS);
+  open = socket;
+  const send = () => {
+    if (socket.readyState !== WebSocket.OPEN) return;
+    socket.send(JSON.stringify({ token, address, ...outbox.message() }));
     address = "";
-    return whole;
   };
-  /** @param {Report | null} report */
-  const onReport = (report) => {
+  outbox.carryWith(send);
+  socket.onopen = send;
+  socket.onmessage = ({ data }) => {
     failures = 0;
-    if (report && !signal.aborted) receive(report);
+    if (socket === open) receive(JSON.parse(data));
   };
-  const tryAgain = () => {
-    if (signal.aborted || !isConnected()) return; // Streamlit's return brings the channel back too
+  socket.onclose = () => {
+    if (socket !== open || !isConnected()) return; // Streamlit's return brings the channel back too
     timer = setTimeout(reconnect, RECONNECT_AFTER[Math.min(failures++, RECONNECT_AFTER.length - 1)]);
   };
-  // Every second attempt that follows a failure goes the other way.
-  (failures % 2 ? overRequests : overSocket)(message, signal, onReport).then(tryAgain, tryAgain);
 }
 
 /**

@@ -7,7 +7,7 @@ from ucl.datasets.catalog import CATALOG, load_dataset
 from ucl.embedding.layout_store import SHIPPED
 from ucl.embedding.layouts import layout_key
 from ucl.embedding.umap_layout import umap_layout
-from ucl.experiments.setup.preparation import preprocess, preprocessing_steps
+from ucl.trials.preparation import preprocess, preprocessing_steps
 
 
 def main() -> None:

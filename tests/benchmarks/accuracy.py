@@ -1,6 +1,6 @@
 """Ten-fold accuracy over three seeds: python -m tests.benchmarks.accuracy [PART ...]
 
-The parts are default, exact, plus, uci, jury, made, losses and suggest.
+The parts are default, exact, plus, uci, jury, made and losses.
 """
 
 import sys
@@ -13,10 +13,9 @@ from ucl._runtime.cache import StageCache
 from ucl._runtime.environment import working_with
 from ucl.datasets import load_dataset
 from ucl.datasets.record import take_rows
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies import suggestion
-from ucl.experiments.trials.trial import Trial
 from ucl.models.losses import LOSSES
+from ucl.trials.live import LiveTrial
+from ucl.trials.settings import Settings
 
 PLENCH = {"hidden_units": 500, "n_steps": 1500, "learning_rate": 1e-3, "weight_decay": 1e-5, "batch_size": 128}
 REAL = ("lost", "msrcv2", "birdsong")
@@ -53,7 +52,7 @@ def accuracies(name, base, variants, seed):
     for fold in range(10):
         with working_with(cache=StageCache(2**30)):
             for title, changes in variants.items():
-                trial = Trial(data, Settings(dataset=name, seed=seed).with_changes(**base | changes))
+                trial = LiveTrial(data, Settings(dataset=name, seed=seed).with_changes(**base | changes))
                 scores[title].append(trial.fold(fold).metrics.accuracy)
     return {"data": " ".join([name, *(f"{key}={value}" for key, value in base.items())])} | {
         title: np.mean(folds) for title, folds in scores.items()
@@ -69,17 +68,9 @@ def report(conditions, variants):
 
 def time_ratio(name):
     data = load_dataset(name)
-    trials = [Trial(data, Settings(method=method)) for method in ("ucl", "ucl-plus")]
+    trials = [LiveTrial(data, Settings(method=method)) for method in ("ucl", "ucl-plus")]
     seconds = np.median([[trial.fold(fold).metrics.seconds for trial in trials] for fold in range(5)], axis=0)
     return seconds[1] / seconds[0]
-
-
-def nested(name):
-    with working_with(cache=StageCache(2**30)):
-        trial = Trial(load_dataset(name), Settings(dataset=name))
-        rows = suggestion.nested_summary(list(suggestion.nested_check(trial)), trial)
-    lines = (f"{title}: {accuracy:.4f}, {gain.mean:+.4f} ± {gain.half_width:.4f}" for title, accuracy, gain in rows)
-    return "\n  ".join([name, *lines])
 
 
 def main(part):
@@ -112,11 +103,6 @@ def main(part):
         report([("lost", {"preprocessing": "standardize"})], linear)
         hidden = {loss: changes | {"arguments": tuple(PLENCH.items())} for loss, changes in linear.items()}
         report([(name, {"preprocessing": "standardize"}) for name in REAL[:2]], hidden)
-    elif part == "suggest":
-        print(
-            *joblib.Parallel(-1)(map(joblib.delayed(nested), ("lost", "msrcv2", "glass", "zoo", "wine", "yeast"))),
-            sep="\n",
-        )
 
 
 if __name__ == "__main__":

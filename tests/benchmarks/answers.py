@@ -9,10 +9,10 @@ from tests.dashboard.server import serve
 
 RANKING = "sensitivity?v=2&sensitivity_view=ranking"
 ANSWERS = {
-    "accuracy": "points behind SURE alone. The largest loss",
-    "ablation": "beat P/U/N",
-    "sensitivity": "are clear",
-    RANKING: "The largest shares",
+    "accuracy": "lower with distances to all rows",
+    "ablation": "than with P/U/N",
+    "sensitivity": "points lower with",
+    RANKING: "The variance comes most from",
 }
 """For each page, words that it shows once it has a first answer."""
 

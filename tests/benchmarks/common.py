@@ -11,8 +11,8 @@ import numpy as np
 from ucl._numerics.neighbours import is_slow_to_search
 from ucl._runtime.environment import working_with
 from ucl.datasets import Dataset
-from ucl.experiments.setup.preparation import make_folds, preprocess, preprocessing_steps
 from ucl.models.regressions import _others_to_sample
+from ucl.trials.preparation import make_folds, preprocess, preprocessing_steps
 
 STAGES = ("neighbours", "propagation", "prototypes", "classifier", "retraining", "scores")
 

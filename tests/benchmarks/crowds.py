@@ -17,11 +17,11 @@ from tests.benchmarks.common import peak_gigabytes
 from tests.benchmarks.review import review
 from ucl import Jury
 from ucl.datasets import read_dataset
-from ucl.experiments.resolving.annotators import annotator_table
-from ucl.experiments.resolving.assessment import assess
-from ucl.experiments.resolving.estimates import contest
-from ucl.experiments.resolving.problem import problem_of
-from ucl.experiments.setup.settings import Settings
+from ucl.review.annotators import annotator_table
+from ucl.review.assessment import assess
+from ucl.review.estimates import contest
+from ucl.review.problem import problem_of
+from ucl.trials.settings import Settings
 
 
 def crowd_problem(path, seed=0):

@@ -8,14 +8,14 @@ import numpy as np
 from tests.benchmarks.common import first_fold, peak_gigabytes, synthetic
 from ucl import UCL, Jury, PLNet
 from ucl.datasets import load_dataset
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.metrics import reliability
-from ucl.experiments.trials.trial import Trial
+from ucl.trials.live import LiveTrial
+from ucl.trials.metrics import reliability
+from ucl.trials.settings import Settings
 
 
 def calibration_errors(name):
     """Of `predict_proba` over ten folds, and of `confidence_` on the rows that have a choice."""
-    trial = Trial(load_dataset(name), Settings(dataset=name, method="jury"))
+    trial = LiveTrial(load_dataset(name), Settings(dataset=name, method="jury"))
     folds, y = [trial.fold(fold) for fold in range(10)], trial.data.y
     held_out = reliability(
         np.concatenate([fold.probability for fold in folds]),

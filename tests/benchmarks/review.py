@@ -10,11 +10,11 @@ from ucl._runtime.cache import StageCache
 from ucl._runtime.environment import working_with
 from ucl.datasets import load_dataset
 from ucl.datasets.readers.reading import Check
-from ucl.experiments.resolving.assessment import assess
-from ucl.experiments.resolving.estimates import contest
-from ucl.experiments.resolving.problem import problem_of
-from ucl.experiments.resolving.queue import next_turns
-from ucl.experiments.setup.settings import Settings
+from ucl.review.assessment import assess
+from ucl.review.estimates import contest
+from ucl.review.problem import problem_of
+from ucl.review.queue import next_turns
+from ucl.trials.settings import Settings
 
 
 def with_votes(data, count, seed):

@@ -5,10 +5,10 @@ from statistics import median
 from timeit import timeit
 
 from ucl.experiments import sweep
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.setup.sources import open_source
-from ucl.experiments.trials.trial import Trial
 from ucl.models.ridge_choice import RIDGES
+from ucl.trials.live import LiveTrial
+from ucl.trials.settings import Settings
+from ucl.trials.sources import open_source
 
 SEED = 7
 """The choice's constants were set under seeds 0 to 2."""
@@ -30,7 +30,7 @@ CONDITIONS = {
 def cost(method, dataset, protocol):
     """The median time of an automatic fit as a multiple of a plain one's, without their predictions."""
     settings = Settings(dataset=dataset, subsample=False, method=method, **protocol)
-    usual = Trial(open_source(dataset, settings), settings)
+    usual = LiveTrial(open_source(dataset, settings, settings.seed), settings)
     trials = (usual, usual.with_settings(ridge="auto"))
     times = [
         [timeit(partial(trial.new_model().fit, trial.X, trial.candidates), number=1) for trial in trials]

@@ -23,7 +23,7 @@ def test_a_sweeps_exports_buttons_and_clicks_reach_the_server(visitor):
     for button in (visitor.plot("curves").get_by_label("Download as CSV"), page.locator('[data-file="sweep.csv"]')):
         assert "Change from ρ = 0.2" in pd.read_csv(io.BytesIO(visitor.download(button)))
     page.get_by_role("button", name="More repeats").click()
-    assert "over 8 folds from 4 rounds" in visitor.settle().text
+    assert "over 8 folds under 4 seeds" in visitor.settle().page.locator("main, .stMain").first.text_content()
     page.get_by_role("button", name="Why?").first.click()
     expect(page.locator("#why")).to_contain_text("ρ = 0.02 against ρ = 0.2")
     expect(page.locator("#why")).to_be_in_viewport()
@@ -31,7 +31,7 @@ def test_a_sweeps_exports_buttons_and_clicks_reach_the_server(visitor):
     visitor.choose("Also on", "Wine").page.keyboard.press("Escape")
     assert [trace["name"] for trace in visitor.figure("curves")] == ["Iris", "Wine"]
     visitor.choose("Method", "SURE").click("Which ones matter").page.reload()
-    assert len(visitor.settle().figure("ranking")[0]["x"]) == 2
+    assert len(visitor.settle().figure("shares")[0]["x"]) == 2
 
 
 def test_a_saved_figure_is_a_column_wide_and_light(new_visitor):
@@ -55,13 +55,13 @@ def test_cancel_keeps_the_results_across_pages_until_resume(visitor):
 def test_ablation_picks_linked_maps_and_switches(visitor):
     visitor.open(f"ablation?{QUICK}&r=3&ablation_strategies=pn").click("Top candidate").click("Every candidate")
     assert visitor.page.locator("[data-chart^=strategy]").count() == 3
-    assert "Best first, over 6 folds" in visitor.text
+    assert "Change from P/U/N" in visitor.text
 
     def ranges():
         return [visitor.figure(f"strategy-{name}", "_fullLayout.xaxis.range") for name in ("pn", "top")]
 
     whole = ranges()
-    zoom(visitor, "strategy-pn").click("Same number of prototypes")
+    zoom(visitor, "strategy-pn").click("U dropped")
     assert whole[0] != ranges()[0] == ranges()[1]
     visitor.plot("strategy-top").dblclick(position={"x": 20, "y": 60})
     visitor.settle()
@@ -73,15 +73,9 @@ def test_ablation_picks_linked_maps_and_switches(visitor):
 
 def test_a_cell_of_the_lead_grid_opens_on_the_maps_and_back_returns(visitor):
     visitor.open(f"ablation?{QUICK}&ablation_view=when&ablation_y=kind")
-    cells = visitor.figure("leads")[0]
-    visitor.click_chart("leads", 1, 1)
+    cells = visitor.figure("grid")[0]
+    visitor.click_chart("grid", 1, 1)
     assert {"r": "2", "look_alike": "1", "ablation_strategies": "pun,pn"}.items() <= visitor.query.items()
     assert visitor.page.locator("[data-chart^=strategy]").count() == 2
     visitor.page.go_back()
-    assert visitor.settle().figure("leads")[0] == cells
-
-
-def test_accepting_a_suggestion_moves_the_sliders(visitor):
-    visitor.open("suggest?dataset=iris&folds=2&k=33").click("Accept")
-    assert visitor.query.get("k") != "33"
-    assert "Best in hindsight" in visitor.click("Run it").text
+    assert visitor.settle().figure("grid")[0] == cells

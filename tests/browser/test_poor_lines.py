@@ -53,14 +53,6 @@ def test_a_lost_connection_is_announced_and_a_move_made_meanwhile_arrives(distan
     distant.problems.clear()  # the refused connections
 
 
-def test_without_a_websocket_a_move_goes_by_plain_requests(visitor):
-    visitor.page.route_web_socket("**/ucl/live", lambda socket: socket.close())
-    before = visitor.open(f"?{QUICK}").stat("held-out")
-    assert visitor.slide("rho", 0).query["rho"] == "0.02"
-    assert visitor.stat("held-out") != before
-    visitor.page.close()
-
-
 def test_no_decision_of_a_review_waits_or_is_lost(distant, line):
     page, rows = distant.open("results?v=2&dataset=glass").page, set()
     line.delay = 0.3

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from ucl.datasets import load_dataset
-from ucl.experiments.setup.preparation import usual_settings
-from ucl.experiments.trials.trial import Trial
 from ucl.panels.previews import neighbour_table
 from ucl.stages import Region
+from ucl.trials.live import LiveTrial
+from ucl.trials.preparation import usual_settings
 
 RUN = """async ([table, settings]) => {
   const [{ propagate, regionOf }, { decode }] = await Promise.all([import("./propagation.js"), import("./theme.js")]);
@@ -29,7 +29,7 @@ def test_confidences_and_regions_agree(visitor, name, request):
     if name == "lost":
         request.getfixturevalue("shared")
     visitor.page.goto(f"{visitor.address}/ucl/web/theme.js")
-    start = Trial(load_dataset(name), usual_settings(name))
+    start = LiveTrial(load_dataset(name), usual_settings(name))
     for changes in CASES:
         trial = start.with_settings(**changes)
         settings = {key: value for key, value in vars(trial.settings).items() if isinstance(value, int | float)}

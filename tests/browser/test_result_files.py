@@ -5,13 +5,16 @@ from ucl._formats.rank_diagram import rank_diagram
 def test_pages_open_a_result_file(visitor, tmp_path):
     page = visitor.open("ablation?dataset=zoo&folds=2&ablation_strategies=pn").page
     visitor.click("Open a result file")
-    assert "Best first, over 3 folds" in visitor.upload("results.jsonl", results_of(COMMANDS[:3], tmp_path)).text
+    assert (
+        "Which method is best on Iris and Wine?"
+        in visitor.upload("results.jsonl", results_of(COMMANDS[:3], tmp_path)).text
+    )
     assert "results.jsonl" in visitor.go("Experiments", "Compare").page.locator(".st-key-title").inner_text()
-    assert "Change from IPAL" in visitor.choose("Measure changes from", "IPAL").choose("Results for", "All of").text
+    assert "Change from IPAL" in visitor.choose("Measure changes from", "IPAL").text
     assert page.locator(".ucl-picture").evaluate("(picture) => picture.naturalWidth") == 320
     page.reload()
-    assert "Change from IPAL" in visitor.settle().text and visitor.query["file_comparison"] == "-1"
-    assert len(visitor.go("Experiments", "Sensitivity").figure("curves")) == 2
+    assert "Change from IPAL" in visitor.settle().text and visitor.query["file_reference"] == "ipal"
+    assert len(visitor.choose("Study", "3. How does").figure("curves")) == 2
     assert (
         "result file lost.jsonl, which the server does not have" in visitor.open("compare?v=2&result=0-lost.jsonl").text
     )

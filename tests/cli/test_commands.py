@@ -1,4 +1,5 @@
 import io
+import json
 import os
 import signal
 import subprocess
@@ -17,8 +18,6 @@ from tests.datasets.samples import VOTES
 from tests.panels.tab import Tab, uploaded
 from ucl.cli import main
 from ucl.datasets.template import TEMPLATE
-from ucl.experiments.results.records import to_table
-from ucl.experiments.results.result_file import parse_results
 from ucl.panels.own_data import resolved
 
 pytestmark = pytest.mark.slow
@@ -39,8 +38,10 @@ def ucl(*arguments, code=0):
 
 
 def fits(path):
-    table = to_table(parse_results(path.read_bytes(), path.name)).drop(columns="seconds")
-    return table.sort_values(["variant", "rho", "fold"], ignore_index=True)
+    """The file's lines, as any program would read them. A retried fit's last line counts."""
+    lines = pd.DataFrame(map(json.loads, path.read_text().splitlines()[1:]))
+    lines = lines.assign(id=lines["design"].str["id"]).drop_duplicates(["id", "position", "seed", "fold"], keep="last")
+    return lines.drop(columns=["seconds", "id"]).sort_values(["variant", "rho", "fold"], ignore_index=True)
 
 
 def test_inspect_says_what_it_inferred():
@@ -91,7 +92,7 @@ def test_evaluate_on_given_folds(tmp_path):
     assert "0.9009 ± 0.1054" in output
     assert "reconstruction" in output
     assert fits(tmp_path / "ucl-results.jsonl")["fold"].tolist() == [0, 1, 2] * 2
-    assert "Best first, over 2 folds" in ucl("evaluate", "zoo", "--ablation", "--folds", "2", "--jobs", "1")
+    assert "over 2 folds" in ucl("evaluate", "zoo", "--ablation", "--folds", "2", "--jobs", "1")
 
 
 def test_a_killed_run_resumes(tmp_path):
@@ -167,7 +168,7 @@ def test_fashion_gets_its_usual_candidates_unless_told_otherwise(tmp_path):
 def test_a_baseline_is_swept_and_tuned(tmp_path):
     quick = ("glass", "-m", "pl-knn", "--folds", "2", "--jobs", "1")
     assert "reference" in ucl("sweep", *quick, "--vary", "k=1,10,50")
-    assert fits(tmp_path / "ucl-results.jsonl").groupby("arguments")["accuracy"].mean().nunique() == 3
+    assert set(fits(tmp_path / "ucl-results.jsonl")["arguments"].str["n_neighbors"].dropna()) == {1, 50}
     assert "PL-KNN, tuned" in ucl("evaluate", *quick, "--tune-over", "k=1,50")
 
 
@@ -175,7 +176,7 @@ def test_a_cut_file_is_called_unfinished(tmp_path):
     ucl("evaluate", "iris", "-m", "sure", "-m", "pl-knn", "--folds", "5", "--jobs", "1")
     lines = (tmp_path / "ucl-results.jsonl").read_bytes().splitlines(keepends=True)
     (tmp_path / "cut.jsonl").write_bytes(b"".join(lines[:6]))
-    assert "is unfinished: it has 5 of the 10 fits" in ucl("report", "cut.jsonl", "-o", "paper")
+    assert "is unfinished: it has 5 of its 10 fits" in ucl("report", "cut.jsonl", "-o", "paper")
     assert pd.read_csv("paper/table.csv")["Splits"].tolist() == [2, 2]
 
 

@@ -9,15 +9,15 @@ from ucl.dashboard.state import commands
 from ucl.dashboard.state.address import _KEYS, START, defaults_on, from_query, to_query
 from ucl.dashboard.state.navigation import opening
 from ucl.datasets.drawing import preset
-from ucl.experiments.setup.settings import STUDY_SETTINGS, Settings
 from ucl.lessons import course
 from ucl.panels.choices import Choices
+from ucl.trials.settings import Settings
 
 EVERYTHING = (
     "v=2&dataset=moons&overlap=0.5&p=0.8&epsilon=0.7&noise=0.1&subsample=0&truth=0&preprocessing=none&seed=4&folds=5"
     "&train_size=100&method=ucl-plus&k=7&sigma=0.3&beta=0.5&tau_high=0.7&tau_low=0.1&alpha=1.0&rho=0.4&partition=top"
     "&clustering=kmeans&classifier=pl-knn&solver=exact&blend=0&cooccurrence=0&focus=2&sample=0&lesson=features&large=1"
-    "&ablation_strategies=pn,none&ablation_equal=1&ablation_x=noise"
+    "&ablation_strategies=pn,none&equal_prototypes=1&ablation_x=noise"
 )
 
 
@@ -27,7 +27,7 @@ def read(link):
 
 def test_every_field_has_a_key():
     on_pages = {name for page in PAGES for name in defaults_on(page)}
-    assert set(_KEYS) == {*vars(Settings()), *on_pages, "upload_id"} - set(STUDY_SETTINGS)
+    assert set(_KEYS) == {*vars(Settings()), *on_pages, "upload_id"}
 
 
 def test_a_link_with_everything_round_trips():
@@ -54,13 +54,15 @@ def test_a_link_with_everything_round_trips():
 )
 def test_a_links_version_says_whose_defaults_it_means(link, dataset, r, train_size):
     settings = read(link).settings
-    assert settings == Settings(dataset=dataset, r=r, train_size=train_size)
+    assert settings == Settings(dataset=dataset, r=r, train_size=train_size, subsample=True)
     assert from_query(to_query(Choices(settings), "overview")).settings == settings
 
 
 def test_nonsense_falls_back_with_a_notice():
-    settings, _, (notice,) = read("k=2.5&beta=nan&rho=0.3&dataset=../x&tau_low=0.9&tau_high=0.1&what=1&partition=os:x")
-    assert settings == Settings(rho=0.3)
+    settings, _, (notice,) = read(
+        "v=2&k=2.5&beta=nan&rho=0.3&dataset=../x&tau_low=0.9&tau_high=0.1&what=1&partition=os:x"
+    )
+    assert settings == START.with_changes(rho=0.3)
     assert all(word in notice for word in ("k=2.5", "beta=nan", "dataset", "tau_low", "what", "os:x"))
 
 
@@ -122,3 +124,16 @@ def test_reset_clears_what_changes_a_fit_and_keeps_what_is_looked_at():
     choices = opened("v=2&dataset=zoo&k=3&focus=1&ablation_equal=1&ablation_view=when", "ablation")
     kept = to_query(choices.with_changes(**commands.reset(choices)), "ablation")
     assert kept == {"v": "2", "dataset": "zoo", "focus": "1", "ablation_view": "when"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("v=2&n_neighbors=7", "v=2&k=7"),
+        ("v=2&ablation_equal=1&ablation_own_ridge=1", "v=2&equal_prototypes=1&ridge=auto"),
+        ("v=2&compare_own_ridge=0&file_sweep=2", "v=2"),
+        ("compare_reference=ucl%2Bmine:rule%2Btuned", "v=2&dataset=glass&compare_reference=mine:rule"),
+    ],
+)
+def test_a_link_of_an_earlier_release_means_what_it_did(old, new):
+    assert read(old) == read(new) and not read(old).notices

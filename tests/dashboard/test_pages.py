@@ -8,6 +8,8 @@ import urllib.error
 import urllib.request
 
 import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
 
 from tests.dashboard.client import fresh_load, visiting
 from tests.dashboard.server import serve
@@ -69,11 +71,6 @@ def test_a_link_without_a_version_is_rewritten_and_its_nonsense_is_named(address
     assert "k=many made no sense" in client.text and "Glass · 214 rows" in client.text
 
 
-def test_the_released_address_of_the_suggestions_leads_to_their_view(address):
-    with urllib.request.urlopen(f"{address}/suggest?v=1&k=7", timeout=30) as answer:
-        assert answer.url == f"{address}/sensitivity?v=1&k=7&sensitivity_view=suggest"
-
-
 def test_a_page_offers_only_the_sliders_that_its_panels_read(address):
     offered = {
         page: fresh_load(address, page + QUICK).dock["offered"] for page in ("data", "propagation", "partitions")
@@ -111,13 +108,13 @@ def test_a_repeated_action_counts_once_and_a_bad_one_is_logged_and_blocks_nothin
     assert all(words in (folder / "log").read_text() for words in ("beta must be from", "'dance'"))
 
 
-@pytest.mark.parametrize(("message", "status"), [({"token": "unknown"}, 404), ([], 400)])
-def test_a_strangers_message_is_refused(address, folder, message, status):
-    with pytest.raises(urllib.error.HTTPError) as refusal:
-        urllib.request.urlopen(f"{address}/ucl/live", json.dumps(message).encode(), timeout=30)
-    with refusal.value:
-        assert refusal.value.code == status
-    assert status == 404 or "did not speak its protocol" in (folder / "log").read_text()
+@pytest.mark.parametrize("message", [{"token": "unknown"}, []])
+def test_a_strangers_message_closes_the_channel(address, folder, message):
+    with connect(f"{address.replace('http', 'ws')}/ucl/live") as socket:
+        socket.send(json.dumps(message))
+        with pytest.raises(ConnectionClosed):
+            socket.recv(timeout=30)
+    assert message or "did not speak its protocol" in (folder / "log").read_text()
 
 
 def test_plotly_is_sent_packed_to_those_who_accept_that_and_only_once(address):

@@ -17,8 +17,8 @@ from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard.background.turns import Ticket, Turns
 from ucl.dashboard.background.workers import Workers
 from ucl.datasets import load_dataset
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.trial import Trial
+from ucl.trials.live import LiveTrial
+from ucl.trials.settings import Settings
 
 pytestmark = pytest.mark.slow
 
@@ -98,8 +98,8 @@ def test_a_fit_in_a_worker_equals_one_here(workers):
     data, settings = load_dataset("glass"), Settings(solver="exact")
     assert worker_id(workers) != os.getpid()
     with working_with(runner=lambda work: workers.run(work, "visitor", Urgency.PAGE)):
-        there = [Trial(data, settings).fold(fold).predicted for fold in (0, 1)]
-    assert all(np.array_equal(there[fold], Trial(data, settings).fold(fold).predicted) for fold in (0, 1))
+        there = [LiveTrial(data, settings).fold(fold).predicted for fold in (0, 1)]
+    assert all(np.array_equal(there[fold], LiveTrial(data, settings).fold(fold).predicted) for fold in (0, 1))
 
 
 def test_only_surely_short_work_runs_in_the_server_while_a_worker_starts():

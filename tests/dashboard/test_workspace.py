@@ -24,10 +24,10 @@ from ucl.dashboard.state.storage.memory import Memory
 from ucl.dashboard.state.workspace import MOST_UPLOADS, Refusal, Workspace
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.template import TEMPLATE
-from ucl.experiments.setup.settings import Settings
 from ucl.panels.own_data import review
 from ucl.panels.own_data.check_list import check_list
 from ucl.panels.own_data.resolving import checks_in
+from ucl.trials.settings import Settings
 
 DIGEST = digest_of(TEMPLATE)
 KEY = f"{DIGEST}  6"

@@ -3,9 +3,9 @@ import pytest
 
 from ucl.dashboard.state.address import from_query
 from ucl.datasets.drawing import MOST_POINTS, PRESETS, as_dataset, decode, encode, preset
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.rounds import N_FRAMES, STEPPED_METHODS, frames
-from ucl.experiments.trials.trial import Trial
+from ucl.playground_frames import N_FRAMES, STEPPED_METHODS, frames
+from ucl.trials.live import LiveTrial
+from ucl.trials.settings import Settings
 
 
 def test_version_1_of_the_code():
@@ -29,7 +29,7 @@ def test_presets(name):
 
 @pytest.mark.parametrize("method", STEPPED_METHODS)
 def test_the_last_round_is_the_method_itself(method):
-    trial = Trial(as_dataset(preset("moons")), Settings(method=method))
+    trial = LiveTrial(as_dataset(preset("moons")), Settings(method=method))
     rounds = frames(trial, trial.data.X)
     assert len(rounds) == N_FRAMES and (rounds[0].beliefs == 0.5).all()
     assert np.array_equal(rounds[-1].winners, trial.predict(trial.data.X))

@@ -11,10 +11,10 @@ from tests.datasets.test_arrays import npz
 from ucl.datasets import DatasetError
 from ucl.datasets.readers.reading import Check
 from ucl.datasets.writers.dispatch import OwnFile, with_added
-from ucl.experiments.resolving.assessment import assess
-from ucl.experiments.resolving.problem import problem_of
-from ucl.experiments.resolving.tables import added_cells
-from ucl.experiments.setup.settings import Settings
+from ucl.review.assessment import assess
+from ucl.review.problem import problem_of
+from ucl.review.tables import added_cells
+from ucl.trials.settings import Settings
 
 CROW, OWL, WREN = range(3)
 CHECKS = {0: Check(OWL, False), 1: Check(CROW, True)}

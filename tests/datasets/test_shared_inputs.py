@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from ucl.datasets import DatasetError, read_dataset
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.trial import Trial
+from ucl.trials.live import LiveTrial
+from ucl.trials.settings import Settings
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def test_refusals_mention_their_cause(shared, expected):
 
 
 def test_a_published_demo_trains_on_one_part_and_scores_on_the_other(shared):
-    trial = Trial(read_dataset(shared / "inputs/public-train-test-split.mat"), Settings())
+    trial = LiveTrial(read_dataset(shared / "inputs/public-train-test-split.mat"), Settings())
     ((train, test),) = trial.folds
     assert (train.tolist(), test.tolist()) == (list(range(107)), list(range(107, 214)))
     assert trial.fold(0).metrics.accuracy > 0.4

@@ -9,14 +9,14 @@ from ucl.datasets import load_dataset
 from ucl.datasets.catalog import CATALOG
 from ucl.embedding.layout_store import Layouts
 from ucl.embedding.layouts import LayoutKind, layout_key, places_of_groups, principal_plane
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.trial import Trial
+from ucl.trials.live import LiveTrial
+from ucl.trials.settings import Settings
 
 
 @pytest.mark.parametrize("name", [name for name, entry in CATALOG.items() if entry.load])
 @pytest.mark.parametrize("preprocessing", ["none", "standardize", "unit"])
 def test_built_in_sets_ship_a_faithful_layout(tmp_path, name, preprocessing):
-    trial = Trial(load_dataset(name), Settings(preprocessing=preprocessing))
+    trial = LiveTrial(load_dataset(name), Settings(preprocessing=preprocessing))
     raw, X = trial.pool.X, trial.preprocessed(trial.pool)
     layout = Layouts(tmp_path, JobBoard()).get(raw, X, layout_key(raw, preprocessing))
     assert layout.kind is LayoutKind.UMAP

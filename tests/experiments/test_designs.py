@@ -1,62 +1,136 @@
 import itertools
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from ucl import PLKNN, UCL
-from ucl.datasets import load_dataset
-from ucl.experiments import ablate, compare, summarize, sweep
-from ucl.experiments.setup import designs
-from ucl.experiments.setup.known_methods import FAMILIES, METHODS
-from ucl.experiments.setup.methods import name_of
-from ucl.experiments.setup.preparation import load_built_in, usual_settings, with_dataset
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies.cross_validation import plan_fits, seconds_for, seconds_to_a_verdict, usual_repeats
-from ucl.experiments.studies.lead_grid import comparable_kinds, condition_axes, grid_cells
-from ucl.experiments.studies.tasks import Plan
-from ucl.stages.strategies import PAPERS_STRATEGY
+from ucl._runtime.cache import StageCache
+from ucl._runtime.environment import working_with
+from ucl.experiments import (
+    DataSpec,
+    ModelSpec,
+    Splits,
+    Study,
+    Variant,
+    ablate,
+    compare,
+    designs,
+    differences,
+    run,
+    summarize,
+    sweep,
+    sweeping,
+)
+from ucl.experiments.running import tasks_of
+from ucl.stages.strategies import PAPERS_STRATEGY, STRATEGIES
+from ucl.trials.methods import FAMILIES, METHODS
+from ucl.trials.preparation import usual_settings, with_dataset
 
 
-def test_one_curve_is_one_experiment(glass):
-    by_r = designs.sweep(Settings(epsilon=0.95), {"r": [1, 2, 3]}, glass)
-    assert [(run.settings.r, run.settings.epsilon) for run in by_r] == [(1, None), (2, None), (3, None)]
-    by_epsilon = designs.sweep(Settings(r=3, look_alike=True), {"epsilon": [0.1, 0.9]}, glass)
-    assert {(run.settings.r, run.settings.look_alike) for run in by_epsilon} == {(1, False)}
+def start(dataset="glass", method="ucl", **data):
+    return Variant("start", DataSpec(dataset, **data), ModelSpec.of(method))
+
+
+def test_a_new_kind_of_study_is_one_function():
+    def without_each_stage(dataset):
+        off = {"whole": {}, "no propagation": {"beta": 0.0}, "no partition": {"partition": "none"}}
+        variants = [Variant(name, DataSpec(dataset), ModelSpec.of("ucl", **values)) for name, values in off.items()]
+        return Study(variants, "whole", "disambiguation", Splits(n_folds=3))
+
+    finding = differences(run(without_each_stage("glass")))
+    assert (
+        finding.sentence.startswith("Disambiguation accuracy is 3") and "lower with no propagation" in finding.sentence
+    )
+    assert finding.table["finding"].tolist() == ["", "lower", "not clear"]
+    assert finding.figure.layout.xaxis.title.text.startswith("Disambiguation accuracy")
+
+
+def test_one_curve_is_one_experiment():
+    for name, values, changes in (
+        ("r", [1, 2, 3], {"epsilon": 0.95}),
+        ("epsilon", [0.1, 0.9], {"r": 3, "look_alike": True}),
+    ):
+        study = sweeping.sweep([sweeping.one_experiment(start(**changes), [name])], {name: values}, Splits())
+        assert [variant.data for variant in study.variants] == [DataSpec("glass", **{name: each}) for each in values]
 
 
 def test_every_cell_of_a_lead_grid_differs_only_in_its_two_conditions():
-    settings = usual_settings("blobs").with_changes(r=3)
-    offered = condition_axes(settings, load_built_in(settings))
+    blobs = start("blobs", r=3, train_size=500)
+    offered = sweeping.condition_axes(blobs, Splits())
     assert set(offered) == {"r", "kind", "noise", "p", "train_size", "overlap"}
     for pair in itertools.combinations(offered.values(), 2):
-        cells = list(grid_cells(comparable_kinds(settings, pair), pair).values())
-        names = {axis.name for axis in pair}
-        varying = {name for name in vars(settings) if len({getattr(cell, name) for cell in cells}) > 1}
+        study = designs.lead_grid(blobs, PAPERS_STRATEGY, STRATEGIES["pn"], pair, Splits())
+        cells, names = [each.data for each in study.variants if each.name == "pn"], {axis.name for axis in pair}
+        varying = {name for name in vars(blobs.data) if len({getattr(cell, name) for cell in cells}) > 1}
         assert varying == (names - {"kind"} | {"epsilon", "look_alike"} if "kind" in names else names)
         assert len(set(cells)) == len(cells)
 
 
-def test_folds_are_repeated_under_new_seeds_and_given_folds_are_not(glass):
-    runs = designs.sweep(Settings(n_folds=2, seed=5), {"alpha": [0, 1]}, glass)
-    shuffled, given = [Plan(runs, glass)], [Plan(runs, replace(glass, folds=np.arange(214) % 2))]
-    assert (usual_repeats(shuffled, 30), usual_repeats(shuffled, 0), usual_repeats(given, 30)) == (3, 1, 1)
-    steps = plan_fits(shuffled, 2)
-    assert [(step.task.run.settings.seed, step.fold) for step in steps[::2]] == [(5, 0), (5, 1), (6, 0), (6, 1)]
-    assert len(plan_fits(given, 2)) == 4
+@pytest.mark.parametrize(("dataset", "n_test_sets"), [("glass", 4), ("fashion", 2)])
+def test_each_seed_shuffles_the_folds_anew_and_all_share_the_draws(dataset, n_test_sets):
+    fits = [task.fit for task in tasks_of(Study([start(dataset)], splits=Splits(2, (5, 6))))]
+    assert [(fit.seed, fit.fold) for fit in fits] == [(5, 0), (5, 1), (6, 0), (6, 1)]
+    assert len({dict(fit.conditions)["test_key"] for fit in fits}) == n_test_sets
 
 
-def test_a_costly_study_runs_all_its_draws_and_is_worth_reading_after_five():
-    fashion = load_dataset("fashion")
-    plans = [Plan(designs.sweep(usual_settings("fashion"), {"alpha": [0, 1]}, fashion), fashion)]
-    assert len(plan_fits(plans, usual_repeats(plans, 0))) == 2 * 10
-    assert seconds_to_a_verdict(plans) == seconds_for(plans[0]) / 2
+def test_a_sweep_shares_the_stages_that_it_leaves_alone():
+    cache, study = StageCache(2**27), sweeping.sweep([start()], {"alpha": [0, 0.5, 1]}, Splits(3))
+    with working_with(cache=cache):
+        run(study)
+        first = Counter(cache.computed)
+        run(study)
+    assert (first["fold"], first["propagation"], first["neighbours"]) == (9, 3, 3)
+    assert first["clusters"] <= 3 * 6 * 3
+    assert cache.computed == first
+
+
+def test_a_grid_leaves_out_crossed_thresholds_and_says_so():
+    study = sweeping.sweep([start()], {"tau_high": [0.6, 0.3], "tau_low": [0.3, 0.5]}, Splits())
+    assert [variant.place for variant in study.variants] == [(0.3, 0.3), (0.6, 0.3), (0.6, 0.5)]
+    assert study.caveats == ("Left out, since τl can't be above τh: τh = 0.3, τl = 0.5.",)
+
+
+def test_the_papers_setup_gives_unit_rows_to_ucl_alone():
+    models = {name: ModelSpec.of(name) for name in ("ucl", "sure")}
+    for papers_setup, expected in ((True, ["unit", "standardize"]), (False, ["auto", "auto"])):
+        study = designs.comparison([start()], models, Splits(), papers_setup=papers_setup)
+        assert [variant.model.preprocessing for variant in study.variants] == expected
+
+
+def test_a_failed_fit_does_not_lose_the_others():
+    blind = start("zoo", truth=False)
+    results = run(
+        Study(
+            [blind, replace(blind, name="oracle", title="", model=ModelSpec.of("ucl", partition="oracle"))],
+            splits=Splits(2),
+        )
+    )
+    assert results.table["covering"].notna().tolist() == [True, False] * 2
+    assert differences(results).caveats[0].startswith("oracle failed on 2 folds of zoo.")
+
+
+def test_running_a_study_leaves_the_users_arrays_writable(glass):
+    own = replace(glass, X=glass.X.copy(), name="mine")
+    run(Study([Variant("UCL", DataSpec(), ModelSpec(), source=own)], splits=Splits(2)))
+    assert own.X.flags.writeable
+
+
+def test_a_clear_lead_is_checked_with_equal_prototypes_and_own_ridges():
+    study = designs.ablation([start("fashion", r=4, train_size=200)], [STRATEGIES["shuffled"]], Splits(8))
+    first = differences(run(study))
+    check = differences(run(designs.checks(first.results, first.table)))
+    rows = check.table.dropna(subset="at_first").query("name == 'shuffled'")
+    assert rows["group"].tolist() == ["the same number of prototypes", "each side's own ridge"]
+    assert set(rows["at_first"]) == {first.table["change"][1]} and check.sentence.startswith("Of the −")
+    assert designs.checks(first.results, first.table.assign(is_clear=False)) is None
 
 
 def test_changing_dataset_keeps_what_the_visitor_chose_and_not_what_the_data_did():
     start = usual_settings("fashion")
-    assert with_dataset(start, "glass") == Settings()
-    assert with_dataset(Settings(), "fashion") == start
+    assert with_dataset(start, "glass") == usual_settings("glass")
+    assert with_dataset(usual_settings("glass"), "fashion") == start
     moved = with_dataset(start.with_changes(r=2, train_size=100, rho=0.5), "moons")
     assert (moved.r, moved.train_size, moved.rho) == (2, 100, 0.5)
 
@@ -89,6 +163,10 @@ def test_any_method_can_be_tuned():
         (lambda: sweep("ucl", {"r": [1, 2]}, "blobs", epsilon=0.9), "can't go with r"),
         (lambda: sweep("ucl", {"r": [1, 9]}, "iris"), "must stay below"),
         (lambda: sweep("sure", {"nothing": [1]}, "iris", folds=2), "nothing"),
+        (lambda: Study([start(), start()]), "same name"),
+        (lambda: Study([start()], "other"), "was not run"),
+        (lambda: Study([start()], measure="speed"), "no measure"),
+        (lambda: Variant("a", "glass", "ucl"), "Write a variant as"),
         (lambda: ablate("iris", ["np"]), "must be one of"),
         (lambda: ablate("iris", method="sure"), "one that partitions"),
         (lambda: summarize(compare({"a": "sure"}, "iris", folds=2), "b"), "was not run"),
@@ -100,14 +178,14 @@ def test_errors(call, words):
 
 
 def test_jury_is_ablated_as_ucls_classifier_and_idea_by_idea():
-    runs = designs.ablation(Settings(method="jury"), [PAPERS_STRATEGY])
-    assert [(run.variant, name_of(run.settings)) for run in runs] == [
+    on_ucl = start(method="ucl-jury")
+    assert [(each.name, each.model.name) for each in designs.ablation([on_ucl], [], Splits()).variants] == [
         ("pun", "ucl-jury"),
-        *((variant, "jury") for variant in ("plain", "no-leave-out", "no-balance", "no-adapt-kernel")),
+        *((name, "jury") for name in ("plain", "no-leave-out", "no-balance", "no-adapt-kernel")),
     ]
-    whole, no_leaving_out, *_, on_features = designs.switch_ablation(Settings(leave_out=False), METHODS["jury"])
-    assert (whole.settings.leave_out, no_leaving_out.settings.leave_out) == (True, False)
-    assert name_of(on_features.settings) == "ucl-jury"
+    whole, no_leaving_out, *_, on_features = designs.switch_ablation(on_ucl, Splits()).variants
+    assert (whole.model.parameters, no_leaving_out.model.parameters) == ((), (("leave_out", False),))
+    assert on_features.model == on_ucl.model
 
 
 def test_every_method_has_a_family_a_sentence_and_a_reference():

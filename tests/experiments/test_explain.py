@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from tests.models.test_own_stages import lead
 from ucl import PLKNN, SURE, UCL, UCLPlus
 from ucl.experiments import compare, explain, summarize
-from ucl.experiments.why.bridge import Bridge
+from ucl.experiments.attributing import step_weights
 
 QUICK = {"folds": 2, "r": 3}
 
@@ -47,7 +47,7 @@ def test_a_share_is_the_mean_of_a_settings_two_steps():
             {"n_neighbors", "sigma", "beta", "alpha", "rho"},
         ),
         (make_pipeline(StandardScaler(), SURE(ridge=1)), make_pipeline(StandardScaler(), SURE()), {"ridge"}),
-        (make_pipeline(StandardScaler(), SURE()), make_pipeline(PLKNN()), {"steps"}),
+        (make_pipeline(StandardScaler(), SURE()), make_pipeline(PLKNN()), {"method"}),
         (Ridge(), "ipal", {"method"}),
         (UCL(), "ucl", set()),
     ],
@@ -62,11 +62,10 @@ def test_any_two_models_are_explained_and_the_parts_add_up(first, second, names)
 
 
 def test_among_many_settings_one_without_effect_gets_no_share_and_each_adds_its_own():
-    bridge = Bridge(dict.fromkeys("abcdefg", (1, 0)), lambda switched: None)
     worth = dict(zip("abcdefg", [3, 0, 1, 4, 1, 5, 9], strict=True))
-    for name, counts in bridge.weights().items():
-        total = sum(count * sum(map(worth.get, switched)) for switched, count in counts.items())
-        assert total / len(bridge.orders()) == worth[name]
+    for name, weights in step_weights(list(worth)).items():
+        total = sum(weight * sum(map(worth.get, switched)) for switched, weight in weights.items())
+        assert total == pytest.approx(worth[name])
 
 
 def test_without_true_labels_it_explains_the_covering_rate(blobs):

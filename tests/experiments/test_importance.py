@@ -6,8 +6,7 @@ from tests.models.test_own_stages import lead
 from ucl import UCL
 from ucl._parameters import MODEL_PARAMETERS
 from ucl.experiments import importance
-from ucl.experiments.influence.ranges import places
-from ucl.experiments.influence.surrogate import influence
+from ucl.experiments.surrogate import influence
 
 pytestmark = pytest.mark.filterwarnings("ignore:The fit is too poor")
 
@@ -16,7 +15,7 @@ def test_the_shares_are_scipys_and_the_interacting_pair_is_found():
     def score(x):
         return 2 * x[0] + 8 * (x[1] - 0.5) * (x[3] - 0.5)
 
-    at = places(4, 64, 0)
+    at = stats.qmc.Sobol(4, seed=0).random(64)
     found = influence(at, score(at.T) + np.random.default_rng(0).normal(0, 0.1, 64))
     known = stats.sobol_indices(func=score, n=2**13, dists=[stats.uniform()] * 4, rng=0)
     np.testing.assert_allclose(found.shares.alone, known.first_order, atol=0.04)
@@ -27,7 +26,7 @@ def test_the_shares_are_scipys_and_the_interacting_pair_is_found():
 
 @pytest.mark.parametrize("scores", [np.random.default_rng(0).normal(size=48), np.zeros(48)], ids=["noise", "flat"])
 def test_noise_is_not_ranked(scores):
-    assert not influence(places(4, 48, 0), scores).can_rank
+    assert not influence(stats.qmc.Sobol(4, seed=0).random(64)[:48], scores).can_rank
 
 
 def test_a_poor_fit_is_warned_of():

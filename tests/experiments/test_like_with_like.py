@@ -13,7 +13,6 @@ from tests.models.test_own_stages import lead
 from ucl import SURE, UCL, Jury
 from ucl.datasets import Dataset, load_dataset, make_partial, read_dataset
 from ucl.experiments import ablate, compare, summarize, sweep
-from ucl.experiments.studies.fit_table import FIRST_COLUMNS
 
 WINE = load_dataset("wine")
 
@@ -27,7 +26,7 @@ def fits_of(name, data="wine", **protocol):
     [
         ({"r": 2}, "r is 2 against 1"),
         ({"noise": 0.1}, "noise is 0.1 against 0"),
-        ({"folds": 4}, "n_folds is 4"),
+        ({"folds": 4}, "n_splits is 4"),
         ({"seeds": [5]}, "seed is 5 against 0"),
         ({"train_size": 60}, "train_size is 60"),
         ({"data": replace(WINE, X=WINE.X[::-1], y=WINE.y[::-1])}, "not all tested on the same rows"),
@@ -54,11 +53,10 @@ def test_a_grids_cells_are_compared_with_one_cell_and_are_not_ranked_as_datasets
     assert table["change"].isna().tolist() == [False, True, False, False]
 
 
-def test_a_table_saved_as_csv_and_one_of_an_earlier_release_are_summarized():
+def test_a_table_saved_as_csv_is_summarized():
     fits = compare({"a": "sure", "b": "pl-knn"}, "wine", folds=4, train_size=60)
     saved = pd.read_csv(io.StringIO(fits.to_csv(index=False)))
     pd.testing.assert_frame_equal(summarize(saved).table, summarize(fits).table)
-    assert summarize(fits[FIRST_COLUMNS]).table["change"][1] == pytest.approx(summarize(fits).table["change"][1])
 
 
 @pytest.mark.parametrize("method", [UCL(partition="pn"), UCL(tau_low=0.05), UCL(partition=lead)])

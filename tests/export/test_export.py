@@ -12,10 +12,10 @@ from ucl._formats.files import write_atomically
 from ucl._formats.tables import Column, Unit, as_text, to_csv, to_latex
 from ucl.datasets import read_dataset
 from ucl.datasets.template import TEMPLATE
-from ucl.experiments.setup.preparation import load_built_in
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.trial import Trial
 from ucl.export.script import python_script
+from ucl.trials.live import LiveTrial
+from ucl.trials.preparation import load_built_in
+from ucl.trials.settings import Settings
 
 
 def test_csv_keeps_formulas_as_text_and_numbers_as_numbers():
@@ -74,7 +74,7 @@ def assert_script_reproduces(trial, options=None):
 @pytest.mark.parametrize(
     "settings",
     [
-        Settings(),
+        Settings("glass"),
         Settings(
             dataset="moons",
             overlap=0.6,
@@ -92,22 +92,18 @@ def assert_script_reproduces(trial, options=None):
     ],
 )
 def test_the_script_reproduces_built_in_data(settings):
-    assert_script_reproduces(Trial(load_built_in(settings), settings))
+    assert_script_reproduces(LiveTrial(load_built_in(settings, settings.seed), settings))
 
 
 def test_the_script_reproduces_an_upload_with_an_awkward_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (path := tmp_path / "it's {x}'); 1.csv").write_bytes(TEMPLATE.replace(b"colour", b"'''=1+1"))
     options = {"roles": {"'''=1+1": "ignore"}}
-    assert_script_reproduces(Trial(read_dataset(path, **options), Settings(dataset="upload")), options)
+    assert_script_reproduces(LiveTrial(read_dataset(path, **options), Settings(dataset="upload")), options)
 
 
 def test_the_script_reproduces_a_subsample_with_stored_folds(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     data = replace(synthetic(6500, 3, 3), folds=np.arange(6500) % 2)
     np.savez("large.npz", X=data.X, candidates=data.candidates, folds=data.folds)
-    assert_script_reproduces(Trial(read_dataset("large.npz"), Settings(dataset="upload", seed=2)))
-
-
-def test_an_interval_wider_than_any_change_takes_no_more_room():
-    assert as_text([Column("", [0.01], Unit.POINTS, [27.787])], percent=True)[1] == [("+1.0 ± >100",)]
+    assert_script_reproduces(LiveTrial(read_dataset("large.npz"), Settings(dataset="upload", subsample=True, seed=2)))

@@ -8,41 +8,33 @@ import plotly.graph_objects as go
 import pytest
 
 from ucl._parameters import RHO, SIGMA
-from ucl.experiments.results import summaries
-from ucl.experiments.results.records import to_table
-from ucl.experiments.setup import designs
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies.tasks import Plan, plan_tasks, run_task
-from ucl.experiments.trials.trial import Trial
+from ucl.experiments import DataSpec, ModelSpec, Splits, Variant, designs, differences, run, sweeping
 from ucl.figures import changes, charts, classification, experiments, graph_figures, maps
 from ucl.figures.canvas import Canvas, ClassName, describe_rows
 from ucl.figures.plotly_script import TRACE_TYPES, plotly_script
 from ucl.figures.serialize import to_json
 from ucl.figures.style import DARK, PAPER, REGION_MARKS, class_marker
 from ucl.stages import STRATEGIES
+from ucl.trials.live import LiveTrial
+from ucl.trials.settings import Settings
 
 NAMES = ("<b>x</b>", "=1+1", "a_b%", 'say "hi"', "%{x}", "3")
 
 
 @pytest.fixture(scope="module")
 def figures(glass):
-    trial = Trial(replace(glass, class_names=NAMES), Settings(n_folds=2))
+    trial = LiveTrial(replace(glass, class_names=NAMES), Settings(n_folds=2))
     stages, candidates, y = trial.stages, trial.candidates, glass.y
     canvas = Canvas(trial.X[:, :2], "key", "caption", describe_rows(trial.data), y == 0, 3, {4: 0.7, 5: 0.3})
     canvas = replace(canvas, names=tuple(ClassName(label, name, label) for label, name in enumerate(NAMES)))
     rays = classification.Rays(canvas.points[:3], np.arange(3), np.arange(3.0), 0.5)
-    sweep, ablation = (
-        to_table(run_task(task) for task in plan_tasks([Plan(runs, glass)]))
-        for runs in (
-            designs.sweep(trial.settings, {"sigma": [0.5, 1], "rho": [0.2]}, trial.source),
-            designs.ablation(trial.settings, [STRATEGIES["pun"], STRATEGIES["pn"]]),
-        )
+    start = Variant("start", DataSpec(NAMES[0]), ModelSpec(), source=glass)
+    studies = (
+        sweeping.sweep([start], {"sigma": [0.5, 1]}, Splits(2)),
+        sweeping.sweep([start], {"sigma": [0.5, 1], "rho": [0.2]}, Splits(2)),
+        designs.ablation([start], [STRATEGIES["pn"]], Splits(2)),
     )
-    table = summaries.against(ablation, "pun").assign(published=0.5, published_std=0.1)
-    curve, grid = (
-        summaries.sweep_changes(sweep, names, [1, 0.2][: len(names)], "accuracy")
-        for names in (["sigma"], ["sigma", "rho"])
-    )
+    curve, grid, table = (differences(run(study)).table for study in studies)
     return [
         maps.confidence_map(
             canvas,
@@ -72,12 +64,11 @@ def figures(glass):
         charts.confidence_histogram(stages.confidence[:, 0], stages.regions[:, 0], (0.2, 0.6)),
         charts.region_counts(stages.regions, candidates, NAMES, 1),
         experiments.fold_strip([("UCL", [0.5, np.nan]), ("none yet", [])], "title"),
-        experiments.curves(sweep.assign(dataset=NAMES[0]), "sigma", "accuracy"),
-        changes.change_curves(curve.assign(dataset=NAMES[0]), SIGMA.axis, "accuracy", NAMES[0]),
+        experiments.mean_curves(curve, SIGMA.axis, "accuracy"),
+        changes.change_curves(curve, SIGMA.axis, "accuracy", NAMES[0]),
         changes.change_cells(grid, [replace(SIGMA.axis, values=(0.5, 1, 2)), RHO.axis], "accuracy", NAMES[0], (1, 0.2)),
-        experiments.method_scores(table, "title"),
         changes.change_dots(table, NAMES[:3], "accuracy", NAMES[0]),
-        experiments.strategy_bars(ablation, "accuracy"),
+        experiments.mean_bars(table, "accuracy"),
     ]
 
 

@@ -1,9 +1,9 @@
 import pytest
 
 from ucl.dashboard.state import address
-from ucl.experiments.trials.metrics import Metrics
 from ucl.lessons import course, facts, sides
 from ucl.panels.choices import Choices
+from ucl.trials.metrics import Metrics
 
 FOLDER = course.FOLDERS[0]
 LESSONS = [course.read_lesson(path) for path in sorted(FOLDER.glob("*.md"))]

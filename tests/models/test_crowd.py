@@ -6,7 +6,7 @@ from sklearn.model_selection import cross_validate
 from tests.benchmarks.crowds import crowd_problem
 from ucl import Jury
 from ucl._numerics.answers import Answers
-from ucl.experiments.resolving.assessment import assess
+from ucl.review.assessment import assess
 
 Y = np.arange(90) % 3
 NO_FEATURES = np.empty((90, 0))

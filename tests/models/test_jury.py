@@ -9,13 +9,13 @@ from ucl._numerics.candidates import softmax_within
 from ucl._numerics.distances import gaussian_kernel
 from ucl._numerics.ridge import ExactRidge
 from ucl.datasets import load_dataset, make_partial
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.metrics import reliability
-from ucl.experiments.trials.trial import Trial
 from ucl.models.benches import Bench
 from ucl.models.cooccurrence import company_dispersion
 from ucl.models.feature_maps import PlainFeatures
 from ucl.models.regressions import Recipe
+from ucl.trials.live import LiveTrial
+from ucl.trials.metrics import reliability
+from ucl.trials.settings import Settings
 
 
 def resolved(model, y):
@@ -33,7 +33,7 @@ def test_a_rows_scores_are_those_of_a_regression_without_it(blobs):
 
 
 def test_on_lost_it_is_accurate_and_calibrated(lost):
-    trial = Trial(lost, Settings(method="jury"))
+    trial = LiveTrial(lost, Settings(method="jury"))
     folds = [trial.fold(fold) for fold in range(10)]
     is_right = np.concatenate([fold.predicted == lost.y[fold.rows] for fold in folds])
     assert is_right.mean() >= 0.85
@@ -47,7 +47,7 @@ def test_on_lost_it_is_accurate_and_calibrated(lost):
     [("lost", "leave_out", 0.03), ("msrcv2", "balance", 0.05), ("spirals", "adapt_kernel", 0.1)],
 )
 def test_each_idea_earns_its_place(shared, name, switch, gain):
-    whole = Trial(load_dataset(name), Settings(method="jury", r=2))
+    whole = LiveTrial(load_dataset(name), Settings(method="jury", r=2))
     without = whole.with_settings(**{switch: False})
     assert resolved(whole.model, whole.data.y) > resolved(without.model, whole.data.y) + gain
 

@@ -9,7 +9,7 @@ from sklearn.preprocessing import MinMaxScaler
 
 from ucl import LIFT
 from ucl.datasets import load_dataset
-from ucl.experiments.trials.multilabel import cross_validate_lift, multilabel_metrics
+from ucl.trials.multilabel import cross_validate_lift, multilabel_metrics
 
 
 def test_each_side_gets_its_share_of_prototypes():

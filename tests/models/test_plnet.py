@@ -4,9 +4,9 @@ from scipy.optimize import approx_fprime
 
 from ucl import PLNet
 from ucl._numerics.network import Network
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.trial import Trial
 from ucl.models.losses import LOSSES
+from ucl.trials.live import LiveTrial
+from ucl.trials.settings import Settings
 
 
 @pytest.mark.parametrize("name", ["cc", "proden", "lws", "cavl"])
@@ -54,5 +54,5 @@ def test_stepping_ends_where_fitting_does(blobs):
 @pytest.mark.parametrize(("name", "low", "high"), [("cc", 0.78, 1), ("proden", 0.78, 1), ("average", 0.5, 0.6)])
 @pytest.mark.slow
 def test_linear_losses_on_lost(lost, name, low, high):
-    trial = Trial(lost, Settings(method=name, preprocessing="standardize"))
+    trial = LiveTrial(lost, Settings(method=name, preprocessing="standardize"))
     assert low <= np.mean([trial.fold(fold).metrics.accuracy for fold in range(10)]) <= high

@@ -8,8 +8,8 @@ from sklearn.preprocessing import scale
 
 from ucl import PLKNN
 from ucl.datasets import load_dataset
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.trial import Trial
+from ucl.trials.live import LiveTrial
+from ucl.trials.settings import Settings
 
 pytestmark = pytest.mark.slow
 
@@ -21,7 +21,7 @@ ROOM = 0.015
 @cache
 def accuracy(name, seeds=1, **changes):
     data = load_dataset(name, download=False)
-    trials = [Trial(data, Settings(seed=seed, **changes)) for seed in range(seeds)]
+    trials = [LiveTrial(data, Settings(seed=seed, **changes)) for seed in range(seeds)]
     return np.mean([trial.fold(fold).metrics.accuracy for trial in trials for fold in range(10)])
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from ucl._runtime.cache import StageCache
 from ucl._runtime.environment import working_with
-from ucl.panels.experiments import influence
+from ucl.panels.experiments import sensitivity
 
 CACHE = StageCache(2**29)
 
@@ -16,4 +16,4 @@ def _one_cache():
 
 @pytest.fixture(autouse=True)
 def _only_the_first_ranking(monkeypatch):
-    monkeypatch.setattr(influence, "_REFITTED_AT", influence._REFITTED_AT[:1])
+    monkeypatch.setattr(sensitivity, "_RANKED_AT", sensitivity._RANKED_AT[:1])

@@ -10,11 +10,11 @@ from ucl.dashboard.state.contents import Upload
 from ucl.dashboard.state.navigation import opening
 from ucl.dashboard.state.storage.database import digest_of
 from ucl.embedding.layout_store import Layouts
-from ucl.experiments.setup.user_code import NO_USER_CODE
 from ucl.panels import values
 from ucl.panels.choices import Choices
 from ucl.panels.markup import render
 from ucl.panels.view import Host, View
+from ucl.trials.user_code import NO_USER_CODE
 
 QUICK = "v=2&dataset=zoo&folds=2"
 SMALL_FASHION = "v=2&folds=2&train_size=150"

@@ -17,19 +17,18 @@ from ucl._runtime.jobs import Job
 from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard.state.contents import Pin
 from ucl.datasets.drawing import preset
-from ucl.experiments.setup.designs import COMPARISONS
-from ucl.experiments.setup.known_methods import JURY
-from ucl.experiments.setup.settings import STUDY_SETTINGS, Settings
-from ucl.experiments.setup.user_code import user_part
 from ucl.lessons import course
 from ucl.panels.choices import CHOICE_NAMES, REPEATS, SETTING_NAMES, Group
 from ucl.panels.markup import render
 from ucl.panels.panel import Panel, Step, panel
 from ucl.panels.values import Stat
+from ucl.trials.methods import JURY
+from ucl.trials.settings import Settings
+from ucl.trials.user_code import user_part
 
 MODULES = [import_module(found.name) for found in pkgutil.walk_packages(ucl.panels.__path__, "ucl.panels.")]
 PANELS = {each.name: each for module in MODULES for each in vars(module).values() if isinstance(each, Panel)}
-OF_RESULT_FILES = ("saved-sweep", "saved-ablation", "saved-comparison")  # test_result_files.py opens one
+OF_RESULT_FILES = ("saved-finding",)  # test_result_files.py opens one
 LESSON = course.find_lesson("propagation")
 OTHER = {
     **dict(dataset="wine", overlap=0.5, p=0.8, r=2, epsilon=None, look_alike=True, noise=0.1, subsample=False),
@@ -41,11 +40,11 @@ OTHER = {
     **dict(intro=False, large=True, sidebar_sliders="candidates", lesson="features", revealed=True, guess=1),
     **dict(settings_before_lessons=Settings(), sensitivity_view="grid", sensitivity_method="sure"),
     **dict(sensitivity_metric="covering", sensitivity_parameter="rho", sensitivity_x="beta", sensitivity_y="rho"),
-    **dict(sensitivity_datasets=("zoo",), ablation_view="when", ablation_strategies=("top",), ablation_equal=True),
+    **dict(sensitivity_datasets=("zoo",), ablation_view="when", ablation_strategies=("top",), equal_prototypes=True),
     **dict(ablation_leader="top", ablation_rival="plain", ablation_x="noise", ablation_y="p", compare_tuned=True),
     **dict(compare_methods=("sure",), compare_reference="sure", compare_papers_setup=True, compare_costly=("aggd",)),
     **dict(playground_left="sure", playground_right="cc", beta_when_on=0.3),
-    **dict(result_file=None, file_sweep=1, file_sweep_part=1, file_ablation=1, file_comparison=1, lift_label=1),
+    **dict(result_file=None, file_study=1, file_reference="sure", file_measure="covering", lift_label=1),
     **dict(lift_dataset="emotions", lift_ratio=0.3, results_method="ucl", results_makes_candidates=False),
     **dict(review_search="1", review_label=1, review_only_flagged=True, review_rows=frozenset({1})),
     **dict(review_skipped=frozenset({1}), upload=None, multi_label_upload=None, pins=(), reviews={"key": {}}),
@@ -54,7 +53,7 @@ OTHER = {
     **dict(playground_point="9,9", ridge=0.4, rule_arguments=(("mine:rule.margin", 0.3),), result_id="0-other.jsonl"),
     **dict(disambiguator=user_part("disambiguator", lambda X, candidates: candidates * 1.0)),
     **dict(candidate_maker=user_part("candidate_maker", lambda X, y: np.eye(y.max() + 1)[y])),
-    **dict(sensitivity_why="α = 0", compare_why="pl-knn", ablation_own_ridge=True, compare_own_ridge=True),
+    **dict(sensitivity_why="alpha = 0.0", compare_why="pl-knn"),
     **dict.fromkeys(REPEATS, 2),
 }
 CHEAP = {
@@ -77,7 +76,7 @@ def arguments_of(name, tab):
         "loaded": [False],
         "step": ["classify"],
         "switches": [JURY],
-        "banner": [COMPARISONS],
+        "question-panel": [LESSON],
         "download": ["iris"],
         "reading-status": [Job("reading", None, iter([]), 0)],
         "predictions": [tab.view.source],
@@ -92,7 +91,7 @@ def look_of(tab, name, arguments):
 
 
 def test_every_choice_has_another_value_here():
-    assert set(OTHER) == CHOICE_NAMES - {"settings", *STUDY_SETTINGS}
+    assert set(OTHER) == CHOICE_NAMES - {"settings"}
 
 
 @pytest.mark.parametrize("name", sorted(PANELS.keys() - OF_RESULT_FILES))

@@ -7,12 +7,12 @@ import pytest
 from tests.panels.tab import QUICK, Tab, never, parts
 from tests.user_code import sample
 from ucl._runtime.jobs import Job
-from ucl.experiments.setup.known_methods import JURY
-from ucl.experiments.setup.user_modules import load_user_code
 from ucl.panels import picks
-from ucl.panels.experiments import ablation, compare, lead_grid, sensitivity, suggestion
+from ucl.panels.experiments import ablation, compare, lead_grid, sensitivity
 from ucl.panels.frame import captions
 from ucl.panels.values import Table
+from ucl.plugins import load_user_code
+from ucl.trials.methods import JURY
 
 IRIS = "v=2&dataset=iris&folds=2"
 
@@ -31,10 +31,10 @@ def test_a_curve_is_a_paired_change_and_its_exports_match_the_screen():
     for name in ("curves-chart.csv", "sweep.csv"):
         table = pd.read_csv(io.BytesIO(tab.download(sensitivity.curve, name)))
         assert (100 * table["Change from ρ = 0.2"]).tolist() == pytest.approx(list(curve["y"]), abs=1e-3)
-        spread = 100 * table["Change from ρ = 0.2, ± 95% interval"].fillna(0)
+        spread = 100 * table["Change from ρ = 0.2, ± Holm's interval"].fillna(0)
         assert spread.tolist() == pytest.approx(list(curve["error_y"]["array"]), abs=1e-3)
-    assert "over 6 folds from 3 rounds" in tab.text(sensitivity.curve)
-    assert "over 8 folds from 4 rounds" in tab.press(sensitivity.curve, "More repeats").text(sensitivity.curve)
+    assert "over 6 folds under 3 seeds" in tab.text(sensitivity.curve)
+    assert "over 8 folds under 4 seeds" in tab.press(sensitivity.curve, "More repeats").text(sensitivity.curve)
     assert tab.pick(sensitivity.curve, picks.ValueClicked(0.4), "curves").settings.rho == 0.4
 
 
@@ -42,7 +42,7 @@ def test_a_sweep_can_run_on_other_datasets_and_says_when_its_candidates_differ()
     tab = Tab(epsilon=0.95, sensitivity_datasets=("iris",), sensitivity_parameter="r")
     zoo, iris = tab.traces(sensitivity.curve, "curves")
     assert (zoo["name"], iris["name"], list(iris["x"])) == ("Zoo", "Iris", [1, 2])
-    assert "all these fits draw their false candidates at random" in tab.text(sensitivity.curve)
+    assert "all these fits have their false candidates drawn at random" in tab.text(sensitivity.curve)
 
 
 def test_a_cell_of_the_grid_sets_the_sliders():
@@ -54,7 +54,7 @@ def test_a_cell_of_the_grid_sets_the_sliders():
 
 def test_a_baseline_is_swept_over_its_own_arguments():
     tab = Tab(sensitivity_method="sure")
-    assert len(tab.traces(sensitivity.ranking)[0]["x"]) == 2
+    assert len(tab.traces(sensitivity.shares)[0]["x"]) == 2
     assert "mistakes" in tab.text(sensitivity.curve)
 
 
@@ -68,7 +68,7 @@ def test_cancel_keeps_the_results_and_resume_finishes():
     stopped = tab.press(compare.methods, "Cancel").text(compare.methods)
     assert "Stopped after 6 of 36" in stopped and "Unfinished." in stopped
     finished = tab.press(compare.methods, "Resume").change(compare_reference="ipal").text(compare.methods)
-    assert len(tab.traces(compare.methods)[0]["x"]) == 6 and "Unfinished." not in finished
+    assert len(tab.traces(compare.methods, "differences")[0]["x"]) == 5 and "Unfinished." not in finished
     assert "Change from IPAL" in finished
 
 
@@ -89,32 +89,26 @@ def test_compare_chooses_by_family_and_draws_decisions_on_2d_data():
 
 def test_a_classifiers_ideas_can_be_switched_off():
     words = Tab().text(ablation.switches, JURY)
-    assert "Best first" in words and "Jury, without leaving out" in words
+    assert "Change from Jury" in words and "Jury, without leaving out" in words
 
 
 def test_ablation_draws_the_chosen_strategies_and_can_equal_their_prototypes():
     tab = Tab(r=3, ablation_strategies=("pn", "top", "candidates"))
     assert sum(name.startswith("strategy") for name in tab.charts(ablation.strategies)) == 3
-    assert "Best first, over 6 folds" in tab.text(ablation.strategies)
-    (table,) = parts(tab.change(ablation_equal=True).value(ablation.strategies), Table)
+    assert "over 6 folds" in tab.text(ablation.strategies)
+    (table,) = parts(tab.change(equal_prototypes=True).value(ablation.strategies), Table)
     sizes = list(table.content[-1].values)[:-1]
     assert max(sizes) - min(sizes) < 0.5
 
 
 def test_a_cell_of_the_lead_grid_opens_on_the_maps():
     tab = Tab(ablation_y="kind")
-    cells = tab.traces(lead_grid.lead_grid, "leads")[0]
+    cells = tab.traces(lead_grid.lead_grid, "grid")[0]
     assert pd.isna(cells["z"][2][1:]).all()
     shades_and_words = zip(chain(*cells["z"]), chain(*cells["text"]), strict=True)
     assert all(shade == 0 for shade, words in shades_and_words if "(" in words)
-    choices = tab.pick(lead_grid.lead_grid, picks.CellClicked(1, 1), "leads").choices
+    choices = tab.pick(lead_grid.lead_grid, picks.CellClicked(1, 1), "grid").choices
     assert (choices.settings.r, choices.settings.look_alike, choices.ablation_strategies) == (2, True, ("pun", "pn"))
-
-
-def test_accepting_a_suggestion_moves_the_sliders():
-    tab = Tab(IRIS, n_neighbors=33)
-    assert tab.press(suggestion.search, "Accept").settings.n_neighbors != 33
-    assert "Best in hindsight" in tab.press(suggestion.nested_check, "Run it").text(suggestion.nested_check)
 
 
 def test_a_users_rules_and_estimators_join_the_studies(tmp_path, monkeypatch):
@@ -128,7 +122,7 @@ def test_a_users_rules_and_estimators_join_the_studies(tmp_path, monkeypatch):
     assert "Only the <b>best</b> candidate is positive." in words
     assert "This rule failed. ZeroDivisionError: division by zero (flawed.py, line 3)" in words
     for title in ("top_only (hers)", "PLKNN (hers)"):
-        assert "±" in table_rows(tab, ablation.strategies)[title] and f"“{title}”" in words
+        assert "±" in table_rows(tab, ablation.strategies)[title]
     assert "that PLKNN (hers) fixes or breaks" in tab.change(ablation_rival="hers:PLKNN").text(ablation.disagreements)
 
     rows = table_rows(tab.change(compare_methods=("ucl", "pl-knn", *code.rivals)), compare.methods)

@@ -117,8 +117,9 @@ def test_pins_are_set_against_the_first_with_the_same_rows():
     pins = tuple(
         Pin.of(each, "Data", None) for each in (zoo, zoo.with_changes(dataset="iris"), zoo.with_changes(rho=0.5))
     )
-    rows = rows_of(Tab(pins=pins).download(pinned_runs, "pinned-runs.csv"))
-    assert [(row["From pin"], "ρ = 0.5" in row["Settings"]) for row in rows] == [("", False), ("", False), ("1", True)]
+    on_zoo, on_iris = (rows_of(Tab(pins=pins).download(pinned_runs, f"{each}pinned-runs.csv")) for each in ("", "2-"))
+    assert [row["Method"] for row in on_zoo] == ["Pin 1: folds = 2", "Pin 3: folds = 2, ρ = 0.5"]
+    assert "Change from Pin 1: folds = 2" in on_zoo[1] and [row["Dataset"] for row in on_iris] == ["iris"]
 
 
 def test_an_item_shows_its_measurements_beside_its_notes():

@@ -1,5 +1,6 @@
 """Studies give one verdict, say what they are, and lead to why."""
 
+import html
 import io
 import re
 from itertools import chain, islice
@@ -10,14 +11,11 @@ import pytest
 
 from tests.panels.tab import QUICK, SMALL_FASHION, Tab, parts
 from ucl.dashboard.state import address, commands
-from ucl.experiments.results.pairing import unfinished_warning
-from ucl.experiments.results.result_file import parse_fits
+from ucl.experiments.result_file import parse_results
 from ucl.panels import lift
-from ucl.panels.experiments import ablation, compare, sensitivity, suggestion
+from ucl.panels.experiments import ablation, compare, sensitivity
 from ucl.panels.pipeline import gap, scores
 from ucl.panels.values import Gallery, Notice
-
-FEW_DRAWS = "v=2&folds=5&train_size=150"
 
 
 def saved(tab, panel, name):
@@ -30,14 +28,11 @@ def verdict(tab, panel):
 
 def test_the_accuracy_page_says_why_ucl_is_behind():
     tab = Tab("v=2")
-    sentence, table = verdict(tab, gap.features_ladder), saved(tab, gap.features_ladder, "features-ladder-chart.csv")
-    lead, steps = tab.stat(scores.lead), table["Change from the rung before"]
-    assert (
-        sentence.startswith(f"UCL is {lead[1:4]} points behind SURE alone")
-        and f"{100 * steps.sum():.1f}" == f"-{lead[1:4]}"
-    )
-    assert f"{-100 * steps[1]:.1f} points, comes with describing a row by distances at all" in sentence
-    assert "effective parameters" in sentence and "its own ridge" in sentence
+    sentence, table = verdict(tab, gap.features_ladder), saved(tab, gap.features_ladder, "ladder-differences-chart.csv")
+    lead, steps = tab.stat(scores.lead), table["Change from the step before"]
+    assert f"{100 * steps.sum():.1f}" == f"-{lead[1:4]}"
+    assert f"{-100 * steps[1]:.1f} points lower with distances to all rows than with the plain features" in sentence
+    assert "with each side's own ridge" in tab.text(gap.features_ladder)
     assert all(gallery.cards[0].picture for gallery in parts(tab.value(gap.features_by_row), Gallery))
 
 
@@ -47,8 +42,8 @@ def test_the_accuracy_page_says_why_ucl_is_behind():
 )
 def test_the_ladder_ends_at_the_chosen_method(changes, n_rungs):
     tab = Tab(**changes, r=3)
-    rungs = tab.traces(gap.features_ladder)[0]["x"]
-    assert len(rungs) == n_rungs and f"{100 * abs(rungs[-1] - rungs[0]):.1f}" in tab.stat(scores.lead)
+    steps = tab.traces(gap.features_ladder, "ladder-differences")[0]["x"]
+    assert len(steps) == n_rungs - 1 and f"{abs(steps.sum()):.1f}" in tab.stat(scores.lead)
 
 
 def test_a_move_of_two_sliders_is_shared_between_them():
@@ -71,78 +66,59 @@ def test_a_grids_sentence_cells_and_export_agree():
     table, cells = saved(tab, sensitivity.grid, "grid.csv"), tab.traces(sensitivity.grid)[0]
     change = "Change from Push for the best candidate = 0.3, ridge = 0.05"
     clear = table[table["Finding"].isin(["higher", "lower"])]
-    assert clear.index.tolist() == table.index[table[change].abs() > table[f"{change}, ± 95% interval"]].tolist()
+    assert clear.index.tolist() == table.index[table[change].abs() > table[f"{change}, ± Holm's interval"]].tolist()
     assert sum("<b>" in words for words in chain(*cells["text"])) == len(clear) > 0
-    sentence, worst = verdict(tab, sensitivity.grid), clear.loc[clear[change].idxmin()]
-    assert sentence.startswith(f"{len(clear)} of 34 changes")
+    sentence, worst = verdict(tab, sensitivity.grid), clear.loc[clear[change].abs().idxmax()]
+    assert f"; {len(clear)} of 34 differences" in sentence
     assert re.search(
-        f"= {worst.iloc[1]:g}, ridge = {worst['ridge']:g} lowers .* most, by {-100 * worst[change]:.1f}", sentence
+        f"{-100 * worst[change]:.1f} points lower with .* = {worst.iloc[1]:g}, ridge = {worst['ridge']:g} than",
+        sentence,
     )
-    assert cells["colorbar"]["title"]["text"] == f"{change}, points"
+    assert cells["colorbar"]["title"]["text"] == f"Held-out accuracy<br>{change}, points"
 
 
-def test_the_ranking_has_each_curves_own_row_and_calls_an_unused_slider_unused():
-    tab = Tab(r=3, partition="pn")
-    ranking = saved(tab, sensitivity.ranking, "ranking.csv").set_index("Parameter")
-    assert ranking.index[ranking["Finding"] == "unused"].tolist() == ["τl · negative below", "α · weight of U"]
-    assert "UCL with PN does not use τl and α" in verdict(tab, sensitivity.ranking)
-    assert "does not use α" in tab.text(sensitivity.curve)
-    for name, label in (("sigma", "σ · bandwidth"), ("ridge", "ridge · smoothing")):
-        curve, row = saved(tab.change(sensitivity_parameter=name), sensitivity.curve, "sweep.csv"), ranking.loc[label]
-        assert curve[curve.iloc[:, 1] == row["Moved to"]].iloc[0, 3:7].tolist() == row.iloc[1:5].tolist()
-
-
-def test_the_shares_stand_beside_the_ranking_and_lead_to_a_heat_map():
+def test_the_shares_lead_to_a_heat_map():
     tab = Tab(SMALL_FASHION, sensitivity_method="sure", sensitivity_view="ranking")
-    shares = saved(tab, sensitivity.ranking, "shares.csv")
-    assert shares.iloc[0, :3].tolist() == ["ridge", 0.003, 0.8] and "R² of" in shares["About"][0]
-    (label,) = (each for each in tab.rendered(sensitivity.ranking).handlers if "interact most" in each)
-    choices = tab.press(sensitivity.ranking, label).choices
+    shares = saved(tab, sensitivity.shares, "shares.csv")
+    assert shares.iloc[0, :3].tolist() == ["ridge", 0.003, 0.8] and "R² of" in tab.text(sensitivity.shares)
+    (label,) = (each for each in tab.rendered(sensitivity.shares).handlers if "interact most" in each)
+    choices = tab.press(sensitivity.shares, label).choices
     assert (choices.sensitivity_view, {choices.sensitivity_x, choices.sensitivity_y}) == ("grid", {"ridge", "guidance"})
 
 
 def test_every_row_of_a_study_leads_to_its_explanation():
     tab = Tab(r=3, sensitivity_parameter="rho", compare_methods=("ucl", "pl-knn", "sure"), ablation_strategies=("pn",))
-    assert "Why? ρ = 0.6 against ρ = 0.2" in tab.press(sensitivity.curve, "Why?ρ = 0.6").text(sensitivity.curve)
+    assert "Why? ρ = 0.6 against ρ = 0.2" in tab.press(sensitivity.curve, "Why?rho = 0.6").text(sensitivity.curve)
     assert "Why? SURE against UCL" in tab.press(compare.methods, "Why?sure").text(compare.methods)
     assert "Why? Plain features against P/U/N" in tab.press(ablation.strategies, "Why?plain").text(
         ablation.disagreements
     )
 
 
-@pytest.mark.slow
-def test_own_ridges_say_when_they_change_a_verdict():
-    tab = Tab("v=2&dataset=spirals&train_size=200&ridge=3.2", compare_methods=("ucl", "pl-knn"), compare_repeats=1)
-    assert "Own ridges" not in tab.text(compare.methods)
-    words = tab.change(compare_own_ridge=True).text(compare.methods)
-    assert re.search(r"in place of 3.2 for all, change 1 verdict: “PL-KNN” goes from higher \(\+", words)
-    table = saved(tab.change(ablation_own_ridge=True, ablation_strategies=("pn",)), ablation.strategies, "ablation.csv")
-    assert "ridge = auto" in table["About"][0] and "Finding" in table
-
-
 def test_another_strategy_or_slider_is_not_set_beside_ucls_published_figure():
     assert "Published" in Tab(compare_methods=("ucl",)).text(compare.methods)
     shuffled = Tab(f"{QUICK}&partition=shuffled", compare_methods=("ucl",))
-    assert saved(shuffled, compare.methods, "comparison.csv")["Method"].tolist() == ["UCL with Shuffled (control)"]
+    assert saved(shuffled, compare.methods, "compare.csv")["Method"].tolist() == ["UCL with Shuffled (control)"]
     moved = Tab(rho=0.02, compare_methods=("ucl",))
     assert "Published" not in shuffled.text(compare.methods) + moved.text(compare.methods)
-    assert "Zoo, ρ = 0.02, seeds 0, 1, 2" in saved(moved, compare.methods, "comparison.csv")["About"][0]
+    assert "Zoo, r = 1, ρ = 0.02, seeds 0, 1, 2" in saved(moved, compare.methods, "compare.csv")["About"][0]
 
 
 def test_a_cancelled_study_is_marked_in_every_export():
     tab = Tab(launch=lambda job: job.results.extend(islice(job.source, 8)), seed=78, compare_methods=("ucl", "sure"))
     tab.text(compare.methods)
     rendered = tab.press(compare.methods, "Cancel").rendered(compare.methods)
-    assert "is unfinished" in unfinished_warning(parse_fits(rendered.files.pop("comparison.jsonl")(), ""))
-    assert len(rendered.files) == 5 and all(b"Unfinished" in make() for make in rendered.files.values())
-    assert all("Unfinished" in sections["about"] for sections in rendered.widgets.values())
+    (results,) = parse_results(rendered.files.pop("comparison.jsonl")(), "")
+    assert (len(results.fits), results.n_planned) == (8, 12)
+    assert len(rendered.files) == 4 and all(b"unfinished" in make() for make in rendered.files.values())
+    assert all("unfinished" in sections["about"] for sections in rendered.widgets.values())
 
 
 def test_the_papers_test_is_mentioned_only_where_it_differs_and_with_the_reason():
-    words = Tab(FEW_DRAWS, compare_methods=("ucl", "sure", "pl-knn", "ipal", "jury"), compare_repeats=1).text(
+    words = Tab("v=2&dataset=glass&r=2", compare_methods=("ucl", "sure", "pl-knn", "pl-svm", "ipal")).text(
         compare.methods
     )
-    assert re.search("The paper's t-test would call “.*independent samples", words)
+    assert re.search("The paper's t-test, which neither pairs .* would call “", words)
     assert "t-test" not in Tab(compare_methods=("ucl",)).text(compare.methods)
 
 
@@ -160,19 +136,24 @@ def test_tuning_keeps_the_reference_and_sure_is_on_from_the_start():
     assert "SURE" in compare.reference_menu(tab.view).titles.values()
     tab.change(compare_tuned=True, compare_methods=("sure", "pl-knn"))
     assert "Change from PL-KNN, tuned" in tab.text(compare.methods)
-    assert (
-        compare.reference_menu(tab.change(compare_reference="pl-knn+tuned", compare_tuned=False).view).chosen
-        == "pl-knn"
-    )
+    assert compare.reference_menu(Tab(f"{QUICK}&compare_reference=pl-knn%2Btuned", "compare").view).chosen == "pl-knn"
 
 
-def test_a_suggestion_says_which_sliders_it_resets():
-    tab = Tab("v=2&dataset=iris&folds=2", tau_low=0.01, n_neighbors=33, ridge=0.2)
-    assert re.search(
-        "also returns your other sliders to their defaults: .*(k = 10|τl = 0.2)", tab.text(suggestion.search)
+def test_an_unused_slider_is_called_unused_and_has_no_share():
+    tab = Tab(r=3, partition="pn")
+    assert "UCL with PN does not use α" in tab.text(sensitivity.curve)
+    assert not {"τl", "α"} & set(saved(tab, sensitivity.shares, "shares.csv")["Parameter"])
+
+
+def test_the_page_says_how_much_of_a_clear_difference_remains_on_fairer_terms():
+    tab = Tab("v=2&folds=8&train_size=200", ablation_strategies=("shuffled",), ablation_repeats=1)
+    pattern = r"Of the −\S+ points of Shuffled \(control\), there remain .* same number of prototypes and .* own ridge"
+    assert re.search(pattern, tab.text(ablation.strategies))
+    first, checks = (saved(tab, ablation.strategies, f"{name}.csv") for name in ("ablation", "checks"))
+    assert set(checks["Change at first"].dropna()) == set(
+        first.query("Finding in ['higher', 'lower']")["Change from P/U/N"]
     )
-    choices = tab.press(suggestion.search, "Accept").choices
-    assert "returned these to their defaults" in choices.notices[0] and choices.settings.ridge == 0.2
+    assert re.search(pattern, html.unescape(tab.download(ablation.strategies, "report.html").decode()))
 
 
 def test_lifts_export_names_its_folds_and_seed():

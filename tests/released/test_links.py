@@ -6,10 +6,10 @@ import pytest
 
 from ucl.dashboard.state.address import from_query
 from ucl.datasets.drawing import as_dataset, decode
-from ucl.experiments.setup.preparation import load_built_in
-from ucl.experiments.trials.metrics import mean_metrics
-from ucl.experiments.trials.trial import Trial
 from ucl.lessons import course
+from ucl.trials.live import LiveTrial
+from ucl.trials.metrics import mean_metrics
+from ucl.trials.preparation import load_built_in
 
 DRAWING = (
     "1MFwDNzxDOBiFSpQDLURGLOaFM3AFUUZGDK6FNnYDJVRGd4SGN4wFZXpDZkSFMnYFOzRGdq6GTHQFIFxDCmyGTGYFO85DCbaFTXAFSzpDYs6FLnAD"
@@ -40,7 +40,9 @@ LESSONS = ("candidates", "propagation", "uncertainty", "prototypes", "features",
 @pytest.mark.parametrize("link", LINKS)
 def test_a_link_gives_its_numbers(link):
     settings, others, notices = from_query(dict(parse_qsl(link)))
-    trial = Trial(as_dataset(others["drawing"]) if "drawing" in others else load_built_in(settings), settings)
+    trial = LiveTrial(
+        as_dataset(others["drawing"]) if "drawing" in others else load_built_in(settings, settings.seed), settings
+    )
     found = mean_metrics([trial.fold(fold).metrics for fold in range(len(trial.folds))])
     accuracy, disambiguation, uncertain, prototypes = LINKS[link]
     assert not notices

@@ -6,8 +6,8 @@ import pytest
 from ucl import UCL
 from ucl._runtime.cache import StageCache
 from ucl._runtime.environment import working_with
-from ucl.experiments.trials.stage_results import StageResults
 from ucl.stages import Region, find_prototypes, label_specific_features, neighbour_graph, partition, propagate
+from ucl.trials.live import StageResults
 
 
 def test_the_five_steps_give_what_the_fit_does(blobs):

@@ -10,9 +10,9 @@ from ucl import UCL
 from ucl._numerics import spectral
 from ucl._numerics.kmeans import Problem, cluster_means, kmeans
 from ucl._numerics.spectral import dense_embedding, factor_affinity
-from ucl.experiments.trials.stage_results import StageResults
 from ucl.stages.prototypes import cluster_counts, find_prototypes
 from ucl.stages.regions import Region
+from ucl.trials.live import StageResults
 
 P, N, U = Region.POSITIVE, Region.NEGATIVE, Region.UNCERTAIN
 CLOUD = np.random.default_rng(0).normal(size=(600, 5)) * [5, 4, 3, 1, 1]

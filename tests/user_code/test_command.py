@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -5,7 +6,8 @@ import pandas as pd
 import pytest
 
 from tests.cli.test_commands import fits, ucl
-from ucl.experiments.setup.user_modules import load_user_code
+from ucl.experiments import load_results
+from ucl.plugins import load_user_code
 
 pytestmark = pytest.mark.slow
 
@@ -28,18 +30,18 @@ def test_one_process_local_cores_and_dask_workers_that_lack_her_files_agree(fold
     for other in ("two.jsonl", "dask.jsonl"):
         pd.testing.assert_frame_equal(fits(folder / "one.jsonl"), fits(folder / other))
 
-    scores = fits(folder / "one.jsonl").groupby("variant")["accuracy"].mean()
+    scores = fits(folder / "one.jsonl").groupby("variant_key")["accuracy"].mean()
     assert set(scores.index) == {"ucl", "pl-knn", "mine:PLKNN", "ucl+mine:top_only"}
     assert scores["pl-knn"] != scores["mine:PLKNN"] > 0.5
     # Only the paper's methods have a published figure beside the measured one.
     titles = ("PL-KNN", "PLKNN (mine)", "UCL with top_only (mine)")
-    assert [line_of(output, title).count("±") for title in titles] == [3, 2, 2]
+    assert [bool(re.search(r"\d{4} ± ", line_of(output, title))) for title in titles] == [True, False, False]
 
 
 def test_her_code_joins_an_ablation_a_sweep_and_disambiguation(folder):
     quick = ("zoo", "--folds", "2", "--jobs", "1")
     output = ucl("evaluate", *quick, "--ablation", "-m", "mine.py")
-    assert all(f"“{title}”" in output for title in ("top_only (mine)", "PLKNN (mine)", "PN"))
+    assert all(line_of(output, title) for title in ("top_only (mine)", "PLKNN (mine)", "PN"))
     ucl("sweep", *quick, "--vary", "rho=0.1,0.3", "--partition", "mine:top_only", "-o", "sweep.jsonl")
     assert fits(folder / "sweep.jsonl")["uncertain"].tolist() == [0] * 4
     assert "Wrote 101 rows" in ucl("disambiguate", "zoo", "--partition", "mine:top_only", "-o", "labels.csv")
@@ -51,19 +53,18 @@ def test_her_code_stays_out_of_the_papers_tables_and_of_all(folder):
     assert "mine" not in ucl("evaluate", "iris", "--folds", "2", "--jobs", "1", "-m", "all")
 
 
-def test_a_rerun_resumes_until_she_edits_a_file_and_then_replaces_her_fits(folder):
+def test_a_rerun_resumes_until_she_edits_a_file_and_then_starts_a_study_of_its_own(folder):
     def run():
         command = [sys.executable, "-B", "-m", "ucl", "evaluate", "zoo", "--folds", "2", "--jobs", "1"]
         subprocess.run([*command, "-m", "pl-knn", "-m", "mine:PLKNN"], check=True, capture_output=True)
-        path = folder / "ucl-results.jsonl"
-        return path.read_bytes().count(b"\n") - 1, fits(path).query("variant == 'mine:PLKNN'")["accuracy"].tolist()
+        return load_results(folder / "ucl-results.jsonl", "compare")
 
     first, again = run(), run()
     (folder / "weights.py").write_text("SHRINK = 0\n")
-    n_lines, edited = run()
-    assert first == again
-    assert (first[0], n_lines, len(edited)) == (4, 6, 2)
-    assert edited != first[1]
+    edited = run()
+    assert first.equals(again) and first.equals(load_results(folder / "ucl-results.jsonl", "compare (2)"))
+    assert (edited["seconds"] == first["seconds"]).tolist() == [True, False] * 2  # PL-KNN's fits still hold
+    assert edited["accuracy"].tolist() != first["accuracy"].tolist()
 
 
 def test_a_module_offers_its_estimators_and_rules_and_not_its_helpers_or_imports(folder):

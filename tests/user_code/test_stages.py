@@ -6,17 +6,16 @@ import pytest
 
 from tests.cli.test_commands import fits, ucl
 from tests.panels.tab import Tab
+from tests.panels.test_one_study import opened
 from ucl.dashboard.channel.actions import apply_actions, slider_values
 from ucl.dashboard.state import address, started_with
 from ucl.dashboard.state.session import Session
-from ucl.experiments.results.result_file import read_fits
-from ucl.experiments.setup.user_code import NO_USER_CODE
-from ucl.experiments.setup.user_modules import load_user_code
 from ucl.export.script import python_script
-from ucl.panels.choices import ResultFile
-from ucl.panels.experiments import compare, saved_sweeps, sensitivity
+from ucl.panels.experiments import compare, result_files, sensitivity
 from ucl.panels.frame import captions
 from ucl.panels.pipeline import confidences, gap, regions, scores, selection
+from ucl.plugins import load_user_code
+from ucl.trials.user_code import NO_USER_CODE
 
 QUICK = ("zoo", "--folds", "2", "--jobs", "1")
 EVERYTHING = (
@@ -44,8 +43,8 @@ def test_her_rules_parameter_is_swept_and_the_file_opens(folder):
     stages = ("--partition", "stages:lead", "--clustering", "sklearn.cluster:KMeans", "--disambiguator", "stages.py")
     ucl("sweep", *QUICK, "--r", "3", "--vary", "margin", "--ridge", "auto", *stages)
     assert fits(folder / "ucl-results.jsonl")["uncertain"].nunique() > 4
-    tab = Tab(result_file=ResultFile("file", read_fits(folder / "ucl-results.jsonl")))
-    assert list(tab.traces(saved_sweeps.saved_sweep, "curves")[0]["x"]) == [0, 0.1, 0.2, 0.3, 0.4, 0.5]
+    tab = opened((folder / "ucl-results.jsonl").read_bytes())
+    assert list(tab.traces(result_files.saved_finding, "curves")[0]["x"]) == [0, 0.1, 0.2, 0.3, 0.4, 0.5]
 
 
 def test_a_command_says_what_it_leaves_out(folder):

@@ -40,6 +40,8 @@ class Column:
     """What the ± is, such as "standard deviation"."""
     digits: int = 3
     """Of a fraction that is shown as one."""
+    is_shown: bool = True
+    """False for one that only a CSV has room for."""
 
 
 Columns = Sequence[Column]
@@ -49,9 +51,13 @@ def as_columns(table: Columns | pd.DataFrame) -> Columns:
     return [Column(str(title), values) for title, values in table.items()] if isinstance(table, pd.DataFrame) else table
 
 
+def shown_columns(table: Columns | pd.DataFrame) -> Columns:
+    return [column for column in as_columns(table) if column.is_shown]
+
+
 def as_text(table: Columns | pd.DataFrame, percent: bool = False) -> tuple[list[str], list[tuple[str, ...]]]:
     """The headings and the rows, with each spread beside its value."""
-    columns = as_columns(table)
+    columns = shown_columns(table)
     rows = zip(*(cells_of(column, percent) for column in columns), strict=True)
     return [_heading(column, percent) for column in columns], list(rows)
 
@@ -79,7 +85,7 @@ def to_csv(table: Columns | pd.DataFrame, about: str = "") -> bytes:
 
 def to_latex(table: Columns | pd.DataFrame, percent: bool = False, about: str = "") -> bytes:
     """A tabular that needs the booktabs package, and fits one column of a paper. `about` is a note beneath it."""
-    are_texts = [any(isinstance(value, str) for value in column.values) for column in as_columns(table)]
+    are_texts = [any(isinstance(value, str) for value in column.values) for column in shown_columns(table)]
     return tabular(*as_text(table, percent), are_texts, about).encode()
 
 
@@ -105,8 +111,6 @@ def cells_of(column: Column, percent: bool) -> list[str]:
         is_signed = column.unit in (Unit.POINTS, Unit.AMOUNT_CHANGE)
         sign = "−" if rounded < 0 else "+" if rounded > 0 and is_signed else ""
         text = f"{sign}{abs(rounded):,.{digits}f}{'%' if is_percent and column.unit is Unit.SHARE else ''}"
-        if is_percent and spread > 1:  # very few splits give an interval that is wider than any change can be
-            return f"{text} ± >100"
         return text if pd.isna(spread) else f"{text} ± {scale * spread:,.{digits}f}"
 
     return list(map(cell, column.values, repeat(math.nan) if column.spread is None else column.spread))

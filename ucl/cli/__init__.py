@@ -66,7 +66,7 @@ def main(
 
 def _offer_user_code(modules: tuple[str, ...]) -> None:
     from ucl.dashboard.state import started_with
-    from ucl.experiments.setup.user_modules import load_user_code
+    from ucl.plugins import load_user_code
 
     code = load_user_code(modules)
     started_with.offer(code)

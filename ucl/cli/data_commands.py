@@ -19,11 +19,11 @@ from ucl.cli.options import (
     reading_options,
     settings_for,
 )
-from ucl.experiments.setup.known_methods import PAPERS_METHOD, RESOLVER
-from ucl.experiments.setup.settings import CANDIDATE_SETTINGS
+from ucl.trials.methods import PAPERS_METHOD, RESOLVER
+from ucl.trials.specs import CANDIDATE_SETTINGS
 
 if TYPE_CHECKING:
-    from ucl.experiments.resolving.problem import Problem
+    from ucl.review.problem import Problem
 
 _OPTIONS_OF_UCL = (*STAGE_PARAMETERS, "partition", "clustering", "disambiguator", "classifier")
 
@@ -55,7 +55,7 @@ def disambiguate(file: str, output: Path, own_table: bool, predict: Path | None,
     """Write each row's resolved label, confidence and runner-up, least certain first."""
     from ucl._formats.files import write_atomically
     from ucl.datasets.catalog import CATALOG
-    from ucl.experiments.resolving.problem import describe, problem_of
+    from ucl.review.problem import describe, problem_of
 
     is_built_in = file.lower() in CATALOG
     if own_table and (is_built_in or predict):
@@ -98,8 +98,8 @@ def _fitting(problem: "Problem", seconds: float) -> Iterator[None]:
 def _resolved_labels(problem: "Problem", own_file: Path | None) -> bytes:
     from ucl._formats.tables import to_csv
     from ucl.datasets.writers.dispatch import OwnFile, with_added
-    from ucl.experiments.resolving import tables
-    from ucl.experiments.resolving.assessment import assess, what_confidence_means
+    from ucl.review import tables
+    from ucl.review.assessment import assess, what_confidence_means
 
     data = problem.source
     with _fitting(problem, problem.trial.seconds):
@@ -121,7 +121,7 @@ def _predictions(problem: "Problem", path: Path, options: dict[str, Any]) -> tup
     from ucl._formats.tables import to_csv
     from ucl.datasets.readers.dispatch import read_new_rows
     from ucl.datasets.readers.questions import Question
-    from ucl.experiments.resolving import resolution, tables
+    from ucl.review import resolution, tables
 
     data = problem.source
     try:

@@ -6,36 +6,42 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ucl._parameters import EPSILON, EQUAL_PROTOTYPES, SLIDERS
-from ucl.cli.methods import ablation_runs, read_methods, read_values
+from ucl._parameters import EPSILON, EQUAL_PROTOTYPES
+from ucl.cli.methods import checked_values, read_methods, read_values, to_ablate
 from ucl.cli.options import (
     FILE,
     FOLDER,
     OUTPUT,
     model_options,
     open_all,
-    read_partition,
     reading_options,
     running_options,
     seed_option,
-    value_type,
+    settings_from,
 )
-from ucl.experiments.setup import axes, designs
-from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD
-from ucl.experiments.setup.methods import build_model
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies.reproduction import PAPER_DATASETS, PARTS, paper_runs
 from ucl.stages.strategies import STRATEGIES
+from ucl.trials.axes import tuned
+from ucl.trials.methods import METHODS, PAPERS_METHOD
+from ucl.trials.metrics import METRICS
+from ucl.trials.settings import model_for
 
 if TYPE_CHECKING:
-    from ucl.datasets.record import Dataset
+    from ucl.experiments.study import Study
 
+# The commands import the rest of what they need as they start, so that --help answers at once.
+PAPER_DATASETS = ("zoo", "glass", "yeast", "lost", "msrcv2", "mirflickr", "birdsong", "soccer")
+PARTS = ("tables", "figure1", "figure2", "figure3")
 _METHOD_HELP = f"One of {', '.join(METHODS)}; or your own estimator or rule as MODULE:NAME."
 _output_option = click.option(
     "-o", "--output", type=OUTPUT, default="ucl-results.jsonl", help="The result file; resumed if it exists."
 )
 _reference_option = click.option(
     "--reference", metavar="NAME", help="The method or strategy that changes are measured from.  [default: the first]"
+)
+_measure_option = click.option(
+    "--measure",
+    type=click.Choice(list(METRICS)),
+    help="What to judge by.  [default: accuracy; without true labels, covering]",
 )
 
 
@@ -57,6 +63,7 @@ _reference_option = click.option(
 @click.option("--tune", is_flag=True, help="Choose each method's main arguments within each fold, without true labels.")
 @click.option("--tune-over", multiple=True, metavar="NAME=V1,V2,…", help="Tune these arguments instead. Repeatable.")
 @_reference_option
+@_measure_option
 @_output_option
 @model_options
 @reading_options
@@ -74,9 +81,7 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Test methods on the same rows of built-in datasets or files."""
-    from ucl.cli.running import finish, run_plans, show_changes
-    from ucl.experiments.studies.tasks import Plan
-    from ucl.export.reports import ablation_table, comparison_table
+    from ucl.experiments import designs
 
     if (tune or tune_over) if ablation else (options["equal_prototypes"] or strategies):
         raise click.UsageError(
@@ -85,29 +90,37 @@ def evaluate(
     tuning = tuple((name, tuple(values)) for name, values in map(read_values, tune_over))
     if not all(values for _, values in tuning):
         raise click.UsageError("--tune-over takes NAME=V1,V2,…. Give it the values to try.")
-    chosen, plans = read_methods(methods), []
-    for settings, data in open_all(datasets, options):
-        if ablation:
-            runs = ablation_runs(settings, chosen, strategies, has_truth=data.y is not None)
-        else:
-            runs = designs.comparison(settings.with_changes(tuning=tuning), chosen, papers_setup, tune=tune)
-        plans.append(Plan(runs, data))
-    variant = _find_reference(reference, [run.variant for run in plans[0].runs])
-    if reference:
-        plans = [Plan([replace(run, reference=(variant,)) for run in runs], data) for runs, data in plans]
-    fits = run_plans(plans, output, options)
-    show_changes(fits, variant, ablation_table if ablation else comparison_table)
-    finish(fits, output)
+    chosen, settings, (starts, splits) = read_methods(methods), settings_from(options), open_all(datasets, options)
+    if ablation:
+        model, tried, estimators = to_ablate(settings, chosen, strategies)
+        study = designs.ablation(designs.of_model(starts, model), tried, splits, estimators)
+        if unusable := set(strategies) - {variant.name for variant in study.variants}:
+            raise click.UsageError(f"{unusable.pop()} needs true labels, which the data lacks. Leave it out.")
+    else:
+        models = [replace(model_for(settings, each), tuning=tuning) for each in chosen]
+        models = list(map(tuned, models)) if tune and not tuning else models
+        study = designs.comparison(starts, {model.name: model for model in models}, splits, papers_setup=papers_setup)
+    names = [variant.name for variant in study.variants]
+    _run(replace(study, reference=_called(reference, names) if reference else names[0]), output, options)
 
 
-def _find_reference(name: str | None, variants: list[str]) -> str:
+def _called(name: str, variants: list[str]) -> str:
     """A tuned method, or UCL with a user's rule, may be named as it was after -m."""
-    if name is None or name in variants:
-        return name or variants[0]
-    matches = [variant for variant in variants if name.lower() in variant.lower().split("+")]
+    matches = [variant for variant in variants if name.lower() in (variant.lower(), *variant.lower().split("+"))]
     if not matches:
-        raise click.UsageError(f"The reference {name!r} is not being run. Choose from {', '.join(variants)}.")
-    return matches[0]
+        raise click.UsageError(
+            f"The reference {name!r} is not being run. Choose from {', '.join(dict.fromkeys(variants))}."
+        )
+    return name if name in matches else matches[0]
+
+
+def _run(study: "Study", output: Path, options: dict[str, Any]) -> None:
+    from ucl.cli.running import finish, run_studies, show
+    from ucl.experiments.analyses import finding_of
+
+    (results,) = run_studies([replace(study, measure=options["measure"] or "")], output, options)
+    show(finding_of(results))
+    finish([results], output)
 
 
 @click.command()
@@ -116,14 +129,14 @@ def _find_reference(name: str | None, variants: list[str]) -> str:
     "--vary", multiple=True, required=True, metavar="NAME[=V1,V2,…]", help="A parameter to sweep. Twice for a grid."
 )
 @click.option("-m", "--method", "method_name", default=PAPERS_METHOD.name, help=_METHOD_HELP)
+@_measure_option
 @_output_option
 @model_options
 @reading_options
 @running_options
 def sweep(datasets: tuple[str, ...], vary: tuple[str, ...], method_name: str, output: Path, **options: Any) -> None:
     """Test a method along one parameter, or on a grid of two."""
-    from ucl.cli.running import finish, run_plans, show_sweep
-    from ucl.experiments.studies.tasks import Plan
+    from ucl.experiments import designs, sweeping
 
     given, chosen = dict(map(read_values, vary)), read_methods([method_name])
     if len(given) != len(vary) or len(vary) > 2:
@@ -132,63 +145,42 @@ def sweep(datasets: tuple[str, ...], vary: tuple[str, ...], method_name: str, ou
         raise click.UsageError("A sweep is of one method. Name just one.")
     if EPSILON.name in given:
         options["r"] = options["r"] or 1  # ε goes with one false candidate, whatever the dataset usually has
-    plans, current, warnings = [], {}, []
-    for settings, data in open_all(datasets, options):
-        settings = designs.comparison(settings, chosen)[0].settings
-        given = {axes.in_full(settings, name): listed for name, listed in given.items()}
-        values = {name: _values_to_sweep(name, listed, settings, data) for name, listed in given.items()}
-        try:
-            axes.check_sweep(settings, values, data)
-        except ValueError as error:
-            raise click.UsageError(str(error)) from error
-        current[data.name] = [axes.current_value(settings, name, data) for name in values]
-        plans.append(Plan(designs.sweep(settings, values, data), data))
-        warnings.append(designs.left_out(settings, values, data))
-    for warning in filter(None, dict.fromkeys(warnings)):
-        click.echo(warning, err=True)
-    fits = run_plans(plans, output, options)
-    show_sweep(fits, list(given), current)
-    finish(fits, output)
-
-
-def _values_to_sweep(name: str, listed: list[Any], settings: Settings, data: "Dataset") -> list[Any]:
-    usual = axes.axes_for(settings, data)
-    if axes.is_argument(settings, name):
-        model = build_model(settings, data)
-        try:
-            build_model(axes.with_values(settings, {name: listed[0] if listed else None}), data)
-        except ValueError as error:
-            known = [*usual, *(model.get_params() if hasattr(model, "get_params") else vars(model))]
-            raise click.UsageError(
-                f"{name!r} can't be swept. Choose from {', '.join(dict.fromkeys(known))}."
-            ) from error
-    elif name == axes.PARTITION:
-        listed = [read_partition(None, None, str(value)) for value in listed]
-    elif name in SLIDERS:
-        listed = [value_type(name).convert(str(value), None, None) for value in listed]
-    if not listed and name not in usual and name not in SLIDERS:
-        raise click.UsageError(f"There are no usual values for {name}. List some, as in --vary {name}=1,2.")
-    return listed or axes.usual_values(settings, name, data)
+    model, (starts, splits) = model_for(settings_from(options), chosen[0]), open_all(datasets, options)
+    values = {name: checked_values(name, listed, model) for name, listed in given.items()}
+    try:
+        study = sweeping.sweep(designs.of_model(starts, model), values, splits)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from error
+    _run(study, output, options)
 
 
 @click.command()
 @click.argument("file", type=FILE)
 @_reference_option
+@_measure_option
 @click.option("-o", "--output", type=FOLDER, help="A folder for report.html, and the tables as CSV and LaTeX.")
-def report(file: Path, reference: str | None, output: Path | None) -> None:
+def report(file: Path, reference: str | None, measure: str, output: Path | None) -> None:
     """Summarise a result file as tables with corrected intervals, and as one page to send to others."""
-    from ucl.cli.reporting import report_on
-    from ucl.experiments.results.result_file import read_fits
+    from ucl.cli.running import show, write_report
+    from ucl.experiments.analyses import asking, finding_of, measures_in, references_in
+    from ucl.experiments.families import with_overviews
+    from ucl.experiments.result_file import read_results
 
-    fits = read_fits(file)
-    if fits.empty:
-        raise click.ClickException(f"{file.name} has no fits yet. Run its command again.")
-    variants = fits.loc[fits["study"].isin([*designs.COMPARISONS, designs.Study.ABLATION]), "variant"].unique().tolist()
-    if reference and not variants:
+    studies = with_overviews(read_results(file.read_bytes(), file.name))
+    names = [name for each in studies if not each.study.axes for name in references_in(each)]
+    if reference and not names:
         raise click.UsageError(
             "The file has no comparison or ablation, so there is nothing to choose from. Leave --reference out."
         )
-    report_on(fits, reference and _find_reference(reference, variants), output)
+    if measure and not any(measure in measures_in(each) for each in studies):
+        raise click.UsageError(f"The file's fits have no {measure}. Choose another measure.")
+    wanted = _called(reference, names) if reference else ""
+    for position, results in enumerate(studies):
+        own_reference = wanted if wanted in references_in(results) else ""
+        studies[position] = asking(results, own_reference, measure if measure in measures_in(results) else "")
+        show(finding_of(studies[position]))
+    if output:
+        write_report(studies, output)
 
 
 @click.command()
@@ -199,20 +191,19 @@ def report(file: Path, reference: str | None, output: Path | None) -> None:
 @running_options
 def reproduce(datasets: tuple[str, ...], parts: tuple[str, ...], output: Path, **options: Any) -> None:
     """Rerun the paper's Tables 2, 5 and 6 and Figures 1–3, by default on its datasets that are on this machine."""
-    from ucl.cli.paper import write_paper
-    from ucl.cli.running import finish, run_plans, show_table
+    from ucl.cli.running import finish, run_studies, write_paper
     from ucl.datasets.catalog import CATALOG
-    from ucl.experiments.studies.tasks import Plan
+    from ucl.experiments.paper import paper_studies
 
     if not datasets:
         datasets = tuple(name for name in PAPER_DATASETS if not CATALOG[name].missing)
         if absent := [name for name in PAPER_DATASETS if name not in datasets]:
             click.echo(f"Not on this machine: {', '.join(absent)}. Name a dataset to download it.", err=True)
-    plans = [Plan(paper_runs(settings, data, parts or PARTS), data) for settings, data in open_all(datasets, options)]
-    fits = run_plans(plans, output / "results.jsonl", options)
-    for table in write_paper(fits, [data.name for _, data in plans if data.candidates is None], output):
-        show_table(table.title, table.content)
-    finish(fits, output / "results.jsonl")
+    if not (studies := paper_studies(*open_all(datasets, options), parts or PARTS)):
+        raise click.UsageError("That leaves nothing to run. Check that the parts suit the data.")
+    results = run_studies(list(studies.values()), output / "results.jsonl", options)
+    write_paper(dict(zip(studies, results, strict=True)), output)
+    finish(results, output / "results.jsonl")
 
 
 COMMANDS = (evaluate, sweep, report, reproduce)

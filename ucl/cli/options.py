@@ -22,14 +22,15 @@ from ucl._parameters import (
     SOLVER,
     Choice,
 )
-from ucl.experiments.setup.methods import CLASSIFIER, LIVE_METHOD
-from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, Settings, UserPart
-from ucl.experiments.setup.user_code import NAME_SEPARATOR
 from ucl.stages.strategies import Strategy, blind_strategies
+from ucl.trials.settings import CLASSIFIER, LIVE_METHOD, Settings
+from ucl.trials.specs import CANDIDATE_SETTINGS, Splits
+from ucl.trials.user_code import NAME_SEPARATOR, UserPart
 
 if TYPE_CHECKING:
     from ucl.datasets.readers.options import ReadOptions
     from ucl.datasets.record import Dataset
+    from ucl.experiments.study import Variant
 
 Command = Callable[..., Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -89,7 +90,7 @@ def is_reference(name: str) -> bool:
 def _read_part(context: click.Context, option: click.Parameter, name: str | None) -> str | UserPart | None:
     if name is None or (option.name == CLUSTERING.name and not is_reference(name)):
         return name and click.Choice(list(CLUSTERING.options)).convert(name, option, context)
-    from ucl.experiments.setup.user_modules import load_part
+    from ucl.plugins import load_part
 
     return load_part(str(option.name), name)
 
@@ -101,7 +102,7 @@ def _part_option(flag: str, setting: str, about: str, default: str | None = None
 def read_partition(context: click.Context | None, option: click.Parameter | None, name: str) -> str | Strategy:
     if not is_reference(name):
         return click.Choice(list(blind_strategies())).convert(name, option, context)
-    from ucl.experiments.setup.user_modules import load_user_code
+    from ucl.plugins import load_user_code
 
     strategies = load_user_code([name]).strategies
     if len(strategies) != 1:
@@ -185,7 +186,7 @@ running_options = _together(
 
 def settings_from(options: dict[str, Any], seed: int = SEED.default) -> Settings:
     given = {field.name: options[field.name] for field in fields(Settings) if options.get(field.name) is not None}
-    settings = Settings(subsample=False, seed=seed, **given)
+    settings = Settings(seed=seed, **given)
     if settings.candidate_maker and len(flags := _flags_for_candidates(options)) > 1:
         raise click.UsageError(f"--make-candidates takes the place of {flags[0]}. Leave one out.")
     if settings.tau_low > settings.tau_high:
@@ -201,19 +202,20 @@ def _flags_for_candidates(options: dict[str, Any]) -> list[str]:
 
 
 def settings_for(data: "Dataset", options: dict[str, Any], seed: int) -> Settings:
-    from ucl.experiments.setup.preparation import ignored_settings, with_usual_r
+    from ucl.trials.preparation import ignored_settings, usual_r
 
-    if seed == options["seeds"][-1] and (warning := ignored_settings(data, _flags_for_candidates(options))):
+    if warning := ignored_settings(data, _flags_for_candidates(options)):
         click.echo(warning, err=True)
     settings = settings_from(options, seed).with_changes(dataset=data.name)
-    return settings if options.get(FALSE_CANDIDATES.name) else with_usual_r(settings)
+    has_own_r = options.get(FALSE_CANDIDATES.name) or settings.epsilon is not None
+    return settings if has_own_r else settings.with_changes(r=usual_r(data.name))
 
 
 def open_data(name: str, options: dict[str, Any], seed: int = SEED.default) -> "Dataset":
     """A built-in dataset, or else a file."""
-    from ucl.experiments.setup.sources import open_source
+    from ucl.trials.sources import open_source
 
-    return open_source(name, settings_from(options, seed), **read_options(options).as_arguments())
+    return open_source(name, settings_from(options, seed), seed, **read_options(options).as_arguments())
 
 
 def read_options(options: dict[str, Any], prefix: str = "") -> "ReadOptions":
@@ -231,19 +233,21 @@ def read_options(options: dict[str, Any], prefix: str = "") -> "ReadOptions":
     return ReadOptions(**given)
 
 
-def open_all(names: tuple[str, ...], options: dict[str, Any]) -> list[tuple[Settings, "Dataset"]]:
-    """Every dataset for every seed, with its settings."""
-    return [
-        (settings_for(data, options, seed), data)
-        for seed in dict.fromkeys(options["seeds"])
-        for data in _open_with_folds(names, options, seed)
-    ]
+def open_all(names: tuple[str, ...], options: dict[str, Any]) -> tuple[list["Variant"], Splits]:
+    """Return a start for a study on each dataset, and the study's splits."""
+    from ucl.experiments.designs import starts_on
+
+    splits = Splits(options["n_folds"], tuple(dict.fromkeys(options["seeds"])))
+    sources = _open_with_folds(names, options, splits.seeds[0])
+    specs = [settings_for(source, options, splits.seeds[0]).data for source in sources]
+    # A generator that is given folds must keep the rows that those are for.
+    generators = [name if source.folds is None else source for name, source in zip(names, sources, strict=True)]
+    return starts_on(generators, sources, specs[0], has_usual_r=not options.get(FALSE_CANDIDATES.name)), splits
 
 
 def _open_with_folds(names: tuple[str, ...], options: dict[str, Any], seed: int) -> list["Dataset"]:
     """Each folds file goes to the only dataset, or to the one that its name starts with."""
     from ucl.datasets.readers.folds import read_folds
-    from ucl.experiments.setup.sources import for_an_experiment
 
     if options["folds_files"] and options["train_size"]:
         raise click.UsageError("--folds-file and --train-size are two ways to choose the test rows. Leave one out.")
@@ -255,4 +259,4 @@ def _open_with_folds(names: tuple[str, ...], options: dict[str, Any], seed: int)
         if len(owners) != 1:
             raise click.UsageError(f"It is unclear which dataset {path.name} is for. Name it like lost-folds.csv.")
         datasets[owners[0]] = replace(datasets[owners[0]], folds=read_folds(path, len(datasets[owners[0]].X)))
-    return for_an_experiment(datasets)
+    return datasets

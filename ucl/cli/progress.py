@@ -9,7 +9,7 @@ import click
 from tqdm import tqdm
 
 from ucl._runtime.environment import working_with
-from ucl.experiments.setup.costs import describe_seconds
+from ucl.trials.costs import describe_seconds
 
 _WORTH_SAYING = 10
 _QUIET_SECONDS = 2

@@ -16,7 +16,7 @@ from typing import Any
 
 import streamlit as st
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
@@ -52,10 +52,6 @@ async def _socket(socket: WebSocket) -> None:
     await _channel().serve_socket(socket)
 
 
-async def _post(request: Request) -> Response:
-    return await _channel().answer_post(request)
-
-
 def _file(request: Request) -> Response:
     return _channel().send_file(request.path_params["key"], request.query_params.get("name", ""))
 
@@ -78,17 +74,10 @@ def _plotly(request: Request) -> Response:
 def routes() -> list[BaseRoute]:
     return [
         WebSocketRoute(f"{static_root()}/live", _socket),
-        Route(f"{static_root()}/live", _post, methods=["POST"]),
         Route(f"{static_root()}/files/{{key}}", _file),
         Mount(f"{static_root()}/web", _Scripts(directory=ASSETS / "web")),
         Route(f"{static_root()}/plotly/plotly.min.js", _plotly),
-        Route(f"{static_root().removesuffix('ucl')}suggest", _to_suggestions),
     ]
-
-
-def _to_suggestions(request: Request) -> RedirectResponse:
-    """/suggest is a view of the Sensitivity page. A redirect leaves no entry for Back to stop at."""
-    return RedirectResponse(f"sensitivity?{request.url.query or 'v=2'}&sensitivity_view=suggest")
 
 
 @asynccontextmanager

@@ -7,15 +7,13 @@ from sklearn.base import BaseEstimator
 
 from ucl._parameters import STAGE_PARAMETERS
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.setup.candidate_makers import extra_arguments
-from ucl.experiments.setup.costs import INNER_FOLDS
-from ucl.experiments.setup.methods import build_model, method_of, tuning_of
-from ucl.experiments.setup.preparation import Splitting, make_splitter, partial_label_arguments, preprocessing_steps
-from ucl.experiments.setup.rule_parameters import rule_arguments
-from ucl.experiments.setup.settings import Settings, UserPart
-from ucl.experiments.setup.user_code import NAME_SEPARATOR, NOTEBOOK
-from ucl.experiments.trials.trial import Trial
 from ucl.stages.strategies import RULE_PREFIX
+from ucl.trials.costs import INNER_FOLDS
+from ucl.trials.live import LiveTrial
+from ucl.trials.preparation import extra_arguments, make_splitter, partial_label_arguments, preprocessing_steps
+from ucl.trials.settings import Settings, method_of, rule_arguments
+from ucl.trials.specs import Splitting, build, tuning_of
+from ucl.trials.user_code import NAME_SEPARATOR, NOTEBOOK, UserPart
 
 _IMPORTS_OF_A_SEARCH = ["from sklearn.model_selection import GridSearchCV, KFold", "from ucl import covering_scorer"]
 
@@ -48,12 +46,12 @@ def _users_stages(settings: Settings) -> dict[str, _Code]:
     )
 
 
-def _model_source(model: Any, trial: Trial) -> str:
+def _model_source(model: Any, trial: LiveTrial) -> str:
     """The model, with its rule's own parameters; and within a search, if it can't choose its ridge by itself."""
     source, of_rule = _source(model), rule_arguments(trial.settings) if hasattr(model, "partition") else {}
     if of_rule:
         source += "." + _call("set_params", **{RULE_PREFIX + name: value for name, value in of_rule.items()})
-    if grid := tuning_of(trial.settings, trial.pool):
+    if grid := tuning_of(trial.model_spec):
         folds = _Code(_call("KFold", INNER_FOLDS, shuffle=True, random_state=trial.settings.seed))
         return _call("GridSearchCV", _Code(source), grid, scoring=_Code("covering_scorer"), cv=folds)
     return source
@@ -83,10 +81,10 @@ def _imports(objects: list[Any]) -> list[str]:
     return [f"from {module} import {', '.join(sorted(used))}" for module, used in sorted(names.items())]
 
 
-def python_script(trial: Trial, read_options: Mapping[str, Any], file_name: str = "") -> str:
+def python_script(trial: LiveTrial, read_options: Mapping[str, Any], file_name: str = "") -> str:
     settings, source, data = trial.settings, trial.source, trial.pool
     model, splitter = (
-        build_model(settings, data),
+        build(trial.model_spec, data.X.shape[1], settings.seed),
         make_splitter(data, settings.n_folds, settings.seed, settings.train_size),
     )
     stages, maker = _users_stages(settings), settings.candidate_maker
@@ -107,7 +105,7 @@ def python_script(trial: Trial, read_options: Mapping[str, Any], file_name: str 
         candidates = f"np.asarray({_call(_imported(maker.name), _Code('data.X'), _Code('data.y'), **extras)})"
     elif source.candidates is None:
         loader += ", make_partial"
-        arguments = partial_label_arguments(source, settings)
+        arguments = partial_label_arguments(source, settings, settings.seed)
         if settings.look_alike:
             scaling = preprocessing_steps("auto", source)
             scaled = f"make_pipeline({', '.join(map(_source, scaling))}).fit_transform(data.X)" if scaling else "data.X"
@@ -118,7 +116,7 @@ def python_script(trial: Trial, read_options: Mapping[str, Any], file_name: str 
         *_imports([*steps, *scaling, splitter, *filter(None, [getattr(model, "classifier", None)])]),
         f"from ucl.datasets import {loader}",
         *(["from importlib import import_module"] if stages or maker else []),
-        *(_IMPORTS_OF_A_SEARCH if tuning_of(settings, data) else []),
+        *(_IMPORTS_OF_A_SEARCH if tuning_of(trial.model_spec) else []),
         "",
         f"data = {load}",
         f"candidates = {candidates}",

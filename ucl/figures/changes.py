@@ -1,4 +1,4 @@
-"""Charts of paired differences. Each takes rows of `changes_from`, and draws every change with its 95% interval."""
+"""Charts of findings. A table of differences has the columns `change`, `interval`, `is_clear` and `is_reference`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,13 +9,13 @@ import pandas as pd
 from ucl._formats.tables import Column, Unit, cells_of
 from ucl._numerics.arrays import FloatArray
 from ucl._parameters import Axis
-from ucl.experiments.results.significance import CLEAR_FINDINGS
-from ucl.experiments.trials.metrics import METRICS
 from ucl.figures.events import EventKind
 from ucl.figures.style import (
     ACCENT,
     DIVERGING,
+    FAINT,
     INK,
+    MUTED,
     PAPER,
     Figure,
     Trace,
@@ -29,6 +29,7 @@ from ucl.figures.style import (
     name_axis,
     short,
 )
+from ucl.trials.metrics import METRICS
 
 
 def _sizes(table: pd.DataFrame, metric: str) -> tuple[FloatArray, FloatArray]:
@@ -47,13 +48,17 @@ def _change_axis(title: str, table: pd.DataFrame, metric: str) -> dict[str, Any]
     change, interval = _sizes(table, metric)
     reach = np.nan_to_num(interval)
     low, high = np.nanmin([-1, *(change - reach)]), np.nanmax([1, *(change + reach)])
-    unit = "" if METRICS[metric].is_count else ", points"
-    return axis(f"{escaped(title)}{unit}", range=[low - 0.05 * (high - low), high + 0.05 * (high - low)])
+    return axis(_with_measure(title, metric), range=[low - 0.05 * (high - low), high + 0.05 * (high - low)])
+
+
+def _with_measure(title: str, metric: str) -> str:
+    """A saved chart leaves the page that says what it measures."""
+    return f"{METRICS[metric].title}<br>{escaped(title)}{'' if METRICS[metric].is_count else ', points'}"
 
 
 def _marks(table: pd.DataFrame, metric: str, marker: dict[str, Any], bars: str) -> Trace:
     """Solid where the change is clear, and hollow where it is not."""
-    is_solid = table["finding"].isin(CLEAR_FINDINGS) | table["is_reference"]
+    is_solid = table["is_clear"] | table["is_reference"]
     colour, interval = marker["color"], np.nan_to_num(_sizes(table, metric)[1])
     fills = [colour if solid else PAPER for solid in is_solid]
     return {
@@ -80,15 +85,15 @@ def change_dots(table: pd.DataFrame, titles: Sequence[str], metric: str, axis_ti
 
 
 def change_curves(table: pd.DataFrame, varied: Axis, metric: str, axis_title: str) -> Figure:
-    """A curve for each dataset of a sweep. Values that are not all numbers are spaced evenly."""
-    values = list(dict.fromkeys(variant[0] for variant in table["variant"]))
+    """Draw a curve for each `series` along its rows' `place`. Values that are not all numbers are spaced evenly."""
+    values = list(dict.fromkeys(value for (value,) in table["place"]))
     is_numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
     traces = []
-    for index, (dataset, part) in enumerate(table.groupby("dataset", sort=False)):
-        marker = class_marker(index) | ({"color": ACCENT} if table["dataset"].nunique() == 1 else {})
-        x = [value if is_numeric else values.index(value) for (value,) in part["variant"]]
+    for index, (series, part) in enumerate(table.groupby("series", sort=False)):
+        marker = class_marker(index) | ({"color": ACCENT} if table["series"].nunique() == 1 else {})
+        x = [value if is_numeric else values.index(value) for (value,) in part["place"]]
         line = {"mode": "lines+markers", "x": x, "y": _sizes(part, metric)[0], "line": {"color": marker["color"]}}
-        line |= {"name": escaped(str(dataset)), "meta": {"event": EventKind.VALUE}}
+        line |= {"name": escaped(str(series)), "meta": {"event": EventKind.VALUE}}
         line["hovertemplate"] = "%{text}<extra>%{fullData.name}</extra>"
         traces.append(_marks(part, metric, marker, "error_y") | line)
     if is_numeric:
@@ -108,15 +113,15 @@ def change_curves(table: pd.DataFrame, varied: Axis, metric: str, axis_title: st
 def change_cells(
     table: pd.DataFrame, axes: Sequence[Axis], metric: str, title: str, current: Sequence[Any] = ()
 ) -> Figure:
-    """A heat map over two axes, whose values each row has as its variant. An unclear change is grey and bracketed."""
+    """Draw a heat map over two axes, whose values each row has as its `place`. An unclear change is grey."""
     across, up = axes
     shape = (len(up.values), len(across.values))
     shades, texts = np.full(shape, np.nan), np.full(shape, "", dtype=object)
     rows = zip(table.to_dict("records"), _sizes(table, metric)[0], _texts(table, metric), strict=True)
     for row, change, words in rows:
-        cell = (up.values.index(row["variant"][1]), across.values.index(row["variant"][0]))
+        cell = (up.values.index(row["place"][1]), across.values.index(row["place"][0]))
         amount, _, spread = words.partition(" ± ")
-        is_clear = row["finding"] in CLEAR_FINDINGS
+        is_clear = row["is_clear"]
         if words:
             shades[cell] = change if is_clear else 0
             amount = f"<b>{amount}</b>" if is_clear else amount if row["is_reference"] else f"({amount})"
@@ -126,9 +131,8 @@ def change_cells(
     heat |= {"colorscale": DIVERGING, "text": texts, "texttemplate": "%{text}", "textfont": {"color": INK, "size": 11}}
     heat |= {"hoverongaps": False, "hovertemplate": "%{text}<extra></extra>", "meta": {"event": EventKind.CELL}}
     # The bar lies above the cells, whose numbers need the whole width of a phone or of a paper's column.
-    unit = "" if METRICS[metric].is_count else ", points"
     bar = colour_bar("", orientation="h", y=1, yanchor="bottom", thickness=8, ypad=2, xpad=0)
-    heat["colorbar"] = bar | {"title": {"text": f"{escaped(title)}{unit}", "side": "top"}}
+    heat["colorbar"] = bar | {"title": {"text": _with_measure(title, metric), "side": "top"}}
     shapes = []
     if current and current[0] in across.values and current[1] in up.values:
         x, y = across.values.index(current[0]), up.values.index(current[1])
@@ -147,3 +151,34 @@ def _spaced(values: list[float], scale: str) -> list[float]:
         if places[index] - places[kept[-1]] >= 0.095 * np.ptp(places):
             kept.append(index)
     return [ordered[index] for index in kept]
+
+
+def variance_shares(table: pd.DataFrame, titles: Sequence[str], metric: str) -> Figure:
+    """Draw the table of `importance`. A ranking that can't be trusted is grey."""
+    titles = [
+        f"{title}, {low:g} to {high:g}" for title, low, high in zip(titles, table["low"], table["high"], strict=True)
+    ]
+    colour = ACCENT if table["can_rank"].all() else MUTED
+
+    def bars(column: str, name: str, fill: str, shift: float) -> Trace:
+        shares, intervals = table[column].to_numpy(float), table[f"{column}_interval"].to_numpy(float)
+        whiskers = {"array": np.minimum(intervals, 1 - shares), "arrayminus": np.minimum(intervals, shares)}
+        return {
+            "type": "bar",
+            "orientation": "h",
+            "name": name,
+            "x": shares,
+            "y": np.arange(len(table)) + shift,
+            "width": 0.36,
+            "marker": {"color": fill},
+            "error_x": {"type": "data", "symmetric": False, "color": INK, "thickness": 1, "width": 2} | whiskers,
+            "hovertemplate": "%{x:.0%}<extra>%{fullData.name}</extra>",
+        }
+
+    return figure(
+        [bars("alone", "alone", colour, -0.18), bars("with_others", "with others", FAINT, 0.18)],
+        barmode="overlay",
+        showlegend=True,
+        xaxis=axis(f"{METRICS[metric].title}<br>Share of its variance", range=[0, 1], tickformat=".0%"),
+        yaxis=name_axis(list(titles), range=downwards(len(titles)), ticktext=list(map(escaped, titles))),
+    )

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ucl._parameters import PARAMETERS
-from ucl.experiments.results.summaries import mean_over_folds, titles_of
-from ucl.experiments.trials.metrics import METRICS, Reliability
+from ucl._parameters import Axis
 from ucl.figures.style import (
     ACCENT,
     INK,
@@ -22,6 +20,7 @@ from ucl.figures.style import (
     figure,
     name_axis,
 )
+from ucl.trials.metrics import METRICS, Reliability
 
 _FEWEST_ROWS_A_BIN = 10
 """The share that is right among fewer is mostly chance."""
@@ -99,13 +98,20 @@ def reliability_curves(curves: Mapping[str, Reliability]) -> Figure:
     )
 
 
-def curves(fits: pd.DataFrame, parameter: str, metric: str, series: str = "dataset") -> Figure:
-    """One curve per value of the column `series`, in a band of ± one standard error."""
-    table = mean_over_folds(fits, [series, parameter], metric)
+def _standard_errors(table: pd.DataFrame) -> np.ndarray:
+    return np.nan_to_num(_floats(table["std"] / np.sqrt(table["splits"])))
+
+
+def _mean_axis(metric: str) -> dict[str, Any]:
+    return axis(f"{METRICS[metric].title}<br>± standard error", tickformat="" if METRICS[metric].is_count else ".0%")
+
+
+def mean_curves(table: pd.DataFrame, varied: Axis, metric: str) -> Figure:
+    """Draw the paper's Figures 1 and 2 from a finding's table: each `series` in a band of ± one standard error."""
     traces: list[Trace] = []
-    for index, (name, title) in enumerate(titles_of(fits, series).items()):
-        part, marker = table[table[series] == name], class_marker(index)
-        x, mean, error = _floats(part[parameter]), _floats(part["mean"]), _floats(part["error"].fillna(0))
+    for index, (name, part) in enumerate(table.groupby("series", sort=False)):
+        x, mean, error = _floats(part["place"].str[0]), _floats(part["mean"]), _standard_errors(part)
+        marker, title = class_marker(index), escaped(str(name))
         shared = {"type": "scatter", "legendgroup": str(index)}
         band = {
             "x": np.r_[x, x[::-1]],
@@ -113,89 +119,21 @@ def curves(fits: pd.DataFrame, parameter: str, metric: str, series: str = "datas
             "fill": "toself",
             "mode": "none",
         }
-        traces.append(
-            shared
-            | band
-            | {
-                "name": f"{escaped(title)}, band",
-                "fillcolor": marker["color"],
-                "opacity": 0.14,
-                "hoverinfo": "skip",
-                "showlegend": False,
-            }
-        )
-        line = {
-            "x": x,
-            "y": mean,
-            "mode": "lines+markers",
-            "marker": marker | {"size": 8},
-            "line": {"color": marker["color"]},
-        }
-        hover = f"{PARAMETERS[parameter].symbol} = %{{x:.3~g}}: %{{y:.3f}}<extra>%{{fullData.name}}</extra>"
-        traces.append(shared | line | {"name": escaped(title), "hovertemplate": hover})
-    is_log = bool(PARAMETERS[parameter].stops)
-    x_axis = axis(
-        PARAMETERS[parameter].label,
-        type="log" if is_log else "linear",
-        tickvals=sorted(set(table[parameter].tolist())),
-        tickangle=0,
-    )
+        band |= {"fillcolor": marker["color"], "opacity": 0.14, "hoverinfo": "skip", "showlegend": False}
+        line = {"x": x, "y": mean, "mode": "lines+markers", "marker": marker | {"size": 8}}
+        line |= {"line": {"color": marker["color"]}, "hovertemplate": "%{y:.3f}<extra>%{fullData.name}</extra>"}
+        traces += [shared | band | {"name": f"{title}, band"}, shared | line | {"name": title}]
+    scale = "log" if varied.is_logarithmic else "linear"
+    x_axis = axis(varied.label, type=scale, tickvals=list(varied.values), tickangle=0)
     return figure(traces, showlegend=True, xaxis=x_axis, yaxis=_mean_axis(metric))
 
 
-def _mean_axis(metric: str) -> dict[str, Any]:
-    return axis(f"{METRICS[metric].title}<br>± standard error", tickformat="" if METRICS[metric].is_count else ".0%")
-
-
-def _dots(values: np.ndarray, errors: np.ndarray, name: str, marker: dict[str, Any], shift: float = 0) -> Trace:
-    bars = {"type": "data", "array": np.nan_to_num(errors), "color": marker["color"], "thickness": 1.5, "width": 3}
-    trace = {
-        "type": "scatter",
-        "mode": "markers",
-        "name": name,
-        "x": values,
-        "y": np.arange(len(values)) + float(shift),
-    }
-    return trace | {
-        "marker": {"size": 10} | marker,
-        "error_x": bars,
-        "hovertemplate": "%{x:.1%}<extra>%{fullData.name}</extra>",
-    }
-
-
-def _variant_axis(table: pd.DataFrame) -> dict[str, Any]:
-    names = table["title"].tolist()
-    return name_axis(names, range=downwards(len(names)), ticktext=[escaped(name) for name in names], showgrid=True)
-
-
-def method_scores(table: pd.DataFrame, title: str) -> Figure:
-    """Mean ± deviation over the folds, with the published figure below it where there is one."""
-    published = table[["published", "published_std"]].to_numpy(float)
-    has_published = np.isfinite(published).any()
-    traces = [
-        _dots(_floats(table["mean"]), _floats(table["std"]), "measured", {"color": ACCENT}, -0.14 * has_published)
-    ]
-    if has_published:
-        traces.append(
-            _dots(published[:, 0], published[:, 1], "published", {"color": MUTED, "symbol": "diamond-open"}, 0.18)
-        )
-    return figure(
-        traces, showlegend=bool(has_published), xaxis=axis(title, tickformat=".0%"), yaxis=_variant_axis(table)
-    )
-
-
-def strategy_bars(fits: pd.DataFrame, metric: str) -> Figure:
-    """The paper's Figure 3: a group of bars per dataset."""
-    table, datasets = mean_over_folds(fits, ["variant", "dataset"], metric), fits["dataset"].unique().tolist()
-    traces = []
-    for index, (variant, title) in enumerate(titles_of(fits, "variant").items()):
-        part = table[table["variant"] == variant]
+def mean_bars(table: pd.DataFrame, metric: str) -> Figure:
+    """Draw the paper's Figure 3 from a finding's table: a group of bars for each dataset."""
+    datasets, traces = table["dataset"].unique().tolist(), []
+    for index, (title, part) in enumerate(table.groupby("method", sort=False)):
         marker = {"color": class_marker(index)["color"], "pattern": {"shape": ("", "/", ".", "x", "\\")[index % 5]}}
-        bars = {
-            "type": "bar",
-            "name": escaped(title),
-            "x": [datasets.index(name) for name in part["dataset"]],
-            "marker": marker,
-        }
-        traces.append(bars | {"y": _floats(part["mean"]), "error_y": {"type": "data", "array": _floats(part["error"])}})
-    return figure(traces, xaxis=name_axis(list(titles_of(fits, "dataset").values())), yaxis=_mean_axis(metric))
+        bars = {"type": "bar", "name": escaped(str(title)), "x": list(map(datasets.index, part["dataset"]))}
+        errors = {"type": "data", "array": _standard_errors(part)}
+        traces.append(bars | {"y": _floats(part["mean"]), "marker": marker, "error_y": errors})
+    return figure(traces, xaxis=name_axis(datasets), yaxis=_mean_axis(metric))

@@ -6,14 +6,12 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
-from ucl.experiments.setup.methods import method_of
-from ucl.experiments.setup.preparation import load_built_in
-from ucl.experiments.studies.cross_validation import metrics_by_split
-from ucl.experiments.trials.beliefs import beliefs
-from ucl.experiments.trials.held_out import stage_metrics
-from ucl.experiments.trials.metrics import METRICS, Metrics, disambiguation_accuracy, mean_metrics
-from ucl.experiments.trials.trial import Trial
+from ucl.experiments.running import mean_scores
 from ucl.lessons.lesson import MeasuredText
+from ucl.trials.live import LiveTrial, beliefs
+from ucl.trials.metrics import METRICS, Metrics, disambiguation_accuracy, stage_metrics
+from ucl.trials.preparation import load_built_in
+from ucl.trials.settings import method_of
 
 _PAIR_IN_BRACES = re.compile(r"\{(\w+)\.([^\W\d]\w*)\}")
 _FORMULA_OR_CODE = re.compile(r"(\$\$?|`+).+?\1", re.DOTALL)
@@ -21,9 +19,9 @@ CLAIM = re.compile(r"(\w+)\.(\w+) ([<>]) (?:([a-z_]\w*)\.(\w+) ?)?([-+]? ?[\d.]+
 Facts = Mapping[str, Metrics]
 
 
-def measure_trial(trial: Trial) -> Metrics:
+def measure_trial(trial: LiveTrial) -> Metrics:
     """Held-out scores are means over the folds. All else is of the very model that the picture shows."""
-    held_out = mean_metrics(metrics_by_split(trial))
+    (held_out,) = mean_scores([trial])
     if not method_of(trial.settings).has_stages:
         return replace(held_out, disambiguation=disambiguation_accuracy(beliefs(trial), trial.data.y))
     stages = trial.stages
@@ -33,12 +31,12 @@ def measure_trial(trial: Trial) -> Metrics:
 
 def measure(measured: MeasuredText) -> Iterator[tuple[str, Metrics]]:
     for name, settings in measured.cases.items():
-        yield name, measure_trial(Trial(load_built_in(settings), settings))
+        yield name, measure_trial(LiveTrial(load_built_in(settings, settings.seed), settings))
 
 
 def written(measured: Metrics, metric: str) -> str:
     value = measured.value_of(metric)
-    if metric == "fitted_ridge" and not math.isnan(value):
+    if metric in ("fitted_ridge", "seconds") and not math.isnan(value):
         return f"{value:.2g}"
     return "–" if math.isnan(value) else format(value, ",.0f" if METRICS[metric].is_count else ".0%")
 

@@ -6,21 +6,20 @@ from typing import Any, NamedTuple
 
 from ucl._parameters import AUTO, LOOK_ALIKE, N_FOLDS, RIDGE, SEED, SLIDERS, TRAIN_SIZE, Parameter
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.setup import known_methods
-from ucl.experiments.setup.methods import CHOICES
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.metrics import METRICS
 from ucl.lessons.facts import CLAIM, facts_named_in
 from ucl.stages.strategies import STRATEGIES
+from ucl.trials import methods
+from ucl.trials.metrics import METRICS
+from ucl.trials.settings import CHOICES, Settings
 
 PICTURES = (
     "examples", "candidate-pies", "candidates", "beliefs", "top-candidates", "propagation", "partitions", "prototypes",
     "features", "classification", "borders", "decisions", "comparison",
 )  # fmt: skip
-SWITCHES = {LOOK_ALIKE.name: LOOK_ALIKE, **known_methods.SWITCHES}
+SWITCHES = {LOOK_ALIKE.name: LOOK_ALIKE, **methods.SWITCHES}
 _CONTROLS = (*SLIDERS, *SWITCHES, "preprocessing", "method", "partition")
 _REQUIRED = ("title", "picture", "controls", "watch", "question", "options", "answer")
-_START = Settings(n_folds=5)
+_START = Settings(dataset="glass", subsample=True, n_folds=5)
 
 
 class Slip(ValueError):
@@ -66,7 +65,7 @@ _OF_SETTINGS = {
         lambda value: value == AUTO or _number(RIDGE).holds(value), f'{_number(RIDGE).wanted}, or "{AUTO}"'
     ),
     "dataset": _one_of([name for name, entry in CATALOG.items() if not entry.is_multi_label]),
-    "method": _one_of(known_methods.METHODS),
+    "method": _one_of(methods.METHODS),
     "partition": _one_of(STRATEGIES),
 }
 _OF_LESSON = {

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ucl.datasets.catalog import CATALOG
-from ucl.experiments.setup.settings import Settings
+from ucl.trials.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)

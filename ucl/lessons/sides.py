@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from ucl.experiments.setup.describing import differences
-from ucl.experiments.setup.methods import LIVE_METHOD, method_of, plain_counterpart, title_of, with_stages
-from ucl.experiments.setup.settings import Settings
 from ucl.lessons.lesson import Lesson
+from ucl.trials.describing import differences
+from ucl.trials.settings import LIVE_METHOD, Settings, method_of, plain_counterpart, title_of, with_stages
 
 
 class Side(NamedTuple):

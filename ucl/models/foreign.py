@@ -2,7 +2,8 @@
 
 import copy
 import inspect
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -47,12 +48,18 @@ def fit_and_predict(estimator: Any, X: FloatArray, candidates: BoolArray, X_new:
     """It gets copies, since other fits share these arrays and it may write to them."""
     # Some of scikit-learn's multi-label classifiers misread a matrix of booleans.
     wants_numbers = type(final_step(estimator)).__module__.startswith("sklearn.")
-    # Whatever it has left unseeded draws from NumPy's global generator.
+    with seeding_numpy(seed):
+        estimator.fit(X.copy(), candidates.astype(int if wants_numbers else bool))
+        return predict_columns(estimator, X_new.copy(), candidates.shape[1])
+
+
+@contextmanager
+def seeding_numpy(seed: int) -> Iterator[None]:
+    """Whatever a user's code has left unseeded draws from NumPy's global generator."""
     state = np.random.get_state()  # noqa: NPY002
     np.random.seed(seed)  # noqa: NPY002
     try:
-        estimator.fit(X.copy(), candidates.astype(int if wants_numbers else bool))
-        return predict_columns(estimator, X_new.copy(), candidates.shape[1])
+        yield
     finally:
         np.random.set_state(state)  # noqa: NPY002
 
@@ -68,9 +75,23 @@ def arguments_of(estimator: Any) -> dict[str, Any]:
     return found
 
 
-def full_name(estimator: Any, name: str) -> str:
+def parts_of(estimator: Any) -> dict[str, type]:
+    """Return the class of the estimator and of each classifier or step in it, by their paths."""
+    found = {"": estimator} | arguments_of(estimator)
+    if hasattr(estimator, "_implied_params") and found["classifier"] is None:
+        found["classifier"] = estimator._default_classifier()
+    stages = ("clustering", "disambiguator")
+    return {name: type(part) for name, part in found.items() if hasattr(part, "fit") and not name.startswith(stages)}
+
+
+def parameters_of(estimator: Any) -> dict[str, Any]:
+    """Return `arguments_of`, less the classifiers and steps, which are given by their own arguments."""
+    whole = {*parts_of(estimator), "steps"}
+    return {name: value for name, value in arguments_of(estimator).items() if name not in whole}
+
+
+def full_name(known: Collection[str], name: str) -> str:
     """A part's argument may go by its last name, as `ridge` for `classifier__ridge`, where that is unambiguous."""
-    known = arguments_of(estimator)
     matches = [] if name in known else [each for each in known if each.endswith(f"__{name}")]
     if len(matches) > 1:
         raise ValueError(f"{name!r} could mean {' or '.join(matches)}. Write one of those.")
@@ -80,7 +101,8 @@ def full_name(estimator: Any, name: str) -> str:
 def set_arguments(estimator: Any, arguments: Mapping[str, Any]) -> Any:
     """By `set_params` if it has that, and otherwise as attributes."""
     if arguments and hasattr(estimator, "set_params"):
-        estimator.set_params(**{full_name(estimator, name): value for name, value in arguments.items()})
+        known = arguments_of(estimator)
+        estimator.set_params(**{full_name(known, name): value for name, value in arguments.items()})
         return estimator
     for name, value in arguments.items():
         if not hasattr(estimator, name):

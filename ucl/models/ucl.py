@@ -317,9 +317,12 @@ class UCL(PartialLabelClassifier):
             params["partition"] = with_rule_arguments(as_strategy(params.get("partition", self.partition)), of_rule)
         return super().set_params(**params)
 
+    def _default_classifier(self) -> SURE:
+        return SURE(random_state=self.random_state)
+
     def _implied_params(self) -> dict[str, Any]:
         """Return what `set_params` takes and `get_params` leaves out, so that `UCL(**model.get_params())` works."""
-        of_classifier = SURE(random_state=self.random_state).get_params() if self.classifier is None else {}
+        of_classifier = self._default_classifier().get_params() if self.classifier is None else {}
         of_rule = {} if isinstance(self.partition, str) else own_parameters(as_strategy(self.partition))
         return {f"classifier__{name}": value for name, value in of_classifier.items()} | {
             RULE_PREFIX + name: parameter.default for name, parameter in of_rule.items()

@@ -4,15 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Protocol, TypeVar
 
-import pandas as pd
-
 from ucl._numerics.arrays import IntArray
 from ucl._parameters import ALPHA, BETA, FALSE_CANDIDATES, LIFT_RATIO, TAU_HIGH, TAU_LOW, TRAIN_SIZE
 from ucl.datasets.record import UNKNOWN, Dataset
-from ucl.experiments.setup.known_methods import FAMILIES, METHODS, PAPERS_METHOD
-from ucl.experiments.setup.preparation import can_be_drawn, usual_settings
-from ucl.experiments.setup.settings import UPLOAD, Settings
+from ucl.experiments.results import Results
 from ucl.stages.strategies import PAPERS_STRATEGY
+from ucl.trials.methods import FAMILIES, METHODS, PAPERS_METHOD
+from ucl.trials.preparation import can_be_drawn, usual_settings
+from ucl.trials.settings import UPLOAD, Settings
 
 Changes = Mapping[str, Any]
 """New values for fields of `Choices` or of its `Settings`, by name."""
@@ -62,7 +61,7 @@ class Group:
 @dataclass(frozen=True, eq=False)
 class ResultFile:
     name: str
-    fits: pd.DataFrame
+    studies: Sequence[Results]
 
 
 class OwnData(Protocol):
@@ -154,8 +153,6 @@ class Choices:
     """The row of the table whose change is explained; by default, that of the largest."""
     ablation_view: str = "maps"
     ablation_strategies: tuple[str, ...] = USUAL_STRATEGIES
-    ablation_equal: bool = False
-    ablation_own_ridge: bool = False
     ablation_repeats: int = 0
     ablation_changes: bool = True
     ablation_leader: str = PAPERS_STRATEGY.name
@@ -166,7 +163,6 @@ class Choices:
     compare_reference: str = PAPERS_METHOD.name
     compare_papers_setup: bool = False
     compare_tuned: bool = False
-    compare_own_ridge: bool = False
     compare_repeats: int = 0
     compare_why: str = ""
     compare_costly: tuple[str, ...] = ()
@@ -186,10 +182,9 @@ class Choices:
     """What the Ablation page's propagation switch returns to."""
     result_id: str = ""
     """The name and digest of the result file that the experiment pages show."""
-    file_sweep: int = 0
-    file_sweep_part: int = 0
-    file_ablation: int = 0
-    file_comparison: int = 0
+    file_study: int = 0
+    file_reference: str = ""
+    file_measure: str = ""
 
     review_search: str = ""
     review_label: int = UNKNOWN

@@ -5,13 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ucl._formats.tables import Columns
-from ucl.panels.values import Button, Chart, Table, TableFiles, Value
-
-
-def table_of(chart: Chart, name: str, buttons: Sequence[Button | None] = ()) -> Value:
-    """Show the numbers that a chart draws."""
-    assert chart.table is not None
-    return table_to_keep(chart.table, name, buttons=buttons)
+from ucl.panels.values import Button, Table, TableFiles, Value
 
 
 def table_to_keep(

@@ -7,9 +7,6 @@ from functools import partial
 from ucl._formats.files import data_uri
 from ucl._parameters import STAGE_PARAMETERS
 from ucl._runtime.jobs import Job, Urgency
-from ucl.experiments.results.pairing import split_noun
-from ucl.experiments.setup.methods import method_of, title_of
-from ucl.experiments.trials.metrics import METRICS
 from ucl.figures import maps
 from ucl.lessons import facts, sides
 from ucl.lessons.lesson import Lesson
@@ -21,6 +18,9 @@ from ucl.panels.presenting import describe_settings
 from ucl.panels.values import Caption, Captioned, Chart, Heading, Notice, Picture, Prose, Stat, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import as_strategy, is_oracle
+from ucl.trials.describing import split_noun
+from ucl.trials.metrics import METRICS
+from ucl.trials.settings import method_of, title_of
 
 MARKS = {True: "✓ predicted rightly", False: "✓ answered", None: "✓ seen"}
 """For a lesson that has been revealed, by whether the prediction was right."""

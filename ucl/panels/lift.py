@@ -1,18 +1,18 @@
 """The panels of LIFT, on multi-label data: one label's prototypes, and the held-out metrics."""
 
-import numpy as np
+from collections.abc import Sequence
 
+import numpy as np
+import pandas as pd
+
+from ucl._formats.tables import Column, Columns
 from ucl._numerics.sampling import sample_rows
 from ucl._runtime.environment import cached
 from ucl._runtime.jobs import Job
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import Dataset, content_key, take_rows
-from ucl.experiments.setup.preparation import LIVE_ROWS, SUBSAMPLE_ROWS, load_built_in, make_folds
-from ucl.experiments.setup.settings import UPLOAD, Settings
-from ucl.experiments.trials import multilabel
-from ucl.export.reports import multilabel_table
 from ucl.figures.maps import prototype_map
-from ucl.panels import picks, progress, studies
+from ucl.panels import picks, progress
 from ucl.panels.canvases import canvas_of, lay_out
 from ucl.panels.downloads import table_to_keep
 from ucl.panels.menus import Menu, menu
@@ -20,6 +20,10 @@ from ucl.panels.panel import panel
 from ucl.panels.values import Caption, Captioned, Chart, Notice, Value
 from ucl.panels.view import View
 from ucl.stages.regions import Region
+from ucl.trials import multilabel
+from ucl.trials.preparation import LIVE_ROWS, SUBSAMPLE_ROWS, load_built_in, make_folds
+from ucl.trials.settings import UPLOAD
+from ucl.trials.specs import DataSpec
 
 _LIFT = frozenset({"lift_dataset", "multi_label_upload", "lift_ratio", "seed"})
 
@@ -33,9 +37,7 @@ def dataset_menu(view: View) -> Menu:
 
 def _source(view: View) -> Dataset:
     name, upload = dataset_menu(view).chosen, view.choices.multi_label_upload
-    return (
-        upload.read() if upload and name == UPLOAD else load_built_in(Settings(dataset=name, seed=view.settings.seed))
-    )
+    return upload.read() if upload and name == UPLOAD else load_built_in(DataSpec(name), view.settings.seed)
 
 
 def _data(view: View) -> Dataset:
@@ -84,5 +86,17 @@ def lift_metrics(view: View) -> Value:
         return status
     caption = Caption("Binary relevance is the same linear SVM on the plain features.")
     about = f"{data.name}, r = {ratio:g}, seed {seed}: {len(so_far.results)} of {total} folds."
-    table = table_to_keep(multilabel_table(so_far.results), "lift")
-    return [status, Captioned(studies.verdict(about, so_far.is_complete).text, [table]), caption]
+    table = table_to_keep(_table(so_far.results), "lift")
+    return [status, Captioned(about if so_far.is_complete else f"Unfinished. {about}", [table]), caption]
+
+
+def _table(folds: Sequence[multilabel.LiftFold]) -> Columns:
+    def column(title: str, results: list[multilabel.MultiLabelMetrics]) -> Column:
+        table = pd.DataFrame(results)[list(multilabel.METRIC_TITLES)]
+        return Column(title, table.mean(), spread=table.std(), spread_title="standard deviation")
+
+    return [
+        Column("Metric", list(multilabel.METRIC_TITLES.values())),
+        column("LIFT", [fold.lift for fold in folds]),
+        column("Binary relevance", [fold.binary_relevance for fold in folds]),
+    ]

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl.experiments.trials.held_out import FoldResult
-from ucl.experiments.trials.metrics import accepted_classes
-from ucl.experiments.trials.trial import Trial
+from ucl.trials.metrics import accepted_classes
+from ucl.trials.trial import FoldResult, Trial
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from ucl.experiments.setup.known_methods import SWITCHES
-from ucl.experiments.setup.settings import CANDIDATE_SETTINGS
 from ucl.panels.choices import CHOICE_NAMES, REPEATS, Choices
 from ucl.panels.values import Value
 from ucl.panels.view import Needs, View
+from ucl.trials.methods import SWITCHES
+from ucl.trials.specs import CANDIDATE_SETTINGS
 
 
 class Step(frozenset[str], Enum):
@@ -21,7 +21,7 @@ class Step(frozenset[str], Enum):
     GRAPH = DATA | {"n_neighbors", "sigma", "solver"}
     PROPAGATION = GRAPH | {"beta", "disambiguator"}
     PARTITION = PROPAGATION | {"tau_high", "tau_low", "partition", "rule_arguments"}
-    PROTOTYPES = PARTITION | {"rho", "clustering"}
+    PROTOTYPES = PARTITION | {"rho", "clustering", "equal_prototypes"}
     FEATURES = PROTOTYPES | {"alpha"}
     CLASSIFIER = FEATURES | {"method", "classifier", "ridge", "n_folds", *SWITCHES}
     STUDY = CLASSIFIER | REPEATS

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 import pandas as pd
 
 from ucl._formats.tables import Column, Unit, cells_of
-from ucl.experiments.results.significance import Difference
 
 
 def percent(share: float) -> str:
     return "–" if pd.isna(share) else f"{share:.1%}"
 
 
-def points(difference: Difference) -> str:
+def points(change: float, interval: float) -> str:
     """Word a difference of two shares, with its interval."""
-    column = Column("", [difference.mean], Unit.POINTS, [difference.half_width])
+    column = Column("", [change], Unit.POINTS, [interval])
     return f"{cells_of(column, percent=True)[0]} points"
 
 

@@ -15,11 +15,6 @@ from ucl._runtime.jobs import Job, Urgency
 from ucl.datasets.drawing import CLASS_NAMES, MOST_POINTS, SIDE, features_of, preset
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.record import Dataset, candidates_of
-from ucl.experiments.setup.known_methods import METHODS, PAPERS_METHOD
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials import metrics
-from ucl.experiments.trials.rounds import N_FRAMES, STEPPED_METHODS, Frame, frames
-from ucl.experiments.trials.trial import Trial
 from ucl.figures.style import DARK, class_colour
 from ucl.panels import picks, progress, sources
 from ucl.panels.canvases import pool_canvas
@@ -29,6 +24,11 @@ from ucl.panels.panel import panel
 from ucl.panels.pipeline import classifying
 from ucl.panels.values import Button, Download, Heading, Line, Value, Widget
 from ucl.panels.view import View
+from ucl.playground_frames import N_FRAMES, STEPPED_METHODS, Frame, frames
+from ucl.trials import metrics
+from ucl.trials.live import LiveTrial
+from ucl.trials.methods import METHODS, PAPERS_METHOD
+from ucl.trials.settings import Settings
 
 _GRID_SIDE = 64
 _FIRST_PRESET = "spirals"
@@ -97,7 +97,7 @@ def boards(view: View) -> Value:
 
 
 def _learning(view: View, method: str, job_name: str) -> dict[str, Any]:
-    trial = Trial(sources.drawn(code_of(view)), _settings(view, method))
+    trial = LiveTrial(sources.drawn(code_of(view)), _settings(view, method))
     centres = np.linspace(-0.5, SIDE - 0.5, _GRID_SIDE)
     places = features_of(np.stack(np.meshgrid(centres, centres), axis=-1).reshape(-1, 2))
     learning = progress.once(lambda: [_describe(frame, trial) for frame in frames(trial, places)])
@@ -105,7 +105,7 @@ def _learning(view: View, method: str, job_name: str) -> dict[str, Any]:
     return {"frames": so_far.results[0]} if so_far.results else {"error": so_far.job.error}
 
 
-def _describe(frame: Frame, trial: Trial) -> dict[str, str]:
+def _describe(frame: Frame, trial: LiveTrial) -> dict[str, str]:
     painted = np.array([CLASS_NAMES.index(name) for name in trial.data.class_names], dtype=np.uint8)
     share = metrics.disambiguation_accuracy(unpack(frame.beliefs, trial.candidates), trial.data.y)
     return {

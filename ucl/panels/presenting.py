@@ -4,14 +4,14 @@ from collections.abc import Set
 from typing import Any
 
 from ucl._parameters import FALSE_CANDIDATES, MODEL_PARAMETERS, SEED
-from ucl.experiments.setup.axes import has_usual_candidates
-from ucl.experiments.setup.describing import describe_setting
-from ucl.experiments.setup.methods import title_of, unused_parameters, with_stages
-from ucl.experiments.setup.settings import UPLOAD, Settings
 from ucl.panels import sources
 from ucl.panels.markup import Rendered, render
 from ucl.panels.panel import Panel
 from ucl.panels.view import View
+from ucl.trials.axes import unused_parameters
+from ucl.trials.describing import describe_setting
+from ucl.trials.preparation import has_usual_candidates
+from ucl.trials.settings import UPLOAD, Settings, title_of, with_stages
 
 _TOLD_OTHERWISE = ("dataset", "method", "classifier", "subsample")
 
@@ -27,7 +27,9 @@ def describe_settings(view: View, reads: Set[str]) -> str:
     """Name the data, the sliders that act on a panel, and any other setting of it that is not the usual one."""
     settings, has_data = view.settings, "dataset" in reads
     is_of_method = "method" in reads
-    always = {SEED.name, *MODEL_PARAMETERS} - unused_parameters(settings if is_of_method else with_stages(settings))
+    always = {SEED.name, *MODEL_PARAMETERS} - unused_parameters(
+        (settings if is_of_method else with_stages(settings)).model
+    )
     if has_data and has_usual_candidates(settings, view.source) and settings.epsilon is None:
         always.add(FALSE_CANDIDATES.name)
     told = [

@@ -8,12 +8,12 @@ import numpy as np
 from ucl._parameters import N_NEIGHBORS
 from ucl._runtime.environment import cached
 from ucl.datasets.record import content_key
-from ucl.experiments.trials.trial import Trial
 from ucl.figures.serialize import to_json
 from ucl.figures.style import Figure
 from ucl.panels.view import View
 from ucl.stages.graph import neighbour_graph
 from ucl.stages.propagation import MAX_ROUNDS, TOLERANCE
+from ucl.trials.live import LiveTrial
 
 _MOST_ROWS, _MOST_CANDIDATES = 2000, 12_000
 Kind = Literal["graph", "confidences", "pies", "regions", "histogram", "prototypes"]
@@ -36,7 +36,7 @@ def with_preview(view: View, figure: Figure, kind: Kind) -> Figure:
     return figure
 
 
-def neighbour_table(trial: Trial) -> bytes:
+def neighbour_table(trial: LiveTrial) -> bytes:
     """Return what assets/web/propagation.js runs on. Distances are in multiples of the bandwidth at σ = 1."""
     graph = neighbour_graph(trial.stages.X, int(N_NEIGHBORS.high), 1.0, solver=trial.settings.solver)
     rows, classes = np.nonzero(trial.candidates)

@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 
 from ucl._runtime.jobs import Job, State, Urgency
 from ucl._runtime.work import WAITING
-from ucl.experiments.setup.costs import COSTLY_SECONDS, describe_seconds
 from ucl.panels.values import Button, Line, Notice, Progress, Value
 from ucl.panels.view import View
+from ucl.trials.costs import COSTLY_SECONDS, describe_seconds
 
 T = TypeVar("T")
 LONGEST_SILENT_WAIT = 3

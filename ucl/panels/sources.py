@@ -7,9 +7,9 @@ from ucl.datasets.catalog import CATALOG
 from ucl.datasets.drawing import as_dataset
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.record import Dataset
-from ucl.experiments.setup.preparation import load_built_in
-from ucl.experiments.setup.settings import UPLOAD
 from ucl.panels.choices import DRAWING, Choices, OwnData
+from ucl.trials.preparation import load_built_in
+from ucl.trials.settings import UPLOAD
 
 DATASETS = [name for name, entry in CATALOG.items() if not entry.is_multi_label]
 """The built-in ones that have one true label a row."""
@@ -19,7 +19,7 @@ def source_of(choices: Choices) -> Dataset:
     if choices.settings.dataset == DRAWING:
         return drawn(choices.drawing)
     if choices.settings.dataset != UPLOAD:
-        return load_built_in(choices.settings)
+        return load_built_in(choices.settings, choices.settings.seed)
     if choices.upload is None:
         raise DatasetError("Your file has been removed. Upload it again on the Data page.")
     return choices.upload.read()

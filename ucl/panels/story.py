@@ -11,18 +11,18 @@ from ucl._numerics.distances import distances
 from ucl._numerics.sampling import sample_rows
 from ucl._runtime.environment import cached
 from ucl.datasets.record import content_key
-from ucl.experiments.trials.trial import Trial
 from ucl.stages.graph import neighbour_graph
 from ucl.stages.propagation import propagate
+from ucl.trials.live import LiveTrial
 
 _MOST_ROWS = 1200
 
 
-def _usual_confidence(trial: Trial, rows: IntArray) -> FloatArray:
+def _usual_confidence(trial: LiveTrial, rows: IntArray) -> FloatArray:
     return propagate(neighbour_graph(trial.stages.X[rows]), trial.candidates[rows])
 
 
-def likely_class(trial: Trial, row: int) -> int:
+def likely_class(trial: LiveTrial, row: int) -> int:
     def choose() -> int:
         gaps = distances(trial.stages.X[[row]], trial.stages.X)[0]
         rows = np.union1d(np.argsort(gaps, kind="stable")[:_MOST_ROWS], [row])
@@ -31,7 +31,7 @@ def likely_class(trial: Trial, row: int) -> int:
     return cached(("likely class", content_key(trial.data), trial.preprocessing, row), choose)
 
 
-def telling_row(trial: Trial, label: int) -> int:
+def telling_row(trial: LiveTrial, label: int) -> int:
     """Return the row whose confidence in this class rises most in propagation."""
 
     def choose() -> int:

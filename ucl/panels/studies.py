@@ -1,155 +1,162 @@
-"""Cross-validation in the background, for a panel that shows the fits so far. Every held-out score comes this way."""
+"""A study in the background, for a panel that shows its fits so far. Every held-out score comes this way."""
 
 import math
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
 
-import pandas as pd
-
-from ucl._runtime.environment import is_cached
 from ucl._runtime.jobs import Job
 from ucl._runtime.lazy import lazy
+from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import content_key
-from ucl.experiments.results.pairing import SplitScores
-from ucl.experiments.results.provenance import provenance
-from ucl.experiments.results.records import to_table
-from ucl.experiments.results.significance import Difference
-from ucl.experiments.results.summaries import failures, titles_of
-from ucl.experiments.results.wording import describe_design
-from ucl.experiments.setup.costs import COSTLY_SECONDS, describe_seconds
-from ucl.experiments.setup.preparation import Splitting
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies import cross_validation
-from ucl.experiments.studies.cross_validation import Fit, PlannedFit
-from ucl.experiments.studies.tasks import Plan
-from ucl.experiments.trials.held_out import FoldResult
-from ucl.experiments.trials.trial import Trial
+from ucl.experiments.analyses import finding_of
+from ucl.experiments.finding import Finding
+from ucl.experiments.fits import Fit
+from ucl.experiments.results import Results, failures, in_order, this_release
+from ucl.experiments.running import fits_of, seconds_for, tasks_of
+from ucl.experiments.study import Study, Variant, is_timed, source_of, trial_of
 from ucl.panels import progress, sources
 from ucl.panels.choices import Changes
 from ucl.panels.progress import SoFar
-from ucl.panels.values import Button, Caption, Captioned, Line, Notice, Value
+from ucl.panels.values import Button, Line, Value
 from ucl.panels.view import View
+from ucl.trials.costs import COSTLY_SECONDS, describe_seconds
+from ucl.trials.live import LiveTrial
+from ucl.trials.preparation import is_too_large_to_be_live, splitting_of
+from ucl.trials.sources import is_generated
+from ucl.trials.specs import CANDIDATE_SETTINGS, DataSpec, Splitting
+from ucl.trials.trial import FoldResult
 
 MOST_REPEATS = 20
 _UNASKED_SECONDS = 36
 """What a study may spend on repeats that nobody asked for."""
+# Folds that come with the data test the same rows under any seed, so repeating them says little.
+_USUAL_REPEATS = {Splitting.DRAWS: 2, Splitting.FOLDS: 3, Splitting.GIVEN_FOLDS: 1}
+_FEWEST_DRAWS = 5
 
 
-def signature_of(plans: Sequence[Plan]) -> Hashable:
-    return tuple((tuple(runs), content_key(source)) for runs, source in plans)
+def variant_on(view: View, trial: LiveTrial, name: str = "") -> Variant:
+    """Return a trial on the view's data as a variant. A setting that can't act on that data is reset."""
+    settings, source, is_made = trial.settings, trial.source, is_generated(trial.settings.dataset)
+    acts = dict.fromkeys(CANDIDATE_SETTINGS, source.candidates is None) | {"overlap": is_made}
+    acts |= {"train_size": bool(source.train_size), "subsample": is_too_large_to_be_live(source)}
+    dataset = settings.dataset if settings.dataset in CATALOG else sources.dataset_title(view.choices)
+    data = replace(settings.data, dataset=dataset, **{name: getattr(DataSpec, name) for name in acts if not acts[name]})
+    return Variant(name or trial.model_spec.title, data, trial.model_spec, source=None if is_made else source)
 
 
-def follow_fits(view: View, name: str, plans: Sequence[Plan], repeats: float = 1) -> SoFar[Fit]:
-    """Cross-validate the plans. A fraction of a repeat runs that share of the folds or draws."""
-    signature = (signature_of(plans), repeats)
-    if running := view.host.jobs.find(name, signature):
-        return progress.follow(view, running)
-    fits = cross_validation.plan_fits(plans, repeats)
-    job = Job(name, signature, cross_validation.cross_validate(fits), len(fits))
-    return progress.follow(view, job, is_instant=all(map(_is_cached, fits)))
-
-
-def _is_cached(planned: PlannedFit) -> bool:
-    task = planned.task
-    return is_cached(Trial(task.source, task.run.settings).fold_key(task.fold, task.run.timed))
-
-
-def predictions(fits: Sequence[Fit], settings: Settings) -> list[FoldResult]:
-    """Return one run's held-out predictions, from the cache. Draws test the same rows, so only the first counts."""
-    tasks = [planned.task for planned, record in fits if not (planned.repeat or record.measured.error)]
-    wanted = list({task.fold: task for task in tasks if task.run.settings == settings}.values())
-    if wanted and wanted[0].splitting is Splitting.DRAWS:
-        wanted = wanted[:1]
-    return [Trial(task.source, settings).fold(task.fold, task.run.timed) for task in wanted]
-
-
-def table_of(done: Sequence[Fit]) -> pd.DataFrame:
-    """Return a row for each fit. The column `plan` has the position of its plan."""
-    return to_table(fit.record for fit in done).assign(plan=[fit.planned.plan for fit in done])
-
-
-def lead_of_first(done: Sequence[Fit], metric: str) -> Difference:
-    """Test the first plan's one run against the second's."""
-    fits = table_of(done)
-    return SplitScores(fits.assign(variant=fits["plan"]), metric).difference(0, 1) if done else Difference(math.nan)
+def signature_of(study: Study) -> Hashable:
+    """Return what decides the study's fits. Another reference or measure needs no new job."""
+    variants = [
+        (each.data, each.model, each.only_split, each.source and content_key(each.source)) for each in study.variants
+    ]
+    return tuple(variants), study.splits, is_timed(study)
 
 
 @dataclass(eq=False)
 class StudySoFar:
-    done: list[Fit]
-    is_final: bool
-    repeats: int
+    results: Results
+    so_far: SoFar[Fit] | None = None
+    """None while the study waits to be started."""
     status: Value = None
     """Its progress, its request to start, or its offer of more repeats; and any failures."""
 
+    @property
+    def is_final(self) -> bool:
+        return self.so_far is not None and self.so_far.is_complete
+
     @lazy
-    def fits(self) -> pd.DataFrame:
-        return table_of(self.done)
+    def finding(self) -> Finding | None:
+        return finding_of(self.results) if self.results.fits else None
 
-    def of_plan(self, position: int) -> "StudySoFar":
-        done = [fit for fit in self.done if fit.planned.plan == position]
-        return StudySoFar(done, self.is_final, self.repeats, self.status)
-
-    def verdict(self, sentence: str) -> Notice:
-        return verdict(sentence, self.is_final)
-
-    def captioned(self, view: View, value: Value) -> Value:
-        return captioned(view, self.fits, self.is_final, value)
-
-
-def verdict(sentence: str, is_final: bool) -> Notice:
-    return Notice(sentence if is_final else f"Unfinished. {sentence}", "verdict")
-
-
-def captioned(view: View, fits: pd.DataFrame, is_final: bool, value: Value) -> Value:
-    """Give the value's files a caption that says what these fits on the visitor's data are."""
-    if fits.empty:
-        return value
-    titles = titles_of(fits, "dataset") | {view.settings.dataset: sources.dataset_title(view.choices)}
-    names = ", ".join(titles[name] for name in fits["dataset"].unique())
-    return Captioned(provenance(fits, names, is_final), [value])
+    def predictions(self, position: int) -> list[FoldResult]:
+        """Return a variant's held-out predictions under the first seed. Draws test the same rows, so one counts."""
+        study = self.results.study
+        fits = [
+            fit
+            for fit in self.results.fits
+            if (fit.variant, fit.seed, fit.error) == (position, study.splits.seeds[0], "")
+        ]
+        trial = trial_of(study.variants[position], study.splits, study.splits.seeds[0])
+        return [
+            trial.fold(fit.fold, is_timed(study)) for fit in (fits[:1] if trial.splitting is Splitting.DRAWS else fits)
+        ]
 
 
-def run_study(
-    view: View, page: str, name: str, plans: Sequence[Plan], is_approved: bool = False, paced_by: Sequence[Plan] = ()
-) -> StudySoFar:
-    """Run the plans with as many repeats as the page's address asks for, or else as are cheap.
+def waiting(study: Study, request: Value) -> StudySoFar:
+    return StudySoFar(Results(study, [], 1, release=this_release()), status=request)
 
-    Studies that must agree with each other are `paced_by` the same plans. A costly study waits for a click.
-    """
-    choice, seconds = f"{page}_repeats", sum(map(cross_validation.seconds_for, plans))
-    usual = cross_validation.usual_repeats(paced_by or plans, _UNASKED_SECONDS)
-    can_be_repeated = cross_validation.can_be_repeated(plans)
+
+def follow(view: View, name: str, study: Study) -> StudySoFar:
+    job, is_instant = view.host.jobs.find(name, signature_of(study)), False
+    if job is None:
+        tasks = tasks_of(study)
+        job = Job(name, signature_of(study), (fit for _, fit in fits_of(tasks)), len(tasks))
+        is_instant = all(trial.has_fold(fold, timed) for _, (trial, fold, timed) in tasks)
+    so_far = progress.follow(view, job, is_instant)
+    results = Results(study, in_order(study, so_far.results), job.total, release=this_release())
+    return StudySoFar(results, so_far)
+
+
+def follow_unless_costly(view: View, name: str, study: Study, what: str, seconds: float | None = None) -> StudySoFar:
+    """Run a study that follows from another, with its progress. `seconds` is the time of the fits that are new."""
+    seconds = seconds_for(study) if seconds is None else seconds
+    if request := progress.request_if_costly(view, name, signature_of(study), seconds, what):
+        return waiting(study, request)
+    followed = follow(view, name, study)
+    assert followed.so_far is not None
+    followed.status = [
+        progress.status(view, followed.so_far),
+        progress.failure(view, name, *failures(followed.results)),
+    ]
+    return followed
+
+
+def _splittings(study: Study) -> set[Splitting]:
+    return {
+        splitting_of(source_of(each, study.splits)) for each in {v.data.dataset: v for v in study.variants}.values()
+    }
+
+
+def usual_repeats(study: Study, budget_seconds: float) -> int:
+    """Return as many repeats as fit the budget, and at least one."""
+    most = max(map(_USUAL_REPEATS.__getitem__, _splittings(study)))
+    return max(min(math.floor(budget_seconds / max(seconds_for(study), 1e-9)), most), 1)
+
+
+def repeated(study: Study, repeats: int) -> Study:
+    first = study.splits.seeds[0]
+    return replace(study, splits=replace(study.splits, seeds=tuple(range(first, first + repeats))))
+
+
+def run_study(view: View, page: str, name: str, once: Study, is_approved: bool = False) -> StudySoFar:
+    """Run a study under as many seeds as the page asks for, or else as are cheap. A costly one waits for a click."""
+    choice, seconds, usual = f"{page}_repeats", seconds_for(once), usual_repeats(once, _UNASKED_SECONDS)
+    can_be_repeated = _splittings(once) != {Splitting.GIVEN_FOLDS}
     repeats = (view.choices.value_of(choice) if can_be_repeated else 0) or usual
-    fewer = Button("The usual repeats", {choice: 0}, "tertiary") if repeats != usual else None
-    wait = repeats * seconds if repeats > usual else 0 if is_approved else cross_validation.seconds_to_a_verdict(plans)
-    if wait > COSTLY_SECONDS and (
-        request := progress.request(view, name, (signature_of(plans), repeats), repeats * seconds)
-    ):
-        return StudySoFar([], False, repeats, [request, Line([fewer])])
-    so_far = follow_fits(view, name, plans, repeats)
+    study, fewer = (
+        repeated(once, repeats),
+        Button("The usual repeats", {choice: 0}, "tertiary") if repeats != usual else None,
+    )
+    to_a_verdict = seconds * (
+        min(_FEWEST_DRAWS / once.splits.n_folds, 1) if _splittings(once) == {Splitting.DRAWS} else 1
+    )
+    wait = repeats * seconds if repeats > usual else 0 if is_approved else to_a_verdict
+    if wait > COSTLY_SECONDS and (request := progress.request(view, name, signature_of(study), repeats * seconds)):
+        return waiting(study, [request, Line([fewer])])
 
     def repeat_once_more() -> Changes:
-        view.host.jobs.approved[name] = (signature_of(plans), repeats + 1)
+        view.host.jobs.approved[name] = signature_of(repeated(once, repeats + 1))
         return {choice: repeats + 1}
 
-    if so_far.is_complete:
-        study, more = (
-            StudySoFar(so_far.results, True, repeats),
-            Button(f"More repeats ({describe_seconds(seconds)})", repeat_once_more),
-        )
-        offer = more if can_be_repeated and repeats < MOST_REPEATS else None
-        status: Value = Line([Caption(describe_design(study.fits)), offer, fewer]) if study.done else None
-    else:
-        study = StudySoFar(whole_rounds(so_far.results, sum(len(plan.runs) for plan in plans)), False, repeats)
-        label = f"{len(so_far.results):,} of {so_far.job.total:,} fits; the intervals narrow as more come in"
-        status = progress.status(view, so_far, label=label)
-    study.status = [status, progress.failure(view, name, *failures(study.fits))]
-    return study
-
-
-def whole_rounds(done: list[Fit], n_runs: int) -> list[Fit]:
-    """Drop the newest split until all runs have it, since runs are compared on the same splits. The first is kept."""
-    splits = [(fit.planned.repeat, fit.planned.fold) for fit in done]
-    n_newest = splits.count(splits[-1]) if splits else 0
-    return done if n_newest in (n_runs, len(done)) else done[:-n_newest]
+    followed = follow(view, name, study)
+    assert followed.so_far is not None
+    more = Button(f"More repeats ({describe_seconds(seconds)})", repeat_once_more)
+    label = (
+        f"{len(followed.results.fits):,} of {followed.results.n_planned:,} fits; the intervals narrow as more come in"
+    )
+    status = Line([more if can_be_repeated and repeats < MOST_REPEATS else None, fewer])
+    followed.status = [
+        status if followed.is_final else progress.status(view, followed.so_far, label=label),
+        progress.failure(view, name, *failures(followed.results)),
+    ]
+    return followed

@@ -7,19 +7,17 @@ from typing import Any, TypeVar
 from ucl._numerics.arrays import BoolArray, IntArray
 from ucl._runtime.jobs import JobBoard
 from ucl._runtime.lazy import lazy
+from ucl._runtime.local_modules import describe_error
 from ucl.datasets.record import Dataset
 from ucl.embedding.layout_store import Layouts
-from ucl.experiments.results.records import FitRecord
-from ucl.experiments.setup.local_modules import describe_error
-from ucl.experiments.setup.preparation import Splitting
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.setup.user_code import NO_USER_CODE, UserCode, UserStrategy
-from ucl.experiments.trials.stage_results import StageResults
-from ucl.experiments.trials.trial import Trial
 from ucl.panels import story
 from ucl.panels.choices import NO_SELECTION, Choices, Group
 from ucl.panels.sources import source_of
 from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle
+from ucl.trials.live import LiveTrial, StageResults
+from ucl.trials.settings import Settings
+from ucl.trials.specs import Splitting
+from ucl.trials.user_code import NO_USER_CODE, UserCode, UserStrategy
 
 T = TypeVar("T")
 
@@ -50,8 +48,6 @@ class Needs:
     """Whether the value shows work that is still running."""
     is_previewed: bool = False
     """Whether the browser can redraw the value's chart by itself while the confidences or the cuts move."""
-    conclusions: list[FitRecord] = field(default_factory=list)
-    """The explanations and rankings that it shows, which go into its study's result file."""
 
     def has_news(self) -> bool:
         return any(read() != seen for read, seen in self.watched)
@@ -87,9 +83,9 @@ class View:
         return source_of(self.choices)
 
     @lazy
-    def chosen_trial(self) -> Trial:
+    def chosen_trial(self) -> LiveTrial:
         """The trial of exactly the chosen settings. Unlike `trial`, it is made without running a user's rule."""
-        return Trial(self.source, self.settings)
+        return LiveTrial(self.source, self.settings)
 
     @lazy
     def strategy_problem(self) -> str:
@@ -105,13 +101,13 @@ class View:
         return ""
 
     @lazy
-    def trial(self) -> Trial:
+    def trial(self) -> LiveTrial:
         """The chosen trial, or that with the paper's strategy if the chosen strategy has a problem."""
         chosen = self.chosen_trial
         return chosen.with_settings(partition=PAPERS_STRATEGY.name) if self.strategy_problem else chosen
 
     @property
-    def blind_trial(self) -> Trial:
+    def blind_trial(self) -> LiveTrial:
         """`trial` without any oracle, for results that a visitor takes away, which no true label may shape."""
         if is_oracle(as_strategy(self.trial.settings.partition)):
             return self.trial.with_settings(partition=PAPERS_STRATEGY.name)

@@ -16,11 +16,11 @@ from ucl.datasets.record import UNKNOWN, Dataset, take_rows
 from ucl.embedding.layout_store import known_layout
 from ucl.embedding.layouts import Layout, LayoutKind, layout_key, principal_plane
 from ucl.embedding.umap_layout import umap_layout
-from ucl.experiments.setup.preparation import preprocess, preprocessing_steps, resolve_preprocessing
 from ucl.figures.canvas import Canvas
 from ucl.models.foreign import final_step
 from ucl.models.ucl import UCL
 from ucl.panels.canvases import canvas_of
+from ucl.trials.preparation import preprocess, preprocessing_steps, resolve_preprocessing
 
 _LAYOUTS = ("auto", "pca", "umap")
 _TOLERANCE = 1e-3

@@ -1,25 +1,17 @@
 """Charts of what the functions of `ucl.experiments` return. Each has the name of its function."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
 
-from ucl._formats.names import as_plain
-from ucl.experiments.results import summaries, sweeps
-from ucl.experiments.results.conditions import Condition, ablation_conditions, comparison_conditions
-from ucl.experiments.results.pairing import score_column
-from ucl.experiments.results.records import reference_variant, to_table
-from ucl.experiments.results.wording import enumerated
-from ucl.experiments.setup.describing import title_of_setting
-from ucl.experiments.setup.designs import COMPARISONS, PARAMETER_SWEEPS, Study
-from ucl.experiments.studies.fit_table import records_in
-from ucl.experiments.trials.metrics import METRICS
-from ucl.experiments.why.explanation import Explanation
-from ucl.figures.reasons import parts_of_a_change, variance_shares
-from ucl.panels.experiments import findings
-from ucl.plot.converting import Part, as_plotly
+from ucl._formats.words import enumerated
+from ucl.experiments.analyses import asking, finding_of
+from ucl.experiments.attributing import Explanation
+from ucl.experiments.fit_table import results_in, rows_of, studies_of
+from ucl.experiments.fits import SWEEPS
+from ucl.experiments.saving import carried_by
 
 
 def sweep(table: pd.DataFrame, reference: Any = None, *, metric: str | None = None) -> go.Figure:
@@ -37,7 +29,7 @@ def sweep(table: pd.DataFrame, reference: Any = None, *, metric: str | None = No
     Returns
     -------
     plotly.graph_objects.Figure
-        Bars are 95% intervals, widened for their number, and a hollow dot is no clear difference.
+        Bars are the finding's intervals, and a hollow dot is no clear difference.
 
     References
     ----------
@@ -47,29 +39,21 @@ def sweep(table: pd.DataFrame, reference: Any = None, *, metric: str | None = No
     --------
     >>> from ucl import experiments, plot
     >>> plot.sweep(experiments.sweep("ucl", {"rho": [0.1, 0.2]}, "iris", folds=2)).layout.yaxis.title.text
-    'Change from ρ = 0.2, points'
+    'Held-out accuracy<br>Change from ρ = 0.2, points'
     """
-    found = sweeps.sweeps_in(_fits_of(table, PARAMETER_SWEEPS, "sweep"))
-    charts = [chart for each in found for chart in sweeps.charts_within(each.fits)]
-    if len(charts) > 1:
-        titles = [each.title for each in (found if len(found) > 1 else charts)]
-        raise ValueError(f"The table needs a chart for each of {enumerated(titles)}. Pass the rows of one.")
-    fits, names = charts[0].fits, sweeps.varied_names(charts[0].fits)
-    metric = metric or score_column(fits)
-    if metric not in METRICS or fits[metric].isna().all():
-        measured = [name for name in METRICS if fits[name].notna().any()]
-        raise ValueError(f"metric must be one of {', '.join(measured)}; got {metric!r}.")
-    if len(names) > 2:
-        raise ValueError(f"A chart has room for two parameters, and this sweep has {len(names)}. Sweep fewer.")
-    start = () if reference is None else as_plain(reference if len(names) > 1 else [reference])
-    changes = (
-        sweeps.changes_in(fits, metric, start) if isinstance(start, tuple) and len(start) in (0, len(names)) else None
-    )
-    if changes is None or (start and start not in set(changes.table["variant"])):
+    table = rows_of(table, SWEEPS, "sweep")
+    results = results_in(table)
+    if (
+        not results.study.axes
+        or len({variant.group for variant in results.study.variants}) > table["dataset"].nunique()
+    ):
+        charts = dict.fromkeys(finding_of(each).question for each in studies_of(table))
+        raise ValueError(f"The table needs a chart for each of its studies: {' '.join(charts)} Pass the rows of one.")
+    if len(axes := results.study.axes) > 2:
         raise ValueError(
-            f"The reference {reference!r} was not tried. Give one of the sweep's values of {enumerated(names)}."
+            f"A chart has room for two parameters, and this sweep has {enumerated(a.name for a in axes)}. Sweep fewer."
         )
-    return as_plotly(_title(fits, metric), [Part(findings.sweep_chart(changes, metric).figure)], 440)
+    return finding_of(asking(results_in(table, reference=reference), measure=metric or "")).figure
 
 
 def compare(table: pd.DataFrame, reference: str | None = None) -> go.Figure:
@@ -85,7 +69,7 @@ def compare(table: pd.DataFrame, reference: str | None = None) -> go.Figure:
     Returns
     -------
     plotly.graph_objects.Figure
-        Bars are 95% intervals, widened for their number, and a hollow dot is no clear difference.
+        Bars are the finding's intervals, and a hollow dot is no clear difference.
 
     References
     ----------
@@ -97,7 +81,7 @@ def compare(table: pd.DataFrame, reference: str | None = None) -> go.Figure:
     >>> plot.compare(experiments.compare({"A": "sure", "B": "pl-knn"}, "iris", folds=2)).layout.yaxis.ticktext
     ('B',)
     """
-    return _changes(_fits_of(table, COMPARISONS, "compare"), comparison_conditions, reference)
+    return _changes(table, ("compare", "co-occurrence"), "compare", reference)
 
 
 def ablate(table: pd.DataFrame, reference: str | None = None) -> go.Figure:
@@ -113,7 +97,7 @@ def ablate(table: pd.DataFrame, reference: str | None = None) -> go.Figure:
     Returns
     -------
     plotly.graph_objects.Figure
-        Bars are 95% intervals, widened for their number, and a hollow dot is no clear difference.
+        Bars are the finding's intervals, and a hollow dot is no clear difference.
 
     References
     ----------
@@ -125,7 +109,7 @@ def ablate(table: pd.DataFrame, reference: str | None = None) -> go.Figure:
     >>> len(plot.ablate(experiments.ablate("iris", ["pn"], folds=2)).data[0].x)
     2
     """
-    return _changes(_fits_of(table, (Study.ABLATION,), "ablate"), ablation_conditions, reference)
+    return _changes(table, ("ablation",), "ablate", reference)
 
 
 def explain(found: Explanation) -> go.Figure:
@@ -151,14 +135,9 @@ def explain(found: Explanation) -> go.Figure:
     >>> [len(trace.x) for trace in plot.explain(experiments.explain("sure", "pl-knn", "iris", folds=2)).data]
     [1, 3]
     """
-    if not isinstance(found, Explanation):
+    if not isinstance(found, Explanation) or (results := carried_by(found)) is None:
         raise ValueError("This is not an Explanation. Pass all that ucl.experiments.explain returned.")
-    settings = found.settings.assign(title=list(map(title_of_setting, found.settings["setting"])))
-    tables = {"Share by setting": settings, "Part by class": found.classes.assign(title=found.classes["class"])}
-    by_setting, by_class = (parts_of_a_change(table, found.metric, name) for name, table in tables.items())
-    parts = [Part(by_setting, (0, 0.4)), Part(by_class, (0.6, 1))] if len(settings) else [Part(by_class)]
-    title = f"The first model's {METRICS[found.metric].title.lower()} differs by {100 * found.change:+.1f} points"
-    return as_plotly(title, parts, _height(max(map(len, tables.values()))))
+    return finding_of(results).figure
 
 
 def importance(table: pd.DataFrame) -> go.Figure:
@@ -172,7 +151,7 @@ def importance(table: pd.DataFrame) -> go.Figure:
     Returns
     -------
     plotly.graph_objects.Figure
-        Whiskers are 95% intervals. A ranking that is too poor to use is grey, and its title says so.
+        Whiskers are 95% intervals. A ranking that is too poor to use is grey, and says so.
 
     References
     ----------
@@ -185,37 +164,15 @@ def importance(table: pd.DataFrame) -> go.Figure:
     >>> [trace.name for trace in plot.importance(shares).data]
     ['alone', 'with others']
     """
-    if not (isinstance(table, pd.DataFrame) and {"alone", "with_others", "can_rank"} <= set(table) and len(table)):
+    if (
+        not isinstance(table, pd.DataFrame)
+        or table.empty
+        or "alone" not in table
+        or (results := carried_by(table)) is None
+    ):
         raise ValueError("This is not a table of shares. Pass one from ucl.experiments.importance.")
-    titles = list(map(title_of_setting, table["parameter"]))
-    title = "Which settings matter" if table["can_rank"].all() else "Too poor a fit to rank"
-    return as_plotly(
-        f"{title} (R² {table['r2'].iloc[0]:.2f})", [Part(variance_shares(table, titles))], _height(len(table))
-    )
+    return finding_of(replace(results, conclusion={"shares": table.to_dict("records")})).figure
 
 
-def _fits_of(table: pd.DataFrame, studies: tuple[Study, ...], function: str) -> pd.DataFrame:
-    fits = to_table(records_in(table))
-    if not fits["study"].isin(studies).any():
-        raise ValueError(f"The table has no fits of {function}. Use the plot that has the name of its own function.")
-    return fits[fits["study"].isin(studies)]
-
-
-def _changes(
-    fits: pd.DataFrame, conditions_of: Callable[[pd.DataFrame], list[Condition]], reference: str | None
-) -> go.Figure:
-    variants = {title: variant for variant, title in summaries.titles_of(fits, "variant").items()}
-    if reference is not None and reference not in variants:
-        raise ValueError(f"The reference {reference!r} was not run. Choose from {', '.join(variants)}.")
-    chart = findings.joint_changes(conditions_of(fits), reference_variant(fits, variants.get(reference or "")))
-    if chart is None:
-        raise ValueError("The table has only one method, so there is no change to draw. Add another.")
-    return as_plotly(_title(fits, score_column(fits)), [Part(chart.figure)], _height(len(chart.figure["data"][0]["x"])))
-
-
-def _title(fits: pd.DataFrame, metric: str) -> str:
-    return f"{METRICS[metric].title} on {enumerated(list(summaries.titles_of(fits, 'dataset').values()))}"
-
-
-def _height(n_rows: int) -> int:
-    return 130 + 30 * max(n_rows, 4)
+def _changes(table: pd.DataFrame, names: tuple[str, ...], function: str, reference: str | None) -> go.Figure:
+    return finding_of(results_in(rows_of(table, names, function), reference=reference)).figure

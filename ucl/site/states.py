@@ -7,14 +7,14 @@ from itertools import product
 from typing import Any
 
 from ucl._parameters import FALSE_CANDIDATES, PREPROCESSING, SLIDERS, Parameter
-from ucl.experiments.setup.methods import LIVE_METHOD
-from ucl.experiments.setup.preparation import load_built_in
 from ucl.lessons.front_matter import SWITCHES
 from ucl.lessons.lesson import Lesson
 from ucl.panels import lessons
 from ucl.panels.choices import Choices
 from ucl.panels.slider_data import describe_slider
 from ucl.stages.strategies import STRATEGIES, blind_strategies
+from ucl.trials.preparation import load_built_in
+from ucl.trials.settings import LIVE_METHOD
 
 MOST_COMBINATIONS = 100
 """Past this many, a lesson's controls move one at a time."""
@@ -35,7 +35,11 @@ def usual_stops(parameter: Parameter[Any]) -> Iterable[float]:
 def _stops(lesson: Lesson, name: str) -> list[float]:
     """Return a slider's usual values, and all that the lesson's text tells of."""
     told = [*_at_the_starts(lesson, name), *(getattr(case, name) for case in lesson.cases.values())]
-    n_classes = len(load_built_in(lesson.settings).class_names) if name == FALSE_CANDIDATES.name else math.inf
+    n_classes = (
+        len(load_built_in(lesson.settings, lesson.settings.seed).class_names)
+        if name == FALSE_CANDIDATES.name
+        else math.inf
+    )
     usual = [value for value in usual_stops(SLIDERS[name]) if value < n_classes]
     return sorted({*usual, *(value for value in told if isinstance(value, int | float))})
 

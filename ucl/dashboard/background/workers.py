@@ -11,12 +11,12 @@ import joblib
 
 from ucl._runtime.environment import Cancelled, checkpoint
 from ucl._runtime.jobs import Urgency
+from ucl._runtime.local_modules import pickle_with_source
 from ucl._runtime.work import WAITING, Work
 from ucl._runtime.worker import Worker, WorkerFailed
 from ucl.dashboard.background import budget, in_worker
 from ucl.dashboard.background.budget import describe_bytes
 from ucl.dashboard.background.turns import SHORT_SECONDS, Ticket, Turns
-from ucl.experiments.setup.local_modules import pickle_with_source
 
 _MOST_CORES = 8
 _POLL = 0.4

@@ -1,4 +1,4 @@
-"""One browser's open channel, whichever way its messages travel."""
+"""One browser's open channel."""
 
 import asyncio
 import json
@@ -17,24 +17,16 @@ from ucl.panels.frame import slider_curves
 
 _GATHERING, _GATHERING_IN_A_DRAG = 0.01, 0.04
 """Seconds for which news waits for more, since panels are ready in quick succession and each report has its cost."""
-_open: dict[str, "Connection"] = {}
-"""By their sessions' tokens."""
 
 
 class Connection:
-    def __init__(self, visitor: Session, name: str) -> None:
-        self._visitor, self._token, self.name = visitor, visitor.token, name
+    def __init__(self, visitor: Session) -> None:
+        self._visitor = visitor
         self._loop, self._has_news = asyncio.get_running_loop(), asyncio.Event()
         self._refresher, self._reporter = Refresher(visitor, self._announce), Reporter(visitor)
         visitor.hang_up()
-        visitor.wake, visitor.hang_up, _open[self._token] = self._wake, self.close, self
+        visitor.wake, visitor.hang_up = self._wake, self.close
         threading.Thread(target=self._refresher.run, daemon=True, name="refresher").start()
-
-    @classmethod
-    def to(cls, visitor: Session, name: str) -> "Connection":
-        """Return the visitor's connection of this name, which takes the place of any other."""
-        found = _open.get(visitor.token)
-        return found if found is not None and found.name == name else cls(visitor, name)
 
     @property
     def is_open(self) -> bool:
@@ -65,8 +57,7 @@ class Connection:
     def close(self) -> None:
         self._refresher.stop()
         self._announce()
-        if _open.get(self._token) is self:
-            del _open[self._token]
+        if self._visitor.hang_up == self.close:  # no newer connection has taken its place
             self._visitor.wake = self._visitor.hang_up = lambda: None
             self._visitor.is_dragging = False
             self._visitor.jobs.forget(slider_curves.JOB)

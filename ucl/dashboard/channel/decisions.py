@@ -6,12 +6,12 @@ from typing import Any
 from ucl.dashboard.state.session import Session
 from ucl.dashboard.state.workspace import Refusal
 from ucl.datasets.errors import DatasetError
-from ucl.experiments.setup.preparation import with_dataset
-from ucl.experiments.setup.settings import UPLOAD
 from ucl.panels.choices import DRAWING
 from ucl.panels.own_data.resolving import brought_review, review_key
 from ucl.panels.sources import DATASETS
 from ucl.panels.view import View
+from ucl.trials.preparation import with_dataset
+from ucl.trials.settings import UPLOAD
 
 
 def decide(visitor: Session, decision: Mapping[str, Any]) -> None:

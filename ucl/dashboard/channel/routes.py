@@ -1,4 +1,4 @@
-"""The channel's addresses: a websocket, plain requests for where a proxy passes none, and the panels' files."""
+"""The channel's addresses: its websocket, and the panels' files."""
 
 import asyncio
 import logging
@@ -6,7 +6,6 @@ import mimetypes
 import secrets
 from contextlib import suppress
 
-from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
@@ -15,8 +14,6 @@ from ucl.dashboard.channel.connection import Connection
 from ucl.dashboard.state import visitors
 
 _SECONDS_TO_INTRODUCE = 30
-_LONGEST_POLL = 1.5
-"""Seconds. A browser allows a site only six requests at once, so one that waits for news must not wait for long."""
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 _log = logging.getLogger(__name__)
 
@@ -27,7 +24,7 @@ async def serve_socket(socket: WebSocket) -> None:
     try:
         first = await asyncio.wait_for(socket.receive_json(), _SECONDS_TO_INTRODUCE)
         if (visitor := visitors.find(first["token"])) is not None:
-            connection = Connection(visitor, str(first["connection"]))
+            connection = Connection(visitor)
             try:
                 await connection.receive(first)
                 await _exchange(socket, connection)
@@ -60,26 +57,6 @@ async def _exchange(socket: WebSocket, connection: Connection) -> None:
     finally:
         for task in tasks:
             task.cancel()
-
-
-async def answer_post(request: Request) -> Response:
-    """Take one message. If it says that the browser `listens`, answer with the next report, or with nothing."""
-    try:
-        message = await request.json()
-        if (visitor := visitors.find(message["token"])) is None:
-            return Response(status_code=404)
-        connection = Connection.to(visitor, str(message["connection"]))
-        await connection.receive(message)
-    except ClientDisconnect:
-        return Response(status_code=400)
-    except _MALFORMED as error:
-        _log.warning("A request to the channel did not speak its protocol.", exc_info=error)
-        return Response(status_code=400)
-    report = None
-    if message.get("listens"):
-        with suppress(TimeoutError):
-            report = await asyncio.wait_for(connection.next_report(), _LONGEST_POLL)
-    return Response(report or "null", media_type="application/json")
 
 
 def send_file(key: str, name: str) -> Response:

@@ -5,10 +5,10 @@ from typing import Any
 from ucl._parameters import AMBIGUOUS_SHARE, EPSILON, FALSE_CANDIDATES, LOOK_ALIKE, NOISE
 from ucl.dashboard.state.started_with import user_code
 from ucl.dashboard.widgets import controls, page, sliders
-from ucl.experiments.setup.preparation import usual_settings
-from ucl.experiments.setup.settings import CANDIDATE_KINDS, CANDIDATE_SETTINGS, CandidateKind
 from ucl.panels.choices import Changes, Choices
 from ucl.panels.values import Caption
+from ucl.trials.preparation import usual_settings
+from ucl.trials.specs import CANDIDATE_KINDS, CANDIDATE_SETTINGS, CandidateKind
 
 _TWO_CLASSES = "With two classes, an ambiguous row has both as candidates. Lower p, or nothing is left to learn from."
 
@@ -22,7 +22,7 @@ def show_controls(place: str) -> None:
 
     def choose(choices: Choices, new: Any) -> Changes:
         if new not in makers:
-            return {"settings": choices.settings.with_candidate_kind(new)}
+            return {"settings": choices.settings.with_changes(candidate_kind=new)}
         usual = usual_settings(choices.settings.dataset)
         return {name: getattr(usual, name) for name in CANDIDATE_SETTINGS} | {"candidate_maker": makers[new]}
 

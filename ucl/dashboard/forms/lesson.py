@@ -6,13 +6,12 @@ from ucl._parameters import FALSE_CANDIDATES, SLIDERS
 from ucl.dashboard.forms import partition, stored_work
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import controls, page, sliders
-from ucl.experiments.setup.methods import LIVE_METHOD
-from ucl.experiments.setup.settings import Settings
 from ucl.lessons import sides
 from ucl.lessons.front_matter import SWITCHES
 from ucl.lessons.lesson import Lesson
 from ucl.panels import lessons
 from ucl.panels.view import View
+from ucl.trials.settings import LIVE_METHOD, Settings
 
 
 def ask(lesson: Lesson) -> None:

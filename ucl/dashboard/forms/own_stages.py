@@ -7,7 +7,7 @@ import streamlit as st
 from ucl._parameters import CLUSTERING
 from ucl.dashboard.state.started_with import user_code
 from ucl.dashboard.widgets import controls, page
-from ucl.experiments.setup.settings import UserPart
+from ucl.trials.user_code import UserPart
 
 _MENUS = {"disambiguator": ("Confidences", {"": "Propagation"}), "clustering": (CLUSTERING.title, CLUSTERING.options)}
 

@@ -7,10 +7,10 @@ from ucl.dashboard.forms import stored_work
 from ucl.dashboard.state.contents import Pin
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import page
-from ucl.experiments.setup.settings import UPLOAD
 from ucl.panels.own_data import resolving
 from ucl.panels.own_data.pins import describe_pin
 from ucl.panels.sources import dataset_title
+from ucl.trials.settings import UPLOAD
 
 
 def pin_current(is_of_review: bool) -> None:

@@ -4,41 +4,33 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from ucl.dashboard.state.address import EXPERIMENT_PAGES
 from ucl.dashboard.state.session import session
 from ucl.dashboard.state.storage.database import digest_of
-from ucl.dashboard.widgets import page
-from ucl.experiments.results.result_file import ResultFileError, parse_fits
-from ucl.experiments.setup.designs import COMPARISONS, SWEEPS
-from ucl.panels.choices import ResultFile
+from ucl.dashboard.widgets import controls, page
+from ucl.experiments.result_file import ResultFileError, read_results
 from ucl.panels.experiments import result_files
 from ucl.panels.values import Notice
 
-_STUDIES_OF_PAGE = {"sensitivity": SWEEPS, "ablation": result_files.ABLATIONS, "compare": COMPARISONS}
 _FILE, _ERROR = "result-file", "result-file-error"
 
 
 def name_shown_on(address: str) -> str:
     """Return the name of the file that this page shows, or asks for again, in place of a live study."""
-    kinds = _STUDIES_OF_PAGE.get(address)
-    if kinds is None:
-        return ""
-    if (file := page.choice("result_file")) is None:
-        return result_files.name_in(page.choice("result_id"))
-    return file.name if result_files.is_shown(file, kinds) else ""
+    return result_files.name_in(page.choice("result_id")) if address in EXPERIMENT_PAGES else ""
 
 
-def show_page(address: str, show_file: Callable[[], None], show_live: Callable[[], None]) -> None:
+def show_page(show_live: Callable[[], None]) -> None:
     """Show the open file or else a live study, and beneath it the way to open a file."""
-    is_missing = page.read(lambda view: bool(view.choices.result_id) and view.choices.result_file is None)
+    is_wanted, is_held = bool(page.choice("result_id")), page.choice("result_file") is not None
     with st.container():
-        page.show(result_files.banner, _STUDIES_OF_PAGE[address])
-        if not name_shown_on(address):
+        if is_held and (menus := [each for each in page.read(result_files.menus) if len(each.titles) > 1]):
+            controls.menus(menus, n_columns=3)
+        if is_wanted:
+            page.show(result_files.saved_finding)
+        else:
             show_live()
-        elif not is_missing:
-            if page.read(lambda view: len(result_files.fits_of(view.choices, _STUDIES_OF_PAGE[address]))):
-                show_file()
-            page.show(result_files.saved_conclusions)
-    with st.expander("Open a result file", expanded=is_missing):
+    with st.expander("Open a result file", expanded=is_wanted and not is_held):
         st.file_uploader(
             "A file from these pages, a command, or save_results in a notebook", key=_FILE, on_change=_open
         )
@@ -51,9 +43,9 @@ def _open() -> None:
     try:
         if file:
             visitor, result_id = session(), result_files.result_id(file.name, digest_of(file.getvalue()))
-            opened = ResultFile(file.name, parse_fits(file.getvalue(), file.name))
+            opened = result_files.opened(file.name, read_results(file.getvalue(), file.name))
             visitor.workspace.hold_result_file(result_id, opened)
             if result_id != visitor.choices.result_id:
-                visitor.change(**result_files.opening(opened, result_id))
+                visitor.change(result_id=result_id, **result_files.AS_SAVED)
     except ResultFileError as error:
         st.session_state[_ERROR] = str(error)

@@ -21,11 +21,12 @@ from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.questions import Question, with_reply
 from ucl.datasets.record import Dataset, has_features
 from ucl.datasets.template import TEMPLATE
-from ucl.experiments.setup.preparation import usual_settings
-from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, UPLOAD
 from ucl.panels.choices import OTHER_ROWS
 from ucl.panels.own_data.resolving import brought_review, upload_key
 from ucl.panels.values import Bullets, Notice
+from ucl.trials.preparation import usual_settings
+from ucl.trials.settings import UPLOAD
+from ucl.trials.specs import CANDIDATE_SETTINGS
 
 _JOB = "upload"
 

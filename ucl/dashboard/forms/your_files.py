@@ -14,10 +14,10 @@ from ucl.dashboard.state.session import session
 from ucl.dashboard.state.workspace import Refusal
 from ucl.dashboard.widgets import page
 from ucl.datasets.errors import DatasetError
-from ucl.experiments.setup.settings import UPLOAD
 from ucl.panels.own_data.resolving import brought_review, upload_key
 from ucl.panels.sources import DATASETS, dataset_title, upload_titles
 from ucl.panels.values import Caption, Heading, Notice
+from ucl.trials.settings import UPLOAD
 
 
 class _Entry(NamedTuple):

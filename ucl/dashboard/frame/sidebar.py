@@ -12,15 +12,14 @@ from ucl.dashboard.state.started_with import rule_sliders, user_code
 from ucl.dashboard.widgets import controls, page, sliders
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import has_features
-from ucl.experiments.setup.methods import LIVE_METHOD
-from ucl.experiments.setup.rule_parameters import sliders_of
-from ucl.experiments.setup.settings import UPLOAD
 from ucl.panels.choices import DRAWING, Changes, Choices
 from ucl.panels.pipeline import scores
 from ucl.panels.sources import DATASETS, upload_titles
 from ucl.panels.values import Caption
 from ucl.panels.view import View
 from ucl.stages.strategies import as_strategy
+from ucl.trials.axes import sliders_of
+from ucl.trials.settings import LIVE_METHOD, UPLOAD
 
 _SLIDER_GROUPS = {"model": "Model", "candidates": "Candidates"}
 

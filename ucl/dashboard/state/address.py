@@ -1,7 +1,6 @@
 """A visitor's choices, to and from the query of a page's address.
 
-Only what differs from the defaults is written, so a link's version says whose defaults it means. Those of version 1,
-and of a link without a version, are `Settings()`. Those of version 2 are its dataset's usual settings.
+Only what differs from its dataset's usual settings is written.
 """
 
 import math
@@ -10,27 +9,25 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ucl._parameters import AUTO, CLUSTERING, LIFT_RATIO, N_FOLDS, RIDGE, SEED, SLIDERS, TRAIN_SIZE
+from ucl.dashboard.state.old_links import upgraded
 from ucl.dashboard.state.started_with import offered_strategies, rule_sliders, starting_choices, user_code
 from ucl.datasets.drawing import checked_code
-from ucl.experiments.setup.known_methods import SWITCHES
-from ucl.experiments.setup.methods import CHOICES
-from ucl.experiments.setup.preparation import usual_r, usual_settings
-from ucl.experiments.setup.settings import UPLOAD, USER_PARTS, Settings, UserPart
 from ucl.panels.choices import DRAWING, REPEATS, SETTING_NAMES, Choices
 from ucl.panels.sources import DATASETS
 from ucl.panels.studies import MOST_REPEATS
 from ucl.stages.strategies import STRATEGIES, Strategy
+from ucl.trials.methods import SWITCHES
+from ucl.trials.preparation import usual_settings
+from ucl.trials.settings import CHOICES, UPLOAD, Settings
+from ucl.trials.user_code import USER_PARTS, UserPart, plain
 
 VERSION = "2"
 START = Choices().settings
 """What an address without a query shows."""
 _ON_EVERY_PAGE = ("focus", "sample", "item", "changes", "lesson", "revealed", "intro", "drawing", "large")
-_OF_RESULT_FILES = {
-    "sensitivity": ("result_id", "file_sweep", "file_sweep_part"),
-    "ablation": ("result_id", "file_ablation"),
-    "compare": ("result_id", "file_comparison"),
-}
-_PAGES_WITH_CHOICES = ("sensitivity", "ablation", "compare", "lift", "playground", "results")
+EXPERIMENT_PAGES = ("sensitivity", "ablation", "compare")
+_OF_RESULT_FILES = ("result_id", "file_study", "file_reference", "file_measure")
+_PAGES_WITH_CHOICES = (*EXPERIMENT_PAGES, "lift", "playground", "results")
 
 
 class Link(NamedTuple):
@@ -91,7 +88,7 @@ def _own_choices(page: str) -> list[str]:
 @cache
 def defaults_on(page: str) -> dict[str, Any]:
     """Return the choices beside the settings that this page's links carry, with their defaults."""
-    names = (*_ON_EVERY_PAGE, *_own_choices(page), *_OF_RESULT_FILES.get(page, ()))
+    names = (*_ON_EVERY_PAGE, *_own_choices(page), *(_OF_RESULT_FILES if page in EXPERIMENT_PAGES else ()))
     return {name: getattr(starting_choices(), name) for name in names}
 
 
@@ -106,9 +103,9 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
         for number in (*SLIDERS.values(), SEED, N_FOLDS, LIFT_RATIO)
     },
     **{name: _choice(choice.options) for name, choice in CHOICES.items()},
-    **dict.fromkeys(("look_alike", "subsample", "truth", *SWITCHES), _SWITCH),
+    **dict.fromkeys(("look_alike", "subsample", "truth", "equal_prototypes", *SWITCHES), _SWITCH),
     **dict.fromkeys(("large", "changes", "revealed", "intro", "results_makes_candidates"), _SWITCH),
-    **dict.fromkeys(("focus", "sample", "item", "lift_label"), _number(0, 10**6)),
+    **dict.fromkeys(("focus", "sample", "item", "lift_label", "file_study"), _number(0, 10**6)),
     "dataset": _choice([*DATASETS, UPLOAD, DRAWING]),
     "train_size": _train_size,
     "partition": _partition,
@@ -116,21 +113,19 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "rule_arguments": _rule_arguments,
     **{name: _part(name, CLUSTERING.options if name == CLUSTERING.name else ()) for name in USER_PARTS},
     **dict.fromkeys(REPEATS, _number(0, MOST_REPEATS)),
-    **dict.fromkeys(("file_sweep", "file_sweep_part", "file_ablation", "file_comparison"), _number(-1, 10**6)),
-    "result_id": str,
-    "lesson": str,
-    "upload_id": str,
+    **dict.fromkeys(("result_id", "file_reference", "file_measure", "lesson", "upload_id"), str),
     "drawing": checked_code,
 }
 _KEYS = {name: name for name in _PARSERS} | {"n_neighbors": "k", "n_folds": "folds", "upload_id": "file"}
 _KEYS["result_id"] = "result"
-_NAMES = {key: name for name, key in _KEYS.items()} | {"n_neighbors": "n_neighbors"}
+_NAMES = {key: name for name, key in _KEYS.items()}
 
 
 def to_query(choices: Choices, page: str) -> dict[str, str]:
     settings = choices.settings
     defaults = vars(usual_settings(settings.dataset)) | {"dataset": START.dataset} | defaults_on(page)
-    values = vars(settings.by_name()) | {name: getattr(choices, name) for name in defaults_on(page)}
+    values = {name: plain(value) for name, value in vars(settings).items()}
+    values |= {name: getattr(choices, name) for name in defaults_on(page)}
     if page != "playground" and settings.dataset != DRAWING:
         del values["drawing"]
     unusual = {name: value for name, value in values.items() if value != defaults[name]}
@@ -147,8 +142,8 @@ def _as_text(value: Any) -> str:
 
 def from_query(query: Mapping[str, str], base: Settings | None = None) -> Link:
     """`base` takes the place of the link's defaults."""
-    version = query.get("v", "1")
-    if version not in ("1", VERSION):
+    query = upgraded(query, has_own_defaults=base is not None)
+    if query["v"] != VERSION:
         notice = "This link is not from this version of UCL Explorer, so the defaults are shown."
         return Link(START, {}, [notice])
     values, ignored = {}, []
@@ -165,11 +160,5 @@ def from_query(query: Mapping[str, str], base: Settings | None = None) -> Link:
         ignored.append(f"dataset={values.pop('dataset')} without a drawing")
     others = {name: values.pop(name) for name in values.keys() - SETTING_NAMES}
     notices = [f"The link's {', '.join(ignored[:8])} made no sense, so the defaults are used there."] if ignored else []
-    base = base or _defaults(version, values.get("dataset"))
+    base = base or usual_settings(values.get("dataset", START.dataset))
     return Link(base.with_changes(**values), others, notices)
-
-
-def _defaults(version: str, dataset: str | None) -> Settings:
-    if version == VERSION:
-        return usual_settings(dataset or START.dataset)
-    return Settings(r=usual_r(dataset or Settings.dataset))

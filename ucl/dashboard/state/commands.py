@@ -1,14 +1,11 @@
 """Commands that change several choices at once. Each returns the changes, and makes none."""
 
-from ucl.experiments.setup.preparation import usual_settings, with_dataset
-from ucl.experiments.setup.settings import UPLOAD, Settings
 from ucl.lessons.lesson import MeasuredText
 from ucl.panels.choices import REPEATS, Changes, Choices
+from ucl.trials.preparation import usual_settings, with_dataset
+from ucl.trials.settings import UPLOAD, Settings
 
-_SETTINGS_ON_PAGES = (
-    "ablation_equal", "ablation_own_ridge", "compare_papers_setup", "compare_tuned", "compare_own_ridge", "lift_ratio",
-    "results_method", *REPEATS,
-)  # fmt: skip
+_SETTINGS_ON_PAGES = ("compare_papers_setup", "compare_tuned", "lift_ratio", "results_method", *REPEATS)
 """The choices of single pages that change how models are fitted, and not only what is shown."""
 
 

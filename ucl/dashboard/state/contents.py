@@ -15,8 +15,8 @@ from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.dispatch import reading
 from ucl.datasets.readers.options import ReadOptions, is_valid_option
 from ucl.datasets.record import Dataset
-from ucl.experiments.setup.settings import Settings
 from ucl.panels.choices import Choices, Review
+from ucl.trials.settings import Settings
 
 FindFile = Callable[[str], bytes | None]
 """Returns the file that has a digest, if there is one."""

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from ucl.dashboard.page_list import PAGES, Rows
 from ucl.dashboard.state import address, commands, started_with
 from ucl.dashboard.state.session import Session
-from ucl.experiments.setup.preparation import with_dataset
-from ucl.experiments.setup.settings import UPLOAD
 from ucl.lessons import course
 from ucl.lessons.sides import for_the_address
 from ucl.panels.choices import Changes, Choices, find_upload
+from ucl.trials.preparation import with_dataset
+from ucl.trials.settings import UPLOAD
 
 _WITHOUT_THE_UPLOAD = (
     "This link was made with an uploaded file, which a link can't carry. Its settings are shown on the default "

@@ -19,9 +19,9 @@ from ucl.dashboard.state.offered_file import OfferedFile
 from ucl.dashboard.state.started_with import starting_choices, user_code
 from ucl.dashboard.state.storage.memory import Memory
 from ucl.dashboard.state.workspace import Workspace
-from ucl.experiments.setup.settings import UPLOAD
 from ucl.panels.choices import Choices, find_upload
 from ucl.panels.view import Host, View
+from ucl.trials.settings import UPLOAD
 
 _SHORTEST_REST = 0.5
 """Seconds. Settings that were passed through more quickly are not what a move is measured from."""

@@ -3,12 +3,12 @@
 from typing import Any
 
 from ucl._parameters import Parameter
-from ucl.experiments.setup.preparation import usual_settings
-from ucl.experiments.setup.rule_parameters import sliders_of
-from ucl.experiments.setup.settings import UPLOAD
-from ucl.experiments.setup.user_code import NO_USER_CODE, UserCode
 from ucl.panels.choices import USUAL_METHODS, USUAL_STRATEGIES, Choices
 from ucl.stages.strategies import STRATEGIES, Strategy
+from ucl.trials.axes import sliders_of
+from ucl.trials.preparation import usual_settings
+from ucl.trials.settings import UPLOAD
+from ucl.trials.user_code import NO_USER_CODE, UserCode
 
 _user_code = NO_USER_CODE
 _rule_sliders: dict[str, Parameter[Any]] = {}

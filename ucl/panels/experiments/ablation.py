@@ -8,21 +8,13 @@ from typing import Any
 import pandas as pd
 
 from ucl._numerics.arrays import FloatArray
-from ucl.experiments.results import summaries
-from ucl.experiments.results.pairing import score_column
-from ucl.experiments.results.wording import ranking_verdict
-from ucl.experiments.setup import designs
-from ucl.experiments.setup.designs import Run
-from ucl.experiments.setup.known_methods import Method
-from ucl.experiments.setup.methods import with_stages
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.studies.tasks import Plan
-from ucl.export.reports import ablation_table
+from ucl.experiments import designs
+from ucl.experiments.commands import command, repeated
+from ucl.experiments.study import Study, Variant
 from ucl.figures import maps
-from ucl.panels import picks, studies, why
+from ucl.panels import fairness, findings, picks, studies, why
 from ucl.panels.canvases import held_out_canvas, training_canvas
-from ucl.panels.downloads import table_to_keep
-from ucl.panels.experiments import class_grid, differences, findings, own_ridge, saving
+from ucl.panels.experiments import class_grid, saving
 from ucl.panels.menus import Menu, menu
 from ucl.panels.outcomes import Outcomes
 from ucl.panels.panel import MAP, SELECTION, Step, panel
@@ -33,21 +25,25 @@ from ucl.panels.pipeline.side_by_side import fitted
 from ucl.panels.studies import StudySoFar
 from ucl.panels.values import Bullets, Caption, Chart, Grid, Heading, Notice, Value
 from ucl.panels.view import View
-from ucl.stages.strategies import PAPERS_STRATEGY, Strategy
+from ucl.stages.strategies import PAPERS_STRATEGY, STRATEGIES, Strategy
+from ucl.trials import user_code
+from ucl.trials.methods import Method
+from ucl.trials.settings import model_with, with_stages
 
-_ABLATION = Step.STUDY | {"ablation_strategies", "ablation_equal", "ablation_own_ridge"}
+_ABLATION = Step.STUDY | {"ablation_strategies", "ablation_rival"}
+_CONTROL = Caption("“Plain features” is the same classifier without UCL. A feature is the distance to one prototype.")
 
 
 def offered_strategies(view: View) -> dict[str, Strategy]:
-    return {strategy.name: strategy for strategy in designs.ablation_strategies(view.has_truth, view.host.user_code)}
+    return {strategy.name: strategy for strategy in user_code.offered_strategies(view.has_truth, view.host.user_code)}
 
 
 def strategy_titles(view: View) -> dict[str, str]:
     return {name: strategy.title for name, strategy in offered_strategies(view).items()}
 
 
-def ablated_settings(view: View) -> Settings:
-    return with_stages(view.settings).with_changes(equal_prototypes=view.choices.ablation_equal)
+def start_of(view: View) -> Variant:
+    return studies.variant_on(view, view.chosen_trial.with_stages)
 
 
 def _chosen_strategies(view: View) -> list[Strategy]:
@@ -55,51 +51,78 @@ def _chosen_strategies(view: View) -> list[Strategy]:
     return [strategy for name, strategy in offered_strategies(view).items() if name in wanted] or [PAPERS_STRATEGY]
 
 
-def _runs(view: View) -> list[Run]:
-    strategies = {strategy.name: strategy for strategy in (PAPERS_STRATEGY, *_chosen_strategies(view))}
-    return designs.ablation(ablated_settings(view), strategies.values(), view.host.user_code.methods)
+def _side(view: View, strategy: Strategy, **changes: Any) -> View:
+    return view.showing(with_stages(view.settings).with_changes(partition=user_code.as_partition(strategy)), **changes)
 
 
-def _studies(view: View) -> tuple[StudySoFar, StudySoFar | None]:
-    return own_ridge.run(view, "ablation", _runs(view))
+def _study(view: View) -> Study:
+    """Each rule runs at the values that its own sliders have."""
+    estimators = {method.name: model_with(view.settings, method) for method in view.host.user_code.methods}
+    study = designs.ablation([start_of(view)], _chosen_strategies(view), view.settings.splits, estimators)
+    rules = {each.name: _side(view, each).settings.model for each in view.host.user_code.strategies}
+    return replace(study, variants=[replace(each, model=rules.get(each.name, each.model)) for each in study.variants])
 
 
-def _class_accuracies(view: View, study: StudySoFar) -> dict[Strategy, FloatArray]:
-    return {
-        strategy: class_grid.class_accuracies(study.done, strategy.name, len(view.data.class_names))
-        for strategy in (PAPERS_STRATEGY, *_chosen_strategies(view))
-    }
+def _commands(view: View, study: Study) -> list[str]:
+    names = [each.name for each in (PAPERS_STRATEGY, *_chosen_strategies(view))]
+    own = [*(name for name in names if name not in STRATEGIES), *(each.name for each in view.host.user_code.methods)]
+    flags = [*repeated("--strategy", (name for name in dict.fromkeys(names) if name in STRATEGIES))]
+    settings = _side(view, PAPERS_STRATEGY).settings
+    return command(
+        "evaluate",
+        start_of(view),
+        settings,
+        study.splits,
+        "--ablation",
+        *flags,
+        *repeated("-m", [settings.method, *own]),
+    )
 
 
 @panel(reads=_ABLATION | MAP | {"ablation_changes"})
 def strategies(view: View) -> Value:
-    study, at_one_ridge = _studies(view)
-    accuracies = _class_accuracies(view, study)
+    study = studies.run_study(view, "ablation", "ablation", _study(view))
+    accuracies = {
+        strategy: class_grid.class_accuracies(study.results, strategy.name, len(view.data.class_names))
+        for strategy in (PAPERS_STRATEGY, *_chosen_strategies(view))
+    }
     # Until the visitor chooses a class, the page opens the one in which the strategies differ most.
     opened = class_grid.classes_by_spread(accuracies)[0] if view.choices.focus is None else view.focus
-    sides = {
-        each: view.showing(designs.with_strategy(ablated_settings(view), each), focus=opened) for each in accuracies
-    }
+    sides = {each: _side(view, each, focus=opened) for each in accuracies}
     ready, status = fitted(
-        view, "strategy maps", list(sides.values()), lambda side: side.strategy_problem or side.stages.prototypes
+        view,
+        "strategy maps",
+        {side: side.chosen_trial for side in sides.values()},
+        lambda side: side.strategy_problem or side.stages.prototypes,
     )
-    sides = dict(zip(sides, ready, strict=False))
-    table = summaries.against(study.fits, PAPERS_STRATEGY.name) if study.done else None
-    verdict = Notice("The ranking follows when the first fits are in.", "verdict")
+    sides, finding, check = (
+        dict(zip(sides, ready, strict=False)),
+        study.finding,
+        fairness.checked(view, "ablation", study),
+    )
+    pictures = [
+        status,
+        [_by_class(view, sides, accuracies, opened), _maps(view, sides, finding and finding.table)] if sides else None,
+    ]
+    if finding is None:
+        return [study.status, Notice("The verdict follows when the first fits are in.", "verdict"), pictures]
+    explained, commands = why.of_a_row(view, study, rival_menu(view).chosen), _commands(view, study.results.study)
     return [
         study.status,
-        verdict if table is None else study.verdict(ranking_verdict(table, PAPERS_STRATEGY.title)),
-        own_ridge.notice(view, study, at_one_ridge, PAPERS_STRATEGY.name),
-        status,
-        _by_class(view, sides, accuracies, opened) if sides else None,
-        _maps(view, sides, table) if sides else None,
-        None if table is None else _scores(view, study, table),
+        findings.verdict(finding),
+        fairness.verdict(check),
+        pictures,
+        _scores(view, study),
+        _CONTROL,
+        saving.downloads(view, "ablation", study.results, check, explained, commands=commands),
+        fairness.section(check),
     ]
 
 
-def _scores(view: View, study: StudySoFar, table: pd.DataFrame) -> Value:
-    scores = findings.ablation_scores(table, score_column(study.fits), PAPERS_STRATEGY.title, "ablation_rival")
-    return [study.captioned(view, scores), saving.downloads(view, study, "ablation", PAPERS_STRATEGY.name)]
+def _scores(view: View, study: StudySoFar) -> Value:
+    assert study.finding is not None
+    table = findings.tables(study.finding, why.buttons(view, study.finding, "ablation_rival"))
+    return findings.captioned(study.finding, list(map(findings.chart, study.finding.exhibits)), table)
 
 
 def _by_class(
@@ -120,7 +143,7 @@ def _by_class(
 
 def _maps(view: View, sides: Mapping[Strategy, View], table: pd.DataFrame | None) -> Value:
     chosen, papers = _chosen_strategies(view), sides[PAPERS_STRATEGY]
-    in_words = {} if table is None else {row["variant"]: _score_in_words(row) for row in table.to_dict("records")}
+    in_words = {} if table is None else {row["name"]: _score_in_words(row) for row in table.to_dict("records")}
     cells = []
     for strategy in filter(sides.__contains__, chosen):
         picture = _map(sides[strategy], strategy, papers if view.choices.ablation_changes else None)
@@ -154,57 +177,47 @@ def _map(side: View, strategy: Strategy, papers: View | None) -> Value:
 def _score_in_words(row: Mapping[Any, Any]) -> str:
     if math.isnan(row["mean"]):
         return ""
-    return percent(row["mean"]) if row["is_reference"] else points(row["difference"])
+    return percent(row["mean"]) if row["is_reference"] else points(row["change"], row["interval"])
 
 
 def rival_menu(view: View) -> Menu:
-    rivals = {run.variant: run.title for run in _runs(view) if run.variant != PAPERS_STRATEGY.name}
+    rivals = {each.name: each.title for each in _study(view).variants if each.name != PAPERS_STRATEGY.name}
     return menu(view, f"{PAPERS_STRATEGY.title} against", "ablation_rival", rivals)
 
 
-@panel(reads=_ABLATION | SELECTION | {"ablation_rival"})
+@panel(reads=_ABLATION | SELECTION)
 def disagreements(view: View) -> Value:
-    (study, _), rivals = _studies(view), rival_menu(view)
-    settings = {fit.record.variant: fit.planned.task.run.settings for fit in study.done if not fit.planned.repeat}
-    if not {PAPERS_STRATEGY.name, rivals.chosen} <= settings.keys():
+    study, rivals = studies.run_study(view, "ablation", "ablation", _study(view)), rival_menu(view)
+    names = [variant.name for variant in study.results.study.variants]
+    folds = [study.predictions(names.index(name)) for name in (rivals.chosen, PAPERS_STRATEGY.name)]
+    if not all(folds):
         return Caption("This follows when both have been tested.")
-    ours, theirs = (
-        Outcomes.of(view.chosen_trial, studies.predictions(study.done, settings[variant]))
-        for variant in (PAPERS_STRATEGY.name, rivals.chosen)
-    )
-    flips, on_pick = changes.Flips(theirs, ours), picks.of_tested_rows(view.has_draws)
+    flips = changes.Flips(*(Outcomes.of(view.chosen_trial, each) for each in folds))
     rows = "in the first draw" if view.has_draws else "in the first round of folds"
     reading = (
         f"The held-out predictions that {rivals.titles[rivals.chosen]} fixes or breaks {rows}, where the figures above "
         "are means. Click one to see it."
     )
+    on_pick = picks.of_tested_rows(view.has_draws)
     chart = Chart(flips.map(held_out_canvas(view)), reading, height="min(60cqw, 420px)", on_pick=on_pick)
-    rival = why.Side(rivals.titles[rivals.chosen], settings[rivals.chosen])
-    papers = why.Side(PAPERS_STRATEGY.title, settings[PAPERS_STRATEGY.name])
-    return [why.section(view, rival, papers, study.repeats) if study.is_final else None, chart]
+    return [why.section(view, why.of_a_row(view, study, rivals.chosen)), chart]
 
 
 @panel(reads=Step.STUDY | {"ablation_rival"})
 def switches(view: View, method: Method) -> Value:
     """Show what each of a classifier's ideas adds."""
-    runs = designs.switch_ablation(view.trial.settings, method)
-    study = studies.run_study(view, "ablation", "switches", [Plan(runs, view.source)])
+    whole = view.trial.with_settings(method=method.name, **{switch.name: True for switch in method.switches})
+    once = designs.switch_ablation(studies.variant_on(view, whole.with_stages), view.settings.splits)
+    study = studies.run_study(view, "ablation", "switches", once)
     ideas = Bullets([f"{switch.title}. {switch.explanation}" for switch in method.switches])
-    if not study.done:
+    if study.finding is None:
         return [study.status, ideas]
-    table, metric = summaries.against(study.fits, method.name), score_column(study.fits)
-    report, variants = ablation_table(table, metric, method.title, "Variant"), table["variant"].tolist()
-    scored = [
-        differences.dots(table, metric, method.title, report),
-        table_to_keep(report, method.name, buttons=differences.why_buttons(table, variants, "ablation_rival")),
-    ]
-    row = differences.row_to_explain(table, variants, view.choices.ablation_rival) if study.is_final else None
-    sides = {run.variant: why.Side(run.title, run.settings) for run in runs}
+    explained = why.of_a_row(view, study, view.choices.ablation_rival)
     return [
         study.status,
-        study.verdict(ranking_verdict(table, method.title)),
-        study.captioned(view, scored),
-        saving.downloads(view, study, method.name, method.name),
+        findings.verdict(study.finding),
+        _scores(view, study),
+        saving.downloads(view, method.name, study.results, explained),
         ideas,
-        None if row is None else why.section(view, sides[row["variant"]], sides[method.name], study.repeats),
+        why.section(view, explained),
     ]

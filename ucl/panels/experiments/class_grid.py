@@ -1,12 +1,12 @@
 """Every strategy in every class at a glance: a small map of what it changes, and that class's change in accuracy."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from ucl._numerics.arrays import FloatArray
-from ucl.experiments.studies.cross_validation import Fit
-from ucl.experiments.trials.trial import Trial
+from ucl.experiments.results import Results
+from ucl.experiments.study import trial_of
 from ucl.figures import maps
 from ucl.figures.style import shortened
 from ucl.panels.canvases import sketch_canvas
@@ -21,14 +21,13 @@ _FULL_TINT = 0.1
 """The change in accuracy at which a cell is tinted most."""
 
 
-def class_accuracies(done: Sequence[Fit], variant: str, n_classes: int) -> FloatArray:
-    """Return the share of each class's held-out rows that one run got right, over its splits so far."""
-    right, tested = np.zeros(n_classes), np.zeros(n_classes)
-    for planned, record in done:
-        task = planned.task
-        if task.run.variant == variant and not record.measured.error:
-            trial = Trial(task.source, task.run.settings)
-            outcomes = Outcomes.of(trial, [trial.fold(task.fold, task.run.timed)])
+def class_accuracies(results: Results, name: str, n_classes: int) -> FloatArray:
+    """Return the share of each class's held-out rows that one variant got right, over its splits so far."""
+    study, (right, tested) = results.study, np.zeros((2, n_classes))
+    for fit in results.fits:
+        if study.variants[fit.variant].name == name and not fit.error:
+            trial = trial_of(study.variants[fit.variant], study.splits, fit.seed)
+            outcomes = Outcomes.of(trial, [trial.fold(fit.fold)])
             right += outcomes.accepted[outcomes.is_right].sum(axis=0)
             tested += outcomes.accepted[outcomes.is_judged].sum(axis=0)
     return np.divide(right, tested, out=np.full(n_classes, np.nan), where=tested > 0)

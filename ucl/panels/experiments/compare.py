@@ -5,29 +5,27 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ucl._parameters import PREPROCESSING
-from ucl.experiments.results import summaries
-from ucl.experiments.setup.costs import COSTLY_SECONDS, describe_seconds
-from ucl.experiments.setup.designs import Run, comparison, with_own_ridge
-from ucl.experiments.setup.known_methods import METHODS, Family, Method
-from ucl.experiments.setup.methods import CLASSIFIER
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.setup.user_code import NAME_SEPARATOR
-from ucl.experiments.studies.cross_validation import seconds_for
-from ucl.experiments.studies.tasks import Plan
-from ucl.panels import why
+from ucl.experiments import designs
+from ucl.experiments.commands import command, repeated
+from ucl.experiments.running import seconds_for
+from ucl.experiments.study import Study
+from ucl.panels import fairness, findings, studies, why
 from ucl.panels.choices import Changes, Choices
-from ucl.panels.experiments import differences, findings, own_ridge, saving
+from ucl.panels.experiments import saving
 from ucl.panels.menus import Menu, menu
 from ucl.panels.panel import SELECTION, Step, panel
 from ucl.panels.pipeline import decisions
-from ucl.panels.studies import StudySoFar
-from ucl.panels.values import Caption, Heading, Notice, Table, Value
+from ucl.panels.values import Heading, Notice, Table, Value
 from ucl.panels.view import View
+from ucl.trials.axes import tuned
+from ucl.trials.costs import COSTLY_SECONDS, describe_seconds
+from ucl.trials.live import LiveTrial
+from ucl.trials.methods import METHODS, Family, Method
+from ucl.trials.settings import Settings, model_for
+from ucl.trials.specs import ModelSpec
+from ucl.trials.user_code import NAME_SEPARATOR
 
-PAPERS_SETUP = "As in the paper, only UCL gets rows of unit length, and the others are standardized. That favours UCL."
 _COMPARISON = {"compare_methods", "compare_reference", "compare_papers_setup", "compare_tuned", "compare_costly"}
-_COMPARISON |= {"compare_own_ridge", "compare_why"}
 
 
 def members(family: Family) -> list[Method]:
@@ -40,17 +38,9 @@ def describe_family(family: Family) -> Value:
     return [Heading(family.title, family.explanation), table]
 
 
-def _option_of(variant: str) -> str:
-    """Return the pill that a run's name stands for. Earlier links name runs in full, as in ucl+mine:rule+tuned."""
-    method, *others = variant.split("+")
-    return next((name for name in others if NAME_SEPARATOR in name), method)
-
-
 def wanted_methods(choices: Choices) -> tuple[str, ...]:
     """A link may name a method only as its reference, or as a costly one to run. Users' own come last."""
-    named = dict.fromkeys(
-        [*choices.compare_methods, *map(_option_of, (choices.compare_reference, *choices.compare_costly))]
-    )
+    named = dict.fromkeys([*choices.compare_methods, choices.compare_reference, *choices.compare_costly])
     return (*(name for name in METHODS if name in named), *(name for name in named if NAME_SEPARATOR in name))
 
 
@@ -59,87 +49,80 @@ def choosing_among(choices: Choices, offered: Collection[str], chosen: tuple[str
     wanted = [*(name for name in wanted_methods(choices) if name not in offered), *chosen]
     return {
         "compare_methods": (*(name for name in METHODS if name in wanted), *(n for n in wanted if n not in METHODS)),
-        "compare_costly": tuple(variant for variant in choices.compare_costly if _option_of(variant) in wanted),
-        "compare_reference": choices.compare_reference if _option_of(choices.compare_reference) in wanted else "",
+        "compare_costly": tuple(name for name in choices.compare_costly if name in wanted),
+        "compare_reference": choices.compare_reference if choices.compare_reference in wanted else "",
     }
 
 
-def _all_runs(view: View, settings: Settings) -> list[Run]:
-    """Each run's variant is its pill, so that the reference stays when a switch changes what the runs are called."""
-    choices, offered = view.choices, {**dict(zip(METHODS, METHODS, strict=True)), **view.host.user_code.rivals}
-    settings = settings.with_changes(classifier=CLASSIFIER.default)
-    runs: dict[str, Run] = {}
-    for name in filter(offered.__contains__, wanted_methods(choices)):
-        is_tuned = choices.compare_tuned and not isinstance(offered[name], Method)  # hers has no usual values to try
-        (run,) = comparison(settings, [offered[name]], choices.compare_papers_setup, tune=is_tuned)
-        runs.setdefault(run.variant, replace(run, variant=name))
-    return list(runs.values())
+def _of_the_paper(trial: LiveTrial) -> LiveTrial:
+    """The page has its own choice of methods, so the sidebar's is set aside."""
+    return trial.with_settings(method=Settings.method, classifier=Settings.classifier)
 
 
-def _costly(view: View, runs: list[Run]) -> dict[str, str]:
-    costs = [(run, seconds_for(Plan([run], view.source))) for run in runs]
-    return {run.variant: f"{run.title} ({describe_seconds(cost)})" for run, cost in costs if cost > COSTLY_SECONDS}
+def _comparison(view: View, trial: LiveTrial, names: Collection[str]) -> Study | None:
+    """Build one variant for each of these methods, under its name in the menu. A user's estimator is never tuned."""
+    offered, trial, models = {**METHODS, **view.host.user_code.rivals}, _of_the_paper(trial), dict[ModelSpec, str]()
+    for name in filter(offered.__contains__, names):
+        model = model_for(trial.settings, offered[name])
+        models.setdefault(tuned(model) if view.choices.compare_tuned and not model.method.fingerprint else model, name)
+    by_name, starts = {name: model for model, name in models.items()}, [studies.variant_on(view, trial)]
+    return designs.comparison(starts, by_name, trial.splits, "", view.choices.compare_papers_setup) if models else None
 
 
 def costly_titles(view: View) -> dict[str, str]:
-    """Return the runs that start only on request, each with its estimated time."""
-    return _costly(view, _all_runs(view, view.settings))
+    """Return the methods that start only on request, each with its estimated time."""
+    alone = filter(None, (_comparison(view, view.chosen_trial, [name]) for name in wanted_methods(view.choices)))
+    costs = [(study.variants[0], seconds_for(study)) for study in alone]
+    return {each.name: f"{each.title} ({describe_seconds(cost)})" for each, cost in costs if cost > COSTLY_SECONDS}
 
 
-def _runs(view: View, settings: Settings) -> list[Run]:
-    runs = _all_runs(view, settings)
-    unwanted = _costly(view, runs).keys() - set(map(_option_of, view.choices.compare_costly))
-    return [run for run in runs if run.variant not in unwanted]
+def _study(view: View, trial: LiveTrial) -> Study | None:
+    unwanted = costly_titles(view).keys() - set(view.choices.compare_costly)
+    return _comparison(view, trial, [name for name in wanted_methods(view.choices) if name not in unwanted])
 
 
-def menu_of_references(view: View, titles: dict[str, str]) -> Menu:
-    offered = menu(view, "Measure changes from", "compare_reference", titles)
-    wanted = view.choices.compare_reference
-    alike = (name for name in titles if wanted not in titles and _option_of(name) == _option_of(wanted))
-    return offered._replace(chosen=next(alike, offered.chosen))
+def _references(view: View, study: Study | None) -> Menu:
+    titles = {each.name: each.title for each in (study.variants if study else ())}
+    return menu(view, "Measure changes from", "compare_reference", titles)
 
 
 def reference_menu(view: View) -> Menu:
-    return menu_of_references(view, {run.variant: run.title for run in _runs(view, view.settings)})
+    return _references(view, _study(view, view.chosen_trial))
 
 
-@panel(reads=(Step.STUDY | SELECTION | _COMPARISON) - {"method", "classifier"})
+def _commands(view: View, study: Study) -> list[str]:
+    choices, trial = view.choices, _of_the_paper(view.trial)
+    if choices.compare_tuned and not all(each.model.tuning for each in study.variants):
+        return []
+    flags = [*repeated("-m", (each.name for each in study.variants)), "--reference", study.reference]
+    switches = {"--papers-setup": choices.compare_papers_setup, "--tune": choices.compare_tuned}
+    flags += [flag for flag, is_on in switches.items() if is_on]
+    return command("evaluate", studies.variant_on(view, trial), trial.settings, study.splits, *flags)
+
+
+@panel(reads=(Step.STUDY | SELECTION | _COMPARISON | {"compare_why"}) - {"method", "classifier"})
 def methods(view: View) -> Value:
-    runs = _runs(view, view.trial.settings)
-    if not runs:
+    if (once := _study(view, view.trial)) is None:
         return Notice("Choose a method above.")
-    study, at_one_ridge = own_ridge.run(view, "compare", runs, is_approved=True)
-    reference = menu_of_references(view, {run.variant: run.title for run in runs}).chosen
-    steps = PREPROCESSING.options[view.trial.preprocessing].lower()
-    same_setup = f"Every method gets the same rows and the same preprocessing ({steps})."
-    failed = set(study.fits.loc[study.fits["error"] != "", "variant"])
-    papers = view.showing(view.settings.with_changes(method=Settings.method, classifier=Settings.classifier))
-    shown = {
-        run.title: with_own_ridge(run).settings if at_one_ridge else run.settings
-        for run in runs
-        if run.variant not in failed
-    }
-    results: Value = None
-    if reference in set(study.fits["variant"]):
-        notice = own_ridge.notice(view, study, at_one_ridge, reference)
-        scores = findings.comparison(study.fits, reference, study.is_final, notice, "compare_why")
-        results = [study.captioned(view, scores), saving.downloads(view, study, "comparison", reference)]
+    once = replace(once, reference=_references(view, once).chosen)
+    study = studies.run_study(view, "compare", "compare", once, is_approved=True)
+    failed = {fit.variant for fit in study.results.fits if fit.error}
+    models = {each.title: each.model for position, each in enumerate(once.variants) if position not in failed}
+    regions = decisions.side_by_side(view.showing(_of_the_paper(view.trial).settings), models)
+    if (finding := study.finding) is None:
+        return [study.status, regions]
+    check, explained = fairness.checked(view, "compare", study), why.of_a_row(view, study, view.choices.compare_why)
+    charts, table = (
+        list(map(findings.chart, finding.exhibits)),
+        findings.tables(finding, why.buttons(view, finding, "compare_why")),
+    )
     return [
         study.status,
-        results,
-        Caption(PAPERS_SETUP if view.choices.compare_papers_setup else same_setup),
-        _why(view, study, reference) if study.is_final and results else None,
-        decisions.side_by_side(papers, shown),
+        findings.captioned(finding, findings.verdict(finding), fairness.verdict(check), charts, table),
+        saving.downloads(
+            view, "comparison", study.results, check, explained, commands=_commands(view, study.results.study)
+        ),
+        fairness.section(check),
+        why.section(view, explained),
+        regions,
     ]
-
-
-def _why(view: View, study: StudySoFar, reference: str) -> Value:
-    table = summaries.against(study.fits, reference)
-    row = differences.row_to_explain(table, table["variant"].tolist(), view.choices.compare_why)
-    runs = [fit.planned.task.run for fit in study.done if not fit.planned.repeat]
-    sides = {run.variant: why.Side(run.title, run.settings) for run in runs}
-    return (
-        None
-        if row is None
-        else why.section(view, sides[row["variant"]], sides[reference], study.repeats, are_timed=True)
-    )

@@ -1,6 +1,6 @@
 """A strip of small maps, one for each value of a swept parameter. Each shows what differs from the present value."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,13 +8,11 @@ import numpy as np
 
 from ucl._formats.words import counted
 from ucl._parameters import BETA, N_NEIGHBORS, SIGMA, TAU_HIGH, TAU_LOW, Axis
-from ucl.experiments.results.wording import describe_values
-from ucl.experiments.setup.methods import method_of
-from ucl.experiments.setup.settings import Settings
+from ucl.experiments.study import describe_place
 from ucl.figures import maps
 from ucl.figures.canvas import Canvas
 from ucl.figures.style import Figure
-from ucl.panels import picks, studies
+from ucl.panels import picks
 from ucl.panels.canvases import held_out_canvas, training_canvas
 from ucl.panels.outcomes import Outcomes
 from ucl.panels.pipeline import changes
@@ -23,26 +21,31 @@ from ucl.panels.studies import StudySoFar
 from ucl.panels.values import SQUARE, Caption, Chart, Grid, Heading, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import RULE_PREFIX
+from ucl.trials.settings import Settings
 
 _NARROWEST = 120
 _CHANGING_REGIONS = {parameter.name for parameter in (N_NEIGHBORS, SIGMA, BETA, TAU_HIGH, TAU_LOW)}
 MapAndFact = tuple[Figure, str]
 
 
-def strip(view: View, varied: Axis, values: Mapping[Any, Settings], current: Any, study: StudySoFar) -> Value:
+def strip(view: View, study: StudySoFar, settings_at: Callable[[Any], Settings]) -> Value:
     """Show the regions for a parameter that acts through them, and the held-out predictions for any other."""
-    sides = {value: view.showing(settings, focus=view.focus) for value, settings in values.items()}
-    if current not in sides:
-        return None
-    if (varied.name in _CHANGING_REGIONS or varied.name.startswith(RULE_PREFIX)) and method_of(
-        values[current]
-    ).has_stages:
+    variants, (varied,) = study.results.study.variants, study.results.study.axes
+    positions = {each.place[0]: at for at, each in enumerate(variants) if each.group == variants[0].group}
+    current = next(value for value, at in positions.items() if variants[at].name == variants[at].base)
+    sides = {value: view.showing(settings_at(value), focus=view.focus) for value in positions}
+    changes_regions = varied.name in _CHANGING_REGIONS or varied.name.startswith(RULE_PREFIX)
+    if changes_regions and variants[0].model.method.has_stages:
         return _of_regions(view, varied, sides, current)
-    return _of_predictions(view, varied, sides, current, study)
+    folds = {value: study.predictions(position) for value, position in positions.items()}
+    outcomes = {value: Outcomes.of(side.chosen_trial, folds[value]) for value, side in sides.items() if folds[value]}
+    return _of_predictions(view, varied, sides, current, outcomes) if current in outcomes else None
 
 
 def _of_regions(view: View, varied: Axis, sides: Mapping[Any, View], current: Any) -> Value:
-    ready, status = fitted(view, "strip", list(sides.values()), lambda side: side.regions)
+    ready, status = fitted(
+        view, "strip", {side: side.chosen_trial for side in sides.values()}, lambda side: side.regions
+    )
     now, canvas = sides[current], _small(training_canvas(view))
 
     def picture(side: View) -> MapAndFact:
@@ -62,15 +65,9 @@ def _of_regions(view: View, varied: Axis, sides: Mapping[Any, View], current: An
     ]
 
 
-def _of_predictions(view: View, varied: Axis, sides: Mapping[Any, View], current: Any, study: StudySoFar) -> Value:
-    outcomes = {
-        value: Outcomes.of(side.chosen_trial, folds)
-        for value, side in sides.items()
-        if (folds := studies.predictions(study.done, side.settings))
-    }
-    if current not in outcomes:
-        return None
-
+def _of_predictions(
+    view: View, varied: Axis, sides: Mapping[Any, View], current: Any, outcomes: Mapping[Any, Outcomes]
+) -> Value:
     def picture(value: Any) -> MapAndFact:
         # Another value may make other data, such as another overlap, whose rows can't be set against these.
         if value != current and np.array_equal(sides[value].source.X, sides[current].source.X, equal_nan=True):
@@ -91,7 +88,7 @@ def _of_predictions(view: View, varied: Axis, sides: Mapping[Any, View], current
 def _grid(varied: Axis, pictures: Mapping[Any, MapAndFact], current: Any, on_pick: picks.Handler) -> Grid:
     cells: list[Value] = []
     for position, (value, (figure, fact)) in enumerate(pictures.items()):
-        title = describe_values([varied], [value]) if varied.symbol else varied.describe(value)
+        title = describe_place([varied], [value]) if varied.symbol else varied.describe(value)
         chart = Chart(figure, fact, name=f"strip-{position}", height=SQUARE, on_pick=on_pick)
         cells.append([Heading(title, "now" if value == current else ""), chart])
     return Grid(cells, most_in_a_line=4, narrowest=_NARROWEST)

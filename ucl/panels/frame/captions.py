@@ -1,17 +1,26 @@
 """What is loaded, and notices on what is shown in place of the visitor's choice."""
 
 from ucl._formats.words import counted
-from ucl.experiments.setup.describing import describe_setting
-from ucl.experiments.setup.methods import method_of, title_of
-from ucl.experiments.setup.settings import UPLOAD, Settings, UserPart
 from ucl.panels import sources
 from ucl.panels.panel import FOCUS, Step, panel
 from ucl.panels.values import Caption, Notice, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import PAPERS_STRATEGY
+from ucl.trials.describing import describe_setting
+from ucl.trials.settings import UPLOAD, Settings, method_of, title_of
+from ucl.trials.user_code import UserPart
 
 # The sidebar does not show these settings in full, so the caption names those that are not the usual ones.
-_OUT_OF_SIGHT = ("partition", "disambiguator", "preprocessing", "clustering", "solver", "seed", "n_folds")
+_OUT_OF_SIGHT = (
+    "partition",
+    "disambiguator",
+    "preprocessing",
+    "clustering",
+    "solver",
+    "seed",
+    "n_folds",
+    "equal_prototypes",
+)
 _OF_CANDIDATES = ("p", "epsilon", "noise", "look_alike", "candidate_maker", "overlap")
 _ONLY_ON_SLIDERS = Step.FEATURES - Step.DATA - set(_OUT_OF_SIGHT) | {"ridge"}
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from ucl._parameters import MODEL_PARAMETERS, TAU_HIGH, TAU_LOW, Parameter
 from ucl._runtime.jobs import Job, Urgency
-from ucl.experiments.studies.cross_validation import metrics_by_split
-from ucl.experiments.trials.metrics import METRICS, mean_metrics
-from ucl.experiments.trials.trial import Trial
+from ucl.experiments.running import mean_scores
 from ucl.panels import progress
 from ucl.panels.panel import Step, panel
 from ucl.panels.values import Widget
 from ucl.panels.view import View
+from ucl.trials.live import LiveTrial
+from ucl.trials.metrics import METRICS
 
 JOB = "slider curves"
 _LONGEST_FIT_SECONDS = 1
@@ -30,15 +30,13 @@ def slider_curves(view: View) -> Widget:
     return Widget("curves", {"curves": curves, "measure": METRICS[trial.score_name].title, "data": trial.key[0]})
 
 
-def _curves(trial: Trial) -> Iterator[tuple[str, Curve]]:
+def _curves(trial: LiveTrial) -> Iterator[tuple[str, Curve]]:
     n_tested = np.cumsum([len(test) for _, test in trial.folds])
     n_splits = int(np.searchsorted(n_tested, _ENOUGH_TEST_ROWS)) + 1
-
-    def score(name: str, value: float) -> float:
-        return mean_metrics(metrics_by_split(trial.with_settings(**{name: value}), n_splits)).value_of(trial.score_name)
-
     for name, parameter in MODEL_PARAMETERS.items():
-        curve = [(value, score(name, value)) for value in values_along(parameter)]
+        values = values_along(parameter)
+        scores = mean_scores([trial.with_settings(**{name: value}) for value in values], n_splits)
+        curve = [(value, each.value_of(trial.score_name)) for value, each in zip(values, scores, strict=True)]
         yield name, [point for point in curve if np.isfinite(point[1])]
 
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from ucl._parameters import SOLVER
 from ucl._runtime.jobs import Job
 from ucl.datasets.record import content_key
-from ucl.experiments.setup.costs import describe_seconds, estimate_seconds
-from ucl.experiments.setup.preparation import is_too_large_to_be_live
-from ucl.experiments.trials.trial import Trial
 from ucl.panels import progress
 from ucl.panels.choices import Changes
 from ucl.panels.panel import Step, panel
 from ucl.panels.values import Button, Line, Notice, Value
 from ucl.panels.view import View
+from ucl.trials.costs import describe_seconds, estimate_seconds
+from ucl.trials.live import LiveTrial
+from ucl.trials.preparation import is_too_large_to_be_live
 
 _JOB = "slow fit"
 _FITS_A_PAGE = 2  # that of the maps, and that of the first held-out fold
@@ -35,11 +35,11 @@ class Readiness(NamedTuple):
     status: Value = None
 
 
-def _is_all_of_large_data(trial: Trial) -> bool:
+def _is_all_of_large_data(trial: LiveTrial) -> bool:
     return not trial.settings.subsample and is_too_large_to_be_live(trial.source)
 
 
-def _consent(trial: Trial) -> Hashable:
+def _consent(trial: LiveTrial) -> Hashable:
     """Return what the visitor agrees to. It leaves the sliders out, so that she is not asked again at every move."""
     return (content_key(trial.source), trial.settings.solver)
 
@@ -97,7 +97,9 @@ def subsample(view: View) -> Value:
         view.host.jobs.approved[_JOB] = _consent(trial)
         return {"subsample": False}
 
-    duration = describe_seconds(_FITS_A_PAGE * estimate_seconds(trial.with_stages.settings, view.source))
+    duration = describe_seconds(
+        _FITS_A_PAGE * estimate_seconds(trial.with_stages.model_spec, view.source, view.settings.train_size)
+    )
     rows = f"{len(view.data.X):,} of {len(view.source.X):,} rows"
     sentence = f"Subsample: you are exploring {rows}, and every figure is for those alone."
     return Line([Notice(sentence), Button(f"Fit all rows ({duration})", fit_all_rows)])

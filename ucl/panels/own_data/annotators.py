@@ -3,12 +3,12 @@
 import pandas as pd
 
 from ucl._formats.words import counted
-from ucl.experiments.resolving.annotators import annotator_table
 from ucl.figures import charts
 from ucl.panels.own_data.resolving import problem_reads, refits
 from ucl.panels.panel import panel
 from ucl.panels.values import Caption, Chart, Row, Table, TableFiles, Value
 from ucl.panels.view import View
+from ucl.review.annotators import annotator_table
 
 _SHOWN = 200
 

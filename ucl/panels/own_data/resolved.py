@@ -12,9 +12,6 @@ from ucl.datasets.catalog import CATALOG
 from ucl.datasets.readers.formats import name_before_packing
 from ucl.datasets.record import Dataset, content_key
 from ucl.datasets.writers.dispatch import OwnFile, name_when_added, stem_and_suffix, with_added
-from ucl.experiments.resolving import resolution, tables
-from ucl.experiments.resolving.assessment import assess, what_confidence_means
-from ucl.experiments.setup.settings import UPLOAD
 from ucl.export.script import python_script
 from ucl.panels import progress
 from ucl.panels.choices import OwnData
@@ -23,6 +20,9 @@ from ucl.panels.panel import Step, panel
 from ucl.panels.pipeline import scores
 from ucl.panels.values import Caption, Code, Download, Line, Row, Table, TableFiles, Value
 from ucl.panels.view import View
+from ucl.review import resolution, tables
+from ucl.review.assessment import assess, what_confidence_means
+from ucl.trials.settings import UPLOAD
 
 _SHOWN_ROWS = 200
 _BYTES_A_SECOND, _MEMORY_A_BYTE = 3e6, 12

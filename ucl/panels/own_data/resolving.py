@@ -12,12 +12,6 @@ from ucl._runtime.jobs import Job
 from ucl.datasets.readers.reading import Check
 from ucl.datasets.readers.text import are_same_bytes
 from ucl.datasets.record import UNKNOWN, Dataset, content_key, later_question
-from ucl.experiments.resolving.assessment import Assessment, assess
-from ucl.experiments.resolving.problem import Problem, describe, problem_of
-from ucl.experiments.setup.costs import describe_seconds
-from ucl.experiments.setup.known_methods import METHODS, RESOLVER
-from ucl.experiments.setup.methods import title_of
-from ucl.experiments.setup.settings import CANDIDATE_SETTINGS, UPLOAD, Settings
 from ucl.models.jury import FEATURES_TELL_NOTHING
 from ucl.panels import progress
 from ucl.panels.choices import Choices, OwnData, Review
@@ -26,7 +20,13 @@ from ucl.panels.panel import Step, panel
 from ucl.panels.progress import SoFar
 from ucl.panels.values import Caption, Notice, Value
 from ucl.panels.view import View
+from ucl.review.assessment import Assessment, assess
+from ucl.review.problem import Problem, describe, problem_of
 from ucl.stages.strategies import PAPERS_STRATEGY
+from ucl.trials.costs import describe_seconds
+from ucl.trials.methods import METHODS, RESOLVER
+from ucl.trials.settings import UPLOAD, Settings, title_of
+from ucl.trials.specs import CANDIDATE_SETTINGS
 
 _JOB = "resolving"
 _OF_PROBLEM = Step.DATA | {"results_makes_candidates"}

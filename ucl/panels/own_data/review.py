@@ -11,10 +11,6 @@ from ucl._numerics.arrays import BoolArray
 from ucl._runtime.cache import digest
 from ucl._runtime.environment import cached
 from ucl.datasets.record import UNKNOWN, Dataset, content_key, has_features, row_name, rows_in_file, take_rows
-from ucl.experiments.resolving.assessment import Assessment, what_confidence_means
-from ucl.experiments.resolving.estimates import FEWEST_CHECKS, Contest
-from ucl.experiments.resolving.tables import majority, names_of
-from ucl.experiments.setup.preparation import subsample_rows
 from ucl.figures import maps
 from ucl.figures.canvas import describe_rows
 from ucl.figures.style import shortened
@@ -26,6 +22,10 @@ from ucl.panels.own_data.resolving import checks_in, problem_reads, refits
 from ucl.panels.panel import panel
 from ucl.panels.values import Button, Caption, Chart, Heading, Line, Row, Stat, Table, Value
 from ucl.panels.view import View
+from ucl.review.assessment import Assessment, what_confidence_means
+from ucl.review.estimates import FEWEST_CHECKS, Contest
+from ucl.review.tables import majority, names_of
+from ucl.trials.preparation import subsample_rows
 
 _MOST_CHANGES_SHOWN = 8
 
@@ -125,7 +125,7 @@ def review_map(view: View) -> Value:
     if (assessment := refits(view).latest) is None or not has_features(view.source):
         return None
     source, offered, among = view.source, assessment.problem.offered, narrowed_rows(view, assessment)
-    shown = subsample_rows(source, view.settings)
+    shown = subsample_rows(source, view.settings, view.settings.seed)
 
     def describe() -> np.ndarray | None:
         return describe_rows(take_rows(replace(source, candidates=offered, y=None), shown))

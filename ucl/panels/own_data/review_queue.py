@@ -7,9 +7,6 @@ import numpy as np
 
 from ucl._numerics.arrays import IntArray
 from ucl.datasets.record import UNKNOWN, Dataset
-from ucl.experiments.resolving.assessment import Assessment
-from ucl.experiments.resolving.queue import Turn, nearest_settled, next_turns, settled_labels
-from ucl.experiments.resolving.tables import majority
 from ucl.figures.pictures import picture_of
 from ucl.figures.style import shortened
 from ucl.panels.choices import NO_REVIEW_FILTERS
@@ -20,6 +17,9 @@ from ucl.panels.panel import panel
 from ucl.panels.phrases import first_few
 from ucl.panels.values import Value, Widget
 from ucl.panels.view import View
+from ucl.review.assessment import Assessment
+from ucl.review.queue import Turn, nearest_settled, next_turns, settled_labels
+from ucl.review.tables import majority
 
 _ITEMS_AHEAD, _NEIGHBOURS, _FEATURES_SHOWN = 12, 5, 12
 _LATEST_CHECKS = 200

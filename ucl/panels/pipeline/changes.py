@@ -11,7 +11,6 @@ import numpy as np
 
 from ucl._formats.words import counted
 from ucl._numerics.arrays import BoolArray, IntArray
-from ucl.experiments.setup.describing import differences
 from ucl.figures import maps
 from ucl.figures.canvas import Canvas
 from ucl.figures.style import REGION_MARKS, Figure
@@ -23,6 +22,7 @@ from ucl.panels.phrases import first_few
 from ucl.panels.values import Heading, Value
 from ucl.panels.view import View
 from ucl.stages.regions import Region
+from ucl.trials.describing import differences
 
 BASELINE = frozenset({"settings_before", "baseline"})
 NO_BASELINE = "Move a slider, and this shows what that changed."

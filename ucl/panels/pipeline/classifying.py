@@ -7,8 +7,6 @@ import numpy as np
 from ucl._numerics.arrays import FloatArray, IntArray
 from ucl._runtime.lazy import lazy
 from ucl.datasets.record import UNKNOWN, row_name
-from ucl.experiments.setup.methods import title_of
-from ucl.experiments.trials.trial import Trial
 from ucl.figures import classification
 from ucl.figures.canvas import Canvas
 from ucl.figures.classification import Rays
@@ -23,6 +21,8 @@ from ucl.panels.pipeline import decisions
 from ucl.panels.values import Button, Caption, Chart, Heading, Line, Notice, Row, Value
 from ucl.panels.view import View
 from ucl.stages.regions import Region
+from ucl.trials.live import LiveTrial
+from ucl.trials.settings import title_of
 
 ANCHOR = "selection"
 _BAR_HEIGHT = "clamp(120px, 17vh, 240px)"
@@ -32,7 +32,7 @@ _BAR_HEIGHT = "clamp(120px, 17vh, 240px)"
 class Case:
     """One point before one fitted model."""
 
-    trial: Trial
+    trial: LiveTrial
     trained_on: IntArray
     """The model's training rows, as rows of `canvas`."""
     canvas: Canvas

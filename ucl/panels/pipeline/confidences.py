@@ -6,8 +6,6 @@ import numpy as np
 
 from ucl._numerics.candidates import uniform_confidence
 from ucl.datasets.record import UNKNOWN, row_name
-from ucl.experiments.trials import metrics
-from ucl.experiments.trials.beliefs import beliefs
 from ucl.figures import charts, maps
 from ucl.figures.pictures import picture_of
 from ucl.figures.style import shortened
@@ -18,6 +16,8 @@ from ucl.panels.previews import with_preview
 from ucl.panels.values import Chart, Example, Heading, Row, Stat, Value
 from ucl.panels.view import View
 from ucl.stages.propagation import MAX_ROUNDS, change_sizes
+from ucl.trials import metrics
+from ucl.trials.live import beliefs
 
 _MOST_CANDIDATES_IN_THE_EXAMPLE = 8
 _MOST_CURVES = 12

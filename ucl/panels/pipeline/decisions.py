@@ -7,10 +7,6 @@ import numpy as np
 
 from ucl._numerics.arrays import IntArray
 from ucl._runtime.environment import cached
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials import metrics
-from ucl.experiments.trials.beliefs import beliefs
-from ucl.experiments.trials.trial import Trial
 from ucl.figures import maps
 from ucl.figures.canvas import Canvas
 from ucl.figures.style import Figure, Trace
@@ -20,6 +16,10 @@ from ucl.panels.pipeline.scores import counterpart_of, side_title
 from ucl.panels.pipeline.side_by_side import fitted
 from ucl.panels.values import SQUARE, Caption, Chart, Grid, Heading, Value
 from ucl.panels.view import View
+from ucl.trials import metrics
+from ucl.trials.live import beliefs
+from ucl.trials.specs import ModelSpec
+from ucl.trials.trial import Trial
 
 _GRID_SIDE = 150
 
@@ -27,20 +27,21 @@ _GRID_SIDE = 150
 @panel(reads=Step.STUDY | SELECTION)
 def decisions(view: View) -> Value:
     sides = (view.trial, counterpart_of(view.trial))
-    return side_by_side(view, {side_title(trial): trial.settings for trial in sides})
+    return side_by_side(view, {side_title(trial): trial.model_spec for trial in sides})
 
 
-def side_by_side(view: View, methods: Mapping[str, Settings]) -> Value:
-    """`methods` has each map's settings, by its title."""
+def side_by_side(view: View, methods: Mapping[str, ModelSpec]) -> Value:
+    """`methods` has each map's model, by its title."""
     if view.data.X.shape[1] != 2:
         return Caption("Choose 2-D data, such as Spirals, to see the decision regions here.")
     is_small = len(methods) > 3
     canvas = replace(training_canvas(view), is_linked=True, is_small=is_small)
-    sides = [view.showing(settings) for settings in methods.values()]
-    ready, status = fitted(view, "decisions", sides, lambda side: _winners(side.trial, canvas))
+    own = view.trial
+    trials = {title: Trial(view.source, own.data_spec, model, own.splits, own.seed) for title, model in methods.items()}
+    ready, status = fitted(view, "decisions", trials, lambda title: _winners(trials[title], canvas))
     cells: list[Value] = []
-    for position, (title, side) in enumerate(zip(methods, ready, strict=False)):
-        figure, label = _figure(view, side.trial, canvas), f"The decisions of {title}"
+    for position, title in enumerate(ready):
+        figure, label = _figure(view, trials[title], canvas), f"The decisions of {title}"
         chart = Chart(
             figure,
             "",

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from ucl._parameters import TAU_HIGH, TAU_LOW
-from ucl.experiments.setup.settings import Settings
-from ucl.experiments.trials.trial import Trial
 from ucl.figures.style import REGION_MARKS
 from ucl.panels.values import Caption, Equation, Heading, Value
 from ucl.panels.view import View
 from ucl.stages.prototypes import cluster_counts
 from ucl.stages.regions import Region
 from ucl.stages.strategies import as_strategy, cuts_of
+from ucl.trials.live import LiveTrial
+from ucl.trials.settings import Settings
 
 # Under other strategies, τl and τh are not values of a row's confidence, or do not decide its region.
 _CUT_BY_CONFIDENCE = ("pun", "pn", "u-joins-p", "u-dropped")
@@ -33,7 +33,7 @@ def equations_of(view: View, row: int, label: int) -> Value:
     ]
 
 
-def _counts(trial: Trial, label: int) -> dict[Region, int]:
+def _counts(trial: LiveTrial, label: int) -> dict[Region, int]:
     return cluster_counts(trial.stages.region_sizes[label].tolist(), trial.settings.rho)
 
 
@@ -42,7 +42,7 @@ def _listed(values: Iterable[float], most: int = 3, digits: int = 3) -> str:
     return ", ".join(shown[:most] + [r"\dots"] * (len(shown) > most))
 
 
-def _worked_equations(trial: Trial, row: int, label: int) -> list[Equation]:
+def _worked_equations(trial: LiveTrial, row: int, label: int) -> list[Equation]:
     stages, beta = trial.stages, trial.settings.beta
     near, weights = stages.graph.neighbours[row], stages.graph.weights[row]
     heard = weights @ stages.confidence[near]
@@ -92,7 +92,7 @@ def _region_formula(settings: Settings, region: Region, confidence: float) -> li
     return [test, rf"\Rightarrow {outcome}"]
 
 
-def _count_formula(trial: Trial, label: int) -> list[str]:
+def _count_formula(trial: LiveTrial, label: int) -> list[str]:
     rho, sizes, made = trial.settings.rho, trial.stages.region_sizes[label].tolist(), _counts(trial, label)
     if Region.ALL in made:
         return [rf"\lceil \rho n \rceil = \lceil {rho:g} \cdot {sizes[Region.ALL]} \rceil = {made[Region.ALL]}"]
@@ -111,7 +111,7 @@ def _count_formula(trial: Trial, label: int) -> list[str]:
     ]
 
 
-def _feature_formula(trial: Trial, row: int, label: int) -> list[str]:
+def _feature_formula(trial: LiveTrial, row: int, label: int) -> list[str]:
     stages, groups = trial.stages, []
     for region, clusters in stages.prototypes.by_class[label].clusters.items():
         values = _listed(np.linalg.norm(clusters.centres - stages.X[row], axis=1), 2, 2)

@@ -5,7 +5,6 @@ import pandas as pd
 
 from ucl._formats.words import counted
 from ucl.datasets.record import candidates_of, row_name
-from ucl.experiments.trials import metrics
 from ucl.figures import charts, maps
 from ucl.figures.experiments import reliability_curves
 from ucl.figures.style import height_for
@@ -20,6 +19,7 @@ from ucl.panels.pipeline import changes
 from ucl.panels.pipeline.scores import counterpart_scores, own_scores, side_title
 from ucl.panels.values import Caption, Chart, Heading, Value
 from ucl.panels.view import View
+from ucl.trials import metrics
 
 _MOST_MISTAKES_SHOWN = 10
 

@@ -3,7 +3,6 @@
 import pandas as pd
 
 from ucl._formats.words import counted
-from ucl.experiments.trials import metrics
 from ucl.figures import charts, maps
 from ucl.figures.style import REGION_MARKS, height_for, regions_to_show
 from ucl.panels.canvases import story_canvas
@@ -16,6 +15,7 @@ from ucl.panels.values import Caption, Chart, Heading, Stat, Value
 from ucl.panels.view import View
 from ucl.stages.regions import Region
 from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy
+from ucl.trials import metrics
 
 _NEGLIGIBLE_SHARE = 0.03
 

@@ -1,22 +1,17 @@
 """The panels of held-out scores, which sharpen as their folds or draws finish."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from ucl._formats.words import counted
 from ucl._parameters import AUTO
 from ucl._runtime.lazy import lazy
-from ucl.experiments.results.pairing import split_noun
-from ucl.experiments.results.significance import Finding
-from ucl.experiments.results.wording import describe_difference
-from ucl.experiments.setup.methods import method_of, plain_counterpart, title_of
-from ucl.experiments.setup.preparation import Splitting
-from ucl.experiments.studies.cross_validation import Fit, plan_of, usual_repeats
-from ucl.experiments.trials.held_out import FoldResult
-from ucl.experiments.trials.metrics import METRICS
-from ucl.experiments.trials.trial import Trial
+from ucl.experiments.finding import size_of
+from ucl.experiments.fits import Fit
+from ucl.experiments.significance import Verdict
+from ucl.experiments.study import Study
 from ucl.figures.experiments import fold_strip
 from ucl.panels import progress, studies, why
 from ucl.panels.panel import Step, panel
@@ -26,7 +21,15 @@ from ucl.panels.pipeline.prototypes import fit_notes
 from ucl.panels.progress import SoFar
 from ucl.panels.values import Button, Caption, Chart, Heading, Line, Stat, Value
 from ucl.panels.view import View
+from ucl.trials.describing import split_noun
+from ucl.trials.live import LiveTrial
+from ucl.trials.metrics import METRICS
+from ucl.trials.settings import method_of, plain_counterpart, title_of
+from ucl.trials.specs import Splitting
+from ucl.trials.trial import FoldResult
 
+LEAD = "difference"
+"""The job that sets the classifier on UCL's features against the same on the plain ones."""
 _FEWEST_TESTED_ROWS = 200
 _REPEAT_SECONDS = 6
 _FEATURES_ADD = "What UCL's features add"
@@ -36,25 +39,26 @@ _FEATURES_ADD = "What UCL's features add"
 class HeldOut:
     """One trial's cross-validation so far."""
 
-    trial: Trial
+    trial: LiveTrial
     so_far: SoFar[Fit]
     request: Value
     """While the other splits wait for approval, only the first is run."""
 
     @lazy
     def error(self) -> str:
-        return next((fit.record.measured.error for fit in self.so_far.results if fit.record.measured.error), "")
+        return next((fit.error for fit in self.so_far.results if fit.error), "")
 
     @lazy
     def scores(self) -> pd.Series:
         """The first split's score may be known from the maps' fit before the job reports it."""
-        measured = [fit.record.measured.metrics for fit in self.so_far.results]
+        measured = [fit.metrics for fit in self.so_far.results]
         measured = measured or [fold.metrics for fold in self.predictions]
         return pd.Series([each.value_of(self.trial.score_name) for each in measured], dtype=float)
 
     @lazy
     def predictions(self) -> list[FoldResult]:
-        done = studies.predictions(self.so_far.results, self.trial.settings)
+        fits = self.so_far.results[: 1 if self.trial.splitting is Splitting.DRAWS else None]
+        done = [self.trial.fold(fit.fold) for fit in fits if not fit.error]
         return done or ([self.trial.fold(0)] if self.trial.has_fold(0) else [])
 
     @property
@@ -62,13 +66,16 @@ class HeldOut:
         return self.so_far.job.total
 
 
-def cross_validate(view: View, trial: Trial, name: str = "cross-validation") -> HeldOut:
+def cross_validate(view: View, trial: LiveTrial, name: str = "cross-validation") -> HeldOut:
     n_splits, request = len(trial.folds), None
     if n_splits > 1:
         what = f"Testing {title_of(trial.settings)} on every {split_noun(trial.splitting, 1)}"
         signature = (trial.key, trial.splits_key)
         request = progress.request_if_costly(view, f"all of {name}", signature, n_splits * trial.seconds, what)
-    return HeldOut(trial, studies.follow_fits(view, name, [plan_of(trial)], 1 / n_splits if request else 1), request)
+    study = Study([studies.variant_on(view, trial)], splits=replace(trial.splits, limit=1 if request else None))
+    so_far = studies.follow(view, name, study).so_far
+    assert so_far is not None
+    return HeldOut(trial, so_far, request)
 
 
 def own_scores(view: View) -> HeldOut:
@@ -77,14 +84,14 @@ def own_scores(view: View) -> HeldOut:
     return cross_validate(view, view.trial)
 
 
-def with_and_without_features(trial: Trial) -> tuple[Trial, Trial]:
+def with_and_without_features(trial: LiveTrial) -> tuple[LiveTrial, LiveTrial]:
     """Return the trials of a classifier on UCL's features, and on the plain ones. One of the two is `trial`."""
     if method_of(trial.settings).has_stages:
-        return trial, Trial(trial.source, plain_counterpart(trial.settings))
+        return trial, LiveTrial(trial.source, plain_counterpart(trial.settings))
     return trial.with_stages, trial
 
 
-def counterpart_of(trial: Trial) -> Trial:
+def counterpart_of(trial: LiveTrial) -> LiveTrial:
     """Return the trial's classifier on the other kind of features."""
     with_features, plain = with_and_without_features(trial)
     return plain if trial is with_features else with_features
@@ -94,7 +101,7 @@ def counterpart_scores(view: View) -> HeldOut:
     return cross_validate(view, counterpart_of(view.trial), "counterpart")
 
 
-def side_title(trial: Trial) -> str:
+def side_title(trial: LiveTrial) -> str:
     title = title_of(trial.settings)
     return title if method_of(trial.settings).has_stages else f"{title} alone"
 
@@ -119,29 +126,52 @@ def mean_stat(view: View, held_out: HeldOut, title: str = "", name: str = "held-
     return [held_out.request, stat, progress.failure(view, held_out.so_far.job.name, held_out.error)]
 
 
-def repeats_for(view: View, sides: Sequence[Trial]) -> float:
-    """Return how often to compare the visitor's trial with another. Until she agrees, a costly one gets one split."""
-    trial = view.trial
-    is_of_features = any(side.settings == counterpart_of(trial).settings for side in sides)
+def pair_of(view: View, first: LiveTrial, second: LiveTrial, *titles: str) -> Study:
+    """Set one trial against another, of which one is the visitor's. Until she agrees, a costly one gets one split."""
+    trial, names = view.trial, titles or ("first", "second")
+    variants = [studies.variant_on(view, side, name) for side, name in zip((first, second), names, strict=True)]
+    study = Study(
+        [variants[0], replace(variants[1], group=variants[0].group)], names[1], trial.score_name, trial.splits
+    )
+    is_of_features = counterpart_of(trial).settings in (first.settings, second.settings)
     if cross_validate(view, trial).request or (is_of_features and counterpart_scores(view).request):
-        return 1 / len(trial.folds)
-    return usual_repeats(list(map(plan_of, sides)), _REPEAT_SECONDS) if trial.splitting is Splitting.FOLDS else 1
+        return replace(study, splits=replace(study.splits, limit=1))
+    return studies.repeated(
+        study, studies.usual_repeats(study, _REPEAT_SECONDS) if trial.splitting is Splitting.FOLDS else 1
+    )
 
 
-def difference_stat(view: View, label: str, sides: Sequence[Trial], name: str) -> Stat:
-    """Show the first side's lead over the second."""
-    trial, plans, repeats = sides[0], list(map(plan_of, sides)), repeats_for(view, sides)
-    so_far = studies.follow_fits(view, name, plans, repeats)
-    difference, n_pairs = studies.lead_of_first(so_far.results, trial.score_name), len(so_far.results) // 2
-    if so_far.is_complete:
-        over = f"mean of {n_pairs} {split_noun(trial.splitting, n_pairs)}"
-        return Stat(label, points(difference), f"{over}, {describe_difference(difference)}", name=name)
-    detail = f"± 95% interval, so far from {n_pairs} of {so_far.job.total // 2} {split_noun(trial.splitting)}"
-    value = "…" if difference.finding is Finding.UNTESTED else points(difference)
+def of_features(view: View) -> Study:
+    sides = with_and_without_features(view.trial)
+    return pair_of(view, *sides, *map(side_title, sides))
+
+
+def difference_stat(view: View, label: str, pair: Study, name: str) -> Stat:
+    """Show the lead of a study's first variant over its second."""
+    study, splitting = studies.follow(view, name, pair), view.trial.splitting
+    row = study.finding.table.iloc[0] if study.finding else None
+    n_pairs, n_planned = len(study.results.fits) // 2, study.results.n_planned // 2
+    if study.is_final and row is not None:
+        detail = f"mean of {n_pairs} {split_noun(splitting, n_pairs)}, {_describe(row)}"
+        return Stat(label, points(row["change"], row["interval"]), detail, name=name)
+    value = "…" if row is None or row["finding"] == Verdict.UNTESTED else points(row["change"], row["interval"])
+    detail = f"± 95% interval, so far from {n_pairs} of {n_planned} {split_noun(splitting)}"
     return Stat(label, value, detail, name=name, is_provisional=True)
 
 
-def split_strip(trial: Trial, scores: dict[str, pd.Series], height: int, sentence: str, name: str = "folds") -> Chart:
+def _describe(row: pd.Series) -> str:
+    if math.isnan(row["interval"]):
+        return "too few for an interval"
+    if row["is_clear"]:
+        return "± 95% interval: a clear difference"
+    if not row["interval"]:
+        return "the same score every time"
+    return f"± 95% interval. No clear difference; it could have seen {size_of(row['interval'])}"
+
+
+def split_strip(
+    trial: LiveTrial, scores: dict[str, pd.Series], height: int, sentence: str, name: str = "folds"
+) -> Chart:
     """Show each title's score on every fold or draw."""
     noun, metric = split_noun(trial.splitting, 1), METRICS[trial.score_name].title
     rows = [(title, values.tolist()) for title, values in scores.items()]
@@ -149,7 +179,7 @@ def split_strip(trial: Trial, scores: dict[str, pd.Series], height: int, sentenc
     return Chart(figure, f"A dot is one {noun}, and the bar their mean. {sentence}", name=name, height=height)
 
 
-def score_meaning(trial: Trial) -> str:
+def score_meaning(trial: LiveTrial) -> str:
     if trial.score_name == "covering":
         return (
             "Without true labels, the covering rate counts the held-out "
@@ -190,7 +220,7 @@ def last_move(view: View) -> Value:
     """Show what the last move changed. No slider moves a method without stages, so that is set beside one with them."""
     trial = view.trial
     if not method_of(trial.settings).has_stages:
-        return difference_stat(view, _FEATURES_ADD, with_and_without_features(trial), "change")
+        return difference_stat(view, _FEATURES_ADD, of_features(view), "change")
     before, is_pinned = changes.baseline_of(view), view.choices.baseline is not None
     release = Button("Unpin the baseline", {"baseline": None}, "tertiary") if is_pinned else None
     if before is None:
@@ -201,7 +231,7 @@ def last_move(view: View) -> Value:
         ]
     label = f"Change from {changes.describe_baseline(view, before)}"
     return [
-        difference_stat(view, label, (trial, before.trial), "change"),
+        difference_stat(view, label, pair_of(view, trial, before.trial), "change"),
         Line([why.button({"changes": True}), release]),
     ]
 
@@ -242,7 +272,7 @@ def counterpart_mean(view: View) -> Value:
 def lead(view: View) -> Stat:
     trial = view.trial
     label = f"What {side_title(trial)} adds" if method_of(trial.settings).has_stages else _FEATURES_ADD
-    return difference_stat(view, label, with_and_without_features(trial), "difference")
+    return difference_stat(view, label, of_features(view), LEAD)
 
 
 @panel(reads=Step.STUDY)

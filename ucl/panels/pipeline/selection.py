@@ -7,7 +7,6 @@ import pandas as pd
 
 from ucl._formats.words import counted
 from ucl.datasets.record import UNKNOWN, candidates_of, row_name
-from ucl.experiments.trials.metrics import top_classes
 from ucl.figures.style import REGION_MARKS, shortened
 from ucl.panels import galleries, picks
 from ucl.panels.canvases import neighbour_weights
@@ -20,6 +19,7 @@ from ucl.panels.pipeline.equations import equations_of
 from ucl.panels.values import Button, Caption, Heading, Line, Row, Table, Value
 from ucl.panels.view import View
 from ucl.stages.regions import Region
+from ucl.trials.metrics import top_classes
 
 _MOST_LISTED_ROWS = 20
 

@@ -1,1 +1,0 @@
-"""Which settings matter when all of them vary together."""

@@ -1,1 +1,0 @@
-"""The public functions, for a notebook or a script."""

@@ -1,1 +1,0 @@
-"""Finished fits: their table, their file, and the statistics on them."""

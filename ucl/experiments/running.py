@@ -1,0 +1,181 @@
+"""From a study to its fits. This is the only loop over fits, for a notebook, a command or a page."""
+
+import json
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from tqdm import tqdm
+
+from ucl._runtime.cache import digest, text_array
+from ucl._runtime.environment import cached
+from ucl.datasets.record import Dataset, content_key
+from ucl.experiments.executors import Call, Executor, Outcome, caching, outcomes_of
+from ucl.experiments.fits import Fit, design_of, record_of
+from ucl.experiments.results import TEST_KEY, Results, failures, in_order, this_release
+from ucl.experiments.study import Study, Variant, is_timed, source_of, trial_of
+from ucl.trials.costs import estimate_seconds
+from ucl.trials.metrics import Metrics, mean_metrics
+from ucl.trials.preparation import has_usual_candidates, prepare
+from ucl.trials.sources import is_generated, open_source
+from ucl.trials.specs import CANDIDATE_SETTINGS, DataSpec, Splitting, fingerprints_of
+from ucl.trials.trial import Trial
+from ucl.trials.user_code import OF_ONE_CALL, plain
+
+_MEASURED = ("metrics", "error", "chosen", "accuracy_by_block", "covering_by_block", "predicted")
+
+
+class Task(NamedTuple):
+    fit: Fit
+    """It has no scores yet."""
+    call: Call
+
+
+def run(study: Study, executor: Executor = None) -> Results:
+    """Fit each of a study's variants on each of its splits.
+
+    Parameters
+    ----------
+    study : Study
+        What to fit.
+    executor : int or str, default=None
+        Where the fits run: None for this process; a number of processes, or −1 for one on each core; or the address of
+        a Dask scheduler. The scores are the same.
+
+    Returns
+    -------
+    Results
+        The fits. One that failed has its cause under `error`.
+
+    Raises
+    ------
+    ValueError
+        If every fit fails.
+
+    References
+    ----------
+    docs/experiments.md describes studies.
+
+    Examples
+    --------
+    >>> from ucl.experiments import DataSpec, ModelSpec, Splits, Study, Variant, run
+    >>> run(Study([Variant("UCL", DataSpec("iris"), ModelSpec())], splits=Splits(n_folds=3)))
+    <Results of 1 variant: 3 of 3 fits>
+    """
+
+    @cache
+    def opened(source: Dataset | str, train_size: int) -> Dataset | None:
+        """Read a file only once, and copy the user's arrays, which the cache would freeze."""
+        return None if is_generated(source) else open_source(source, DataSpec(train_size=train_size), 0)
+
+    variants = [
+        replace(each, source=opened(each.source or each.data.dataset, each.data.train_size)) for each in study.variants
+    ]
+    return run_to_the_end(replace(study, variants=variants), executor)
+
+
+def run_to_the_end(study: Study, executor: Executor) -> Results:
+    with caching():
+        tasks = tasks_of(study)
+        finishing = tqdm(fits_of(tasks, executor), total=len(tasks), unit="fit", mininterval=1, delay=3, leave=False)
+        results = results_of(study, tasks, [fit for _, fit in finishing])
+    if all(fit.error for fit in results.fits):
+        raise ValueError("\n".join(["Every fit failed.", *failures(results)]))
+    return results
+
+
+def tasks_of(study: Study) -> list[Task]:
+    """Order the fits seed by seed and fold by fold, so that a whole picture appears early and then sharpens."""
+    planned: list[Task] = []
+    for seed in study.splits.seeds:
+        tasks: list[Task] = []
+        for position, variant in enumerate(study.variants):
+            if variant.only_split is None:
+                trial = trial_of(variant, study.splits, seed)
+                tasks += _tasks(position, trial, range(len(trial.folds))[: study.splits.limit], is_timed(study))
+        planned += sorted(tasks, key=lambda task: task.fit.fold)
+    for position, variant in enumerate(study.variants):
+        if variant.only_split is not None:
+            seed, fold = variant.only_split
+            planned += _tasks(position, trial_of(variant, study.splits, seed), [fold], is_timed(study))
+    return planned
+
+
+def _tasks(position: int, trial: Trial, folds: Iterable[int], timed: bool) -> Iterator[Task]:
+    source, spec = trial.source, trial.data_spec
+    made = {name: plain(getattr(spec, name)) for name in CANDIDATE_SETTINGS}
+    made["r"] = min(spec.r, len(source.class_names) - 1)
+    if not has_usual_candidates(spec, source):
+        made = {"candidate_maker": made["candidate_maker"] if source.candidates is None else ""}
+    of_rows = cached(("rows", content_key(source)), lambda: digest(source.X, source.y, source.candidates)[:8])
+    model = _model_text(trial)
+    for fold in folds:
+        (train, test), n_splits = trial.folds[fold], len(trial.folds)
+        size, of_test = len(train) if trial.splitting is Splitting.DRAWS else 0, digest(test)
+        conditions = (*made.items(), ("train_size", size), (TEST_KEY, f"{of_rows}-{of_test[:8]}"))
+        key = "" if OF_ONE_CALL in model else _digest_of(this_release(), content_key(trial.pool), model, of_test, timed)
+        splits = (trial.splitting.value, n_splits, trial.split_seed, len(trial.folds[0][0]) / len(trial.pool.X))
+        yield Task(Fit(position, trial.seed, fold, *splits, conditions, key), Call(trial, fold, timed))
+
+
+def _model_text(trial: Trial) -> str:
+    model = trial.model_spec
+    parameters = [(path, plain(value)) for path, value in model.parameters]
+    tuning = [(name, list(map(plain, tried))) for name, tried in model.tuning]
+    others = (model.equal_prototypes, trial.preprocessing, trial.seed)
+    return repr((model.method.name, parameters, tuning, fingerprints_of(model), others))
+
+
+def _digest_of(*parts: Any) -> str:
+    return digest(text_array(json.dumps(parts)))
+
+
+def fits_of(
+    tasks: Sequence[Task], executor: Executor = None, known: Mapping[str, Fit] | None = None
+) -> Iterator[tuple[int, Fit]]:
+    """Yield each task's position and its fit, as they finish. Equal tasks share one, and a `known` key needs none."""
+    waiting: dict[Hashable, list[int]] = {}
+    for position, (fit, call) in enumerate(tasks):
+        if known and fit.key in known:
+            yield position, replace(fit, **{name: getattr(known[fit.key], name) for name in _MEASURED})
+        else:
+            waiting.setdefault(call.trial.fold_key(call.fold, call.timed), []).append(position)
+    equal = list(waiting.values())
+    for number, outcome in outcomes_of([tasks[positions[0]].call for positions in equal], executor):
+        for position in equal[number]:
+            yield position, _finished(tasks[position].fit, outcome)
+
+
+def _finished(fit: Fit, outcome: Outcome) -> Fit:
+    if isinstance(outcome, str):
+        return replace(fit, error=outcome)
+    measured = {name: getattr(outcome, name) for name in _MEASURED if name != "error"}
+    measured["predicted"] = outcome.predicted.astype(np.min_scalar_type(outcome.predicted.max()))
+    return replace(fit, **measured)
+
+
+def results_of(study: Study, tasks: Sequence[Task], fits: Iterable[Fit]) -> Results:
+    """`fits` are those of the study's `tasks` that have finished."""
+    identity = _digest_of(design_of(study), list(map(record_of, study.variants)), [task.fit.key for task in tasks])
+    return Results(study, in_order(study, fits), len(tasks), release=this_release(), identity=identity[:12])
+
+
+def mean_scores(trials: Sequence[Trial], limit: int | None = None) -> list[Metrics]:
+    """Cross-validate trials of one dataset and seed, on all their splits or the first few. A failure is raised."""
+    variants = [Variant(str(at), each.data_spec, each.model_spec, source=each.source) for at, each in enumerate(trials)]
+    fits = [fit for _, fit in fits_of(tasks_of(Study(variants, splits=replace(trials[0].splits, limit=limit))))]
+    if error := next((fit.error for fit in fits if fit.error), ""):
+        raise ValueError(error)
+    return [mean_metrics([fit.metrics for fit in fits if fit.variant == at]) for at in range(len(trials))]
+
+
+def seconds_for(study: Study) -> float:
+    """Estimate the time of all the study's fits. Variants that are equal share theirs."""
+    splits, total = study.splits, 0.0
+    for variant in {(each.data, each.model, each.only_split): each for each in study.variants}.values():
+        pool = prepare(source_of(variant, splits), variant.data, splits.seeds[0])
+        n_fits = 1 if variant.only_split else len(splits.seeds) * (splits.limit or splits.n_folds)
+        total += n_fits * estimate_seconds(variant.model, pool, variant.data.train_size)
+    return total

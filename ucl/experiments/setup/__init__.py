@@ -1,1 +1,0 @@
-"""What an experiment is given: settings, methods and prepared data."""

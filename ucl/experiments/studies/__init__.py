@@ -1,1 +1,0 @@
-"""Many trials: which to run, and running them."""

@@ -1,1 +1,0 @@
-"""One dataset under one set of settings, and what is measured on it."""

@@ -1,0 +1,1 @@
+"""What to fit, the methods on offer, and one fit with its scores. Internal."""
