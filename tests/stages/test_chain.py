@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
+from tests.stages.results import stages_of
 from ucl import UCL
 from ucl._runtime.cache import StageCache
 from ucl._runtime.environment import working_with
 from ucl.stages import Region, find_prototypes, label_specific_features, neighbour_graph, partition, propagate
-from ucl.trials.live import StageResults
 
 
 def test_the_five_steps_give_what_the_fit_does(blobs):
@@ -31,7 +31,7 @@ def test_the_dashboard_runs_the_fit_no_further_than_it_needs_and_shares_its_cach
     X, candidates, _ = blobs
     cache, stages_seen = StageCache(2**26), set()
     with working_with(cache=cache, observer=lambda stage, _: stages_seen.add(stage)):
-        stages = StageResults.of(UCL(), X, candidates)
+        stages = stages_of(UCL(), X, candidates)
         regions = stages.regions
         assert stages_seen == {"neighbours", "propagation"}
         centres = stages.features.centres
@@ -49,4 +49,4 @@ def test_steps_called_by_a_rule_are_not_mistaken_for_the_fits(blobs):
         regions[:10] = Region.UNCERTAIN
         return regions
 
-    assert (StageResults.of(UCL(partition=doubting), *blobs[:2]).regions[:10] == Region.UNCERTAIN).all()
+    assert (stages_of(UCL(partition=doubting), *blobs[:2]).regions[:10] == Region.UNCERTAIN).all()

@@ -6,13 +6,13 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize, scale
 
 from tests.benchmarks import plain
+from tests.stages.results import stages_of
 from ucl import UCL
 from ucl._numerics import spectral
 from ucl._numerics.kmeans import Problem, cluster_means, kmeans
 from ucl._numerics.spectral import dense_embedding, factor_affinity
 from ucl.stages.prototypes import cluster_counts, find_prototypes
 from ucl.stages.regions import Region
-from ucl.trials.live import StageResults
 
 P, N, U = Region.POSITIVE, Region.NEGATIVE, Region.UNCERTAIN
 CLOUD = np.random.default_rng(0).normal(size=(600, 5)) * [5, 4, 3, 1, 1]
@@ -75,7 +75,7 @@ def test_a_problems_labels_do_not_depend_on_the_others_in_its_batch():
 
 def test_prototypes_are_their_members_means_and_features_their_distances(blobs):
     X, candidates, _ = blobs
-    stages = StageResults.of(UCL(beta=0.5, tau_high=0.7, alpha=0.25), X, candidates)
+    stages = stages_of(UCL(beta=0.5, tau_high=0.7, alpha=0.25), X, candidates)
     prototypes = stages.prototypes.by_class[0]
     assert U in prototypes.regions
     assert sorted(np.concatenate(prototypes.members)) == list(range(len(X)))
@@ -87,9 +87,9 @@ def test_prototypes_are_their_members_means_and_features_their_distances(blobs):
 def test_counts_and_fallback_on_lost(lost, shared):
     reference, train = np.load(shared / "reference/lost-fold0.npz"), lost.folds != 0
     X, candidates = normalize(scale(lost.X))[train], lost.candidates[train]
-    counts = list(map(len, StageResults.of(UCL(), X, candidates).prototypes.by_class))
+    counts = list(map(len, stages_of(UCL(), X, candidates).prototypes.by_class))
     assert counts == np.unique(reference["prototype_class"], return_counts=True)[1].tolist()
-    assert any("no affinity" in note for note in StageResults.of(UCL(sigma=0.02), X, candidates).notes)
+    assert any("no affinity" in note for note in stages_of(UCL(sigma=0.02), X, candidates).notes)
 
 
 def test_a_sample_stands_in_where_the_affinity_is_not_low_rank():
