@@ -1,6 +1,7 @@
 """How one row gets its label."""
 
 from ucl.dashboard.widgets.page import filling, show
-from ucl.panels.pipeline import classifying
+from ucl.panels.pipeline import classifying, reasons
 
-show(classifying.classified, height=filling(365, share=0.83))
+show(classifying.classified, height=filling(345, share=0.83))
+show(reasons.mistake_reason, name="classified-reason")

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ucl.dashboard.forms import result_files
 from ucl.dashboard.widgets import controls
-from ucl.dashboard.widgets.page import command, read, show, write
+from ucl.dashboard.widgets.page import command, filling, read, show, write
 from ucl.experiments.designs import PAPERS_SETUP
 from ucl.panels.experiments import compare
 from ucl.trials.methods import FAMILIES
@@ -14,29 +14,27 @@ TUNING = "Chooses each method's main arguments within every fold or draw, by the
 
 def choose_methods() -> None:
     wanted = read(lambda view: compare.wanted_methods(view.choices))
-    with st.container(key="families"):
-        columns = st.columns([4, 4, 4, 4, 7])
-    for column, family in zip(columns, FAMILIES, strict=True):
+    for family in FAMILIES:
         titles = {method.name: method.title for method in compare.members(family)}
         binding = controls.Binding(f"family-{family.example}", wanted, command(compare.choosing_among, titles))
-        with column:
-            controls.pills(family.title, titles, binding, help=family.explanation)
+        controls.pills(family.title, titles, binding, help=family.explanation)
     if own := read(lambda view: {name: each.title for name, each in view.host.user_code.rivals.items()}):
         controls.pills("Yours", own, controls.Binding("family-own", wanted, command(compare.choosing_among, own)))
 
 
 def show_live() -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        controls.toggle("The paper's set-up", controls.bind("compare_papers_setup"), help=PAPERS_SETUP)
-        controls.toggle("Tune each method", controls.bind("compare_tuned"), help=TUNING)
-    choose_methods()
-    with st.container(horizontal=True):
-        controls.menu(read(compare.reference_menu), width=300)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.popover("Methods"):
+            choose_methods()
+        with st.popover("Protocol"):
+            controls.toggle("The paper's set-up", controls.bind("compare_papers_setup"), help=PAPERS_SETUP)
+            controls.toggle("Tune each method", controls.bind("compare_tuned"), help=TUNING)
+            controls.menu(read(compare.reference_menu))
         if costly := read(compare.costly_titles):
             label = "These are too costly here to start unasked"
             controls.several(label, costly, controls.bind("compare_costly"), placeholder=", ".join(costly.values()))
-    show(compare.methods, height=300)
-    with st.container(key="explained"):
+    show(compare.methods, height=filling(320))
+    with st.expander("What each method does"), st.container(key="explained"):
         write([compare.describe_family(family) for family in FAMILIES])
 
 

@@ -11,6 +11,7 @@ from ucl.datasets.record import has_features
 from ucl.panels.own_data import dataset
 from ucl.panels.values import Caption, Heading
 from ucl.trials.preparation import can_be_drawn, usual_settings
+from ucl.trials.settings import UPLOAD
 
 
 def show_preprocessing() -> None:
@@ -32,17 +33,16 @@ def show_preparation() -> None:
         st.button("Generate a large test set", on_click=changing(train_size=usual_settings(name).train_size))
 
 
-about, making, preparing = st.columns([5, 3, 3], gap="large")
+upload.show_report()
+about, making = st.columns([3, 2], gap="large")
 with about:
     show(dataset.about)
     upload.show_input()
 with making:
-    write(Heading("Candidates"))
-    ambiguity.show_controls("data")
-with preparing:
-    write(Heading("Preparation"))
-    show_preparation()
-upload.show_report()
+    with st.expander("Candidates", expanded=choice("dataset") != UPLOAD):
+        ambiguity.show_controls("data")
+    with st.expander("Preparation"):
+        show_preparation()
 
 first, second, third = st.columns([4, 2, 5], gap="medium")
 with first:
@@ -54,3 +54,4 @@ with second:
 with third:
     write(Heading("Co-occurrence"))
     show(dataset.co_occurrence, height=300)
+upload.show_stored()

@@ -14,9 +14,6 @@ from ucl.panels.values import Caption, Heading, Notice
 
 
 def show_list(every: list[Lesson]) -> None:
-    write(
-        Caption("A few minutes each, on live models, and no background is needed. Your own settings return afterwards.")
-    )
     answers = session().workspace.contents.answers
     with st.container(key="lesson-list"):
         for number, lesson in enumerate(every, start=1):
@@ -25,6 +22,7 @@ def show_list(every: list[Lesson]) -> None:
                 write(lessons.card(lesson, number, mark))
                 action = "Start again" if mark else "Start"
                 st.button(action, key=f"start-{lesson.slug}", on_click=command(lessons.starting, lesson))
+    write(Caption("Each takes a few minutes, and needs no background. Your own settings return afterwards."))
 
 
 def show_sides(lesson: Lesson) -> None:

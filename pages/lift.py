@@ -8,14 +8,14 @@ from ucl.dashboard.state import commands
 from ucl.dashboard.widgets import controls, sliders
 from ucl.dashboard.widgets.page import command, filling, read, show, write
 from ucl.panels import lift, sources
-from ucl.panels.values import Caption, Heading
+from ucl.panels.values import Caption, Details, Heading
 
 ABOUT = (
     "LIFT gives each label features of its own: distances to prototypes of the rows that have the label, and of those "
     "that don't. UCL carries that idea over to candidates, where those two groups must first be guessed."
 )
 
-write(Caption(ABOUT))
+write(Details("What LIFT does", Caption(ABOUT)))
 first, second, third = st.columns(3, gap="medium")
 with first:
     name = controls.menu(read(lift.dataset_menu), help="Upload your own on the Data page.")

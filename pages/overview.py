@@ -9,7 +9,7 @@ from ucl.panels.pipeline import confidences, gap, mistakes, prototypes, regions,
 from ucl.panels.values import Heading
 
 has_introduction = choice("intro")
-map_height = filling(505 if has_introduction else 425, at_least=240)
+map_height = filling(400 if has_introduction else 320, at_least=240)
 
 with st.container(key="top"):
     if has_introduction:
@@ -17,40 +17,36 @@ with st.container(key="top"):
             with st.container(width="stretch"):
                 show(confidences.example)
             with st.container(width="content", gap=None, horizontal_alignment="right"):
-                if st.button("Start the first lesson", type="primary"):
+                if st.button("Start lesson 1", type="primary"):
                     command(lessons.starting, course.read_lessons()[0][0])()
                     st.switch_page("pages/lessons.py")
-                with st.container(
-                    horizontal=True, horizontal_alignment="right", vertical_alignment="center", width="content"
-                ):
-                    st.page_link("pages/graph.py", label="Step by step")
-                    st.button("Hide this", help="View brings it back.", type="tertiary", on_click=changing(intro=False))
+                st.button("Hide", help="View brings it back.", type="tertiary", on_click=changing(intro=False))
 
 with st.container(key="overview-maps"):
     first, second, third = st.columns(3, gap="medium")
 with first:
-    write(Heading("1, 2 · Confidences", "spread between neighbours"))
+    write(Heading("Confidences", "spread between neighbours"))
     show(confidences.confidences, height=map_height)
-    show(confidences.disambiguation)
 with second:
-    write(Heading("3 · Partitions", "cut them into regions"))
-    show(regions.partitions, height=map_height)
-    show(regions.uncertain)
+    write(Heading("Partitions", "sort the rows"))
+    show(regions.partitions, False, height=map_height)
 with third:
     if choice("changes"):
         show(mistakes.mistakes, height=map_height)
     else:
-        write(Heading("4 · Prototypes", "summarise each region"))
-        show(prototypes.prototypes, height=map_height)
-    show(prototypes.prototype_count)
+        write(Heading("Prototypes", "summarise them"))
+        show(prototypes.prototypes, False, height=map_height)
 
-show(scores.score_heading)
-first, second, third = st.columns(3, gap="medium")
+first, second = st.columns(2, gap="medium")
 with first:
     show(scores.headline)
 with second:
     show(scores.last_move)
-with third:
-    show(scores.own_splits)
 show(gap.what_changed)
-show(scores.meaning)
+
+with st.expander("More numbers"):
+    stats = (confidences.disambiguation, regions.uncertain, prototypes.prototype_count)
+    for column, stat in zip(st.columns(3, gap="medium"), stats, strict=True):
+        with column:
+            show(stat)
+    show(scores.meaning)

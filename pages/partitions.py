@@ -8,7 +8,7 @@ from ucl.panels.values import Heading
 
 left, right = st.columns([3, 2], gap="medium")
 with left:
-    write(Heading("Regions on the map"))
+    write(Heading("Regions"))
     show(regions.partitions, height=filling(295))
 with right:
     show(regions.cuts, height=filling(180, at_least=230, share=0.55))

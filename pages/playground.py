@@ -12,19 +12,25 @@ from ucl.panels.choices import DRAWING
 from ucl.panels.values import Bullets, Caption
 from ucl.trials.methods import METHODS
 
-with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
-    methods = [controls.menu(menu, width=150) for menu in read(playground.method_menus)]
-    for name, title in PRESETS.items():
-        st.button(title, on_click=changing(drawing=preset(name)), help="Start from this drawing.")
-show(playground.boards, height=480)
-show(playground.classified_point, height=filling(380, share=0.83))
-with st.container(horizontal=True, vertical_alignment="center"):
+
+def show_drawings() -> None:
+    with st.container(horizontal=True):
+        for name, title in PRESETS.items():
+            st.button(title, on_click=changing(drawing=preset(name)), help="Start from this drawing.")
     if st.button("Use it on every page", disabled=read(lambda view: bool(playground.problem_of(view)))):
         view = session().view()
         session().change(drawing=playground.code_of(view), **commands.choose_dataset(view.choices, DRAWING))
         st.switch_page("pages/overview.py")
-    with st.container(width=70):
-        show(playground.drawing_file)
     limit = f"up to {MOST_POINTS} points, in {4 * MOST_POINTS + 1:,} characters"
     write(Caption(f"This page's address holds your drawing: {limit}."))
-write(Bullets([f"{METHODS[name].title}: {METHODS[name].explanation}" for name in dict.fromkeys(methods)]))
+
+
+with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+    with st.popover("Methods"):
+        methods = [controls.menu(menu) for menu in read(playground.method_menus)]
+        write(Bullets([f"{METHODS[name].title}: {METHODS[name].explanation}" for name in dict.fromkeys(methods)]))
+    with st.popover("Drawing"):
+        show_drawings()
+show(playground.boards, height=480)
+show(playground.classified_point, height=filling(380, share=0.83))
+show(playground.drawing_file)

@@ -8,10 +8,10 @@ from ucl.panels.values import Heading
 
 left, right = st.columns([3, 2], gap="medium")
 with left:
-    write(Heading("Clusters on the map"))
-    show(prototypes.clusters, height=filling(300))
+    write(Heading("Clusters"))
+    show(prototypes.clusters, height=filling(275))
 with right:
-    show(prototypes.prototype_pictures, height=filling(270))
+    show(prototypes.prototype_pictures, height=filling(255))
 
 left, right = st.columns([3, 2], gap="medium")
 with left:

@@ -38,7 +38,7 @@ def show_review() -> None:
     show(resolving.refit_status)
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        with st.container(horizontal=True, vertical_alignment="center", key="review-filters"):
+        with st.expander("Search and filter"), st.container(horizontal=True, vertical_alignment="center"):
             hint = "Search names and texts"
             controls.words("Search", controls.bind("review_search"), placeholder=hint, label_visibility="collapsed")
             controls.menu(read(review.class_menu), label_visibility="collapsed")

@@ -4,39 +4,26 @@ import streamlit as st
 
 from ucl.dashboard.forms import result_files
 from ucl.dashboard.widgets import controls
-from ucl.dashboard.widgets.page import read, show
+from ucl.dashboard.widgets.page import filling, read, show
 from ucl.panels.experiments import sensitivity
 
-
-def show_curve() -> None:
-    *columns, last = st.columns(4)
-    menus = (sensitivity.method_menu, sensitivity.parameter_menu, sensitivity.metric_menu)
-    for column, menu in zip(columns, menus, strict=True):
-        with column:
-            controls.menu(read(menu))
-    with last:
-        binding = controls.bind("sensitivity_datasets")
-        controls.several("Also on", read(sensitivity.other_datasets), binding, placeholder="Other datasets")
-    show(sensitivity.curve)
-
-
-def show_grid() -> None:
-    menus = (sensitivity.method_menu, sensitivity.across_menu, sensitivity.up_menu, sensitivity.metric_menu)
-    controls.menus(list(map(read, menus)))
-    show(sensitivity.grid)
-
-
-def show_ranking() -> None:
-    controls.menus([read(sensitivity.method_menu), read(sensitivity.metric_menu)])
-    show(sensitivity.shares)
-
-
 TITLES = {"curve": "One parameter", "grid": "Two parameters", "ranking": "Which ones matter"}
-SECTIONS = {"curve": show_curve, "grid": show_grid, "ranking": show_ranking}
+AXES = {"curve": [sensitivity.parameter_menu], "grid": [sensitivity.across_menu, sensitivity.up_menu], "ranking": []}
+PANELS = {"curve": sensitivity.curve, "grid": sensitivity.grid, "ranking": sensitivity.shares}
 
 
 def show_live() -> None:
-    SECTIONS[controls.segments("View", TITLES, controls.bind("sensitivity_view"), label_visibility="collapsed")]()
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        section = controls.segments("View", TITLES, controls.bind("sensitivity_view"), label_visibility="collapsed")
+        for menu in AXES[section]:
+            controls.menu(read(menu), width=200, label_visibility="collapsed")
+        with st.popover("Options"):
+            controls.menu(read(sensitivity.method_menu))
+            controls.menu(read(sensitivity.metric_menu))
+            if section == "curve":
+                binding = controls.bind("sensitivity_datasets")
+                controls.several("Also on", read(sensitivity.other_datasets), binding, placeholder="Other datasets")
+    show(PANELS[section], height=filling(235))
 
 
 result_files.show_page(show_live)

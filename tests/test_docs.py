@@ -97,7 +97,7 @@ def test_links(name):
 
 def test_every_dataset_page_and_link_key_is_documented():
     assert all(f"`{name}`" in read("data.md") for name in CATALOG)
-    assert all(f"`{key}`" in read("dashboard.md") for key in address._KEYS.values())
+    assert all(f"`{key}`" in read("links.md") for key in address._KEYS.values())
     assert all(
         f"`/{path.stem.replace('overview', '')}`" in read("dashboard.md") for path in (ROOT / "pages").glob("*.py")
     )

@@ -1,14 +1,13 @@
 // Draws a figure from Python with Plotly.react. It keeps its zoom when the figure changes, and can play and drag.
 import { placeCuts } from "./cuts.js";
 import { element } from "./elements.js";
-import { exportButtons } from "./export.js";
 import * as moves from "./moves.js";
 import { listenForPicks } from "./picking.js";
 import { showPicturesOnHover } from "./pictures.js";
 import { plotlyReady } from "./plotly.js";
 import { paintPoints, takeOverMap } from "./points.js";
 import { preview } from "./preview.js";
-import { joinTimeline, showRound } from "./rounds.js";
+import { hoverAtThisRound, joinTimeline, showRound } from "./rounds.js";
 import { areEqual, figureOf } from "./sections.js";
 import { isDark, textScale } from "./theme.js";
 import * as timeline from "./timeline.js";
@@ -26,10 +25,9 @@ timeline.events.addEventListener("change", () => {
 /**
  * @param {string} name
  * @param {Chart["send"]} send
- * @param {Iterable<number>} hidden The places of the traces that are switched off at first.
  * @returns {Widget}
  */
-export function createChart(name, send, hidden = []) {
+export function createChart(name, send) {
   const plot = /** @type {Plot} */ (element("div", { role: "figure" }));
   const [canvas, legend] = [element("canvas"), element("div", { className: "ucl-legend", hidden: true })];
   const root = element("div", { className: "ucl-chart" }, canvas, plot, legend);
@@ -37,14 +35,14 @@ export function createChart(name, send, hidden = []) {
   /** @type {Chart} */
   const chart = {
     ...{ name, root, plot, canvas, legend, send, sections: {}, about: { dark: {} }, reasons: [] },
-    ...{ hidden: new Set(hidden), memory: {}, queue: Promise.resolve() },
+    ...{ memory: {}, queue: Promise.resolve() },
   };
   const resizer = new ResizeObserver(() => redraw(chart));
   resizer.observe(plot);
   charts.add(chart);
   return {
     root,
-    hidden: chart.hidden,
+    chart,
     show(sections) {
       [chart.sections, chart.about] = [sections, JSON.parse(sections.about)];
       const { height, isMap, isSmall } = chart.about;
@@ -61,7 +59,7 @@ export function createChart(name, send, hidden = []) {
     remove() {
       charts.delete(chart);
       chart.player?.stop();
-      if (chart.player && ![...charts].some((other) => other.player)) timeline.seek(Infinity);
+      if (chart.player && ![...charts].some((other) => other.player)) timeline.seek(0);
       resizer.disconnect();
       root.remove();
       chart.queue.then(() => chart.shown && Plotly.purge(plot));
@@ -85,6 +83,7 @@ function followSliders(chart) {
   if (!chart.shown || !chart.root.isConnected) return false;
   placeCuts(chart);
   const isFollowing = preview(chart);
+  if (chart.previewed && chart.player) timeline.seek(Infinity); // a preview is of the last round
   // A slider that has come back to the figure's own value brings no new figure to end the preview.
   if (chart.previewed && !chart.reasons.length) chart.timer ||= setTimeout(() => redraw(chart), POSTPONEMENT / 2);
   return isFollowing;
@@ -108,6 +107,7 @@ function listen(chart) {
   chart.plot.on("plotly_doubleclick", () => shareZoom(chart, false));
   listenForPicks(chart);
   showPicturesOnHover(chart);
+  chart.plot.on("plotly_beforehover", () => hoverAtThisRound(chart));
   chart.plot.on("plotly_afterplot", () => paintPoints(chart));
   chart.plot.on("plotly_relayouting", () => paintPoints(chart, true));
 }
@@ -160,18 +160,16 @@ async function plotFigure(chart, figure, size) {
   if (meta?.map) takeOverMap(figure);
   if (meta?.map) keepZoom(chart, figure.layout);
   if (isTouch) figure.layout.dragmode = false; // a swipe scrolls the page until a tool is picked
-  if (chart.plot.data && figure.data.length !== chart.plot.data.length) chart.hidden.clear();
   if (chart.config?.isMap !== meta?.map) chart.config = undefined;
   const reset = { name: "reset", title: "Reset axes", icon: Plotly.Icons.home, click: () => shareZoom(chart, false) };
-  const tools = meta?.map ? ["zoom2d", "pan2d", "lasso2d", reset] : [];
   // Plotly draws everything afresh whenever it is given other buttons, so they are made once.
   chart.config ??= {
     isMap: meta?.map,
     displaylogo: false,
     showTips: false,
     doubleClick: false,
-    displayModeBar: meta?.small ? false : "hover",
-    modeBarButtons: [[...tools, ...exportButtons(chart)]],
+    displayModeBar: meta?.map && !meta.small ? "hover" : false,
+    modeBarButtons: [["zoom2d", "pan2d", "lasso2d", reset]],
   };
   chart.previewed = chart.previewedFor = chart.sketched = chart.sketchedFrom = undefined;
   chart.rows = figure.rows;

@@ -1,5 +1,4 @@
-// The buttons that save a chart as SVG, as PNG or as a slide, and its data as CSV.
-import { maySave } from "./consent.js";
+// Saves a chart as SVG or PNG, and its data as CSV.
 import { element } from "./elements.js";
 import { saveBlob, saveFile } from "./files.js";
 import { sceneOf } from "./points.js";
@@ -69,7 +68,7 @@ function chartCsv(data, layout) {
 }
 
 /** @param {Chart} chart */
-function saveCsv(chart) {
+export function saveCsv(chart) {
   const { plot, name, about } = chart;
   if (about.csv) return saveFile(about.csv, `${name}.csv`);
   const traces = plot.layout.meta?.map ? sceneOf(chart).traces : plot.data;
@@ -80,7 +79,7 @@ function saveCsv(chart) {
  * @param {Chart} chart
  * @param {"svg" | "png"} format
  */
-async function saveImage(chart, format) {
+export async function saveImage(chart, format) {
   if (!chart.plot.layout.meta?.map) {
     const { figure, width, height } = forPrint(chart);
     const scale = format === "png" ? PNG_SCALE : 1;
@@ -94,27 +93,4 @@ async function saveImage(chart, format) {
   canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
   URL.revokeObjectURL(image.src);
   canvas.toBlob((png) => png && saveBlob(png, `${chart.name}.png`));
-}
-
-/**
- * @param {string} label
- * @param {() => unknown} click
- * @param {string} name What the file is, if not `label`.
- */
-function button(label, click, name = label) {
-  const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 20"><text x="10" y="14" text-anchor="middle"
-    font-size="${label.length > 3 ? 9 : 10}" font-weight="700" font-family="sans-serif" fill="#7d8896">${label}</text></svg>`;
-  return { name: label, title: `Download as ${name}`, icon: { svg }, click };
-}
-
-/** @param {Chart} chart */
-export function exportButtons(chart) {
-  const saving = { SVG: () => saveImage(chart, "svg"), PNG: () => saveImage(chart, "png"), CSV: () => saveCsv(chart) };
-  /** @param {() => unknown} save */
-  const withConsent = (save) => async () => (!chart.about.isMap || (await maySave(chart.root))) && save();
-  return [
-    ...Object.entries(saving).map(([label, save]) => button(label, withConsent(save))),
-    // slides.js listens for this on the chart's panel. It draws charts itself, so it can't be imported here.
-    button("16:9", () => chart.root.dispatchEvent(new Event("ucl-slide", { bubbles: true })), "a slide"),
-  ];
 }

@@ -8,11 +8,11 @@ export const KEY_SIDE = 14;
 const SCALE_WIDTH = 48;
 
 /**
- * Return the traces that have an entry, in the legend's order, with each one's place among all.
+ * Return the traces that have an entry, in the legend's order.
  * @param {Trace[]} traces
  */
 export function entriesOf(traces) {
-  const entries = traces.map((trace, index) => ({ trace, index, words: plainText(trace.name ?? "") }));
+  const entries = traces.map((trace) => ({ trace, words: plainText(trace.name ?? "") }));
   return entries
     .filter(({ trace, words }) => words && trace.showlegend !== false && trace.type !== "heatmap")
     .sort((a, b) => (a.trace.legendrank ?? 1000) - (b.trace.legendrank ?? 1000));
@@ -52,34 +52,23 @@ export function paintKey(pen, { marker, line }, left, top) {
 /**
  * @param {HTMLElement} root
  * @param {Scene} scene
- * @param {(index: number) => void} toggle Hides or shows the trace at this place.
  */
-export function showLegend(root, { traces, layout }, toggle) {
+export function showLegend(root, { traces, layout }) {
   const entries = entriesOf(traces).map((entry) => {
     const pen = new SvgPen();
     return { ...entry, key: pen.toSvg(paintKey(pen, entry.trace, 0, 0), KEY_SIDE) };
   });
-  const shape = JSON.stringify(entries.map(({ index, key }) => [index, key]));
+  const shape = JSON.stringify(entries.map(({ key }) => key));
   if (root.dataset.shape !== shape) {
     root.dataset.shape = shape;
-    const buttons = entries.map(({ trace, index, key }) =>
-      // An entry without points only explains a colour, as those of the pies' slices do.
-      element(
-        "button",
-        { type: "button", disabled: trace.x[0] === null, innerHTML: key, onclick: () => toggle(index) },
-        element("span"),
-      ),
-    );
-    root.replaceChildren(...buttons, element("small"));
+    const keys = entries.map(({ key }) => element("div", { innerHTML: key }, element("span")));
+    root.replaceChildren(...keys, element("small"));
   }
   /**
    * @param {Element | null} node
    * @param {string} words
    */
   const say = (node, words) => node && node.textContent !== words && node.replaceChildren(words);
-  for (const [place, { trace, words }] of entries.entries()) {
-    say(root.children[place].lastElementChild, words);
-    root.children[place].ariaPressed = String(trace.visible !== "legendonly");
-  }
+  for (const [place, { words }] of entries.entries()) say(root.children[place].lastElementChild, words);
   say(root.lastElementChild, layout.meta.caption);
 }

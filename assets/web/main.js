@@ -54,6 +54,17 @@ function resume() {
   if (dock) streamlit.rerun(dock);
 }
 
+/** On a phone, a lesson's verdict stands beneath its pictures, which change their height while they are drawn anew. */
+function holdVerdictInView() {
+  const lesson = document.querySelector(".st-key-lesson");
+  const observer = new ResizeObserver(() =>
+    lesson?.querySelector(".ucl-verdict")?.scrollIntoView({ block: "nearest" }),
+  );
+  if (lesson) observer.observe(lesson);
+  for (const type of ["pointerdown", "wheel", "keydown"])
+    addEventListener(type, () => observer.disconnect(), { once: true });
+}
+
 /** @param {Component} component */
 function renderDock(component) {
   const [{ data, parentElement }, before] = [component, dock?.data];
@@ -65,6 +76,7 @@ function renderDock(component) {
   if (before?.token !== data.token) [newest, rerun.of] = [undefined, 0];
   // Another lesson starts at its top, though it is on the same page.
   if (before && before.place !== data.place) streamlit.scrollToTop();
+  else if (before && !before.isRevealed && data.isRevealed) holdVerdictInView();
   findFilesWith((name) => new URL(`../files/${data.fileKey}?${new URLSearchParams({ name })}`, import.meta.url).href);
   channel.connect(data.token, receive);
   showDock(parentElement, data.sliders, data.offered);

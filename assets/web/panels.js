@@ -140,7 +140,11 @@ function fade(panel) {
   panel.root.classList.toggle("ucl-outdated", isFaded);
   if (panel.root.dataset.behind !== String(reasons)) panel.root.dataset.behind = String(reasons);
   if (reasons.length) return;
-  for (const { file, button } of panel.downloads.splice(0)) saveFile(file).finally(() => (button.ariaBusy = null));
+  for (const { file, button } of panel.downloads.splice(0)) {
+    const isStillOffered = panel.root.querySelector(`[data-file="${CSS.escape(file)}"]`);
+    if (!isStillOffered) sayNotSaved(file, "The results are being made again. Ask once they are there.");
+    (isStillOffered ? saveFile(file) : Promise.resolve()).finally(() => (button.ariaBusy = null));
+  }
 }
 
 let [isFadingDue, fadedAt] = [false, 0];

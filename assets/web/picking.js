@@ -15,8 +15,8 @@ function prototypeUnder(plot, { clientX, clientY }, reach = 0) {
   const [box, area] = [plot.getBoundingClientRect(), areaOf(plot)];
   let nearest;
   let smallestGap = Infinity;
-  for (const [curveNumber, { x, y, marker, meta, visible }] of plot.data.entries()) {
-    if (meta?.event !== "prototype" || visible === "legendonly") continue;
+  for (const [curveNumber, { x, y, marker, meta }] of plot.data.entries()) {
+    if (meta?.event !== "prototype") continue;
     for (let pointNumber = 0; pointNumber < x.length; pointNumber++) {
       const [left, top] = pixelOf(area, x[pointNumber], y[pointNumber]);
       const gap = Math.hypot(box.left + left - clientX, box.top + top - clientY);

@@ -1,7 +1,7 @@
-// Puts a panel into its place on a page, with its buttons for the full screen and for a slide.
-import { offerFullScreen } from "./fullscreen.js";
+// Puts a panel into its place on a page, with its menu.
+import { leaveIfEmpty } from "./fullscreen.js";
+import { offerMenu } from "./menu.js";
 import { panelCalled } from "./panels.js";
-import { offerSlide } from "./slides.js";
 
 /**
  * @param {HTMLElement} parent
@@ -14,8 +14,9 @@ export function placePanel(parent, name, height, onDraw = () => {}) {
   panel.root.style.setProperty("--height", height);
   panel.onDraw = () => {
     onDraw(panel);
-    offerFullScreen(panel);
-    offerSlide(panel);
+    panel.root.classList.toggle("ucl-one-chart", panel.root.querySelectorAll("[data-kind=chart]").length === 1);
+    leaveIfEmpty(panel);
+    offerMenu(panel);
   };
   parent.classList.add("ucl-place");
   if (panel.root.parentNode !== parent) parent.replaceChildren(panel.root);

@@ -45,12 +45,15 @@ export function buildPlayer() {
     step();
   }
 
-  /** @param {Rounds} next It starts at its end. */
-  function load(next) {
+  /**
+   * @param {Rounds} next
+   * @param {number} position
+   */
+  function load(next, position) {
     stop();
     rounds = next;
     slider.max = String(next.last);
-    mark(next.last);
+    mark(position);
   }
 
   slider.oninput = () => {

@@ -2,6 +2,7 @@
 import { buildBoard } from "./board.js";
 import { classesIn, decodePoints, encodePoints, SIDE } from "./drawing.js";
 import { element } from "./elements.js";
+import * as moves from "./moves.js";
 import * as outbox from "./outbox.js";
 import { buildPlayer } from "./player.js";
 import { isDark } from "./theme.js";
@@ -29,13 +30,17 @@ let selected;
 /** @type {{ x: number, y: number } | undefined} */
 let probe;
 let [position, isPainting, loaded] = [0, false, ""];
+/** The boards open on their first frame. Once the visitor has played or changed something, they show the last. */
+let hasActed = false;
+moves.events.addEventListener("change", () => (hasActed ||= moves.isDragging()));
 
 const boards = [buildBoard(), buildBoard()];
 const player = buildPlayer();
 const tools = element("div", { className: "ucl-tools" });
 const hint = element("div", { className: "ucl-tools", role: "status" });
-const falseLabels = element("select", { ariaLabel: "False candidates of new points" });
+const falseLabels = element("select");
 falseLabels.append(...Object.entries(FALSE_LABELS).map(([value, words]) => element("option", { value }, words)));
+const moreTools = element("details");
 const pictures = element("div", { className: "ucl-boards" }, ...boards.map((board) => board.root));
 const root = element("div", { className: "ucl-playground" }, tools, hint, pictures, player.root);
 
@@ -58,6 +63,7 @@ function commit(change) {
 }
 
 function finish() {
+  hasActed = true;
   outbox.post({ kind: "set", values: { drawing: encodePoints(points) }, isDragging: false });
   showHint();
   repaint();
@@ -96,10 +102,15 @@ function showTools() {
     "Paint",
     ...data.names.map((name, label) => button(name, pick(label), tool === label, label)),
     button("Erase", pick("erase"), tool === "erase"),
+    button("Undo", undo),
+    moreTools,
+  );
+  moreTools.replaceChildren(
+    element("summary", {}, "More tools"),
     button("Change candidates", pick("edit"), tool === "edit"),
     button("Classify a point", pick("classify"), tool === "classify"),
-    button("Undo", undo),
     button("Clear", () => commit(() => ([points, selected] = [[], undefined]))),
+    element("label", {}, "False candidates of new points: ", falseLabels),
   );
   showHint();
 }
@@ -119,7 +130,7 @@ function showHint() {
   } else if (points.length >= data.mostPoints) {
     hint.replaceChildren(`A drawing holds ${data.mostPoints} points. Erase some to paint more.`);
   } else {
-    hint.replaceChildren("Drag to paint. False candidates of new points:", falseLabels, data.problem);
+    hint.replaceChildren(data.problem || "Press Play to watch both methods learn, or drag on a board to paint.");
   }
 }
 
@@ -208,14 +219,14 @@ function load(about) {
   const learned = JSON.stringify(data.boards);
   if (learned !== loaded) {
     const last = data.nFrames - 1;
-    [loaded, position] = [learned, last];
+    [loaded, position] = [learned, hasActed ? last : 0];
     for (const [side, board] of boards.entries()) board.load(data.boards[side]);
     /** @param {number} next */
     const show = (next) => {
-      position = next;
+      [position, hasActed] = [next, true];
       repaint();
     };
-    player.load({ last, show, isEven: true, describe: (frame) => `frame ${frame} of ${last}` });
+    player.load({ last, show, isEven: true, describe: (frame) => `frame ${frame} of ${last}` }, position);
   }
   if (!before || before.problem !== data.problem || !root.contains(document.activeElement)) showTools();
   repaint();
@@ -236,6 +247,9 @@ export function createPlayground() {
       }
       return reasons.every((name) => name === "drawing" || name === "playground_point");
     },
-    remove: player.stop,
+    remove() {
+      player.stop();
+      [hasActed, loaded] = [false, ""];
+    },
   };
 }

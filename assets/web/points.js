@@ -26,12 +26,12 @@ export function takeOverMap({ data, layout }) {
  * @returns {Scene}
  */
 export function sceneOf(chart) {
-  const { plot, hidden, memory } = chart;
+  const { plot, memory } = chart;
   const traces = chart.previewed ?? atThisRound(plot.data);
   const repaint = () => paintPoints(chart);
   return {
     ...areaOf(plot),
-    traces: traces.map((trace, index) => (hidden.has(index) ? { ...trace, visible: "legendonly" } : trace)),
+    traces,
     ...{ layout: plot.layout, rows: /** @type {Rows} */ (chart.rows), memory, repaint },
     tilePainter: plot.layout.meta.sheet && (() => picturePainter(chart, repaint)),
   };
@@ -47,8 +47,5 @@ export function paintPoints(chart, isMoving = false) {
   const box = `left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
   if (canvas.dataset.box !== box) canvas.style.cssText = canvas.dataset.box = box;
   root.classList.toggle("ucl-pictured", paintScene(freshPen(canvas, scene), { ...scene, isMoving }));
-  showLegend(legend, scene, (index) => {
-    if (!chart.hidden.delete(index)) chart.hidden.add(index);
-    paintPoints(chart);
-  });
+  showLegend(legend, scene);
 }

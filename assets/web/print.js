@@ -101,7 +101,7 @@ export function forPrint(chart) {
 function writeLegend(pen, { data, layout }, top) {
   const last = lastRoundOf(data);
   const round = last === undefined ? "" : `round ${Math.min(Math.round(currentRound()), last)} of ${last}`;
-  const entries = entriesOf(data).filter(({ trace }) => trace.visible !== "legendonly");
+  const entries = entriesOf(data);
   const notes = [round, layout.meta.caption].filter(Boolean).map((words) => ({ trace: undefined, words }));
   pen.font = `400 ${FONT.size}px ${FONT.family}`;
   let left = 0;

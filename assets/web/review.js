@@ -4,6 +4,8 @@ import { element } from "./elements.js";
 import { DECIDED } from "./outbox.js";
 
 const MOST_OPTIONS = 9;
+/** Past this many classes, those that nobody offered for an item are folded away. Their keys work all the same. */
+const MOST_UNFOLDED = 6;
 /** Milliseconds after a key in which the next may be on its way, so that the item on show must not be replaced. */
 const AT_WORK = 2000;
 
@@ -139,15 +141,23 @@ function describe(item) {
     item.text && element("blockquote", { tabIndex: 0 }, item.text),
     item.features && element("p", { className: "ucl-caption" }, item.features),
     element("p", {}, opinions(item)),
+    item.voters && element("p", { className: "ucl-caption" }, item.voters),
   );
+  const isListed = (/** @type {number} */ label) => item.options.some((option) => option.label === label);
+  const folded = labels.length > MOST_UNFOLDED ? labels.filter((label) => !isListed(label)) : [];
+  /**
+   * @param {number[]} some
+   * @param {HTMLElement | false} last
+   */
+  const buttons = (some, last = false) =>
+    element("div", { className: "ucl-classes" }, ...some.map((label) => classButton(item, label, keys[label])), last);
   return [
     element("div", { className: "ucl-item" }, picture(item), words),
-    element(
-      "div",
-      { className: "ucl-classes" },
-      ...labels.map((label) => classButton(item, label, keys[label])),
+    buttons(
+      labels.filter((label) => !folded.includes(label)),
       labels.length < data.classes.length && anyClass(),
     ),
+    folded.length > 0 && element("details", {}, element("summary", {}, "Other classes"), buttons(folded)),
     actions(),
     neighbours.length > 0 && element("p", { className: "ucl-caption" }, "The nearest items whose label is settled:"),
     element("ul", { className: "ucl-neighbours" }, ...neighbours),

@@ -101,7 +101,7 @@ function calloutsOf({ layout }, traces, scale) {
  * @param {Scene} scene
  */
 export function paintScene(pen, scene) {
-  const traces = scene.traces.filter((trace) => trace.visible !== "legendonly");
+  const { traces } = scene;
   const projection = projectionOf(scene, traces);
   const roomForEach = 0.8 * Math.sqrt((scene.width * scene.height) / Math.max(projection.count, 1));
   const isZoomedIn = scene.ranges.some(([low, high], axis) => high - low < 0.9 * scene.layout.meta.spans[axis]);

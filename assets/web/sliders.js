@@ -38,17 +38,13 @@ export function buildSlider(slider) {
   const root = document.createElement("div");
   root.className = "ucl-slider";
   root.dataset.slider = name;
-  root.innerHTML = `<div><span></span><button type="button">?</button><output aria-hidden="true"></output></div>
-    <p role="tooltip"></p><input type="range">`;
-  const [title, help, output, tip, input] = /** @type {[Element, Element, Element, Element, HTMLInputElement]} */ (
-    /** @type {unknown} */ (root.querySelectorAll("span, button, output, p, input"))
+  root.innerHTML = `<div><span></span><output aria-hidden="true"></output></div>
+    <input type="range"><p role="tooltip"></p>`;
+  const [title, output, input, tip] = /** @type {[Element, Element, HTMLInputElement, Element]} */ (
+    /** @type {unknown} */ (root.querySelectorAll("span, output, input, p"))
   );
   title.textContent = input.ariaLabel = label;
-  help.ariaLabel = `About ${label}`;
   tip.textContent = input.ariaDescription = explanation;
-  for (const [type, isShown] of Object.entries({ mouseenter: true, focus: true, mouseleave: false, blur: false })) {
-    help.addEventListener(type, () => root.classList.toggle("ucl-explained", isShown));
-  }
   Object.assign(input, stops.length ? { min: 0, max: stops.length - 1, step: 1 } : { min: low, max: high, step });
 
   let isKeyDown = false;

@@ -16,32 +16,17 @@ const CONTROLS = ".ucl-button, .ucl-progress, .ucl-tools, .ucl-player, .ucl-deta
 const INVITATIONS = /(?<=^|\. )(Or click|Click|Drag|Press) [^.]*\./g;
 const THEME = ["background-color", "text-color", "primary-color", "secondary-background-color", "code-font"];
 
-/** @type {WeakMap<Panel, HTMLButtonElement>} */
-const buttons = new WeakMap();
+/** @param {Panel} panel */
+export const canBeSlide = (panel) => Boolean(panel.root.querySelector(`${PICTURES}, ${WORDS}`));
 
-/**
- * Give a panel its button, in the margin beside it, or take that away. Call this after each drawing.
- * @param {Panel} panel
- */
-export function offerSlide(panel) {
-  const { root } = panel;
-  let button = buttons.get(panel);
-  if (!button) {
-    const words = "Save as a slide";
-    button = element("button", { type: "button", className: "ucl-to-slide", ariaLabel: words, title: words });
-    button.onclick = () => saveSlides(panel, [...root.children], panel.name);
-    root.addEventListener("ucl-slide", ({ target }) => saveChart(panel, /** @type {HTMLElement} */ (target)));
-    buttons.set(panel, button);
-  }
-  if (!root.querySelector(`${PICTURES}, ${WORDS}`) || panel.name.startsWith("step-")) button.remove();
-  else if (button.parentNode !== root.parentNode) root.parentNode?.append(button);
-}
+/** @param {Panel} panel */
+export const savePanelAsSlides = (panel) => saveSlides(panel, [...panel.root.children], panel.name);
 
 /**
  * @param {Panel} panel
  * @param {HTMLElement} chart
  */
-function saveChart(panel, chart) {
+export function saveChartAsSlide(panel, chart) {
   const holder = /** @type {HTMLElement} */ (chart.parentElement);
   const reading = holder.nextElementSibling?.matches(".ucl-caption") ? [holder.nextElementSibling] : [];
   return saveSlides(panel, [holder, ...reading], holder.dataset.widget ?? panel.name);
@@ -51,7 +36,7 @@ function saveChart(panel, chart) {
  * Return the heading that stands above this part of the page, in its column.
  * @param {Element} part
  */
-function headingOver(part) {
+export function headingOver(part) {
   const box = part.getBoundingClientRect();
   const above = [...document.querySelectorAll(".ucl-heading:not([data-panel^=step-] *)")].filter((heading) => {
     const { left, right, bottom } = heading.getBoundingClientRect();
@@ -84,7 +69,7 @@ function copyOf(panel, block, widgets) {
   for (const holder of /** @type {NodeListOf<HTMLElement>} */ (copy.querySelectorAll("[data-widget]"))) {
     const { widget: name = "", kind } = holder.dataset;
     if (kind !== "chart" && kind !== "sketch") continue;
-    const widget = kind === "chart" ? createChart(name, () => {}, panel.widgets.get(name)?.hidden) : createSketch();
+    const widget = kind === "chart" ? createChart(name, () => {}) : createSketch();
     holder.replaceChildren(widget.root);
     widgets.set(widget, panel.sections[name]);
   }

@@ -1,8 +1,8 @@
 // The one round of propagation that all the charts of a page show.
 import { between } from "./pies.js";
 
-/** Infinity stands for the last round, whichever that is. */
-let round = Infinity;
+/** A page opens at round 0, on the problem. Infinity stands for the last round, whichever that is. */
+let round = 0;
 
 /** Fires "change" when the round has changed. */
 export const events = new EventTarget();

@@ -7,6 +7,7 @@ type Figure = { data: Trace[]; layout: Loose; rows?: Rows };
 
 /** The element that Plotly draws in. */
 interface Plot extends HTMLDivElement, Figure {
+  _fullData: Trace[];
   on(event: string, handler: (event: any) => unknown): void;
 }
 
@@ -97,7 +98,7 @@ interface Widget {
   /** Told the choices that are ahead of its data, it returns whether it follows them all by itself. */
   follow(reasons: string[]): boolean;
   remove?(): void;
-  hidden?: Chart["hidden"];
+  chart?: Chart;
 }
 
 /** What ucl/panels/slider_data.py says of each. */
@@ -141,6 +142,8 @@ interface ReviewItem extends Look {
   was: string | null;
   reason: string;
   features: string;
+  /** Who voted for which class, if the file says. */
+  voters: string;
   choice: number;
   /** The confidence in the choice, as words. */
   sureness: string;
@@ -278,12 +281,12 @@ interface Chart {
   look?: string;
   canvas: HTMLCanvasElement;
   legend: HTMLElement;
-  /** The places of the traces that the visitor has switched off in the legend. */
-  hidden: Set<number>;
   rows?: Rows;
   memory: Loose;
-  player?: { root: HTMLElement; load(rounds: Rounds): void; mark(position: number): void; stop(): void };
+  player?: { root: HTMLElement; load(rounds: Rounds, position: number): void; mark(position: number): void; stop(): void };
   lastRound?: number;
+  /** Fingerprints of the candidates and of the last frame that its player has. */
+  run?: { candidates: string; end: string };
   cursor?: HTMLElement;
   track?: HTMLDivElement;
   /** The traces that are painted in place of the figure's while a slider is ahead of it, and the values behind them. */

@@ -1,4 +1,4 @@
-"""Record the README's pictures and the lessons' thumbnails: python -m docs.scripts.make_media"""
+"""Record the docs' pictures and the lessons' thumbnails: python -m docs.scripts.make_media"""
 
 import io
 import shutil
@@ -50,10 +50,29 @@ def make_thumbnails(visitor: Visitor) -> None:
         image.save(course.FOLDERS[0] / f"{lesson.slug}.webp", quality=70)
 
 
+def make_tour(visitor: Visitor) -> None:
+    """Save the pictures of docs/dashboard.md."""
+
+    def shoot(name: str) -> None:
+        Image.open(io.BytesIO(visitor.page.screenshot())).save(MEDIA / f"{name}.webp", quality=80)
+
+    visitor.open()
+    shoot("overview")
+    visitor.open("propagation")
+    shoot("propagation")
+    wrong = visitor.open("accuracy").figure("mistakes")[1]
+    visitor.click_chart("mistakes", wrong["x"][0], wrong["y"][0])
+    shoot("mistake")
+
+
 def main() -> None:
     MEDIA.mkdir(exist_ok=True)
-    with serve() as (address, _), launch(shutil.which("chromium")) as browser:
+    with (
+        serve() as (address, _),
+        launch(shutil.which("chromium") or shutil.which("chromium-headless-shell")) as browser,
+    ):
         make_thumbnails(Visitor(new_tab(browser), address))
+        make_tour(Visitor(new_tab(browser), address))
         images, durations = zip(*record(Visitor(new_tab(browser), address)), strict=True)
         images[0].save(
             MEDIA / "tour.gif", save_all=True, append_images=images[1:], duration=durations, loop=0, optimize=True

@@ -88,6 +88,29 @@ class Visitor:
         self.page.get_by_text(text, exact=True).locator("visible=true").last.click()
         return self.settle(jobs)
 
+    def within(self, menu, *texts):
+        """Open a menu of the page, click these of its controls, and close it."""
+        self.click(menu, jobs=False)
+        for text in texts:
+            self.click(text)
+        return self.close_menus()
+
+    def close_menus(self):
+        self.page.keyboard.press("Escape")
+        expect(self.page.get_by_test_id("stPopoverBody")).to_have_count(0)
+        return self.settle()
+
+    def menu_of(self, panel):
+        """Open the menu of a panel, which is given by a locator or by its name."""
+        panel = self.page.locator(f"[data-panel={panel}]") if isinstance(panel, str) else panel
+        menu = panel.locator("xpath=following-sibling::*[contains(@class, 'ucl-menu')]")
+        menu.get_by_label("Panel menu").click()
+        return menu
+
+    def file_button(self, chart, kind):
+        menu = self.menu_of(self.page.locator(".ucl-panel").filter(has=self.plot(chart)))
+        return menu.locator(f'[data-files-of="{chart}"]').get_by_label(f"Download as {kind}")
+
     def pick(self, label, option):
         self.page.get_by_role("combobox", name=label).click()
         self.page.keyboard.press("ControlOrMeta+a")

@@ -11,11 +11,11 @@ from ucl.dashboard.page_list import PAGES as ALL_PAGES
 STARTS = PAGES | {"list of lessons": "lessons", "results": "results?v=2&dataset=upload&folds=2"}
 
 # A control is known by its panel and its words, less numbers and icons, so that like buttons count once.
-# Those that the pages share, in the header, the sidebar and the charts' toolbars, are pressed on one page only.
+# Those that the pages share, in the header, the sidebar, the menus and the toolbars, are pressed on one page only.
 CONTROLS = """() => {
   const kinds = `button, summary, [role=tab], .modebar-btn, label:has(input[type=checkbox], input[type=radio])`;
   const places = "[data-testid=stMain], [data-testid=stSidebarUserContent], [data-testid=stPopoverBody]";
-  const shared = ".st-key-header, [data-testid=stSidebar], .modebar, [data-testid=stPopoverBody]";
+  const shared = ".st-key-header, [data-testid=stSidebar], .modebar, [popover], [data-testid=stPopoverBody]";
   const notOurs = "[data-testid=stSelectbox], [data-testid=stMultiSelect], [data-testid=stFileUploader], [inert]";
   window.controls = new Map();
   for (const node of document.querySelectorAll(kinds)) {
@@ -24,7 +24,7 @@ CONTROLS = """() => {
     const isUsable = node.checkVisibility({ visibilityProperty: true }) && !node.matches(":disabled, :has(:disabled)");
     if (!isUsable || !node.closest(places) || node.closest(notOurs) || words.startsWith("Help for")) continue;
     const panel = node.closest("[data-panel]")?.dataset.panel ?? "";
-    const name = node.closest(".ucl-gallery, .ucl-sketches, .ucl-legend") ? node.parentNode.tagName : words.trim();
+    const name = node.closest(".ucl-gallery, .ucl-sketches") ? node.parentNode.tagName : words.trim();
     window.controls.set(node.closest(shared) ? `shared: ${name}` : `${panel}: ${name}`, node);
   }
   return [...window.controls.keys()];

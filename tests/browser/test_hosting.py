@@ -47,7 +47,7 @@ def test_behind_a_proxy_that_strips_a_prefix(new_visitor, proxied):
     expect(visitor.page.locator("[data-chart=partitions][data-previews]")).to_be_visible()
     visitor.page.mouse.up()
     assert visitor.settle().page.url.startswith(f"{proxied}/?") and "beta" in visitor.query
-    assert "It is loaded" in visitor.go("Your data", "Data").upload("birds.csv", TEMPLATE).text
+    assert "Resolve and check its labels" in visitor.go("Your data", "Data").upload("birds.csv", TEMPLATE).text
     assert [each["path"] for each in visitor.page.context.cookies() if each["name"] == "ucl_visitor"] == ["/explorer"]
     assert "Your file birds.csv is here" in visitor.open("").text
     visitor.page.goto("about:blank")

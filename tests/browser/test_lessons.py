@@ -15,7 +15,7 @@ def picture(visitor):
 def test_reveal_stays_and_is_one_step_in_the_history(visitor, slug):
     page = visitor.open(f"lessons?lesson={slug}").page
     (before,), n_steps = numbers(visitor), page.evaluate("history.length")
-    first, second = numbers(visitor.click("Reveal").click("True labels").click("True labels"))
+    first, second = numbers(visitor.click("Reveal").within("View", "True labels").within("View", "True labels"))
     assert first == before != second and "The answer" in visitor.text
     assert page.evaluate("history.length") == n_steps + 3
     page.evaluate("history.go(-3)")
@@ -24,7 +24,9 @@ def test_reveal_stays_and_is_one_step_in_the_history(visitor, slug):
 
 
 def test_the_next_lesson_has_nothing_left_of_the_last_ones_picture(visitor):
-    visitor.open("?v=2&rho=0.3&folds=2").click("Start the first lesson").click("All lessons")
+    visitor.open("?v=2&rho=0.3&folds=2").click("Start lesson 1")
+    expect(visitor.page.get_by_test_id("stSidebar")).to_be_hidden()
+    visitor.click("All lessons")
     assert visitor.query == {"v": "2", "rho": "0.3", "folds": "2"}
     after_the_last = picture(visitor.open("lessons?lesson=failures").click("Next lesson"))
     visitor.page.reload()
@@ -36,7 +38,7 @@ def test_reload_back_previous_and_hidden_labels_keep_text_and_picture_together(v
     revealed = numbers(visitor)
     page.reload()
     assert numbers(visitor.settle()) == revealed and "✓ Right" in visitor.text
-    assert numbers(visitor.click("True labels")) == revealed
+    assert numbers(visitor.within("View", "True labels")) == revealed
     assert numbers(visitor.click("Next lesson").click("Previous")) == revealed[:1] and "✓ Right" not in visitor.text
     assert numbers(visitor.slide("beta", 0, "lesson")) == [revealed[0], "33%"] and "With your β = 0" in visitor.text
     page.go_back()
@@ -53,3 +55,9 @@ def test_on_a_phone_the_picture_comes_before_the_buttons_and_a_lesson_starts_at_
     )
     phone.click("Reveal").click("Next lesson")
     expect(page.get_by_text("Where candidate sets come from")).to_be_in_viewport()
+
+
+def test_on_a_phone_the_verdict_comes_where_reveal_was_pressed(new_visitor):
+    phone = new_visitor(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
+    for slug in ("candidates", "propagation"):
+        expect(phone.open(f"lessons?lesson={slug}").click("Reveal").page.locator(".ucl-verdict")).to_be_in_viewport()

@@ -18,10 +18,9 @@ def test_the_first_screen_needs_no_click_and_no_scrolling(visitor):
         "(map) => map.getContext('2d').getImageData(0, 0, map.width, map.height).data.filter(Boolean).length"
     )
     assert visitor.page.locator('[data-chart="partitions"] canvas').first.evaluate(count_painted) > 500 * 40
-    visitor.plot("partitions").hover()
-    saved = visitor.download(visitor.plot("partitions").get_by_label("Download as SVG"))
+    saved = visitor.download(visitor.file_button("partitions", "SVG"))
     assert saved.count(b'opacity="0.9"') == 500 and b">ankle boot</text>" in saved and b">49 positive</text>" in saved
-    for element in (visitor.page.get_by_role("button", name="Reset"), visitor.plot("folds")):
+    for element in (visitor.page.get_by_role("button", name="Reset"), visitor.page.locator("[data-stat=held-out]")):
         expect(element.first).to_be_in_viewport(ratio=1)
 
 
@@ -58,17 +57,18 @@ def test_one_timeline_drives_both_maps_and_the_curves_and_outlasts_a_click(visit
         return [visitor.painting("pies"), visitor.painting("rounds"), *cursors]
 
     page = visitor.open("propagation?v=1").page
-    final, player = look(), page.locator(".ucl-player output")
+    first, player = look(), page.locator(".ucl-player output")
+    assert player.inner_text().startswith("round 0 of")
     page.get_by_role("button", name="Play").click()
     expect(player).to_contain_text("round 1 of")
     page.get_by_role("button", name="Pause").click()
     paused = look()
-    assert len(final) == 4 and all(old != new for old, new in zip(final, paused, strict=True))
+    assert len(first) == 4 and all(old != new for old, new in zip(first, paused, strict=True))
     assert visitor.settle() and look() == paused
     page.get_by_role("slider", name="Round").fill("2")
     pies = visitor.figure("pies")[0]
-    visitor.click_chart("pies", pies["x"][5], pies["y"][5]).plot("pies").hover()
-    svg = visitor.download(visitor.plot("pies").get_by_label("Download as SVG")).decode()
+    visitor.click_chart("pies", pies["x"][5], pies["y"][5])
+    svg = visitor.download(visitor.file_button("pies", "SVG")).decode()
     assert "round 2 of" in player.inner_text() and "round 2 of" in svg and "wrong" not in svg
     assert svg.count("<path") > 2 * 214 and 'stroke="#1f2933" stroke-width="2' in svg  # the slices, and the ring
 
@@ -158,7 +158,7 @@ def test_lasso_prototype_and_confusion_cell_select_groups(visitor):
     visitor.go("Pipeline", "Accuracy").click_chart("confusion", 1, 0)
     assert "True “building float”, predicted “building non-float”" in visitor.text
     assert lit_rows(visitor, "mistakes") == visitor.figure("confusion")[0]["customdata"][0][1]
-    assert "True “building" not in visitor.click("True labels").text
+    assert "True “building" not in visitor.within("View", "True labels").text
 
 
 def test_a_scenario_does_not_follow_to_other_data(visitor):

@@ -1,7 +1,6 @@
 """Settings are moved on each page, over a slow line. No frame may show an unfaded result of other settings."""
 
 import pytest
-from playwright.sync_api import expect
 
 from tests.dashboard.client import fresh_load
 from ucl._parameters import PARAMETERS
@@ -25,7 +24,7 @@ PAGES = {
     "lessons": "lessons?lesson=uncertainty",
 }
 # The last move's effect depends on the way to the settings, which a fresh load has not gone.
-OF_THE_WAY = {"last-move", "own-splits"}
+OF_THE_WAY = {"last-move"}
 LINE_DELAY = 0.1
 MENUS = {
     "Class in focus": "virginica",
@@ -107,22 +106,20 @@ def gestures_on(visitor, name_of_page):
                 page.mouse.down()
                 yield name
 
+    for folded in ("More settings", "Preparation"):
+        if page.get_by_text(folded, exact=True).count():
+            visitor.click(folded).page.wait_for_timeout(500)  # it slides open
     yield from sliders()
-    if (candidates := page.get_by_role("radio", name="Candidates")).count():
-        candidates.click()
-        expect(visitor.slider("p", "sidebar")).to_be_visible()
-        visitor.settle()
-        yield from sliders()
     for label, option in MENUS.items():
         if label not in moved and page.get_by_test_id("stSelectbox").get_by_role("combobox", name=label).count():
             visitor.pick(label, option)
             yield label
     for label in (label for label in SWITCHES if label not in moved):
-        if (
-            control := page.locator(".st-key-sidebar-actions, .st-key-header, .st-key-resolving").get_by_text(
-                label, exact=True
-            )
-        ).count():
+        if label == "True labels":
+            page.locator(".st-key-header").get_by_text("View", exact=True).click()
+            visitor.settle()
+        places = page.locator(".st-key-sidebar-body, [data-testid=stPopoverBody], .st-key-resolving")
+        if (control := places.get_by_text(label, exact=True)).count():
             control.click()
             yield label
 

@@ -48,16 +48,12 @@ def test_proposed_roles_are_corrected_or_confirmed_and_votes_need_no_features(vi
     assert "plain.csv: 4 rows, 1 feature, 2 classes" in visitor.text
     visitor.upload("votes.csv", b"item,worker,kind\n1,x,p\n1,y,q\n2,x,q\n2,y,q\n").click("Confirm these roles")
     assert "This page needs features" in visitor.go("Learn", "Overview").text
-    assert "95% interval" in visitor.click("Resolve and review them on Results").click("Annotators").text
+    assert "Agrees" in visitor.click("Resolve and review them on Results").click("Annotators").text
 
 
 def test_taking_results_away(visitor):
     page = visitor.open("data?folds=3").upload("own.csv", OWN).page
-    visitor.plot("class-sizes").hover()
-    saved = {
-        kind: visitor.download(visitor.plot("class-sizes").get_by_label(f"Download as {kind}"))
-        for kind in ("SVG", "PNG", "CSV")
-    }
+    saved = {kind: visitor.download(visitor.file_button("class-sizes", kind)) for kind in ("SVG", "PNG", "CSV")}
     assert (saved["SVG"][:4], saved["PNG"][1:4]) == (b"<svg", b"PNG")
     escaped = {"'=1+1", *NAMES[1:]}
     assert {row["y"] for row in csv.DictReader(io.StringIO(saved["CSV"].decode("utf-8-sig")))} == escaped

@@ -10,12 +10,17 @@ def test_the_first_screen_has_an_example_and_fits(visitor):
     expect(page.locator(".ucl-example img")).to_be_visible()
     assert (page.locator(".ucl-example :is(mark, span)").count(), page.locator(".ucl-example mark").count()) == (5, 1)
     for is_hidden in (False, True):
-        for part in (visitor.plot("prototypes"), visitor.plot("folds"), page.get_by_role("button", name="Pin")):
+        for part in (
+            visitor.plot("prototypes"),
+            page.locator("[data-stat=held-out]"),
+            page.get_by_role("button", name="Pin"),
+        ):
             expect(part.first).to_be_in_viewport(ratio=1)
         if not is_hidden:
-            visitor.click("Hide this").page.reload()
+            visitor.click("Hide").page.reload()
             assert "partial label" not in visitor.settle().text
-    assert visitor.click("Candidates").slide("r", 0, "sidebar").query["r"] == "1"
+    visitor.click("More settings").slider("r").click(trial=True)  # it scrolls into view once it has stopped moving
+    assert visitor.slide("r", 0).query["r"] == "1"
 
 
 def test_pictures_on_hover_when_zoomed_and_for_neighbours(visitor):
@@ -35,6 +40,6 @@ def test_pictures_on_hover_when_zoomed_and_for_neighbours(visitor):
 def test_the_pies_follow_their_player(visitor):
     page = visitor.open("propagation?v=2&dataset=spirals&r=2&folds=2").page
     canvas = page.locator("[data-chart=pies] canvas").first
-    settled = canvas.evaluate("(canvas) => canvas.toDataURL()")
-    page.get_by_role("slider", name="Round").first.fill("0")
-    assert canvas.evaluate("(canvas) => canvas.toDataURL()") != settled
+    even = canvas.evaluate("(canvas) => canvas.toDataURL()")
+    page.get_by_role("slider", name="Round").first.fill("5")
+    assert canvas.evaluate("(canvas) => canvas.toDataURL()") != even

@@ -22,7 +22,7 @@ def paint(visitor, name, start, end):
 
 def test_a_drawing_is_learned_travels_in_its_link_and_becomes_the_dataset(visitor, new_visitor):
     page = visitor.open("playground?v=2&folds=2").page
-    assert "at least 6 points" in visitor.click("Clear").text
+    assert "at least 6 points" in visitor.click("More tools").click("Clear").text
     expect(page.get_by_role("slider", name="Round")).to_be_hidden()
     paint(visitor, "A", (0.1, 0.2), (0.9, 0.2))
     paint(visitor, "B", (0.1, 0.8), (0.9, 0.8))
@@ -35,15 +35,17 @@ def test_a_drawing_is_learned_travels_in_its_link_and_becomes_the_dataset(visito
     assert decode(visitor.settle().query["drawing"])[2][:, 5].sum() == 1
     assert np.array_equal(decode(visitor.click("Undo").query["drawing"])[2], candidates)
 
-    visitor.choose("Second method", "Jury").page.get_by_role("slider", name="Round").fill("2")
+    visitor.click("Methods").choose("Second method", "Jury").close_menus().page.get_by_role(
+        "slider", name="Round"
+    ).fill("2")
     assert all(words in visitor.text for words in ("After round 2 of propagation", "Jury After round 2,"))
     # The link of a sender who has an upload names that as its dataset.
     friend = new_visitor().open(f"{visitor.link}&dataset=upload")
     assert (
         friend.page.locator(".ucl-playground").get_attribute("data-points") == str(len(y))
-        and "Jury After" in friend.text
+        and "Jury At the start" in friend.text
     )
-    assert f"Your drawing · {len(y)} rows" in friend.click("Use it on every page").text
+    assert f"Your drawing · {len(y)} rows" in friend.click("Drawing").click("Use it on every page").text
     friend.go("Pipeline", "Accuracy").page.reload()
     assert "Decision regions" in friend.settle().text
 
@@ -53,7 +55,7 @@ def test_a_finger_paints_and_a_preset_replaces_it(new_visitor):
     phone.page.locator(".ucl-boards canvas").first.evaluate("(board) => board.scrollIntoView({ block: 'center' })")
     swipe(phone, place(phone, 0.2, 0.2), place(phone, 0.2, 0.8))
     assert len(decode(phone.query["drawing"])[1]) > 245
-    assert phone.click("Rings").query["drawing"] == preset("rings")
+    assert phone.click("Drawing").click("Rings").query["drawing"] == preset("rings")
     expect(phone.page.locator(".ucl-playground")).to_have_attribute("data-points", "240")
 
 
@@ -64,10 +66,10 @@ def test_play_runs_both_boards_from_the_start_to_the_end(visitor):
     def paintings():
         return boards.locator("canvas").evaluate_all("(boards) => boards.map((board) => board.toDataURL())")
 
-    last = paintings()
-    page.get_by_role("slider", name="Round").fill("0")
     assert boards.inner_text().count("At the start") == 2
     first = paintings()
+    page.get_by_role("slider", name="Round").press("End")
+    last = paintings()
     assert first[0] == first[1] and not {*first} & {*last}
     page.get_by_role("button", name="Play").click()
     expect(page.get_by_role("button", name="Pause")).to_be_visible()

@@ -33,7 +33,7 @@ def test_a_late_script_still_draws_the_newest_figure(visitor):
     held = []
     visitor.page.route("**/plotly.min.js", lambda route: held.append(route))
     visitor.page.goto(f"{visitor.address}/accuracy?v=2&dataset=glass&seed=31", wait_until="commit")
-    expect(visitor.page.get_by_text("mean ± standard deviation of 10 folds")).to_have_count(2)
+    expect(visitor.page.get_by_text("averaged over 10 tests")).to_have_count(2)
     held[0].continue_()
     assert len(visitor.settle().figure("folds")[0]["x"]) == 10
     assert sum(map(sum, visitor.figure("confusion")[0]["customdata"])) == 214

@@ -42,7 +42,7 @@ def own_table(visitor):
 
 def test_keys_settle_items_and_her_table_comes_back_and_resumes(visitor, new_visitor):
     visitor.open("data?dataset=iris").upload("votes.csv", VOTES).go("Your data", "Results")
-    assert all(words in visitor.text for words in ("seen on day", "1 vote", "The votes are tied", "<b>crow</b>"))
+    assert all(words in visitor.text for words in ("seen on day", "vote", ": rater 1", "<b>crow</b>"))
     rows = press(visitor, "1", "2", "3", "ArrowRight", "2", "1")
     assert len(set(rows)) == 6 and visitor.stat("checked") == "5" and "The last refit changed" in visitor.text
     press(visitor, "ArrowLeft")
@@ -112,7 +112,7 @@ def test_items_can_be_searched_filtered_and_lassoed_and_show_their_pictures(visi
     content = archive(files | {"votes.csv": TABLE.assign(file=list(files)).to_csv(index=False)})
     page = visitor.open("data?dataset=iris").upload("votes.zip", content).go("Your data", "Results").page
     expect(page.locator(".ucl-item img")).to_be_visible()
-    page.get_by_role("textbox", name="Search").fill("DAY 117")
+    visitor.click("Search and filter").page.get_by_role("textbox", name="Search").fill("DAY 117")
     page.keyboard.press("Enter")
     assert (item(visitor.settle()), visitor.stat("checked")) == ("117", "0")
     assert "The model says “wren”" in visitor.click("Show all").choose("Only the class", "wren").text
@@ -151,8 +151,8 @@ def test_her_work_outlasts_a_restart_until_she_clears_it(new_visitor, tmp_path):
 
 def test_the_data_page_says_which_file_is_in_use(visitor):
     visitor.open("data?dataset=iris").upload("birds.csv", TEMPLATE).upload("bad.csv", b"w,label\n1,a\n2,b\nx,a\n")
-    assert all(words in visitor.text for words in ("Can't use bad.csv", "birds.csv: 6 rows", "It is loaded"))
-    assert "It is loaded" not in visitor.choose("Dataset", "Iris").text
+    assert all(words in visitor.text for words in ("Can't use bad.csv", "birds.csv: 6 rows", "Resolve and check"))
+    assert "Resolve and check" not in visitor.choose("Dataset", "Iris").text
 
 
 def test_labels_alone_get_false_candidates_only_on_request(visitor):
@@ -165,6 +165,6 @@ def test_labels_alone_get_false_candidates_only_on_request(visitor):
 def test_new_rows_get_the_same_report_and_controls(visitor):
     visitor.open("data?dataset=iris").upload("birds.csv", TEMPLATE).go("Your data", "Results").click("Predict new rows")
     visitor.upload("new.csv", b"length;width;colour\n5,100;3;pink\n")
-    visitor.choose("Decimal mark", "Comma").click("Read it again")
+    visitor.click("Correct how it is read").choose("Decimal mark", "Comma").click("Read it again")
     assert "'colour' has 'pink'" in visitor.text
     assert visitor.page.locator(".ucl-table tbody tr:visible").count() == 1

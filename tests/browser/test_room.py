@@ -9,7 +9,7 @@ MEASURE = """(plot) => { const { xaxis: x, yaxis: y } = plot._fullLayout;
 OVER_POINTS = """async (name) => {
   const root = document.querySelector(`[data-chart=${name}]`);
   const canvas = root.querySelector("canvas").getBoundingClientRect();
-  return [...root.querySelectorAll(".modebar, .ucl-legend"), ...document.querySelectorAll(".ucl-enlarge")]
+  return [...root.querySelectorAll(".modebar, .ucl-legend"), ...document.querySelectorAll(".ucl-menu > button")]
     .map((each) => each.getBoundingClientRect())
     .filter((box) => box.right > canvas.left && box.left < canvas.right)
     .filter((box) => box.bottom > canvas.top && box.top < canvas.bottom).length; }"""
@@ -22,7 +22,8 @@ def test_the_strip_leads_through_large_maps_and_keeps_the_followed_row(new_visit
     visitor.click("View").click("Large text, for a projector")
     assert visitor.plot("partitions").evaluate(MEASURE) == pytest.approx(size, abs=1)
     visitor.page.keyboard.press("Escape")
-    steps = {"Step by step": "edges", "3 · Partitions": "partitions", "4 · Prototypes": "prototypes"}
+    visitor.go("Pipeline", "Propagation")
+    steps = {"1 · Graph": "edges", "3 · Partitions": "partitions", "4 · Prototypes": "prototypes"}
     for link, chart in steps.items():
         visitor.page.get_by_role("link", name=link).click()
         expect(visitor.page.locator(f".st-key-page-{'graph' if chart == 'edges' else chart}")).to_be_visible()
@@ -34,7 +35,7 @@ def test_the_strip_leads_through_large_maps_and_keeps_the_followed_row(new_visit
 def test_the_graph_follows_a_drag_on_the_full_screen(visitor):
     page = visitor.open(f"graph?{QUICK}").page
     width = visitor.plot("edges").evaluate(MEASURE)[0]
-    page.get_by_label("Full screen", exact=True).first.click()
+    visitor.menu_of("edges").get_by_label("Full screen").click()
     assert visitor.settle().plot("edges").evaluate(MEASURE)[0] > 1.5 * width
     visitor.grab("n_neighbors", 0.03)
     expect(page.locator("[data-chart=edges][data-previews]")).to_be_visible()
@@ -48,6 +49,6 @@ def test_the_graph_follows_a_drag_on_the_full_screen(visitor):
 def test_the_example_can_be_brought_back_and_a_click_in_the_playground_is_classified(visitor):
     visitor.open(f"?{QUICK}&intro=0").click("View").click("The example")
     assert "partial label" in visitor.text
-    page = visitor.open("playground").click("Classify a point").page
+    page = visitor.open("playground").click("More tools").click("Classify a point").page
     page.locator(".ucl-boards canvas").first.click(position={"x": 120, "y": 90})
     assert "UCL says" in visitor.settle().text and "playground_point" in visitor.query

@@ -75,7 +75,7 @@ def test_every_lesson_draws_before_and_after_reveal_on_a_phone(reader, site):
 def test_a_slider_shows_the_dashboards_number_and_progress_outlasts_the_visit(reader, site):
     lesson, page = course.find_lesson("propagation"), opened(reader, site / "propagation.html")
     start = reader.painting("lesson-yours")
-    page.get_by_role("slider", name="Round").fill("0")
+    page.get_by_role("slider", name="Round").fill("3")
     assert reader.painting("lesson-yours") != start
     page.locator("[data-slider=n_neighbors] input").press("End")
     tab, k = Tab(), int(page.locator("[data-slider=n_neighbors] output").inner_text())
@@ -101,7 +101,7 @@ def test_pictures_show_on_hover_a_switch_works_and_a_slide_is_saved(reader, site
     expect(page.locator(".ucl-hovered:visible")).to_have_count(1)
     page.get_by_role("switch").click()
     assert len(set(numbers(drawn(page)))) == 2
-    slide = reader.download(page.locator("[data-place=lesson-yours]").get_by_label("Save as a slide"))
+    slide = reader.download(reader.menu_of("lesson-yours").get_by_label("Save as a slide"))
     assert Image.open(io.BytesIO(slide)).size == (1920, 1080)
 
 
@@ -112,7 +112,7 @@ def test_the_installed_commands_report_draws_every_chart_and_saves_its_tables(re
     subprocess.run([*command, "report", "results.jsonl", "-o", "out"], cwd=tmp_path, check=True, capture_output=True)
     alone = (tmp_path / "out/report.html").rename(tmp_path / "alone.html")
     page = opened(reader, alone)
-    assert page.locator("h2").count() == page.locator(".ucl-chart[data-draws]").count() == len(COMMANDS)
+    assert page.locator("h1, h2").count() == page.locator(".ucl-chart[data-draws]").count() == len(COMMANDS)
     assert fits_the_window(page)
     saved = pd.read_csv(io.BytesIO(reader.download(page.locator('[data-file="study-1-summary.csv"]'))))
     assert saved.drop(columns="About").equals(pd.read_csv(tmp_path / "out/table.csv"))

@@ -38,7 +38,7 @@ def test_a_link_with_everything_round_trips():
         ("pn", "none"),
         [],
     )
-    assert to_query(Choices(settings, **others), "ablation") == dict(parse_qsl(EVERYTHING))
+    assert to_query(Choices(settings, **defaults_on("ablation") | others), "ablation") == dict(parse_qsl(EVERYTHING))
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import plotly.graph_objects as go
 import pytest
+from scipy.spatial.distance import pdist
 
 from ucl._parameters import RHO, SIGMA
 from ucl.experiments import DataSpec, ModelSpec, Splits, Variant, designs, differences, run, sweeping
@@ -13,7 +14,7 @@ from ucl.figures import changes, charts, classification, experiments, graph_figu
 from ucl.figures.canvas import Canvas, ClassName, describe_rows
 from ucl.figures.plotly_script import TRACE_TYPES, plotly_script
 from ucl.figures.serialize import to_json
-from ucl.figures.style import DARK, PAPER, REGION_MARKS, class_marker
+from ucl.figures.style import DARK, REGION_MARKS, class_colour, class_marker
 from ucl.stages import STRATEGIES
 from ucl.trials.live import LiveTrial
 from ucl.trials.settings import Settings
@@ -101,23 +102,6 @@ def test_a_name_like_a_template_is_not_taken_for_one(figures):
     assert "&#37;{x}" in names and not any("%{" in name for name in names)
 
 
-def contrast(*colours):
-    def luminance(colour):
-        channels = np.array(list(bytes.fromhex(colour[1:]))) / 255
-        return ((channels + 0.055) / 1.055) ** 2.4 @ [0.2126, 0.7152, 0.0722] + 0.05
-
-    low, high = sorted(map(luminance, colours))
-    return high / low
-
-
-def test_no_class_looks_like_a_region_and_every_class_can_be_read_in_both_themes():
-    of_regions = {look for mark in REGION_MARKS.values() for look in (mark.colour, mark.symbol)}
-    for marker in map(class_marker, range(11)):
-        assert not of_regions & {*marker.values()}
-        assert min(contrast(marker["color"], PAPER), contrast(DARK[marker["color"]], DARK[PAPER])) >= 4.5
-    assert len(set(DARK.values())) == len(DARK)  # a saved figure turns each back into its light colour
-
-
 @pytest.mark.parametrize(("stretch", "ratio"), [(3, 1), (1000, 1000)])
 def test_a_map_has_one_scale_unless_its_axes_have_unlike_units(stretch, ratio):
     layout = Canvas(np.array([[0.0, 0], [stretch, 1]]), "key", "2-D", None).figure([])["layout"]
@@ -128,3 +112,31 @@ def test_a_map_has_one_scale_unless_its_axes_have_unlike_units(stretch, ratio):
 def test_two_points_of_accuracy_take_a_fifth_of_the_axis():
     low, high = experiments.fold_strip([("UCL", [0.73, 0.76])], "")["layout"]["xaxis"]["range"]
     assert low < 0.73 < 0.76 < high < low + 0.11
+
+
+# Machado, Oliveira and Fernandes (2009), at full severity, for linear RGB.
+SIGHTS = {
+    "normal": np.eye(3),
+    "deuteranopia": [[0.367322, 0.860646, -0.227968], [0.280085, 0.672501, 0.047413], [-0.01182, 0.04294, 0.968881]],
+    "protanopia": [[0.152286, 1.052583, -0.204868], [0.114503, 0.786281, 0.099216], [-0.003882, -0.048116, 1.051998]],
+}
+
+
+def in_cielab(colours, sight):
+    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in colours]) / 255
+    linear = np.clip(((channels + 0.055) / 1.055) ** 2.4 @ np.transpose(sight), 0.01, 1)
+    to_xyz = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
+    x, y, z = np.cbrt(linear @ to_xyz.T / to_xyz.sum(axis=1)).T
+    return np.column_stack([116 * y - 16, 500 * (x - y), 200 * (y - z)])
+
+
+@pytest.mark.parametrize("sight", SIGHTS)
+def test_the_classes_colours_can_be_told_apart(sight):
+    places = in_cielab(list(map(class_colour, range(10))), SIGHTS[sight])
+    assert pdist(places[:5]).min() > 30 and pdist(places).min() > 15
+
+
+def test_no_class_has_a_regions_mark_and_a_saved_figure_can_return_to_the_light_theme():
+    of_regions = {look for mark in REGION_MARKS.values() for look in (mark.colour, mark.symbol)}
+    assert not of_regions & {look for label in range(50) for look in class_marker(label).values()}
+    assert len(set(DARK.values())) == len(DARK)

@@ -28,6 +28,8 @@ def parts(value, kind):
     """All values of this kind within a value."""
     if isinstance(value, kind):
         return [value]
+    if isinstance(value, values.Details):
+        return parts(value.content, kind)
     inner = value if isinstance(value, list | tuple) else getattr(value, "cells", getattr(value, "items", ()))
     return [] if isinstance(value, values.Bullets) else [found for each in inner for found in parts(each, kind)]
 

@@ -20,14 +20,17 @@ IRIS = "v=2&dataset=iris&folds=2"
 def table_rows(tab, panel):
     """The text of each row of the panel's table, by its first cell."""
     markup = tab.rendered(panel).html
-    return {row.split("</td>")[0].rpartition(">")[2]: row for row in markup.split("<tbody>")[-1].split("</tr>")}
+    return {
+        row.split("</td>")[0].rpartition(">")[2]: row
+        for row in markup.split("Class by class")[0].split("<tbody>")[-1].split("</tr>")
+    }
 
 
 def test_a_curve_is_a_paired_change_and_its_exports_match_the_screen():
     tab = Tab(sensitivity_parameter="rho")
     (curve,) = tab.traces(sensitivity.curve, "curves")
     assert curve["y"][list(curve["x"]).index(0.2)] == 0
-    assert tab.text(sensitivity.curve).count(" fixed, ") == 6
+    assert tab.text(sensitivity.curve).count("% ✕ ") == 6
     for name in ("curves-chart.csv", "sweep.csv"):
         table = pd.read_csv(io.BytesIO(tab.download(sensitivity.curve, name)))
         assert (100 * table["Change from ρ = 0.2"]).tolist() == pytest.approx(list(curve["y"]), abs=1e-3)
@@ -119,7 +122,7 @@ def test_a_users_rules_and_estimators_join_the_studies(tmp_path, monkeypatch):
     tab = Tab(user_code=code, ablation_changes=False, ablation_strategies=tuple(rule.name for rule in code.strategies))
     traces, words = tab.traces(ablation.strategies, "strategy-hers:top_only"), tab.text(ablation.strategies)
     assert [trace["name"].split()[1] for trace in traces[3:]] == ["negative", "positive"]
-    assert "Only the <b>best</b> candidate is positive." in words
+    assert any("Only the <b>best</b> candidate" in chart.label for chart in tab.charts(ablation.strategies).values())
     assert "This rule failed. ZeroDivisionError: division by zero (flawed.py, line 3)" in words
     for title in ("top_only (hers)", "PLKNN (hers)"):
         assert "±" in table_rows(tab, ablation.strategies)[title]

@@ -45,7 +45,7 @@ def test_the_example_the_maps_and_the_strip_tell_of_one_row_and_one_class(link):
     maps = (graph.edges, confidences.confidences, confidences.pies, regions.partitions, prototypes.prototypes)
     assert {ringed(tab, panel) for panel in maps} == {view.followed}
     sure = f"{view.stages.confidence[view.followed, view.focus]:.0%}"
-    assert f"to {sure}" in example.sentence and f"{sure} sure" in tab.text(steps.step, "propagation")
+    assert f"{sure} likely" in example.sentence and f"{sure} sure" in tab.text(steps.step, "propagation")
 
 
 def test_the_example_is_resolved_and_stays_while_sliders_move_or_labels_hide():
@@ -97,7 +97,7 @@ def test_a_mistake_is_explained_by_the_model_that_made_it(link):
     case, outcomes = classifying.case_of(view, row), Outcomes.of(view.trial, [view.trial.fold(0)])
     assert outcomes.is_wrong[row] and case.winner == outcomes.predicted[row] and row not in case.trained_on
     names, text = view.data.class_names, tab.text(classifying.classified)
-    assert f"“{names[case.winner]}” the winner" in text and f"“{names[case.truth]}” the true class" in text
+    assert f"{names[case.winner]} the winner" in text and f"{names[case.truth]} the true class" in text
 
     bars = named(tab.traces(classifying.classified, "rays-rival-features"))
     drawn = np.concatenate([trace["y"] for name, trace in bars.items() if name != "before α"])
@@ -123,12 +123,9 @@ def test_maps_show_what_changed_since_the_last_rest_or_since_a_pin():
     n_moved = (tab.view.regions[:, focus] != start.view.regions[:, focus]).sum()
     legend = [name for name in named(tab.traces(regions.partitions)) if " now " in name]
     assert sum(int(name.split()[0]) for name in legend) == n_moved > 0
-    n_fixed, n_broken = (int(name.split()[0]) for name in list(named(tab.traces(mistakes.mistakes)))[1:])
-    gain = tab.view.trial.fold(0).metrics.accuracy - start.view.trial.fold(0).metrics.accuracy
-    assert (n_fixed - n_broken) / 2850 == pytest.approx(gain)
-    assert re.search(r"\d+ rows fixed .* \d+ rows broken .* \d+ rows changed region", tab.text(gap.what_changed))
+    assert re.search(r"% of rows fixed .*% of rows broken .* \d+ rows changed region", tab.text(gap.what_changed))
     assert all(gallery.cards[0].picture for gallery in parts(tab.value(gap.what_changed), Gallery))
-    assert "first draw" in tab.text(scores.headline) and "mean of 2 draws" in tab.text(scores.last_move)
+    assert "mean of 2 tests" in tab.text(scores.last_move)
 
     tab.change(baseline=tab.settings.with_changes(rho=0.5))
     assert "0 rows changed region" in tab.text(regions.partitions) and "from ρ = 0.5" in tab.text(scores.last_move)
@@ -136,7 +133,7 @@ def test_maps_show_what_changed_since_the_last_rest_or_since_a_pin():
 
 
 @pytest.mark.parametrize(
-    ("parameter", "words"), [("alpha", "broken"), ("tau_high", "changed"), ("train_size", "fixed")]
+    ("parameter", "words"), [("alpha", "broken"), ("tau_high", "would turn"), ("train_size", "mistakes")]
 )
 def test_a_sweeps_maps_show_what_each_value_changes(parameter, words):
     tab = Tab("v=2&dataset=moons&folds=2&overlap=0.6", sensitivity_parameter=parameter)
@@ -149,8 +146,9 @@ def test_the_ablation_opens_on_the_class_in_which_strategies_differ_most():
     (grid,) = parts(tab.value(ablation.strategies), SketchTable)
     shifts = [float(cell.words.replace("−", "-")) for cell in grid.rows["PN"]]
     assert len(shifts) == 10 and grid.marked_column == np.abs(shifts).argmax()
-    assert f"In “{grid.headings[grid.marked_column]}”" in tab.text(ablation.strategies)
-    assert "In “bag”" in tab.press(ablation.strategies, "focus=8 ablation_rival=pn").text(ablation.strategies)
+    assert f"of “{grid.headings[grid.marked_column]}”" in tab.charts(ablation.strategies)["strategy-pn"].label
+    tab.press(ablation.strategies, "focus=8 ablation_rival=pn")
+    assert "of “bag”" in tab.charts(ablation.strategies)["strategy-pn"].label
 
 
 @pytest.mark.parametrize(

@@ -188,3 +188,13 @@ def test_the_script_names_the_file_that_she_chose():
         offered = _as_one_file(files)
         script = Tab(**uploaded(offered.name, offered.content)).download(resolved.script, "ucl_run.py").decode()
         assert """read_dataset('the "best" v1.2.csv')""" in script
+
+
+def test_a_card_of_a_tools_export_names_its_picture_and_who_voted_for_what():
+    export = tasks(data=lambda item: {"image": f"/data/upload/3/bird%20{item}.png", "text": f"seen on day {item}"})
+    tab = Tab(**uploaded("p.json", json.dumps(export).encode()))
+    item = items(tab)[0]
+    assert item["title"] == f"bird {item['row']}.png ({item['row']})"
+    for annotation in export[item["row"]]["annotations"]:
+        said, who = annotation["result"][0]["value"]["choices"][0], annotation["completed_by"]["email"]
+        assert any(part.startswith(f"“{said}”") and who in part for part in item["voters"].split(" · "))

@@ -35,8 +35,8 @@ def test_each_slider_changes_its_maps_and_no_others(name):
     def look(tab, panel):
         return [to_sections(chart.figure) for chart in tab.charts(panel).values()]
 
-    changed = [panel for panel in (*MAPS, scores.own_splits) if look(before, panel) != look(after, panel)]
-    assert changed == [*MAPS[first_affected:], scores.own_splits]
+    changed = [panel for panel in (*MAPS, scores.both_splits) if look(before, panel) != look(after, panel)]
+    assert changed == [*MAPS[first_affected:], scores.both_splits]
     assert (places(before) == places(after)) == (name in ("alpha", "ridge"))
     assert after.text(scores.last_move).startswith(f"Change from {MODEL_PARAMETERS[name].symbol} = ")
 
@@ -47,7 +47,7 @@ def test_the_first_screen_has_an_example_a_umap_and_some_doubt():
     assert (len(example.candidates), example.picture[:10]) == (5, "data:image")
     assert tab.charts(confidences.confidences)["confidences"].figure["layout"]["annotations"][0]["text"] == "UMAP"
     assert tab.value(regions.uncertain).value >= 0.1
-    assert "standard deviation of 10 draws" in tab.text(scores.own_splits)
+    assert "averaged over 10 tests" in tab.text(scores.headline)
 
 
 def test_a_released_link_shows_the_numbers_that_it_did():
@@ -81,7 +81,7 @@ def test_a_move_is_measured_on_the_same_rows():
 
 def test_one_small_fold_is_never_shown_as_the_score():
     tab = Tab(QUICK, launch=never, seed=41)
-    assert (tab.stat(scores.headline), "so far: 1 of 2 folds" in tab.text(scores.headline)) == ("…", True)
+    assert (tab.stat(scores.headline), "so far: 1 of 2 tests" in tab.text(scores.headline)) == ("…", True)
 
 
 def test_a_followed_row_has_its_neighbours_and_equations_that_arrive_at_its_confidence():

@@ -26,17 +26,17 @@ class Page:
 
 GROUPS = {
     "Learn": (
-        Page("overview", "Overview", "How does UCL get from several possible labels to one?"),
+        Page("overview", "Overview", "UCL: UnCertainty-aware Label-specific features"),
         Page("lessons", "Lessons", "How can anything be learned when nobody gave the true label?", Rows.NONE),
         Page("playground", "Playground", "What do two methods make of points that you paint yourself?", Rows.NONE),
     ),
     "Pipeline": (
         Page("graph", "Graph", "Which rows count as similar, and how much?"),
-        Page("propagation", "Propagation", "How do similar rows help each other to find their true labels?"),
-        Page("partitions", "Partitions", "Which rows belong to a class, which don't, and which stay in doubt?"),
-        Page("prototypes", "Prototypes", "Which few typical examples can stand in for all the rows?"),
+        Page("propagation", "Propagation", "How do similar rows find their true labels?"),
+        Page("partitions", "Partitions", "Which rows belong to a class?"),
+        Page("prototypes", "Prototypes", "Which few examples stand for the rest?"),
         Page("classify", "Classify", "How does one row get its label?"),
-        Page("accuracy", "Accuracy", "How often is the model right about rows that it has never seen?"),
+        Page("accuracy", "Accuracy", "How often is it right, and where not?"),
     ),
     "Experiments": (
         Page("sensitivity", "Sensitivity", "What would another setting gain or lose?"),
@@ -45,7 +45,7 @@ GROUPS = {
         Page("lift", "LIFT", "How does UCL's ancestor work, on rows that truly have several labels?", Rows.NONE),
     ),
     "Your data": (
-        Page("data", "Data", "What is in the data, and where do its candidate labels come from?", needs_features=False),
+        Page("data", "Data", "What is in it, and where do its candidates come from?", needs_features=False),
         Page(
             "results",
             "Results",

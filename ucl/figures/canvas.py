@@ -1,6 +1,7 @@
 """What every map shares: the rows' places, their hover text, and the sample or group being followed."""
 
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -69,6 +70,8 @@ class Canvas:
     """The name and shape of the sheet that has the rows' pictures."""
     tiles: IntArray | None = None
     """Each row's place on it."""
+    colour_of: Callable[[int], str] = class_colour
+    """A class's colour, by its number."""
     is_small: bool = False
     """For one of a strip, which has room for no legend and no tools."""
 
@@ -181,7 +184,7 @@ class Canvas:
         beneath = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "yanchor": "top", "font": {"color": MUTED}}
         names = [
             {"x": self.points[row, 0], "y": self.points[row, 1], "text": short(name, 20), "showarrow": False}
-            | {"font": {"color": class_colour(label), "weight": 800 if label == self.focus else 500}}
+            | {"font": {"color": INK, "weight": 800} if label == self.focus else {"color": MUTED, "weight": 500}}
             for label, name, row in sorted(self.names, key=lambda name: name.label != self.focus)
         ]
         return [beneath | {"text": text, "showarrow": False}, *names]

@@ -134,7 +134,6 @@ def confidence_by_round(history: FloatArray, labels: IntArray, names: tuple[str,
     best = history[-1].argmax()
     name = {"x": len(history) - 1, "y": history[-1, best], "text": traces[best]["name"], "showarrow": False}
     name |= {"xanchor": "right" if len(history) > MAX_ROUNDS / 2 else "left", "yanchor": "top"}
-    name["font"] = {"color": class_marker(labels[best])["color"]}
     y_axis = axis("confidence", range=[-0.03, 1.03])
     return figure(traces, showlegend=False, yaxis=y_axis, annotations=[name], **_over_rounds(len(history) - 1))
 

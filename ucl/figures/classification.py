@@ -10,6 +10,7 @@ from ucl.embedding.layouts import places_of_groups
 from ucl.figures.canvas import Canvas
 from ucl.figures.events import EventKind
 from ucl.figures.style import (
+    ACCENT,
     CLEAR,
     FAINT,
     INK,
@@ -19,7 +20,6 @@ from ucl.figures.style import (
     Figure,
     Trace,
     axis,
-    class_colour,
     downwards,
     figure,
     name_axis,
@@ -109,7 +109,7 @@ def score_bars(scores: FloatArray, names: Sequence[str], truth: int | None) -> F
     shown = [label for place, label in enumerate(order) if place < _MOST_SCORES or label == truth]
     notes = {order[0]: "winner"} | ({} if truth is None else {truth: "winner, true" if truth == order[0] else "true"})
     bars = {"type": "bar", "orientation": "h", "name": "score", "x": scores[shown], "y": np.arange(len(shown))}
-    bars |= {"marker": {"color": [class_colour(label) if label in notes else FAINT for label in shown]}}
+    bars |= {"marker": {"color": [ACCENT if label in notes else FAINT for label in shown]}}
     bars |= {"customdata": shown, "meta": {"event": EventKind.CLASS}, "hovertemplate": "score %{x:.2f}<extra></extra>"}
     low, high = min(scores[shown].min(), 0), max(scores.max(), 0)
     beside = {"xanchor": "left", "showarrow": False}

@@ -23,7 +23,6 @@ from ucl.figures.style import (
     WRONG,
     Figure,
     Trace,
-    class_colour,
     class_marker,
     colour_bar,
     escaped,
@@ -76,7 +75,7 @@ def confidence_map(
         "showscale": not canvas.is_small,
         "colorbar": colour_bar("confidence"),
     }
-    points = canvas.scatter(rows, "confidence, 0 to 1", marker, "confidence %{marker.color:.2f}", legendrank=0)
+    points = canvas.scatter(rows, "confidence", marker, "confidence %{marker.color:.2f}", legendrank=0)
     points["meta"] |= {"sizes": sizes}
     if history is not None:
         points["meta"] |= _frames(history)
@@ -179,10 +178,10 @@ def class_traces(
     """Past a number of classes, only the names on the map tell them apart, and the legend has none."""
     look = {"line": {"color": PAPER, "width": outline}, "size": size * canvas.point_size}
     listed = {"showlegend": len(names) <= _MOST_LEGEND_CLASSES}
-    traces = [
-        canvas.scatter(np.flatnonzero(labels == label), short(names[label]), class_marker(label) | look) | listed
-        for label in np.unique(labels[labels != UNKNOWN])
-    ]
+    traces = []
+    for label in np.unique(labels[labels != UNKNOWN]):
+        marker = class_marker(label) | look | {"color": canvas.colour_of(label)}
+        traces.append(canvas.scatter(np.flatnonzero(labels == label), short(names[label]), marker) | listed)
     return traces + ([_backdrop(canvas, np.flatnonzero(labels == UNKNOWN), "undecided")] if UNKNOWN in labels else [])
 
 
@@ -213,7 +212,7 @@ def pie_map(
 
     Only the page paints pies. Where Plotly draws the figure, each row has the colour of its class in `labels`.
     """
-    colours = [class_colour(label) for label in range(len(names))]
+    colours = [canvas.colour_of(label) for label in range(len(names))]
     rows, classes = np.nonzero(candidates)
     marker = {"size": 1.55 * canvas.point_size, "color": np.array([*colours, FAINT])[labels], "opacity": 1}
     pies = canvas.scatter(np.arange(len(candidates)), "", marker, " ", showlegend=False)
@@ -229,7 +228,7 @@ def pie_map(
 
 def decision_traces(canvas: Canvas, winners: IntArray, labels: IntArray, names: Sequence[str]) -> list[Trace]:
     """`winners` is the predicted class on the canvas's square grid, one row of it per y."""
-    colours = [class_colour(label) for label in range(len(names))]
+    colours = [canvas.colour_of(label) for label in range(len(names))]
     stops = [[(label + edge) / len(names), colour] for label, colour in enumerate(colours) for edge in (0, 1)]
     x, y = canvas.grid_lines(len(winners))
     regions: Trace = {"type": "heatmap", "name": "predicted class", "x": x, "y": y, "z": winners, "colorscale": stops}
@@ -247,4 +246,14 @@ def outcome_map(canvas: Canvas, good: dict[str, BoolArray], bad: dict[str, BoolA
             canvas.scatter(np.flatnonzero(rows), f"{rows.sum():,} {escaped(name)}", marker, escaped(name), legendrank=0)
             for name, rows in sets.items()
         ]
+    return canvas.figure(traces)
+
+
+def flip_map(canvas: Canvas, by_row: FloatArray, fixed: str, broken: str) -> Figure:
+    """The rows that are fixed or broken on balance, the larger the more often. The legend gives the two totals."""
+    traces = [_backdrop(canvas, np.flatnonzero(by_row == 0), "as before")]
+    for total, verb, sign, colour, symbol in ((fixed, "fixed", 1, RIGHT, "circle"), (broken, "broken", -1, WRONG, "x")):
+        rows = np.flatnonzero(sign * by_row > 0)
+        marker = {"color": colour, "symbol": symbol, "size": canvas.point_size * (0.8 + 1.4 * sign * by_row[rows])}
+        traces.append(canvas.scatter(rows, f"{total} {verb}", marker, verb, legendrank=0))
     return canvas.figure(traces)

@@ -23,23 +23,22 @@ POINT_SCALE = [[0, "#d9d0f7"], *SCALE[1:]]
 OPACITIES_BY_ALPHA = (0.12, 1.0)
 """Those of an uncertain prototype, and of a ray to one, at α = 0 and α = 1."""
 
-# Each class's colour in the light and in the dark theme. P, U and N have blue, amber and grey to themselves, and every
-# colour here can be read as text.
-_CLASS_COLOURS = {
-    "#008566": "#2fc79c",
-    "#cc3311": "#ff7a5c",
-    "#7f4fd0": "#b08cf5",
-    "#c2257d": "#f57ac0",
-    "#707800": "#bccb3c",
-    "#7a4a21": "#c29165",
-    "#561b66": "#e3c2f0",
-    "#1d5216": "#a5eb9a",
-    "#b0566b": "#ffb8c2",
-    "#2e8500": "#5cb82e",
-    "#800020": "#e8536f",
-}
-# 11 and 5 share no factor, so 55 classes pass before a pair of colour and shape repeats. No region has these shapes.
+# Petroff's ten colours ("Accessible Color Sequences for Data Visualization", 2021), for both themes. The first five are
+# those that differ most without red-green vision. Some are too light for text.
+_CLASS_COLOURS = (
+    "#3f90da",
+    "#ffa90e",
+    "#bd1f01",
+    "#92dadd",
+    "#717581",
+    "#832db6",
+    "#b9ac70",
+    "#e76300",
+    "#a96b59",
+    "#94a4a2",
+)
 _CLASS_SYMBOLS = ("square", "cross", "triangle-down", "star", "bowtie")
+"""No region has these shapes."""
 
 DARK = {
     INK: "#e8ebf0",
@@ -53,7 +52,6 @@ DARK = {
     _BLUE: "#3ea6ea",
     _AMBER: "#f2b632",
     _SLATE: "#7d8896",
-    **_CLASS_COLOURS,
     "#d9d0f7": "#463a7d",
     _LOSS: "#9c5214",
     _NEITHER: "#222833",
@@ -86,11 +84,18 @@ def regions_to_show(regions: IntArray) -> list[Region]:
 
 
 def class_colour(index: int) -> str:
-    return list(_CLASS_COLOURS)[index % len(_CLASS_COLOURS)]
+    return _CLASS_COLOURS[index % len(_CLASS_COLOURS)]
+
+
+def class_colour_beside_regions(index: int) -> str:
+    """Leave out the blue, the oranges and the greys, which P, U and N have."""
+    return class_colour((2, 5, 3, 6, 8)[index % 5])
 
 
 def class_marker(index: int) -> dict[str, Any]:
-    return {"color": class_colour(index), "symbol": _CLASS_SYMBOLS[index % len(_CLASS_SYMBOLS)]}
+    """The shapes move on by one with each round of the colours, so 50 classes pass before a pair repeats."""
+    shape = (index + index // len(_CLASS_COLOURS)) % len(_CLASS_SYMBOLS)
+    return {"color": class_colour(index), "symbol": _CLASS_SYMBOLS[shape]}
 
 
 def escaped(text: str) -> str:

@@ -23,7 +23,8 @@ DRAWING = "drawing"
 FILE_PREFIX = 8
 """An upload's id starts with this many characters of its file's digest."""
 SETTING_NAMES = frozenset(part.name for part in fields(Settings))
-USUAL_STRATEGIES = (PAPERS_STRATEGY.name, "pn", "u-dropped", "candidates", "none", "oracle")
+USUAL_STRATEGIES = (PAPERS_STRATEGY.name, "pn", "none")
+"""The paper's three."""
 _EXAMPLES = {PAPERS_METHOD.classifier, *(family.example for family in FAMILIES)}
 USUAL_METHODS = tuple(name for name in METHODS if name in _EXAMPLES)
 """One of each family, and UCL's nearest rival, which is its own classifier."""
@@ -131,7 +132,6 @@ class Choices:
     is_returning: bool = False
     """Whether the page offers to go on with the work of an earlier visit."""
     large: bool = False
-    sidebar_sliders: str = "model"
 
     lesson: str = ""
     revealed: bool = False
@@ -154,7 +154,7 @@ class Choices:
     ablation_view: str = "maps"
     ablation_strategies: tuple[str, ...] = USUAL_STRATEGIES
     ablation_repeats: int = 0
-    ablation_changes: bool = True
+    ablation_changes: bool = False
     ablation_leader: str = PAPERS_STRATEGY.name
     ablation_rival: str = "pn"
     ablation_x: str = FALSE_CANDIDATES.name

@@ -1,9 +1,10 @@
 """A finding as a panel's value. The live pages, an opened result file and the report all show findings through this."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ucl._formats.files import data_uri
-from ucl.experiments.finding import Exhibit, Finding, describe_splits
+from ucl.experiments.finding import HOLLOW, Exhibit, Finding, describe_splits
 from ucl.experiments.study import caveats_of
 from ucl.experiments.summary import describe_ranks, ranks_of
 from ucl.panels import picks
@@ -22,10 +23,13 @@ from ucl.panels.values import (
     Value,
 )
 
+_HIGHEST_CHART = 560
 
-def verdict(finding: Finding) -> Value:
+
+def verdict(finding: Finding, status: Value = None) -> Value:
+    """`status` is the study's progress, or its offer of more repeats, which stands beside the sentence."""
     caveats = [Notice(caveat, "warning") for caveat in caveats_of(finding.results.study)]
-    return [Notice(finding.sentence, "verdict"), caveats]
+    return [Line([Notice(finding.sentence, "verdict"), status]), caveats]
 
 
 def chart(exhibit: Exhibit, on_pick: picks.Handler = picks.ignore, invitation: str = "", prefix: str = "") -> Chart:
@@ -34,10 +38,21 @@ def chart(exhibit: Exhibit, on_pick: picks.Handler = picks.ignore, invitation: s
     return Chart(exhibit.figure, reading, name=name, height=exhibit.height, table=exhibit.columns, on_pick=on_pick)
 
 
+def leading_chart(exhibit: Exhibit, on_pick: picks.Handler = picks.ignore, invitation: str = "") -> Chart:
+    """Return the chart that a page opens on. It is as high as the page allows, and its menu says how to read it."""
+    whole = chart(exhibit, on_pick, invitation)
+    height = f"max({exhibit.height}px, min(var(--height), {_HIGHEST_CHART}px))"
+    return replace(whole, reading=invitation or HOLLOW, label=whole.reading, height=height)
+
+
 def tables(finding: Finding, buttons: Sequence[Button | None] = (), prefix: str = "") -> Value:
     shown = [table_to_keep(columns, prefix + name, buttons=buttons) for name, columns in finding.tables.items()]
     method = " ".join([*finding.remarks[1:], describe_splits(finding.results)]).strip()
-    return [shown, list(map(Caption, finding.remarks[:1])), Details("How it is measured", method) if method else None]
+    return [
+        shown,
+        list(map(Caption, finding.remarks[:1])),
+        Details("How it is measured", Caption(method)) if method else None,
+    ]
 
 
 def captioned(finding: Finding, *values: Value) -> Value:

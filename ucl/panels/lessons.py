@@ -156,7 +156,7 @@ def side_number(view: View, lesson: Lesson, is_left: bool) -> Value:
     so_far = progress.follow(view, job)
     value = facts.written(so_far.results[0], lesson.watch) if so_far.results else "…"
     splits = f"on unseen rows, as the mean of {len(trial.folds)} {split_noun(trial.splitting, len(trial.folds))}"
-    where = splits if lesson.watch in ("accuracy", "covering") else "in this picture"
+    where = splits if lesson.watch in ("accuracy", "covering") else "in this picture, when it is done"
     detail = f"of {title_of(trial.settings)}, {where}"
     stat = Stat(METRICS[lesson.watch].title, value, detail, is_provisional=so_far.is_running)
     return progress.failure(view, job.name, so_far.job.error) or Captioned(
@@ -192,7 +192,7 @@ def _picture(name: str, side: View, is_left: bool) -> Callable[[View], Value]:
     if method_of(side.settings).has_stages:
         pictures |= {
             "beliefs": confidences.pies,
-            "propagation": lambda view: confidences.with_player(confidences.confidence_chart(view, has_rounds=True)),
+            "propagation": lambda view: confidences.with_player(view, confidences.confidence_chart(view, True)),
             "partitions": regions.partitions,
             "prototypes": prototypes.prototypes,
             "features": prototypes.feature_space,

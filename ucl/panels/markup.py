@@ -93,8 +93,9 @@ class _Renderer:
                 return _text("div", text, f"ucl-notice ucl-{kind}", role="alert" if kind == "error" else "status")
             case values.Bullets(items):
                 return _element("ul", _each("li", items), "ucl-list") if items else ""
-            case values.Details(summary, text):
-                return _element("details", _text("summary", summary) + escape(text), "ucl-details")
+            case values.Details(summary, content):
+                folded = _element("div", self.html_of(content), "ucl-stack")
+                return _element("details", _text("summary", summary) + folded, "ucl-details")
             case values.Prose(markdown):
                 return _element("div", markdown_as_html(markdown), "ucl-prose")
             case values.Code(text, language):

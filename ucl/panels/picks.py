@@ -67,7 +67,8 @@ def read_pick(event: Mapping[str, Any]) -> Pick:
 
 
 def select_group(group: Group) -> Changes:
-    return {**NO_SELECTION, "group": group if len(group.rows) else None}
+    """The followed row stays, and with it the class that the maps are of."""
+    return {"item": None, "group": group if len(group.rows) else None}
 
 
 def select(pick: Pick) -> Changes:
@@ -86,7 +87,7 @@ def select_held_out(pick: Pick) -> Changes:
     """Light up rows of the trial's pool, which can't be followed through stages that never saw them."""
     match pick:
         case RowClicked(row):
-            return {**NO_SELECTION, "item": row}
+            return {"group": None, "item": row}
         case RowsLassoed(rows):
             return select_group(Group("The lassoed rows", rows, is_held_out=True))
     return {}

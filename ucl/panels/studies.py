@@ -117,10 +117,10 @@ def _splittings(study: Study) -> set[Splitting]:
     }
 
 
-def usual_repeats(study: Study, budget_seconds: float) -> int:
-    """Return as many repeats as fit the budget, and at least one."""
+def _usual_repeats(study: Study) -> int:
+    """Return as many repeats as are cheap, and at least one."""
     most = max(map(_USUAL_REPEATS.__getitem__, _splittings(study)))
-    return max(min(math.floor(budget_seconds / max(seconds_for(study), 1e-9)), most), 1)
+    return max(min(math.floor(_UNASKED_SECONDS / max(seconds_for(study), 1e-9)), most), 1)
 
 
 def repeated(study: Study, repeats: int) -> Study:
@@ -130,7 +130,7 @@ def repeated(study: Study, repeats: int) -> Study:
 
 def run_study(view: View, page: str, name: str, once: Study, is_approved: bool = False) -> StudySoFar:
     """Run a study under as many seeds as the page asks for, or else as are cheap. A costly one waits for a click."""
-    choice, seconds, usual = f"{page}_repeats", seconds_for(once), usual_repeats(once, _UNASKED_SECONDS)
+    choice, seconds, usual = f"{page}_repeats", seconds_for(once), _usual_repeats(once)
     can_be_repeated = _splittings(once) != {Splitting.GIVEN_FOLDS}
     repeats = (view.choices.value_of(choice) if can_be_repeated else 0) or usual
     study, fewer = (
@@ -150,13 +150,10 @@ def run_study(view: View, page: str, name: str, once: Study, is_approved: bool =
 
     followed = follow(view, name, study)
     assert followed.so_far is not None
-    more = Button(f"More repeats ({describe_seconds(seconds)})", repeat_once_more)
-    label = (
-        f"{len(followed.results.fits):,} of {followed.results.n_planned:,} fits; the intervals narrow as more come in"
-    )
+    more = Button(f"More repeats ({describe_seconds(seconds)})", repeat_once_more, "tertiary")
     status = Line([more if can_be_repeated and repeats < MOST_REPEATS else None, fewer])
     followed.status = [
-        status if followed.is_final else progress.status(view, followed.so_far, label=label),
+        status if followed.is_final else progress.status(view, followed.so_far),
         progress.failure(view, name, *failures(followed.results)),
     ]
     return followed

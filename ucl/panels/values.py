@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import pandas as pd
@@ -41,10 +41,10 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Details:
-    """Text that is folded away until it is asked for."""
+    """A value that is folded away until it is asked for."""
 
     summary: str
-    text: str
+    content: "Value"
 
 
 @dataclass(frozen=True)
@@ -114,12 +114,16 @@ class Chart:
     name: str = ""
     """By default, that of its panel. Its zoom lasts while the name stays, and its saved files are called so."""
     label: str = ""
-    """What a screen reader says, if not `reading`."""
+    """The fuller account that its panel's menu gives and a screen reader says; by default, `reading`."""
     height: int | str | None = None
     """In pixels, or as a length of CSS; by default, the height that the page gives its panel."""
     table: Columns | None = None
     """What its CSV button saves, if not its points."""
     on_pick: Callable[[Pick], Changes] = select
+
+    def without_caption(self) -> "Chart":
+        """Return a copy whose reading is only in its panel's menu."""
+        return replace(self, reading="", label=self.label or self.reading)
 
 
 SQUARE = "100cqw"

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ucl._formats.words import counted
 from ucl.experiments.attributing import explanation_in
 from ucl.experiments.bridge import explanation
 from ucl.experiments.comparing import largest_change
@@ -15,10 +14,11 @@ from ucl.experiments.study import Study, bases_of
 from ucl.panels import findings, galleries, picks, studies
 from ucl.panels.choices import Changes
 from ucl.panels.downloads import table_to_keep
+from ucl.panels.flips import Flips, flips_between
+from ucl.panels.phrases import percent
 from ucl.panels.studies import StudySoFar
 from ucl.panels.values import Button, Heading, Notice, Row, Value
 from ucl.panels.view import View
-from ucl.trials.describing import split_noun
 
 ANCHOR = "why"
 _MOST_PICTURES = 8
@@ -77,11 +77,11 @@ def section(view: View, explained: StudySoFar | None, anchor: str = ANCHOR) -> V
         heading,
         Notice(finding.sentence, "verdict"),
         table_to_keep(finding.tables["settings"], f"{anchor}-settings") if len(found.settings) > 1 else None,
-        Row([by_class, *_rows(view, found.rows)], narrowest=240),
+        Row([by_class, *_rows(view, found.rows, flips_between(finding.results, 0, 1))], narrowest=240),
     )
 
 
-def _rows(view: View, rows: pd.DataFrame) -> list[Value]:
+def _rows(view: View, rows: pd.DataFrame, flips: Flips | None) -> list[Value]:
     """Return a column of pictures for the rows that are mostly fixed, and one for those that are mostly broken."""
     by_row, on_pick = rows.set_index("row").to_dict("index"), picks.of_tested_rows(view.has_draws)
 
@@ -91,8 +91,8 @@ def _rows(view: View, rows: pd.DataFrame) -> list[Value]:
             return [said["first"], f"was {said['second']}", f"in {said[outcome]} of {said['tested']}"]
 
         flipped = ordered.loc[ordered[outcome] > ordered[other], "row"]
-        detail = f"on balance, over all {split_noun(view.chosen_trial.splitting)}"
+        title = f"{percent(getattr(flips, verb))} of rows {verb}" if flips else verb.capitalize()
         gallery = galleries.of_rows(view.chosen_trial.pool, flipped[:_MOST_PICTURES], lines_of, on_pick=on_pick)
-        return [Heading(f"{counted(len(flipped), 'row')} {verb}", detail), gallery]
+        return [Heading(title, "most often these" if len(flipped) else ""), gallery]
 
     return [column("fixed", "won", "lost", rows), column("broken", "lost", "won", rows[::-1])]

@@ -87,4 +87,4 @@ def lesson_page(lesson: Lesson, every: Sequence[Lesson], first: Mapping[str, Ren
 
 def _credits(lesson: Lesson) -> str:
     entries = [CATALOG[name] for name in lesson.datasets]
-    return standalone.fixed(Details("The data", " ".join(f"{entry.title}: {entry.about}" for entry in entries)))
+    return standalone.fixed(Details("The data", [Caption(f"{entry.title}: {entry.about}") for entry in entries]))

@@ -88,6 +88,18 @@ def disambiguation_accuracy(confidence: FloatArray, y: IntArray | None) -> float
     return float(np.mean(top[rows, y[rows]] / top[rows].sum(axis=1)))
 
 
+def disambiguation_by_round(history: FloatArray, candidates: BoolArray, y: IntArray | None) -> list[float] | None:
+    """Return `disambiguation_accuracy` for each round of a history, which is rounds × all candidates, row by row."""
+    if y is None or (y == UNKNOWN).all():
+        return None
+    rows, classes = np.nonzero(candidates)
+    starts, is_true = np.searchsorted(rows, np.arange(len(candidates))), classes == y[rows]
+    is_top = history >= np.maximum.reduceat(history, starts, axis=1)[:, rows] - 1e-12
+    n_top = np.add.reduceat(is_top, starts, axis=1, dtype=int)
+    credit = (is_top[:, is_true] / n_top[:, rows[is_true]]).sum(axis=1)
+    return [float(share) for share in credit / (y != UNKNOWN).sum()]
+
+
 def accepted_classes(data: Dataset) -> BoolArray:
     """(n, L): the predictions that count as right. A row whose true label is unknown has none, if others are known."""
     return candidates_of(data) if data.y is None else data.y[:, None] == np.arange(len(data.class_names))

@@ -19,11 +19,11 @@ from ucl.dashboard.widgets import page
 from ucl.datasets.description import describe
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.questions import Question, with_reply
-from ucl.datasets.record import Dataset, has_features
+from ucl.datasets.record import Dataset
 from ucl.datasets.template import TEMPLATE
 from ucl.panels.choices import OTHER_ROWS
 from ucl.panels.own_data.resolving import brought_review, upload_key
-from ucl.panels.values import Bullets, Notice
+from ucl.panels.values import Bullets, Caption, Notice
 from ucl.trials.preparation import usual_settings
 from ucl.trials.settings import UPLOAD
 from ucl.trials.specs import CANDIDATE_SETTINGS
@@ -109,7 +109,7 @@ def show_input() -> None:
 
 
 def show_report() -> None:
-    """Report on any refused file, then on those that are loaded, and on what is stored."""
+    """Report on any refused file, and then on those that are loaded."""
     visitor, offered = session(), session().offered_file
     with st.container(key="upload-report"):
         if offered is not None and offered.question is not None:
@@ -132,8 +132,11 @@ def show_report() -> None:
             except (DatasetError, WorkerFailed) as error:
                 if upload is not visitor.upload or page.choice("dataset") != UPLOAD:  # or the page's top says it
                     page.write(Notice(str(error), "error"))
-        your_files.show_list()
-        stored_work.show()
+
+
+def show_stored() -> None:
+    your_files.show_list()
+    stored_work.show()
 
 
 def _forget() -> None:
@@ -154,19 +157,25 @@ def _show_question(offered: OfferedFile, question: Question) -> None:
 
 
 def _show_loaded(upload: Upload, data: Dataset, has_form: bool) -> None:
-    if data.label_sets is not None:
-        status = "This is multi-label data, so it is shown on the LIFT page."
-    elif page.choice("dataset") == UPLOAD:
-        where = " on every page" if has_features(data) else ""
-        status = f"It is loaded{where}. Results has each row's label, and the doubtful ones to check."
-    else:
-        status = "It is kept, but the pages now show other data. To return to it, choose it in the sidebar."
     workspace = session().workspace
     notes = page.read(lambda view: view.watch(lambda: workspace.contents.notes.get(upload.id, [])))
-    page.write([*map(Notice, notes), Bullets([*describe(data), status])])
+    page.write([*map(Notice, notes), Bullets(describe(data))])
+    if data.label_sets is not None:
+        _button_to("lift", "Open this multi-label data on the LIFT page")
+    elif page.choice("dataset") != UPLOAD:
+        page.write(Caption("It is kept, but the pages now show other data. To return to it, choose it in the sidebar."))
+    elif data.candidates is None:
+        _button_to("overview", "See UCL on it")
+    else:
+        _button_to("results", "Resolve and check its labels")
     if has_form:
         with st.expander("Correct how it is read"):
             corrections.show(str(id(upload)), data.roles, upload.options, partial(_correct_loaded, upload, data))
+
+
+def _button_to(address: str, label: str) -> None:
+    if st.button(label, type="primary"):
+        st.switch_page(f"pages/{address}.py")
 
 
 def _correct(offered: OfferedFile, options: dict[str, Any]) -> None:

@@ -24,7 +24,7 @@ from ucl.panels import sources
 from ucl.panels.frame import captions, slow_fits
 from ucl.panels.frame.slider_curves import slider_curves
 from ucl.panels.panel import Step
-from ucl.panels.pipeline import classifying, selection
+from ucl.panels.pipeline import classifying, reasons, selection
 from ucl.panels.values import Notice
 from ucl.paths import ASSETS
 
@@ -51,8 +51,9 @@ def run(script: Any) -> None:
         if has_data or page.rows is Rows.NONE or file_name:
             _run_page(script, page)
         elif page.address == "data":
-            upload.show_input()
             upload.show_report()
+            upload.show_input()
+            upload.show_stored()
         elif page.address == "results":
             stored_work.show()
         reads = _names_read(arrangement)
@@ -120,11 +121,17 @@ def _names_read(arrangement: Arrangement) -> Set[str]:
 
 
 def _show_selection(page: Page, reads: Set[str]) -> None:
-    if "sample" in reads:
-        show(selection.selection)
-        if page.address != "classify":
-            show(classifying.item_details, height="min(40vh, 420px)")
-        show(selection.pointer)
+    if "sample" not in reads:
+        return
+    is_of_one_row = page.address == "classify"
+    show(selection.selection)
+    if page.rows is Rows.LIVE and "intro" in reads:
+        show(selection.example_equations)
+    if not is_of_one_row:
+        show(classifying.item_details, height="min(40vh, 420px)")
+    if not is_of_one_row and page.rows is Rows.LIVE and "ridge" in reads:
+        show(reasons.mistake_reason)
+    show(selection.pointer, is_of_one_row)
 
 
 def _show_notices(page: Page, reads: Set[str], arrangement: Arrangement) -> None:
@@ -145,5 +152,6 @@ def _mount_dock(page: Page, offered: list[str], arrangement: Arrangement) -> Non
     visitor = session()
     secrets = {"token": visitor.token, "fileKey": visitor.file_key}
     about = {"page": page.address, "place": arrangement.view.choices.lesson, "arrangement": arrangement.number}
+    about["isRevealed"] = arrangement.view.choices.revealed
     described = [sliders.describe(parameter) for parameter in sliders.of_the_model().values()]
     component.mount("dock", {"kind": "dock", "sliders": described, "offered": offered} | secrets | about)

@@ -21,27 +21,25 @@ from ucl.stages.strategies import as_strategy
 from ucl.trials.axes import sliders_of
 from ucl.trials.settings import LIVE_METHOD, UPLOAD
 
-_SLIDER_GROUPS = {"model": "Model", "candidates": "Candidates"}
-
 
 def show(about: Page, reads: Set[str], has_data: bool) -> list[str]:
     """Return the names of the model's sliders that it offers. A lesson chooses its own controls, and has no sidebar."""
     offered, has_dataset = _offered_sliders(reads), about.rows is not Rows.NONE
     if about.address == "lessons" or not (offered or has_dataset):
+        # Streamlit keeps the last page's sidebar open, though empty, until the script has run once more.
+        st.html("<style>[data-testid=stSidebar] { display: none; }</style>")
         return []
     with st.sidebar:
         if has_dataset:
             binding = controls.Binding("sidebar-dataset", page.read(_chosen_data), page.command(_choose_data))
             controls.select("Dataset", page.read(_dataset_titles), binding)
-        with st.container(horizontal=True, gap="xsmall", wrap=False, key="sidebar-pair"):
-            if "focus" in reads:
-                _choose_focus(about)
-            if "partition" in reads:
-                partition.select(offers_oracle=page.read(lambda view: view.has_truth))
+        if "focus" in reads:
+            _choose_focus(about)
         own_stages.show(reads)
         with st.container(key="sidebar-body"):
             if offered:
-                _show_sliders(offered, has_data, shows_the_fit=has_data and about.rows is Rows.LIVE)
+                _show_sliders(offered, has_data)
+                _show_more(about, reads, has_data)
         _show_actions(reads, can_pin=has_data and page.read(lambda view: has_features(view.source)))
     return offered
 
@@ -83,33 +81,33 @@ def _dataset_titles(view: View) -> dict[str, str]:
     return own | {name: CATALOG[name].title for name in DATASETS}
 
 
-def _show_sliders(names: list[str], has_data: bool, shows_the_fit: bool) -> None:
-    """Show the model's sliders; or in their place, those that make the candidates."""
-    if not has_data:
-        page.write(Caption("These act on UCL."))
-    elif page.read(lambda view: view.source.candidates is None):
-        binding = controls.bind("sidebar_sliders")
-        group = controls.segments("Sliders for", _SLIDER_GROUPS, binding, label_visibility="collapsed", width="stretch")
-        if group != "model":
+def _show_sliders(names: list[str], has_data: bool) -> None:
+    sliders.model_sliders(name for name in names if name != RIDGE.name)
+    measure = has_data and page.read(lambda view: "accuracy" if view.has_truth else "covering rate")
+    page.write(Caption(f"Curves: {measure} along each slider." if measure else "These act on UCL."))
+
+
+def _show_more(about: Page, reads: Set[str], has_data: bool) -> None:
+    """Fold away all but the paper's sliders. The page's caption names any of these that is not the usual one."""
+    makes_candidates = has_data and page.read(lambda view: view.source.candidates is None)
+    if not (makes_candidates or reads & {"partition", RIDGE.name}):
+        return
+    with st.expander("More settings"):
+        if "method" in reads and "results_method" not in reads:
+            controls.choice(LIVE_METHOD, "sidebar")
+        if "partition" in reads:
+            partition.select(offers_oracle=page.read(lambda view: view.has_truth))
+        if RIDGE.name in reads:
+            sliders.slider(RIDGE, "sidebar")
+        if RIDGE.name in reads and has_data and about.rows is Rows.LIVE:
+            page.show(scores.effective_parameters)
+        if makes_candidates:
             ambiguity.show_controls("sidebar")
-            return
-    sliders.model_sliders(names)
-    if RIDGE.name in names and shows_the_fit:
-        page.show(scores.effective_parameters)
 
 
 def _show_actions(reads: Set[str], can_pin: bool) -> None:
-    has_own_method = "results_method" in reads
-    with st.container(
-        horizontal=True,
-        vertical_alignment="center",
-        gap="xsmall",
-        horizontal_alignment="distribute",
-        key="sidebar-actions",
-    ):
-        if "method" in reads and not has_own_method:
-            controls.choice(LIVE_METHOD, "sidebar", label_visibility="collapsed")
+    with st.container(horizontal=True, horizontal_alignment="distribute", key="sidebar-actions"):
         st.button("Reset", type="tertiary", on_click=page.command(commands.reset))
         if can_pin:
-            about = "Keep this run, to compare with."
-            st.button("Pin", help=about, type="tertiary", on_click=pins.pin_current, args=(has_own_method,))
+            about, is_of_review = "Keep this run, to compare with.", "results_method" in reads
+            st.button("Pin", help=about, type="tertiary", on_click=pins.pin_current, args=(is_of_review,))

@@ -27,6 +27,7 @@ START = Choices().settings
 _ON_EVERY_PAGE = ("focus", "sample", "item", "changes", "lesson", "revealed", "intro", "drawing", "large")
 EXPERIMENT_PAGES = ("sensitivity", "ablation", "compare")
 _OF_RESULT_FILES = ("result_id", "file_study", "file_reference", "file_measure")
+_STRATEGIES_OF_A_LINK = ("pun", "pn", "u-dropped", "candidates", "none", "oracle")
 _PAGES_WITH_CHOICES = (*EXPERIMENT_PAGES, "lift", "playground", "results")
 
 
@@ -89,7 +90,12 @@ def _own_choices(page: str) -> list[str]:
 def defaults_on(page: str) -> dict[str, Any]:
     """Return the choices beside the settings that this page's links carry, with their defaults."""
     names = (*_ON_EVERY_PAGE, *_own_choices(page), *(_OF_RESULT_FILES if page in EXPERIMENT_PAGES else ()))
-    return {name: getattr(starting_choices(), name) for name in names}
+    defaults = {name: getattr(starting_choices(), name) for name in names}
+    if page == "ablation":
+        # What a link shows where it is silent is part of the format, whatever a new visitor starts with.
+        strategies = (*_STRATEGIES_OF_A_LINK, *(rule.name for rule in user_code().strategies))
+        defaults |= {"ablation_strategies": strategies, "ablation_changes": True}
+    return defaults
 
 
 _SWITCH = {"0": False, "1": True}.__getitem__

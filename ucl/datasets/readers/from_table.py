@@ -89,6 +89,7 @@ def _read(found: Inference, name: str, options: ReadOptions, companions: Compani
         decimal_mark=options.decimal or _decimal_mark(items, X[:, : len(encoding.numbers)]),
         has_all_candidates=labels.has_all_candidates,
         item_of_row=item_of_row if items is not rows else None,
+        picture_paths=_joined(items, _path_columns(items, roles)),
         **marks_in_table(rows, roles, options, labels.fields["class_names"], item_of_row)._asdict(),
     )
     return Dataset(
@@ -108,12 +109,17 @@ def _read(found: Inference, name: str, options: ReadOptions, companions: Compani
 def what_is_shown(table: FileTable, roles: Mapping[str, Role], companions: Companions) -> dict[str, Any]:
     """The dataset's fields that say what a row is."""
     image_columns = having(roles, Role.IMAGE)[:1]
-    paths = [column for column in image_columns if not table.sample(column).str.startswith(EMBEDDED).any()]
+    paths = _path_columns(table, roles)
     return {
         "row_names": _joined(table, having(roles, Role.ITEM) or having(roles, Role.NAME) or paths),
         "texts": _joined(table, [*having(roles, Role.TEXT), *having(roles, Role.REMARK)]),
         "images": read_pictures(table, image_columns[0], companions) if image_columns else None,
     }
+
+
+def _path_columns(table: FileTable, roles: Mapping[str, Role]) -> list[str]:
+    """Return the first column of pictures, unless it holds the pictures themselves."""
+    return [name for name in having(roles, Role.IMAGE)[:1] if not table.sample(name).str.startswith(EMBEDDED).any()]
 
 
 def _joined(table: FileTable, names: list[str]) -> tuple[str, ...]:

@@ -34,6 +34,8 @@ class Reading:
     """Whether the file itself gave every row candidates."""
     item_of_row: IntArray | None = None
     """Where the file's rows are votes: each one's row in the dataset."""
+    picture_paths: tuple[str, ...] = ()
+    """Where the file names its items' pictures: the path or address of each."""
     class_numbers: tuple[float, ...] = ()
     """For a file of arrays: the number by which its labels name each class."""
     checks: Mapping[int, Check] = field(default_factory=dict)

@@ -12,25 +12,30 @@ from ucl.experiments import designs
 from ucl.experiments.commands import command, repeated
 from ucl.experiments.study import Study, Variant
 from ucl.figures import maps
+from ucl.figures.style import short
 from ucl.panels import fairness, findings, picks, studies, why
 from ucl.panels.canvases import held_out_canvas, training_canvas
 from ucl.panels.experiments import class_grid, saving
+from ucl.panels.flips import FLIP_READING, flips_between
 from ucl.panels.menus import Menu, menu
-from ucl.panels.outcomes import Outcomes
 from ucl.panels.panel import MAP, SELECTION, Step, panel
 from ucl.panels.phrases import percent, points
 from ucl.panels.pipeline import changes
 from ucl.panels.pipeline.prototypes import prototype_chart
 from ucl.panels.pipeline.side_by_side import fitted
 from ucl.panels.studies import StudySoFar
-from ucl.panels.values import Bullets, Caption, Chart, Grid, Heading, Notice, Value
+from ucl.panels.values import Bullets, Button, Caption, Chart, Details, Grid, Heading, Line, Notice, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import PAPERS_STRATEGY, STRATEGIES, Strategy
 from ucl.trials import user_code
 from ucl.trials.methods import Method
+from ucl.trials.preparation import usual_settings
 from ucl.trials.settings import model_with, with_stages
 
 _ABLATION = Step.STUDY | {"ablation_strategies", "ablation_rival"}
+_MAP_HEIGHT = "min(100cqw, max(240px, 100vh - 480px))"
+_TELLING = usual_settings("fashion").with_changes(r=1, look_alike=True)
+"""Over half of its candidates stay in doubt, so it matters what a strategy does with them."""
 _CONTROL = Caption("“Plain features” is the same classifier without UCL. A feature is the distance to one prototype.")
 
 
@@ -100,29 +105,40 @@ def strategies(view: View) -> Value:
         study.finding,
         fairness.checked(view, "ablation", study),
     )
-    pictures = [
-        status,
-        [_by_class(view, sides, accuracies, opened), _maps(view, sides, finding and finding.table)] if sides else None,
-    ]
+    pictures = [status, _maps(view, sides, finding and finding.table) if sides else None]
     if finding is None:
         return [study.status, Notice("The verdict follows when the first fits are in.", "verdict"), pictures]
     explained, commands = why.of_a_row(view, study, rival_menu(view).chosen), _commands(view, study.results.study)
     return [
-        study.status,
-        findings.verdict(finding),
-        fairness.verdict(check),
+        findings.verdict(finding, study.status),
+        _offer_of_other_data(view, study),
         pictures,
-        _scores(view, study),
+        _scores(view, study, fairness.verdict(check)),
         _CONTROL,
+        Details("Class by class", _by_class(view, sides, accuracies, opened)) if sides else None,
         saving.downloads(view, "ablation", study.results, check, explained, commands=commands),
         fairness.section(check),
     ]
 
 
-def _scores(view: View, study: StudySoFar) -> Value:
+def _offer_of_other_data(view: View, study: StudySoFar) -> Value:
+    """Offer data on which the strategies differ, if none of the chosen ones clearly does here."""
+    assert study.finding is not None
+    rivals = [each.name for each in _chosen_strategies(view) if each is not PAPERS_STRATEGY]
+    table = study.finding.table
+    if not (study.is_final and rivals) or table.loc[table["name"].isin(rivals), "is_clear"].any():
+        return None
+    if view.settings.data == _TELLING.data:
+        return None
+    offer = Button("Try look-alike labels", {"settings": _TELLING, "are_settings_taught": True}, "tertiary")
+    return Line([Caption("This data can't tell the strategies apart."), offer])
+
+
+def _scores(view: View, study: StudySoFar, beneath_the_chart: Value = None) -> Value:
     assert study.finding is not None
     table = findings.tables(study.finding, why.buttons(view, study.finding, "ablation_rival"))
-    return findings.captioned(study.finding, list(map(findings.chart, study.finding.exhibits)), table)
+    charts = list(map(findings.leading_chart, study.finding.exhibits))
+    return findings.captioned(study.finding, charts, beneath_the_chart, table)
 
 
 def _by_class(
@@ -148,16 +164,7 @@ def _maps(view: View, sides: Mapping[Strategy, View], table: pd.DataFrame | None
     for strategy in filter(sides.__contains__, chosen):
         picture = _map(sides[strategy], strategy, papers if view.choices.ablation_changes else None)
         cells.append([Heading(strategy.title, in_words.get(strategy.name, "")), picture])
-    what = (
-        f"the rows whose region differs from that under {PAPERS_STRATEGY.title}"
-        if view.choices.ablation_changes
-        else "its prototypes"
-    )
-    caption = (
-        f"Each map shows {what}. The figure beside its name is over all classes. "
-        "The maps zoom together. To use a strategy on every page, choose it in the sidebar."
-    )
-    return [Heading(f"In “{papers.focus_name}”"), Grid.of(cells, len(chosen), most_in_a_line=3), Caption(caption)]
+    return Grid.of(cells, len(chosen), most_in_a_line=3)
 
 
 def _map(side: View, strategy: Strategy, papers: View | None) -> Value:
@@ -165,13 +172,16 @@ def _map(side: View, strategy: Strategy, papers: View | None) -> Value:
     if side.strategy_problem:
         return Notice(side.strategy_problem, "error")
     canvas = replace(training_canvas(side), is_linked=True, focus=side.focus)
+    if side.focus not in (name.label for name in canvas.names):  # or its name is bold on the map
+        canvas = replace(canvas, caption=f"“{short(side.focus_name, 14)}”, {canvas.caption}")
     if papers is None:
         chart = prototype_chart(side, canvas, strategy.explanation)
     elif strategy is PAPERS_STRATEGY:
         chart = Chart(maps.partition_map(canvas, side.regions[:, side.focus]), strategy.explanation)
     else:
         chart = Chart(changes.regions_since(side, papers, canvas)[0], strategy.explanation)
-    return replace(chart, name=f"strategy-{strategy.name}", height="min(85cqw, 100vh - 220px)")
+    about = f"{strategy.explanation} The map is of “{side.focus_name}”, and the figure above it of all classes."
+    return replace(chart, reading="", label=about, name=f"strategy-{strategy.name}", height=_MAP_HEIGHT)
 
 
 def _score_in_words(row: Mapping[Any, Any]) -> str:
@@ -189,15 +199,10 @@ def rival_menu(view: View) -> Menu:
 def disagreements(view: View) -> Value:
     study, rivals = studies.run_study(view, "ablation", "ablation", _study(view)), rival_menu(view)
     names = [variant.name for variant in study.results.study.variants]
-    folds = [study.predictions(names.index(name)) for name in (rivals.chosen, PAPERS_STRATEGY.name)]
-    if not all(folds):
+    flips = flips_between(study.results, names.index(rivals.chosen), names.index(PAPERS_STRATEGY.name))
+    if flips is None:
         return Caption("This follows when both have been tested.")
-    flips = changes.Flips(*(Outcomes.of(view.chosen_trial, each) for each in folds))
-    rows = "in the first draw" if view.has_draws else "in the first round of folds"
-    reading = (
-        f"The held-out predictions that {rivals.titles[rivals.chosen]} fixes or breaks {rows}, where the figures above "
-        "are means. Click one to see it."
-    )
+    reading = f"The held-out predictions that {rivals.titles[rivals.chosen]} fixes or breaks. {FLIP_READING}"
     on_pick = picks.of_tested_rows(view.has_draws)
     chart = Chart(flips.map(held_out_canvas(view)), reading, height="min(60cqw, 420px)", on_pick=on_pick)
     return [why.section(view, why.of_a_row(view, study, rivals.chosen)), chart]
@@ -214,8 +219,7 @@ def switches(view: View, method: Method) -> Value:
         return [study.status, ideas]
     explained = why.of_a_row(view, study, view.choices.ablation_rival)
     return [
-        study.status,
-        findings.verdict(study.finding),
+        findings.verdict(study.finding, study.status),
         _scores(view, study),
         saving.downloads(view, method.name, study.results, explained),
         ideas,

@@ -103,7 +103,7 @@ def _commands(view: View, study: Study) -> list[str]:
 @panel(reads=(Step.STUDY | SELECTION | _COMPARISON | {"compare_why"}) - {"method", "classifier"})
 def methods(view: View) -> Value:
     if (once := _study(view, view.trial)) is None:
-        return Notice("Choose a method above.")
+        return Notice("Choose some under “Methods”.")
     once = replace(once, reference=_references(view, once).chosen)
     study = studies.run_study(view, "compare", "compare", once, is_approved=True)
     failed = {fit.variant for fit in study.results.fits if fit.error}
@@ -112,13 +112,10 @@ def methods(view: View) -> Value:
     if (finding := study.finding) is None:
         return [study.status, regions]
     check, explained = fairness.checked(view, "compare", study), why.of_a_row(view, study, view.choices.compare_why)
-    charts, table = (
-        list(map(findings.chart, finding.exhibits)),
-        findings.tables(finding, why.buttons(view, finding, "compare_why")),
-    )
+    charts = list(map(findings.leading_chart, finding.exhibits))
+    table = findings.tables(finding, why.buttons(view, finding, "compare_why"))
     return [
-        study.status,
-        findings.captioned(finding, findings.verdict(finding), fairness.verdict(check), charts, table),
+        findings.captioned(finding, findings.verdict(finding, study.status), charts, fairness.verdict(check), table),
         saving.downloads(
             view, "comparison", study.results, check, explained, commands=_commands(view, study.results.study)
         ),

@@ -145,16 +145,13 @@ def _shown(view: View, study: StudySoFar, commands: Sequence[str], beside: Value
         return {"settings": _moved(view.settings, swept, {axis.name: at for axis, at in zip(axes, place, strict=True)})}
 
     can_move = any(_moved(view.settings, swept, {a.name: value}) != view.settings for a in axes for value in a.values)
-    charts = [
-        findings.chart(each, move, "Click to move the sliders there." if can_move else "") for each in finding.exhibits
-    ]
+    invitation = "Click to move the sliders there." if can_move else ""
+    charts = [findings.leading_chart(each, move, invitation) for each in finding.exhibits]
     explained = why.of_a_row(view, study, view.choices.sensitivity_why)
     table = findings.tables(finding, why.buttons(view, finding, "sensitivity_why"))
+    pictures = Row([charts, beside], [4, 5]) if beside else charts
     return [
-        study.status,
-        findings.captioned(
-            finding, findings.verdict(finding), Row([charts, beside], [4, 5]) if beside else charts, table
-        ),
+        findings.captioned(finding, findings.verdict(finding, study.status), pictures, table),
         saving.downloads(view, study.results.study.name, study.results, explained, commands=commands),
         why.section(view, explained),
     ]
@@ -198,12 +195,12 @@ def shares(view: View) -> Value:
     if finding is None:
         return [status, Notice(f"A first ranking follows after {_RANKED_AT[0]} combinations.", "verdict")]
     shown = [
-        findings.verdict(finding),
-        findings.chart(finding.exhibits[0]),
+        findings.verdict(finding, status),
+        replace(findings.leading_chart(finding.exhibits[0]), reading=finding.exhibits[0].reading),
         _to_heat_map(finding),
         findings.tables(finding),
     ]
-    return [status, findings.captioned(finding, *shown), saving.downloads(view, "importance", finding.results)]
+    return [findings.captioned(finding, *shown), saving.downloads(view, "importance", finding.results)]
 
 
 def _rankings(study: Study, tasks: Sequence[Task]) -> Iterator[Finding | None]:

@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from ucl._formats.words import counted
 from ucl._parameters import BETA, N_NEIGHBORS, SIGMA, TAU_HIGH, TAU_LOW, Axis
 from ucl.experiments.study import describe_place
@@ -14,7 +12,9 @@ from ucl.figures.canvas import Canvas
 from ucl.figures.style import Figure
 from ucl.panels import picks
 from ucl.panels.canvases import held_out_canvas, training_canvas
+from ucl.panels.flips import flips_between
 from ucl.panels.outcomes import Outcomes
+from ucl.panels.phrases import percent
 from ucl.panels.pipeline import changes
 from ucl.panels.pipeline.side_by_side import fitted
 from ucl.panels.studies import StudySoFar
@@ -37,9 +37,7 @@ def strip(view: View, study: StudySoFar, settings_at: Callable[[Any], Settings])
     changes_regions = varied.name in _CHANGING_REGIONS or varied.name.startswith(RULE_PREFIX)
     if changes_regions and variants[0].model.method.has_stages:
         return _of_regions(view, varied, sides, current)
-    folds = {value: study.predictions(position) for value, position in positions.items()}
-    outcomes = {value: Outcomes.of(side.chosen_trial, folds[value]) for value, side in sides.items() if folds[value]}
-    return _of_predictions(view, varied, sides, current, outcomes) if current in outcomes else None
+    return _of_predictions(view, study, sides, positions, current)
 
 
 def _of_regions(view: View, varied: Axis, sides: Mapping[Any, View], current: Any) -> Value:
@@ -50,14 +48,11 @@ def _of_regions(view: View, varied: Axis, sides: Mapping[Any, View], current: An
 
     def picture(side: View) -> MapAndFact:
         if side is now:
-            return maps.partition_map(canvas, now.regions[:, view.focus]), "the regions as they are"
+            return maps.partition_map(canvas, now.regions[:, view.focus]), ""
         figure, n_changed = changes.regions_since(side, now, canvas)
-        return figure, f"{counted(n_changed, 'row')} changed"
+        return figure, counted(n_changed, "row")
 
-    caption = (
-        f"The rows that would change region in “{view.focus_name}”, with their new one: positive in blue, uncertain in "
-        "amber and negative in grey. The maps zoom together."
-    )
+    caption = f"Rows that would turn ▲ positive, ◆ uncertain or ● negative for “{view.focus_name}”."
     return [
         status,
         _grid(varied, dict(zip(sides, map(picture, ready), strict=False)), current, picks.select),
@@ -66,23 +61,22 @@ def _of_regions(view: View, varied: Axis, sides: Mapping[Any, View], current: An
 
 
 def _of_predictions(
-    view: View, varied: Axis, sides: Mapping[Any, View], current: Any, outcomes: Mapping[Any, Outcomes]
+    view: View, study: StudySoFar, sides: Mapping[Any, View], positions: Mapping[Any, int], current: Any
 ) -> Value:
-    def picture(value: Any) -> MapAndFact:
-        # Another value may make other data, such as another overlap, whose rows can't be set against these.
-        if value != current and np.array_equal(sides[value].source.X, sides[current].source.X, equal_nan=True):
-            flips = changes.Flips(outcomes[value], outcomes[current])
-            return flips.map(_small(held_out_canvas(view))), flips.counts
-        is_wrong, canvas = outcomes[value].is_wrong, _small(held_out_canvas(sides[value]))
-        return maps.outcome_map(canvas, {}, {"wrong": is_wrong}, "the rest"), counted(is_wrong.sum(), "mistake")
-
-    rows = "in the first draw, where the curve is the mean of all" if view.has_draws else "in the first round of folds"
-    caption = (
-        f"The held-out predictions that would be fixed (green dots) or broken (crosses) {rows}. "
-        "Click one to see it. The maps zoom together."
-    )
-    pictures = {value: picture(value) for value in outcomes}
-    return [_grid(varied, pictures, current, picks.of_tested_rows(view.has_draws)), Caption(caption)]
+    """Where a value tests other rows than the present one, as another overlap does, its own mistakes are shown."""
+    pictures: dict[Any, MapAndFact] = {}
+    for value, position in positions.items():
+        canvas = _small(held_out_canvas(sides[value]))
+        if value != current and (flips := flips_between(study.results, position, positions[current])):
+            pictures[value] = flips.map(canvas), f"● {percent(flips.fixed)} ✕ {percent(flips.broken)}"
+        elif folds := study.predictions(position):
+            is_wrong = Outcomes.of(sides[value].chosen_trial, folds).is_wrong
+            pictures[value] = (
+                maps.outcome_map(canvas, {}, {"wrong": is_wrong}, "the rest"),
+                counted(is_wrong.sum(), "mistake"),
+            )
+    grid = _grid(study.results.study.axes[0], pictures, current, picks.of_tested_rows(view.has_draws))
+    return [grid, Caption("Rows that would be ● fixed or ✕ broken.")] if pictures else None
 
 
 def _grid(varied: Axis, pictures: Mapping[Any, MapAndFact], current: Any, on_pick: picks.Handler) -> Grid:

@@ -1,5 +1,7 @@
 """What is loaded, and notices on what is shown in place of the visitor's choice."""
 
+from collections.abc import Sequence
+
 from ucl._formats.words import counted
 from ucl.panels import sources
 from ucl.panels.panel import FOCUS, Step, panel
@@ -22,22 +24,25 @@ _OUT_OF_SIGHT = (
     "equal_prototypes",
 )
 _OF_CANDIDATES = ("p", "epsilon", "noise", "look_alike", "candidate_maker", "overlap")
-_ONLY_ON_SLIDERS = Step.FEATURES - Step.DATA - set(_OUT_OF_SIGHT) | {"ridge"}
+_ONLY_ON_SLIDERS = Step.FEATURES - Step.DATA - set(_OUT_OF_SIGHT)
 
 
 @panel(reads=Step.CLASSIFIER - _ONLY_ON_SLIDERS)
-def loaded(view: View, is_on_all_rows: bool) -> Caption:
+def loaded(view: View, is_on_all_rows: bool, of_the_classifier: Sequence[str] = ()) -> Caption:
+    """`of_the_classifier` has those of the method and the ridge that act on this page."""
     settings, n_classes = view.settings, len(view.data.class_names)
     rows = f"{len(view.source.X if is_on_all_rows else view.data.X):,} rows"
     if view.has_draws and not is_on_all_rows:
-        rows = f"{len(view.data.X):,} training rows of {len(view.chosen_trial.pool.X):,}"
+        rows = f"{len(view.data.X):,} training rows"
     parts = [sources.dataset_title(view.choices), rows, counted(n_classes, "class")]
-    names = [*_OUT_OF_SIGHT, *(["classifier"] if settings.method == Settings.method else [])]
+    names = [*of_the_classifier, *_OUT_OF_SIGHT, *(["classifier"] if settings.method == Settings.method else [])]
     names += [switch.name for switch in method_of(settings).switches]
     if view.source.candidates is None and not (is_on_all_rows and settings.dataset == UPLOAD):
         names += _OF_CANDIDATES
         if settings.epsilon is None and not settings.candidate_maker:
             parts.append(f"{counted(min(settings.r, n_classes - 1), 'false candidate')} each")
+    if not settings.truth and view.source.y is not None:
+        parts.append("true labels hidden")
     unusual = [name for name in names if getattr(settings, name) != getattr(Settings, name)]
     return Caption(" · ".join([*parts, *(describe_setting(name, getattr(settings, name)) for name in unusual)]))
 

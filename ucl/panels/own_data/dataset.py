@@ -15,6 +15,7 @@ from ucl.panels import progress
 from ucl.panels.panel import Step, panel
 from ucl.panels.values import Button, Caption, Chart, Heading, Line, Value
 from ucl.panels.view import View
+from ucl.trials.settings import UPLOAD
 
 
 def _height(view: View) -> int:
@@ -23,7 +24,10 @@ def _height(view: View) -> int:
 
 @panel(reads=Step.DATA)
 def about(view: View) -> Value:
+    """An upload has its own report instead."""
     entry, sizes = CATALOG.get(view.settings.dataset), f"{summary(view.chosen_trial.pool)}."
+    if view.settings.dataset == UPLOAD:
+        return None
     if entry is None:
         return [Heading(view.data.name), Caption(sizes)]
     return [Heading(entry.title), Caption(" ".join([sizes, entry.about, *view.data.notes]))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from dataclasses import replace
+from urllib.parse import unquote
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ from ucl.panels.own_data.resolving import checks_in, problem_reads, refits
 from ucl.panels.panel import panel
 from ucl.panels.values import Button, Caption, Chart, Heading, Line, Row, Stat, Table, Value
 from ucl.panels.view import View
-from ucl.review.assessment import Assessment, what_confidence_means
+from ucl.review.assessment import Assessment
 from ucl.review.estimates import FEWEST_CHECKS, Contest
 from ucl.review.tables import majority, names_of
 from ucl.trials.preparation import subsample_rows
@@ -35,7 +36,11 @@ def filtered_reads(choices: Choices) -> Set[str]:
 
 
 def item_title(data: Dataset, row: int) -> str:
-    return shortened(row_name(data, row) if data.row_names else f"row {rows_in_file(data)[row]}", 80)
+    """A tool's export names an item by a bare number, so its picture's file name comes first where there is one."""
+    name = row_name(data, row) if data.row_names else f"row {rows_in_file(data)[row]}"
+    path = data.reading.picture_paths[row] if data.reading and data.reading.picture_paths else name
+    file_name = unquote(path.partition("?d=")[2] or path.partition("?")[0]).rpartition("/")[2]
+    return shortened(name if path == name or not file_name else f"{file_name} ({name})", 80)
 
 
 def class_menu(view: View) -> Menu:
@@ -94,10 +99,7 @@ def standing(view: View) -> Value:
         Stat("Checked", f"{len(checks):,}", f"{n_random:,} of them at random", name="checked"),
         Stat("Wrong labels left", value, detail, name="remaining", is_provisional=assessment.checks != checks),
     ]
-    sentences = [
-        what_confidence_means(assessment),
-        f"The model has flagged {counted(assessment.is_flagged.sum(), 'item')}.",
-    ]
+    sentences = [f"The model has flagged {counted(assessment.is_flagged.sum(), 'item')}."]
     if (votes := view.source.votes) is not None:
         theirs = majority(votes)
         n_different = ((theirs != assessment.labels) & (theirs != UNKNOWN)).sum()

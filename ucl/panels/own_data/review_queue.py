@@ -1,5 +1,6 @@
 """The queue of items to check (assets/web/review.js). The browser holds a dozen, so a key brings the next at once."""
 
+from collections import defaultdict
 from itertools import islice
 from typing import Any
 
@@ -21,7 +22,7 @@ from ucl.review.assessment import Assessment
 from ucl.review.queue import Turn, nearest_settled, next_turns, settled_labels
 from ucl.review.tables import majority
 
-_ITEMS_AHEAD, _NEIGHBOURS, _FEATURES_SHOWN = 12, 5, 12
+_ITEMS_AHEAD, _NEIGHBOURS, _FEATURES_SHOWN, _VOTERS_SHOWN = 12, 5, 12, 6
 _LATEST_CHECKS = 200
 """The browser is told this many, to see whether another tab has checked the item that it shows."""
 _LONGEST_TEXT = 3000
@@ -81,6 +82,17 @@ def _measurements(data: Dataset, row: int) -> str:
     return first_few([*worded, *levels], _FEATURES_SHOWN)
 
 
+def _voters(data: Dataset, row: int) -> str:
+    """Word who voted for each class, the class with most votes first."""
+    if (answers := data.answers) is None:
+        return ""
+    by_class: defaultdict[int, list[str]] = defaultdict(list)
+    for vote in np.flatnonzero(answers.rows == row):
+        by_class[answers.labels[vote]].append(shortened(answers.annotator_names[answers.annotators[vote]], 40))
+    ordered = sorted(by_class.items(), key=lambda entry: -len(entry[1]))
+    return " · ".join(f"“{data.class_names[label]}”: {first_few(names, _VOTERS_SHOWN)}" for label, names in ordered)
+
+
 def _item(assessment: Assessment, turn: Turn, neighbours: list[int], settled: IntArray) -> dict[str, Any]:
     row, data = turn.row, assessment.problem.source
     probabilities, offered = assessment.chances[row], assessment.problem.offered[row]
@@ -91,6 +103,7 @@ def _item(assessment: Assessment, turn: Turn, neighbours: list[int], settled: In
         "isRandom": turn.is_random,
         "reason": _reason(assessment, turn),
         "features": _measurements(data, row),
+        "voters": _voters(data, row),
         "choice": int(assessment.labels[row]),
         "sureness": _sureness(assessment, row),
         "majority": None if data.votes is None else int(majority(votes[None])[0]),

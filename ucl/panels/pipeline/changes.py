@@ -1,22 +1,20 @@
-"""What differs from a baseline: the rows that changed region, and the predictions that were fixed or broken.
+"""What differs from a baseline: the rows that changed region.
 
 The baseline of a move is the run that the visitor has pinned, or else the settings at which the sliders last rested.
 The Sensitivity and Ablation pages draw their differences with the same functions.
 """
 
 from collections.abc import Callable, Set
-from dataclasses import dataclass
 
 import numpy as np
 
 from ucl._formats.words import counted
-from ucl._numerics.arrays import BoolArray, IntArray
+from ucl._numerics.arrays import IntArray
 from ucl.figures import maps
 from ucl.figures.canvas import Canvas
 from ucl.figures.style import REGION_MARKS, Figure
 from ucl.panels import galleries, picks
 from ucl.panels.choices import Choices
-from ucl.panels.outcomes import Outcomes
 from ucl.panels.panel import FOCUS, Step, panel
 from ucl.panels.phrases import first_few
 from ucl.panels.values import Heading, Value
@@ -27,7 +25,6 @@ from ucl.trials.describing import differences
 BASELINE = frozenset({"settings_before", "baseline"})
 NO_BASELINE = "Move a slider, and this shows what that changed."
 _MOST_PICTURES = 8
-_QUICK_SECONDS = 3
 
 
 def only_for_changes(reads: Set[str]) -> Callable[[Choices], Set[str]]:
@@ -35,9 +32,9 @@ def only_for_changes(reads: Set[str]) -> Callable[[Choices], Set[str]]:
     return lambda choices: {"changes"} | (reads | BASELINE if choices.changes else set())
 
 
-def or_its_changes(reads: Set[str]) -> Callable[[Choices], Set[str]]:
+def or_its_changes(reads: Set[str]) -> Callable[..., Set[str]]:
     """Return what a panel reads that draws its changes from the baseline when the visitor asks for that."""
-    return lambda choices: reads | {"changes"} | (BASELINE if choices.changes else set())
+    return lambda choices, *_: reads | {"changes"} | (BASELINE if choices.changes else set())
 
 
 def baseline_of(view: View) -> View | None:
@@ -65,38 +62,8 @@ def regions_since(view: View, before: View, canvas: Canvas) -> tuple[Figure, int
     return maps.region_change_map(canvas, now, then), int((now != then).sum())
 
 
-@dataclass(frozen=True, eq=False)
-class Flips:
-    """The held-out rows that one model gets right and another wrong."""
-
-    now: Outcomes
-    before: Outcomes
-
-    @property
-    def is_fixed(self) -> BoolArray:
-        return self.now.is_right & self.before.is_wrong
-
-    @property
-    def is_broken(self) -> BoolArray:
-        return self.now.is_wrong & self.before.is_right
-
-    @property
-    def counts(self) -> str:
-        return f"{self.is_fixed.sum():,} fixed, {self.is_broken.sum():,} broken"
-
-    def map(self, canvas: Canvas) -> Figure:
-        return maps.outcome_map(canvas, {"fixed": self.is_fixed}, {"broken": self.is_broken}, "as before")
-
-
 def _part_shown(rows: IntArray) -> str:
     return f"{_MOST_PICTURES} of them" if len(rows) > _MOST_PICTURES else ""
-
-
-def flips_since(view: View, before: View) -> Flips:
-    """Compare the first draw, or all the folds if they are quick, since one fold has few rows."""
-    trial = view.trial
-    n_splits = 1 if view.has_draws or len(trial.folds) * trial.seconds > _QUICK_SECONDS else len(trial.folds)
-    return Flips(*(Outcomes.of(each, list(map(each.fold, range(n_splits)))) for each in (trial, before.trial)))
 
 
 def moved_rows(view: View, before: View) -> Value:

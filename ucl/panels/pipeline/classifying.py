@@ -25,6 +25,10 @@ from ucl.trials.live import LiveTrial
 from ucl.trials.settings import title_of
 
 ANCHOR = "selection"
+_BAR_READING = (
+    "These are the features, φ: a bar for each ray. Short bars to P and long ones to N usually speak for a class. "
+    "α shrinks all the bars to U alike, so that they count for less."
+)
 _BAR_HEIGHT = "clamp(120px, 17vh, 240px)"
 
 
@@ -102,36 +106,27 @@ def explanation(view: View, case: Case, opening: Value, name: str, on_pick: pick
     sides = {case.winner: "the winner", rival[0]: rival[1]}
     rays = {label: case.rays(label) for label in sides}
     longest = max(each.distances.max() for each in rays.values())
+    distortion = "" if len(case.features) == 2 else "The map distorts distances, so a nearer one has a thicker ray."
     columns: list[Value] = []
     for side, (label, role) in zip(("winner", "rival"), sides.items(), strict=True):
         canvas = replace(case.canvas, is_linked=True, focus=label)
         figure = classification.ray_map(canvas, case.place, rays[label], case.picture)
         bars = classification.feature_bars(rays[label], longest)
-        about = f"Rays to the prototypes of “{names[label]}”"
+        about = f"Rays go to the prototypes of “{names[label]}”. {distortion}".strip()
+        about_bars = f"{_BAR_READING} {_nearest_positive(rays[label])}"
         columns.append(
             [
-                Heading(f"Rays to “{shortened(names[label], 18)}”", role),
+                Heading(shortened(names[label], 18), role),
                 Chart(figure, "", name=f"{name}-{side}", label=about, on_pick=on_pick),
-                Chart(
-                    bars,
-                    f"φ: a bar for each ray. {_nearest_positive(rays[label])}",
-                    name=f"{name}-{side}-features",
-                    height=_BAR_HEIGHT,
-                ),
+                Chart(bars, "", name=f"{name}-{side}-features", label=about_bars, height=_BAR_HEIGHT),
             ]
         )
-    reading = (
-        "Rays go to a class's prototypes, and a classifier turns their bars into a score. Short bars to P and long "
-        "ones to N usually speak for a class. α shrinks all the bars to U alike, so that they count for less."
-    )
-    if len(case.features) != 2:
-        reading += " The map distorts distances, so a nearer prototype also has a thicker ray."
     figure = classification.score_bars(case.scores, names, case.truth)
     scores = Chart(
         figure, "", label="Each class's score", name=f"{name}-scores", height=60 + 22 * len(figure["data"][0]["y"])
     )
     outcome = [opening, Notice(_verdict(case), "verdict"), scores]
-    return [Row([*columns, outcome], [5, 5, 4], narrowest=250), Caption(reading)]
+    return [Row([*columns, outcome], [5, 5, 4], narrowest=250), Caption("The rays' lengths, as bars, become scores.")]
 
 
 def _of_row(view: View, row: int, name: str, anchor: str = "") -> Value:
@@ -156,10 +151,10 @@ def classified(view: View) -> Value:
             picks.RowClicked(int(rows[np.searchsorted(rows, row, "right") % len(rows)]))
         )
 
-    kinds = {"An unseen row that it gets right": outcomes.is_right, "A mistake": outcomes.is_wrong}
+    kinds = {"A success": outcomes.is_right, "A mistake": outcomes.is_wrong}
     buttons: list[Value] = [Button(label, to_the_next(rows)) for label, rows in kinds.items() if rows.any()]
     return [
-        Line([*buttons, Caption("Or click any grey point on the maps.")]),
+        Line([*buttons, Caption("Or click a dot.")]),
         _of_row(view, row, "rays", "" if view.item is None else ANCHOR),
     ]
 

@@ -1,7 +1,5 @@
 """The panels of propagation: what each row believes of its candidates, and how that settles."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ucl._numerics.candidates import uniform_confidence
@@ -32,10 +30,9 @@ def example(view: View) -> Example:
     confidence, offered = view.stages.confidence[row], np.flatnonzero(view.candidates[row])
     labels = np.sort(offered[np.argsort(-confidence[offered], kind="stable")[:_MOST_CANDIDATES_IN_THE_EXAMPLE]])
     pick = int(confidence[labels].argmax())
-    name, start = data.class_names[labels[pick]], f"{1 / len(offered):.0%}"
-    outcome = f"Similar rows take “{name}” from {start} to {confidence[labels[pick]]:.0%}"
+    outcome = f"Similar rows make “{data.class_names[labels[pick]]}” {confidence[labels[pick]]:.0%} likely"
     if data.y is not None and data.y[row] == labels[pick]:
-        outcome += ", which is right"
+        outcome += ", rightly"
     elif data.y is not None and data.y[row] != UNKNOWN:
         outcome += f", but it is “{data.class_names[data.y[row]]}”"
     if labels[pick] != view.focus:
@@ -47,7 +44,7 @@ def example(view: View) -> Example:
         "This picture is one of" if picture else f"{words[:1].upper()}{words[1:]} is one of",
         [shortened(data.class_names[label]) for label in labels],
         pick,
-        f"That is a partial label: nobody says which is true. {outcome}.",
+        f"Nobody says which: that is a partial label. {outcome}.",
     )
 
 
@@ -62,9 +59,10 @@ def confidence_chart(view: View, has_rounds: bool) -> Chart:
     return Chart(with_preview(view, figure, "confidences"), reading)
 
 
-def with_player(chart: Chart) -> Chart:
-    """Put the page's timeline beneath this map."""
-    chart.figure["layout"]["meta"]["hasPlayer"] = True
+def with_player(view: View, chart: Chart) -> Chart:
+    """Put the page's timeline beneath this map. It says how many rows are right in each round, if that is known."""
+    accuracies = metrics.disambiguation_by_round(view.stages.propagation.history, view.candidates, view.data.y)
+    chart.figure["layout"]["meta"] |= {"hasPlayer": True, "accuracies": accuracies}
     return chart
 
 
@@ -72,16 +70,16 @@ def with_player(chart: Chart) -> Chart:
 def confidences(view: View) -> Chart:
     before = changes.baseline_on_show(view)
     if before is None:
-        return confidence_chart(view, has_rounds=False)
+        return confidence_chart(view, has_rounds=False).without_caption()
     change = (view.stages.confidence - before.stages.confidence)[:, view.focus]
     reading = f"Confidence in “{view.focus_name}”, against that at {changes.describe_baseline(view, before)}."
-    return Chart(maps.confidence_change_map(story_canvas(view), change, _LEAST_CHANGE), reading)
+    return Chart(maps.confidence_change_map(story_canvas(view), change, _LEAST_CHANGE), "", label=reading)
 
 
 @panel(reads=Step.PROPAGATION | FOLLOWED)
 def rounds(view: View) -> Value:
     chart = confidence_chart(view, has_rounds=True)
-    return [Heading("One class", view.focus_name), replace(chart, reading="", label=chart.reading)]
+    return [Heading(view.focus_name), chart.without_caption()]
 
 
 def _pie_chart(view: View, history: np.ndarray, belief: np.ndarray) -> Chart:
@@ -93,7 +91,8 @@ def _pie_chart(view: View, history: np.ndarray, belief: np.ndarray) -> Chart:
         reading += " A cross marks a row that ends up wrong."
     if len(history) == 1:
         return Chart(figure, reading)
-    return with_player(Chart(with_preview(view, figure, "pies"), f"{reading} Press Play to start from equal slices."))
+    brief = "Each pie is a row's belief in its candidates. Press Play."
+    return with_player(view, Chart(with_preview(view, figure, "pies"), brief, label=reading))
 
 
 @panel(reads=Step.PROPAGATION | FOLLOWED)
@@ -161,10 +160,10 @@ def convergence(view: View) -> Value:
     ending = "Stopped at" if propagation.n_rounds == MAX_ROUNDS else "Settled after"
     left: Value = [
         Heading(shortened(row_name(view.data, row), 20)),
-        Chart(of_row, "Its confidence in each candidate.", name="sample-rounds", height=_CURVE_HEIGHT),
+        Chart(of_row, "", label="The row's confidence in each candidate.", name="sample-rounds", height=_CURVE_HEIGHT),
     ]
     right: Value = [
         Heading(f"{ending} round {propagation.n_rounds}"),
-        Chart(of_all, "A higher β reaches the line later.", label="The change in each round", height=_CURVE_HEIGHT),
+        Chart(of_all, "", label="The change in each round. A higher β reaches the line later.", height=_CURVE_HEIGHT),
     ]
     return left if view.settings.disambiguator else Row([left, right], narrowest=160)

@@ -9,7 +9,7 @@ from ucl._numerics.arrays import IntArray
 from ucl._runtime.environment import cached
 from ucl.figures import maps
 from ucl.figures.canvas import Canvas
-from ucl.figures.style import Figure, Trace
+from ucl.figures.style import Figure, Trace, class_colour_beside_regions
 from ucl.panels.canvases import training_canvas
 from ucl.panels.panel import SELECTION, Step, panel
 from ucl.panels.pipeline.scores import counterpart_of, side_title
@@ -63,7 +63,7 @@ def decision_chart(view: View) -> Chart:
 
 def regions_and_rows(view: View) -> tuple[Canvas, list[Trace]]:
     """Return the decision regions with faint rows, to lie beneath other traces, and their canvas."""
-    canvas = replace(training_canvas(view), sample=None)
+    canvas = replace(training_canvas(view), sample=None, colour_of=class_colour_beside_regions)
     regions, *rows = _traces(view, view.trial, canvas)
     return canvas, [
         regions,

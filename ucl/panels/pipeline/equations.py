@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from ucl._parameters import TAU_HIGH, TAU_LOW
-from ucl.figures.style import REGION_MARKS
+from ucl.datasets.record import row_name
+from ucl.figures.style import REGION_MARKS, shortened
 from ucl.panels.values import Caption, Equation, Heading, Value
 from ucl.panels.view import View
 from ucl.stages.prototypes import cluster_counts
@@ -27,7 +28,7 @@ def equations_of(view: View, row: int, label: int) -> Value:
         "none, as often happens at a small σ, and a large region's number is capped."
     )
     return [
-        Heading("The equations with this row's numbers", f"i is this row, and j is “{view.data.class_names[label]}”"),
+        Heading("The equations", f"i is {shortened(row_name(view.data, row))}, j is “{view.data.class_names[label]}”"),
         _worked_equations(view.trial, row, label),
         Caption(shortfall) if n_made != n_wanted else None,
     ]

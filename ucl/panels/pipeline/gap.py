@@ -4,7 +4,7 @@ from ucl.experiments import designs
 from ucl.panels import fairness, findings, studies, why
 from ucl.panels.panel import FOCUS, Step, panel
 from ucl.panels.pipeline import changes, scores
-from ucl.panels.values import Caption, Row, Value
+from ucl.panels.values import Row, Value
 from ucl.panels.view import View
 
 _JOB, _OF_FEATURES = "ladder", "why-features"
@@ -19,10 +19,7 @@ def features_ladder(view: View) -> Value:
     if (finding := ladder.finding) is None or not finding.exhibits:
         return ladder.status
     check = fairness.checked(view, _JOB, studies.follow(view, scores.LEAD, pair))
-    further = (
-        Caption("The gap by class and by row", ("see below ↓", _OF_FEATURES)) if ladder.is_final else ladder.status
-    )
-    words = [findings.verdict(finding), fairness.verdict(check), further]
+    words = [findings.verdict(finding), fairness.verdict(check), ladder.status]
     return findings.captioned(finding, Row([words, findings.chart(finding.exhibits[0], prefix="ladder-")], [5, 6]))
 
 
@@ -35,6 +32,4 @@ def features_by_row(view: View) -> Value:
 def what_changed(view: View) -> Value:
     if (before := changes.baseline_on_show(view)) is None:
         return None
-    sides = {changes.describe_baseline(other, one): one.trial for one, other in ((view, before), (before, view))}
-    explained = why.of_a_pair(view, scores.pair_of(view, view.trial, before.trial, *sides)) if len(sides) > 1 else None
-    return [why.section(view, explained), changes.moved_rows(view, before)]
+    return [why.section(view, why.of_a_pair(view, scores.of_the_move(view, before))), changes.moved_rows(view, before)]

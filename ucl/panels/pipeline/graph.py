@@ -9,9 +9,8 @@ from ucl._numerics.neighbours import query_neighbours
 from ucl._numerics.sampling import sample_rows
 from ucl._parameters import N_NEIGHBORS
 from ucl._runtime.environment import cached
-from ucl.datasets.record import UNKNOWN, content_key, row_name
+from ucl.datasets.record import UNKNOWN, content_key
 from ucl.figures import graph_figures
-from ucl.figures.style import shortened
 from ucl.panels import galleries
 from ucl.panels.canvases import neighbour_weights, story_canvas
 from ucl.panels.panel import FOLLOWED, Step, panel
@@ -31,7 +30,8 @@ def edges(view: View) -> Value:
         reading += f" A sample of {graph_figures.MOST_EDGES:,} lines is drawn."
     if data.y is not None:
         reading += " A larger k joins more rows of different classes."
-    return [Heading("Who listens to whom"), Chart(with_preview(view, figure, "graph"), reading)]
+    brief = "Each row is joined to its k nearest."
+    return [Heading("Who listens to whom"), Chart(with_preview(view, figure, "graph"), brief, label=reading)]
 
 
 @panel(reads=Step.GRAPH)
@@ -48,7 +48,10 @@ def kernel(view: View) -> Value:
         "alike. A small σ leaves only the nearest a say."
     )
     figure = graph_figures.kernel_chart(stages.graph, reach)
-    return [Heading("The kernel", f"σ = {view.settings.sigma:g}"), Chart(figure, reading)]
+    return [
+        Heading("The kernel", f"σ = {view.settings.sigma:g}"),
+        Chart(figure, "A small σ favours near neighbours.", label=reading),
+    ]
 
 
 @panel(reads=Step.GRAPH)
@@ -76,6 +79,6 @@ def neighbours(view: View) -> Value:
         return None
     weights = neighbour_weights(view, row)
     return [
-        Heading(f"The neighbours of {shortened(row_name(data, row))}", "with their share of the say"),
+        Heading("The ringed row's neighbours", "and their weights"),
         galleries.of_rows(data, list(weights)[:_MOST_NEIGHBOURS_SHOWN], lambda other: [f"{weights[other]:.0%}"]),
     ]

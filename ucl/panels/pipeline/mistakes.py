@@ -3,32 +3,33 @@
 import numpy as np
 import pandas as pd
 
-from ucl._formats.words import counted
 from ucl.datasets.record import candidates_of, row_name
 from ucl.figures import charts, maps
 from ucl.figures.experiments import reliability_curves
 from ucl.figures.style import height_for
-from ucl.panels import galleries, picks
+from ucl.panels import galleries, picks, studies
 from ucl.panels.canvases import held_out_canvas
 from ucl.panels.choices import Changes, Group
 from ucl.panels.downloads import table_to_keep
+from ucl.panels.flips import FLIP_READING, flips_between
 from ucl.panels.outcomes import Outcomes
 from ucl.panels.panel import SELECTION, Step, panel
 from ucl.panels.phrases import percent
 from ucl.panels.pipeline import changes
-from ucl.panels.pipeline.scores import counterpart_scores, own_scores, side_title
+from ucl.panels.pipeline.scores import MOVE, counterpart_scores, of_the_move, own_scores, side_title
 from ucl.panels.values import Caption, Chart, Heading, Value
 from ucl.panels.view import View
 from ucl.trials import metrics
 
 _MOST_MISTAKES_SHOWN = 10
+_OF_A_MOVE = Step.STUDY | changes.BASELINE
 
 
 def _own_outcomes(view: View) -> tuple[Outcomes, str]:
     """Return the outcomes, and words on which of the splits they are of."""
     own = own_scores(view)
     so_far = "" if own.so_far.is_complete else f"{len(own.predictions)} of {own.n_splits} folds so far"
-    return Outcomes.of(view.trial, own.predictions), "in the first draw" if view.has_draws else so_far
+    return Outcomes.of(view.trial, own.predictions), "in the first test" if view.has_draws else so_far
 
 
 @panel(reads=Step.CLASSIFIER)
@@ -47,27 +48,24 @@ def confusion(view: View) -> Value:
 
     figure = charts.class_matrix(counts, names, (kind, "predicted"), "rows", is_clickable=True)
     reading = f"Held-out rows by {kind} class and prediction, shaded within each row. Click a cell to see its rows."
-    return [
-        Heading("Confusion", which),
-        Chart(figure, reading, height=f"max(var(--height), {height_for(names) + 40}px)", on_pick=select_cell),
-    ]
+    height = f"max(var(--height), {height_for(names) + 40}px)"
+    chart = Chart(figure, "Click a cell to see its rows.", label=reading, height=height, on_pick=select_cell)
+    return [Heading("Confusion", which), chart]
 
 
-@panel(reads=changes.or_its_changes(Step.CLASSIFIER | SELECTION))
+@panel(reads=lambda choices: SELECTION | {"changes"} | (_OF_A_MOVE if choices.changes else Step.CLASSIFIER))
 def mistakes(view: View) -> Value:
     canvas, on_pick = held_out_canvas(view), picks.of_tested_rows(view.has_draws)
-    if before := changes.baseline_on_show(view):
-        flips = changes.flips_since(view, before)
-        which = "in the first draw" if view.has_draws else f"on {counted(flips.now.is_judged.sum(), 'row')}"
-        reading = (
-            f"Held-out predictions, against those at {changes.describe_baseline(view, before)}. Click one to see why."
-        )
-        return [Heading("Fixed and broken", which), Chart(flips.map(canvas), reading, on_pick=on_pick)]
+    before = changes.baseline_on_show(view)
+    if before and (flips := flips_between(studies.follow(view, MOVE, of_the_move(view, before)).results, 0, 1)):
+        about = f"Held-out predictions, against those at {changes.describe_baseline(view, before)}. {FLIP_READING}"
+        return [Heading("Fixed and broken"), Chart(flips.map(canvas), "", label=about, on_pick=on_pick)]
     outcomes, which = _own_outcomes(view)
     title = "wrong" if view.has_truth else "outside its candidates"
     figure = maps.outcome_map(canvas, {}, {title: outcomes.is_wrong}, "the rest")
-    reading = changes.NO_BASELINE if view.choices.changes else "Where the held-out mistakes lie. Click one to see why."
-    return [Heading("Mistakes on the map", which), Chart(figure, reading, on_pick=on_pick)]
+    reading = changes.NO_BASELINE if view.choices.changes and not before else "Click one to see why."
+    about = "Where the held-out mistakes lie. Click one to see why."
+    return [Heading("Mistakes", which), Chart(figure, reading, label=about, on_pick=on_pick)]
 
 
 @panel(reads=Step.CLASSIFIER)

@@ -47,9 +47,10 @@ def prototype_chart(view: View, canvas: Canvas, reading: str, pictures: Mapping[
 
 
 @panel(reads=Step.FEATURES | FOLLOWED)
-def prototypes(view: View) -> Chart:
+def prototypes(view: View, has_caption: bool = True) -> Chart:
     reading = f"Each prototype of “{view.focus_name}” stands for some rows. Uncertain ones fade with α."
-    return prototype_chart(view, story_canvas(view), reading)
+    chart = prototype_chart(view, story_canvas(view), reading)
+    return chart if has_caption else chart.without_caption()
 
 
 class _Cluster(NamedTuple):
@@ -87,7 +88,8 @@ def clusters(view: View) -> Chart:
         "A larger ρ splits the clusters, and uncertain prototypes fade with α."
     )
     canvas = replace(story_canvas(view), neighbours={}, sample_picture="")
-    return replace(prototype_chart(view, canvas, reading, pictures), name="prototypes")
+    chart = prototype_chart(view, canvas, "Click a prototype to see its rows.", pictures)
+    return replace(chart, label=reading, name="prototypes")
 
 
 @panel(reads=Step.PROTOTYPES | FOCUS)
@@ -124,8 +126,9 @@ def prototype_pictures(view: View) -> Value:
 
     def card(cluster: _Cluster) -> Card:
         shown, size = cluster.members[:_MOST_MEMBERS], counted(len(cluster.members), "row")
-        names = [] if data.images is not None else [first_few([shortened(row_name(data, row)) for row in shown[1:]], 4)]
-        return Card(cluster.picture, galleries.words_of(data, shown[0]), [size, *names], members=strip_of(data, shown))
+        names = first_few([shortened(row_name(data, row)) for row in shown[1:]], 2)
+        lines = [f"×{len(cluster.members):,}"] if data.images is not None else [size, names]
+        return Card(cluster.picture, galleries.words_of(data, shown[0]), lines, members=strip_of(data, shown))
 
     lines: list[Value] = []
     for region, largest in _largest_clusters(view).items():
@@ -134,7 +137,7 @@ def prototype_pictures(view: View) -> Value:
         lines.append(Heading(counted(n_prototypes, f"{REGION_MARKS[region].title} prototype"), part))
         lines.append(Gallery(list(map(card, largest)), "clusters"))
     how = "the mean of its members' pictures" if _shows_means(data) else "shown by its most central member"
-    return [Caption(f"Each prototype is {how}, with some members beside it."), lines]
+    return [lines, Caption(f"Each prototype is {how}, with some members beside it.")]
 
 
 @panel(reads=Step.FEATURES | FOCUS)
@@ -162,5 +165,5 @@ def fit_notes(view: View, notes: Sequence[str]) -> Value:
     warning = "τl = 0 makes every non-candidate uncertain, which multiplies the prototypes and the time of a fit."
     return [
         Notice(warning, "warning") if settings.tau_low == 0 and settings.has_papers_cuts else None,
-        Details("Shortcuts that keep this fit quick", " ".join(dict.fromkeys(notes))) if notes else None,
+        Details("Shortcuts that keep this fit quick", list(map(Caption, dict.fromkeys(notes)))) if notes else None,
     ]

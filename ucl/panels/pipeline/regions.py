@@ -21,7 +21,11 @@ _NEGLIGIBLE_SHARE = 0.03
 
 
 @panel(reads=changes.or_its_changes(Step.PARTITION | FOLLOWED))
-def partitions(view: View) -> Chart:
+def partitions(view: View, has_caption: bool = True) -> Chart:
+    return _region_chart(view) if has_caption else _region_chart(view).without_caption()
+
+
+def _region_chart(view: View) -> Chart:
     if before := changes.baseline_on_show(view):
         figure, n_changed = changes.regions_since(view, before, story_canvas(view))
         since = changes.describe_baseline(view, before)
@@ -46,7 +50,7 @@ def cuts(view: View) -> Value:
         reading += " Colours are the regions that this strategy gives."
         return [Heading("Regions by confidence", view.focus_name), Chart(figure, reading)]
     figure = charts.confidence_histogram(confidence, regions, (settings.tau_low, settings.tau_high))
-    chart = Chart(with_preview(view, figure, "histogram"), f"{reading} Drag a cut and watch the map.")
+    chart = Chart(with_preview(view, figure, "histogram"), "Drag a cut and watch the map.", label=reading)
     return [Heading("The two cuts", view.focus_name), chart]
 
 

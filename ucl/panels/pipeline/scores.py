@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from ucl._formats.words import counted
+from ucl._formats.words import counted, enumerated
 from ucl._parameters import AUTO
 from ucl._runtime.lazy import lazy
 from ucl.experiments.finding import size_of
@@ -19,7 +19,7 @@ from ucl.panels.phrases import percent, points
 from ucl.panels.pipeline import changes
 from ucl.panels.pipeline.prototypes import fit_notes
 from ucl.panels.progress import SoFar
-from ucl.panels.values import Button, Caption, Chart, Heading, Line, Stat, Value
+from ucl.panels.values import Button, Caption, Chart, Line, Stat, Value
 from ucl.panels.view import View
 from ucl.trials.describing import split_noun
 from ucl.trials.live import LiveTrial
@@ -30,8 +30,9 @@ from ucl.trials.trial import FoldResult
 
 LEAD = "difference"
 """The job that sets the classifier on UCL's features against the same on the plain ones."""
+MOVE = "change"
+"""The job that sets the present settings against the baseline."""
 _FEWEST_TESTED_ROWS = 200
-_REPEAT_SECONDS = 6
 _FEATURES_ADD = "What UCL's features add"
 
 
@@ -109,25 +110,25 @@ def side_title(trial: LiveTrial) -> str:
 def mean_stat(view: View, held_out: HeldOut, title: str = "", name: str = "held-out") -> Value:
     """Show the mean over the splits so far, once they have tested enough rows to mean something."""
     trial, scores, is_complete = held_out.trial, held_out.scores, held_out.so_far.is_complete
-    splits, n_tested = (
-        split_noun(trial.splitting, held_out.n_splits),
-        sum(len(t) for _, t in trial.folds[: len(scores)]),
-    )
-    value = percent(scores.mean()) + (f" ± {100 * scores.std():.1f}" if scores.count() > 1 else "")
+    n_tested = sum(len(test) for _, test in trial.folds[: len(scores)])
+    value = percent(scores.mean())
     if not is_complete:
         value = value if n_tested >= _FEWEST_TESTED_ROWS else "…"
-        detail = progress.queue_note(view, held_out.so_far) or f"so far: {len(scores)} of {held_out.n_splits} {splits}"
+        detail = progress.queue_note(view, held_out.so_far) or f"so far: {len(scores)} of {held_out.n_splits} tests"
     elif len(scores) == 1:
         detail = f"on {counted(n_tested, 'unseen row')}"
     else:
-        detail = f"mean ± standard deviation of {held_out.n_splits} {splits}"
+        detail = f"on unseen rows, averaged over {held_out.n_splits} tests"
     label = ", ".join(filter(None, [METRICS[trial.score_name].title, title]))
     stat = Stat(label, value, detail, name=name, is_provisional=not is_complete)
     return [held_out.request, stat, progress.failure(view, held_out.so_far.job.name, held_out.error)]
 
 
 def pair_of(view: View, first: LiveTrial, second: LiveTrial, *titles: str) -> Study:
-    """Set one trial against another, of which one is the visitor's. Until she agrees, a costly one gets one split."""
+    """Set one trial against another, of which one is the visitor's. Until she agrees, a costly one gets one split.
+
+    The splits are those of the accuracy that stands beside the difference, so that the numbers add up.
+    """
     trial, names = view.trial, titles or ("first", "second")
     variants = [studies.variant_on(view, side, name) for side, name in zip((first, second), names, strict=True)]
     study = Study(
@@ -136,9 +137,7 @@ def pair_of(view: View, first: LiveTrial, second: LiveTrial, *titles: str) -> St
     is_of_features = counterpart_of(trial).settings in (first.settings, second.settings)
     if cross_validate(view, trial).request or (is_of_features and counterpart_scores(view).request):
         return replace(study, splits=replace(study.splits, limit=1))
-    return studies.repeated(
-        study, studies.usual_repeats(study, _REPEAT_SECONDS) if trial.splitting is Splitting.FOLDS else 1
-    )
+    return study
 
 
 def of_features(view: View) -> Study:
@@ -148,14 +147,14 @@ def of_features(view: View) -> Study:
 
 def difference_stat(view: View, label: str, pair: Study, name: str) -> Stat:
     """Show the lead of a study's first variant over its second."""
-    study, splitting = studies.follow(view, name, pair), view.trial.splitting
+    study = studies.follow(view, name, pair)
     row = study.finding.table.iloc[0] if study.finding else None
     n_pairs, n_planned = len(study.results.fits) // 2, study.results.n_planned // 2
     if study.is_final and row is not None:
-        detail = f"mean of {n_pairs} {split_noun(splitting, n_pairs)}, {_describe(row)}"
+        detail = f"mean of {counted(n_pairs, 'test')}, {_describe(row)}"
         return Stat(label, points(row["change"], row["interval"]), detail, name=name)
     value = "…" if row is None or row["finding"] == Verdict.UNTESTED else points(row["change"], row["interval"])
-    detail = f"± 95% interval, so far from {n_pairs} of {n_planned} {split_noun(splitting)}"
+    detail = f"± 95% interval, so far from {n_pairs} of {n_planned} tests"
     return Stat(label, value, detail, name=name, is_provisional=True)
 
 
@@ -193,29 +192,18 @@ def score_meaning(trial: LiveTrial) -> str:
     return "Held-out rows are unseen: scaling, graph and prototypes are fitted without them."
 
 
-@panel(reads={"method", "classifier"})
-def score_heading(view: View) -> Heading:
-    if method_of(view.settings).has_stages:
-        return Heading("5 · Accuracy", "from a classifier on the distances to the prototypes")
-    detail = "which works on the plain features, and needs none of UCL's steps above"
-    return Heading(f"Accuracy of {title_of(view.settings)}", detail)
-
-
 @panel(reads=Step.CLASSIFIER)
 def headline(view: View) -> Value:
-    """Show the first draw's accuracy if the data has draws, else the mean over folds, since one fold is too small."""
-    if not view.has_draws:
-        return mean_stat(view, own_scores(view))
-    trial, first = view.trial, view.trial.fold(0)
-    model = "the model on the maps" if method_of(trial.settings).has_stages else side_title(trial)
-    label, detail = (
-        f"{METRICS[trial.score_name].title}, first draw",
-        f"of {model}, on {counted(len(first.rows), 'unseen row')}",
-    )
-    return Stat(label, first.metrics.value_of(trial.score_name), detail, name="held-out")
+    return mean_stat(view, own_scores(view), side_title(view.trial))
 
 
-@panel(reads=Step.STUDY | changes.BASELINE)
+def of_the_move(view: View, before: View) -> Study:
+    """Return the one study from which a move's card, its map and its explanation are all made."""
+    titles = [changes.describe_baseline(other, one) for one, other in ((view, before), (before, view))]
+    return pair_of(view, view.trial, before.trial, *(titles if len(set(titles)) > 1 else ()))
+
+
+@panel(reads=Step.STUDY | changes.BASELINE | {"changes"})
 def last_move(view: View) -> Value:
     """Show what the last move changed. No slider moves a method without stages, so that is set beside one with them."""
     trial = view.trial
@@ -224,42 +212,18 @@ def last_move(view: View) -> Value:
     before, is_pinned = changes.baseline_of(view), view.choices.baseline is not None
     release = Button("Unpin the baseline", {"baseline": None}, "tertiary") if is_pinned else None
     if before is None:
-        label = "Change from the pinned run" if is_pinned else "Change from your last move"
-        return [
-            Stat(label, "–", "move a slider to see its effect on the same rows", name="change"),
-            release and Line([release]),
-        ]
+        return [Stat("Change", "–", "Move a slider, or click a dot.", name="change"), release and Line([release])]
     label = f"Change from {changes.describe_baseline(view, before)}"
+    hide = Button("Hide changes", {"changes": False}, "tertiary") if view.choices.changes else None
     return [
-        difference_stat(view, label, pair_of(view, trial, before.trial), "change"),
-        Line([why.button({"changes": True}), release]),
+        difference_stat(view, label, of_the_move(view, before), MOVE),
+        Line([why.button({"changes": True}), hide, release]),
     ]
-
-
-@panel(reads=Step.STUDY | changes.BASELINE)
-def own_splits(view: View) -> Value:
-    trial, own, before = view.trial, own_scores(view), changes.baseline_of(view)
-    summary = f"So far {len(own.scores)} of {own.n_splits}."
-    if own.so_far.is_complete:
-        spread = (
-            f" ± {100 * own.scores.std():.1f}, the standard deviation of {own.n_splits} {split_noun(trial.splitting)}"
-        )
-        summary = f"It is {percent(own.scores.mean())}{spread if own.n_splits > 1 else ''}."
-    rows = {title_of(trial.settings): own.scores}
-    if before is not None and own.request is None:
-        rows = {"now": own.scores, "before": cross_validate(view, before.trial, "baseline").scores}
-    # Without draws, the headline beside this strip has the request already.
-    return [own.request if view.has_draws else None, split_strip(trial, rows, 62, summary)]
 
 
 @panel(reads=Step.DATA | {"tau_low", "partition"})
 def meaning(view: View) -> Value:
     return [Caption(score_meaning(view.chosen_trial)), fit_notes(view, [])]
-
-
-@panel(reads=Step.CLASSIFIER)
-def own_mean(view: View) -> Value:
-    return mean_stat(view, own_scores(view), side_title(view.trial))
 
 
 @panel(reads=Step.STUDY)
@@ -278,7 +242,9 @@ def lead(view: View) -> Stat:
 @panel(reads=Step.STUDY)
 def both_splits(view: View) -> Chart:
     scores = {side_title(side.trial): side.scores for side in (own_scores(view), counterpart_scores(view))}
-    return split_strip(view.trial, scores, 120, score_meaning(view.trial))
+    spreads = enumerated([f"{100 * each.std():.1f}" for each in scores.values() if each.count() > 1])
+    of_spread = f"Their standard deviation is {spreads} points. " if spreads else ""
+    return split_strip(view.trial, scores, 120, of_spread + score_meaning(view.trial))
 
 
 @panel(reads=Step.CLASSIFIER)

@@ -12,7 +12,7 @@ from ucl.panels import galleries, picks
 from ucl.panels.canvases import neighbour_weights
 from ucl.panels.choices import NO_SELECTION, Changes, Group
 from ucl.panels.downloads import table_to_keep
-from ucl.panels.panel import MAP, SELECTION, Step, panel
+from ucl.panels.panel import FOLLOWED, MAP, SELECTION, Step, panel
 from ucl.panels.phrases import first_few
 from ucl.panels.pipeline.classifying import ANCHOR
 from ucl.panels.pipeline.equations import equations_of
@@ -52,26 +52,35 @@ def selecting(view: View, words: str) -> Changes:
 
 
 @panel(reads=Step.DATA | SELECTION)
-def pointer(view: View) -> Value:
+def pointer(view: View, is_item_in_view: bool = False) -> Value:
     """Say what is selected. This floats in a corner, since the details may be below the fold."""
-    if view.sample is not None:
-        words = f"Following {shortened(row_name(view.data, view.sample))}"
-    elif view.item is not None:
+    link: tuple[str, str] | None = ("details ↓", ANCHOR)
+    clearing: Changes = {"item": None, "group": None}
+    if view.item is not None:
         words = f"Looking at {shortened(row_name(view.chosen_trial.pool, view.item))}"
+        link = None if is_item_in_view else link
     elif view.group is not None:
         words = f"{counted(len(view.group.rows), 'row')} selected"
+    elif view.sample is not None:
+        words, clearing = f"Following {shortened(row_name(view.data, view.sample))}", NO_SELECTION
     else:
         return None
-    return Line([Caption(words, ("details ↓", ANCHOR)), Button("Clear", NO_SELECTION, "tertiary")])
+    return Line([Caption(words, link), Button("Clear", clearing, "tertiary")])
 
 
 @panel(reads=Step.CLASSIFIER | MAP)
 def selection(view: View) -> Value:
-    if view.sample is not None:
-        return _of_sample(view, view.sample)
     if view.group is not None:
         return (_of_held_out_group if view.group.is_held_out else _of_group)(view, view.group)
-    return None
+    return None if view.sample is None or view.item is not None else _of_sample(view, view.sample)
+
+
+@panel(reads=Step.STUDY | FOLLOWED)
+def example_equations(view: View) -> Value:
+    """Take the row that the maps ring through the equations, until the visitor selects something herself."""
+    if not view.choices.intro or any(each is not None for each in (view.sample, view.item, view.group)):
+        return None
+    return equations_of(view, view.followed, view.focus)
 
 
 def _of_sample(view: View, row: int) -> Value:
@@ -80,12 +89,15 @@ def _of_sample(view: View, row: int) -> Value:
     detail = "candidates: " + first_few([data.class_names[label] for label in labels], 8)
     if data.y is not None and data.y[row] != UNKNOWN:
         detail += f" · true label: {data.class_names[data.y[row]]}"
-    scores = view.trial.scores(data.X[[row]])[0]
+    trial, trained_on = view.trial.without(row)
+    scores = trial.scores(data.X[[row]])[0]
     order = np.lexsort((-scores, ~is_candidate))
     table = pd.DataFrame([_class_row(view, row, label, scores[label]) for label in order])
+    is_held_out = not view.has_draws and row not in trained_on
+    model = "that was tested on this row, and never saw it" if is_held_out else "on the maps, which trained on this row"
     by_class: Value = [
         Table(table, marked=int(np.argmax(order == scores.argmax()))),
-        Caption("The highlighted class has the top score from the model fitted on the map's rows, this one included."),
+        Caption(f"The scores are those of the model {model}. The highlighted class wins."),
     ]
     return [
         Heading(row_name(data, row), detail, ANCHOR),
