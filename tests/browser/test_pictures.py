@@ -19,8 +19,8 @@ def test_the_first_screen_has_an_example_and_fits(visitor):
         if not is_hidden:
             visitor.click("Hide").page.reload()
             assert "partial label" not in visitor.settle().text
-    visitor.click("More settings").slider("r").click(trial=True)  # it scrolls into view once it has stopped moving
-    assert visitor.slide("r", 0).query["r"] == "1"
+    visitor.click("More settings").slider("r").press("Home")
+    assert visitor.settle().query["r"] == "1"
 
 
 def test_pictures_on_hover_when_zoomed_and_for_neighbours(visitor):

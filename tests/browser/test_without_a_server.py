@@ -114,5 +114,5 @@ def test_the_installed_commands_report_draws_every_chart_and_saves_its_tables(re
     page = opened(reader, alone)
     assert page.locator("h1, h2").count() == page.locator(".ucl-chart[data-draws]").count() == len(COMMANDS)
     assert fits_the_window(page)
-    saved = pd.read_csv(io.BytesIO(reader.download(page.locator('[data-file="study-1-summary.csv"]'))))
-    assert saved.drop(columns="About").equals(pd.read_csv(tmp_path / "out/table.csv"))
+    saved = pd.read_csv(io.BytesIO(reader.download(page.locator('[data-file="compare.csv"]'))))
+    assert saved.equals(pd.read_csv(tmp_path / "out/table.csv"))
