@@ -58,6 +58,7 @@ def first_start(browser):
 def drag(visitor, name):
     """Sweep a slider to and fro for two seconds and let go. Returns when each view changed, from the release."""
     low, high = SPANS.get(name, (0, 1))
+    visitor.slider(name).click(trial=True)  # the ridge's slider must scroll into view
     visitor.grab(name, low)
     (left, y), (right, _) = visitor.along(name, low), visitor.along(name, high)
     visitor.page.evaluate("changes = []")
@@ -78,6 +79,7 @@ def drags(browser, address, dataset):
     visitor.page.wait_for_function("document.body.textContent.includes('until UMAP') === false", timeout=400_000)
     visitor.settle().page.evaluate(_WATCH)
     print(f"{dataset}: new pictures a second, and seconds from the release to the final prototypes and accuracy")
+    visitor.click("More settings")
     for name in MODEL_PARAMETERS:
         changes = drag(visitor, name)
         views = ("confidences", "partitions", "prototypes", "accuracy")

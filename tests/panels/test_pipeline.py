@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -82,6 +83,15 @@ def test_a_move_is_measured_on_the_same_rows():
 def test_one_small_fold_is_never_shown_as_the_score():
     tab = Tab(QUICK, launch=never, seed=41)
     assert (tab.stat(scores.headline), "so far: 1 of 2 tests" in tab.text(scores.headline)) == ("…", True)
+
+
+def test_a_crowded_server_shows_the_first_draw_and_leaves_the_others_for_a_lull():
+    tab, crowd = Tab(SMALL_FASHION, seed=57), [True]
+    tab.host = replace(tab.host, is_crowded=lambda: crowd[0])
+    view = tab.view
+    assert scores.headline(view).is_provisional and not view.trial.has_fold(1)
+    crowd[0] = False
+    assert view.needs.has_news() and "averaged over 2 tests" in tab.text(scores.headline)
 
 
 def test_a_followed_row_has_its_neighbours_and_equations_that_arrive_at_its_confidence():

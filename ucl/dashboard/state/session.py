@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from ucl._runtime.jobs import Job, JobBoard, State
-from ucl.dashboard.background.workplace import LAYOUTS, Workplace
+from ucl.dashboard.background.workplace import LAYOUTS, WORKERS, Workplace
 from ucl.dashboard.state import address
 from ucl.dashboard.state.arrangement import Arrangement, Drawn
 from ucl.dashboard.state.contents import Upload
@@ -81,7 +81,9 @@ class Session:
         )
 
     def view(self) -> View:
-        return View(self.choices, Host(LAYOUTS, self.jobs, user_code(), self.token, self._link_to))
+        return View(
+            self.choices, Host(LAYOUTS, self.jobs, user_code(), self.token, self._link_to, lambda: WORKERS.is_crowded)
+        )
 
     def _link_to(self, choices: Choices) -> str:
         page = self.page or ""

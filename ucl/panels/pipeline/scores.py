@@ -194,7 +194,13 @@ def score_meaning(trial: LiveTrial) -> str:
 
 @panel(reads=Step.CLASSIFIER)
 def headline(view: View) -> Value:
-    return mean_stat(view, own_scores(view), side_title(view.trial))
+    """On a crowded server, the draw on the maps stands in for the mean, and the other draws wait for a lull."""
+    trial, title = view.trial, side_title(view.trial)
+    if not view.has_draws or trial.has_fold(len(trial.folds) - 1) or not view.watch(view.host.is_crowded):
+        return mean_stat(view, own_scores(view), title)
+    view.needs.is_unfinished = True
+    label, first = f"{METRICS[trial.score_name].title}, {title}", trial.fold(0).metrics.value_of(trial.score_name)
+    return Stat(label, first, f"so far: 1 of {len(trial.folds)} tests", name="held-out", is_provisional=True)
 
 
 def of_the_move(view: View, before: View) -> Study:
