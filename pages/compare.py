@@ -9,7 +9,7 @@ from ucl.experiments.designs import PAPERS_SETUP
 from ucl.panels.experiments import compare
 from ucl.trials.methods import FAMILIES
 
-TUNING = "Chooses each method's main arguments within every fold or draw, by the covering rate, without true labels."
+TUNING = "Chooses each method's main arguments within every fold or draw, among their usual values."
 
 
 def choose_methods() -> None:
@@ -29,6 +29,9 @@ def show_live() -> None:
         with st.popover("Protocol"):
             controls.toggle("The paper's set-up", controls.bind("compare_papers_setup"), help=PAPERS_SETUP)
             controls.toggle("Tune each method", controls.bind("compare_tuned"), help=TUNING)
+            if read(lambda view: view.choices.compare_tuned):
+                controls.menu(read(compare.select_by_menu))
+            controls.menu(read(compare.across_menu))
             controls.menu(read(compare.reference_menu))
         if costly := read(compare.costly_titles):
             label = "These are too costly here to start unasked"

@@ -4,6 +4,7 @@ import subprocess
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +48,12 @@ def chromium():
     path = os.environ.get("UCL_CHROMIUM") or next(found, None)
     require(path, "no chromium on PATH or in UCL_CHROMIUM")
     return path
+
+
+@pytest.fixture
+def kaleido(chromium, monkeypatch):
+    require(find_spec("kaleido"), "the extra “figures” is not installed")
+    monkeypatch.setenv("BROWSER_PATH", chromium)
 
 
 @pytest.fixture

@@ -21,7 +21,10 @@ from ucl.lessons import facts as lesson_facts
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[1]
-DOCS = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]}
+DOCS = {
+    path.name: path
+    for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*/*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+}
 TUTORIALS = sorted(path.name for path in (ROOT / "docs/tutorials").iterdir())
 
 
@@ -33,17 +36,19 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", read(name), re.DOTALL)
 
 
-@pytest.mark.parametrize("name", [name for name in DOCS if blocks(name, "python") and name not in TUTORIALS])
+@pytest.mark.parametrize(
+    "name", [name for name in DOCS if blocks(name, "python") and name not in [*TUTORIALS, "paper.md"]]
+)
 def test_python_examples(name):
     namespace = {}
     exec("\n".join(blocks(name, "python")), namespace)
     if name == "architecture.md":
         assert Tab().stat(namespace["mean_confidence"]).endswith("%")
-    else:
-        assert "model" in namespace
+    elif f"media/{name.removesuffix('.md')}.webp" in read(name) and name != "data.md":
+        assert namespace["figure"].data
 
 
-@pytest.mark.parametrize("name", ["commands.md", "your-own-ideas.md"])
+@pytest.mark.parametrize("name", ["commands.md", "your-own-ideas.md", "review.md"])
 def test_command_examples(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path[:])
@@ -51,6 +56,15 @@ def test_command_examples(name, tmp_path, monkeypatch):
     (tmp_path / "mine.py").write_text(blocks("your-own-ideas.md", "python")[0], encoding="utf-8")
     run_commands("".join(blocks(name, "sh")))
     sys.modules.pop("mine", None)
+
+
+def test_one_script_takes_a_rule_to_a_compiled_paper(tmp_path, monkeypatch, kaleido, compile_latex):
+    monkeypatch.chdir(tmp_path)
+    exec(blocks("paper.md", "python")[0], namespace := {})
+    log = (tmp_path / "paper.log").read_text(errors="replace")
+    assert "(1 page" in log and "Overfull" not in log and "curve.pdf" in log and "ablation.pdf" in log
+    assert all("partition__lead" in chosen for chosen in namespace["fits"].query("method == 'Margin'")["chosen"])
+    run_commands(blocks("paper.md", "sh")[0])
 
 
 def run_commands(lines):

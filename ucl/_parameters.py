@@ -142,10 +142,22 @@ EPSILON: Parameter[float | None] = Parameter(
     explanation="The chance that a row's one false candidate is its class's fixed partner.",
     sweep=(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.9),
 )  # fmt: skip
+FLIP: Parameter[float | None] = Parameter(
+    name="q", symbol="q", title="flip probability", default=None, low=0.0, high=1.0, step=0.05,
+    explanation="The chance that each wrong class is a candidate, independently of the others.",
+    sweep=(0.1, 0.2, 0.3, 0.5, 0.7),
+)  # fmt: skip
 NOISE = Parameter(
     name="noise", symbol="η", title="missing true labels", default=0.0, low=0.0, high=0.9, step=0.05,
     explanation="The share of rows whose candidates lack the true label.",
     sweep=(0.0, 0.1, 0.2, 0.3, 0.4),
+)  # fmt: skip
+IMBALANCE = Parameter(
+    name="imbalance", symbol="γ", title="imbalance", default=1.0, low=1.0, high=200.0, step=1.0,
+    explanation="Thins the training rows into a long tail. The largest class keeps all of its rows, and the smallest "
+    "one in γ. The test rows stay as they are.",
+    sweep=(1.0, 5.0, 20.0, 100.0),
+    stops=(1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0),
 )  # fmt: skip
 TRAIN_SIZE = Parameter(
     name="train_size", title="training rows", default=0, low=50, high=1000, step=50,
@@ -193,6 +205,13 @@ SOLVER = Choice(
     default="auto",
     options={"auto": "Automatic", "exact": "Exact"},
     explanation="The automatic solver takes shortcuts that depend on the data's size; the exact one takes none.",
+)
+SELECT_BY = Choice(
+    name="select_by",
+    title="Select by",
+    default="covering",
+    options={"covering": "Covering rate", "approximated": "Approximated accuracy", "oracle": "True labels (oracle)"},
+    explanation="How tuning judges a setting on validation rows. Only the oracle sees their true labels.",
 )
 LOOK_ALIKE = Setting(
     name="look_alike",
@@ -244,8 +263,8 @@ def _by_name(*parameters: Parameter[Any]) -> dict[str, Parameter[Any]]:
 
 STAGE_PARAMETERS = _by_name(N_NEIGHBORS, SIGMA, BETA, TAU_HIGH, TAU_LOW, ALPHA, RHO)
 MODEL_PARAMETERS = STAGE_PARAMETERS | _by_name(RIDGE)
-LABEL_PARAMETERS = _by_name(AMBIGUOUS_SHARE, FALSE_CANDIDATES, EPSILON, NOISE)
+LABEL_PARAMETERS = _by_name(AMBIGUOUS_SHARE, FALSE_CANDIDATES, EPSILON, FLIP, NOISE)
 PARAMETERS = MODEL_PARAMETERS | LABEL_PARAMETERS
 """Those that a study can sweep."""
 JURY_SWITCHES = (LEAVE_OUT, BALANCE, ADAPT_KERNEL)
-SLIDERS = PARAMETERS | _by_name(OVERLAP)
+SLIDERS = PARAMETERS | _by_name(OVERLAP, IMBALANCE)

@@ -1,8 +1,14 @@
 """Record the docs' pictures and the lessons' thumbnails: python -m docs.scripts.make_media"""
 
 import io
+import re
+import shlex
 import shutil
+import subprocess
+from contextlib import chdir
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from PIL import Image
 
@@ -63,6 +69,33 @@ def make_tour(visitor: Visitor) -> None:
     wrong = visitor.open("accuracy").figure("mistakes")[1]
     visitor.click_chart("mistakes", wrong["x"][0], wrong["y"][0])
     shoot("mistake")
+    visitor.open("results")
+    shoot("review")
+
+
+def make_guides_pictures(visitor: Visitor) -> None:
+    """Run each guide's examples in an empty folder, and save the picture that they make."""
+
+    def run(guide: str) -> dict[str, Any]:
+        code = re.findall(r"```python\n(.*?)```", (MEDIA.parent / f"{guide}.md").read_text(encoding="utf-8"), re.DOTALL)
+        exec("\n".join(code), namespace := dict[str, Any]())
+        return namespace
+
+    with TemporaryDirectory() as folder, chdir(folder):
+        for guide in ("experiments", "library", "notebooks", "your-own-ideas"):
+            visitor.page.set_content(run(guide)["figure"].to_html(default_width=820))
+            picture = visitor.page.locator(".js-plotly-plot").screenshot()
+            Image.open(io.BytesIO(picture)).save(MEDIA / f"{guide}.webp", quality=85)
+        run("paper")
+        subprocess.run(["pdftoppm", "-r", "130", "-H", "860", "-png", "-singlefile", "paper.pdf", "paper"], check=True)
+        Image.open("paper.png").save(MEDIA / "paper.webp", quality=85)
+        for line in re.findall(
+            r"```sh\n(.*?)```", (MEDIA.parent / "commands.md").read_text(encoding="utf-8"), re.DOTALL
+        )[0].splitlines():
+            subprocess.run(shlex.split(line), check=True)
+        visitor.page.goto(Path("report/report.html").resolve().as_uri())
+        visitor.page.wait_for_selector(".ucl-chart[data-draws]")
+        Image.open(io.BytesIO(visitor.page.screenshot())).save(MEDIA / "report.webp", quality=80)
 
 
 def main() -> None:
@@ -73,6 +106,7 @@ def main() -> None:
     ):
         make_thumbnails(Visitor(new_tab(browser), address))
         make_tour(Visitor(new_tab(browser), address))
+        make_guides_pictures(Visitor(new_tab(browser), address))
         images, durations = zip(*record(Visitor(new_tab(browser), address)), strict=True)
         images[0].save(
             MEDIA / "tour.gif", save_all=True, append_images=images[1:], duration=durations, loop=0, optimize=True

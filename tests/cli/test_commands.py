@@ -124,21 +124,28 @@ def test_local_cores_and_a_dask_cluster_give_the_same_numbers(tmp_path):
         pd.testing.assert_frame_equal(fits(tmp_path / "one.jsonl"), fits(tmp_path / other))
 
 
-def test_reproduce_writes_the_papers_tables_and_figures(tmp_path, compile_latex):
-    ucl("reproduce", "zoo", "birds.csv", "--folds", "2", "-o", "paper")
-    names = {path.name for path in (tmp_path / "paper").iterdir()}
-    assert {
-        "table-2.csv",
-        "table-5.tex",
-        "table-6.csv",
-        "figure-1-zoo.html",
-        "figure-2-rho.html",
-        "figure-3.html",
-    } <= names
+def test_reproduce_writes_the_papers_tables_and_figures(tmp_path, compile_latex, kaleido):
+    ucl("reproduce", "zoo", "birds.csv", "--folds", "2", "-o", "paper", "--figures", "svg")
+    texts = {path.name: path.read_text(encoding="utf-8") for path in (tmp_path / "paper").iterdir()}
+    tables = [f"table-{number}.{kind}" for number in (2, 3, 5, 6) for kind in ("csv", "tex")]
+    assert set(texts) == {*tables, "figure-1.svg", "figure-2.svg", "figure-3.svg", "figures.html", "results.jsonl"}
     assert len(pd.read_csv(tmp_path / "paper/table-2.csv")) == 3 * 9
-    tally = pd.read_csv(tmp_path / "paper/wins-ties-and-losses-made-candidates.csv")
-    assert {sum(int(part.split()[0]) for part in counts.split(", ")) for counts in tally["By t-test"]} == {10}
-    compile_latex(*(path.read_text(encoding="utf-8") for path in (tmp_path / "paper").glob("*.tex")))
+    assert [sum(map(int, each.split("/"))) for each in pd.read_csv(tmp_path / "paper/table-3.csv")["Total"]] == [10] * 8
+    assert all(
+        f"({at}) Varying {name}" in texts["figure-2.svg"]
+        for at, name in zip("abcd", ("τh", "τl", "α", "ρ"), strict=True)
+    )
+    assert texts["table-2.tex"].count("win/tie/loss") == 3
+    compile_latex(*(texts[name] for name in tables if name.endswith("tex")))
+
+
+def test_a_report_has_each_chart_as_a_pdf_one_column_wide(tmp_path, kaleido):
+    ucl("evaluate", "iris", "wine", "-m", "sure", "-m", "pl-knn", "--q", "0.3", "--folds", "3", "--jobs", "1")
+    ucl("sweep", "iris", "-m", "sure", "-m", "pl-knn", "--vary", "imbalance=1,10", "--folds", "3", "--jobs", "1")
+    ucl("report", "ucl-results.jsonl", "-o", "paper", "--figures", "pdf")
+    files = sorted((tmp_path / "paper").glob("*.pdf"))
+    assert [path.stem for path in files] == ["figure-2", "figure", "ranks"]
+    assert all(b"/MediaBox [0 0 240 " in path.read_bytes() for path in files)
 
 
 def test_seeds_and_datasets_give_one_table_with_any_reference(tmp_path, compile_latex):

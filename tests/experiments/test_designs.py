@@ -59,8 +59,10 @@ def test_one_curve_is_one_experiment():
 def test_every_cell_of_a_lead_grid_differs_only_in_its_two_conditions():
     blobs = start("blobs", r=3, train_size=500)
     offered = sweeping.condition_axes(blobs, Splits())
-    assert set(offered) == {"r", "kind", "noise", "p", "train_size", "overlap"}
+    assert set(offered) == {"r", "kind", "noise", "p", "q", "epsilon", "imbalance", "train_size", "overlap"}
     for pair in itertools.combinations(offered.values(), 2):
+        if not sweeping.can_go_with(*(axis.name for axis in pair)):
+            continue
         study = designs.lead_grid(blobs, PAPERS_STRATEGY, STRATEGIES["pn"], pair, Splits())
         cells, names = [each.data for each in study.variants if each.name == "pn"], {axis.name for axis in pair}
         varying = {name for name in vars(blobs.data) if len({getattr(cell, name) for cell in cells}) > 1}

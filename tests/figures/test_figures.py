@@ -65,7 +65,7 @@ def figures(glass):
         charts.confidence_histogram(stages.confidence[:, 0], stages.regions[:, 0], (0.2, 0.6)),
         charts.region_counts(stages.regions, candidates, NAMES, 1),
         experiments.fold_strip([("UCL", [0.5, np.nan]), ("none yet", [])], "title"),
-        experiments.mean_curves(curve, SIGMA.axis, "accuracy"),
+        experiments.mean_curves(curve, SIGMA.axis, "accuracy", "Zoo"),
         changes.change_curves(curve, SIGMA.axis, "accuracy", NAMES[0]),
         changes.change_cells(grid, [replace(SIGMA.axis, values=(0.5, 1, 2)), RHO.axis], "accuracy", NAMES[0], (1, 0.2)),
         changes.change_dots(table, NAMES[:3], "accuracy", NAMES[0]),

@@ -43,6 +43,7 @@ OTHER = {
     **dict(sensitivity_datasets=("zoo",), ablation_view="when", ablation_strategies=("top",), equal_prototypes=True),
     **dict(ablation_leader="top", ablation_rival="plain", ablation_x="noise", ablation_y="p", compare_tuned=True),
     **dict(compare_methods=("sure",), compare_reference="sure", compare_papers_setup=True, compare_costly=("aggd",)),
+    **dict(q=0.3, imbalance=5.0, compare_across="noise", compare_select_by="approximated"),
     **dict(playground_left="sure", playground_right="cc", beta_when_on=0.3),
     **dict(result_file=None, file_study=1, file_reference="sure", file_measure="covering", lift_label=1),
     **dict(lift_dataset="emotions", lift_ratio=0.3, results_method="ucl", results_makes_candidates=False),

@@ -45,7 +45,7 @@ def test_a_sweep_can_run_on_other_datasets_and_says_when_its_candidates_differ()
     tab = Tab(epsilon=0.95, sensitivity_datasets=("iris",), sensitivity_parameter="r")
     zoo, iris = tab.traces(sensitivity.curve, "curves")
     assert (zoo["name"], iris["name"], list(iris["x"])) == ("Zoo", "Iris", [1, 2])
-    assert "all these fits have their false candidates drawn at random" in tab.text(sensitivity.curve)
+    assert "these fits use only the one that varies" in tab.text(sensitivity.curve)
 
 
 def test_a_cell_of_the_grid_sets_the_sliders():

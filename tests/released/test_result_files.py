@@ -78,6 +78,10 @@ def test_the_same_command_gives_the_same_numbers(stored, name, tmp_path, is_from
         # Another BLAS may cluster differently, and so get a row or two of Zoo's 34 the other way.
         for metric in ("accuracy", "covering"):
             assert new[metric] == pytest.approx(old.pop(metric), abs=0.06)
+        assert new["conditions"].items() >= old.pop("conditions", {}).items()
+        if old["disambiguation"] is None:  # only UCL had one
+            assert 0.5 < new["disambiguation"] <= 1
+            del old["disambiguation"]
         for field in old.keys() - {"seconds", "release", "key"}:
             assert new[field] == pytest.approx(old[field]), field
 

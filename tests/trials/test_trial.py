@@ -8,7 +8,6 @@ from tests.benchmarks.common import synthetic
 from ucl._runtime.cache import StageCache
 from ucl._runtime.environment import working_with
 from ucl.datasets import load_dataset
-from ucl.trials.axes import tuned
 from ucl.trials.live import LiveTrial
 from ucl.trials.methods import METHODS
 from ucl.trials.metrics import METRICS, Metrics, disambiguation_accuracy
@@ -16,6 +15,7 @@ from ucl.trials.preparation import load_built_in, prepare, usual_settings
 from ucl.trials.settings import Settings
 from ucl.trials.specs import DataSpec, ModelSpec, Splits, build
 from ucl.trials.trial import Trial
+from ucl.trials.tuning import tuned
 
 
 @pytest.fixture(scope="module")

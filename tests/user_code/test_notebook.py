@@ -49,7 +49,7 @@ def test_her_rule_and_estimator_give_the_same_table_in_one_process_or_two(mine, 
     methods = {"means": mine.PLKNN({"shrink": 2}), "rule": UCL(partition=mine.top_only), "UCL": UCL()}
     table = compare(methods, ["iris", birds], seeds=2, folds=3)
     assert list(table.columns[:6]) == ["dataset", "method", "seed", "fold", "accuracy", "covering"]
-    assert table.shape == (3 * 2 * 2 * 3, 29)
+    assert table.shape == (3 * 2 * 2 * 3, 36)
     assert not table.duplicated(["dataset", "method", "seed", "fold"]).any()
     assert (means(table) > 0.8).all()
     assert table.query("method == 'rule'")["uncertain"].eq(0).all()
@@ -114,7 +114,7 @@ def test_a_failing_estimator_loses_no_other(birds):
         ({"seeds": 0}, "seeds must be"),
         ({"folds": 1}, "at least 2"),
         ({"preprocessing": "minmax"}, "one of 'auto'"),
-        ({"epsilon": 0.5, "r": 2}, "one false candidate"),
+        ({"epsilon": 0.5, "r": 2}, "by their own rule"),
     ],
 )
 def test_errors_name_the_cause(arguments, words):

@@ -25,6 +25,8 @@ _COMMANDS = {
     "*": "{*}",
     "±": r"$\pm$",
     "−": "$-$",
+    "•": r"$\bullet$",
+    "○": r"$\circ$",
     "·": r"$\cdot$",
 }
 # What pdfLaTeX sets in its default font encoding.

@@ -1,10 +1,11 @@
-"""Laying out a LaTeX table so that it fits one column of a two-column paper, with no package but booktabs."""
+"""Laying out a LaTeX table for a two-column paper, with no package but booktabs."""
 
 import re
 import textwrap
 import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from ucl._formats.latex import escape_latex, is_printed_as_number
 
@@ -24,11 +25,51 @@ _BY_WIDTH = {
 }
 _EMS = {character: width for width, characters in _BY_WIDTH.items() for character in characters}
 _LONGEST_UNBROKEN = 12
-_LONGEST_HEADING_LINE = 18
+_LONGEST_HEADING_LINE, _LONGEST_NAME_LINE = 18, 20
+
+
+class Bold(str):
+    """A cell of a wide table that is set in bold."""
+
+
+class Block(NamedTuple):
+    """A part of a wide table, under its own headings."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    last_row: Sequence[str] = ()
+
+
+def wide_tabular(blocks: Sequence[Block], note: str) -> str:
+    """Return a table in footnote size that spans its line, whether that is one column or both."""
+    n_columns = max(len(block.headings) for block in blocks)
+
+    def line(cells: Sequence[str], longest: int = _LONGEST_NAME_LINE) -> str:
+        return " & ".join([_wide_cell(cell, longest) for cell in cells] + [""] * (n_columns - len(cells))) + r" \\"
+
+    lines: list[str] = []
+    for headings, rows, last_row in blocks:
+        lines += [
+            r"\midrule" if lines else r"\toprule",
+            line(headings, _LONGEST_UNBROKEN + 3),
+            r"\midrule",
+            *map(line, rows),
+        ]
+        lines += [r"\addlinespace", line(last_row)] if last_row else []
+    opening = rf"\begin{{tabular*}}{{\linewidth}}{{@{{\extracolsep{{\fill}}}}{'l' * n_columns}@{{}}}}"
+    start = r"\begin{minipage}{\linewidth}\footnotesize\raggedright\setlength{\tabcolsep}{2pt}%"
+    ending = [r"\bottomrule", r"\end{tabular*}\par\smallskip", _breakable(note), r"\end{minipage}", ""]
+    advice = ["% This table may be too wide for one column. If so, put it in a table*."] if n_columns > 4 else []
+    return "\n".join([*advice, start, opening, *lines, *ending])
+
+
+def _wide_cell(cell: str, longest: int) -> str:
+    text = _stack(textwrap.wrap(cell, longest), "[l]").replace(r" $\pm$ ", r"$\pm$")
+    return rf"\textbf{{{text}}}" if isinstance(cell, Bold) else text
 
 
 def tabular(headings: Sequence[str], rows: Sequence[Sequence[str]], are_texts: Sequence[bool], note: str) -> str:
-    """A narrow table keeps its natural width. A wide one takes the width of its line in small type, and wraps."""
+    """Return a table that fits one column. A narrow one keeps its natural width. A wide one wraps, in small type."""
     columns = [[row[at] for row in rows] for at in range(len(headings))]
     stacked = [textwrap.wrap(heading, _LONGEST_HEADING_LINE, break_long_words=False) for heading in headings]
     ems = sum(_widest([*lines, *cells]) for lines, cells in zip(stacked, columns, strict=True))
@@ -105,6 +146,6 @@ def _breakable(text: str) -> str:
     return re.sub(r"(\$\\pm\$|\\textless\{\}) (?=\d)", r"\1\\,", " ".join(words))
 
 
-def _stack(lines: list[str]) -> str:
+def _stack(lines: list[str], alignment: str = "") -> str:
     escaped = list(map(escape_latex, lines))
-    return "".join(escaped) if len(lines) < 2 else r"\shortstack{" + r"\\".join(escaped) + "}"
+    return "".join(escaped) if len(lines) < 2 else rf"\shortstack{alignment}{{" + r"\\".join(escaped) + "}"

@@ -5,15 +5,16 @@ These are the project's only implicit arguments. They can't be passed down, beca
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from ucl._runtime.cache import Cache, Key, digest
+from ucl._runtime.cache import Cache, Key, StageCache, digest
 from ucl._runtime.work import Work
 
 T = TypeVar("T")
+CACHE_BYTES = 512 * 2**20
 Observer = Callable[[str, float], bool | None]
 """A callback that is told a fit's stage and the share of it that is done. It returns True to stop the fit."""
 
@@ -49,6 +50,11 @@ def working_with(**changes: Any) -> Iterator[None]:
         yield
     finally:
         _environment.reset(token)
+
+
+def caching() -> AbstractContextManager[None]:
+    """Let the fits within share their stages, through the cache in force or else a new one."""
+    return working_with(cache=environment().cache or StageCache(CACHE_BYTES))
 
 
 def cached(key: Key, compute: Callable[[], T]) -> T:

@@ -6,24 +6,27 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ucl._parameters import EPSILON, EQUAL_PROTOTYPES
+from ucl._parameters import EPSILON, EQUAL_PROTOTYPES, FLIP, SELECT_BY
 from ucl.cli.methods import checked_values, read_methods, read_values, to_ablate
 from ucl.cli.options import (
     FILE,
     FOLDER,
     OUTPUT,
+    imbalance_option,
     model_options,
     open_all,
     reading_options,
     running_options,
     seed_option,
+    select_by_option,
     settings_from,
 )
 from ucl.stages.strategies import STRATEGIES
-from ucl.trials.axes import tuned
+from ucl.trials.axes import maker_parameters
 from ucl.trials.methods import METHODS, PAPERS_METHOD
 from ucl.trials.metrics import METRICS
 from ucl.trials.settings import model_for
+from ucl.trials.tuning import tuned
 
 if TYPE_CHECKING:
     from ucl.experiments.study import Study
@@ -45,6 +48,23 @@ _measure_option = click.option(
 )
 
 
+def _can_draw(context: click.Context, option: click.Parameter, image_format: str | None) -> str | None:
+    """Refuse before any fit is run."""
+    if image_format:
+        from ucl.figures.printing import require_kaleido
+
+        require_kaleido()
+    return image_format
+
+
+_figures_option = click.option(
+    "--figures",
+    type=click.Choice(["pdf", "svg"]),
+    callback=_can_draw,
+    help="Also write each chart in this format, sized for a paper. It needs the extra “figures”.",
+)
+
+
 @click.command()
 @click.argument("datasets", nargs=-1, required=True)
 @click.option(
@@ -60,12 +80,14 @@ _measure_option = click.option(
     help="With --ablation: one to run beside P/U/N. Repeatable.  [default: all]",
 )
 @click.option("--equal-prototypes", is_flag=True, help=f"With --ablation. {EQUAL_PROTOTYPES.explanation}")
-@click.option("--tune", is_flag=True, help="Choose each method's main arguments within each fold, without true labels.")
+@click.option("--tune", is_flag=True, help="Choose each method's main arguments within each fold.")
 @click.option("--tune-over", multiple=True, metavar="NAME=V1,V2,…", help="Tune these arguments instead. Repeatable.")
+@select_by_option
 @_reference_option
 @_measure_option
 @_output_option
 @model_options
+@imbalance_option
 @reading_options
 @running_options
 def evaluate(
@@ -87,6 +109,8 @@ def evaluate(
         raise click.UsageError(
             "--equal-prototypes goes with --ablation, as --strategy does, and tuning goes without it. Leave one out."
         )
+    if options["select_by"] != SELECT_BY.default and not (tune or tune_over):
+        raise click.UsageError("--select-by says how tuning judges a setting. Add --tune, or leave it out.")
     tuning = tuple((name, tuple(values)) for name, values in map(read_values, tune_over))
     if not all(values for _, values in tuning):
         raise click.UsageError("--tune-over takes NAME=V1,V2,…. Give it the values to try.")
@@ -97,7 +121,7 @@ def evaluate(
         if unusable := set(strategies) - {variant.name for variant in study.variants}:
             raise click.UsageError(f"{unusable.pop()} needs true labels, which the data lacks. Leave it out.")
     else:
-        models = [replace(model_for(settings, each), tuning=tuning) for each in chosen]
+        models = [replace(model_for(settings, each), tuning=tuning, select_by=options["select_by"]) for each in chosen]
         models = list(map(tuned, models)) if tune and not tuning else models
         study = designs.comparison(starts, {model.name: model for model in models}, splits, papers_setup=papers_setup)
     names = [variant.name for variant in study.variants]
@@ -128,27 +152,38 @@ def _run(study: "Study", output: Path, options: dict[str, Any]) -> None:
 @click.option(
     "--vary", multiple=True, required=True, metavar="NAME[=V1,V2,…]", help="A parameter to sweep. Twice for a grid."
 )
-@click.option("-m", "--method", "method_name", default=PAPERS_METHOD.name, help=_METHOD_HELP)
+@click.option(
+    "-m",
+    "--method",
+    "methods",
+    multiple=True,
+    default=[PAPERS_METHOD.name],
+    help=f"{_METHOD_HELP} Repeat it to compare.",
+)
 @_measure_option
 @_output_option
 @model_options
+@imbalance_option
 @reading_options
 @running_options
-def sweep(datasets: tuple[str, ...], vary: tuple[str, ...], method_name: str, output: Path, **options: Any) -> None:
-    """Test a method along one parameter, or on a grid of two."""
+def sweep(
+    datasets: tuple[str, ...], vary: tuple[str, ...], methods: tuple[str, ...], output: Path, **options: Any
+) -> None:
+    """Test methods along one parameter, or on a grid of two."""
     from ucl.experiments import designs, sweeping
 
-    given, chosen = dict(map(read_values, vary)), read_methods([method_name])
+    given, chosen = dict(map(read_values, vary)), read_methods(methods)
     if len(given) != len(vary) or len(vary) > 2:
         raise click.UsageError("Give --vary once, or twice for two different parameters.")
-    if len(chosen) != 1:
-        raise click.UsageError("A sweep is of one method. Name just one.")
-    if EPSILON.name in given:
-        options["r"] = options["r"] or 1  # ε goes with one false candidate, whatever the dataset usually has
-    model, (starts, splits) = model_for(settings_from(options), chosen[0]), open_all(datasets, options)
-    values = {name: checked_values(name, listed, model) for name, listed in given.items()}
+    if given.keys() & {EPSILON.name, FLIP.name} and not options["candidate_maker"]:
+        options["r"] = options["r"] or 1  # these take the place of the dataset's usual r
+    models, (starts, splits) = [model_for(settings_from(options), each) for each in chosen], open_all(datasets, options)
+    of_maker = maker_parameters(starts[0].data)
+    values = {
+        n: (listed or None) if n in of_maker else checked_values(n, listed, models[0]) for n, listed in given.items()
+    }
     try:
-        study = sweeping.sweep(designs.of_model(starts, model), values, splits)
+        study = sweeping.sweep([each for model in models for each in designs.of_model(starts, model)], values, splits)
     except ValueError as error:
         raise click.UsageError(str(error)) from error
     _run(study, output, options)
@@ -159,13 +194,17 @@ def sweep(datasets: tuple[str, ...], vary: tuple[str, ...], method_name: str, ou
 @_reference_option
 @_measure_option
 @click.option("-o", "--output", type=FOLDER, help="A folder for report.html, and the tables as CSV and LaTeX.")
-def report(file: Path, reference: str | None, measure: str, output: Path | None) -> None:
+@_figures_option
+def report(file: Path, reference: str | None, measure: str, output: Path | None, figures: str | None) -> None:
     """Summarise a result file as tables with corrected intervals, and as one page to send to others."""
-    from ucl.cli.running import show, write_report
+    from ucl.cli.running import show
+    from ucl.cli.writing import write_report
     from ucl.experiments.analyses import asking, finding_of, measures_in, references_in
     from ucl.experiments.families import with_overviews
     from ucl.experiments.result_file import read_results
 
+    if figures and not output:
+        raise click.UsageError("--figures needs a folder to write to. Add -o FOLDER.")
     studies = with_overviews(read_results(file.read_bytes(), file.name))
     names = [name for each in studies if not each.study.axes for name in references_in(each)]
     if reference and not names:
@@ -180,18 +219,20 @@ def report(file: Path, reference: str | None, measure: str, output: Path | None)
         studies[position] = asking(results, own_reference, measure if measure in measures_in(results) else "")
         show(finding_of(studies[position]))
     if output:
-        write_report(studies, output)
+        write_report(studies, output, figures)
 
 
 @click.command()
 @click.argument("datasets", nargs=-1)
 @click.option("--part", "parts", multiple=True, type=click.Choice(PARTS), help="Repeatable.  [default: all]")
 @click.option("-o", "--output", type=FOLDER, default="ucl-reproduction", help="The folder to write.")
+@_figures_option
 @seed_option
 @running_options
 def reproduce(datasets: tuple[str, ...], parts: tuple[str, ...], output: Path, **options: Any) -> None:
-    """Rerun the paper's Tables 2, 5 and 6 and Figures 1–3, by default on its datasets that are on this machine."""
-    from ucl.cli.running import finish, run_studies, write_paper
+    """Rerun the paper's Tables 2, 3, 5 and 6 and Figures 1–3, by default on its datasets that are on this machine."""
+    from ucl.cli.running import finish, run_studies
+    from ucl.cli.writing import write_paper
     from ucl.datasets.catalog import CATALOG
     from ucl.experiments.paper import paper_studies
 
@@ -202,7 +243,7 @@ def reproduce(datasets: tuple[str, ...], parts: tuple[str, ...], output: Path, *
     if not (studies := paper_studies(*open_all(datasets, options), parts or PARTS)):
         raise click.UsageError("That leaves nothing to run. Check that the parts suit the data.")
     results = run_studies(list(studies.values()), output / "results.jsonl", options)
-    write_paper(dict(zip(studies, results, strict=True)), output)
+    write_paper(dict(zip(studies, results, strict=True)), output, options["figures"])
     finish(results, output / "results.jsonl")
 
 

@@ -12,12 +12,14 @@ from ucl._parameters import (
     AUTO,
     CLUSTERING,
     FALSE_CANDIDATES,
+    IMBALANCE,
     LOOK_ALIKE,
     N_FOLDS,
     N_NEIGHBORS,
     PREPROCESSING,
     RIDGE,
     SEED,
+    SELECT_BY,
     SLIDERS,
     SOLVER,
     Choice,
@@ -78,7 +80,10 @@ def _number_option(name: str) -> Callable[[Command], Command]:
 
 def _choice_option(choice: Choice) -> Callable[[Command], Command]:
     return click.option(
-        f"--{choice.name}", type=click.Choice(list(choice.options)), default=choice.default, help=choice.explanation
+        f"--{choice.name.replace('_', '-')}",
+        type=click.Choice(list(choice.options)),
+        default=choice.default,
+        help=choice.explanation,
     )
 
 
@@ -149,7 +154,7 @@ seed_option = click.option(
     help=f"{SEED.explanation} In an experiment, repeat it for more repeats.",
 )
 model_options = _together(
-    *map(_number_option, SLIDERS),
+    *(_number_option(name) for name in SLIDERS if name != IMBALANCE.name),
     click.option("--look-alike", is_flag=True, help=LOOK_ALIKE.explanation),
     click.option(
         "--partition",
@@ -164,6 +169,10 @@ model_options = _together(
     *map(_choice_option, (PREPROCESSING, CLASSIFIER, SOLVER)),
     seed_option,
 )
+imbalance_option = click.option(
+    "--imbalance", type=value_type(IMBALANCE.name), default=IMBALANCE.default, help=IMBALANCE.explanation
+)
+select_by_option = _choice_option(SELECT_BY)
 live_method_option = click.option(
     "--method",
     type=click.Choice(list(LIVE_METHOD.options)),
@@ -191,8 +200,10 @@ def settings_from(options: dict[str, Any], seed: int = SEED.default) -> Settings
         raise click.UsageError(f"--make-candidates takes the place of {flags[0]}. Leave one out.")
     if settings.tau_low > settings.tau_high:
         raise click.UsageError("--tau-low is above --tau-high. Lower the one or raise the other.")
-    if settings.epsilon is not None and (settings.r != 1 or settings.look_alike):
-        raise click.UsageError("--epsilon gives each row one false candidate. Leave --r and --look-alike out.")
+    if (settings.epsilon is not None) + (settings.q is not None) + (settings.r != 1 or settings.look_alike) > 1:
+        raise click.UsageError(
+            "--epsilon and --q each make candidates by their own rule. Leave --r, --look-alike and the other out."
+        )
     return settings
 
 
@@ -207,7 +218,7 @@ def settings_for(data: "Dataset", options: dict[str, Any], seed: int) -> Setting
     if warning := ignored_settings(data, _flags_for_candidates(options)):
         click.echo(warning, err=True)
     settings = settings_from(options, seed).with_changes(dataset=data.name)
-    has_own_r = options.get(FALSE_CANDIDATES.name) or settings.epsilon is not None
+    has_own_r = options.get(FALSE_CANDIDATES.name) or not settings.uses_r
     return settings if has_own_r else settings.with_changes(r=usual_r(data.name))
 
 

@@ -1,4 +1,4 @@
-"""Running a command's studies into its result file, and printing and writing what they find."""
+"""Running a command's studies into its result file, and printing what they find."""
 
 import shlex
 from collections.abc import Sequence
@@ -10,24 +10,19 @@ import click
 from click.core import ParameterSource
 from tqdm import tqdm
 
-from ucl._formats.files import write_atomically
-from ucl._formats.tables import to_csv, to_latex, to_terminal
+from ucl._runtime.environment import caching
 from ucl.cli.progress import announce, ticking
-from ucl.experiments import paper
-from ucl.experiments.analyses import finding_of
-from ucl.experiments.executors import WorkersLost, caching
+from ucl.experiments.executors import WorkersLost
 from ucl.experiments.finding import Finding
 from ucl.experiments.fits import Fit
 from ucl.experiments.result_file import ResultFile
-from ucl.experiments.results import Results, failures, measure_of
+from ucl.experiments.results import Results, failures
 from ucl.experiments.running import fits_of, results_of, seconds_for, tasks_of
-from ucl.experiments.study import Study, caveats_of
+from ucl.experiments.study import Study
 from ucl.experiments.summary import describe_ranks, ranks_of
-from ucl.figures.experiments import mean_bars, mean_curves
-from ucl.figures.serialize import to_html
 from ucl.trials.user_code import plain
 
-_CHANGING_NO_RESULT = ("output", "jobs", "scheduler")
+_CHANGING_NO_RESULT = ("output", "jobs", "scheduler", "figures")
 
 
 def run_studies(studies: Sequence[Study], output: Path, options: dict[str, Any]) -> list[Results]:
@@ -65,7 +60,7 @@ def _as_typed() -> str:
                     else [(option.secondary_opts if value is False else option.opts)[0]]
                 )
                 text = str(value if isinstance(value, Path) else plain(value))
-                is_file = isinstance(value, Path) or name in ("datasets", "methods", "method_name")
+                is_file = isinstance(value, Path) or name in ("datasets", "methods")
                 words += flag if isinstance(value, bool) else [*flag, Path(text).name if is_file else text]
     return shlex.join(words)
 
@@ -81,36 +76,3 @@ def finish(studies: Sequence[Results], output: Path) -> None:
         raise click.ClickException(
             "\n".join([*failed, "The other fits are saved. Run the command again to retry these."])
         )
-
-
-def write_report(studies: Sequence[Results], folder: Path) -> None:
-    from ucl.panels.experiments.report import report_html  # here, since no other command needs the panels
-
-    findings, files = list(map(finding_of, studies)), {"report.html": report_html(studies)}
-    tables = [(columns, finding.caption) for finding in findings for columns in finding.tables.values()]
-    for number, (columns, caption) in enumerate(tables, start=1):
-        stem = "table" if number == 1 else f"table-{number}"
-        files |= {f"{stem}.csv": to_csv(columns, caption), f"{stem}.tex": to_latex(columns, about=caption)}
-    if ranks := next(filter(None, map(ranks_of, findings)), None):
-        files["ranks.svg"] = ranks.to_svg().encode()
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        write_atomically(folder / name, content)
-    click.echo(f"Wrote {', '.join(files)} in {folder}.")
-
-
-def write_paper(studies: dict[str, Results], folder: Path) -> None:
-    """Write and print the paper's tables, and write its figures. `studies` are by the names of their files."""
-    tables = {name: finding_of(results).table for name, results in studies.items()}
-    caveats = list(dict.fromkeys(caveat for results in studies.values() for caveat in caveats_of(results.study)))
-    for stem, title, columns in paper.paper_tables(tables):
-        write_atomically(folder / f"{stem}.csv", to_csv(columns, " ".join(caveats)))
-        write_atomically(folder / f"{stem}.tex", to_latex(columns, about=" ".join(caveats)))
-        click.echo(f"\n{title}\n{to_terminal(columns)}")
-    for name, results in studies.items():
-        if name.startswith("figure"):
-            table, axes, measure = tables[name], results.study.axes, measure_of(results)
-            figure = mean_curves(table, axes[0], measure) if axes else mean_bars(table, measure)
-            title = " ".join([f"{name.replace('-', ' ', 2).capitalize()}.", *caveats_of(results.study)])
-            write_atomically(folder / f"{name}.html", to_html(figure, title).encode())
-    click.echo("\n".join(caveats))

@@ -1,4 +1,4 @@
-"""Making candidate sets from true labels, by the paper's protocol."""
+"""Making an experiment's data from true labels: candidate sets, and a long tail of classes."""
 
 from typing import Any
 
@@ -31,6 +31,7 @@ def make_partial(
     random_state: Any = 0,
     look_alike: ArrayLike | None = None,
     noise: float = NOISE.default,
+    q: float | None = None,
 ) -> BoolArray:
     """Make candidate sets from true labels, by adding false ones.
 
@@ -53,6 +54,8 @@ def make_partial(
         that it most resembles: those whose five nearest other rows are nearest to it.
     noise : float, default=0.0
         η, the share of the rows whose set lacks the true label. A further false candidate takes its place.
+    q : float, default=None
+        If given, each wrong class is a candidate with this probability, so some rows get none and others many.
 
     Returns
     -------
@@ -78,8 +81,10 @@ def make_partial(
         raise ValueError(f"y holds class {labels.max()}, so n_classes must be at least {labels.max() + 1}.")
     if not 0 <= r < n_classes or r != int(r):
         raise ValueError(f"r must be a whole number from 0 to {n_classes - 1}, the number of other classes; got {r}.")
-    if not 0 <= p <= 1 or not 0 <= (epsilon or 0) <= 1:
-        raise ValueError(f"p and epsilon are probabilities from 0 to 1; got p={p} and epsilon={epsilon}.")
+    if not all(0 <= (chance or 0) <= 1 for chance in (p, epsilon, q)):
+        raise ValueError(f"p, epsilon and q are probabilities from 0 to 1; got p={p}, epsilon={epsilon} and q={q}.")
+    if q is not None and (r != 1 or epsilon is not None or look_alike is not None):
+        raise ValueError("q draws each false candidate by itself. Leave r, epsilon and look_alike out.")
     if epsilon is not None and r != 1:
         raise ValueError("epsilon gives each row one false candidate. Use r=1, or leave epsilon out.")
     if epsilon is not None and look_alike is not None:
@@ -87,7 +92,7 @@ def make_partial(
     if not 0 <= noise <= 1 or (noise and n_classes < 2):
         raise ValueError(f"noise is a share from 0 to 1, and needs at least two classes; got {noise}.")
 
-    # Each row queues its classes and takes the first few. The random numbers don't depend on p, r or η, so that
+    # Each row queues its classes and takes the first few. The random numbers don't depend on p, r, q or η, so that
     # neighbouring settings of a sweep differ only where they must.
     rng, rows = np.random.default_rng(random_state), np.arange(len(labels))
     is_partial = rng.permutation(len(labels)) < round(p * len(labels))
@@ -99,8 +104,63 @@ def make_partial(
     is_noisy = rng.permutation(len(labels)) < round(noise * len(labels)) if noise else np.zeros(len(labels), dtype=bool)
     queue[rows, labels] = np.where(is_noisy, np.inf, -2)
     places = queue.argsort(axis=1, kind="stable").argsort(axis=1)
-    sizes = np.minimum(np.where(is_partial, r, 0) + 1, n_classes - is_noisy)
+    n_false = r if q is None else ((queue >= 0) & (queue < q)).sum(axis=1)
+    sizes = np.minimum(np.where(is_partial, n_false, 0) + 1, n_classes - is_noisy)
     return (places < sizes[:, None]) | (labels == UNKNOWN)[:, None]
+
+
+def make_long_tail(
+    y: ArrayLike, imbalance: float, *, among: ArrayLike | None = None, random_state: Any = 0
+) -> IntArray:
+    """Choose training rows whose classes form a long tail.
+
+    The L classes are ordered from the largest to the smallest, and class j keeps a share imbalance^(−j/(L−1)) of its
+    rows, or at least one.
+
+    Parameters
+    ----------
+    y : array-like of shape (n_samples,)
+        Class numbers from 0. A row whose label is −1 (unknown) is always kept.
+    imbalance : float
+        γ, at least 1. Where the classes have one size, the largest keeps γ times the rows of the smallest.
+    among : array-like of shape (n_rows,), default=None
+        The numbers of the rows to choose from, such as a fold's training rows. None is all rows.
+    random_state : int, Generator or None, default=0
+        Draws the rows. Those of a larger imbalance are among those of a smaller one.
+
+    Returns
+    -------
+    ndarray of shape (n_kept,)
+        The numbers of the rows that are kept.
+
+    References
+    ----------
+    Cui, Jia, Lin, Song and Belongie, "Class-Balanced Loss Based on Effective Number of Samples", CVPR 2019.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from ucl.datasets import make_long_tail
+    >>> y = np.repeat([0, 1, 2], 100)
+    >>> np.bincount(y[make_long_tail(y, 25)]).tolist()
+    [100, 20, 4]
+    """
+    if not 1 <= imbalance < np.inf:
+        raise ValueError(f"imbalance must be at least 1, which keeps every row; got {imbalance}.")
+    labels = np.asarray(y)
+    rows = np.arange(len(labels)) if among is None else np.asarray(among)
+    priority, classes = np.random.default_rng(random_state).permutation(len(labels)), classes_by_size(labels)
+    is_kept = np.ones(len(labels), dtype=bool)
+    for label, share in zip(classes, np.geomspace(1, 1 / imbalance, len(classes)), strict=True):
+        members = rows[labels[rows] == label]
+        is_kept[members[np.argsort(priority[members])[max(round(share * len(members)), 1) :]]] = False
+    return rows[is_kept[rows]]
+
+
+def classes_by_size(labels: IntArray) -> IntArray:
+    """Return the classes that have rows, the largest first."""
+    classes, sizes = np.unique(labels[labels != UNKNOWN], return_counts=True)
+    return classes[np.argsort(-sizes, kind="stable")]
 
 
 def _distance_to_classes(X: Rows, labels: IntArray, n_classes: int) -> FloatArray:

@@ -12,8 +12,8 @@ import pandas as pd
 from ucl._formats.tables import Column, Columns, Unit, to_terminal
 from ucl._formats.words import enumerated
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._runtime.environment import caching
 from ucl.datasets.record import UNKNOWN, Dataset, row_name
-from ucl.experiments.executors import caching
 from ucl.experiments.finding import HOLLOW, Exhibit, Finding, change_columns, signed, size_of
 from ucl.experiments.fits import Fit
 from ucl.experiments.results import Results, Scores, failures, measure_of

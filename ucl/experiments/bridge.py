@@ -21,6 +21,7 @@ from ucl.trials.specs import (
     ModelSpec,
     Splits,
     on_plain_features,
+    tuning_fields,
     values_of,
     with_parameters,
 )
@@ -96,12 +97,12 @@ def _differing(first: ModelSpec, second: ModelSpec) -> Iterator[_Setting]:
         for path in (path for path in ours if not _are_equal(ours[path], theirs[path])):
             yield _Setting(path, ours[path], theirs[path], partial(_with_classifiers_value, path, ours[path]))
     elif (paths := _differing_arguments(first, second)) is None:
-        own = {"method": one, "parameters": first.parameters, "tuning": first.tuning}
+        own = {"method": one, "parameters": first.parameters, **tuning_fields(first)}
         yield _Setting("method", first.title, second.title, partial(replace, **own))
     else:
         yield from paths
         if repr(first.tuning) != repr(second.tuning):
-            yield _Setting("tuning", bool(first.tuning), bool(second.tuning), partial(replace, tuning=first.tuning))
+            yield _Setting("tuning", bool(first.tuning), bool(second.tuning), partial(replace, **tuning_fields(first)))
     for name in ("preprocessing", "equal_prototypes") if one.has_stages and other.has_stages else ("preprocessing",):
         if getattr(first, name) != getattr(second, name):
             yield _Setting(
@@ -112,7 +113,7 @@ def _differing(first: ModelSpec, second: ModelSpec) -> Iterator[_Setting]:
 def _features(first: ModelSpec, second: ModelSpec) -> _Setting:
     """One of the two is the other's classifier on the plain features. This is switched before its parameters are."""
     if second.method.has_stages:
-        switch = partial(replace, **vars(on_plain_features(second)) | {"tuning": first.tuning})
+        switch = partial(replace, **vars(on_plain_features(second)) | tuning_fields(first))
         return _Setting("features", "plain", f"{second.method.title}'s", switch)
     of_stages = tuple(item for item in first.parameters if not item[0].startswith(CLASSIFIER_PREFIX))
     model = replace(first, parameters=of_stages, preprocessing=second.preprocessing)

@@ -21,7 +21,7 @@ _GIVEN_OTHERWISE = ("dataset", "seed", "method")
 
 def command(verb: str, start: Variant, settings: Settings, splits: Splits, *words: str) -> list[str]:
     """Return the command for `start`'s data and the model of these settings; or none, if no flag gives one of them."""
-    usual = vars(Settings(r=usual_r(start.data.dataset) if start.data.epsilon is None else 1))
+    usual = vars(Settings(r=usual_r(start.data.dataset) if start.data.uses_r else 1))
     values = {name: plain(value) for name, value in (vars(settings) | vars(start.data)).items()}
     unusual = {name: value for name, value in values.items() if name not in _GIVEN_OTHERWISE and value != usual[name]}
     if not unusual.keys() <= _FLAGS.keys() or unusual.get("partition") == "oracle":

@@ -18,8 +18,10 @@ from ucl.experiments.results import Results, Scores, measure_of
 from ucl.experiments.significance import CLEAR_VERDICTS, Difference, Verdict, judged, two_sample
 from ucl.experiments.study import Study, bases_of, describe_place, is_check
 from ucl.figures import changes
+from ucl.figures.experiments import mean_curves
 from ucl.trials.describing import split_noun, title_of_dataset
-from ucl.trials.metrics import METRICS
+from ucl.trials.metrics import BY_THIRD, METRICS
+from ucl.trials.specs import strategy_of
 
 SUMMARY_COLUMNS = ["dataset", "method", "mean", "std", "splits", "change", "interval", "p_value", "p_holm", "finding"]
 _WIDEST_WORTH_TELLING = 0.2
@@ -67,6 +69,12 @@ def differences(results: Results) -> Finding:
         exhibits=list(_exhibits(table, study, measure, columns)),
         remarks=list(filter(None, [_what_it_could_see(table, measure), *_on_the_paper(table)])),
     )
+
+
+def _details(study: Study) -> list[str]:
+    """Return the further measures for its table. On a long tail they start with each third of the classes."""
+    has_tail = any(variant.data.imbalance > 1 for variant in study.variants)
+    return list(dict.fromkeys([*(BY_THIRD if has_tail else ()), *study.details]))
 
 
 def _labels(study: Study) -> list[str]:
@@ -118,10 +126,11 @@ def _rows(results: Results, measure: str) -> Iterator[dict[str, Any]]:
                 "series": series[position],
                 "base": "" if base is None else labels[base],
                 "is_reference": is_reference,
+                "is_oracle": strategy_of(variant.model) == "oracle",
                 "at_first": math.nan if variant.at_first is None else variant.at_first,
                 "splitting": scores.overlap.splitting,
                 "ridge": measured["fitted_ridge"].dropna().median(),
-                **measured[list(study.details)].mean(),
+                **measured[_details(study)].mean(),
                 **dict(zip(("published", "published_std"), published or (math.nan, math.nan), strict=True)),
             }
 
@@ -223,7 +232,10 @@ def _columns(table: pd.DataFrame, study: Study, measure: str) -> Columns:
         Column("Splits", table["splits"], is_shown=table["splits"].nunique() > 1): True,
         Column("Median ridge", ridges, Unit.SETTING, is_shown=not has_groups): len(set(ridges) - {None}) > 1
         and not study.axes,
-        **{replace(_detail(table, name), is_shown=not has_groups): name != measure for name in study.details},
+        **{
+            replace(_detail(table, name), is_shown=not has_groups or name in BY_THIRD): name != measure
+            for name in _details(study)
+        },
     }
     return [column for column, is_wanted in wanted.items() if is_wanted]
 
@@ -238,11 +250,21 @@ def published_column(table: pd.DataFrame) -> Column:
 
 
 def _exhibits(table: pd.DataFrame, study: Study, measure: str, columns: Columns) -> Iterator[Exhibit]:
-    """One axis gives curves, two give heat maps, and any other study a dot for each variant."""
+    """One axis gives curves, two give heat maps, and any other study a dot for each variant.
+
+    The curves are of the changes along the axis, or of the means where several models are compared at each value.
+    """
     title, others = _change_title(table), table[~table["is_reference"]]
     if others.empty:
         return
-    if len(study.axes) == 1:
+    if len(study.axes) == 1 and table.groupby("group")["place"].nunique().max() == 1:
+        for number, (dataset, part) in enumerate(several := table.groupby("dataset", sort=False), start=1):
+            figure = mean_curves(
+                part.assign(series=part["method"]), study.axes[0], measure, title_of_dataset(str(dataset))
+            )
+            reading = "Each line is a method's mean. The table says which differences are clear."
+            yield Exhibit(f"curves-{number}" if len(several) > 1 else "curves", figure, reading, 330, columns)
+    elif len(study.axes) == 1:
         figure = changes.change_curves(table, study.axes[0], measure, title)
         yield Exhibit("curves", figure, f"Each against the reference, on the same rows. {HOLLOW}", 330, columns)
     elif len(study.axes) == 2:

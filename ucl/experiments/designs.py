@@ -59,9 +59,13 @@ def starts_on(names: Sequence[Any], sources: Sequence[Dataset], data: DataSpec, 
     generated = [source for name, source in zip(names, sources, strict=True) if is_generated(name)]
     starts = []
     for source in for_an_experiment(sources):
-        r = usual_r(source.name) if has_usual_r and data.epsilon is None else data.r
+        r = usual_r(source.name) if has_usual_r and data.uses_r else data.r
         own = None if source in generated else source
         starts.append(Variant("start", replace(data, dataset=source.name, r=r), ModelSpec(), source=own))
+        if data.imbalance != DataSpec.imbalance and source.y is None:
+            raise ValueError(
+                f"{source.name} has no true labels, so it can't be given a long tail. Leave imbalance out."
+            )
     if not starts:
         raise ValueError("There is nothing to run. Give at least one dataset.")
     return starts

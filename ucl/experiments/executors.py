@@ -6,7 +6,7 @@ import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeAlias
@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeAlias
 import joblib
 
 from ucl._runtime.cache import StageCache
-from ucl._runtime.environment import environment, working_with
+from ucl._runtime.environment import working_with
 from ucl._runtime.lifetime import end_with
 from ucl._runtime.local_modules import describe_error, pickle_with_source
 from ucl.datasets.record import Dataset, content_key
@@ -26,7 +26,6 @@ Executor: TypeAlias = int | str | None
 Outcome: TypeAlias = FoldResult | str
 """A fit's result, or why it failed."""
 
-CACHE_BYTES = 512 * 2**20
 # joblib takes a worker that grows by 300 MB for a leaking one, and replaces it with a warning.
 _WORKER_CACHE = StageCache(128 * 2**20)
 _PATIENCE_SECONDS = 15
@@ -41,11 +40,6 @@ class Call(NamedTuple):
     trial: Trial
     fold: int
     timed: bool
-
-
-def caching() -> AbstractContextManager[Any]:
-    """Let the fits within share their stages, through the cache in force or else a new one."""
-    return working_with(cache=environment().cache or StageCache(CACHE_BYTES))
 
 
 def outcomes_of(calls: Sequence[Call], executor: Executor) -> Iterator[tuple[int, Outcome]]:

@@ -9,7 +9,7 @@ import pandas as pd
 from ucl._formats.tables import Column, Columns, Unit, cells_of, to_terminal
 from ucl._formats.words import counted, enumerated
 from ucl._runtime.lazy import lazy
-from ucl.experiments.results import Results, failures, measure_of, warnings_on
+from ucl.experiments.results import Results, failures, measure_of, other_release, warnings_on
 from ucl.experiments.study import Analysis, Study, caveats_of
 from ucl.figures.style import Figure
 from ucl.trials.describing import describe_model, describe_setting, split_noun, title_of_dataset
@@ -94,39 +94,26 @@ class Finding:
     @lazy
     def caption(self) -> str:
         """The measure, the data, the unusual settings, the splits and the caveats. Every saved file has it."""
-        results, study = self.results, self.results.study
-        subject = f"{METRICS[measure_of(results)].title} on {datasets_of(study)}"
-        seeds = sorted({fit.seed for fit in results.fits})
-        seeding = f"seed{'s' if len(seeds) > 1 else ''} {', '.join(map(str, seeds))}"
-        return " ".join(
-            filter(
-                None,
-                [
-                    f"{', '.join([subject, *_shared_settings(results), seeding])}.",
-                    describe_splits(results),
-                    *self.caveats,
-                ],
-            )
-        )
+        return " ".join(filter(None, [describe_setup(self.results), describe_splits(self.results), *self.caveats]))
 
     @property
     def figure(self) -> "go.Figure":
         """Its charts as one Plotly figure, beneath its question, its sentence and its caveats."""
-        from ucl.figures.converting import Part, as_plotly  # here, so that a study needs no Plotly
+        from ucl.figures.converting import as_plotly, in_a_grid  # here, so that a study needs no Plotly
 
         if not self.exhibits:
             raise ValueError("The study has only one method, so there is no change to draw. Add another.")
-        width = 1 / (1.5 * len(self.exhibits) - 0.5)  # half a chart's width is left for the next one's labels
-        parts = [
-            Part(each.figure, (1.5 * width * at, min(1.5 * width * at + width, 1)))
-            for at, each in enumerate(self.exhibits)
-        ]
-        height = 70 + max(each.height for each in self.exhibits)
-        return as_plotly(self.question, parts, height, [self.sentence, *self.caveats])
+        parts, height = in_a_grid([each.figure for each in self.exhibits], [each.height for each in self.exhibits])
+        return as_plotly(self.question, parts, 70 + height, self.sentence, lasting_caveats(self))
 
     def __repr__(self) -> str:
         tables = map(to_terminal, self.tables.values())
         return "\n".join([self.question, self.sentence, *tables, *self.remarks, self.caption])
+
+
+def lasting_caveats(finding: Finding) -> list[str]:
+    """Return those that belong in a paper, whose reader need not know which release drew it."""
+    return [caveat for caveat in finding.caveats if caveat != other_release(finding.results)]
 
 
 def question_of(results: Results) -> str:
@@ -134,6 +121,14 @@ def question_of(results: Results) -> str:
     if study.question or not study.axes:
         return f"{study.question or 'Which does best'} on {datasets_of(study)}?"
     return f"How does the {measure} on {datasets_of(study)} depend on {enumerated(a.short_label for a in study.axes)}?"
+
+
+def describe_setup(results: Results) -> str:
+    """Name the measure, the data, the unusual settings and the seeds."""
+    subject = f"{METRICS[measure_of(results)].title} on {datasets_of(results.study)}"
+    seeds = sorted({fit.seed for fit in results.fits})
+    seeding = f"seed{'s' if len(seeds) > 1 else ''} {', '.join(map(str, seeds))}"
+    return f"{', '.join([subject, *_shared_settings(results), seeding])}."
 
 
 def datasets_of(study: Study) -> str:
@@ -144,7 +139,7 @@ def candidate_settings(results: Results, position: int) -> list[str]:
     """Word how a variant's candidates were made. Data that has its own has no such settings."""
     acted = next((dict(fit.conditions) for fit in results.fits if fit.variant == position), {})
     is_told = {name: acted[name] != getattr(DataSpec, name) for name in CANDIDATE_SETTINGS if name in acted}
-    is_told |= {"r": True} if "r" in acted and acted["epsilon"] is None else {}
+    is_told |= {"r": True} if "r" in acted and acted["epsilon"] is None and acted.get("q") is None else {}
     return [describe_setting(name, acted[name]) for name in is_told if is_told[name]]
 
 

@@ -19,7 +19,7 @@ from ucl.experiments.fits import (
     read_variant,
 )
 from ucl.experiments.result_file import DAMAGE, studies_in
-from ucl.experiments.results import COLUMNS, CONDITIONS, SETUP, TEST_KEY, Results
+from ucl.experiments.results import COLUMNS, CONDITIONS, READ_COLUMNS, SETUP, TEST_KEY, Results
 from ucl.experiments.study import Study, Variant, bases_of, from_reference, references_of
 from ucl.experiments.sweeping import name_of_place, with_values_of
 from ucl.trials.describing import describe_setting
@@ -38,7 +38,7 @@ def _lines_in(table: Any) -> list[Line]:
     if table.empty:
         raise ValueError("The table has no rows. Check how it was filtered.")
     texts = dict.fromkeys(["error", *BY_BLOCK.values()], "")
-    rows = table[COLUMNS].astype(dict.fromkeys(texts, object)).fillna(texts).to_dict("records")
+    rows = table[READ_COLUMNS].astype(dict.fromkeys(texts, object)).fillna(texts).to_dict("records")
     try:
         lines = [_with_new_title(json.loads(row[SETUP]) | row) for row in rows]
         for line in lines:

@@ -36,7 +36,7 @@ _FIT_TYPES: dict[str, Any] = {
 _DATA_TYPES: dict[str, Any] = {
     name: str if isinstance(value, str) else _NUMBER for name, value in vars(DataSpec()).items()
 }
-_DATA_TYPES["epsilon"] = _NUMBER_OR_NONE
+_DATA_TYPES |= dict.fromkeys(("epsilon", "q"), _NUMBER_OR_NONE)
 _VARIANT_TYPES: dict[str, Any] = {
     **dict.fromkeys(("name", "title", "group", "base"), str),
     "place": list,
@@ -44,6 +44,7 @@ _VARIANT_TYPES: dict[str, Any] = {
     "at_first": _NUMBER_OR_NONE,
 }
 _MODEL_TYPES = {"method": str, "title": str, "parameters": dict, "preprocessing": str, "tuning": dict, "equal": bool}
+_MODEL_TYPES |= {"select_by": str, "tunes_in_turn": bool}
 _STUDY_TYPES = dict.fromkeys(("name", "question", "reference", "measure", "analysis"), str)
 _AXIS_TYPES = {"name": str, "label": str, "values": list, "symbol": str, "is_logarithmic": bool}
 
@@ -86,9 +87,10 @@ def record_of(variant: Variant) -> Line:
     model = variant.model
     tuning = {name: list(map(plain, tried)) for name, tried in model.tuning}
     parts = (model.method.name, model.method.title, recorded_parameters(model), model.preprocessing, tuning)
+    others = (model.equal_prototypes, model.select_by, model.tunes_in_turn)
     return {name: getattr(variant, name) for name in _VARIANT_TYPES} | {
         "data": {name: plain(getattr(variant.data, name)) for name in _DATA_TYPES},
-        "model": dict(zip(_MODEL_TYPES, (*parts, model.equal_prototypes), strict=True)),
+        "model": dict(zip(_MODEL_TYPES, (*parts, *others), strict=True)),
     }
 
 
@@ -121,6 +123,7 @@ def settings_fitted(variant: Variant, chosen: tuple[tuple[str, Any], ...] = ()) 
         "arguments": others,
         "rule_arguments": {f"{values.get('partition')}.{name}": value for name, value in of_rule.items()},
         "tuning": record["model"]["tuning"],
+        "select_by": model.select_by if model.tuning else "",
     }
 
 

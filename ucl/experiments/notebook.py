@@ -8,20 +8,20 @@ from typing import Any
 import pandas as pd
 
 from ucl._formats.names import as_plain
-from ucl._parameters import EPSILON, MODEL_PARAMETERS
+from ucl._parameters import EPSILON, FLIP, MODEL_PARAMETERS, SELECT_BY
+from ucl._runtime.environment import caching
 from ucl.experiments import designs, sweeping
 from ucl.experiments.attributing import Explanation, attribution
 from ucl.experiments.bridge import explanation
-from ucl.experiments.executors import caching
 from ucl.experiments.protocol import Protocol, Source, as_code, as_list, warn_of
 from ucl.experiments.ranking import ranges_of, ranking, spread
 from ucl.experiments.results import Results
 from ucl.experiments.saving import concluded
 from ucl.experiments.surrogate import FEWEST_FITS
 from ucl.stages.strategies import STRATEGIES, Rule, Strategy, as_strategy
-from ucl.trials.axes import tuned
 from ucl.trials.methods import PAPERS_METHOD
 from ucl.trials.settings import Settings, can_be_ablated, with_stages
+from ucl.trials.tuning import tuned
 from ucl.trials.user_code import as_partition
 
 
@@ -39,10 +39,13 @@ def compare(
     look_alike: bool = Protocol.look_alike,
     noise: float = Protocol.noise,
     overlap: float = Protocol.overlap,
-    tune: bool | Mapping[str, Mapping[str, Sequence[Any]]] = False,
+    tune: bool | Mapping[str, bool | Mapping[str, Sequence[Any]]] = False,
     n_jobs: int | None = None,
     own_ridge: bool = Protocol.own_ridge,
     make_candidates: Callable[..., Any] | None = None,
+    q: float | None = None,
+    imbalance: float = Protocol.imbalance,
+    select_by: str = SELECT_BY.default,
 ) -> pd.DataFrame:
     """Cross-validate estimators on the same folds, candidates and preprocessing.
 
@@ -80,22 +83,32 @@ def compare(
     overlap : float, default=0.3
         How far the classes of a generated dataset run into each other.
     tune : bool or dict of str to dict, default=False
-        Choose arguments within each fold, by the three-fold covering rate of its training rows. True tries the usual
-        values for every method; ``{"mine": {"ridge": [0.1, 1]}}`` tries those for the methods that it names.
+        Choose arguments within each fold, by three folds of its training rows. True settles each method's parameters
+        one after another, among their usual values: the ridge, a rule's own parameters, and the method's main ones.
+        ``{"UCL": True, "mine": {"depth": [2, 4]}}`` tunes the methods that it names, over every combination given.
     n_jobs : int, default=None
         The processes to use: None for this one alone, −1 for one on each core.
     own_ridge : bool, default=False
         Let every method that has a ridge choose it from its training rows, without true labels.
     make_candidates : callable, default=None
-        Your own way to make candidates, in place of p, r, epsilon, look_alike and noise: ``f(X, y)`` returns a boolean
-        matrix of shape (n_samples, n_classes). It is also given ``seed`` or ``n_classes`` if it has such a parameter
-        without a default.
+        Your own way to make candidates, in place of p, r, epsilon, q, look_alike and noise: ``f(X, y)`` returns a
+        boolean matrix of shape (n_samples, n_classes). It is also given ``seed`` or ``n_classes`` if it has such a
+        parameter without a default.
+    q : float, default=None
+        If given, each wrong class is a candidate with this probability, in place of r.
+    imbalance : float, default=1.0
+        Thins each fit's training rows into a long tail, as `ucl.datasets.make_long_tail` does. The test rows stay.
+    select_by : {"covering", "approximated", "oracle"}, default="covering"
+        How tuning judges a setting: by the share of predictions that are candidates; by the predicted class's share
+        of its candidates' probability; or by true labels, which marks the results as an oracle's.
 
     Returns
     -------
-    DataFrame of shape (n_fits, 29)
-        A row for each fit: its `dataset`, `method`, `seed` and `fold`; held-out `accuracy` and `covering` rate; for
-        UCL, `disambiguation`, `uncertain`, `purity` and `prototypes`; `features` and `seconds`; `error`; and the
+    DataFrame of shape (n_fits, 36)
+        A row for each fit: its `dataset`, `method`, `seed` and `fold`; held-out `accuracy` and `covering` rate;
+        `head_accuracy`, `middle_accuracy` and `tail_accuracy`, on each third of the classes by size; `disambiguation`
+        accuracy on the training rows; for UCL, `uncertain`, `purity` and `prototypes`; `features` and `seconds`;
+        what tuning has `chosen`, as a dict, and its `select_by`; `error`; and the
         classifier's `effective_parameters` and `fitted_ridge`. The other columns say how candidates were made and rows
         were split, which `summarize`, `save_results` and `ucl.plot` need. A figure that does not apply is NaN. A
         failed fit has its cause under `error`, and is warned of. So is an argument for making candidates, on data
@@ -121,41 +134,45 @@ def compare(
     """
     if not isinstance(methods, Mapping) or not methods:
         raise ValueError('methods must be a dict of names and estimators, such as {"UCL": UCL()}.')
-    grids = tune if isinstance(tune, Mapping) else {}
+    if select_by != SELECT_BY.default and not tune:
+        raise ValueError("select_by says how tuning judges a setting. Add tune=True, or leave it out.")
+    grids = tune if isinstance(tune, Mapping) else dict.fromkeys(methods, bool(tune))
     if unknown := set(grids) - set(methods):
         raise ValueError(f"tune names {unknown.pop()!r}, which is not among the methods. Use their names.")
     protocol = Protocol(
         seeds=seeds, folds=folds, train_size=train_size, preprocessing=preprocessing, n_jobs=n_jobs,
         p=p, r=r, epsilon=epsilon, look_alike=look_alike, noise=noise, overlap=overlap,
-        own_ridge=own_ridge, make_candidates=make_candidates,
+        own_ridge=own_ridge, make_candidates=make_candidates, q=q, imbalance=imbalance,
     )  # fmt: skip
     models = {}
     for name, method in methods.items():
-        tuning = tuple((argument, tuple(values)) for argument, values in grids.get(name, {}).items())
-        model = protocol.model(method)
-        models[str(name)] = tuned(model) if tune is True else replace(model, tuning=tuning)
+        model, grid = replace(protocol.model(method), select_by=SELECT_BY.checked(select_by)), grids.get(name) or {}
+        tuning = None if grid is True else tuple((argument, tuple(values)) for argument, values in grid.items())
+        models[str(name)] = tuned(model) if tuning is None else replace(model, tuning=tuning)
     names, titles = as_list(datasets), dict(zip(models, models, strict=True))
     study = designs.comparison(protocol.starts(names), models, protocol.splits, titles=titles)
-    return protocol.run(study, "compare", methods, datasets=names, tune=tune).table
+    return protocol.run(study, "compare", methods, datasets=names, tune=tune, select_by=tune and select_by).table
 
 
 def sweep(
     method: Any, values: Mapping[str, Iterable[Any]], datasets: Source | Iterable[Source], **protocol: Any
 ) -> pd.DataFrame:
-    """Try a method at every combination of some values, on the same rows.
+    """Try one method or several at every combination of some values, on the same rows.
 
     Parameters
     ----------
-    method : estimator or str
-        As one of `compare`'s methods.
+    method : estimator, str or dict
+        One of `compare`'s methods, whose values are compared with each other. Or a dict of several, which are
+        compared with the first at each value.
     values : dict of str to list
-        The values to try for each of the estimator's arguments, or for p, r, epsilon, noise or train_size. Write
+        The values to try for each of the estimator's arguments; for p, r, epsilon, q, noise, imbalance, overlap or
+        train_size; for `kind` of candidates; or for a parameter of `make_candidates`. Write
         ``model__p`` for an argument that has one of those names. A part's argument, such as the classifier's ridge or a
         rule's own parameter, goes by its own name where that is unambiguous.
     datasets : str, path, DataFrame, Dataset or list of those
         Built-in names, files, or your own data.
     **protocol : dict
-        Any of `compare`'s keyword arguments but `tune`.
+        Any of `compare`'s keyword arguments but `tune` and `select_by`.
 
     Returns
     -------
@@ -185,10 +202,21 @@ def sweep(
             raise ValueError(
                 f"Two values of {name} have the same name. Name them apart, or wrap each rule in a Strategy."
             )
-    usual: dict[str, Any] = {"r": 1} if EPSILON.name in grid else {}  # ε goes with one false candidate
+    # ε and q take the place of a dataset's usual r.
+    usual: dict[str, Any] = (
+        {"r": 1} if grid.keys() & {EPSILON.name, FLIP.name} and "make_candidates" not in protocol else {}
+    )
     chosen, names = Protocol.of(usual | protocol), as_list(datasets)
-    title = "" if isinstance(method, str) else getattr(method, "__name__", type(method).__name__)
-    study = sweeping.sweep(designs.of_model(chosen.starts(names), chosen.model(method), title), grid, chosen.splits)
+    if isinstance(method, Mapping):
+        models, titles = (
+            {str(name): chosen.model(each) for name, each in method.items()},
+            {str(n): str(n) for n in method},
+        )
+        starts = designs.comparison(chosen.starts(names), models, chosen.splits, titles=titles).variants
+    else:
+        title = "" if isinstance(method, str) else getattr(method, "__name__", type(method).__name__)
+        starts = designs.of_model(chosen.starts(names), chosen.model(method), title)
+    study = sweeping.sweep(starts, grid, chosen.splits)
     warn_of(study.caveats)
     return chosen.run(study, "sweep", method, grid, datasets=names).table
 
@@ -218,11 +246,11 @@ def ablate(
     equal_prototypes : bool, default=False
         Give every strategy as many prototypes for each class as P/U/N has in that fit.
     **protocol : dict
-        Any of `compare`'s keyword arguments but `tune`.
+        Any of `compare`'s keyword arguments but `tune` and `select_by`.
 
     Returns
     -------
-    DataFrame of shape (n_fits, 29)
+    DataFrame of shape (n_fits, 36)
         As from `compare`, with each strategy's title as its `method`.
 
     References
@@ -274,7 +302,7 @@ def explain(first: Any, second: Any, dataset: Source, **protocol: Any) -> Explan
     dataset : str, path, DataFrame or Dataset
         A built-in name, a file, or your own data.
     **protocol : dict
-        Any of `compare`'s keyword arguments but `tune`.
+        Any of `compare`'s keyword arguments but `tune` and `select_by`.
 
     Returns
     -------
@@ -326,7 +354,7 @@ def importance(
         The lowest and highest value of further parameters, or in place of a usual range; None holds one still. Two
         whole numbers give whole values. UCL's sliders, the ridge and a rule's own parameters have usual ranges.
     **protocol : dict
-        Any of `compare`'s keyword arguments but `tune`.
+        Any of `compare`'s keyword arguments but `tune` and `select_by`.
 
     Returns
     -------

@@ -43,8 +43,10 @@ class Protocol:
     p: float = DataSpec.p
     r: int | None = None
     epsilon: float | None = DataSpec.epsilon
+    q: float | None = DataSpec.q
     look_alike: bool = DataSpec.look_alike
     noise: float = DataSpec.noise
+    imbalance: float = DataSpec.imbalance
     overlap: float = DataSpec.overlap
     make_candidates: Callable[..., Any] | None = None
     own_ridge: bool = False
@@ -72,8 +74,10 @@ class Protocol:
         """Open the datasets, and warn of any argument that has no effect on one."""
         maker, names = self.make_candidates, as_list(datasets)
         given = [name for name in CANDIDATE_SETTINGS if getattr(self, name, None) != getattr(Protocol, name, None)]
-        if self.epsilon is not None and (self.r not in (None, 1) or self.look_alike):
-            raise ValueError("epsilon gives each row one false candidate, by its own rule. Leave r and look_alike out.")
+        if (self.epsilon is not None) + (self.q is not None) + (self.r not in (None, 1) or self.look_alike) > 1:
+            raise ValueError(
+                "epsilon and q each make false candidates by their own rule. Leave r, look_alike and the other out."
+            )
         if maker is not None and not callable(maker):
             raise ValueError("make_candidates must be a function f(X, y). Put candidates that you have in a Dataset.")
         if maker is not None and given:

@@ -23,9 +23,10 @@ def published_accuracy(variant: Variant, fit: Fit) -> tuple[float, ...]:
     model, data, made = variant.model, variant.data, dict(fit.conditions)
     if model.parameters or model.tuning or model.method.name not in _table() or fit.splitting == Splitting.DRAWS:
         return ()
-    if variant.name.lower() != model.method.name:  # under another name, as in an ablation, it is not being compared
+    # Under another name, as in an ablation, it is not being compared.
+    if variant.name.lower() != model.method.name or data.imbalance != DataSpec.imbalance:
         return ()
-    others = ("p", "epsilon", "look_alike", "noise", "candidate_maker")
+    others = ("p", "epsilon", "q", "look_alike", "noise", "candidate_maker")
     is_made_as_in_paper = all(getattr(data, name) == getattr(DataSpec, name) for name in others)
     for condition in (data.dataset, f"{data.dataset} r={made.get('r')}" if is_made_as_in_paper else ""):
         if condition in _table().index and (figure := _table().loc[condition, model.method.name]):

@@ -20,17 +20,19 @@ from ucl.experiments.significance import Difference, Overlap, paired
 from ucl.experiments.study import Study, bases_of
 from ucl.paths import PACKAGE_ROOT
 from ucl.trials.describing import split_noun
-from ucl.trials.metrics import BLOCK_DIGITS, METRICS, N_BLOCKS
+from ucl.trials.metrics import BLOCK_DIGITS, BY_THIRD, METRICS, N_BLOCKS
 from ucl.trials.specs import CANDIDATE_SETTINGS
 
-CONDITIONS = [*CANDIDATE_SETTINGS, "train_size"]
+CONDITIONS = [*CANDIDATE_SETTINGS, "train_size", "imbalance"]
 TEST_KEY, SETUP = "test_key", "setup"
 COLUMNS = [
     "dataset", "method", "seed", "fold", "accuracy", "covering", "disambiguation", "uncertain", "purity", "prototypes",
-    "features", "seconds", "splitting", "n_splits", "error", "effective_parameters", "fitted_ridge", *CONDITIONS,
-    "train_share", TEST_KEY, *BY_BLOCK.values(), SETUP,
+    "features", "seconds", "splitting", "n_splits", "error", "effective_parameters", "fitted_ridge", *BY_THIRD,
+    "chosen", "select_by", *CONDITIONS, "train_share", TEST_KEY, *BY_BLOCK.values(), SETUP,
 ]  # fmt: skip
 """Those of `Results.table`. `SETUP` holds, as JSON, the fields of a fit's line that have no column of their own."""
+READ_COLUMNS = [name for name in COLUMNS if name != "chosen"]
+"""Those that are read back from a table. A dict would not survive its being saved as CSV, so `SETUP` has that too."""
 
 
 @cache
@@ -74,7 +76,7 @@ class Results:
     --------
     >>> from ucl.experiments import DataSpec, ModelSpec, Splits, Study, Variant, run
     >>> run(Study([Variant("UCL", DataSpec("iris"), ModelSpec())], splits=Splits(n_folds=3))).table.shape
-    (3, 29)
+    (3, 36)
     """
 
     study: Study
@@ -90,15 +92,14 @@ class Results:
         """A row for each fit, as `compare` returns it, with a column for each of the study's axes."""
         rows = []
         for fit, line in zip(self.fits, lines_of(self), strict=True):
-            variant, setup = (
-                self.study.variants[fit.variant],
-                {name: line[name] for name in line if name not in COLUMNS},
-            )
+            variant = self.study.variants[fit.variant]
+            setup = {name: line[name] for name in line if name not in READ_COLUMNS}
             shown = {"dataset": variant.data.dataset, "method": variant.title, **dict(fit.conditions)}
+            shown["select_by"] = variant.model.select_by if variant.model.tuning else ""
             place = {axis.name: value for axis, value in zip(self.study.axes, variant.place, strict=True)}
             rows.append(line | shown | place | {SETUP: json.dumps(setup, ensure_ascii=False)})
         columns = list(dict.fromkeys([*COLUMNS, *(axis.name for axis in self.study.axes)]))
-        return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys([*METRICS, "epsilon"], float))
+        return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys([*METRICS, "epsilon", "q"], float))
 
     def __repr__(self) -> str:
         variants = counted(len(self.study.variants), "variant")
@@ -148,9 +149,12 @@ def warnings_on(results: Results) -> list[str]:
         f"The study is unfinished: it has {len(results.fits):,} of its {results.n_planned:,} fits, and only the splits "
         "that all its variants have are used. Run it again to finish it."
     )
+    return list(filter(None, [unfinished if len(results.fits) < results.n_planned else "", other_release(results)]))
+
+
+def other_release(results: Results) -> str:
     older = f"These fits were made by release {results.release}. This is {this_release()}, whose results may differ."
-    applies = {unfinished: len(results.fits) < results.n_planned, older: results.release != this_release()}
-    return [warning for warning in applies if applies[warning]]
+    return "" if results.release == this_release() else older
 
 
 class Scores:

@@ -10,9 +10,9 @@ import numpy as np
 from tqdm import tqdm
 
 from ucl._runtime.cache import digest, text_array
-from ucl._runtime.environment import cached
+from ucl._runtime.environment import cached, caching
 from ucl.datasets.record import Dataset, content_key
-from ucl.experiments.executors import Call, Executor, Outcome, caching, outcomes_of
+from ucl.experiments.executors import Call, Executor, Outcome, outcomes_of
 from ucl.experiments.fits import Fit, design_of, record_of
 from ucl.experiments.results import TEST_KEY, Results, failures, in_order, this_release
 from ucl.experiments.study import Study, Variant, is_timed, source_of, trial_of
@@ -110,13 +110,16 @@ def _tasks(position: int, trial: Trial, folds: Iterable[int], timed: bool) -> It
     if not has_usual_candidates(spec, source):
         made = {"candidate_maker": made["candidate_maker"] if source.candidates is None else ""}
     of_rows = cached(("rows", content_key(source)), lambda: digest(source.X, source.y, source.candidates)[:8])
-    model = _model_text(trial)
+    model, imbalance = _model_text(trial), DataSpec.imbalance if source.y is None else spec.imbalance
     for fold in folds:
-        (train, test), n_splits = trial.folds[fold], len(trial.folds)
+        (train, test), n_splits = trial.whole_folds[fold], len(trial.folds)
         size, of_test = len(train) if trial.splitting is Splitting.DRAWS else 0, digest(test)
-        conditions = (*made.items(), ("train_size", size), (TEST_KEY, f"{of_rows}-{of_test[:8]}"))
-        key = "" if OF_ONE_CALL in model else _digest_of(this_release(), content_key(trial.pool), model, of_test, timed)
-        splits = (trial.splitting.value, n_splits, trial.split_seed, len(trial.folds[0][0]) / len(trial.pool.X))
+        rows = {"train_size": size, "imbalance": imbalance, TEST_KEY: f"{of_rows}-{of_test[:8]}"}
+        conditions, of_split = tuple((made | rows).items()), digest(*trial.folds[fold])
+        key = (
+            "" if OF_ONE_CALL in model else _digest_of(this_release(), content_key(trial.pool), model, of_split, timed)
+        )
+        splits = (trial.splitting.value, n_splits, trial.split_seed, len(trial.whole_folds[0][0]) / len(trial.pool.X))
         yield Task(Fit(position, trial.seed, fold, *splits, conditions, key), Call(trial, fold, timed))
 
 
@@ -124,7 +127,7 @@ def _model_text(trial: Trial) -> str:
     model = trial.model_spec
     parameters = [(path, plain(value)) for path, value in model.parameters]
     tuning = [(name, list(map(plain, tried))) for name, tried in model.tuning]
-    others = (model.equal_prototypes, trial.preprocessing, trial.seed)
+    others = (model.equal_prototypes, model.select_by, model.tunes_in_turn, trial.preprocessing, trial.seed)
     return repr((model.method.name, parameters, tuning, fingerprints_of(model), others))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ucl._formats.files import write_atomically
-from ucl.experiments.analyses import finding_of
+from ucl.experiments.analyses import asking, finding_of
 from ucl.experiments.attributing import Explanation, explanation_in
 from ucl.experiments.comparing import differences
 from ucl.experiments.families import families, latest, table_of
@@ -61,7 +61,7 @@ def save_results(results: Any, path: str | PathLike[str]) -> Path:
 
     References
     ----------
-    docs/commands.md describes the format.
+    docs/reference/result-file.md describes the format.
 
     Examples
     --------
@@ -97,7 +97,7 @@ def load_results(path: str | PathLike[str], study: str | None = None) -> Any:
 
     References
     ----------
-    docs/commands.md describes the format.
+    docs/reference/result-file.md describes the format.
 
     Examples
     --------
@@ -130,7 +130,11 @@ def _main(labelled: dict[str, list[Results]]) -> dict[str, list[Results]]:
 
 
 def summarize(
-    results: pd.DataFrame | str | PathLike[str], reference: Any = None, *, by: str | Sequence[str] = "method"
+    results: pd.DataFrame | str | PathLike[str],
+    reference: Any = None,
+    *,
+    by: str | Sequence[str] = "method",
+    metric: str = "",
 ) -> Summary:
     """Set methods against a reference over all datasets and seeds, with corrected p-values and ranks.
 
@@ -148,6 +152,8 @@ def summarize(
     by : str or list of str, default="method"
         The column whose values are compared. For a sweep it may be the parameter; for a grid, both, with a tuple as
         the reference.
+    metric : str, default=""
+        A column to judge by, such as "tail_accuracy". By default it is "accuracy", or "covering" without true labels.
 
     Returns
     -------
@@ -165,15 +171,19 @@ def summarize(
     >>> summarize(table, reference="PL-KNN").table["splits"].tolist()
     [6, 6, 6, 6]
     """
-    compared = [by] if isinstance(by, str) else list(by)
     if isinstance(results, pd.DataFrame):
-        return summary_of(differences(results_in(results, compared, reference)))
-    labelled = _main(_families_in(Path(results)))
+        whole = results_in(results, [by] if isinstance(by, str) else list(by), reference)
+    else:
+        whole = _comparison_in(Path(results), reference)
+    return summary_of(differences(asking(whole, measure=metric)))
+
+
+def _comparison_in(path: Path, reference: Any) -> Results:
+    """Return a file's comparison, or its only sweep."""
+    labelled = _main(_families_in(path))
     comparisons = [label for label, family in labelled.items() if not family[0].study.axes]
     if not comparisons and len({label.partition(" (")[0] for label in labelled}) != 1:
-        raise ValueError(
-            f"{Path(results).name} has {len(labelled)} sweeps and no comparison. Read one with load_results."
-        )
+        raise ValueError(f"{path.name} has {len(labelled)} sweeps and no comparison. Read one with load_results.")
 
     def preference(label: str) -> tuple[bool, bool]:
         names = {
@@ -187,5 +197,5 @@ def summarize(
     family = labelled[label := max(comparisons or labelled, key=preference)]
     warn_of(warning for each in family for warning in warnings_on(each))
     if len(family) == 1 and reference is None:
-        return summary_of(differences(family[0]))
-    return summary_of(differences(results_in(table_of({label: family}), reference=reference)))
+        return family[0]
+    return results_in(table_of({label: family}), reference=reference)

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from ucl._formats.words import enumerated
 from ucl._parameters import Axis
 from ucl.datasets.record import Dataset
 from ucl.trials.metrics import METRICS
@@ -12,6 +13,7 @@ from ucl.trials.sources import open_source
 from ucl.trials.specs import DataSpec as DataSpec
 from ucl.trials.specs import ModelSpec as ModelSpec
 from ucl.trials.specs import Splits as Splits
+from ucl.trials.specs import is_tuned_by_oracle
 from ucl.trials.trial import Trial
 
 
@@ -91,7 +93,7 @@ class Study:
     reference : str
         The name of the variant that differences are measured from; by default, the first's.
     measure : str
-        "accuracy", "covering", "disambiguation", "uncertain", "purity" or "prototypes". By default it is the accuracy,
+        A measure that `compare` returns, such as "disambiguation" or "tail_accuracy". By default it is the accuracy,
         or the covering rate if some data has no true labels.
     splits : Splits
         The folds or draws, and the seeds.
@@ -194,7 +196,11 @@ def from_reference(study: Study, name: str) -> Study:
 def caveats_of(study: Study) -> list[str]:
     """Return those of the study's design, and of its methods."""
     of_methods = [variant.model.method.caveat for variant in study.variants]
-    return list(filter(None, dict.fromkeys([*study.caveats, *of_methods])))
+    oracles = dict.fromkeys(variant.title for variant in study.variants if is_tuned_by_oracle(variant.model))
+    warning = (
+        f"Oracle: true labels chose the settings of {enumerated(oracles)}, which no real use allows." if oracles else ""
+    )
+    return list(filter(None, dict.fromkeys([*study.caveats, *of_methods, warning])))
 
 
 def describe_place(axes: Sequence[Axis], place: Sequence[Any]) -> str:

@@ -14,6 +14,7 @@ from ucl.experiments.finding import Finding
 from ucl.experiments.fits import SWEEPS
 from ucl.experiments.results import measure_of
 from ucl.experiments.significance import critical_difference
+from ucl.experiments.wide_table import wide_latex
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,14 +61,23 @@ class Summary:
     friedman_p_value: float
     finding: Finding = field(default=None, kw_only=True)  # type: ignore[assignment]
 
-    def to_latex(self) -> str:
+    def to_latex(self, wide: bool = False) -> str:
         """Write the table for a paper.
+
+        Parameters
+        ----------
+        wide : bool, default=False
+            True gives the field's usual table: methods by datasets, the best in bold, a mark where the reference is
+            clearly higher or lower, and its wins, ties and losses beneath. Up to three datasets fit one column of a
+            two-column paper, and more go in a ``table*``. False gives a row for each row of `table`, in one column.
 
         Returns
         -------
         str
-            A tabular that fits one column of a two-column paper. It needs the booktabs package.
+            A tabular, which needs the booktabs package.
         """
+        if wide:
+            return wide_latex(self.finding)
         (columns,) = self.finding.tables.values()
         return to_latex(columns, about=self.finding.caption).decode()
 
@@ -95,7 +105,9 @@ class Summary:
 def summary_of(finding: Finding) -> Summary:
     """Add the ranks to a finding of `differences`."""
     rows, study = finding.table, finding.results.study
-    rows = rows.assign(method=rows["name"]) if study.name in SWEEPS and study.axes else rows
+    rows = (
+        rows.assign(method=rows["name"]) if study.name in SWEEPS and study.axes else rows.assign(dataset=rows["group"])
+    )
     datasets = {
         group: study.variants[position].data.dataset
         for group, position in zip(rows["group"], rows["position"], strict=True)

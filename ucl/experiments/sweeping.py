@@ -1,5 +1,6 @@
 """Studies along axes: what can be varied, a sweep of it, and a comparison under several conditions of the data."""
 
+import inspect
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -10,6 +11,8 @@ from ucl._parameters import (
     AMBIGUOUS_SHARE,
     EPSILON,
     FALSE_CANDIDATES,
+    FLIP,
+    IMBALANCE,
     LABEL_PARAMETERS,
     NOISE,
     OVERLAP,
@@ -20,12 +23,13 @@ from ucl._parameters import (
 from ucl.experiments.study import Study, Variant, describe_place, source_of
 from ucl.models.foreign import arguments_of
 from ucl.stages.strategies import RULE_PREFIX
-from ucl.trials.axes import are_cuts_crossed, model_axes, value_in
+from ucl.trials.axes import are_cuts_crossed, maker_axes, maker_parameters, model_axes, value_in, with_maker_arguments
 from ucl.trials.methods import USUAL_WIDTH
 from ucl.trials.preparation import has_usual_candidates
 from ucl.trials.sources import is_generated
 from ucl.trials.specs import (
     CANDIDATE_KINDS,
+    WAYS_TO_COUNT,
     CandidateKind,
     Splits,
     path_of,
@@ -36,8 +40,11 @@ from ucl.trials.user_code import NAME_SEPARATOR, plain
 
 ESTIMATOR_PREFIX = "model__"
 """Marks an estimator's argument whose name is also that of a setting of the data, such as p."""
-_OF_DATA = {parameter.name: parameter.axis for parameter in (*LABEL_PARAMETERS.values(), TRAIN_SIZE)}
-_KIND = Axis("kind", "Kind of candidates", tuple(CandidateKind), titles=CANDIDATE_KINDS)
+CONDITIONS = "conditions"
+"""The name of a study that compares several models at each place along its axes."""
+_KIND = Axis("kind", "Kind of candidates", tuple(CandidateKind)[:3], titles=CANDIDATE_KINDS)
+_OF_DATA = {each.name: each.axis for each in (*LABEL_PARAMETERS.values(), TRAIN_SIZE, IMBALANCE, OVERLAP)}
+_OF_DATA[_KIND.name] = _KIND
 _MOST_FALSE_CANDIDATES = 6
 _MOST_NAMED = 4
 
@@ -47,17 +54,19 @@ def axes_for(start: Variant, splits: Splits) -> dict[str, Axis]:
     source = source_of(start, splits)
     names = list(LABEL_PARAMETERS) if has_usual_candidates(start.data, source) else []
     names += [TRAIN_SIZE.name] if source.train_size else []
-    return model_axes(start.model) | {name: _OF_DATA[name] for name in names}
+    names += [IMBALANCE.name] if source.y is not None else []
+    of_maker = {name: axis for name, axis in maker_axes(start.data).items() if axis.values}
+    return model_axes(start.model) | {name: _OF_DATA[name] for name in names} | of_maker
 
 
 def axis_called(start: Variant, name: str) -> Axis:
     """Return the axis of anything that can be swept. It has values if there are usual ones."""
-    model = start.model
-    if name in _OF_DATA:
-        return _OF_DATA[name]
+    model, of_data = start.model, _OF_DATA | maker_axes(start.data)
+    if name in of_data:
+        return of_data[name]
     path = path_of(model, name.removeprefix(ESTIMATOR_PREFIX))
     if path not in values_of(model) and path not in arguments_of(model.method.estimator(USUAL_WIDTH)):
-        known = dict.fromkeys([*model_axes(model), *_OF_DATA, *values_of(model)])
+        known = dict.fromkeys([*model_axes(model), *of_data, *values_of(model)])
         raise ValueError(
             f"{name!r} can't be swept, since {model.title} has no such parameter. Choose from {', '.join(known)}."
         )
@@ -69,13 +78,23 @@ def axis_called(start: Variant, name: str) -> Axis:
 
 
 def with_values(start: Variant, values: Mapping[str, Any]) -> Variant:
-    own = {name.removeprefix(ESTIMATOR_PREFIX): value for name, value in values.items() if name not in _OF_DATA}
-    data = start.data.with_changes(**{name: plain(value) for name, value in values.items() if name in _OF_DATA})
+    """A parameter of the user's maker of candidates goes before anything else of its name."""
+    of_maker = {name: value for name, value in values.items() if name in maker_parameters(start.data)}
+    others = {name: value for name, value in values.items() if name not in of_maker}
+    own = {name.removeprefix(ESTIMATOR_PREFIX): value for name, value in others.items() if name not in _OF_DATA}
+    of_data = {name: plain(value) for name, value in others.items() if name in _OF_DATA}
+    kind = CandidateKind(of_data.pop(_KIND.name)) if _KIND.name in of_data else None
+    data = with_maker_arguments(start.data.with_changes(**of_data, candidate_kind=kind), of_maker)
     return replace(start, data=data, model=with_parameters(start.model, own))
 
 
 def value_of(variant: Variant, splits: Splits, name: str) -> Any:
     """Return the variant's value of something that can be swept, as a table shows it."""
+    if name in maker_parameters(variant.data):
+        default = maker_parameters(variant.data)[name].default
+        return None if default is inspect.Parameter.empty else plain(default)
+    if name == _KIND.name:
+        return variant.data.candidate_kind
     if name == FALSE_CANDIDATES.name:
         return min(variant.data.r, len(source_of(variant, splits).class_names) - 1)
     if name == TRAIN_SIZE.name:
@@ -99,35 +118,59 @@ def in_order(values: Iterable[Any]) -> tuple[Any, ...]:
 
 
 def one_experiment(start: Variant, names: Collection[str]) -> Variant:
-    """Return the variant from which these can vary without changing anything else: ε excludes r and look-alikes."""
-    if FALSE_CANDIDATES.name in names and EPSILON.name in names:
-        raise ValueError("r and ε are two different ways to make candidates, so they can't vary together.")
-    if FALSE_CANDIDATES.name in names:
-        return replace(start, data=start.data.with_changes(epsilon=None))
-    return replace(start, data=start.data.with_changes(r=1, look_alike=False)) if EPSILON.name in names else start
+    """Return the variant from which these can vary without changing anything else.
+
+    r, ε and q exclude each other, and the last two exclude look-alikes.
+    """
+    ways = [name for name in WAYS_TO_COUNT if name in names and name not in maker_parameters(start.data)]
+    if len(ways) > 1:
+        raise ValueError("r, ε and q are different ways to make candidates, so two of them can't vary together.")
+    if not ways:
+        return start
+    usual: dict[str, Any] = {"epsilon": None, "q": None, "r": 1, "look_alike": False}
+    kept = [ways[0], "look_alike"] if ways == [FALSE_CANDIDATES.name] else ways
+    return replace(start, data=replace(start.data, **{name: usual[name] for name in usual if name not in kept}))
 
 
 def check_sweep(start: Variant, splits: Splits, values: Mapping[str, Collection[Any]]) -> None:
     """Refuse a sweep along which something else would change too, or nothing would."""
-    source = source_of(start, splits)
+    if lacking := [name for name, tried in values.items() if not len(tried)]:
+        raise ValueError(f"There are no usual values for {lacking[0]}. List some.")
+    source, values = (
+        source_of(start, splits),
+        {n: v for n, v in values.items() if n not in maker_parameters(start.data)},
+    )
     if one_experiment(start, values) != start:
         raise ValueError(
-            "ε makes one false candidate by its own rule, so it can't go with r or look-alikes. Leave one out."
+            "ε and q each make candidates by their own rule, so they can't go with r or look-alikes. Leave one out."
         )
-    if not has_usual_candidates(start.data, source) and set(values) & set(LABEL_PARAMETERS):
-        raise ValueError(f"{source.name} has its own candidates, so p, r, ε and η can't vary. Sweep another parameter.")
+    if not has_usual_candidates(start.data, source) and (made := values.keys() & {*LABEL_PARAMETERS, _KIND.name}):
+        raise ValueError(f"{source.name} has its own candidates, so {made.pop()} can't vary. Sweep another parameter.")
+    if IMBALANCE.name in values and source.y is None:
+        raise ValueError(
+            f"{source.name} has no true labels, so it can't be given a long tail. Sweep another parameter."
+        )
+    if OVERLAP.name in values and start.source is not None:
+        raise ValueError(f"{source.name} is not generated, so its overlap can't vary. Sweep another parameter.")
     if max(values.get(FALSE_CANDIDATES.name, ()), default=0) >= len(source.class_names):
         raise ValueError(f"{source.name} has {len(source.class_names)} classes, so r must stay below that.")
     if TRAIN_SIZE.name in values and not source.train_size:
         raise ValueError(f"{source.name} is cross-validated, so its training size can't vary. Give it one first.")
-    if lacking := [name for name, tried in values.items() if not len(tried)]:
-        raise ValueError(f"There are no usual values for {lacking[0]}. List some.")
 
 
 def sweep(
     starts: Sequence[Variant], values: Mapping[str, Sequence[Any] | None], splits: Splits, measure: str = ""
 ) -> Study:
-    """Try every combination of the values, or with None of the usual ones. The reference is nearest to the start."""
+    """Try every combination of the values, or with None of the usual ones.
+
+    One model is measured from the place that is nearest to its start. Several are compared at each place.
+    """
+    if len({start.name for start in starts}) > 1:
+        tried = {name: usual_values(starts[0], splits, name) if own is None else own for name, own in values.items()}
+        for start in starts:
+            check_sweep(start, splits, tried)
+        axes = [replace(axis_called(starts[0], name), values=tuple(own)) for name, own in tried.items()]
+        return across_conditions(Study(starts, "", measure, splits, name=CONDITIONS), axes)
     variants, crossed, axes = [], [], [axis_called(starts[0], name) for name in values]
     for start in starts:
         tried = {name: usual_values(start, splits, name) if given is None else given for name, given in values.items()}
@@ -182,6 +225,9 @@ def condition_axes(start: Variant, splits: Splits) -> dict[str, Axis]:
             axes.append(replace(FALSE_CANDIDATES.axis, values=tuple(sorted({1, 2, min(4, most), most}))))
         axes += [_KIND, replace(NOISE.axis, values=(0.0, 0.1, 0.2, 0.4))]
         axes.append(replace(AMBIGUOUS_SHARE.axis, values=(0.3, 0.5, 0.7, 1.0)))
+        axes += [replace(each.axis, values=(0.1, 0.3, 0.5, 0.7)) for each in (FLIP, EPSILON)]
+    if source.y is not None:
+        axes.append(IMBALANCE.axis)
     if source.train_size:
         axes.append(TRAIN_SIZE.axis)
     if start.source is None and is_generated(start.data.dataset):
@@ -189,18 +235,31 @@ def condition_axes(start: Variant, splits: Splits) -> dict[str, Axis]:
     return {axis.name: axis for axis in axes}
 
 
+def can_go_with(name: str, other: str) -> bool:
+    """Return whether two conditions can vary together."""
+    ways, pair = set(WAYS_TO_COUNT), {name, other}
+    return name != other and not (pair <= ways or (_KIND.name in pair and pair & {EPSILON.name, FLIP.name}))
+
+
 def across_conditions(study: Study, axes: Sequence[Axis]) -> Study:
-    """Repeat a comparison on one dataset under each combination of these conditions of the data.
+    """Repeat a comparison at each place along the axes.
 
     A fixed partner is one false candidate. So it has no cell with more, and sets r to 1 unless r is an axis too.
     """
-    names, variants = [axis.name for axis in axes], []
+    names, variants, crossed = [axis.name for axis in axes], [], []
     has_one = _KIND.name in names and FALSE_CANDIDATES.name not in names
-    for variant, place in product(study.variants, product(*(axis.values for axis in axes))):
-        changes = dict(zip(names, place, strict=True)) | ({"r": 1} if has_one else {})
-        kind = changes.pop(_KIND.name, None)
-        if kind is not CandidateKind.PARTNER or changes["r"] == 1:
-            data = one_experiment(variant, names).data.with_changes(**changes, candidate_kind=kind)
-            variants.append(replace(variant, data=data, place=place, group=describe_place(axes, place)))
+    has_datasets = len({variant.group for variant in study.variants}) > 1
+    for variant, tried in product(study.variants, product(*(axis.values for axis in axes))):
+        values = dict(zip(names, tried, strict=True)) | ({"r": 1} if has_one else {})
+        moved = with_values(one_experiment(variant, names), values)
+        place = tuple(value_of(moved, study.splits, name) for name in names)
+        group = ", ".join([variant.group] * has_datasets + [describe_place(axes, place)])
+        if are_cuts_crossed(moved.model):
+            crossed.append(describe_place(axes, place))
+        elif values.get(_KIND.name) != CandidateKind.PARTNER or values["r"] == 1:
+            variants.append(replace(moved, place=place, group=group))
     caveats = ["Every cell has one false candidate, since a fixed partner can't have more."] if has_one else []
-    return replace(study, variants=variants, axes=axes, caveats=[*study.caveats, *caveats], details=())
+    caveats += _left_out(list(dict.fromkeys(crossed)))
+    return replace(
+        study, variants=variants, axes=with_values_of(axes, variants), caveats=[*study.caveats, *caveats], details=()
+    )

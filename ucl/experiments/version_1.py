@@ -36,7 +36,8 @@ _DEFAULTS["train_share"] = 1 / 3  # the pages offered no larger share, so this e
 _TYPES: dict[str, Any] = {
     name: (int, float) if isinstance(value, int | float) else type(value) for name, value in _DEFAULTS.items()
 }
-_TYPES |= {"study": str, "variant": str, "epsilon": (int, float, type(None)), "ridge": (int, float, str)}
+_TYPES |= {"study": str, "variant": str, "ridge": (int, float, str)}
+_TYPES |= dict.fromkeys(("epsilon", "q"), (int, float, type(None)))
 _WITH_OWN_CANDIDATES = ("lost", "msrcv2", "birdsong", "mirflickr", "soccer", "fashion-votes")
 _CONCLUSIONS = {"explanation": Analysis.ATTRIBUTION, "importance": Analysis.IMPORTANCE}
 _OF_VARIANTS = {
@@ -69,6 +70,7 @@ def read_line(given: Line) -> OldFit:
     own["split_seed"] = 0 if line["splitting"] == Splitting.GIVEN_FOLDS else line["seed"]
     made = {} if data.dataset in _WITH_OWN_CANDIDATES else {name: line[name] for name in CANDIDATE_SETTINGS}
     own["conditions"] = line["conditions"] or made | {"train_size": data.train_size * is_draw, TEST_KEY: ""}
+    own["conditions"] |= {"imbalance": data.imbalance}
     return OldFit(line, Variant(name, data, model, title=title), read_fit(line | own))
 
 

@@ -99,6 +99,8 @@ def python_script(trial: LiveTrial, read_options: Mapping[str, Any], file_name: 
         if shape and source.train_size:
             shape["n_samples"] = len(source.X)
         loader, load = "load_dataset", _call("load_dataset", settings.dataset, **shape)
+    if has_tail := settings.imbalance > 1 and source.y is not None:
+        loader += ", make_long_tail"
     candidates, scaling = "data.candidates", []
     if source.candidates is None and isinstance(maker, UserPart):
         extras = extra_arguments(maker, source, settings.seed)
@@ -134,14 +136,17 @@ def python_script(trial: LiveTrial, read_options: Mapping[str, Any], file_name: 
         Splitting.GIVEN_FOLDS: "PredefinedSplit(data.folds[rows])",
         Splitting.FOLDS: _call("KFold", len(trial.folds), shuffle=True, random_state=settings.seed),
         Splitting.DRAWS: _call(
-            "ShuffleSplit", len(trial.folds), train_size=len(trial.data.X), random_state=settings.seed
+            "ShuffleSplit", len(trial.folds), train_size=len(trial.whole_folds[0][0]), random_state=settings.seed
         ),
     }[trial.splitting]
+    among = {"among": _Code("np.searchsorted(rows, train)"), "random_state": trial.split_seed}
+    tail = _call("make_long_tail", _Code("data.y[rows]"), settings.imbalance, **among)
     lines += [
         "",
         "scores = []",
         f"for train, test in {folds}.split(rows):",
         "    train, test = rows[train], rows[test]",
+        *([f"    train = rows[{tail}]"] if has_tail else []),
         "    model.fit(data.X[train], candidates[train])",
     ]
     if data.y is None:

@@ -20,13 +20,13 @@ from ucl.figures.style import (
     Figure,
     Trace,
     axis,
-    class_marker,
     colour_bar,
     downwards,
     escaped,
     figure,
     guide_line,
     name_axis,
+    series_style,
     short,
 )
 from ucl.trials.metrics import METRICS
@@ -84,23 +84,28 @@ def change_dots(table: pd.DataFrame, titles: Sequence[str], metric: str, axis_ti
     )
 
 
+def along(varied: Axis, tried: Sequence[Any]) -> tuple[dict[Any, Any], dict[str, Any]]:
+    """Return each value's place, and the axis. Values that are not all numbers are spaced evenly."""
+    values = list(dict.fromkeys(tried))
+    if not all(isinstance(value, int | float) and not isinstance(value, bool) for value in values):
+        return {value: at for at, value in enumerate(values)}, name_axis(
+            list(map(varied.describe, values)), escaped(varied.label)
+        )
+    scale = "log" if varied.is_logarithmic and min(values) > 0 else "linear"
+    return dict(zip(values, values, strict=True)), axis(
+        escaped(varied.label), type=scale, tickvals=_spaced(values, scale), tickangle=0
+    )
+
+
 def change_curves(table: pd.DataFrame, varied: Axis, metric: str, axis_title: str) -> Figure:
-    """Draw a curve for each `series` along its rows' `place`. Values that are not all numbers are spaced evenly."""
-    values = list(dict.fromkeys(value for (value,) in table["place"]))
-    is_numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
-    traces = []
+    """Draw a curve for each `series` along its rows' `place`."""
+    (places, x_axis), traces = along(varied, [value for (value,) in table["place"]]), []
     for index, (series, part) in enumerate(table.groupby("series", sort=False)):
-        marker = class_marker(index) | ({"color": ACCENT} if table["series"].nunique() == 1 else {})
-        x = [value if is_numeric else values.index(value) for (value,) in part["place"]]
-        line = {"mode": "lines+markers", "x": x, "y": _sizes(part, metric)[0], "line": {"color": marker["color"]}}
-        line |= {"name": escaped(str(series)), "meta": {"event": EventKind.VALUE}}
+        style = series_style(index)
+        line = {"mode": "lines+markers", "x": [places[value] for (value,) in part["place"]], "line": style["line"]}
+        line |= {"y": _sizes(part, metric)[0], "name": escaped(str(series)), "meta": {"event": EventKind.VALUE}}
         line["hovertemplate"] = "%{text}<extra>%{fullData.name}</extra>"
-        traces.append(_marks(part, metric, marker, "error_y") | line)
-    if is_numeric:
-        scale = "log" if varied.is_logarithmic and min(values) > 0 else "linear"
-        x_axis = axis(escaped(varied.label), type=scale, tickvals=_spaced(values, scale), tickangle=0)
-    else:
-        x_axis = name_axis([str(value) for value in values], escaped(varied.label))
+        traces.append(_marks(part, metric, style["marker"], "error_y") | line)
     return figure(
         traces,
         showlegend=len(traces) > 1,

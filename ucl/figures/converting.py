@@ -14,6 +14,8 @@ _N_WIDTHS = 4
 _NOTE_WIDTH, _NOTE_HEIGHT = 100, 16
 _HALO = "rgba(255,255,255,0.75)"
 _WHOLE = (0.0, 1.0)
+_GAP_ACROSS, _AXIS_HEIGHT = 0.3, 80
+"""The room for a chart's ticks and titles: beside it as a share of its width, and beneath it in pixels."""
 
 
 class Part(NamedTuple):
@@ -24,9 +26,25 @@ class Part(NamedTuple):
     up: tuple[float, float] = _WHOLE
 
 
-def as_plotly(title: str, parts: Sequence[Part], height: int = 520, notes: Sequence[str] = ()) -> go.Figure:
+def in_a_grid(figures: Sequence[Figure], heights: Sequence[int], n_columns: int = 1) -> tuple[list[Part], int]:
+    """Arrange charts in rows, each as high as its first chart's height in pixels. Return the whole height too."""
+    rows, width = heights[::n_columns], 1 / (n_columns + _GAP_ACROSS * (n_columns - 1))
+    tops = np.cumsum([0, *rows]) / (sum(rows) - _AXIS_HEIGHT)
+    parts = []
+    for position, chart in enumerate(figures):
+        row, column = divmod(position, n_columns)
+        left, bottom = column * width * (1 + _GAP_ACROSS), tops[row + 1] - _AXIS_HEIGHT / (sum(rows) - _AXIS_HEIGHT)
+        if column:  # the first of its row names the measure
+            chart = chart | {"layout": chart["layout"] | {"yaxis": chart["layout"]["yaxis"] | {"title": {}}}}
+        parts.append(Part(chart, (left, min(left + width, 1)), (max(1 - bottom, 0), 1 - tops[row])))
+    return parts, sum(rows)
+
+
+def as_plotly(
+    title: str, parts: Sequence[Part], height: int = 520, sentence: str = "", caveats: Sequence[str] = ()
+) -> go.Figure:
     """The style is a template, so that `update_layout(template=…)` replaces it. Only the first part has a legend."""
-    lines = [escaped(line) for note in notes for line in textwrap.wrap(note, _NOTE_WIDTH)]
+    lines = [escaped(line) for note in (sentence, *caveats) for line in textwrap.wrap(note, _NOTE_WIDTH)]
     room = _NOTE_HEIGHT * len(lines)
     style = figure([])["layout"] | {
         "margin": {"l": 20, "r": 20, "t": 64 + room, "b": 30},
@@ -36,7 +54,8 @@ def as_plotly(title: str, parts: Sequence[Part], height: int = 520, notes: Seque
     first = parts[0].figure["layout"]
     heading = {"text": escaped(title), "subtitle": {"text": "<br>".join(lines), "font": {"size": 12}}}
     whole = go.Figure(layout={"template": {"layout": style}, "title": heading, "height": height + room})
-    whole.update_layout(barmode="overlay", showlegend=first.get("showlegend", False))
+    whole.update_layout(barmode=first.get("barmode", "overlay"), showlegend=first.get("showlegend", False))
+    whole.update_layout(meta={"caveats": list(caveats)})
     if len(parts) > 1 or any("colorbar" in trace.get("marker", {}) for trace in parts[0].figure["data"]):
         whole.update_layout(legend={"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0})
     for number, part in enumerate(parts, start=1):
@@ -48,6 +67,8 @@ def _add(whole: go.Figure, part: Part, number: str) -> None:
     layout, x, y = part.figure["layout"], f"x{number}", f"y{number}"
     is_map = layout.get("meta", {}).get("map", False)
     for trace in chain.from_iterable(map(_drawable, part.figure["data"])):
+        if "colorbar" in trace:
+            trace["colorbar"] = trace["colorbar"] | {"y": part.up[1]}
         whole.add_trace(
             trace | {"xaxis": x, "yaxis": y} | ({"showlegend": False} if number or not trace["name"] else {})
         )

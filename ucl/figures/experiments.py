@@ -7,19 +7,23 @@ import numpy as np
 import pandas as pd
 
 from ucl._parameters import Axis
+from ucl.figures.changes import along
 from ucl.figures.style import (
     ACCENT,
     INK,
     MUTED,
+    PAPER,
     Figure,
     Trace,
     axis,
-    class_marker,
     downwards,
     escaped,
     figure,
     name_axis,
+    series_style,
+    short,
 )
+from ucl.trials.describing import title_of_dataset
 from ucl.trials.metrics import METRICS, Reliability
 
 _FEWEST_ROWS_A_BIN = 10
@@ -103,28 +107,19 @@ def _standard_errors(table: pd.DataFrame) -> np.ndarray:
 
 
 def _mean_axis(metric: str) -> dict[str, Any]:
-    return axis(f"{METRICS[metric].title}<br>± standard error", tickformat="" if METRICS[metric].is_count else ".0%")
+    return axis(METRICS[metric].title, tickformat="" if METRICS[metric].is_count else ".3~%")
 
 
-def mean_curves(table: pd.DataFrame, varied: Axis, metric: str) -> Figure:
-    """Draw the paper's Figures 1 and 2 from a finding's table: each `series` in a band of ± one standard error."""
-    traces: list[Trace] = []
-    for index, (name, part) in enumerate(table.groupby("series", sort=False)):
-        x, mean, error = _floats(part["place"].str[0]), _floats(part["mean"]), _standard_errors(part)
-        marker, title = class_marker(index), escaped(str(name))
-        shared = {"type": "scatter", "legendgroup": str(index)}
-        band = {
-            "x": np.r_[x, x[::-1]],
-            "y": np.r_[mean + error, (mean - error)[::-1]],
-            "fill": "toself",
-            "mode": "none",
-        }
-        band |= {"fillcolor": marker["color"], "opacity": 0.14, "hoverinfo": "skip", "showlegend": False}
-        line = {"x": x, "y": mean, "mode": "lines+markers", "marker": marker | {"size": 8}}
-        line |= {"line": {"color": marker["color"]}, "hovertemplate": "%{y:.3f}<extra>%{fullData.name}</extra>"}
-        traces += [shared | band | {"name": f"{title}, band"}, shared | line | {"name": title}]
-    scale = "log" if varied.is_logarithmic else "linear"
-    x_axis = axis(varied.label, type=scale, tickvals=list(varied.values), tickangle=0)
+def mean_curves(table: pd.DataFrame, varied: Axis, metric: str, heading: str) -> Figure:
+    """Draw each `series` of a finding's table along its rows' `place`, as in the paper's Figures 1 and 2."""
+    places, x_axis = along(varied, [value for (value,) in table["place"]])
+    traces: list[Trace] = [
+        {"type": "scatter", "mode": "lines+markers", "name": short(str(name), 40), **series_style(index)}
+        | {"x": [places[value] for (value,) in part["place"]], "y": _floats(part["mean"])}
+        | {"hovertemplate": "%{y:.3f}<extra>%{fullData.name}</extra>"}
+        for index, (name, part) in enumerate(table.groupby("series", sort=False))
+    ]
+    x_axis["title"]["text"] += f"<br><b>{escaped(heading)}</b>"
     return figure(traces, showlegend=True, xaxis=x_axis, yaxis=_mean_axis(metric))
 
 
@@ -132,8 +127,14 @@ def mean_bars(table: pd.DataFrame, metric: str) -> Figure:
     """Draw the paper's Figure 3 from a finding's table: a group of bars for each dataset."""
     datasets, traces = table["dataset"].unique().tolist(), []
     for index, (title, part) in enumerate(table.groupby("method", sort=False)):
-        marker = {"color": class_marker(index)["color"], "pattern": {"shape": ("", "/", ".", "x", "\\")[index % 5]}}
+        colour = series_style(index)["marker"]["color"]
+        pattern = {"shape": ("", "/", ".", "x", "-")[index % 5], "size": 5, "bgcolor": PAPER, "fgcolor": colour}
+        marker = {"color": colour, "pattern": pattern if index else {}, "line": {"color": colour, "width": 1}}
         bars = {"type": "bar", "name": escaped(str(title)), "x": list(map(datasets.index, part["dataset"]))}
-        errors = {"type": "data", "array": _standard_errors(part)}
+        errors = {"type": "data", "array": _standard_errors(part), "color": INK, "thickness": 1, "width": 2}
         traces.append(bars | {"y": _floats(part["mean"]), "marker": marker, "error_y": errors})
-    return figure(traces, xaxis=name_axis(datasets), yaxis=_mean_axis(metric))
+    y_axis = _mean_axis(metric)
+    y_axis["title"]["text"] += "<br>± standard error"
+    return figure(
+        traces, showlegend=True, barmode="group", xaxis=name_axis(list(map(title_of_dataset, datasets))), yaxis=y_axis
+    )

@@ -1,7 +1,6 @@
-"""Figures as JSON for the browser, or as a page of their own."""
+"""Figures as JSON for the browser."""
 
 import base64
-import html
 import json
 import math
 from typing import Any
@@ -12,8 +11,6 @@ from ucl._runtime.cache import digest
 from ucl._runtime.environment import cached
 from ucl.figures.events import EventKind
 from ucl.figures.style import Figure
-
-_COLUMN_WIDTH = 336  # 3.5 inches
 
 
 def to_json(figure: Figure) -> str:
@@ -52,20 +49,6 @@ def as_sketch(figure: Figure, most_rows: int) -> Figure:
             bare = thinned(bare) | {"marker": thinned(trace["marker"])}
         traces.append(bare | {"meta": {"strengths": meta.get("strengths")}})
     return {"data": traces, "layout": figure["layout"]}
-
-
-def to_html(figure: Figure, title: str) -> str:
-    """A page that works offline. Its camera button saves the figure as an SVG, one column wide."""
-    import plotly.io
-
-    saving = {"format": "svg", "width": _COLUMN_WIDTH, "height": _COLUMN_WIDTH}
-    config = {"displaylogo": False, "modeBarButtons": [["toImage"]], "toImageButtonOptions": saving}
-    plot = plotly.io.to_html(
-        json.loads(to_json(figure)), config, full_html=False, validate=False, default_height="85vh"
-    )
-    heading = html.escape(title)
-    head = f'<!doctype html><meta charset="utf-8"><title>{heading}</title>'
-    return f'{head}<h1 style="font: 1.3rem sans-serif">{heading}</h1>{plot}'
 
 
 def _plain(value: Any) -> Any:

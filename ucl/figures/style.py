@@ -39,6 +39,20 @@ _CLASS_COLOURS = (
 )
 _CLASS_SYMBOLS = ("square", "cross", "triangle-down", "star", "bowtie")
 """No region has these shapes."""
+_SERIES_COLOURS = (ACCENT, *(_CLASS_COLOURS[at] for at in (7, 0, 2, 4, 8, 1, 6)), RIGHT)
+_SERIES_SYMBOLS = (
+    "circle",
+    "square",
+    "triangle-up",
+    "diamond",
+    "x",
+    "triangle-down",
+    "star",
+    "cross",
+    "bowtie",
+    "pentagon",
+)
+_DASHES = ("solid", "5px,3px", "1.5px,2px", "6px,2px,1.5px,2px")
 
 DARK = {
     INK: "#e8ebf0",
@@ -96,6 +110,13 @@ def class_marker(index: int) -> dict[str, Any]:
     """The shapes move on by one with each round of the colours, so 50 classes pass before a pair repeats."""
     shape = (index + index // len(_CLASS_COLOURS)) % len(_CLASS_SYMBOLS)
     return {"color": class_colour(index), "symbol": _CLASS_SYMBOLS[shape]}
+
+
+def series_style(index: int) -> Trace:
+    """Return the marker and line of one of several curves. They differ in shape and dash too, for greyscale print."""
+    colour, symbol = _SERIES_COLOURS[index % len(_SERIES_COLOURS)], _SERIES_SYMBOLS[index % len(_SERIES_SYMBOLS)]
+    line = {"color": colour, "dash": _DASHES[index % len(_DASHES)], "width": 1.3 if index else 2}
+    return {"marker": {"color": colour, "symbol": symbol, "size": 7}, "line": line}
 
 
 def escaped(text: str) -> str:

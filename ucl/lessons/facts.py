@@ -26,7 +26,8 @@ def measure_trial(trial: LiveTrial) -> Metrics:
         return replace(held_out, disambiguation=disambiguation_accuracy(beliefs(trial), trial.data.y))
     stages = trial.stages
     counts = [len(centres) for centres in stages.features.centres]
-    return stage_metrics(held_out, stages.confidence, stages.regions, counts, trial.candidates, trial.data.y)
+    held_out = replace(held_out, disambiguation=disambiguation_accuracy(stages.confidence, trial.data.y))
+    return stage_metrics(held_out, stages.regions, counts, trial.candidates, trial.data.y)
 
 
 def measure(measured: MeasuredText) -> Iterator[tuple[str, Metrics]]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.special import softmax
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
@@ -44,13 +45,14 @@ def seeded_copy(estimator: Any, seed: int) -> Any:
     return fresh
 
 
-def fit_and_predict(estimator: Any, X: FloatArray, candidates: BoolArray, X_new: FloatArray, seed: int) -> IntArray:
-    """It gets copies, since other fits share these arrays and it may write to them."""
+@contextmanager
+def fitted(estimator: Any, X: FloatArray, candidates: BoolArray, seed: int) -> Iterator[None]:
+    """Fit an estimator, and keep NumPy seeded while it is asked. It gets copies, since it may write to them."""
     # Some of scikit-learn's multi-label classifiers misread a matrix of booleans.
     wants_numbers = type(final_step(estimator)).__module__.startswith("sklearn.")
     with seeding_numpy(seed):
         estimator.fit(X.copy(), candidates.astype(int if wants_numbers else bool))
-        return predict_columns(estimator, X_new.copy(), candidates.shape[1])
+        yield
 
 
 @contextmanager
@@ -138,6 +140,16 @@ def predict_columns(estimator: Any, X: Any, n_classes: int) -> IntArray:
     if np.isnan(scores.astype(float)).any():
         raise ValueError(f"{name} gave NaN as a score. Check it for a division by zero, as by a class without rows.")
     return scores.argmax(axis=1)
+
+
+def class_shares(estimator: Any, X: FloatArray, n_classes: int) -> FloatArray:
+    """Return its probabilities; or a softmax of its scores; or, if it only names a class, 1 for that class."""
+    for method in ("predict_proba", "class_scores", "decision_function", "predict"):
+        if hasattr(estimator, method):
+            scores = _as_scores(getattr(estimator, method)(X.copy()), final_step(estimator))
+            if scores.shape == (len(X), n_classes):
+                return scores if method == "predict_proba" else softmax(scores.astype(float), axis=1)
+    return np.eye(n_classes)[predict_columns(estimator, X.copy(), n_classes)]
 
 
 def _as_array(output: Any) -> np.ndarray:

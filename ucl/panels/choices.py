@@ -163,6 +163,8 @@ class Choices:
     compare_reference: str = PAPERS_METHOD.name
     compare_papers_setup: bool = False
     compare_tuned: bool = False
+    compare_select_by: str = ""
+    compare_across: str = ""
     compare_repeats: int = 0
     compare_why: str = ""
     compare_costly: tuple[str, ...] = ()
@@ -223,11 +225,16 @@ class Choices:
         is_other_file = new.dataset == UPLOAD and changes.get("upload_id", self.upload_id) != self.upload_id
         if is_redrawn or is_other_file or (new.dataset, new.subsample) != (old.dataset, old.subsample):
             voided |= OTHER_ROWS
-        elif can_be_drawn(new.dataset) and (new.train_size, new.seed) != (old.train_size, old.seed):
+        elif can_be_drawn(new.dataset) and _drawn_by(new) != _drawn_by(old):
             voided |= NO_SELECTION
         elif new != old and self.group is not None and self.group.is_of_one_fit:
             voided["group"] = None
         return replace(self, settings=new, **voided | changes)
+
+
+def _drawn_by(settings: Settings) -> tuple[float, ...]:
+    """Return the settings that decide which rows are drawn for the maps."""
+    return settings.train_size, settings.seed, settings.imbalance
 
 
 CHOICE_NAMES = SETTING_NAMES | {part.name for part in fields(Choices)}

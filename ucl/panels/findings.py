@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from ucl._formats.files import data_uri
 from ucl.experiments.finding import HOLLOW, Exhibit, Finding, describe_splits
 from ucl.experiments.study import caveats_of
 from ucl.experiments.summary import describe_ranks, ranks_of
+from ucl.experiments.wide_table import latex_of
 from ucl.panels import picks
-from ucl.panels.downloads import table_to_keep
 from ucl.panels.values import (
     Button,
     Caption,
@@ -20,6 +21,8 @@ from ucl.panels.values import (
     Notice,
     Picture,
     Row,
+    Table,
+    TableFiles,
     Value,
 )
 
@@ -42,11 +45,19 @@ def leading_chart(exhibit: Exhibit, on_pick: picks.Handler = picks.ignore, invit
     """Return the chart that a page opens on. It is as high as the page allows, and its menu says how to read it."""
     whole = chart(exhibit, on_pick, invitation)
     height = f"max({exhibit.height}px, min(var(--height), {_HIGHEST_CHART}px))"
-    return replace(whole, reading=invitation or HOLLOW, label=whole.reading, height=height)
+    return replace(
+        whole,
+        reading=invitation or (HOLLOW if HOLLOW in exhibit.reading else exhibit.reading),
+        label=whole.reading,
+        height=height,
+    )
 
 
 def tables(finding: Finding, buttons: Sequence[Button | None] = (), prefix: str = "") -> Value:
-    shown = [table_to_keep(columns, prefix + name, buttons=buttons) for name, columns in finding.tables.items()]
+    shown: Value = [
+        [Table(columns, buttons=buttons), TableFiles(columns, prefix + name, partial(latex_of, finding, name, True))]
+        for name, columns in finding.tables.items()
+    ]
     method = " ".join([*finding.remarks[1:], describe_splits(finding.results)]).strip()
     return [
         shown,

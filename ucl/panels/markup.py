@@ -108,9 +108,9 @@ class _Renderer:
                 return self._stat(value)
             case values.Table():
                 return self._table(value)
-            case values.TableFiles(content, name):
+            case values.TableFiles(content, name, own):
                 csv = values.Download("CSV", f"{name}.csv", partial(to_csv, content, self.caption))
-                latex = values.Download("LaTeX", f"{name}.tex", partial(to_latex, content, True, self.caption))
+                latex = values.Download("LaTeX", f"{name}.tex", own or partial(to_latex, content, True, self.caption))
                 return self.html_of(values.Line([csv, latex]))
             case values.Captioned(caption, items):
                 self.result.caption = self.result.caption or caption

@@ -17,7 +17,7 @@ class Step(frozenset[str], Enum):
 
     DATA = frozenset(
         {"dataset", "upload", "drawing", "overlap", "subsample", "truth", "preprocessing", "seed", "train_size"}
-    ).union(CANDIDATE_SETTINGS)
+    ).union(CANDIDATE_SETTINGS, {"imbalance"})
     GRAPH = DATA | {"n_neighbors", "sigma", "solver"}
     PROPAGATION = GRAPH | {"beta", "disambiguator"}
     PARTITION = PROPAGATION | {"tau_high", "tau_low", "partition", "rule_arguments"}

@@ -30,7 +30,7 @@ def describe_settings(view: View, reads: Set[str]) -> str:
     always = {SEED.name, *MODEL_PARAMETERS} - unused_parameters(
         (settings if is_of_method else with_stages(settings)).model
     )
-    if has_data and has_usual_candidates(settings, view.source) and settings.epsilon is None:
+    if has_data and has_usual_candidates(settings, view.source) and settings.uses_r:
         always.add(FALSE_CANDIDATES.name)
     told = [
         describe_setting(name, value)

@@ -39,6 +39,7 @@ def variant_on(view: View, trial: LiveTrial, name: str = "") -> Variant:
     settings, source, is_made = trial.settings, trial.source, is_generated(trial.settings.dataset)
     acts = dict.fromkeys(CANDIDATE_SETTINGS, source.candidates is None) | {"overlap": is_made}
     acts |= {"train_size": bool(source.train_size), "subsample": is_too_large_to_be_live(source)}
+    acts["imbalance"] = source.y is not None
     dataset = settings.dataset if settings.dataset in CATALOG else sources.dataset_title(view.choices)
     data = replace(settings.data, dataset=dataset, **{name: getattr(DataSpec, name) for name in acts if not acts[name]})
     return Variant(name or trial.model_spec.title, data, trial.model_spec, source=None if is_made else source)

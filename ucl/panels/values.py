@@ -95,6 +95,8 @@ class TableFiles:
 
     content: Columns | pd.DataFrame
     name: str
+    latex: Callable[[], bytes] | None = None
+    """Makes the LaTeX, if a paper arranges the table otherwise than the page does."""
 
 
 @dataclass(frozen=True)

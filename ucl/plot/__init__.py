@@ -2,6 +2,7 @@
 
 from ucl.plot.of_models import classification, confidences, graph, partitions, prototypes
 from ucl.plot.of_tables import ablate, compare, explain, importance, sweep
+from ucl.plot.saving import save
 
 __all__ = [
     "ablate",
@@ -13,5 +14,6 @@ __all__ = [
     "importance",
     "partitions",
     "prototypes",
+    "save",
     "sweep",
 ]

@@ -12,10 +12,13 @@ from ucl.experiments.attributing import Explanation
 from ucl.experiments.fit_table import results_in, rows_of, studies_of
 from ucl.experiments.fits import SWEEPS
 from ucl.experiments.saving import carried_by
+from ucl.experiments.sweeping import CONDITIONS
 
 
 def sweep(table: pd.DataFrame, reference: Any = None, *, metric: str | None = None) -> go.Figure:
     """Draw a sweep's paired changes: a curve for each dataset, or a heat map for a grid of two parameters.
+
+    A sweep of several methods gives a line for each method's mean, or a heat map for each one's lead over the first.
 
     Parameters
     ----------
@@ -33,7 +36,7 @@ def sweep(table: pd.DataFrame, reference: Any = None, *, metric: str | None = No
 
     References
     ----------
-    docs/experiments.md says how the changes are measured.
+    docs/statistics.md says how the changes are measured.
 
     Examples
     --------
@@ -41,12 +44,10 @@ def sweep(table: pd.DataFrame, reference: Any = None, *, metric: str | None = No
     >>> plot.sweep(experiments.sweep("ucl", {"rho": [0.1, 0.2]}, "iris", folds=2)).layout.yaxis.title.text
     'Held-out accuracy<br>Change from ρ = 0.2, points'
     """
-    table = rows_of(table, SWEEPS, "sweep")
+    table = rows_of(table, (*SWEEPS, CONDITIONS, "co-occurrence"), "sweep")
     results = results_in(table)
-    if (
-        not results.study.axes
-        or len({variant.group for variant in results.study.variants}) > table["dataset"].nunique()
-    ):
+    n_groups = len({variant.group for variant in results.study.variants})
+    if not results.study.axes or (results.study.name in SWEEPS and n_groups > table["dataset"].nunique()):
         charts = dict.fromkeys(finding_of(each).question for each in studies_of(table))
         raise ValueError(f"The table needs a chart for each of its studies: {' '.join(charts)} Pass the rows of one.")
     if len(axes := results.study.axes) > 2:
@@ -73,7 +74,7 @@ def compare(table: pd.DataFrame, reference: str | None = None) -> go.Figure:
 
     References
     ----------
-    docs/experiments.md says how the changes are measured.
+    docs/statistics.md says how the changes are measured.
 
     Examples
     --------
@@ -101,7 +102,7 @@ def ablate(table: pd.DataFrame, reference: str | None = None) -> go.Figure:
 
     References
     ----------
-    docs/experiments.md says how the changes are measured.
+    docs/statistics.md says how the changes are measured.
 
     Examples
     --------
@@ -127,7 +128,7 @@ def explain(found: Explanation) -> go.Figure:
 
     References
     ----------
-    docs/experiments.md says how the changes are measured.
+    docs/statistics.md says how the changes are measured.
 
     Examples
     --------
@@ -155,7 +156,7 @@ def importance(table: pd.DataFrame) -> go.Figure:
 
     References
     ----------
-    docs/experiments.md says how the changes are measured.
+    docs/statistics.md says how the changes are measured.
 
     Examples
     --------

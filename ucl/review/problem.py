@@ -80,7 +80,7 @@ def describe(problem: Problem) -> str:
     n_rows, n_known = len(problem.known), int((problem.known != UNKNOWN).sum())
     if problem.given is not None and problem.source.candidates is None:
         maker = problem.settings.candidate_maker
-        how = maker.title if isinstance(maker, UserPart) else "p, r, ε and η"
+        how = maker.title if isinstance(maker, UserPart) else "the settings"
         return f"The data has only labels. False candidates were added by {how}, and the labels then hidden."
     if problem.given is not None:
         return "Every row has candidates and a label, so this is a benchmark: it is resolved from its candidates alone."

@@ -8,11 +8,10 @@ from typing import Any
 
 from ucl._formats.files import write_atomically
 from ucl._runtime.cache import StageCache
-from ucl._runtime.environment import working_with
+from ucl._runtime.environment import CACHE_BYTES, working_with
 from ucl._runtime.jobs import Job, JobBoard
 from ucl.datasets.downloads import cache_directory
 from ucl.embedding.layout_store import Layouts
-from ucl.experiments.executors import CACHE_BYTES
 from ucl.figures.plotly_script import plotly_script
 from ucl.lessons.lesson import Lesson
 from ucl.panels import lessons, standalone

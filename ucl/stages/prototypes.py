@@ -90,7 +90,8 @@ def find_prototypes(
 ) -> Prototypes:
     """Summarise each region of each class by the means of its clusters.
 
-    P and N each get ⌈ρ·min(|P|, |N|)⌉ clusters, and U gets ⌈ρ·|U|⌉. If P or N is empty, the other gets up to 50.
+    P and N each get ``⌈ρ·min(|P|, |N|)⌉`` clusters, and U gets ``⌈ρ·|U|⌉``. If P or N is empty, the other gets up to
+    50.
 
     Parameters
     ----------

@@ -1,7 +1,7 @@
-"""What a study can vary: the candidates, a method's parameters, and the parameters of a user's partition rule."""
+"""What a study can vary: the candidates, a method's parameters, and the parameters of a user's functions."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,7 +15,6 @@ from ucl._parameters import (
     CLUSTERING,
     COOCCURRENCE,
     N_NEIGHBORS,
-    RHO,
     RIDGE,
     SIGMA,
     STAGE_PARAMETERS,
@@ -26,9 +25,9 @@ from ucl._parameters import (
 )  # fmt: skip
 from ucl.stages.strategies import RULE_PREFIX, Strategy, as_strategy, cuts_of, own_parameters
 from ucl.trials.settings import rule_key
-from ucl.trials.specs import PARTITION, ModelSpec, path_of, paths_named, values_of, with_parameters
+from ucl.trials.specs import PARTITION, DataSpec, ModelSpec, path_of, paths_named, values_of, with_parameters
+from ucl.trials.user_code import UserPart
 
-_UCL_TUNING = ((BETA.name, (0.7, 0.95)), (RHO.name, (0.1, 0.2, 0.4)))
 _N_SWEPT_VALUES, _N_STEPS = 6, 100
 
 
@@ -41,6 +40,35 @@ def model_axes(model: ModelSpec) -> dict[str, Axis]:
         sliders = sliders_of([as_strategy(value_in(model, PARTITION))]).values()
         axes += [replace(slider.axis, name=RULE_PREFIX + slider.symbol) for slider in sliders]
     return {axis.name: axis for axis in axes}
+
+
+def maker_parameters(spec: DataSpec) -> dict[str, inspect.Parameter]:
+    """Return the parameters of a user's maker of candidates that no fit sets by itself."""
+    if not isinstance(spec.candidate_maker, UserPart):
+        return {}
+    later = list(inspect.signature(spec.candidate_maker.value).parameters.values())[2:]
+    named = [each for each in later if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    return {
+        each.name: each for each in named if each.name not in ("seed", "n_classes") or each.default is not each.empty
+    }
+
+
+def with_maker_arguments(spec: DataSpec, arguments: Mapping[str, Any]) -> DataSpec:
+    maker = spec.candidate_maker
+    if not (arguments and isinstance(maker, UserPart)):
+        return spec
+    value, fingerprint = partial(maker.value, **arguments), f"{maker.fingerprint} {arguments!r}"
+    return replace(spec, candidate_maker=replace(maker, value=value, fingerprint=fingerprint))
+
+
+def maker_axes(data: DataSpec) -> dict[str, Axis]:
+    """Return the parameters of a user's maker of candidates. One whose default is a number has usual values."""
+    maker, axes = data.candidate_maker, {}
+    for name, parameter in maker_parameters(data).items():
+        assert isinstance(maker, UserPart)
+        usual = _slider(maker.value, parameter).sweep if _is_number(parameter.default) else ()
+        axes[name] = Axis(name, name, usual)
+    return axes
 
 
 def value_in(model: ModelSpec, name: str) -> Any:
@@ -86,30 +114,28 @@ def with_cuts_in_order(model: ModelSpec) -> ModelSpec:
     return with_parameters(model, {low: min(values_of(model)[low], values_of(model)[high]) for low, high in pairs})
 
 
-def tuned(model: ModelSpec) -> ModelSpec:
-    """Return the model that chooses its main parameters within each fold, among their usual values."""
-    method = model.method.like or model.method
-    if method.has_stages:
-        return replace(model, tuning=_UCL_TUNING)
-    if not method.axes:
-        raise ValueError(f"There are no usual values to try for {method.title}. Name its arguments and their values.")
-    return replace(model, tuning=((method.axes[0].name, method.axes[0].values),))
-
-
 def sliders_of(strategies: Iterable[Strategy]) -> dict[str, Parameter[Any]]:
     """Return a slider for each parameter whose default is a number, by its key."""
     sliders = [
-        _slider(strategy, parameter)
+        replace(
+            _slider(strategy.rule, parameter),
+            name=rule_key(strategy, parameter.name),
+            title=f"of {strategy.title}",
+            explanation=f"A parameter of the rule {strategy.title}. Changes its partitions and everything after.",
+        )
         for strategy in strategies
         for parameter in own_parameters(strategy).values()
-        if isinstance(parameter.default, Real) and not isinstance(parameter.default, bool)
-        if np.isfinite(float(parameter.default))
+        if _is_number(parameter.default)
     ]
     return {slider.name: slider for slider in sliders}
 
 
-def _slider(strategy: Strategy, parameter: inspect.Parameter) -> Parameter[Any]:
-    annotation = _annotation(strategy, parameter)
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and bool(np.isfinite(float(value)))
+
+
+def _slider(function: Callable[..., Any], parameter: inspect.Parameter) -> Parameter[Any]:
+    annotation = _annotation(function, parameter)
     is_whole = isinstance(parameter.default, Integral) and getattr(annotation, "__origin__", annotation) is not float
     default = int(parameter.default) if is_whole else float(parameter.default)
     stated = [bound for bound in getattr(annotation, "__metadata__", ()) if isinstance(bound, int | float)]
@@ -117,10 +143,10 @@ def _slider(strategy: Strategy, parameter: inspect.Parameter) -> Parameter[Any]:
     low, high = min(bounds), max(bounds)
     swept = np.linspace(low, high, _N_SWEPT_VALUES).tolist()
     return Parameter(
-        name=rule_key(strategy, parameter.name),
+        name=parameter.name,
         symbol=parameter.name,
-        title=f"of {strategy.title}",
-        explanation=f"A parameter of the rule {strategy.title}. Changes its partitions and everything after.",
+        title="",
+        explanation="",
         default=default,
         low=low,
         high=high,
@@ -129,11 +155,11 @@ def _slider(strategy: Strategy, parameter: inspect.Parameter) -> Parameter[Any]:
     )
 
 
-def _annotation(strategy: Strategy, parameter: inspect.Parameter) -> Any:
+def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:
     """A module that imports `annotations` from `__future__` has them as text."""
-    rule = strategy.rule.func if isinstance(strategy.rule, partial) else strategy.rule
+    whole = function.func if isinstance(function, partial) else function
     with suppress(NameError, TypeError):
-        return get_type_hints(rule, include_extras=True).get(parameter.name)
+        return get_type_hints(whole, include_extras=True).get(parameter.name)
     return parameter.annotation
 
 

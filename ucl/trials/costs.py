@@ -20,7 +20,9 @@ def estimate_seconds(model: ModelSpec, data: Dataset, train_size: int = 0) -> fl
     thousands, n_features, n_classes = n_rows / 1000, data.X.shape[1], len(data.class_names)
     is_exact = given.get(SOLVER.name) == "exact" and model.method.has_stages
     exact_solves = thousands**3 * 0.15 * n_classes if is_exact else 0
-    n_fits = 1 + INNER_FOLDS * math.prod(len(values) for _, values in model.tuning) if model.tuning else 1
+    sizes = [len(values) for _, values in model.tuning]
+    n_tried = 1 + sum(sizes) - len(sizes) if model.tunes_in_turn else math.prod(sizes)
+    n_fits = 1 + INNER_FOLDS * n_tried if sizes else 1
     if AUTO in given.values():
         n_fits *= _FITS_FOR_AN_AUTOMATIC_RIDGE
     return n_fits * (model.method.seconds(thousands, n_features, n_classes) + exact_solves)

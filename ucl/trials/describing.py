@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ucl._parameters import SLIDERS, TRAIN_SIZE
+from ucl._parameters import SELECT_BY, SLIDERS, TRAIN_SIZE
 from ucl.datasets.catalog import CATALOG
 from ucl.stages.strategies import RULE_PREFIX, STRATEGIES, as_strategy
 from ucl.trials.methods import METHODS
@@ -74,6 +74,7 @@ def describe_model(model: ModelSpec) -> list[str]:
     else:
         words = [describe_setting(path.removeprefix(CLASSIFIER_PREFIX), value) for path, value in values.items()]
     words += [f"{name} tuned over {', '.join(map(str, map(plain, tried)))}" for name, tried in model.tuning]
+    words += [f"selected by {SELECT_BY.options[model.select_by].lower()}"] if model.tuning else []
     names = ("preprocessing", "equal_prototypes")
     return words + [
         describe_setting(name, getattr(model, name))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl.datasets.partial import classes_by_size
 from ucl.datasets.record import UNKNOWN, Dataset, candidates_of
 from ucl.stages.regions import Region, is_unpartitioned
 
@@ -35,7 +36,12 @@ METRICS = {
     "seconds": Metric("Seconds a fit", is_count=True),
     "effective_parameters": Metric("Effective parameters", is_count=True),
     "fitted_ridge": Metric("Ridge", is_count=True),
+    "head_accuracy": Metric("Head accuracy", needs_truth=True),
+    "middle_accuracy": Metric("Middle accuracy", needs_truth=True),
+    "tail_accuracy": Metric("Tail accuracy", needs_truth=True),
 }
+BY_THIRD = ("head_accuracy", "middle_accuracy", "tail_accuracy")
+"""The accuracies on the largest, middle and smallest third of the classes."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,9 @@ class Metrics:
     seconds: float = np.nan
     effective_parameters: float = np.nan
     fitted_ridge: float = np.nan
+    head_accuracy: float = np.nan
+    middle_accuracy: float = np.nan
+    tail_accuracy: float = np.nan
 
     def value_of(self, name: str) -> float:
         """For a metric that the user chose."""
@@ -68,6 +77,16 @@ def _share(hits: BoolArray) -> float:
 
 def accuracy(predicted: IntArray, y: IntArray | None) -> float:
     return np.nan if y is None else _share((predicted == y)[y != UNKNOWN])
+
+
+def accuracy_by_third(predicted: IntArray, y: IntArray | None, test: IntArray) -> dict[str, float]:
+    """`y` has the labels of all rows, by which the classes are ordered, and `predicted` is of the `test` rows."""
+    if y is None:
+        return {}
+    classes = classes_by_size(y)
+    thirds = (3 * (np.arange(len(classes)) + 0.5) / max(len(classes), 1)).astype(int)
+    is_right = predicted == y[test]
+    return {name: _share(is_right[np.isin(y[test], classes[thirds == third])]) for third, name in enumerate(BY_THIRD)}
 
 
 def top_classes(confidence: FloatArray) -> BoolArray:
@@ -142,7 +161,6 @@ def reliability(probability: FloatArray, is_right: BoolArray) -> Reliability:
 
 def stage_metrics(
     measured: Metrics,
-    confidence: FloatArray,
     regions: IntArray,
     prototype_counts: list[int],
     candidates: BoolArray,
@@ -150,7 +168,6 @@ def stage_metrics(
 ) -> Metrics:
     return replace(
         measured,
-        disambiguation=disambiguation_accuracy(confidence, y),
         uncertain=uncertain_share(regions, candidates),
         purity=purity(regions, y),
         prototypes=prototype_counts[0] if is_unpartitioned(regions) else sum(prototype_counts),

@@ -17,7 +17,7 @@ from ucl._runtime.environment import cached
 from ucl._runtime.local_modules import describe_error
 from ucl.datasets.catalog import CATALOG, load_dataset
 from ucl.datasets.errors import DatasetError
-from ucl.datasets.partial import make_partial
+from ucl.datasets.partial import make_long_tail, make_partial
 from ucl.datasets.record import UNKNOWN, Dataset, content_key, take_rows
 from ucl.stages.strategies import required_parameters
 from ucl.trials.settings import Settings
@@ -51,7 +51,7 @@ def usual_settings(name: str) -> Settings:
 def with_dataset(settings: Settings, name: str) -> Settings:
     """Return the settings on other data. Those that were the old data's usual ones become the new data's."""
     old, new = usual_settings(settings.dataset), usual_settings(name)
-    keeps_r = settings.r != old.r or settings.epsilon is not None
+    keeps_r = settings.r != old.r or not settings.uses_r
     keeps_size = settings.train_size != old.train_size and can_be_drawn(name)
     return settings.with_changes(
         dataset=name,
@@ -82,12 +82,12 @@ def is_too_large_to_be_live(data: Dataset) -> bool:
 
 def partial_label_arguments(data: Dataset, spec: DataSpec, seed: int) -> dict[str, Any]:
     n_classes = len(data.class_names)
-    arguments = {"p": spec.p, "r": min(spec.r, n_classes - 1), "epsilon": spec.epsilon, "noise": spec.noise}
-    return arguments | {"n_classes": n_classes, "random_state": seed}
+    arguments = {"p": spec.p, "r": min(spec.r, n_classes - 1), "epsilon": spec.epsilon, "q": spec.q}
+    return arguments | {"noise": spec.noise, "n_classes": n_classes, "random_state": seed}
 
 
 def has_usual_candidates(spec: DataSpec, source: Dataset) -> bool:
-    """Return whether p, r, ε and η make the candidates."""
+    """Return whether the built-in settings make the candidates, and not the data itself or a user's function."""
     return source.candidates is None and not spec.candidate_maker
 
 
@@ -161,6 +161,13 @@ def make_folds(data: Dataset, n_folds: int, seed: int, train_size: int = 0) -> l
     """The training and test rows of each fold, or of each draw."""
     key = ("folds", content_key(data), n_folds, seed, train_size)
     return cached(key, lambda: list(make_splitter(data, n_folds, seed, train_size).split(data.X)))
+
+
+def long_tailed(source: Dataset, spec: DataSpec, seed: int, split_seed: int, rows: IntArray) -> IntArray:
+    """Return those of the pool's `rows` that the spec's imbalance keeps. Data without true labels keeps all."""
+    if spec.imbalance == 1 or (labels := prepare(source, replace(spec, truth=True), seed).y) is None:
+        return rows
+    return make_long_tail(labels, spec.imbalance, among=rows, random_state=split_seed)
 
 
 def resolve_preprocessing(choice: str, data: Dataset) -> str:

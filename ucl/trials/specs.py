@@ -13,6 +13,8 @@ from ucl._parameters import (
     CLUSTERING,
     EPSILON,
     FALSE_CANDIDATES,
+    FLIP,
+    IMBALANCE,
     LOOK_ALIKE,
     N_FOLDS,
     NOISE,
@@ -20,6 +22,7 @@ from ucl._parameters import (
     PREPROCESSING,
     RIDGE,
     SEED,
+    SELECT_BY,
     TRAIN_SIZE,
 )
 from ucl.stages.strategies import (
@@ -34,12 +37,14 @@ from ucl.stages.strategies import (
 from ucl.trials.methods import METHODS, PAPERS_METHOD, USUAL_WIDTH, Method, method_called, user_method
 from ucl.trials.user_code import NAME_SEPARATOR, UserPart, as_partition, new_fingerprint, plain, user_part
 
-CANDIDATE_SETTINGS = ("p", "r", "epsilon", "look_alike", "noise", "candidate_maker")
+CANDIDATE_SETTINGS = ("p", "r", "epsilon", "q", "look_alike", "noise", "candidate_maker")
 """The fields of a `DataSpec` by which candidates are made from labels."""
 PARTITION, CLASSIFIER_PREFIX = "partition", "classifier__"
-_USUAL_EPSILON = 0.5
-_RIDGES_TO_TRY = (RIDGE.default, 0.0125, 0.2, 0.003, 0.8)
-"""For an estimator that can't choose its own. The first wins a tie."""
+WAYS_TO_COUNT = (FALSE_CANDIDATES.name, EPSILON.name, FLIP.name)
+"""The settings that say how many false candidates a row gets. Only one of them acts at a time."""
+RIDGES_TO_TRY = (RIDGE.default, 0.0125, 0.2, 0.003, 0.8)
+"""Those that tuning tries for every method alike. The first wins a tie."""
+_USUAL_EPSILON, _USUAL_FLIP = 0.5, 0.3
 _PLAIN = (str, int, float, type(None))
 Tuning = tuple[tuple[str, tuple[Any, ...]], ...]
 
@@ -50,12 +55,14 @@ class CandidateKind(StrEnum):
     EVEN = "even"
     LOOK_ALIKE = "look-alike"
     PARTNER = "partner"
+    FLIP = "flip"
 
 
 CANDIDATE_KINDS = {
     CandidateKind.EVEN: "At random",
     CandidateKind.LOOK_ALIKE: LOOK_ALIKE.title,
     CandidateKind.PARTNER: "Fixed partner",
+    CandidateKind.FLIP: "Each by chance",
 }
 
 
@@ -75,14 +82,18 @@ class DataSpec:
         How many each of those gets.
     epsilon : float or None
         If given, each gets one, which with this probability is its class's fixed partner.
+    q : float or None
+        If given, each wrong class is a candidate with this probability.
     look_alike : bool
         Whether false candidates are the wrong classes that a row most resembles.
     noise : float
         η, the share of rows whose candidates lack the true label.
     candidate_maker : object
-        A user's function that makes the candidates in place of the five settings above; or "".
+        A user's function that makes the candidates in place of the six settings above; or "".
     train_size : int
         How many rows each draw trains on. With 0, the data is split in its own way.
+    imbalance : float
+        γ, by which the training rows of data with true labels are thinned into a long tail.
     subsample : bool
         Whether data that is too large to follow a slider is cut down.
     truth : bool
@@ -104,10 +115,12 @@ class DataSpec:
     p: float = AMBIGUOUS_SHARE.default
     r: int = FALSE_CANDIDATES.default
     epsilon: float | None = EPSILON.default
+    q: float | None = FLIP.default
     look_alike: bool = LOOK_ALIKE.default
     noise: float = NOISE.default
     candidate_maker: str | UserPart = ""
     train_size: int = TRAIN_SIZE.default
+    imbalance: float = IMBALANCE.default
     subsample: bool = False
     truth: bool = True
 
@@ -115,29 +128,39 @@ class DataSpec:
     def candidate_kind(self) -> CandidateKind:
         if self.epsilon is not None:
             return CandidateKind.PARTNER
+        if self.q is not None:
+            return CandidateKind.FLIP
         return CandidateKind.LOOK_ALIKE if self.look_alike else CandidateKind.EVEN
 
+    @property
+    def uses_r(self) -> bool:
+        """Whether r says how many false candidates a row gets, and not ε or q."""
+        return self.epsilon is None and self.q is None
+
     def with_changes(self, **changes: Any) -> Self:
-        """Make a changed copy. ε excludes r and look-alikes, so setting one of those resets the others.
+        """Make a changed copy. ε and q exclude each other, r and look-alikes, so setting one resets the others.
 
         Parameters
         ----------
         **changes : dict
-            New values for its fields. `candidate_kind` sets the fields of "even", "look-alike" or "partner".
+            New values for its fields. `candidate_kind` sets the fields of "even", "look-alike", "partner" or "flip".
 
         Returns
         -------
         DataSpec
             The copy.
         """
-        if (kind := changes.pop("candidate_kind", None)) == CandidateKind.PARTNER:
-            changes |= {"candidate_maker": "", "epsilon": _USUAL_EPSILON if self.epsilon is None else self.epsilon}
-        elif kind is not None:
-            changes |= {"candidate_maker": "", "epsilon": None, "look_alike": kind == CandidateKind.LOOK_ALIKE}
+        if (kind := changes.pop("candidate_kind", None)) is not None:
+            epsilon, q = _USUAL_EPSILON if self.epsilon is None else self.epsilon, self.q or _USUAL_FLIP
+            own = {CandidateKind.PARTNER: {"epsilon": epsilon}, CandidateKind.FLIP: {"q": q}}.get(kind, {})
+            changes |= {"candidate_maker": "", "epsilon": None, "q": None, **own}
+            changes["look_alike"] = kind == CandidateKind.LOOK_ALIKE
         new = replace(self, **changes)
-        if new.epsilon is not None and (new.r != 1 or new.look_alike):
-            return replace(new, r=1, look_alike=False) if "epsilon" in changes else replace(new, epsilon=None)
-        return new
+        if changes.get("epsilon") is not None:
+            return replace(new, r=1, look_alike=False, q=None)
+        if changes.get("q") is not None:
+            return replace(new, r=1, look_alike=False, epsilon=None)
+        return replace(new, epsilon=None, q=None) if new.r != 1 or new.look_alike else new
 
 
 class Splitting(StrEnum):
@@ -166,7 +189,7 @@ class Splits:
 
     References
     ----------
-    docs/experiments.md says how differences are measured.
+    docs/statistics.md says how differences are measured.
 
     Examples
     --------
@@ -196,6 +219,10 @@ class ModelSpec:
         Parameters to choose within each fold, with the values to try.
     equal_prototypes : bool
         Whether its partition strategy gets as many prototypes for each class as P/U/N has in that fit.
+    select_by : {"covering", "approximated", "oracle"}
+        How tuning judges a setting on validation rows.
+    tunes_in_turn : bool
+        Whether tuning settles one parameter after another, from their first values, or tries every combination.
 
     References
     ----------
@@ -214,6 +241,8 @@ class ModelSpec:
     preprocessing: str = PREPROCESSING.default
     tuning: Tuning = ()
     equal_prototypes: bool = False
+    select_by: str = SELECT_BY.default
+    tunes_in_turn: bool = False
 
     @classmethod
     def of(cls, method: Any, **parameters: Any) -> "ModelSpec":
@@ -239,7 +268,8 @@ class ModelSpec:
     def title(self) -> str:
         """With another rule or stage, a method is not the one that the paper describes, and its title says so."""
         stages = " and ".join(stage if isinstance(stage, str) else stage.title for stage in self._replaced_stages)
-        return f"{self.method.title}{f' with {stages}' if stages else ''}{', tuned' if self.tuning else ''}"
+        tuning = ", oracle-tuned" if is_tuned_by_oracle(self) else ", tuned"
+        return f"{self.method.title}{f' with {stages}' if stages else ''}{tuning if self.tuning else ''}"
 
     @property
     def name(self) -> str:
@@ -347,7 +377,16 @@ def tuning_of(model: ModelSpec) -> dict[str, tuple[Any, ...]]:
         from ucl.models.ridges import can_choose_ridge
 
         automatic = [path for path in automatic if not can_choose_ridge(model.method.estimator(USUAL_WIDTH), path)]
-    return dict.fromkeys(automatic, _RIDGES_TO_TRY) | dict(model.tuning)
+    return dict.fromkeys(automatic, RIDGES_TO_TRY) | dict(model.tuning)
+
+
+def tuning_fields(model: ModelSpec) -> dict[str, Any]:
+    """Return the fields that say what is tuned, and how."""
+    return {"tuning": model.tuning, "select_by": model.select_by, "tunes_in_turn": model.tunes_in_turn}
+
+
+def is_tuned_by_oracle(model: ModelSpec) -> bool:
+    return bool(model.tuning) and model.select_by == "oracle"
 
 
 def with_own_ridge(model: ModelSpec) -> ModelSpec:

@@ -1,32 +1,32 @@
 """One model on one dataset under one seed: its folds or draws, and its scores on each."""
 
 import time
-from collections.abc import Callable, Hashable
-from contextlib import nullcontext
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.model_selection import KFold, ParameterGrid
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._numerics.neighbours import APPROXIMATING_LIBRARY, is_slow_to_search
 from ucl._runtime.cache import Key, digest
-from ucl._runtime.environment import cached, checkpoint, is_cached, offload, working_with
+from ucl._runtime.environment import cached, caching, is_cached, offload, working_with
 from ucl._runtime.lazy import lazy
 from ucl._runtime.work import Work
 from ucl.datasets.record import UNKNOWN, Dataset, bare, candidates_of, content_key, require_features, take_rows
 from ucl.models.estimator import Estimator
-from ucl.models.foreign import final_step, fit_and_predict, seeding_numpy, set_arguments
+from ucl.models.foreign import class_shares, final_step, fitted, predict_columns, seeding_numpy, set_arguments
 from ucl.models.ridges import classifier_of, fitted_ridge
 from ucl.models.ucl import UCL, Callback, StagesSoFar
 from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle, with_true_labels
 from ucl.trials import metrics
-from ucl.trials.costs import INNER_FOLDS, estimate_bytes, estimate_seconds
+from ucl.trials.costs import estimate_bytes, estimate_seconds
 from ucl.trials.metrics import Metrics
 from ucl.trials.preparation import (
+    long_tailed,
     make_folds,
     prepare,
     preprocess,
@@ -34,7 +34,18 @@ from ucl.trials.preparation import (
     resolve_preprocessing,
     splitting_of,
 )
-from ucl.trials.specs import DataSpec, ModelSpec, Splits, Splitting, build, has_user_code, strategy_of, tuning_of
+from ucl.trials.specs import (
+    DataSpec,
+    ModelSpec,
+    Splits,
+    Splitting,
+    build,
+    has_user_code,
+    strategy_of,
+    tuning_fields,
+    tuning_of,
+)
+from ucl.trials.tuning import best_values
 from ucl.trials.user_code import plain
 
 T = TypeVar("T")
@@ -78,9 +89,15 @@ class Trial:
         return {Splitting.FOLDS: self.seed, Splitting.DRAWS: self.splits.seeds[0]}.get(self.splitting, 0)
 
     @lazy
+    def whole_folds(self) -> list[tuple[IntArray, IntArray]]:
+        """`folds`, before any imbalance thins their training rows."""
+        return make_folds(self.pool, self.splits.n_folds, self.split_seed, self.data_spec.train_size)
+
+    @lazy
     def folds(self) -> list[tuple[IntArray, IntArray]]:
         """The training and test rows of each fold or draw, as rows of the pool."""
-        return make_folds(self.pool, self.splits.n_folds, self.split_seed, self.data_spec.train_size)
+        thinned = partial(long_tailed, self.source, self.data_spec, self.seed, self.split_seed)
+        return [(thinned(train), test) for train, test in self.whole_folds]
 
     @lazy
     def data(self) -> Dataset:
@@ -119,7 +136,14 @@ class Trial:
     @lazy
     def model_key(self) -> Hashable:
         model = self.model_spec
-        return (model.method, model.parameters, repr(model.tuning), self._is_equalled, self.preprocessing, self.seed)
+        return (
+            model.method,
+            model.parameters,
+            repr(tuning_fields(model)),
+            self._is_equalled,
+            self.preprocessing,
+            self.seed,
+        )
 
     @property
     def _is_equalled(self) -> bool:
@@ -149,7 +173,7 @@ class Trial:
         return self.offloaded(Trial._predict, rows)
 
     def fold_key(self, fold: int, timed: bool = False) -> Key:
-        return ("fold", content_key(self.pool), self.model_key, digest(self.folds[fold][1]), timed)
+        return ("fold", content_key(self.pool), self.model_key, digest(*self.folds[fold]), timed)
 
     def has_fold(self, fold: int, timed: bool = False) -> bool:
         return is_cached(self.fold_key(fold, timed))
@@ -172,7 +196,8 @@ class Trial:
         return offload(Work(_on_trial, rows, call, *cost, content_key(rows), is_users, library=library))
 
     def _predict(self, rows: FloatArray) -> IntArray:
-        return self._fit_and_predict(self.new_model(), self.X, self.candidates, self.transform(rows))[0]
+        with self._fitted(model := self.new_model(), self.X, self.candidates):
+            return self._predictions(model, self.transform(rows))[0]
 
     def _preprocess(self, train: FloatArray, *others: FloatArray) -> list[FloatArray]:
         require_features(self.pool)
@@ -181,10 +206,13 @@ class Trial:
     def _new_model(
         self, X: FloatArray, candidates: BoolArray, true_labels: IntArray | None
     ) -> tuple[Any, dict[str, Any]]:
-        """Return a model to fit on these rows, and what tuning picked for it. Only the oracle gets the true labels."""
+        """Return a model to fit on these rows, and what tuning picked for it. Only an oracle gets the true labels."""
         spec = self.model_spec
         new_model = partial(build, spec, X.shape[1], self.seed)
-        chosen = _best_values(new_model, grid, X, candidates, self.seed) if (grid := tuning_of(spec)) else {}
+        chosen = {}
+        if tuning_of(spec):
+            with caching():  # the values share the stages that they don't change
+                chosen = best_values(spec, new_model, X, candidates, true_labels, self.seed)
         model = set_arguments(new_model(), chosen)
         if self._is_equalled:
             papers = run_stages(clone(model).set_params(partition=PAPERS_STRATEGY.name), X, candidates, True).prototypes
@@ -199,31 +227,55 @@ class Trial:
 
     def _evaluate(self, fold: int, timed: bool, callback: Callback | None = None) -> FoldResult:
         """Only a method with stages takes a `callback`."""
-        (train, test), candidates = self.folds[fold], candidates_of(self.pool)
-        key = ("preprocessing", content_key(self.pool), self.preprocessing, digest(test))
+        (train, test), all_candidates = self.folds[fold], candidates_of(self.pool)
+        key = ("preprocessing", content_key(self.pool), self.preprocessing, digest(train, test))
         X_train, X_test = cached(key, lambda: self._preprocess(self.pool.X[train], self.pool.X[test]))
-        start = time.perf_counter()
+        candidates, truth, start = all_candidates[train], self._truth(train), time.perf_counter()
         with working_with(cache=None) if timed else nullcontext():
-            model, chosen = self._new_model(X_train, candidates[train], self._truth(train))
-            predicted, probability = self._fit_and_predict(model, X_train, candidates[train], X_test, callback)
-        scorer = classifier_of(model)
+            model, chosen = self._new_model(X_train, candidates, truth)
+            with self._fitted(model, X_train, candidates, callback):
+                predicted, probability = self._predictions(model, X_test)
+                seconds = time.perf_counter() - start
+                disambiguation = _disambiguation(model, X_train, candidates, truth)
+        scorer, last = classifier_of(model), final_step(model)
         measured = Metrics(
-            seconds=time.perf_counter() - start,
+            seconds=seconds,
             accuracy=metrics.accuracy(predicted, self._truth(test)),
-            covering=float(metrics.is_covered(predicted, candidates[test]).mean()),
+            covering=float(metrics.is_covered(predicted, all_candidates[test]).mean()),
+            disambiguation=disambiguation,
             features=X_train.shape[1],
             effective_parameters=getattr(scorer, "effective_parameters_", np.nan),
             fitted_ridge=fitted_ridge(scorer),
+            **metrics.accuracy_by_third(predicted, self.pool.y, test),
         )
-        classifier = final_step(model)
-        if isinstance(classifier, UCL):
-            stages = classifier.confidence_, classifier.regions_, [each.shape[0] for each in classifier.prototypes_]
-            measured = metrics.stage_metrics(measured, *stages, candidates[train], self._truth(train))
+        if isinstance(last, UCL):
+            counts = [each.shape[0] for each in last.prototypes_]
+            measured = metrics.stage_metrics(measured, last.regions_, counts, candidates, truth)
         notes = getattr(model, "notes_", ()) if isinstance(model, Estimator) else ()
         picked = tuple((name, plain(value)) for name, value in chosen.items())
         return FoldResult(
             test, predicted, probability, measured, tuple(notes), picked, *self._by_block(test, predicted)
         )
+
+    @contextmanager
+    def _fitted(
+        self, model: Any, X: FloatArray, candidates: BoolArray, callback: Callback | None = None
+    ) -> Iterator[None]:
+        if self.model_spec.method.fingerprint:
+            with fitted(model, X, candidates, self.seed):
+                yield
+            return
+        # A user's rule or stage may draw from NumPy's global generator.
+        with seeding_numpy(self.seed) if has_user_code(DataSpec(), self.model_spec) else nullcontext():
+            model._fit_with_callback(X, candidates, callback) if callback else model.fit(X, candidates)
+        yield
+
+    def _predictions(self, model: Any, X: FloatArray) -> tuple[IntArray, FloatArray]:
+        """Return the predictions, and the probability that the model gives each."""
+        if self.model_spec.method.fingerprint:
+            return predict_columns(model, X.copy(), len(self.pool.class_names)), np.full(len(X), np.nan)
+        scores = class_scores(model, X)
+        return scores.argmax(axis=1), final_step(model)._probabilities(scores).max(axis=1)
 
     def _by_block(self, test: IntArray, predicted: IntArray) -> tuple[str, str]:
         """Return a draw's accuracy and covering rate in each block of rows."""
@@ -236,17 +288,14 @@ class Trial:
             return "", covering
         return metrics.by_block((predicted == truth) / (truth != UNKNOWN).sum(), test, n_rows), covering
 
-    def _fit_and_predict(
-        self, model: Any, X: FloatArray, candidates: BoolArray, X_test: FloatArray, callback: Callback | None = None
-    ) -> tuple[IntArray, FloatArray]:
-        """Return the predictions, and the probability that the model gives each."""
-        if self.model_spec.method.fingerprint:
-            return fit_and_predict(model, X, candidates, X_test, self.seed), np.full(len(X_test), np.nan)
-        # A user's rule or stage may draw from NumPy's global generator.
-        with seeding_numpy(self.seed) if has_user_code(DataSpec(), self.model_spec) else nullcontext():
-            model = model._fit_with_callback(X, candidates, callback) if callback else model.fit(X, candidates)
-        scores = class_scores(model, X_test)
-        return scores.argmax(axis=1), final_step(model)._probabilities(scores).max(axis=1)
+
+def _disambiguation(model: Any, X: FloatArray, candidates: BoolArray, y: IntArray | None) -> float:
+    """A model that keeps no confidences for its training rows is judged by its scores for them."""
+    if y is None:
+        return np.nan
+    own = getattr(final_step(model), "confidence_", ())
+    scores = own if np.shape(own) == candidates.shape else class_shares(model, X, candidates.shape[1])
+    return metrics.disambiguation_accuracy(np.where(candidates, scores, -1), y)
 
 
 def _on_trial(pool: Dataset, trial_on: Callable[[Dataset], Trial], method: Callable[..., T], *arguments: Any) -> T:
@@ -268,25 +317,3 @@ def run_stages(model: UCL, X: FloatArray, candidates: BoolArray, with_features: 
 
     clone(model)._fit_with_callback(X, candidates, keep_and_stop)
     return reports[-1]
-
-
-def _best_values(
-    new_model: Callable[[], Any], grid: dict[str, Any], X: FloatArray, candidates: BoolArray, seed: int
-) -> dict[str, Any]:
-    """Return the combination with the highest cross-validated covering rate.
-
-    This is not `GridSearchCV`, because a user's estimator need not be one that scikit-learn can clone.
-    """
-    folds = list(KFold(min(INNER_FOLDS, len(X)), shuffle=True, random_state=seed).split(X))
-
-    def rows_covered(arguments: dict[str, Any]) -> int:
-        covered = 0
-        for train, test in folds:
-            checkpoint("tuning")
-            predicted = fit_and_predict(
-                set_arguments(new_model(), arguments), X[train], candidates[train], X[test], seed
-            )
-            covered += int(metrics.is_covered(predicted, candidates[test]).sum())
-        return covered
-
-    return max(ParameterGrid({name: list(values) for name, values in grid.items()}), key=rows_covered)

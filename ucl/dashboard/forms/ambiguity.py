@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ucl._parameters import AMBIGUOUS_SHARE, EPSILON, FALSE_CANDIDATES, LOOK_ALIKE, NOISE
+from ucl._parameters import AMBIGUOUS_SHARE, EPSILON, FALSE_CANDIDATES, FLIP, LOOK_ALIKE, NOISE
 from ucl.dashboard.state.started_with import user_code
 from ucl.dashboard.widgets import controls, page, sliders
 from ucl.panels.choices import Changes, Choices
@@ -15,7 +15,7 @@ _TWO_CLASSES = "With two classes, an ambiguous row has both as candidates. Lower
 
 def show_controls(place: str) -> None:
     if page.read(lambda view: view.source.candidates is not None):
-        page.write(Caption("This dataset brings its own candidates, so p, r, ε and η don't apply."))
+        page.write(Caption("This dataset brings its own candidates, so none are made."))
         return
     kind, n_classes = page.read(lambda view: (view.settings.candidate_kind, len(view.source.class_names)))
     makers, maker = user_code().parts_for("candidate_maker"), page.choice("candidate_maker")
@@ -34,6 +34,8 @@ def show_controls(place: str) -> None:
     sliders.slider(AMBIGUOUS_SHARE, place)
     if kind is CandidateKind.PARTNER:
         sliders.slider(EPSILON, place)
+    elif kind is CandidateKind.FLIP:
+        sliders.slider(FLIP, place)
     elif n_classes > 2:
         sliders.slider(FALSE_CANDIDATES, place, high=min(n_classes - 1, FALSE_CANDIDATES.high))
     else:

@@ -4,7 +4,7 @@ from collections.abc import Set
 
 import streamlit as st
 
-from ucl._parameters import MODEL_PARAMETERS, RIDGE
+from ucl._parameters import IMBALANCE, MODEL_PARAMETERS, N_FOLDS, RIDGE
 from ucl.dashboard.forms import ambiguity, own_stages, partition, pins
 from ucl.dashboard.page_list import Page, Rows
 from ucl.dashboard.state import commands
@@ -103,6 +103,13 @@ def _show_more(about: Page, reads: Set[str], has_data: bool) -> None:
             page.show(scores.effective_parameters)
         if makes_candidates:
             ambiguity.show_controls("sidebar")
+        if has_data and IMBALANCE.name in reads and page.read(lambda view: _can_be_thinned(view, reads)):
+            sliders.slider(IMBALANCE, "sidebar")
+
+
+def _can_be_thinned(view: View, reads: Set[str]) -> bool:
+    """The maps of cross-validated data show all its rows, so there an imbalance changes only held-out scores."""
+    return view.source.y is not None and (view.has_draws or N_FOLDS.name in reads)
 
 
 def _show_actions(reads: Set[str], can_pin: bool) -> None:

@@ -5,7 +5,14 @@ from ucl.panels.choices import REPEATS, Changes, Choices
 from ucl.trials.preparation import usual_settings, with_dataset
 from ucl.trials.settings import UPLOAD, Settings
 
-_SETTINGS_ON_PAGES = ("compare_papers_setup", "compare_tuned", "lift_ratio", "results_method", *REPEATS)
+_SETTINGS_ON_PAGES = (
+    "compare_papers_setup",
+    "compare_tuned",
+    "compare_select_by",
+    "lift_ratio",
+    "results_method",
+    *REPEATS,
+)
 """The choices of single pages that change how models are fitted, and not only what is shown."""
 
 

@@ -5,27 +5,29 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ucl.experiments import designs
+from ucl._parameters import SELECT_BY, Axis
+from ucl.experiments import designs, sweeping
 from ucl.experiments.commands import command, repeated
 from ucl.experiments.running import seconds_for
 from ucl.experiments.study import Study
 from ucl.panels import fairness, findings, studies, why
 from ucl.panels.choices import Changes, Choices
 from ucl.panels.experiments import saving
-from ucl.panels.menus import Menu, menu
+from ucl.panels.menus import Menu, menu, without
 from ucl.panels.panel import SELECTION, Step, panel
 from ucl.panels.pipeline import decisions
 from ucl.panels.values import Heading, Notice, Table, Value
 from ucl.panels.view import View
-from ucl.trials.axes import tuned
 from ucl.trials.costs import COSTLY_SECONDS, describe_seconds
 from ucl.trials.live import LiveTrial
 from ucl.trials.methods import METHODS, Family, Method
 from ucl.trials.settings import Settings, model_for
 from ucl.trials.specs import ModelSpec
+from ucl.trials.tuning import tuned
 from ucl.trials.user_code import NAME_SEPARATOR
 
 _COMPARISON = {"compare_methods", "compare_reference", "compare_papers_setup", "compare_tuned", "compare_costly"}
+_COMPARISON |= {"compare_select_by", "compare_across"}
 
 
 def members(family: Family) -> list[Method]:
@@ -59,14 +61,36 @@ def _of_the_paper(trial: LiveTrial) -> LiveTrial:
     return trial.with_settings(method=Settings.method, classifier=Settings.classifier)
 
 
+def select_by_menu(view: View) -> Menu:
+    options = SELECT_BY.options if view.has_truth else without(SELECT_BY.options, "oracle")
+    return menu(view, SELECT_BY.title, "compare_select_by", options)
+
+
+def _conditions(view: View) -> dict[str, Axis]:
+    return sweeping.condition_axes(studies.variant_on(view, view.chosen_trial), view.settings.splits)
+
+
+def across_menu(view: View) -> Menu:
+    labels = {name: axis.label for name, axis in _conditions(view).items()}
+    return menu(view, "Across", "compare_across", {"": "These settings only"} | labels)
+
+
 def _comparison(view: View, trial: LiveTrial, names: Collection[str]) -> Study | None:
     """Build one variant for each of these methods, under its name in the menu. A user's estimator is never tuned."""
     offered, trial, models = {**METHODS, **view.host.user_code.rivals}, _of_the_paper(trial), dict[ModelSpec, str]()
     for name in filter(offered.__contains__, names):
         model = model_for(trial.settings, offered[name])
-        models.setdefault(tuned(model) if view.choices.compare_tuned and not model.method.fingerprint else model, name)
+        if view.choices.compare_tuned and not model.method.fingerprint:
+            model = replace(tuned(model), select_by=select_by_menu(view).chosen)
+        models.setdefault(model, name)
     by_name, starts = {name: model for model, name in models.items()}, [studies.variant_on(view, trial)]
-    return designs.comparison(starts, by_name, trial.splits, "", view.choices.compare_papers_setup) if models else None
+    if not models:
+        return None
+    study, across = (
+        designs.comparison(starts, by_name, trial.splits, "", view.choices.compare_papers_setup),
+        across_menu(view).chosen,
+    )
+    return sweeping.across_conditions(study, [_conditions(view)[across]]) if across else study
 
 
 def costly_titles(view: View) -> dict[str, str]:
@@ -92,11 +116,12 @@ def reference_menu(view: View) -> Menu:
 
 def _commands(view: View, study: Study) -> list[str]:
     choices, trial = view.choices, _of_the_paper(view.trial)
-    if choices.compare_tuned and not all(each.model.tuning for each in study.variants):
+    if study.axes or (choices.compare_tuned and not all(each.model.tuning for each in study.variants)):
         return []
     flags = [*repeated("-m", (each.name for each in study.variants)), "--reference", study.reference]
     switches = {"--papers-setup": choices.compare_papers_setup, "--tune": choices.compare_tuned}
     flags += [flag for flag, is_on in switches.items() if is_on]
+    flags += ["--select-by", select_by_menu(view).chosen] if choices.compare_tuned else []
     return command("evaluate", studies.variant_on(view, trial), trial.settings, study.splits, *flags)
 
 

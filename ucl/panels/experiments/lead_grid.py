@@ -25,7 +25,8 @@ def menus(view: View) -> list[Menu]:
         return []
     leader, across = menu(view, "The lead of", "ablation_leader", titles), menu(view, "Across", "ablation_x", labels)
     rival = menu(view, "Over", "ablation_rival", without(titles, leader.chosen))
-    return [leader, rival, across, menu(view, "Up", "ablation_y", without(labels, across.chosen))]
+    others = {name: label for name, label in labels.items() if sweeping.can_go_with(name, across.chosen)}
+    return [leader, rival, across, menu(view, "Up", "ablation_y", others)]
 
 
 @panel(reads=Step.STUDY | {"ablation_leader", "ablation_rival", "ablation_x", "ablation_y"})

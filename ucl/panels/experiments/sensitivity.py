@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ucl._formats.words import enumerated
-from ucl._parameters import AUTO, EPSILON, FALSE_CANDIDATES, Axis
+from ucl._parameters import AUTO, FALSE_CANDIDATES, Axis
 from ucl._runtime.jobs import Job
 from ucl.datasets.catalog import CATALOG
 from ucl.experiments import ranking, sweeping
@@ -16,21 +16,20 @@ from ucl.experiments.study import Study, Variant
 from ucl.panels import findings, picks, progress, sources, studies, why
 from ucl.panels.choices import Changes
 from ucl.panels.experiments import saving, strips
-from ucl.panels.menus import Menu, menu, without
+from ucl.panels.menus import Menu, menu
 from ucl.panels.panel import MAP, Step, panel
 from ucl.panels.studies import StudySoFar
 from ucl.panels.values import Button, Line, Notice, Row, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import RULE_PREFIX, as_strategy
-from ucl.trials.axes import model_axes, used_axes
+from ucl.trials.axes import maker_parameters, model_axes, used_axes
 from ucl.trials.methods import METHODS
-from ucl.trials.metrics import METRICS
+from ucl.trials.metrics import BY_THIRD, METRICS
 from ucl.trials.preparation import with_dataset
 from ucl.trials.settings import Settings, method_of, rule_key, settings_of, title_of
 
-_MEASURES_OF_ANY_METHOD = ("accuracy", "covering")
-_MEASURES_OF_STAGES = ("disambiguation", "uncertain", "purity", "prototypes")
-_EXCLUSIVE = {FALSE_CANDIDATES.name: EPSILON.name, EPSILON.name: FALSE_CANDIDATES.name}
+_MEASURES_OF_ANY_METHOD = ("accuracy", "covering", "disambiguation", *BY_THIRD)
+_MEASURES_OF_STAGES = ("uncertain", "purity", "prototypes")
 _SWEEP = Step.STUDY | {"sensitivity_method", "sensitivity_metric"}
 _EXPLAINED = _SWEEP | {"sensitivity_why"}
 _RANKING = "ranking"
@@ -73,7 +72,8 @@ def across_menu(view: View) -> Menu:
 
 def up_menu(view: View) -> Menu:
     across = across_menu(view).chosen
-    return menu(view, "Up", "sensitivity_y", without(_axis_labels(view), across, _EXCLUSIVE.get(across)))
+    others = {name: label for name, label in _axis_labels(view).items() if sweeping.can_go_with(name, across)}
+    return menu(view, "Up", "sensitivity_y", others)
 
 
 def metric_menu(view: View) -> Menu:
@@ -90,8 +90,8 @@ def other_datasets(view: View) -> dict[str, str]:
 
 def _moved(settings: Settings, swept: Settings, values: Mapping[str, Any]) -> Settings:
     """Move the sliders to these values of the `swept` method. A baseline's own arguments have no sliders."""
-    has_sliders = {*vars(settings.data), *settings_of(method_of(swept))}
-    settings = settings.with_changes(epsilon=None) if FALSE_CANDIDATES.name in values else settings
+    has_sliders = {*vars(settings.data), *settings_of(method_of(swept))} - maker_parameters(settings).keys()
+    settings = settings.with_changes(epsilon=None, q=None) if FALSE_CANDIDATES.name in values else settings
     for name, value in values.items():
         if name.startswith(RULE_PREFIX):
             key = rule_key(as_strategy(settings.partition), name.removeprefix(RULE_PREFIX))
@@ -110,8 +110,7 @@ def _sweep(view: View, names: Sequence[str], datasets: Sequence[str] = ()) -> tu
         else:
             caveats.append(f"{CATALOG[settings.dataset].title} is left out, because this can't be varied there.")
     if starts[own] != _start(view, own):
-        how = "r = 1 and no look-alikes" if EPSILON.name in names else "their false candidates drawn at random"
-        caveats.append(f"A fixed partner is one false candidate, so all these fits have {how}.")
+        caveats.append("r, ε and q are different ways to make candidates, so these fits use only the one that varies.")
     study = sweeping.sweep(list(starts.values()), dict.fromkeys(names), own.splits, metric_menu(view).chosen)
     followed = studies.run_study(view, "sensitivity", study.name, replace(study, caveats=[*study.caveats, *caveats]))
     flags = [*repeated("--vary", names), "-m", own.method, "--measure", study.measure]

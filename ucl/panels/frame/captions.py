@@ -23,7 +23,7 @@ _OUT_OF_SIGHT = (
     "n_folds",
     "equal_prototypes",
 )
-_OF_CANDIDATES = ("p", "epsilon", "noise", "look_alike", "candidate_maker", "overlap")
+_OF_CANDIDATES = ("p", "epsilon", "q", "noise", "look_alike", "candidate_maker", "overlap")
 _ONLY_ON_SLIDERS = Step.FEATURES - Step.DATA - set(_OUT_OF_SIGHT)
 
 
@@ -39,8 +39,9 @@ def loaded(view: View, is_on_all_rows: bool, of_the_classifier: Sequence[str] = 
     names += [switch.name for switch in method_of(settings).switches]
     if view.source.candidates is None and not (is_on_all_rows and settings.dataset == UPLOAD):
         names += _OF_CANDIDATES
-        if settings.epsilon is None and not settings.candidate_maker:
+        if settings.uses_r and not settings.candidate_maker:
             parts.append(f"{counted(min(settings.r, n_classes - 1), 'false candidate')} each")
+    names += ["imbalance"] if view.source.y is not None and not is_on_all_rows else []
     if not settings.truth and view.source.y is not None:
         parts.append("true labels hidden")
     unusual = [name for name in names if getattr(settings, name) != getattr(Settings, name)]

@@ -29,7 +29,7 @@ from ucl.trials.settings import UPLOAD, Settings, title_of
 from ucl.trials.specs import CANDIDATE_SETTINGS
 
 _JOB = "resolving"
-_OF_PROBLEM = Step.DATA | {"results_makes_candidates"}
+_OF_PROBLEM = Step.DATA - {"imbalance"} | {"results_makes_candidates"}
 
 
 def chosen_method(choices: Choices) -> str:
@@ -42,7 +42,7 @@ def problem_reads(choices: Choices, *_: object) -> Set[str]:
     """Return what a resolution reads. UCL's sliders are among that only for a method that has UCL's stages."""
     method = METHODS[chosen_method(choices)]
     of_method = Step.CLASSIFIER if method.has_stages else {"solver", *(switch.name for switch in method.switches)}
-    return _OF_PROBLEM | of_method | {"method", "results_method", "reviews"}
+    return _OF_PROBLEM | of_method - {"imbalance"} | {"method", "results_method", "reviews"}
 
 
 def can_make_candidates(view: View) -> bool:
