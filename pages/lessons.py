@@ -15,13 +15,16 @@ from ucl.panels.values import Caption, Heading, Notice
 
 def show_list(every: list[Lesson]) -> None:
     answers = session().workspace.contents.answers
-    with st.container(key="lesson-list"):
-        for number, lesson in enumerate(every, start=1):
-            with st.container(border=True, gap="xsmall"):
-                mark = lessons.MARKS[answers[lesson.slug]] if lesson.slug in answers else ""
-                write(lessons.card(lesson, number, mark))
-                action = "Start again" if mark else "Start"
-                st.button(action, key=f"start-{lesson.slug}", on_click=command(lessons.starting, lesson))
+    for position, (group, members) in enumerate(course.by_group(every).items()):
+        write(Heading(group))
+        with st.container(key=f"lesson-list-{position}"):
+            for number, lesson in members.items():
+                with st.container(border=True, gap="xsmall"):
+                    mark = lessons.MARKS[answers[lesson.slug]] if lesson.slug in answers else ""
+                    write(lessons.card(lesson, number, mark))
+                    show(lessons.lesson_slips, lesson, name=f"slips-{number}")
+                    action = "Start again" if mark else "Start"
+                    st.button(action, key=f"start-{lesson.slug}", on_click=command(lessons.starting, lesson))
     write(Caption("Each takes a few minutes, and needs no background. Your own settings return afterwards."))
 
 
@@ -45,6 +48,7 @@ def show_lesson(lesson: Lesson, every: list[Lesson]) -> None:
         words, pictures, question = (st.container(key=f"lesson-{part}") for part in ("words", "pictures", "question"))
     with words:
         write(Heading(lesson.title, f"lesson {position + 1} of {len(every)}"))
+        show(lessons.lesson_slips, lesson)
         show(lessons.lesson_text, lesson, lesson.text)
     with pictures:
         show_sides(lesson)

@@ -2,9 +2,7 @@
 
 import streamlit as st
 
-from ucl.dashboard.widgets.page import changing, choice, command, filling, show, write
-from ucl.lessons import course
-from ucl.panels import lessons
+from ucl.dashboard.widgets.page import changing, choice, filling, show, write
 from ucl.panels.pipeline import confidences, gap, mistakes, prototypes, regions, scores
 from ucl.panels.values import Heading
 
@@ -17,9 +15,8 @@ with st.container(key="top"):
             with st.container(width="stretch"):
                 show(confidences.example)
             with st.container(width="content", gap=None, horizontal_alignment="right"):
-                if st.button("Start lesson 1", type="primary"):
-                    command(lessons.starting, course.read_lessons()[0][0])()
-                    st.switch_page("pages/lessons.py")
+                if st.button("Read the story", type="primary"):
+                    st.switch_page("pages/story.py")
                 st.button("Hide", help="View brings it back.", type="tertiary", on_click=changing(intro=False))
 
 with st.container(key="overview-maps"):

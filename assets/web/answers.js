@@ -1,34 +1,33 @@
-// A student's progress through the course without a server. It stays in her browser, apart for each course on a host.
+// A student's progress through the course without a server. Another page keeps it, and answers messages: scorm.js on a
+// learning platform, and otherwise keeper.js in a hidden frame, because Firefox gives each file its own storage.
+import { element } from "./elements.js";
 
 const KEY = `ucl-course ${new URL(".", location.href).pathname}`;
-const VERSION = 1;
-const FROM_WORST = [undefined, null, false, true];
 
-/**
- * For each lesson that she has revealed, whether her prediction was right; null if she made none.
- * @returns {Map<string, boolean | null>}
- */
-export function storedAnswers() {
+/** @type {Promise<Window | null>} */
+const keeper = new Promise((resolve) => {
+  if (window.name === "ucl-scorm") return resolve(parent);
+  const frame = element("iframe", { src: "marks.html", hidden: true, onload: () => resolve(frame.contentWindow) });
+  document.body.append(frame);
+});
+
+/** Return what this file's own storage holds, which in Firefox may be marks from a site of an earlier release. */
+function ownMarks() {
   try {
-    const { version, answers } = JSON.parse(localStorage.getItem(KEY) ?? "{}");
-    return new Map(version === VERSION ? answers : []);
+    return localStorage.getItem(KEY);
   } catch {
-    return new Map(); // the browser allows no storage
+    return null; // the browser allows no storage
   }
 }
 
 /**
- * A lesson keeps the best mark that it was ever given. Returns whether the browser stored it.
- * @param {string} slug
- * @param {boolean | null} isRight
+ * Give the keeper an answer, if there is one. It returns, for each lesson that she has revealed, whether her prediction
+ * was right; null if she made none.
+ * @param {Attempt} [attempt]
+ * @returns {Promise<{ answers: [string, boolean | null][], isStored: boolean }>}
  */
-export function storeAnswer(slug, isRight) {
-  const answers = storedAnswers();
-  if (FROM_WORST.indexOf(isRight) > FROM_WORST.indexOf(answers.get(slug))) answers.set(slug, isRight);
-  try {
-    localStorage.setItem(KEY, JSON.stringify({ version: VERSION, answers: [...answers] }));
-    return true;
-  } catch {
-    return false;
-  }
+export async function exchangeMarks(attempt) {
+  const { port1, port2 } = new MessageChannel();
+  (await keeper)?.postMessage({ attempt, ownMarks: ownMarks() }, "*", [port2]);
+  return new Promise((resolve) => (port1.onmessage = ({ data }) => resolve(data)));
 }

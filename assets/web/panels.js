@@ -10,6 +10,7 @@ import * as outbox from "./outbox.js";
 import { createPlayground } from "./playground.js";
 import { createReview } from "./review.js";
 import { createSketch } from "./sketch.js";
+import { createStory } from "./story.js";
 
 /** @type {Record<string, (name: string, send: (event: ChartEvent) => void) => Widget>} */
 const WIDGETS = {
@@ -19,6 +20,7 @@ const WIDGETS = {
   playground: createPlayground,
   sketch: createSketch,
   review: createReview,
+  story: createStory,
 };
 
 /** @type {Map<string, Panel>} */

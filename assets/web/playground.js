@@ -174,7 +174,7 @@ function listen({ canvas, placeOf }) {
   }
 
   canvas.onpointerdown = (event) => {
-    if (event.button || (event.pointerType === "touch" && canvas !== boards[0].canvas)) return;
+    if (!data.canPaint || event.button || (event.pointerType === "touch" && canvas !== boards[0].canvas)) return;
     if (tool === "classify") {
       const { x, y } = placeOf(event);
       probe = { x: Math.min(Math.max(Math.round(x), 0), SIDE - 1), y: Math.min(Math.max(Math.round(y), 0), SIDE - 1) };
@@ -216,6 +216,7 @@ function load(about) {
   if (!before) points = decodePoints(data.code);
   probe = data.point ? { x: data.point[0], y: data.point[1] } : undefined;
   player.root.hidden = Boolean(data.problem);
+  tools.hidden = hint.hidden = !data.canPaint;
   const learned = JSON.stringify(data.boards);
   if (learned !== loaded) {
     const last = data.nFrames - 1;

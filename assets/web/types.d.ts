@@ -49,32 +49,38 @@ interface Prepared {
   texts: string[];
   files: Record<string, string>;
   states: PreparedState[];
+  controls: PreparedControl[];
+  /** The choice that tells the page's parts apart. */
+  partName: string;
+  /** Only a lesson has this and the next two. */
+  slug: string;
+  answer: number;
+  /** HTML, by whether the prediction was right: "true", "false" or "null". */
+  verdicts: Record<string, string>;
 }
 
-/** Its numbers are places in `texts`. Only a lesson's states have more than `panels`. */
+/** Its numbers are places in `texts`. */
 interface PreparedState {
   panels: Record<string, { html: number; widgets: Record<string, Record<string, number>>; caption: string }>;
-  isRevealed: boolean;
+  part: number;
   values: Loose;
   /** The names of the controls that act in it. */
   offered: string[];
 }
 
-/** What ucl/site/building.py adds for a lesson. */
-interface PreparedLesson {
+/** A student's answer to a lesson's question. `guess` is the number of her option. */
+interface Attempt {
   slug: string;
-  answer: number;
-  controls: LessonControl[];
-  /** HTML, by whether the prediction was right: "true", "false" or "null". */
-  verdicts: Record<string, string>;
+  guess: number | null;
+  isRight: boolean | null;
 }
 
-interface LessonControl {
+interface PreparedControl {
   name: string;
-  kind: "slider" | "switch" | "menu";
+  kind: "slider" | "switch" | "menu" | "radios";
   options: unknown[];
   slider?: Slider;
-  label?: string;
+  label: string;
   titles?: string[];
 }
 
@@ -225,6 +231,7 @@ interface PlaygroundData {
   dark: Record<string, string>;
   mostPoints: number;
   nFrames: number;
+  canPaint: boolean;
 }
 
 type Sections = Record<string, string>;

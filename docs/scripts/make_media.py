@@ -28,19 +28,17 @@ def record(visitor: Visitor) -> list[tuple[Image.Image, int]]:
         frame = Image.open(io.BytesIO(visitor.page.screenshot())).convert("RGB")
         frames.append((frame.resize(SIZE, Image.Resampling.LANCZOS), milliseconds))
 
-    visitor.open()
-    shoot(3000)
-    for name, share in (("tau_high", 0.9), ("rho", 0.5), ("beta", 0.3)):
-        visitor.slide(name, share)
-        shoot(800)
-
-    for address, frames_to_show in (("propagation", (0, 1, 2, 3, 5, 8, 12, 20, 30)), ("playground", range(12))):
-        rounds = visitor.open(address).page.get_by_role("slider", name="Round").first
-        for position in frames_to_show:
-            rounds.fill(str(position))
-            visitor.settle()
-            shoot(900 if position in (0, frames_to_show[-1]) else 220)
-
+    page = visitor.open("story").page
+    shoot(2500)
+    for number, n_frames in {1: 9, 2: 1, 4: 9, 5: 1, 7: 1, 8: 1, 9: 1}.items():
+        page.locator(f".st-key-story-step-{number}").evaluate("(step) => step.scrollIntoView()")
+        for _ in range(n_frames - 1):
+            page.wait_for_timeout(60 if number == 1 else 350)
+            shoot(200)
+        page.wait_for_timeout(1500)
+        shoot(2200)
+        if number == 7:
+            frames[-1][0].save(MEDIA / "story.webp", quality=80)
     return frames
 
 
@@ -48,7 +46,7 @@ def make_thumbnails(visitor: Visitor) -> None:
     """Of each lesson's first picture, which gives no answer away."""
     for lesson in course.read_lessons()[0]:
         page = visitor.open(f"lessons?lesson={lesson.slug}").page
-        picture = page.locator(".st-key-lesson-pictures").locator(".nsewdrag, .ucl-gallery").first
+        picture = page.locator(".st-key-lesson-pictures").locator(".ucl-grid, .nsewdrag, .ucl-gallery").first
         box = picture.bounding_box()
         clip = {"x": box["x"] + 3, "y": box["y"] + 3, "width": box["width"] - 6, "height": box["height"] - 6}
         image = Image.open(io.BytesIO(page.screenshot(clip=clip))).convert("RGB")
@@ -109,7 +107,7 @@ def main() -> None:
         make_guides_pictures(Visitor(new_tab(browser), address))
         images, durations = zip(*record(Visitor(new_tab(browser), address)), strict=True)
         images[0].save(
-            MEDIA / "tour.gif", save_all=True, append_images=images[1:], duration=durations, loop=0, optimize=True
+            MEDIA / "story.gif", save_all=True, append_images=images[1:], duration=durations, loop=0, optimize=True
         )
         Visitor(new_tab(browser, color_scheme="dark"), address).open("ablation").page.screenshot(
             path=MEDIA / "ablation.png"

@@ -1,4 +1,4 @@
-"""How long `ucl course` takes, how large the site is, and how soon each lesson is drawn from disk."""
+"""How long `ucl course` takes, how large the site is, and how soon each page is drawn from disk."""
 
 import os
 import shutil
@@ -28,7 +28,7 @@ def main(folder):
     megabytes = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
     print(f"Built in {time.perf_counter() - start:.0f} s, {megabytes:.1f} MB")
     with launch(shutil.which("chromium-headless-shell") or shutil.which("chromium")) as browser:
-        for path in sorted(set(folder.glob("*.html")) - {folder / "index.html"}):
+        for path in sorted(set(folder.glob("*.html")) - {folder / "marks.html"}):
             print(f"{path.name}: {seconds_to_draw(browser, path):.2f} s")
 
 

@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from ucl.lessons import course
+
 
 def numbers(visitor):
     return visitor.page.locator("[data-stat^=watched] strong").all_inner_texts()
@@ -24,7 +26,7 @@ def test_reveal_stays_and_is_one_step_in_the_history(visitor, slug):
 
 
 def test_the_next_lesson_has_nothing_left_of_the_last_ones_picture(visitor):
-    visitor.open("?v=2&rho=0.3&folds=2").click("Start lesson 1")
+    visitor.open("?v=2&rho=0.3&folds=2").go("Learn", "Lessons").page.get_by_role("button", name="Start").first.click()
     expect(visitor.page.get_by_test_id("stSidebar")).to_be_hidden()
     visitor.click("All lessons")
     assert visitor.query == {"v": "2", "rho": "0.3", "folds": "2"}
@@ -61,3 +63,19 @@ def test_on_a_phone_the_verdict_comes_where_reveal_was_pressed(new_visitor):
     phone = new_visitor(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
     for slug in ("candidates", "propagation"):
         expect(phone.open(f"lessons?lesson={slug}").click("Reveal").page.locator(".ucl-verdict")).to_be_in_viewport()
+
+
+def test_the_overview_leads_to_the_story_whose_sliders_go_back_with_her(visitor):
+    page = visitor.open("?v=2&folds=2").click("Read the story").page
+    page.locator(".st-key-story-step-7").evaluate("(step) => step.scrollIntoView()")
+    expect(page.locator("[data-panel=stage]")).to_have_attribute("data-picture", "prototypes")
+    before = visitor.settle().legend("story-map")
+    assert visitor.slide("rho", 0.6, "story").legend("story-map") != before
+    assert visitor.click("Try it on the Overview").value("rho") > 0.5
+
+
+def test_a_retakes_verdict_is_of_that_attempt_even_after_a_reload(visitor):
+    lesson = course.find_lesson("candidates")
+    for option, verdict in ((lesson.answer - 1, "✓ Right"), (0, "✗ Not quite")):
+        visitor.open("lessons?lesson=candidates").click(lesson.options[option]).click("Reveal").page.reload()
+        assert verdict in visitor.settle().text

@@ -24,7 +24,7 @@ def test_a_damaged_drawing_gets_a_notice_and_the_default_data(code):
 @pytest.mark.parametrize("name", PRESETS)
 def test_presets(name):
     data = as_dataset(preset(name))
-    assert len(data.X) == 240 and data.candidates[np.arange(240), data.y].all()
+    assert 240 <= len(data.X) <= 300 and data.candidates[np.arange(len(data.X)), data.y].all()
 
 
 @pytest.mark.parametrize("method", STEPPED_METHODS)

@@ -1,7 +1,10 @@
+import re
+
 import pytest
 
+from ucl._parameters import STAGE_PARAMETERS
 from ucl.dashboard.state import address
-from ucl.lessons import course, facts, sides
+from ucl.lessons import course, facts, sides, slips
 from ucl.panels.choices import Choices
 from ucl.trials.metrics import Metrics
 
@@ -11,12 +14,14 @@ FIRST = (FOLDER / "1-candidates.md").read_text(encoding="utf-8")
 
 
 def test_every_lesson_says_what_it_teaches_and_has_a_thumbnail():
-    assert len(course.read_lessons()[0]) == 14
+    assert len(course.read_lessons()[0]) == 15
     assert all(lesson.teaches and lesson.thumbnail and lesson.shows for lesson in LESSONS)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("measured", [*LESSONS, *course.scenarios()], ids=lambda measured: measured.title)
+@pytest.mark.parametrize(
+    "measured", [*LESSONS, *course.scenarios(), course.story()], ids=lambda measured: measured.title
+)
 def test_claims_hold_on_their_data(measured, request):
     if getattr(measured, "missing_data", None):
         request.getfixturevalue("shared")
@@ -24,6 +29,30 @@ def test_claims_hold_on_their_data(measured, request):
     assert measured.claims
     assert [claim for claim in measured.claims if not facts.holds(claim, found)] == [], found
     assert not {"…", "–"} & set(facts.fill(measured.text + getattr(measured, "reveal", ""), found))
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.path.stem)
+def test_an_answer_has_at_most_three_numbers_and_all_are_of_its_pictures(lesson):
+    named = facts.facts_named_in(lesson.reveal, lesson.cases)
+    pictured = [lesson.settings, lesson.cases[lesson.shows]]
+    pictured += [sides.watched_settings(lesson, settings) for settings in pictured]
+    assert len(named) + len(re.findall(r"\d[\d.]*", lesson.reveal)) <= 3
+    assert all(lesson.cases[case] in pictured and metric == lesson.watch for case, metric in named)
+    assert slips.slips_in(lesson, {}) == []
+
+
+def test_the_list_has_three_groups_and_our_own_methods_come_last():
+    groups = course.by_group(course.read_lessons()[0])
+    assert list(groups) == ["Partial labels", "UCL step by step", "Going further"]
+    assert [lesson.slug for lesson in groups["Going further"].values()] == ["beyond", "leaving-out", "rare-classes"]
+    assert [number for members in groups.values() for number in members] == list(range(1, 16))
+
+
+def test_the_story_is_short_and_brings_in_each_slider_once():
+    steps = course.story().steps
+    lengths = [len(f"{step.title} {step.text}".split()) for step in steps]
+    assert max(lengths) <= 80 and sum(lengths) <= 1200
+    assert sorted(step.control for step in steps if step.control in STAGE_PARAMETERS) == sorted(STAGE_PARAMETERS)
 
 
 def test_every_failure_costs_accuracy():
@@ -45,9 +74,9 @@ def test_in_every_state_the_sides_are_cases_of_the_text_even_after_a_reload(less
 
 
 def test_without_peoples_votes_look_alikes_stand_in(shared, tmp_path, monkeypatch):
-    assert course.find_lesson("sources").shows == "people"
+    assert course.find_lesson("sources").settings.dataset == "fashion-votes"
     monkeypatch.setenv("UCL_DATA_DIR", str(tmp_path))
-    assert course.find_lesson("sources").shows == "alike"
+    assert course.find_lesson("sources").settings.look_alike
 
 
 def test_a_false_claim_is_caught():
@@ -129,6 +158,25 @@ def test_a_slip_names_the_file_the_key_and_what_it_should_be(old, new, words, tm
     with pytest.raises(course.LessonError) as refusal:
         course.read_lesson(path)
     assert "1-mine.md" in str(refusal.value) and words in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("{many.accuracy}", "{ many.accuracy }", "should be `{many.accuracy}`"),
+        ("answer = 2", 'answer = 2\nfocus = "rose"', "`focus` should be one of setosa"),
+        ('"top-candidates"', '"borders"', "needs 2-D data"),
+        ('"top-candidates"\n', '"partitions"\n', "SURE has none"),
+        ('watch = "accuracy"', 'watch = "purity"', "which SURE does not have"),
+        ("answer = 2", 'answer = 2\nclaims = ["many.accuracy > 0.9"]', "is false, since many.accuracy is 0.4"),
+    ],
+)
+def test_a_lesson_with_a_lesser_slip_opens_and_is_told_of_it(old, new, words, tmp_path):
+    (path := tmp_path / "1-mine.md").write_text(
+        GOOD.replace(old, new).replace("beta = 0.5", 'method = "sure"'), encoding="utf-8"
+    )
+    (slip,) = slips.slips_in(course.read_lesson(path), {"many": Metrics(accuracy=0.4)})
+    assert "1-mine.md" in slip and words in slip
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

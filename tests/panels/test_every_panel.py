@@ -44,6 +44,7 @@ OTHER = {
     **dict(ablation_leader="top", ablation_rival="plain", ablation_x="noise", ablation_y="p", compare_tuned=True),
     **dict(compare_methods=("sure",), compare_reference="sure", compare_papers_setup=True, compare_costly=("aggd",)),
     **dict(q=0.3, imbalance=5.0, compare_across="noise", compare_select_by="approximated"),
+    **dict(story_step=2, story_guess=1, playground_preset="rings"),
     **dict(playground_left="sure", playground_right="cc", beta_when_on=0.3),
     **dict(result_file=None, file_study=1, file_reference="sure", file_measure="covering", lift_label=1),
     **dict(lift_dataset="emotions", lift_ratio=0.3, results_method="ucl", results_makes_candidates=False),
@@ -78,6 +79,7 @@ def arguments_of(name, tab):
         "step": ["classify"],
         "switches": [JURY],
         "question-panel": [LESSON],
+        "lesson-slips": [LESSON],
         "download": ["iris"],
         "reading-status": [Job("reading", None, iter([]), 0)],
         "predictions": [tab.view.source],
@@ -108,7 +110,7 @@ def test_a_panel_depends_on_nothing_that_it_does_not_say_it_reads(name):
     assert look_of(tab, name, arguments) == before
 
 
-@pytest.mark.parametrize("name", sorted(PANELS.keys() - {*OF_RESULT_FILES, "side-number", "lesson-text"}))
+@pytest.mark.parametrize("name", sorted(PANELS.keys() - {*OF_RESULT_FILES, "side-number", "lesson-text", "lesson-slips"}))
 def test_a_panel_works_without_true_labels_and_names_stay_text(name):
     tab = Tab(**uploaded("<b>x</b>.csv", OWN), **CHEAP | {"sensitivity_y": "rho"}).change(focus=0, sample=1)
     markup, widgets = look_of(tab, name, arguments_of(name, tab))

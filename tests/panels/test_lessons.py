@@ -27,7 +27,8 @@ def test_each_pictures_number_is_in_the_text(slug):
     tab = started(lesson, is_revealed=True)
     prose = tab.text(lessons.lesson_text, lesson, lesson.text + lesson.reveal)
     before, after = numbers(tab, lesson)
-    assert numbers(started(lesson), lesson) == [before, before] and before != after and "…" not in prose
+    assert numbers(started(lesson), lesson) == [before, before] and "…" not in prose
+    assert before != after or "is still" in lesson.reveal
     assert {before, after} <= set(re.findall(r"\d+%?", prose))
     assert all(tab.rendered(lessons.side_picture, lesson, is_left).html for is_left in (True, False))
 

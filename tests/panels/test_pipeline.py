@@ -217,7 +217,7 @@ def test_a_drawing_is_learned_round_by_round_and_can_become_the_dataset():
     ucl, jury = tab.value(playground.boards).data["boards"]
     assert ucl["frames"][2]["words"].startswith("After round 2 of propagation")
     assert jury["frames"][2]["words"].startswith("After round 2,")
-    assert tab.download(playground.drawing_file, "drawing.csv").count(b"\n") == 241
+    assert tab.download(playground.drawing_file, "drawing.csv").count(b"\n") == 301
     tab.change(drawing=playground.code_of(tab.view), **commands.choose_dataset(tab.choices, "drawing"))
     assert tab.text(captions.loaded, False).startswith("Your drawing · 240 rows")
     assert len(tab.charts(decisions.decisions)) == 2

@@ -27,6 +27,7 @@ class Page:
 GROUPS = {
     "Learn": (
         Page("overview", "Overview", "UCL: UnCertainty-aware Label-specific features"),
+        Page("story", "Story", "How does a picture get its label?", Rows.NONE),
         Page("lessons", "Lessons", "How can anything be learned when nobody gave the true label?", Rows.NONE),
         Page("playground", "Playground", "What do two methods make of points that you paint yourself?", Rows.NONE),
     ),

@@ -16,9 +16,10 @@ from ucl.datasets.partial import make_partial
 from ucl.datasets.record import Dataset
 
 MOST_POINTS, SIDE, CLASS_NAMES = 400, 128, tuple("ABCDEF")
-PRESETS = {"spirals": "Spirals", "rings": "Rings", "moons": "Moons", "blobs": "Blobs"}
+PRESETS = {"islands": "Islands", "spirals": "Spirals", "rings": "Rings", "moons": "Moons", "blobs": "Blobs"}
 _VERSION = "1"
 _PRESET_POINTS, _FEWEST_POINTS = 240, 6
+_ISLAND_POINTS, _ISLANDS_ACROSS = 300, 5
 _UNITS_ACROSS = 4
 
 
@@ -68,7 +69,17 @@ def as_dataset(code: str) -> Dataset:
     )
 
 
+def _islands() -> str:
+    """Return a drawing with many small groups of each class, which a small network can't all enclose."""
+    column, row = np.divmod(np.arange(_ISLAND_POINTS) % _ISLANDS_ACROSS**2, _ISLANDS_ACROSS)
+    centres = np.column_stack([column, row]) + 0.5 + np.random.default_rng(0).normal(0, 0.13, (_ISLAND_POINTS, 2))
+    places, y = np.clip(centres * SIDE / _ISLANDS_ACROSS, 0, SIDE - 1).astype(int), (column + 2 * row) % 5
+    return encode(places, y, make_partial(y, r=2))
+
+
 def preset(name: str) -> str:
+    if name == "islands":
+        return _islands()
     data = make_shape(name, 0.25, 0, _PRESET_POINTS)
     assert data.y is not None
     centred = data.X - (data.X.min(axis=0) + data.X.max(axis=0)) / 2

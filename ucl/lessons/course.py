@@ -1,14 +1,16 @@
-"""Lessons and failure scenarios, read from their files."""
+"""The story, the lessons and the failure scenarios, read from their files."""
 
 import re
 import tomllib
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from ucl.datasets.readers.label_text import natural_order
 from ucl.datasets.readers.text import decode
 from ucl.lessons.front_matter import Slip, lesson_fields, measured_fields
-from ucl.lessons.lesson import Lesson, MeasuredText
+from ucl.lessons.lesson import Lesson, MeasuredText, Story, StoryStep
 from ucl.paths import ASSETS
 
 FOLDERS = [ASSETS / "lessons"]
@@ -30,7 +32,9 @@ def read_lesson(path: Path) -> Lesson:
     except (ValueError, OSError) as error:
         cause = str(error).removesuffix(".")
         raise LessonError(f"The lesson {path.name} can't be used: {cause}. See docs/teaching.md.") from error
-    return Lesson(slug=slug, text=text, reveal=reveal, thumbnail=next(filter(Path.is_file, pictures), None), **fields)
+    return Lesson(
+        path=path, slug=slug, text=text, reveal=reveal, thumbnail=next(filter(Path.is_file, pictures), None), **fields
+    )
 
 
 def _parts_of(content: str) -> tuple[dict[str, object], str, str]:
@@ -62,8 +66,16 @@ def read_lessons() -> tuple[list[Lesson], list[str]]:
                 problems.append(str(error))
                 continue
             if not stem.endswith(_OFFLINE) or lesson.slug not in lessons or lessons[lesson.slug].missing_data:
-                lessons[lesson.slug] = lesson
+                lessons[lesson.slug] = replace(lesson, group=lesson.group or lessons.get(lesson.slug, lesson).group)
     return list(lessons.values()), problems
+
+
+def by_group(every: Sequence[Lesson]) -> dict[str, dict[int, Lesson]]:
+    """Return the lessons under their headings, by their numbers."""
+    groups: dict[str, dict[int, Lesson]] = {}
+    for number, lesson in enumerate(every, start=1):
+        groups.setdefault(lesson.group or "More lessons", {})[number] = lesson
+    return groups
 
 
 def find_lesson(slug: str) -> Lesson | None:
@@ -74,3 +86,11 @@ def find_lesson(slug: str) -> Lesson | None:
 def scenarios() -> list[MeasuredText]:
     tables = tomllib.loads((ASSETS / "scenarios.toml").read_text(encoding="utf-8"))["scenario"]
     return [MeasuredText(**measured_fields(table, "")) for table in tables]
+
+
+@cache
+def story() -> Story:
+    table = tomllib.loads((ASSETS / "story.toml").read_text(encoding="utf-8"))
+    steps = tuple(StoryStep(**step) for step in table["steps"])
+    text = "\n".join(step.text for step in steps)
+    return Story(**measured_fields(table | {"text": text, "steps": steps}, text))

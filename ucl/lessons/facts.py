@@ -70,3 +70,8 @@ def holds(claim: str, facts: Facts) -> bool:
     case, metric, relation, other, other_metric, offset = match.groups()
     bound = (facts[other].value_of(other_metric) if other else 0) + float((offset or "0").replace(" ", ""))
     return {">": operator.gt, "<": operator.lt}[relation](facts[case].value_of(metric), bound)
+
+
+def values_in(claim: str, facts: Facts) -> str:
+    named = re.findall(r"([a-z_]\w*)\.(\w+)", claim)
+    return " and ".join(f"{case}.{metric} is {facts[case].value_of(metric):.3g}" for case, metric in named)

@@ -14,7 +14,7 @@ from ucl.trials.settings import CHOICES, Settings
 
 PICTURES = (
     "examples", "candidate-pies", "candidates", "beliefs", "top-candidates", "propagation", "partitions", "prototypes",
-    "features", "classification", "borders", "decisions", "comparison",
+    "features", "classification", "borders", "decisions", "comparison", "supervision",
 )  # fmt: skip
 SWITCHES = {LOOK_ALIKE.name: LOOK_ALIKE, **methods.SWITCHES}
 _CONTROLS = (*SLIDERS, *SWITCHES, "preprocessing", "method", "partition")
@@ -69,7 +69,7 @@ _OF_SETTINGS = {
     "partition": _one_of(STRATEGIES),
 }
 _OF_LESSON = {
-    **dict.fromkeys(("title", "question", "teaches", "focus", "shows"), _TEXT),
+    **dict.fromkeys(("title", "question", "teaches", "group", "focus", "shows"), _TEXT),
     "picture": _one_of(PICTURES),
     "watch": _one_of(METRICS),
     "controls": _list_of(_one_of(_CONTROLS), f"a list of some of {', '.join(_CONTROLS)}"),

@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from ucl.datasets.catalog import CATALOG
+from ucl.paths import ASSETS
 from ucl.trials.settings import Settings
 
 
@@ -21,6 +23,7 @@ class MeasuredText:
 
 @dataclass(frozen=True, kw_only=True)
 class Lesson(MeasuredText):
+    path: Path
     slug: str
     picture: str
     controls: tuple[str, ...]
@@ -33,10 +36,17 @@ class Lesson(MeasuredText):
     shows: str = ""
     """The case whose settings Reveal moves to."""
     teaches: str = ""
+    group: str = ""
+    """The heading under which the list has it."""
     focus: str = ""
     """The class that its pictures are of. Without one, it is the class with most candidates at the start."""
     captions: tuple[str, str] = ("At the start", "After Reveal")
     thumbnail: Path | None = None
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether the project's tests check its claims."""
+        return self.path.is_relative_to(ASSETS)
 
     @property
     def datasets(self) -> list[str]:
@@ -50,3 +60,23 @@ class Lesson(MeasuredText):
     def settings_when(self, is_revealed: bool) -> Settings:
         """Return the settings that the text is about, before or after Reveal."""
         return self.cases[self.shows] if is_revealed and self.shows else self.settings
+
+
+class StoryStep(NamedTuple):
+    title: str
+    text: str
+    picture: str
+    control: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Story(MeasuredText):
+    """One article that follows a picture through the method. assets/story.toml has it."""
+
+    focus: str
+    """The class of the two pictures that it follows."""
+    sample: int
+    """The training row that it follows."""
+    item: int
+    """The held-out row that gets a label in the end."""
+    steps: tuple[StoryStep, ...]

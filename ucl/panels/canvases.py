@@ -57,7 +57,7 @@ def training_canvas(view: View) -> Canvas:
     return _following(view, _with_group(view, canvas, is_held_out=False), view.sample)
 
 
-def story_canvas(view: View) -> Canvas:
+def example_canvas(view: View) -> Canvas:
     """Return `training_canvas` for a map of the class in focus, which marks the example unless that is hidden."""
     canvas = replace(training_canvas(view), focus=view.focus)
     has_example = view.choices.intro and view.sample is None and view.item is None and view.group is None

@@ -133,6 +133,8 @@ class Choices:
     """Whether the page offers to go on with the work of an earlier visit."""
     large: bool = False
 
+    story_step: int = 0
+    story_guess: int | None = None
     lesson: str = ""
     revealed: bool = False
     guess: int | None = None
@@ -171,6 +173,8 @@ class Choices:
     lift_dataset: str = ""
     lift_label: int = 0
     lift_ratio: float = LIFT_RATIO.default
+    playground_preset: str = "islands"
+    """The ready-made drawing that stands until the visitor has one of her own."""
     playground_left: str = PAPERS_METHOD.name
     playground_right: str = "proden"
     playground_point: str = ""

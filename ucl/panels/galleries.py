@@ -48,8 +48,8 @@ def of_predictions(data: Dataset, rows: IntArray, predicted: Sequence[str], on_p
     return of_rows(data, said, lambda row: [f"said {said[row]}", *truth_line(data, row)], on_pick=on_pick)
 
 
-def of_examples(data: Dataset, count: int) -> Gallery:
-    """Show the first rows that have several classes on offer, with their candidates or their votes."""
+def of_examples(data: Dataset, rows: IntArray, count: int) -> Gallery:
+    """Show the first of these rows that have several classes on offer, with their candidates or their votes."""
     candidates = candidates_of(data)
 
     def lines_of(row: int) -> list[str]:
@@ -59,5 +59,5 @@ def of_examples(data: Dataset, count: int) -> Gallery:
         votes = ", ".join(f"{data.votes[row, label]} for {data.class_names[label]}" for label in order)
         return [votes, *truth_line(data, row)]
 
-    ambiguous = np.flatnonzero(candidates.sum(axis=1) > 1)
-    return of_rows(data, (ambiguous if len(ambiguous) else np.arange(len(data.X)))[:count], lines_of, is_large=True)
+    ambiguous = rows[candidates[rows].sum(axis=1) > 1]
+    return of_rows(data, (ambiguous if len(ambiguous) else rows)[:count], lines_of, is_large=True)

@@ -4,13 +4,15 @@ from collections.abc import Callable, Set
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
 from ucl._formats.files import data_uri
 from ucl._parameters import STAGE_PARAMETERS
 from ucl._runtime.jobs import Job, Urgency
 from ucl.figures import maps
-from ucl.lessons import facts, sides
-from ucl.lessons.lesson import Lesson
-from ucl.panels import galleries, progress
+from ucl.lessons import facts, sides, slips
+from ucl.lessons.lesson import Lesson, MeasuredText
+from ucl.panels import galleries, progress, supervision
 from ucl.panels.choices import NO_SELECTION, Changes, Choices
 from ucl.panels.panel import SELECTION, Step, panel
 from ucl.panels.pipeline import classifying, confidences, decisions, prototypes, regions, scores
@@ -73,12 +75,25 @@ def starting(choices: Choices, lesson: Lesson, is_revealed: bool = False) -> Cha
     }
 
 
-@panel(reads=frozenset())
-def lesson_text(view: View, lesson: Lesson, text: str) -> Value:
-    cases = facts.measure(lesson)
-    job = Job("lesson", repr(lesson.cases), cases, len(lesson.cases), Urgency.PAGE, outlives_moves=True)
+def _measured(view: View, lesson: MeasuredText, name: str) -> tuple[facts.Facts, Value]:
+    """Return the cases that are measured so far, and any failure."""
+    job = Job(name, repr(lesson.cases), facts.measure(lesson), len(lesson.cases), Urgency.PAGE, outlives_moves=True)
     so_far = progress.follow(view, job)
-    return [Prose(facts.fill(text, dict(so_far.results))), progress.failure(view, job.name, so_far.job.error)]
+    return dict(so_far.results), progress.failure(view, job.name, so_far.job.error)
+
+
+@panel(reads=frozenset())
+def lesson_text(view: View, lesson: MeasuredText, text: str) -> Value:
+    measured, failure = _measured(view, lesson, "lesson")
+    return [Prose(facts.fill(text, measured)), failure]
+
+
+@panel(reads=frozenset())
+def lesson_slips(view: View, lesson: Lesson) -> Value:
+    """A lesson that is not one of ours has no test, so its claims are checked here."""
+    is_checked = lesson.claims and not (lesson.missing_data or lesson.is_built_in)
+    measured = _measured(view, lesson, f"claims of {lesson.slug}")[0] if is_checked else {}
+    return [Notice(slip, "warning") for slip in slips.slips_in(lesson, measured)]
 
 
 def sides_of(choices: Choices, lesson: Lesson) -> sides.Sides:
@@ -137,7 +152,7 @@ def side_picture(view: View, lesson: Lesson, is_left: bool) -> Value:
     side = _side_view(view, lesson, is_left)
     if request := _request(view, side, is_left):
         return request
-    picture = _picture(lesson.picture, side, is_left)(side)
+    picture = _picture(lesson, side, is_left)(side)
     if isinstance(picture, Chart) and not view.host.is_live:
         maps.keep_fewer_rounds(picture.figure, _ROUNDS_KEPT_BEFOREHAND)
     elif isinstance(picture, Chart) and lesson.picture == "beliefs" and _can_select(view.choices, lesson, is_left):
@@ -156,7 +171,7 @@ def side_number(view: View, lesson: Lesson, is_left: bool) -> Value:
     so_far = progress.follow(view, job)
     value = facts.written(so_far.results[0], lesson.watch) if so_far.results else "…"
     splits = f"on unseen rows, as the mean of {len(trial.folds)} {split_noun(trial.splitting, len(trial.folds))}"
-    where = splits if lesson.watch in ("accuracy", "covering") else "in this picture, when it is done"
+    where = splits if lesson.watch in ("accuracy", "covering") else "over all classes, when it is done"
     detail = f"of {title_of(trial.settings)}, {where}"
     stat = Stat(METRICS[lesson.watch].title, value, detail, is_provisional=so_far.is_running)
     return progress.failure(view, job.name, so_far.job.error) or Captioned(
@@ -176,16 +191,28 @@ def _comparison(view: View, is_left: bool) -> Chart:
         scores.side_title(each): scores.cross_validate(view, each, f"comparison {is_left} {position}").scores
         for position, each in enumerate(both)
     }
-    return replace(scores.split_strip(trial, by_title, 260, "UCL's features are always rescaled."), name="")
+    chart = scores.split_strip(trial, by_title, 260, "UCL's features are always rescaled.")
+    chart.figure["layout"]["xaxis"]["range"] = [0, 1.01]  # so that two sides can be compared
+    return replace(chart, name="")
 
 
-def _picture(name: str, side: View, is_left: bool) -> Callable[[View], Value]:
+def _examples(view: View, focus: str) -> Value:
+    """If the lesson names a class, the rows are truly of that class."""
+    data, rows = view.data, np.arange(len(view.data.X))
+    if focus in data.class_names and (labels := view.chosen_trial.with_settings(truth=True).data.y) is not None:
+        rows = rows[labels == data.class_names.index(focus)]
+    return galleries.of_examples(data, rows, 9)
+
+
+def _picture(lesson: Lesson, side: View, is_left: bool) -> Callable[[View], Value]:
     """Where the data or the method can't give the lesson's own picture, the top candidates stand in."""
+    is_the_start = side.settings.with_changes(truth=True) == lesson.settings
     pictures: dict[str, Callable[[View], Value]] = {
-        "examples": lambda view: galleries.of_examples(view.data, 9),
+        "examples": partial(_examples, focus=lesson.focus),
         "candidate-pies": confidences.even_pies,
         "candidates": confidences.candidate_sets,
         "beliefs": confidences.final_pies,
+        "supervision": supervision.kinds_of_labels if is_the_start else confidences.even_pies,
     }
     if side.data.X.shape[1] == 2:
         pictures |= dict.fromkeys(("borders", "decisions", "classification"), decisions.decision_chart)
@@ -199,4 +226,4 @@ def _picture(name: str, side: View, is_left: bool) -> Callable[[View], Value]:
             "classification": classifying.in_brief,
             "comparison": partial(_comparison, is_left=is_left),
         }
-    return pictures.get(name, confidences.top_candidates)
+    return pictures.get(lesson.picture, confidences.top_candidates)

@@ -12,7 +12,7 @@ from ucl._formats.tables import to_csv
 from ucl._numerics.candidates import unpack
 from ucl._parameters import MODEL_PARAMETERS
 from ucl._runtime.jobs import Job, Urgency
-from ucl.datasets.drawing import CLASS_NAMES, MOST_POINTS, SIDE, features_of, preset
+from ucl.datasets.drawing import CLASS_NAMES, MOST_POINTS, PRESETS, SIDE, features_of, preset
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.record import Dataset, candidates_of
 from ucl.figures.style import DARK, class_colour
@@ -31,7 +31,6 @@ from ucl.trials.methods import METHODS, PAPERS_METHOD
 from ucl.trials.settings import Settings
 
 _GRID_SIDE = 64
-_FIRST_PRESET = "spirals"
 
 
 def method_menus(view: View) -> list[Menu]:
@@ -42,8 +41,12 @@ def method_menus(view: View) -> list[Menu]:
     ]
 
 
+def preset_menu(view: View) -> Menu:
+    return menu(view, "Drawing", "playground_preset", PRESETS)
+
+
 def code_of(view: View) -> str:
-    return view.choices.drawing or preset(_FIRST_PRESET)
+    return view.choices.drawing or preset(preset_menu(view).chosen)
 
 
 def problem_of(view: View) -> str:
@@ -65,7 +68,7 @@ def _settings(view: View, method: str) -> Settings:
     return Settings(dataset=DRAWING, method=method).with_changes(**sliders)
 
 
-@panel(reads={"drawing", "playground_point", *MODEL_PARAMETERS})
+@panel(reads={"drawing", "playground_preset", "playground_point", *MODEL_PARAMETERS})
 def classified_point(view: View) -> Value:
     if (point := _point(view)) is None or problem_of(view):
         return None
@@ -79,7 +82,9 @@ def classified_point(view: View) -> Value:
     return classifying.explanation(drawn, case, opening, "point", picks.ignore)
 
 
-@panel(reads={"drawing", "playground_left", "playground_right", "playground_point", *MODEL_PARAMETERS})
+@panel(
+    reads={"drawing", "playground_preset", "playground_left", "playground_right", "playground_point", *MODEL_PARAMETERS}
+)
 def boards(view: View) -> Value:
     problem = problem_of(view)
     learned = [
@@ -88,6 +93,7 @@ def boards(view: View) -> Value:
     ]
     colours = [class_colour(label) for label in range(len(CLASS_NAMES))]
     about = {"names": CLASS_NAMES, "colours": colours, "dark": DARK, "mostPoints": MOST_POINTS, "nFrames": N_FRAMES}
+    about["canPaint"] = view.host.is_live
     widget = Widget(
         "playground", about | {"code": code_of(view), "boards": learned, "problem": problem, "point": _point(view)}
     )
@@ -119,7 +125,7 @@ def _packed(values: np.ndarray) -> str:
     return base64.b64encode(values.astype(np.uint8).tobytes()).decode()
 
 
-@panel(reads={"drawing"})
+@panel(reads={"drawing", "playground_preset"})
 def drawing_file(view: View) -> Value:
     if problem_of(view):
         return None

@@ -89,9 +89,17 @@ def page(heading: str, body: str, scripts: str) -> str:
     )
 
 
+def script_alone(heading: str, module: str, body: str = "") -> str:
+    """Return a page that only runs one module, which imports nothing."""
+    script = (_WEB / module).read_text(encoding="utf-8")
+    head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+    head += f"<title>{escape(heading)}</title>"
+    return f'<!doctype html>\n<html lang="en">{head}{body}<script type="module">{script}</script>'
+
+
 def single_file(heading: str, body: str, prepared: Prepared) -> str:
-    scripts = f'<script>{plotly_script()}</script><script data-entry="report.js">{viewer_script()}</script>'
-    return page(heading, f'<div class="ucl-report ucl-stack">{body}</div>', prepared.as_element() + scripts)
+    scripts = f'<script>{plotly_script()}</script><script data-entry="explorer.js">{viewer_script()}</script>'
+    return page(heading, f'<div class="ucl-report ucl-stack">{body}</div>', prepared.as_element(controls=[]) + scripts)
 
 
 def _style() -> str:

@@ -1,43 +1,136 @@
-"""Choosing the row and the class that the pages tell of, until the visitor picks her own.
+"""The picture that stays beside the story's text. assets/web/story.js sets the step, and animates between steps."""
 
-The choice comes from propagation at the usual settings, on few enough rows to be quick. So it stays the same while
-sliders move, and uses no true label.
-"""
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from ucl._numerics.arrays import FloatArray, IntArray
-from ucl._numerics.distances import distances
-from ucl._numerics.sampling import sample_rows
-from ucl._runtime.environment import cached
-from ucl.datasets.record import content_key
-from ucl.stages.graph import neighbour_graph
-from ucl.stages.propagation import propagate
-from ucl.trials.live import LiveTrial
+from ucl._numerics.arrays import IntArray
+from ucl._parameters import STAGE_PARAMETERS
+from ucl.figures import graph_figures
+from ucl.figures.style import MUTED, REGION_MARKS
+from ucl.lessons import course
+from ucl.panels import galleries, picks
+from ucl.panels.canvases import example_canvas, neighbour_weights, training_canvas
+from ucl.panels.panel import panel
+from ucl.panels.pipeline import classifying, confidences, prototypes, regions, scores
+from ucl.panels.values import Chart, Example, Notice, Row, Value, Widget
+from ucl.panels.view import View
 
-_MOST_ROWS = 1200
-
-
-def _usual_confidence(trial: LiveTrial, rows: IntArray) -> FloatArray:
-    return propagate(neighbour_graph(trial.stages.X[rows]), trial.candidates[rows])
-
-
-def likely_class(trial: LiveTrial, row: int) -> int:
-    def choose() -> int:
-        gaps = distances(trial.stages.X[[row]], trial.stages.X)[0]
-        rows = np.union1d(np.argsort(gaps, kind="stable")[:_MOST_ROWS], [row])
-        return int(_usual_confidence(trial, rows)[np.searchsorted(rows, row)].argmax())
-
-    return cached(("likely class", content_key(trial.data), trial.preprocessing, row), choose)
+GUESS = "story_guess"
+_N_OPENING, _MOST_SHOWN = 12, 10
+_OUTCOMES = {"UCL": "usual", "SURE alone": "plain", "Look-alikes: UCL": "alike", "…with one cut": "alike_one_cut"}
+"""The cases that the last step sets side by side, by their titles."""
 
 
-def telling_row(trial: LiveTrial, label: int) -> int:
-    """Return the row whose confidence in this class rises most in propagation."""
+def _view_of(view: View, control: str = "") -> View:
+    """A step has the story's settings, and the visitor's value of its one slider."""
+    story = course.story()
+    moved = {control: view.choices.value_of(control)} if control in STAGE_PARAMETERS else {}
+    side = view.showing(story.settings.with_changes(**moved), sample=story.sample, item=None, group=None, changes=False)
+    return side.showing(side.settings, focus=side.data.class_names.index(story.focus))
 
-    def choose() -> int:
-        rows = np.union1d(sample_rows(len(trial.X), _MOST_ROWS, 0), [trial.candidates[:, label].argmax()])
-        candidates = trial.candidates[rows]
-        rise = _usual_confidence(trial, rows)[:, label] - 1 / candidates.sum(axis=1)
-        return int(rows[np.where(candidates[:, label], rise, -np.inf).argmax()])
 
-    return cached(("telling row", content_key(trial.data), trial.preprocessing, label), choose)
+def guesses(view: View) -> list[str]:
+    """Return the candidates of the picture that the story follows."""
+    side = _view_of(view)
+    return _tags(side, side.followed)
+
+
+def _tags(view: View, row: int) -> list[str]:
+    return [view.data.class_names[label] for label in np.flatnonzero(view.candidates[row])]
+
+
+def _opening_rows(view: View) -> IntArray:
+    """Return the followed row, the first row of each class, and further ones up to a dozen."""
+    assert view.data.y is not None
+    firsts = np.sort(np.unique(view.data.y, return_index=True)[1])
+    return np.array(list(dict.fromkeys([view.followed, *firsts, *range(_N_OPENING)]))[:_N_OPENING])
+
+
+def _opening(view: View, has_guessed: bool) -> Value:
+    def tags(row: int) -> list[str]:
+        truth = view.data.class_names[view.data.y[row]] if has_guessed and view.data.y is not None else None
+        return ["", *(f"✓ {tag}" if tag == truth else tag for tag in _tags(view, row))]
+
+    return galleries.of_rows(view.data, _opening_rows(view), tags)
+
+
+def _map(view: View) -> tuple[Chart, Value]:
+    canvas = replace(training_canvas(view), sample=None, names=())
+    figure = canvas.figure([canvas.scatter(np.arange(len(canvas.points)), "a picture", {"color": MUTED})])
+    return Chart(figure, "Each dot is a picture, and similar pictures lie close together."), None
+
+
+def _neighbours(view: View) -> tuple[Chart, Value]:
+    weights = neighbour_weights(view, view.followed)
+    figure = graph_figures.graph_map(example_canvas(view), view.stages.graph, None, view.data.class_names)
+    shown = galleries.of_rows(
+        view.data, list(weights)[:_MOST_SHOWN], lambda row: [f"{weights[row]:.0%}", *_tags(view, row)]
+    )
+    return Chart(figure, "Each picture is joined to its k nearest."), shown
+
+
+def _beliefs(view: View) -> tuple[Chart, Value]:
+    chart, confidence = confidences.pies(view), view.stages.confidence[view.followed, view.candidates[view.followed]]
+    example = confidences.example(view)
+    assert isinstance(chart, Chart) and isinstance(example, Example)
+    chart.figure["layout"]["meta"]["hasPlayer"] = False
+    shares = [f"{tag} {share:.0%}" for tag, share in zip(example.candidates, confidence, strict=True)]
+    return chart, replace(example, opening="Our picture ends up believing", candidates=shares, sentence="")
+
+
+def _partitions(view: View) -> tuple[Value, Value]:
+    """The detail has pictures from the surest to the least sure."""
+    confidence, region = view.stages.confidence[:, view.focus], view.regions[:, view.focus]
+    rows = dict.fromkeys(int(np.abs(confidence - wanted).argmin()) for wanted in np.linspace(1, 0, _MOST_SHOWN))
+    shown = galleries.of_rows(view.data, rows, lambda row: [f"{confidence[row]:.0%}", REGION_MARKS[region[row]].title])
+    return regions.partitions(view), shown
+
+
+def _outcomes(view: View) -> tuple[Value, Value]:
+    trials = {title: view.showing(course.story().cases[case]).trial for title, case in _OUTCOMES.items()}
+    by_title = {title: scores.cross_validate(view, trial, title).scores for title, trial in trials.items()}
+    return scores.split_strip(view.trial, by_title, 260, ""), Notice("Each dot is one test, and the bar is their mean.")
+
+
+def _new_picture(view: View, part: int) -> tuple[Value, Value]:
+    rays, *bars = classifying.rays_features_and_scores(view.showing(view.settings, item=course.story().item))
+    return rays, bars[part]
+
+
+_PICTURES: dict[str, Callable[[View], tuple[Value, Value]]] = {
+    "tags": _map,
+    "map": _map,
+    "neighbours": _neighbours,
+    "beliefs": _beliefs,
+    "partitions": _partitions,
+    "prototypes": lambda view: (prototypes.clusters(view), None),
+    "features": lambda view: _new_picture(view, 0),
+    "scores": lambda view: _new_picture(view, 1),
+    "outcomes": _outcomes,
+}
+
+
+@panel(reads=lambda choices: {"story_step", GUESS, course.story().steps[choices.story_step].control} - {""})
+def stage(view: View) -> Value:
+    """Show the step's picture, and a detail beneath it. The opening pictures are always there, so that they can fly."""
+    step = course.story().steps[view.choices.story_step]
+    side = _view_of(view, step.control)
+    chart, detail = _PICTURES[step.picture](side)
+    assert isinstance(chart, Chart)
+    places = training_canvas(side).points[_opening_rows(side)].tolist()
+    return [
+        Widget("story", {"step": view.choices.story_step, "picture": step.picture, "places": places}),
+        _opening(side, view.choices.story_guess is not None),
+        replace(chart.without_caption(), name="story-map", height=None, on_pick=picks.ignore),
+        Row([detail]),
+    ]
+
+
+@panel(reads={GUESS})
+def verdict(view: View) -> Value:
+    if (guess := view.choices.story_guess) is None:
+        return None
+    truth = course.story().focus
+    return Notice(f"{'✓ Right' if guesses(view)[guess] == truth else '✗ Not quite'}: it is a {truth}.", "verdict")

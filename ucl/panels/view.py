@@ -10,7 +10,7 @@ from ucl._runtime.lazy import lazy
 from ucl._runtime.local_modules import describe_error
 from ucl.datasets.record import Dataset
 from ucl.embedding.layout_store import Layouts
-from ucl.panels import story
+from ucl.panels import followed_row
 from ucl.panels.choices import NO_SELECTION, Choices, Group
 from ucl.panels.sources import source_of
 from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle
@@ -148,7 +148,7 @@ class View:
         if chosen is not None and chosen < len(self.data.class_names):
             return chosen
         if self.sample is not None:
-            return story.likely_class(self.chosen_trial, self.sample)
+            return followed_row.likely_class(self.chosen_trial, self.sample)
         return int(self.candidates.sum(axis=0).argmax())
 
     @property
@@ -164,7 +164,7 @@ class View:
     @property
     def followed(self) -> int:
         """The row that the pages tell of: the visitor's, or else an example of the class in focus."""
-        return story.telling_row(self.chosen_trial, self.focus) if self.sample is None else self.sample
+        return followed_row.telling_row(self.chosen_trial, self.focus) if self.sample is None else self.sample
 
     @property
     def item(self) -> int | None:

@@ -1,90 +1,126 @@
-"""The site's pages. They have the parts of pages/lessons.py, in plain HTML."""
+"""The site's pages beside the lessons. Each has the panels of the dashboard's page of its name."""
 
-import json
 from collections.abc import Mapping, Sequence
-from html import escape
-from urllib.parse import quote
+from typing import Any
 
-from ucl.datasets.catalog import CATALOG
+from ucl._parameters import STAGE_PARAMETERS
+from ucl.datasets.drawing import PRESETS
+from ucl.lessons import course
 from ucl.lessons.lesson import Lesson
-from ucl.panels import lessons, standalone
+from ucl.panels import lessons, playground, standalone, story
+from ucl.panels.choices import Choices
+from ucl.panels.experiments import ablation, sensitivity
 from ucl.panels.markup import Rendered
-from ucl.panels.values import Caption, Details, Prose
+from ucl.panels.pipeline import confidences, prototypes, regions, scores
+from ucl.panels.values import Caption, Heading, Prose
+from ucl.panels.view import View
 from ucl.paths import ASSETS
+from ucl.playground_frames import STEPPED_METHODS
+from ucl.site import states
+from ucl.site.frame import INDEX, credits_for, link
+from ucl.site.lesson_pages import contents
+from ucl.site.states import Control, Page, Placed
+from ucl.trials.methods import METHODS
 
-INDEX = "index"
-_TITLE = "Learning from candidate labels"
-_PICTURE_HEIGHT = "clamp(280px, 100vh - 340px, 640px)"
-
-
-def file_name(slug: str) -> str:
-    return f"{slug}.html"
-
-
-def _link(slug: str, words: str) -> str:
-    return f'<a class="ucl-button" href="./{quote(file_name(slug))}">{escape(words)}</a>'
-
-
-def _viewer(entry: str) -> str:
-    return f'<script src="{standalone.VIEWER}" data-entry="{entry}"></script>'
+_CONTROLS = '<div class="ucl-controls"></div>'
+_MAPS: dict[str, tuple[Any, ...]] = {
+    "confidences": (confidences.confidences,),
+    "partitions": (regions.partitions, False),
+    "prototypes": (prototypes.prototypes, False),
+}
+_STATS = {"headline": scores.headline, "found": confidences.disambiguation, "uncertain": regions.uncertain}
 
 
-def _glossary() -> str:
-    glossary = standalone.fixed(Prose((ASSETS / "glossary.md").read_text(encoding="utf-8")))
-    return f'<details class="ucl-glossary"><summary>Glossary</summary>{glossary}</details>'
+def _sliders() -> list[Control]:
+    return [states.slider(name, [parameter.default]) for name, parameter in STAGE_PARAMETERS.items()]
 
 
-def index_page(every: Sequence[Lesson]) -> str:
-    cards = "".join(
-        f'<a href="./{quote(file_name(lesson.slug))}" data-lesson="{escape(lesson.slug)}">'
-        f"{standalone.fixed(lessons.card(lesson, number))}</a>"
-        for number, lesson in enumerate(every, start=1)
+def front_page(every: Sequence[Lesson], view: View) -> Page:
+    """Return the story, with the list of lessons and the homework beneath it."""
+    article = course.story()
+    texts = {f"story-text-{at}": (lessons.lesson_text, article, step.text) for at, step in enumerate(article.steps)}
+
+    endings = {0: standalone.place("verdict")}
+    endings[len(texts) - 1] = link("overview", "Try it on the Overview", css="ucl-button ucl-primary")
+
+    def body(first: Mapping[str, Rendered]) -> str:
+        steps = "".join(
+            f'<section class="ucl-stack story-step-{at}">{standalone.fixed(Heading(step.title))}'
+            f'{standalone.place(name, first[name])}<div data-control="{step.control}"></div>'
+            f"{endings.get(at, '')}</section>"
+            for at, (name, step) in enumerate(zip(texts, article.steps, strict=True))
+        )
+        stage = standalone.place("stage", height="var(--map-height)")
+        homework = Prose((ASSETS / "homework.md").read_text(encoding="utf-8"))
+        parts = [
+            standalone.title(article.title),
+            f'<div class="ucl-story"><div>{stage}</div><div>{steps}</div></div>',
+            standalone.fixed(Heading("Lessons", "a few minutes each", "lessons")) + contents(every),
+            standalone.fixed(Heading("Homework", anchor="homework"), homework),
+        ]
+        return "".join(parts) + credits_for([article.settings.dataset])
+
+    return Page(
+        name=INDEX,
+        title=article.title,
+        body=body,
+        panels=lambda _: {"stage": (story.stage,), "verdict": (story.verdict,), **texts},
+        starts=[Choices(story_step=at) for at in range(len(article.steps))],
+        part="story_step",
+        controls=[states.menu(story.GUESS, "Your guess", dict(enumerate(story.guesses(view))), "radios"), *_sliders()],
+        offered=lambda state: [article.steps[state.story_step].control],
+        script="front.js",
     )
-    marks = "".join(f' data-{json.dumps(is_right)}="{escape(mark)}"' for is_right, mark in lessons.MARKS.items())
-    opening = Caption(
-        "How can anything be learned when nobody gave the true label? A few minutes each, and no background is needed. "
-        "Your progress stays in this browser."
+
+
+def _page(title: str, opening: str, body: str, panels: Placed, controls: Sequence[Control] = ()) -> Page:
+    whole = f"{standalone.title(title)}{standalone.fixed(Caption(opening))}{body}"
+    return Page(
+        name=title.lower(),
+        title=title,
+        body=lambda _: whole,
+        panels=lambda _: panels,
+        starts=[Choices()],
+        controls=controls,
     )
-    body = f'{standalone.title(_TITLE)}{standalone.fixed(opening)}<nav class="ucl-contents"{marks}>{cards}</nav>'
-    return standalone.page(_TITLE, body + _glossary(), _viewer("contents.js"))
 
 
-def lesson_page(lesson: Lesson, every: Sequence[Lesson], first: Mapping[str, Rendered], prepared: str) -> str:
-    """`first` has the panels at the lesson's start, and `prepared` is the element with all its states."""
-    position = every.index(lesson)
-
-    def place(name: str, height: str = "0px") -> str:
-        return standalone.place(name, first.get(name), height)
-
-    sides = "".join(
-        f'<div class="ucl-stack" data-side="{side}"{"" if f"title-{side}" in first else " hidden"}>'
-        f"{place(f'title-{side}')}{place(f'lesson-{side}', _PICTURE_HEIGHT)}{place(f'watched-{side}')}</div>"
-        for side in lessons.SIDES
+def _overview() -> Page:
+    height = "clamp(240px, 100vh - 480px, 560px)"
+    maps = "".join(
+        f'<div class="ucl-stack">{standalone.fixed(Heading(name.title()))}{standalone.place(name, height=height)}</div>'
+        for name in _MAPS
     )
-    options = "".join(
-        f'<label><input type="radio" name="guess" value="{number}"> <span>{escape(option)}</span></label>'
-        for number, option in enumerate(lesson.options, start=1)
-    )
-    links = [
-        _link(every[position - 1].slug, "Previous") if position else "",
-        _link(every[position + 1].slug, "Next lesson") if position + 1 < len(every) else "",
-        _link(INDEX, "All lessons"),
+    stats = "".join(map(standalone.place, _STATS))
+    body = standalone.place("example") + _CONTROLS.join(f'<div class="ucl-sides">{row}</div>' for row in (maps, stats))
+    panels = {name: (panel,) for name, panel in {"example": confidences.example, **_STATS}.items()}
+    opening = "UCL's three steps for one class. One slider moves at a time, and the others return to their start."
+    return _page("Overview", opening, body + credits_for([Choices().settings.dataset]), panels | _MAPS, _sliders())
+
+
+def explorers() -> list[Page]:
+    methods = {name: METHODS[name].title for name in STEPPED_METHODS}
+    of_boards = [
+        states.menu("playground_preset", "Drawing", PRESETS),
+        states.menu("playground_right", "Rival", methods),
     ]
-    count = f" <span>lesson {position + 1} of {len(every)}</span>"
-    body = (
-        f'<div class="ucl-lesson"><div class="ucl-stack"><h1 class="ucl-title">{escape(lesson.title)}{count}</h1>'
-        f"{place('lesson-text')}</div>"
-        f'<div class="ucl-stack"><div class="ucl-sides">{sides}</div><div class="ucl-controls"></div></div>'
-        f'<div class="ucl-stack">{standalone.fixed(lessons.question(lesson))}'
-        f'<form class="ucl-quiz"><div role="radiogroup" aria-label="Your prediction">{options}</div>'
-        '<button class="ucl-button ucl-primary" disabled>Reveal</button></form><div class="ucl-answer"></div>'
-        f'{place("lesson-answer")}<nav class="ucl-line">{"".join(links)}</nav></div></div>'
-        f"{_glossary()}{_credits(lesson)}"
-    )
-    scripts = f'{prepared}<script src="{standalone.PLOTLY}"></script>{_viewer("lesson.js")}'
-    return standalone.page(f"{lesson.title} · {_TITLE}", body, scripts)
-
-
-def _credits(lesson: Lesson) -> str:
-    entries = [CATALOG[name] for name in lesson.datasets]
-    return standalone.fixed(Details("The data", [Caption(f"{entry.title}: {entry.about}") for entry in entries]))
+    parameters = {name: parameter.label for name, parameter in STAGE_PARAMETERS.items()}
+    finding = standalone.place("finding") + credits_for([Choices().settings.dataset])
+    return [
+        _overview(),
+        _page(
+            "Playground",
+            "Each point is a pie of its candidates. Press Play to watch UCL and a rival learn.",
+            _CONTROLS + standalone.place("boards"),
+            {"boards": (playground.boards,)},
+            of_boards,
+        ),
+        _page(
+            "Sensitivity",
+            "What would another value of one slider gain or lose?",
+            _CONTROLS + finding,
+            {"finding": (sensitivity.curve_alone,)},
+            [states.menu("sensitivity_parameter", "Parameter", parameters)],
+        ),
+        _page("Ablation", "Does the partition earn its place?", finding, {"finding": (ablation.finding_alone,)}),
+    ]

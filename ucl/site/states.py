@@ -1,82 +1,79 @@
-"""The states of a lesson that are computed beforehand: before and after Reveal, at its controls' stops."""
+"""The states of a page that are computed beforehand, and the controls that choose among them."""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
-from ucl._parameters import FALSE_CANDIDATES, PREPROCESSING, SLIDERS, Parameter
-from ucl.lessons.front_matter import SWITCHES
-from ucl.lessons.lesson import Lesson
-from ucl.panels import lessons
+from ucl._parameters import SLIDERS, Parameter
 from ucl.panels.choices import Choices
+from ucl.panels.markup import Rendered
 from ucl.panels.slider_data import describe_slider
-from ucl.stages.strategies import STRATEGIES, blind_strategies
-from ucl.trials.preparation import load_built_in
-from ucl.trials.settings import LIVE_METHOD
 
 MOST_COMBINATIONS = 100
-"""Past this many, a lesson's controls move one at a time."""
+"""Past this many, a page's controls move one at a time."""
+Control = dict[str, Any]
+"""What assets/web/states.js builds a control from. Its `options` are the values on offer."""
+Placed = Mapping[str, tuple[Any, ...]]
+"""Each panel, followed by its arguments, by the name of its place."""
 
 
-def start_of(lesson: Lesson, is_revealed: bool) -> Choices:
-    return Choices().with_changes(**lessons.starting(Choices(), lesson, is_revealed))
+@dataclass(frozen=True, kw_only=True)
+class Page:
+    name: str
+    title: str
+    body: Callable[[Mapping[str, Rendered]], str]
+    """Returns its HTML, given the panels of its first state."""
+    panels: Callable[[Choices], Placed]
+    starts: Sequence[Choices]
+    """One for each of its parts, such as a lesson before and after Reveal."""
+    part: str = ""
+    """The choice that tells the parts apart."""
+    controls: Sequence[Control] = ()
+    offered: Callable[[Choices], Sequence[str]] | None = None
+    """Returns the names of the controls that act in a state; by default, all do."""
+    script: str = "explorer.js"
+    about: Mapping[str, Any] = field(default_factory=dict)
+    """Whatever else that script needs."""
 
-
-def _at_the_starts(lesson: Lesson, name: str) -> list[Any]:
-    return [start_of(lesson, is_revealed).value_of(name) for is_revealed in (False, True)]
+    def offered_in(self, state: Choices) -> Sequence[str]:
+        return self.offered(state) if self.offered else [control["name"] for control in self.controls]
 
 
 def usual_stops(parameter: Parameter[Any]) -> Iterable[float]:
     return parameter.sweep
 
 
-def _stops(lesson: Lesson, name: str) -> list[float]:
-    """Return a slider's usual values, and all that the lesson's text tells of."""
-    told = [*_at_the_starts(lesson, name), *(getattr(case, name) for case in lesson.cases.values())]
-    n_classes = (
-        len(load_built_in(lesson.settings, lesson.settings.seed).class_names)
-        if name == FALSE_CANDIDATES.name
-        else math.inf
-    )
-    usual = [value for value in usual_stops(SLIDERS[name]) if value < n_classes]
-    return sorted({*usual, *(value for value in told if isinstance(value, int | float))})
+def slider(name: str, told: Sequence[Any], below: float = math.inf) -> Control:
+    """It stops at its usual values, and at those that the page tells of, of which the first is its start."""
+    usual = [value for value in usual_stops(SLIDERS[name]) if value < below]
+    stops = sorted({*usual, *(value for value in told if isinstance(value, int | float))})
+    described = describe_slider(replace(SLIDERS[name], stops=tuple(stops)), told[0])
+    return {"name": name, "kind": "slider", "options": stops, "slider": described | {"unset": stops[0]}}
 
 
-def control_of(lesson: Lesson, name: str) -> dict[str, Any]:
-    """Return what assets/web/lesson.js builds the control from. Its `options` are the values on offer."""
-    if name in SLIDERS:
-        stops = _stops(lesson, name)
-        slider = describe_slider(replace(SLIDERS[name], stops=tuple(stops)), _at_the_starts(lesson, name)[0])
-        return {"name": name, "kind": "slider", "options": stops, "slider": slider | {"unset": stops[0]}}
-    if name in SWITCHES:
-        return {"name": name, "kind": "switch", "options": [False, True], "label": SWITCHES[name].title}
-    if name == "partition":
-        label = "Partition"
-        titles = {each: STRATEGIES[each].title for each in (*blind_strategies(), *_at_the_starts(lesson, name))}
-    else:
-        choice = {each.name: each for each in (PREPROCESSING, LIVE_METHOD)}[name]
-        label, titles = choice.title, dict(choice.options)
-    return {"name": name, "kind": "menu", "options": list(titles), "label": label, "titles": list(titles.values())}
+def menu(name: str, label: str, titles: Mapping[Any, str], kind: str = "menu") -> Control:
+    return {"name": name, "kind": kind, "options": list(titles), "label": label, "titles": list(titles.values())}
 
 
-def states_of(lesson: Lesson) -> list[Choices]:
-    """The first is the lesson's start."""
-    options = {name: control_of(lesson, name)["options"] for name in lesson.controls}
-    return [state for is_revealed in (False, True) for state in _around(lesson, start_of(lesson, is_revealed), options)]
+def states_of(page: Page) -> list[Choices]:
+    """Each part's start comes before its other states."""
+    return [state for start in page.starts for state in _around(page, start)]
 
 
-def _around(lesson: Lesson, start: Choices, options: dict[str, list[Any]]) -> Iterable[Choices]:
+def _around(page: Page, start: Choices) -> Iterable[Choices]:
     # A start may have a value that its slider has no stop for, such as an unset ε.
-    options = {name: list(dict.fromkeys([start.value_of(name), *values])) for name, values in options.items()}
-    states = {start.settings: start}
-    for changes in _combinations(options):
-        offered = lessons.controls_on_offer(start.with_changes(**changes), lesson)
+    options = {
+        each["name"]: list(dict.fromkeys([start.value_of(each["name"]), *each["options"]])) for each in page.controls
+    }
+    states: dict[tuple[Any, ...], Choices] = {}
+    for changes in ({}, *_combinations(options)):
+        offered = page.offered_in(start.with_changes(**changes))
         moved = {name: value for name, value in changes.items() if name in offered and value != start.value_of(name)}
         state = start.with_changes(**moved)
         if all(state.value_of(name) in values for name, values in options.items()):  # one cut may push the other off
-            states.setdefault(state.settings, state)
+            states.setdefault(tuple(map(state.value_of, options)), state)
     return states.values()
 
 

@@ -15,6 +15,7 @@ from ucl.dashboard.state.session import Session
 from ucl.dashboard.state.started_with import rule_sliders
 from ucl.dashboard.state.workspace import Refusal
 from ucl.datasets.drawing import checked_code
+from ucl.lessons import course
 from ucl.panels.choices import Changes, Choices
 
 _SLIDERS: dict[str, Parameter[Any]] = SLIDERS | {TRAIN_SIZE.name: TRAIN_SIZE, LIFT_RATIO.name: LIFT_RATIO}
@@ -84,6 +85,8 @@ def _setting(choices: Choices, values: Mapping[str, Any]) -> Changes:
 def _checked(name: str, value: Any) -> Any:
     if name == "drawing":
         return checked_code(value)
+    if name == "story_step":
+        return range(len(course.story().steps))[value]
     if name == "playground_point":
         return str(value)[:7]
     parameter = (_SLIDERS | rule_sliders())[name]

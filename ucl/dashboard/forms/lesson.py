@@ -20,10 +20,8 @@ def ask(lesson: Lesson) -> None:
         controls.radio("Your prediction", lesson.options, controls.bind("guess"), label_visibility="collapsed")
         st.button("Reveal", type="primary", on_click=_reveal, args=(lesson,))
         return
-    # After a reload the guess is gone, and the stored mark says how it went.
-    guess, stored = page.choice("guess"), session().workspace.contents.answers.get(lesson.slug)
-    is_right = stored if guess is None else guess == lesson.answer - 1
-    page.write(lessons.verdict(lesson, is_right))
+    guess = page.choice("guess")
+    page.write(lessons.verdict(lesson, None if guess is None else guess == lesson.answer - 1))
     page.show(lessons.lesson_text, lesson, lesson.reveal, name="lesson-answer")
 
 

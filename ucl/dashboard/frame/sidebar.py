@@ -23,9 +23,9 @@ from ucl.trials.settings import LIVE_METHOD, UPLOAD
 
 
 def show(about: Page, reads: Set[str], has_data: bool) -> list[str]:
-    """Return the names of the model's sliders that it offers. A lesson chooses its own controls, and has no sidebar."""
+    """Return the names of the model's sliders that it offers. The story and the lessons have no sidebar."""
     offered, has_dataset = _offered_sliders(reads), about.rows is not Rows.NONE
-    if about.address == "lessons" or not (offered or has_dataset):
+    if about.address in ("story", "lessons") or not (offered or has_dataset):
         # Streamlit keeps the last page's sidebar open, though empty, until the script has run once more.
         st.html("<style>[data-testid=stSidebar] { display: none; }</style>")
         return []

@@ -24,7 +24,7 @@ from ucl.trials.user_code import USER_PARTS, UserPart, plain
 VERSION = "2"
 START = Choices().settings
 """What an address without a query shows."""
-_ON_EVERY_PAGE = ("focus", "sample", "item", "changes", "lesson", "revealed", "intro", "drawing", "large")
+_ON_EVERY_PAGE = ("focus", "sample", "item", "changes", "lesson", "revealed", "guess", "intro", "drawing", "large")
 EXPERIMENT_PAGES = ("sensitivity", "ablation", "compare")
 _OF_RESULT_FILES = ("result_id", "file_study", "file_reference", "file_measure")
 _STRATEGIES_OF_A_LINK = ("pun", "pn", "u-dropped", "candidates", "none", "oracle")
@@ -95,7 +95,7 @@ def defaults_on(page: str) -> dict[str, Any]:
         # What a link shows where it is silent is part of the format, whatever a new visitor starts with.
         strategies = (*_STRATEGIES_OF_A_LINK, *(rule.name for rule in user_code().strategies))
         defaults |= {"ablation_strategies": strategies, "ablation_changes": True}
-    return defaults
+    return defaults | ({"playground_preset": "spirals"} if page == "playground" else {})
 
 
 _SWITCH = {"0": False, "1": True}.__getitem__
@@ -111,7 +111,7 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     **{name: _choice(choice.options) for name, choice in CHOICES.items()},
     **dict.fromkeys(("look_alike", "subsample", "truth", "equal_prototypes", *SWITCHES), _SWITCH),
     **dict.fromkeys(("large", "changes", "revealed", "intro", "results_makes_candidates"), _SWITCH),
-    **dict.fromkeys(("focus", "sample", "item", "lift_label", "file_study"), _number(0, 10**6)),
+    **dict.fromkeys(("focus", "sample", "item", "guess", "lift_label", "file_study"), _number(0, 10**6)),
     "dataset": _choice([*DATASETS, UPLOAD, DRAWING]),
     "train_size": _train_size,
     "partition": _partition,
@@ -134,6 +134,8 @@ def to_query(choices: Choices, page: str) -> dict[str, str]:
     values |= {name: getattr(choices, name) for name in defaults_on(page)}
     if page != "playground" and settings.dataset != DRAWING:
         del values["drawing"]
+    if not choices.revealed:
+        del values["guess"]
     unusual = {name: value for name, value in values.items() if value != defaults[name]}
     if settings.dataset == UPLOAD and choices.upload is not None and len(choices.uploads) > 1:
         unusual["upload_id"] = choices.upload.id

@@ -52,5 +52,11 @@ def play_scenario(choices: Choices, scenario: MeasuredText) -> Changes:
 
 def leave_lessons(choices: Choices) -> Changes:
     before = choices.settings_before_lessons or _usual(choices.settings)
-    no_lesson = {"lesson": "", "revealed": False, "settings_before_lessons": None, "are_settings_taught": False}
+    no_lesson = {
+        "lesson": "",
+        "revealed": False,
+        "guess": None,
+        "settings_before_lessons": None,
+        "are_settings_taught": False,
+    }
     return {"settings": before.with_changes(truth=choices.settings.truth), "notices": (), **no_lesson}

@@ -61,7 +61,5 @@ def opening(choices: Choices, page: str, query: Mapping[str, str]) -> Changes:
             notices.append(_WITHOUT_THE_UPLOAD)
     if not changes["drawing"] and page != "playground":
         del changes["drawing"]  # other pages' links leave it out, and it must still be there on the Playground
-    if changes["lesson"] != choices.lesson:
-        changes["guess"] = None
     is_in_a_lesson = bool(changes["lesson"]) and page == "lessons"
     return changes | {"settings": settings, "notices": tuple(notices), "are_settings_taught": is_in_a_lesson}

@@ -121,6 +121,13 @@ def strategies(view: View) -> Value:
     ]
 
 
+@panel(reads=_ABLATION)
+def finding_alone(view: View) -> Value:
+    """Show the finding of `strategies` where nothing will answer a click."""
+    study = studies.run_study(view, "ablation", "ablation", _study(view))
+    return [findings.whole(study.finding), _CONTROL] if study.finding else study.status
+
+
 def _offer_of_other_data(view: View, study: StudySoFar) -> Value:
     """Offer data on which the strategies differ, if none of the chosen ones clearly does here."""
     assert study.finding is not None

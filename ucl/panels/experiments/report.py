@@ -24,7 +24,7 @@ def report_html(studies: Sequence[Results]) -> bytes:
         value = [Heading(finding.question, anchor=name) if number > 1 else None, findings.whole(finding)]
         panels[name] = render(value, name, file_prefix=f"{name}-" if number > 1 else "")
         panels[f"{name}-setup"] = render([_settings(finding.results), _how_to_repeat(finding.results.study.origin)])
-    prepared.add_state(panels)
+    prepared.add_state(panels, part=0, values={}, offered=[])
     releases = enumerated(dict.fromkeys(results.release for results in studies))
     body = standalone.fixed([Caption(f"Fitted by UCL Explorer {releases}. This file holds none of the data's rows.")])
     body += "".join(standalone.place(name, rendered) for name, rendered in panels.items())

@@ -168,6 +168,13 @@ def curve(view: View) -> Value:
     return _shown(view, study, commands, strip)
 
 
+@panel(reads=_SWEEP | {"sensitivity_parameter"})
+def curve_alone(view: View) -> Value:
+    """Show the finding of `curve` where nothing will answer a click."""
+    study = _sweep(view, [parameter_menu(view).chosen])[0]
+    return findings.whole(study.finding) if study.finding else study.status
+
+
 @panel(reads=_EXPLAINED | {"sensitivity_x", "sensitivity_y"})
 def grid(view: View) -> Value:
     names = [across_menu(view).chosen, up_menu(view).chosen]

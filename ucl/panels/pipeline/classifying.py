@@ -29,6 +29,7 @@ _BAR_READING = (
     "These are the features, φ: a bar for each ray. Short bars to P and long ones to N usually speak for a class. "
     "α shrinks all the bars to U alike, so that they count for less."
 )
+_MOST_SCORES_IN_BRIEF = 4
 _BAR_HEIGHT = "clamp(120px, 17vh, 240px)"
 
 
@@ -165,30 +166,26 @@ def item_details(view: View) -> Value:
     return None if view.item is None else _of_row(view, view.item, "item", ANCHOR)
 
 
-def in_brief(view: View) -> Value:
-    """Show the winner's rays, over the decision regions if the data has two dimensions, and then its bars."""
+def rays_features_and_scores(view: View) -> tuple[Chart, Chart, Chart]:
+    """Return the winner's rays, over the decision regions if the data has two dimensions, and then its bars."""
     case = case_of(view, classified_row(view))
     rays, names = case.rays(case.winner), view.data.class_names
     canvas, beneath = decisions.regions_and_rows(view) if len(case.features) == 2 else (case.canvas, [])
     figure = classification.ray_map(canvas, case.place, rays, case.picture, beneath)
-    bars, scores = (
-        classification.feature_bars(rays, rays.distances.max()),
-        classification.score_bars(case.scores, names, case.truth),
-    )
+    bars = classification.feature_bars(rays, rays.distances.max())
+    best = np.argsort(-case.scores, kind="stable")[:_MOST_SCORES_IN_BRIEF].tolist()
+    truth = best.index(case.truth) if case.truth in best else None
+    scores = classification.score_bars(case.scores[best], [names[label] for label in best], truth)
     reading = f"Rays from one point to the prototypes of “{names[case.winner]}”."
-    reading += " Click another point to see its rays." if view.host.is_live else ""
-    return [
-        Chart(
-            figure,
-            reading,
-            height="max(220px, var(--height) - 150px)",
-            on_pick=picks.select if beneath else picks.of_tested_rows(view.has_draws),
-        ),
-        Row(
-            [
-                Chart(bars, "Their lengths are its features, φ.", name="lesson-features", height=120),
-                Chart(scores, "Each class's φ gives its score.", name="lesson-scores", height=120),
-            ],
-            narrowest=130,
-        ),
-    ]
+    on_pick = picks.select if beneath else picks.of_tested_rows(view.has_draws)
+    return (
+        Chart(figure, reading, height="max(220px, var(--height) - 150px)", on_pick=on_pick),
+        Chart(bars, "Their lengths are its features, φ.", name="lesson-features", height=120),
+        Chart(scores, "Each class's φ gives its score.", name="lesson-scores", height=120),
+    )
+
+
+def in_brief(view: View) -> Value:
+    rays, *bars = rays_features_and_scores(view)
+    invitation = " Click another point to see its rays." if view.host.is_live else ""
+    return [replace(rays, reading=rays.reading + invitation), Row(bars, narrowest=130)]

@@ -7,7 +7,7 @@ from ucl.datasets.record import UNKNOWN, row_name
 from ucl.figures import charts, maps
 from ucl.figures.pictures import picture_of
 from ucl.figures.style import shortened
-from ucl.panels.canvases import story_canvas, training_canvas
+from ucl.panels.canvases import example_canvas, training_canvas
 from ucl.panels.panel import FOCUS, FOLLOWED, Step, panel
 from ucl.panels.pipeline import changes
 from ucl.panels.previews import with_preview
@@ -52,7 +52,7 @@ def confidence_chart(view: View, has_rounds: bool) -> Chart:
     propagation, candidates = view.stages.propagation, view.candidates
     history = propagation.history[:, np.nonzero(candidates)[1] == view.focus] if has_rounds else None
     figure = maps.confidence_map(
-        story_canvas(view), propagation.confidence[:, view.focus], candidates[:, view.focus], history
+        example_canvas(view), propagation.confidence[:, view.focus], candidates[:, view.focus], history
     )
     reading = f"Larger, stronger dots are surer of “{view.focus_name}”."
     reading += " Click one to follow it." if view.host.is_live else ""
@@ -73,7 +73,7 @@ def confidences(view: View) -> Chart:
         return confidence_chart(view, has_rounds=False).without_caption()
     change = (view.stages.confidence - before.stages.confidence)[:, view.focus]
     reading = f"Confidence in “{view.focus_name}”, against that at {changes.describe_baseline(view, before)}."
-    return Chart(maps.confidence_change_map(story_canvas(view), change, _LEAST_CHANGE), "", label=reading)
+    return Chart(maps.confidence_change_map(example_canvas(view), change, _LEAST_CHANGE), "", label=reading)
 
 
 @panel(reads=Step.PROPAGATION | FOLLOWED)
@@ -85,7 +85,7 @@ def rounds(view: View) -> Value:
 def _pie_chart(view: View, history: np.ndarray, belief: np.ndarray) -> Chart:
     data = view.data
     winners = metrics.clear_winners(belief)
-    figure = maps.pie_map(story_canvas(view), history, view.candidates, data.class_names, winners, data.y)
+    figure = maps.pie_map(example_canvas(view), history, view.candidates, data.class_names, winners, data.y)
     reading = "Each row is a pie of its candidates, and a larger slice is more believed."
     if data.y is not None:
         reading += " A cross marks a row that ends up wrong."

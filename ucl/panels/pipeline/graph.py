@@ -12,7 +12,7 @@ from ucl._runtime.environment import cached
 from ucl.datasets.record import UNKNOWN, content_key
 from ucl.figures import graph_figures
 from ucl.panels import galleries
-from ucl.panels.canvases import neighbour_weights, story_canvas
+from ucl.panels.canvases import example_canvas, neighbour_weights
 from ucl.panels.panel import FOLLOWED, Step, panel
 from ucl.panels.previews import with_preview
 from ucl.panels.values import Caption, Chart, Heading, Row, Stat, Value
@@ -24,7 +24,7 @@ _MOST_NEIGHBOURS_SHOWN = 12
 @panel(reads=Step.GRAPH | FOLLOWED)
 def edges(view: View) -> Value:
     data, graph = view.data, view.stages.graph
-    figure = graph_figures.graph_map(story_canvas(view), graph, data.y, data.class_names)
+    figure = graph_figures.graph_map(example_canvas(view), graph, data.y, data.class_names)
     reading = "Each row is joined to its k nearest, and a thicker line has more weight."
     if graph.weights.size > graph_figures.MOST_EDGES:
         reading += f" A sample of {graph_figures.MOST_EDGES:,} lines is drawn."

@@ -17,7 +17,7 @@ from ucl.figures.canvas import Canvas
 from ucl.figures.pictures import picture_of, strip_of
 from ucl.figures.style import REGION_MARKS, shortened
 from ucl.panels import galleries, picks
-from ucl.panels.canvases import story_canvas, training_canvas
+from ucl.panels.canvases import example_canvas, training_canvas
 from ucl.panels.choices import Changes, Group
 from ucl.panels.panel import FOCUS, FOLLOWED, MAP, Step, panel
 from ucl.panels.phrases import first_few
@@ -49,7 +49,7 @@ def prototype_chart(view: View, canvas: Canvas, reading: str, pictures: Mapping[
 @panel(reads=Step.FEATURES | FOLLOWED)
 def prototypes(view: View, has_caption: bool = True) -> Chart:
     reading = f"Each prototype of “{view.focus_name}” stands for some rows. Uncertain ones fade with α."
-    chart = prototype_chart(view, story_canvas(view), reading)
+    chart = prototype_chart(view, example_canvas(view), reading)
     return chart if has_caption else chart.without_caption()
 
 
@@ -87,7 +87,7 @@ def clusters(view: View) -> Chart:
         f"Spokes join each prototype of “{view.focus_name}” to its members; click one to see them. "
         "A larger ρ splits the clusters, and uncertain prototypes fade with α."
     )
-    canvas = replace(story_canvas(view), neighbours={}, sample_picture="")
+    canvas = replace(example_canvas(view), neighbours={}, sample_picture="")
     chart = prototype_chart(view, canvas, "Click a prototype to see its rows.", pictures)
     return replace(chart, label=reading, name="prototypes")
 

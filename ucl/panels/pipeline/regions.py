@@ -5,7 +5,7 @@ import pandas as pd
 from ucl._formats.words import counted
 from ucl.figures import charts, maps
 from ucl.figures.style import REGION_MARKS, height_for, regions_to_show
-from ucl.panels.canvases import story_canvas
+from ucl.panels.canvases import example_canvas
 from ucl.panels.downloads import table_to_keep
 from ucl.panels.panel import FOCUS, FOLLOWED, Step, panel
 from ucl.panels.phrases import percent
@@ -27,10 +27,10 @@ def partitions(view: View, has_caption: bool = True) -> Chart:
 
 def _region_chart(view: View) -> Chart:
     if before := changes.baseline_on_show(view):
-        figure, n_changed = changes.regions_since(view, before, story_canvas(view))
+        figure, n_changed = changes.regions_since(view, before, example_canvas(view))
         since = changes.describe_baseline(view, before)
         return Chart(figure, f"{counted(n_changed, 'row')} changed region in “{view.focus_name}” since {since}.")
-    figure = maps.partition_map(story_canvas(view), view.regions[:, view.focus])
+    figure = maps.partition_map(example_canvas(view), view.regions[:, view.focus])
     if view.choices.changes:
         return Chart(figure, changes.NO_BASELINE)
     strategy = as_strategy(view.trial.settings.partition)
