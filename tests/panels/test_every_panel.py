@@ -110,7 +110,9 @@ def test_a_panel_depends_on_nothing_that_it_does_not_say_it_reads(name):
     assert look_of(tab, name, arguments) == before
 
 
-@pytest.mark.parametrize("name", sorted(PANELS.keys() - {*OF_RESULT_FILES, "side-number", "lesson-text", "lesson-slips"}))
+@pytest.mark.parametrize(
+    "name", sorted(PANELS.keys() - {*OF_RESULT_FILES, "side-number", "lesson-text", "lesson-slips"})
+)
 def test_a_panel_works_without_true_labels_and_names_stay_text(name):
     tab = Tab(**uploaded("<b>x</b>.csv", OWN), **CHEAP | {"sensitivity_y": "rho"}).change(focus=0, sample=1)
     markup, widgets = look_of(tab, name, arguments_of(name, tab))

@@ -8,7 +8,7 @@ import numpy as np
 from ucl._numerics.arrays import IntArray
 from ucl._parameters import STAGE_PARAMETERS
 from ucl.figures import graph_figures
-from ucl.figures.style import MUTED, REGION_MARKS
+from ucl.figures.style import ACCENT, MUTED, REGION_MARKS
 from ucl.lessons import course
 from ucl.panels import galleries, picks
 from ucl.panels.canvases import example_canvas, neighbour_weights, training_canvas
@@ -18,8 +18,13 @@ from ucl.panels.values import Chart, Example, Notice, Row, Value, Widget
 from ucl.panels.view import View
 
 GUESS = "story_guess"
-_N_OPENING, _MOST_SHOWN = 12, 10
-_OUTCOMES = {"UCL": "usual", "SURE alone": "plain", "Look-alikes: UCL": "alike", "…with one cut": "alike_one_cut"}
+_N_OPENING, _MOST_NEIGHBOURS, _N_BELIEFS = 12, 10, 5
+_OUTCOMES = {
+    "Random tags: UCL": "usual",
+    "…no prototypes": "plain",
+    "Look-alikes: UCL": "alike",
+    "…no uncertain group": "alike_one_cut",
+}
 """The cases that the last step sets side by side, by their titles."""
 
 
@@ -66,7 +71,7 @@ def _neighbours(view: View) -> tuple[Chart, Value]:
     weights = neighbour_weights(view, view.followed)
     figure = graph_figures.graph_map(example_canvas(view), view.stages.graph, None, view.data.class_names)
     shown = galleries.of_rows(
-        view.data, list(weights)[:_MOST_SHOWN], lambda row: [f"{weights[row]:.0%}", *_tags(view, row)]
+        view.data, list(weights)[:_MOST_NEIGHBOURS], lambda row: [f"{weights[row]:.0%}", *_tags(view, row)]
     )
     return Chart(figure, "Each picture is joined to its k nearest."), shown
 
@@ -77,13 +82,16 @@ def _beliefs(view: View) -> tuple[Chart, Value]:
     assert isinstance(chart, Chart) and isinstance(example, Example)
     chart.figure["layout"]["meta"]["hasPlayer"] = False
     shares = [f"{tag} {share:.0%}" for tag, share in zip(example.candidates, confidence, strict=True)]
-    return chart, replace(example, opening="Our picture ends up believing", candidates=shares, sentence="")
+    chosen = example.chosen if np.ptp(confidence) > 0.01 else -1
+    return chart, replace(
+        example, opening="Our picture ends up believing", candidates=shares, chosen=chosen, sentence=""
+    )
 
 
 def _partitions(view: View) -> tuple[Value, Value]:
     """The detail has pictures from the surest to the least sure."""
     confidence, region = view.stages.confidence[:, view.focus], view.regions[:, view.focus]
-    rows = dict.fromkeys(int(np.abs(confidence - wanted).argmin()) for wanted in np.linspace(1, 0, _MOST_SHOWN))
+    rows = dict.fromkeys(int(np.abs(confidence - wanted).argmin()) for wanted in np.linspace(1, 0, _N_BELIEFS))
     shown = galleries.of_rows(view.data, rows, lambda row: [f"{confidence[row]:.0%}", REGION_MARKS[region[row]].title])
     return regions.partitions(view), shown
 
@@ -91,7 +99,11 @@ def _partitions(view: View) -> tuple[Value, Value]:
 def _outcomes(view: View) -> tuple[Value, Value]:
     trials = {title: view.showing(course.story().cases[case]).trial for title, case in _OUTCOMES.items()}
     by_title = {title: scores.cross_validate(view, trial, title).scores for title, trial in trials.items()}
-    return scores.split_strip(view.trial, by_title, 260, ""), Notice("Each dot is one test, and the bar is their mean.")
+    strip = scores.split_strip(view.trial, by_title, 260, "")
+    for trace in strip.figure["data"]:
+        if "color" in trace["marker"] and "UCL" in trace["name"]:
+            trace["marker"]["color"] = ACCENT
+    return strip, Notice("Each dot is one test on new pictures, and the bar is their mean.")
 
 
 def _new_picture(view: View, part: int) -> tuple[Value, Value]:
