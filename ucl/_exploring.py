@@ -164,7 +164,7 @@ def explore(
     Parameters
     ----------
     data : DataFrame, Dataset, path or array-like of shape (n_samples, n_features)
-        A DataFrame or a file is read by `read_dataset`. With `y`, this is the features alone.
+        A DataFrame, a file or a folder is read by `read_dataset`. With `y`, this is the features alone.
     y : array-like of shape (n_samples, n_classes) or (n_samples,), default=None
         The candidates, in any form that `fit` takes; or one true label a row, among which the pages make candidates.
     rules : list or dict of callable or Strategy, default=()
@@ -205,6 +205,8 @@ def explore(
 
 def _as_upload(data: Any, y: Any, reading: dict[str, Any]) -> tuple[Dataset, bytes]:
     """Return the dataset, and the file that the pages keep for it."""
+    if y is None and isinstance(data, str | os.PathLike) and Path(data).is_dir():
+        data, reading = read_dataset(data, **reading), {}
     if y is None and isinstance(data, pd.DataFrame | str | os.PathLike):
         is_frame = isinstance(data, pd.DataFrame)
         dataset = read_dataset(data, **reading)

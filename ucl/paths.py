@@ -1,7 +1,13 @@
-"""Where app.py, pages/ and assets/ are: inside the package in a wheel, beside it in a checkout."""
+"""Where the user's cache is; and app.py, pages/ and assets/, which a wheel has inside the package."""
 
 from pathlib import Path
 
 PACKAGE_ROOT = Path(__file__).parent
 APP_ROOT = PACKAGE_ROOT / "_app" if (PACKAGE_ROOT / "_app").is_dir() else PACKAGE_ROOT.parent
 ASSETS = APP_ROOT / "assets"
+
+
+def cache_directory() -> Path:
+    import pooch
+
+    return Path(pooch.os_cache("ucl-explorer"))

@@ -301,6 +301,6 @@ def test_too_many_rows_are_refused_before_parsing(monkeypatch):
 
 def test_an_archive_needs_one_table():
     content = archive({"a.csv": OF_VOTES["raters"], "b.csv": OF_SETS["tags"]})
-    with pytest.raises(DatasetError, match="Name one as the sheet"):
+    with pytest.raises(DatasetError, match=r"sheet='a\.csv'"):
         read(content)
     assert read(content, sheet="a.csv").votes is not None

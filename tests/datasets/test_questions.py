@@ -38,11 +38,23 @@ def in_cells(spell, heading="votes"):
 UNCLEAR = {
     "a verdict": (WIDE.assign(expert=TRUTH), {"expert": "ignore"}),
     "a verdict headed like a vote": (WIDE.assign(final_label=TRUTH), {"final_label": "ignore"}),
-    "classes beside votes": (WIDE.assign(Art=TRUTH), {"Art": "label"}),
+    "classes beside votes": (WIDE.assign(Art=TRUTH), {"Art": "ignore"}),
     "the truth as numbers": (LONG.assign(code=Y[ITEM] + 7), {"code": "ignore"}),
     "the label as numbers": (FEATURES.assign(label=TRUTH, kind=Y), {"kind": "ignore"}),
     "a mark on gold items": (LONG.assign(gold=ITEM < 5), {"gold": "ignore"}),
-    "a label beside gold": (FEATURES.assign(label=TRUTH[::-1], gold=TRUTH), {"label": "vote"}),
+    "a label beside gold": (FEATURES.assign(label=TRUTH[::-1], gold=TRUTH), {"label": "ignore"}),
+    "a prediction as numbers": (
+        FEATURES.assign(label=TRUTH, Vorhersage=np.r_[2, Y[1:]]),
+        {"Vorhersage": "ignore"},
+    ),
+    "a poor model's prediction": (
+        OF_SETS.assign(model_prediction=np.r_[Y[1:3], Y[2:]] + 5),
+        {"model_prediction": "ignore"},
+    ),
+    "rows numbered class by class": (
+        FEATURES.assign(label=TRUTH, Zeile=np.argsort(np.argsort(Y, kind="stable")) + 100),
+        {"Zeile": "ignore"},
+    ),
     "a model's scores": (OF_SETS.assign(p_crow=RNG.random(24)), {"p_crow": "ignore"}),
     "a duration": (WIDE.assign(duration=RNG.random(24)), {"duration": "ignore"}),
     "an agreement": (OF_SETS.assign(agreement=RNG.random(24)), {"agreement": "ignore"}),
@@ -57,10 +69,13 @@ UNCLEAR = {
     ),
     "unknown headings": (
         pd.DataFrame({"Bild": [f"b{item}" for item in ITEM], "Person": LONG["worker"], "label": LONG["label"]}),
-        {"Person": "annotator", "Bild": "item"},
+        {"label": "vote", "Person": "annotator", "Bild": "item"},
+    ),
+    "votes under an unknown heading, beside the truth": (
+        LONG.rename(columns={"label": "Antwort"}).assign(gold=TRUTH[ITEM]),
+        {"gold": "label", "worker": "annotator", "Antwort": "vote", "item": "item"},
     ),
     "no known label": (FEATURES.assign(species=TRUTH), {"species": "label"}),
-    "a slip in a feature": (LONG.assign(a=np.r_[9, LONG["a"][1:]]), {"a": "feature"}),
 }
 
 
@@ -69,15 +84,18 @@ def test_a_question_gives_the_roles_that_settle_it(case):
     frame, proposed = UNCLEAR[case]
     with pytest.raises(Question) as asked:
         read_frame(frame)
-    assert f"roles={proposed!r}" in str(asked.value)
-    assert read_frame(frame, roles=proposed).roles == asked.value.roles
-    stored = read_with(as_file(frame.to_csv(index=False)), ReadOptions(takes_proposals=True))
-    assert stored.roles == asked.value.roles and asked.value.reason in " ".join(stored.notes)
+    assert next(iter(asked.value.replies.values())) == {"roles": proposed} and f"roles={proposed!r}" in str(asked.value)
+    roles = read_frame(frame, roles=proposed).roles
+    assert roles == read_frame(frame, reply=1).roles == read_frame(frame, roles=roles).roles
+    for reply in asked.value.replies.values():
+        assert len(read_frame(frame, **reply).X) >= 24
+    stored = read_with(as_file(frame.to_csv(index=False)), ReadOptions(n_stored_items=0))
+    assert stored.roles == roles and asked.value.reason in " ".join(stored.notes)
 
 
 def test_the_flags_in_a_question_can_be_pasted(tmp_path):
     WIDE.assign(**{"it's final": TRUTH}).to_csv(path := tmp_path / "votes.csv", index=False)
-    flags = str(CliRunner().invoke(inspect, [str(path)]).exception).rpartition(", or ")[2].removesuffix(".")
+    flags = str(CliRunner().invoke(inspect, [str(path)]).exception).splitlines()[1].rpartition(", or ")[2]
     assert "3 annotators" in CliRunner().invoke(inspect, [str(path), *shlex.split(flags)]).output
 
 
@@ -91,6 +109,22 @@ def test_the_flags_in_a_question_can_be_pasted(tmp_path):
 )
 def test_ordinary_measurements_are_not_asked_about(frame):
     assert not {"ignore", "remark", "name"} & set(read_frame(frame).roles.values())
+
+
+def test_a_slip_in_one_of_an_items_rows_is_reported():
+    assert "'a' varies within an item" in " ".join(read_frame(LONG.assign(a=np.r_[9, LONG["a"][1:]])).notes)
+
+
+def test_replies_keep_the_options_that_were_given():
+    with pytest.raises(DatasetError) as asked:
+        read_frame(WIDE.assign(expert=TRUTH), roles={"a": "ignore"}, decimal=".")
+    assert asked.value.replies["Leave out 'expert'"] == {"roles": {"a": "ignore", "expert": "ignore"}, "decimal": "."}
+
+
+@pytest.mark.parametrize("n_items", [24, 72])
+def test_a_stored_file_keeps_its_items(n_items):
+    content = UNCLEAR["unknown headings"][0].assign(size=X[ITEM, 0]).to_csv(index=False)
+    assert len(read_with(as_file(content), ReadOptions(n_stored_items=n_items)).X) == n_items
 
 
 @pytest.mark.parametrize(
@@ -157,12 +191,13 @@ def test_minus_one_is_a_class_only_if_people_agree_on_it():
     assert (read_frame(on_a_scale).class_names, read_frame(abstaining).class_names) == (("-1", "0", "1"), ("0", "1"))
     assert read_frame(on_a_scale, no_answer=["-1"]).class_names == ("0", "1")
     assert read_frame(abstaining, no_answer=[]).class_names == ("-1", "0", "1")
-    with pytest.raises(Question, match=r"no_answer=\['-1'\], or --no-answer=-1"):
+    with pytest.raises(Question, match=r"no_answer=\['-1'\], or --reply 1"):
         read_frame(LONG.assign(label=RNG.integers(-1, 2, size=72)))
 
 
 @pytest.mark.parametrize(
-    ("name", "is_reported"), [("wren.", True), ("wrenn", True), ("barn-owl", True), ("tern", False)]
+    ("name", "is_reported"),
+    [("wren.", True), ("wrenn", True), ("barn-owl", True), ("tern", False), ("not barn owl", False)],
 )
 def test_a_rare_near_copy_of_a_class_is_reported(name, is_reported):
     data = read_frame(LONG.assign(label=[name, *LONG["label"][1:]]))

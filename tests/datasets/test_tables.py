@@ -152,7 +152,7 @@ def test_a_workbook_with_a_title_and_a_sheet_of_notes(number):
 
 def test_two_sheets_of_data_are_not_guessed_between():
     content = workbook(Spring=[HEADER, *rows()], Autumn=[HEADER, *rows()[:5]])
-    with pytest.raises(DatasetError, match=r"'Spring', 'Autumn'.*Name the sheet"):
+    with pytest.raises(DatasetError, match=r"sheet='Autumn'"):
         read(content)
     assert_is_the_sample(read(content, sheet="Spring"))
 
@@ -272,7 +272,7 @@ def test_a_quoted_file_is_not_split_inside_its_cells():
 @pytest.mark.parametrize("separator", ";\t")
 def test_points_that_could_be_thousands_marks_are_asked_about(separator):
     content = text([["mass", "label"], ["950", "a"], ["1.234", "b"], ["12.500", "a"]], separator)
-    with pytest.raises(DatasetError, match=r"Row 3.*'1.234'.*--decimal ','"):
+    with pytest.raises(DatasetError, match=r"Row 3.*'1.234'(?s:.*)decimal=','"):
         read(content)
     assert [read(content, decimal=mark).X[2, 0] for mark in ".,"] == [12.5, 12500]
 

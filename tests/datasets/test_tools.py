@@ -162,7 +162,7 @@ def test_every_export_gives_its_votes_and_says_what_is_left_out(form):
 
 def test_of_several_questions_she_picks_one():
     content = json.dumps(tasks(also=[choice("big", "size")], more=lambda item: [{"result": [choice("tiny", "size")]}]))
-    with pytest.raises(DatasetError, match=r"roles=\{'bird': 'vote'\}, or --role bird=vote.*--role size=vote"):
+    with pytest.raises(DatasetError, match=r"roles=\{'bird': 'vote'\}, or --reply 1\n2. Use 'size'"):
         read(content)
     assert np.array_equal(read(content, roles={"bird": "vote"}).votes, VOTES)
     assert read(content, roles={"size": "vote"}).class_names == ("big", "tiny")
@@ -215,7 +215,7 @@ def test_prodigys_rejections_rule_labels_out():
         (csv([classification(0, "ann", "owl") | {"annotations": "[{"}] * 2), "Zooniverse, but not their usual content"),
         (
             archive({f"{part}.jsonl": lines([dict(id=1, text=part, label=["a"])]) for part in ("train", "test")}),
-            "Name one",
+            "could each be the data",
         ),
     ],
     ids=["spans", "damaged", "not doccano"],
@@ -272,3 +272,100 @@ def test_semicolons_in_unquoted_cells_beneath_a_longer_header():
     header, *rows = EXPORTS["Mechanical Turk"][0].splitlines()
     content = "\n".join([f"Note,{header},Approve,Reject", *(f"Batch:1;Template:2;,{row}" for row in rows)])
     assert np.array_equal(read(content).votes, VOTES)
+
+
+def zooniverse(tasks_of):
+    rows = [
+        {
+            "classification_id": 3 * item + who,
+            "user_name": who,
+            "subject_ids": item,
+            "annotations": json.dumps(tasks_of(name, who)),
+        }
+        for item, said in enumerate(SAID)
+        for who, name in enumerate(said)
+    ]
+    return pd.DataFrame(rows).to_csv(index=False)
+
+
+def with_a_shortcut(name, _):
+    is_pressed = name == "wren"
+    return [
+        {"task": "T0", "value": [{"choice": name}] * (not is_pressed)},
+        {"task": "T1", "value": [name] * is_pressed},
+    ]
+
+
+def turk(columns_of):
+    rows = [
+        {
+            "HITId": f"h{item}",
+            "WorkerId": who,
+            **{f"Answer.{key}": value for key, value in columns_of(name, item + who).items()},
+        }
+        for item, said in enumerate(SAID)
+        for who, name in enumerate(said)
+    ]
+    return pd.DataFrame(rows).to_csv(index=False)
+
+
+def radio_buttons(name, _):
+    return {f"{each}.{each}": each == name for each in NAMES}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        zooniverse(with_a_shortcut),
+        zooniverse(lambda name, _: [{"task": "T0", "value": [{"choice": name}, {"choice": name}]}]),
+        zooniverse(
+            lambda name, _: [
+                {"task": "T0", "value": [{"select_label": "Bird", "option": True, "value": "4f", "label": name}]}
+            ]
+        ),
+        zooniverse(
+            lambda name, _: [
+                {"task": "T0", "value": {"select_label": "Bird", "option": True, "value": 1, "label": name}}
+            ]
+        ),
+        turk(radio_buttons),
+        turk(lambda name, _: {f"button{at}.{each}": each == name for at, each in enumerate(NAMES)}),
+    ],
+    ids=["shortcut", "a choice twice", "dropdown", "simple dropdown", "radio buttons", "named radio buttons"],
+)
+def test_each_kind_of_control_gives_the_votes(content):
+    data = read(content)
+    assert list(data.class_names) == NAMES and np.array_equal(data.votes, VOTES)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        zooniverse(lambda name, who: [{"task": "T0", "task_label": f"Is it a {NAMES[who % 2]}?", "value": name}]),
+        turk(lambda name, at: radio_buttons(name, at) | {"day.on": at % 5 > 1, "night.on": at % 5 < 2}),
+    ],
+    ids=["a task's key used again", "two groups of radio buttons"],
+)
+def test_different_questions_stay_apart(content):
+    with pytest.raises(DatasetError) as asked:
+        read(content)
+    assert len(asked.value.replies) == 2
+
+
+def test_options_may_be_decimals():
+    grades = dict(zip(NAMES, ("0", "0.5", "1.5"), strict=True))
+    of_turk = turk(lambda name, _: {f"grade.{grade}": each == name for each, grade in grades.items()})
+    of_label_studio = [
+        {"id": item, "annotator": who, "annotation_id": 3 * item + who, "lead_time": 1.5, "grade": grades[name]}
+        for item, said in enumerate(SAID)
+        for who, name in enumerate(said)
+    ]
+    for data in (read(of_turk), read(pd.DataFrame(of_label_studio).to_csv(index=False))):
+        assert data.class_names == tuple(grades.values()) and np.array_equal(data.votes, VOTES)
+
+
+def test_doccanos_shared_file_is_nobodys():
+    labels = [*("#".join(dict.fromkeys(said)) for said in SAID[:-1]), ""]
+    content = pd.DataFrame({"id": range(24), "text": TEXTS, "label": labels, "Comments": ""}).to_csv(index=False)
+    data = read(archive({"all.csv": content}))
+    assert np.array_equal(data.candidates[:-1], VOTES[:-1] > 0) and data.candidates[-1].all() and data.answers is None

@@ -1,6 +1,7 @@
 """The `ucl` command. Libraries are imported inside the commands, so that the dashboard and --help start at once."""
 
 import io
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import click
 
 from ucl._formats.files import remedy_for
 from ucl.cli import data_commands, experiment_commands, lesson_commands
+from ucl.cli.options import encoder_option
 from ucl.dashboard.launch import serve
 
 
@@ -43,6 +45,7 @@ class _Commands(click.Group):
     help="Add your module's or .py file's estimators, rules and stages to the pages. Repeatable.",
 )
 @lesson_commands.lessons_option
+@encoder_option
 @click.version_option(package_name="ucl-explorer")
 @click.pass_context
 def main(
@@ -52,16 +55,31 @@ def main(
     no_browser: bool,
     modules: tuple[str, ...],
     lesson_folders: tuple[Path, ...],
+    encoder: str | None,
 ) -> None:
     """Explore partial-label learning with UCL. Without a command, start the dashboard."""
     if context.invoked_subcommand is None:
         if modules:
             _offer_user_code(modules)
+        if encoder:
+            _offer_encoder(encoder)
         for problem in lesson_commands.add_lessons(lesson_folders) if lesson_folders else ():
             click.echo(problem, err=True)
         serve(host, port, opens_browser=not no_browser)
-    elif modules:
-        raise click.UsageError("Before a command, -m is for the dashboard. Put it after, as in: ucl evaluate zoo -m …")
+    elif modules or encoder:
+        flag = "-m" if modules else "--encoder"
+        raise click.UsageError(
+            f"Before a command, {flag} is for the dashboard. Put it after, as in: ucl evaluate zoo {flag} …"
+        )
+
+
+def _offer_encoder(name: str) -> None:
+    from ucl import encoders
+
+    encoders.require_extra()
+    for encoder in encoders.encoders_named(name):
+        click.echo(f"Uploaded {encoder.kind} get their features from {encoder.name}.")
+    os.environ[encoders.VARIABLE] = name
 
 
 def _offer_user_code(modules: tuple[str, ...]) -> None:

@@ -40,6 +40,19 @@ def inspect(file: str, **options: Any) -> None:
 
 
 @click.command()
+@click.argument("file", type=click.Path(exists=True))
+@click.option("--no-browser", is_flag=True, help="Don't open a browser.")
+@reading_options
+def explore(file: str, no_browser: bool, **options: Any) -> None:
+    """Open the dashboard on a file, or on a folder with a subfolder of pictures or texts for each class."""
+    from ucl import _exploring
+
+    with _exploring.explore(file, browser=not no_browser, **read_options(options).as_arguments()) as running:
+        click.echo(f"The dashboard is at {running.url}\nCtrl+C stops it.")
+        running.wait()
+
+
+@click.command()
 @click.argument("file")
 @click.option("-o", "--output", type=OUTPUT, required=True, help="The file to write: CSV, unless --own-table.")
 @click.option(
@@ -65,6 +78,8 @@ def disambiguate(file: str, output: Path, own_table: bool, predict: Path | None,
     if ignored:
         click.echo(f"This command makes one fit, so it uses only the last seed, {seed}.", err=True)
     data = open_data(file, options, seed)
+    if own_table and data.reading and not data.reading.takes_columns:
+        raise click.UsageError(f"{data.name} has no row for each item to add to. Leave --own-table out.")
     options["method"] = options["method"] or (PAPERS_METHOD if _is_any_given(_OPTIONS_OF_UCL) else RESOLVER).name
     problem = problem_of(data, settings_for(data, options, seed), is_built_in or _is_any_given(CANDIDATE_SETTINGS))
     for note in (*data.notes, describe(problem)):
@@ -143,4 +158,4 @@ def _is_any_given(names: Iterable[str]) -> bool:
     return any(source_of(name) is ParameterSource.COMMANDLINE for name in names)
 
 
-COMMANDS = (inspect, disambiguate)
+COMMANDS = (explore, inspect, disambiguate)

@@ -115,6 +115,11 @@ def read_partition(context: click.Context | None, option: click.Parameter | None
     return strategies[0]
 
 
+encoder_option = click.option(
+    "--encoder",
+    metavar="MODEL",
+    help="Make the features of pictures or texts with a pretrained model: its name, its folder, or auto.",
+)
 reading_options = _together(
     click.option("--role", "roles", multiple=True, metavar="COLUMN=ROLE", help="Correct a column's role. Repeatable."),
     click.option("--sheet", help="The workbook's sheet."),
@@ -136,6 +141,10 @@ reading_options = _together(
     ),
     click.option("--unlabelled", is_flag=True, help="Accept rows without candidates, and give them every class."),
     click.option("--groups", type=FILE, help="A table from each coarse label to its classes."),
+    click.option(
+        "--reply", type=click.IntRange(1), multiple=True, help="The reply to the reader's question. Repeatable."
+    ),
+    encoder_option,
 )
 new_rows_options = _together(
     click.option("--predict", type=FILE, help="Write predictions for this file's rows, which need FILE's features."),

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ucl._formats.files import write_atomically
 from ucl._runtime.environment import checkpoint
 from ucl.datasets.errors import DatasetError
+from ucl.paths import cache_directory
 
 _SECONDS_BETWEEN_TRIES = (0.5, 2.0)
 Progress = Callable[[int, int], None]
@@ -37,12 +38,6 @@ class Remote:
     @property
     def manual_steps(self) -> str:
         return f"Download {self.url} on any machine and save it as {self.path} (UCL_DATA_DIR names that folder)."
-
-
-def cache_directory() -> Path:
-    import pooch
-
-    return Path(pooch.os_cache("ucl-explorer"))
 
 
 def data_directory() -> Path:

@@ -1,6 +1,7 @@
 """The error by which data is refused."""
 
 from collections.abc import Mapping
+from typing import Any
 
 
 class DatasetError(ValueError):
@@ -15,6 +16,9 @@ class DatasetError(ValueError):
     ----------
     roles : dict of str to str
         What had been inferred about the file's columns, so that a user can correct it.
+    replies : dict of str to dict
+        If the file can be read in several ways: for the title of each, the arguments of `read_dataset` that choose
+        it. The likeliest comes first. It is empty for any other refusal.
 
     References
     ----------
@@ -33,3 +37,4 @@ class DatasetError(ValueError):
     def __init__(self, message: str) -> None:
         super().__init__(message)
         self.roles: Mapping[str, str] = {}
+        self.replies: Mapping[str, dict[str, Any]] = {}

@@ -160,9 +160,9 @@ def row_name(data: Dataset, row: int) -> str:
 
 
 def n_measurements(data: Dataset) -> int:
-    """Return how many of the first features are the file's own values, and were not made from its texts."""
+    """Return how many of the first features are the file's own values, and were not made by a model."""
     encoding = data.reading.encoding if data.reading else None
-    return data.X.shape[1] - (encoding.n_text_features if encoding else 0)
+    return data.X.shape[1] - (sum(encoding.learned.values()) if encoding else 0)
 
 
 def later_question(data: Dataset) -> str:

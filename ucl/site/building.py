@@ -5,7 +5,6 @@ from importlib import resources
 from typing import Any
 
 from ucl._runtime.jobs import Job, JobBoard
-from ucl.datasets.downloads import cache_directory
 from ucl.embedding.layout_store import Layouts
 from ucl.figures.plotly_script import plotly_script
 from ucl.lessons.lesson import Lesson
@@ -15,6 +14,7 @@ from ucl.panels.markup import Rendered
 from ucl.panels.panel import Panel
 from ucl.panels.presenting import present
 from ucl.panels.view import Host, View
+from ucl.paths import cache_directory
 from ucl.site import frame, pages
 from ucl.site.lesson_pages import lesson_page
 from ucl.site.states import Page, states_of

@@ -12,8 +12,8 @@ from ucl._runtime.environment import Observer, working_with
 from ucl._runtime.jobs import Job, JobBoard, Urgency
 from ucl.dashboard.background import budget
 from ucl.dashboard.background.workers import Workers
-from ucl.datasets.downloads import cache_directory
 from ucl.embedding.layout_store import Layouts
+from ucl.paths import cache_directory
 
 CACHE = StageCache(budget.CACHE_BYTES)
 WORKERS = Workers()

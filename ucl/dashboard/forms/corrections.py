@@ -1,9 +1,8 @@
 """The form in which a visitor corrects how a file is read."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal
+from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from ucl.dashboard.state.offered_file import OfferedFile
@@ -12,8 +11,7 @@ from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.groups import groups_text, parse_groups
 from ucl.datasets.readers.options import SEPARATORS, Role
 from ucl.datasets.readers.questions import Question, with_reply
-from ucl.figures.style import shortened
-from ucl.panels.values import Caption, Table
+from ucl.panels.values import Caption
 
 _ROLE_TITLES = {
     Role.FEATURE: "Feature (number)",
@@ -24,6 +22,7 @@ _ROLE_TITLES = {
     Role.CANDIDATE_FLAG: "One class's candidates (0/1)",
     Role.VOTE: "Votes",
     Role.VOTE_COUNT: "One class's number of votes",
+    Role.ITEM_VOTES: "One item's votes, as in a survey",
     Role.LABEL: "True label",
     Role.LABEL_FLAG: "One of several true labels (0/1)",
     Role.NAME: "Row name",
@@ -41,30 +40,18 @@ _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "header": ("First row", {None: "Detect", True: "Headings", False: "Data"}),
     "separator": ("Between cells", {None: "Detect"} | {mark: name.capitalize() for mark, name in SEPARATORS.items()}),
 }
-_COLUMNS_A_PAGE, _COLUMNS_SHOWN = 12, 10
+_COLUMNS_A_PAGE = 12
 Options = dict[str, Any]
 
 
 def show_replies(question: Question, offered: OfferedFile, read_again: Callable[[Options], None]) -> None:
-    kind: Literal["primary", "secondary"] = "primary" if len(question.replies) == 1 else "secondary"
-    with st.container(horizontal=True, width="content"):
-        for place, (title, reply) in enumerate(question.replies.items()):
-            label, key = controls.as_markdown(title), f"reply-{offered.attempt}-{place}"
-            st.button(label, key, on_click=read_again, args=(with_reply(offered.options, reply),), type=kind)
-
-
-def proposal(question: Question) -> Table:
-    """Return each column's proposed role beside its first cells. The columns that are asked about come first."""
-    asked = [column for reply in question.replies.values() for column in reply.get("roles", {})]
-    in_use = [column for column, role in question.roles.items() if role != Role.IGNORE]
-    columns = list(dict.fromkeys([*asked, *in_use, *question.roles]))[: max(len(asked), _COLUMNS_SHOWN)]
-    roles = [_ROLE_TITLES[Role(question.roles[column])] for column in columns]
-    marked = [
-        "To be chosen" if len(question.replies) > 1 else f"{role} (proposed)" for role in roles[: len(set(asked))]
-    ]
-    cells = zip(*(question.first_rows[column] for column in columns), strict=True)
-    first_rows = {f"Row {number}": [shortened(cell, 32) for cell in row] for number, row in enumerate(cells, start=1)}
-    return Table(pd.DataFrame({"Column": columns, "Role": [*marked, *roles[len(marked) :]], **first_rows}))
+    for place, (title, reply) in enumerate(question.replies.items()):
+        label, key, options = (
+            controls.as_markdown(title),
+            f"reply-{offered.attempt}-{place}",
+            with_reply(offered.options, reply),
+        )
+        st.button(label, key, on_click=read_again, args=(options,), type="secondary" if place else "primary")
 
 
 def show(

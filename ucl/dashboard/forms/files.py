@@ -42,7 +42,8 @@ def file_input(place: str, label: str, receive: Callable[[OfferedFile], None]) -
             streamlit_internals.release_uploads(files)
 
     explanation = (
-        f"{FORMATS}. Choose a table together with its pictures or its XML, or put them in a zip. Only you see it."
+        f"{FORMATS}; or a zip with a folder of pictures or texts for each class. Choose a table together with its "
+        "pictures or its XML. Only you see it."
     )
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take, help=explanation)
 

@@ -75,13 +75,12 @@ def take_finished() -> None:
 
 def _store(offered: OfferedFile, data: Dataset) -> Upload:
     """Store the file, with the checks that it brings and those that carry over from an earlier version of it."""
-    visitor, options = session(), data.reading.options.as_arguments() if data.reading else {}
-    workspace, is_multi_label = visitor.workspace, data.label_sets is not None
-    upload = Upload(offered.name, digest_of(offered.content), options, workspace.store.file, is_multi_label, data)
+    visitor, workspace = session(), session().workspace
+    upload = Upload.of(offered.name, offered.content, data, workspace.store.file)
     key, checks, notes = upload_key(upload, data), brought_review(data), []
-    if options and not offered.is_corrected:
+    if upload.options and not offered.is_corrected:
         notes.append("It is read with the corrections that you made to an earlier file with the same columns.")
-    if not is_multi_label and key not in workspace.contents.reviews:
+    if not upload.is_multi_label and key not in workspace.contents.reviews:
         carried = checks_for_new_file(workspace.contents, offered.name, data, checks, visitor.upload)
         checks, notes = {**carried.checks, **checks}, [*notes, *filter(None, [carried.note])]
     workspace.add_upload(upload, offered.content, key, checks, notes)
@@ -145,15 +144,13 @@ def _forget() -> None:
 
 def _show_question(offered: OfferedFile, question: Question) -> None:
     page.write(Notice(f"{offered.name} is not loaded yet. {question.reason}", "warning"))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        corrections.show_replies(question, offered, partial(_correct, offered))
-        st.button("Forget the file", type="tertiary", on_click=_forget)
-    page.write(corrections.proposal(question))
+    corrections.show_replies(question, offered, partial(_correct, offered))
+    st.button("Forget the file", type="tertiary", on_click=_forget)
     with st.expander("Correct how it is read"):
-        # A proposed role that she leaves as it is counts as confirmed.
-        first, *others = question.replies.values()
-        options = offered.options if others else with_reply(offered.options, first)
-        corrections.show(str(offered.attempt), offered.roles, options, partial(_correct, offered))
+        # The form starts from the likeliest reply, so a role that she leaves as it is counts as confirmed.
+        options = with_reply(offered.options, next(iter(question.replies.values())))
+        roles = {**offered.roles, **options.get("roles", {})}
+        corrections.show(str(offered.attempt), roles, options, partial(_correct, offered))
 
 
 def _show_loaded(upload: Upload, data: Dataset, has_form: bool) -> None:

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ucl._runtime.environment import offload
@@ -20,6 +20,9 @@ from ucl.trials.settings import Settings
 
 FindFile = Callable[[str], bytes | None]
 """Returns the file that has a digest, if there is one."""
+
+READ_AS = "read_as"
+"""The key under which an upload's roles are stored among its options."""
 
 
 @dataclass(eq=False)
@@ -37,9 +40,18 @@ class Upload:
     """A file that was stored later has a higher one."""
     stored_key: str = ""
     """The key under which its checks were first stored."""
+    read_as: dict[str, str] = field(default_factory=dict)
+    """The role that each column got when it was stored, so that a later release reads it in the same way."""
 
     def __post_init__(self) -> None:
         self.id = self.id or upload_id(self.name, self.digest, self.options)
+
+    @classmethod
+    def of(cls, name: str, content: bytes, data: Dataset, find_file: FindFile) -> "Upload":
+        """An encoder is not stored, since only the person who starts the dashboard may name one."""
+        options = replace(data.reading.options, encoder=None).as_arguments() if data.reading else {}
+        is_multi_label = data.label_sets is not None
+        return cls(name, digest_of(content), options, find_file, is_multi_label, data, read_as=dict(data.roles))
 
     def content(self) -> bytes:
         content, remedy = self.find_file(self.digest), "Upload it again; your checks are kept."
@@ -50,7 +62,11 @@ class Upload:
         return content
 
     def read(self) -> Dataset:
-        options = ReadOptions(**self.options, has_spare_roles=True, takes_proposals=True)
+        n_items = self.stored_key.rpartition(" ")[2]
+        options = ReadOptions(
+            self.read_as, has_spare_roles=True, n_stored_items=int(n_items) if n_items.isdecimal() else 0
+        )
+        options = options.replying(self.options)
         data = self.data = self.data or offload(reading(self.content(), self.name, options))
         return data
 
@@ -148,13 +164,14 @@ def _load_upload(contents: Contents, row: list[Any], find_file: FindFile, known:
     stored_id, name, digest, text, is_multi_label, review_key, note, _ = row
     _require(str, stored_id, name, digest, review_key, note)
     stored = dict(json.loads(text))
+    read_as = stored.pop(READ_AS) if is_valid_option("roles", stored.get(READ_AS)) else {}
     options = {option: value for option, value in stored.items() if is_valid_option(option, value)}
     upload = known.get(stored_id) or Upload(name, digest, options, find_file, bool(is_multi_label), id=stored_id)
     if not review_key:  # version 1 stored none, and only reading the file would give the key's last part
         of_file = f"{digest} {options.get('sheet', '')}"
         review_key = next((key for key in contents.reviews if key.rpartition(" ")[0] == of_file), "")
     contents.uploads[stored_id], contents.review_keys[stored_id] = upload, review_key
-    upload.stored_key = review_key
+    upload.stored_key, upload.read_as = review_key, read_as
     contents.notes[stored_id] = note.splitlines()
     removal = ("UPDATE uploads SET options = ? WHERE id = ?", (as_json(options), stored_id))
     contents.damage += [Damage(f"the option {each!r} of {name}", *removal) for each in stored if each not in options]

@@ -11,7 +11,7 @@ from ucl.dashboard.state.storage.database import as_json
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.matching import match_rows
 from ucl.datasets.readers.headings import ADDED_COLUMNS
-from ucl.datasets.readers.questions import Question, with_reply
+from ucl.datasets.readers.questions import Question
 from ucl.datasets.record import UNKNOWN, Dataset, later_question
 from ucl.datasets.writers.dispatch import stem_and_suffix
 from ucl.panels.choices import Review
@@ -42,8 +42,6 @@ def read_like_earlier(read: Callable[[Options], Outcome], digest: str, earlier: 
             for options in _ways_to_read(upload):
                 columns = {*read_once({name: options[name] for name in _OF_THE_COLUMNS if name in options}).roles}
                 outcome = read_once(options) if _has_columns_of(upload, columns, options) else None
-                if isinstance(outcome, Question):
-                    outcome.replies = {title: with_reply(options, reply) for title, reply in outcome.replies.items()}
                 if isinstance(outcome, Dataset | Question):
                     return outcome
     return read_once({})

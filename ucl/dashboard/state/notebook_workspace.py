@@ -27,8 +27,7 @@ class _FolderOfData(Folder):
 def open_workspace(data: Dataset, content: bytes) -> tuple[Workspace, Upload]:
     """Return the workspace with the data as its newest upload, which has the checks that were made on it before."""
     workspace = Workspace(_FolderOfData(data, content))
-    options = data.reading.options.as_arguments() if data.reading else {}
-    upload = Upload(data.name, digest_of(content), options, workspace.store.file, data=data)
+    upload = Upload.of(data.name, content, data, workspace.store.file)
     in_other_bytes = [earlier for earlier in workspace.uploads if workspace.store.file(earlier.digest) is None]
     checks = workspace.contents.checks_of(in_other_bytes[0]) if in_other_bytes else brought_review(data)
     workspace.add_upload(upload, content, upload_key(upload, data), checks)

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from ucl.dashboard.state.contents import Contents, Pin, Upload, load
+from ucl.dashboard.state.contents import READ_AS, Contents, Pin, Upload, load
 from ucl.dashboard.state.storage.database import StorageError, Store, as_json
 from ucl.panels.choices import ResultFile, Review
 
@@ -77,7 +77,8 @@ class Workspace:
                 if n_others >= MOST_UPLOADS:
                     raise Refusal(f"{MOST_UPLOADS} files are stored already. Remove one under “Your files”.")
                 self.store.add_file(upload.digest, content)
-                described = (upload.id, upload.name, upload.digest, as_json(upload.options), upload.is_multi_label)
+                options = as_json(upload.options | {READ_AS: upload.read_as})
+                described = (upload.id, upload.name, upload.digest, options, upload.is_multi_label)
                 values = (*described, review_key, "\n".join(notes))
                 database.execute(f"REPLACE INTO uploads VALUES (?, ?, ?, ?, ?, ?, ?, {_NEXT_USE})", values)
                 if checks:

@@ -60,6 +60,18 @@ class Ballots:
             ballots.leave_out(np.array([each.fault for _, each in found], dtype=object)[codes])
         return ballots
 
+    @classmethod
+    def of_counts(cls, counts: IntArray, classes: tuple[str, ...], voters: pd.Series | None) -> "Ballots":
+        """With `voters`, each row is one person's ballot. Without, each count is one, which is faster."""
+        if voters is not None:
+            patterns, codes = np.unique(counts, axis=0, return_inverse=True)
+            contents = [+Counter(dict(zip(classes, pattern, strict=True))) for pattern in patterns.tolist()]
+            return cls(np.arange(len(counts)), codes, contents, classes, _as_people(voters.to_numpy(object)))
+        rows, places = np.nonzero(counts)
+        codes, pairs = pd.factorize(counts[rows, places].astype(np.int64) * len(classes) + places)
+        contents = [Counter({classes[pair % len(classes)]: pair // len(classes)}) for pair in pairs.tolist()]
+        return cls(rows, codes, contents, classes)
+
     @property
     def names(self) -> set[str]:
         in_use = np.flatnonzero(np.bincount(self.codes))
@@ -119,10 +131,10 @@ def _as_people(names: np.ndarray) -> pd.Categorical:
     return pd.Categorical.from_codes(known.get_indexer(people)[codes], known)
 
 
-def count_by_item(parts: Sequence[Ballots], position: Mapping[str, int], item_of_row: IntArray) -> IntArray:
+def count_by_item(ballots: Ballots | None, position: Mapping[str, int], item_of_row: IntArray) -> IntArray:
     """Return how often each class is named for each item."""
     counts = np.zeros((item_of_row.max() + 1, max(position.values()) + 1), dtype=np.int32)
-    for ballots in parts:
+    if ballots:
         named = ballots.entries(position)
         np.add.at(counts.ravel(), item_of_row[ballots.rows[named.row]] * counts.shape[1] + named.col, named.data)
     return counts

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,21 +13,23 @@ import pandas as pd
 
 from ucl._runtime.work import Work
 from ucl.datasets.errors import DatasetError
-from ucl.datasets.readers import limits
+from ucl.datasets.readers import folders, limits
 from ucl.datasets.readers.companions import Companions, in_folder, no_companions
-from ucl.datasets.readers.formats import File, parse, unpack
+from ucl.datasets.readers.formats import File, folder_in_zip, parse, unpack
 from ucl.datasets.readers.frames import as_file
 from ucl.datasets.readers.from_table import dataset_from_table
 from ucl.datasets.readers.from_variables import Variables, dataset_from_variables, rows_from_variables
 from ucl.datasets.readers.new_rows import options_like, rows_from_table
 from ucl.datasets.readers.options import ReadOptions, listed
+from ucl.datasets.readers.questions import Question, with_reply
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.tools import doccano
 from ucl.datasets.record import UNKNOWN, Dataset, require_features, take_rows
+from ucl.encoders import VARIABLE, EncoderError
 
 Source = str | os.PathLike[str] | BinaryIO
 _LARGEST_VALUE = 1e100
-_BYTES_A_SECOND, _MEMORY_A_BYTE = 5e6, 8
+_BYTES_A_SECOND, _MEMORY_A_BYTE, _MEMORY_OF_AN_ENCODER = 5e6, 8, 2**30
 
 
 def read_dataset(
@@ -43,14 +45,17 @@ def read_dataset(
     groups: Mapping[str, Sequence[str]] | None = None,
     separator: str | None = None,
     no_answer: Sequence[str] | None = None,
+    encoder: str | os.PathLike[str] | None = None,
+    reply: int | Sequence[int] = (),
 ) -> Dataset:
-    """Read a dataset from a CSV, TSV, Excel, .ods, Parquet, JSON, ARFF, .mat or .npz file.
+    """Read a dataset from a folder, or from a CSV, TSV, Excel, .ods, Parquet, JSON, ARFF, .mat or .npz file.
 
     Parameters
     ----------
     source : str, path, binary file or DataFrame
         The file, which may be gzipped or in a zip with its pictures. Its format is told by its content. A
-        DataFrame is read as its file would be.
+        DataFrame is read as its file would be. A folder or a zip may have a subfolder of pictures or texts for each
+        class.
     roles : dict of str to str, default=None
         Corrects what columns or variables are for, as in ``{"species": "label"}``.
     sheet : str, default=None
@@ -71,6 +76,11 @@ def read_dataset(
         What stands between the cells of a text file, if not what is detected.
     no_answer : list of str, default=None
         The words that are no class, such as ``["skip", "-1"]``, if not those that are detected.
+    encoder : str or path, default=None
+        A pretrained model that makes the features from the pictures or texts: its name on Hugging Face, its folder,
+        or "auto" for a small, good one. It needs the extra ``encoders``.
+    reply : int or list of int, default=()
+        Where the reader asks, the number of the reply to take, from 1. A list answers several questions in turn.
 
     Returns
     -------
@@ -80,7 +90,7 @@ def read_dataset(
     Raises
     ------
     DatasetError
-        If the file can't be used, or can be read in several ways. The message then gives the arguments to pass.
+        If the file can't be used, or can be read in several ways. Its `replies` then have the arguments to pass.
 
     References
     ----------
@@ -98,16 +108,44 @@ def read_dataset(
     options = ReadOptions(
         roles or {}, sheet, decimal, encoding, header, set_separator, unlabelled, groups or {}, separator,
         None if words is None else list(map(str, words)),
+        os.fspath(encoder) if encoder else None, (reply,) if isinstance(reply, int) else tuple(reply),
     )  # fmt: skip
     return read_with(as_file(source) if isinstance(source, pd.DataFrame) else source, options)
 
 
 def read_with(source: Source, options: ReadOptions) -> Dataset:
     with _errors_naming(source) as name:
-        content, companions = _open(source, name, options)
-        if isinstance(content, FileTable):
-            return _checked(dataset_from_table(content, name, options, companions))
-        return _checked(dataset_from_variables(content, name, options))
+        opened = _opener(source, name)
+
+        def read(options: ReadOptions) -> Dataset:
+            content, companions = opened(options)
+            if isinstance(content, FileTable):
+                return _checked(dataset_from_table(content, name, options, companions))
+            return _checked(dataset_from_variables(content, name, options))
+
+        return _answering(read, options)
+
+
+def _answering(read: Callable[[ReadOptions], Dataset], options: ReadOptions) -> Dataset:
+    """Answer the reader's questions with the options' `reply`, or for a stored file with what keeps its items."""
+    try:
+        return read(replace(options, reply=()))
+    except Question as question:
+        replies = list(question.replies.values())
+        if options.reply and 1 <= options.reply[0] <= len(replies):
+            return _answering(read, options.replying(replies[options.reply[0] - 1] | {"reply": options.reply[1:]}))
+        readings = []
+        for reply in [] if options.n_stored_items is None else replies:
+            with suppress(DatasetError):
+                readings.append(_answering(read, options.replying(reply)))
+                if options.n_stored_items in (0, len(readings[-1].X)):
+                    readings = readings[-1:]
+                    break
+        if readings:
+            return replace(readings[0], notes=(*readings[0].notes, f"{question.reason} The likeliest reply is used."))
+        given = replace(options, reply=()).as_arguments()
+        question.replies = {title: with_reply(given, reply) for title, reply in question.replies.items()}
+        raise
 
 
 def read_new_rows(source: Source, like: Dataset, options: ReadOptions | None = None) -> Dataset:
@@ -115,7 +153,7 @@ def read_new_rows(source: Source, like: Dataset, options: ReadOptions | None = N
     require_features(like)
     options = options_like(like, options or ReadOptions())
     with _errors_naming(source) as name:
-        content, companions = _open(source, name, options)
+        content, companions = _opener(source, name)(options)
         if isinstance(content, FileTable):
             rows = rows_from_table(content, name, like, options, companions)
         else:
@@ -128,6 +166,8 @@ def reading(content: bytes, name: str, options: ReadOptions, like: Dataset | Non
     """The work of reading an uploaded file; with `like`, as new rows for that data."""
     seconds, n_bytes = len(content) / _BYTES_A_SECOND, _MEMORY_A_BYTE * len(content)
     pattern = like and replace(take_rows(like, np.arange(0)), reading=like.reading)
+    options = replace(options, offered_encoder=os.environ.get(VARIABLE))
+    n_bytes += _MEMORY_OF_AN_ENCODER if options.offered_encoder else 0
     return Work(_read_bytes, content, (name, options, pattern), seconds, n_bytes, reads_a_file=True)
 
 
@@ -137,26 +177,40 @@ def _read_bytes(content: bytes, name: str, options: ReadOptions, like: Dataset |
     return read_with(file, options) if like is None else read_new_rows(file, like, options)
 
 
-def _open(source: Source, name: str, options: ReadOptions) -> tuple[FileTable | Variables, Companions]:
-    companions = in_folder(Path(source).parent) if isinstance(source, str | os.PathLike) else no_companions
-    first, *others = files = unpack(File(name, _bytes_of(source), companions), options.sheet)
-    return _as_one_table(files, options) if others else parse(first, options).content, first.companions
+def _opener(source: Source, name: str) -> Callable[[ReadOptions], tuple[FileTable | Variables, Companions]]:
+    """Take the source's bytes, and return a function that parses them. A question may need that done again."""
+    if isinstance(source, str | os.PathLike) and Path(source).is_dir():
+        inside, paths = in_folder(Path(source)), folders.paths_in(Path(source))
+        return lambda options: (folders.as_table(paths, inside, options), inside)
+    beside = in_folder(Path(source).parent) if isinstance(source, str | os.PathLike) else no_companions
+    file = File(name, _bytes_of(source), beside)
+
+    def opened(options: ReadOptions) -> tuple[FileTable | Variables, Companions]:
+        if folder := folder_in_zip(file.content):
+            return folders.as_table(*folder, options), folder[1]
+        files = unpack(file, options.sheet)
+        return _as_one_table(files, options), files[0].companions
+
+    return opened
 
 
-def _as_one_table(files: list[File], options: ReadOptions) -> FileTable:
+def _as_one_table(files: list[File], options: ReadOptions) -> FileTable | Variables:
     """An archive may hold several tables only if they are doccano's, one for each annotator."""
+    if len(files) == 1 and not doccano.is_file_of_all(files[0].member):
+        return parse(files[0], options).content
     tables = {}
     with suppress(DatasetError):
         for file in files:
-            if not isinstance(table := parse(file, options).content, FileTable) or not doccano.is_annotators_file(
-                table
-            ):
+            table = parse(file, options).content
+            if not isinstance(table, FileTable) or not doccano.is_annotators_file(table):
                 break
             tables[file.member] = table
-    if len(tables) < len(files) or (joined := doccano.joined(tables)) is None:
-        members = listed([file.member for file in files])
-        raise DatasetError(f"{members} in the archive could each be the data. Name one as the sheet.")
-    return joined
+    if len(tables) == len(files) and (joined := doccano.joined(tables)):
+        return joined
+    if len(files) == 1:
+        return parse(files[0], options).content
+    members = [file.member for file in files]
+    raise Question.about_sheets(f"{listed(members)} in the archive could each be the data.", members)
 
 
 @contextmanager
@@ -167,6 +221,8 @@ def _errors_naming(source: Source) -> Iterator[str]:
     except DatasetError as error:
         error.args = (f"Can't use {name}. {error}",)
         raise
+    except EncoderError as error:
+        raise DatasetError(str(error)) from error
 
 
 def _bytes_of(source: Source) -> bytes:

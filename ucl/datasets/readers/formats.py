@@ -3,6 +3,7 @@
 import gzip
 import io
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,33 +15,32 @@ from typing import Any
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.arff import LabelFile, is_arff, read_arff
+from ucl.datasets.readers.arrow_columns import read_parquet
 from ucl.datasets.readers.companions import Companions, in_archive
 from ucl.datasets.readers.delimited import read_delimited
-from ucl.datasets.readers.json_rows import is_json, read_json
+from ucl.datasets.readers.folders import items_among
+from ucl.datasets.readers.json_rows import check_json_size, is_json, read_json
 from ucl.datasets.readers.matlab import read_matlab
 from ucl.datasets.readers.npz import read_npz
 from ucl.datasets.readers.opendocument import is_opendocument
 from ucl.datasets.readers.options import ReadOptions
-from ucl.datasets.readers.parquet import read_parquet
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.text import decode
 from ucl.datasets.readers.workbook import read_workbook
 
 FORMATS = "CSV, TSV, Excel, .ods, Parquet, JSON, ARFF, .mat or .npz"
-DATA_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".xlsx",
-    ".xls",
-    ".ods",
-    ".parquet",
-    ".json",
-    ".jsonl",
-    ".arff",
-    ".mat",
-    ".npz",
-    ".gz",
-)
+DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".arff", ".mat", ".npz", ".gz")
+_PLAIN_SUFFIXES = (".txt", ".data", ".tab")
+_OTHER_FORMATS = {
+    rb"\x80[\x02-\x05]": f"a pickle, which could run code and is never opened. Save the data as {FORMATS}.",
+    rb"\x93NUMPY": "a .npy file, whose one array has no name. Save it by numpy.savez as X, y, candidates or votes.",
+    rb"%PDF-": f"a PDF. Export its table as {FORMATS}.",
+    rb"\x1f\x8b": "a gzip file inside another. Unpack it.",
+    rb"BZh.1AY|\xfd7zXZ|7z\xbc|Rar!\x1a|\x28\xb5\x2f\xfd|(?s:.{257})ustar\0": "an archive, but no zip. Unpack it.",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "one picture. Give a folder or a zip with a subfolder for each class.",
+    rb"SQLite format 3\0|ARROW1\0|\$FL2@": f"a database, Feather or SPSS file. Export its table as {FORMATS}.",
+}
+"""By the pattern of their first bytes: what they are, and the remedy."""
 
 
 class Format(Enum):
@@ -84,6 +84,26 @@ def unpack(file: File, sheet: str | None) -> list[File]:
                 companions = in_archive(archive, members[0])
                 files = [File(posixpath.basename(name), archive.read(name), companions, name) for name in members]
     return [_without_gzip(files[0])] if len(files) == 1 else files
+
+
+def folder_in_zip(content: bytes) -> tuple[list[str], Companions] | None:
+    """Return the paths in a zip and a way to read them, if it has subfolders of pictures or texts and no table."""
+    if not _is_zip(content):
+        return None
+    with _parsing("zip archive"):
+        archive = _open_archive(content)
+        names = [member.filename for member in archive.infolist() if not member.is_dir()]
+        if _format_of_archive(archive) or _tables_among(names, DATA_SUFFIXES):
+            return None
+    items, plain = items_among(names), _tables_among(names, _PLAIN_SUFFIXES)
+    # One plain file beside pictures is their table, if it names them.
+    is_listed = bool(items) and len(plain) == 1 and items[0].name.encode() in archive.read(plain[0])
+    return (names, in_archive(archive, "")) if len({item.parent for item in items}) > 1 and not is_listed else None
+
+
+def _tables_among(names: list[str], suffixes: tuple[str, ...]) -> list[str]:
+    visible = [name for name in names if not posixpath.basename(name).startswith((".", "~"))]
+    return [name for name in visible if name.lower().endswith(suffixes)]
 
 
 def name_before_packing(name: str, content: bytes) -> str:
@@ -131,12 +151,10 @@ def _format_of_archive(archive: zipfile.ZipFile) -> Format | None:
 
 
 def _data_members(archive: zipfile.ZipFile, sheet: str | None) -> list[str]:
-    names = [name for name in archive.namelist() if not posixpath.basename(name).startswith((".", "~"))]
-    tables = [name for name in names if name.lower().endswith(DATA_SUFFIXES)]
-    tables = tables or [name for name in names if name.lower().endswith((".txt", ".data", ".tab"))]
+    tables = _tables_among(archive.namelist(), DATA_SUFFIXES) or _tables_among(archive.namelist(), _PLAIN_SUFFIXES)
     tables = [name for name in tables if sheet in (name, posixpath.basename(name))] or tables
     if not tables:
-        raise DatasetError(f"The archive holds no table. Add one, as {FORMATS}.")
+        raise DatasetError(f"The archive holds no table. Add one, as {FORMATS}; or a subfolder for each class.")
     # doccano writes an empty file for a member of the project who has confirmed nothing.
     return [name for name in tables if archive.getinfo(name).file_size > len("[]\n")] or tables
 
@@ -159,12 +177,14 @@ def parse(file: File, options: ReadOptions) -> Parsed:
     if suffix == ".mat" or content[124:128] in (b"\0\1IM", b"\0\2IM", b"\1\0MI") or content.startswith(b"\x89HDF"):
         with _parsing("MATLAB file"):
             return Parsed(Format.MATLAB, read_matlab(content))
-    if content.startswith((b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")):
-        raise DatasetError(f"It is a pickle, which could run code and is never opened. Save the data as {FORMATS}.")
+    for start, refusal in _OTHER_FORMATS.items():
+        if re.match(start, content):
+            raise DatasetError(f"It is {refusal}")
     return _parse_text(file, options)
 
 
 def _parse_text(file: File, options: ReadOptions) -> Parsed:
+    check_json_size(file.content)
     text, _, notes = decode(file.content, options.encoding)
     if "\0" in text:
         raise DatasetError(

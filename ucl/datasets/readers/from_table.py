@@ -7,79 +7,56 @@ from typing import Any
 from ucl._numerics.arrays import FloatArray
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.companions import Companions
-from ucl.datasets.readers.doubts import truth_in_disguise
 from ucl.datasets.readers.folds import number_folds
-from ucl.datasets.readers.inference import Inference
-from ucl.datasets.readers.items import items_of_rows, one_row_an_item
+from ucl.datasets.readers.layouts import Outcome, as_text, find_outcome
 from ucl.datasets.readers.marks import marks_in_table
-from ucl.datasets.readers.named_classes import read_classes
 from ucl.datasets.readers.numbers import DECIMAL_COMMAS
-from ucl.datasets.readers.options import SET_ROLES, ReadOptions, Role, having, single
+from ucl.datasets.readers.options import SET_ROLES, ReadOptions, Role, Roles, having, listed, single
 from ucl.datasets.readers.pictures import EMBEDDED, read_pictures
-from ucl.datasets.readers.questions import Question, with_reply
 from ucl.datasets.readers.reading import Reading
-from ucl.datasets.readers.roles import infer_roles, plain_roles
+from ucl.datasets.readers.roles import plain_roles
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.table_features import learn_encoding
-from ucl.datasets.readers.table_labels import read_labels
 from ucl.datasets.readers.tools.adapting import adapt
 from ucl.datasets.record import Dataset
-
-_ROWS_SHOWN, _LONGEST_CELL_SHOWN = 4, 200
+from ucl.encoders import encoders_named
 
 
 def dataset_from_table(table: FileTable, name: str, options: ReadOptions, companions: Companions) -> Dataset:
     if not len(table.lines):
         raise DatasetError("It is empty below its header. Add the rows of data.")
-    rows = replace(table, columns=dict(table.columns), declared=dict(table.declared), notes=list(table.notes))
-    roles: Mapping[str, Role] = {}
+    roles: Roles = {}
     try:
-        options = adapt(rows, options)
-        chosen = options.roles_for(rows.columns)
-        found = infer_roles(rows, chosen)
-        roles, options = found.roles, replace(options, roles=as_text(chosen), has_spare_roles=False)
-        found.ask()
-        return _read(found, name, options, companions)
+        options = adapt(table, options)
+        chosen = options.roles_for(table.columns)
+        columns = plain_roles(table, chosen)
+        roles, options = columns.roles, replace(options, roles=as_text(chosen), has_spare_roles=False)
+        outcome = find_outcome(columns, options)
+        roles = outcome.roles
+        return _read(outcome, name, options, companions)
     except DatasetError as error:
-        error.roles = as_text(roles or plain_roles(rows, {}).roles)
-        if not isinstance(error, Question):
-            raise
-        if not options.takes_proposals:
-            error.first_rows = _first_rows(rows)
-            raise
-        reply = next(iter(error.replies.values()))
-        table.notes.append(f"{error.reason} The likeliest reading is used.")
-        return dataset_from_table(
-            table, name, replace(options, **with_reply(options.as_arguments(), reply)), companions
+        error.roles = error.roles or as_text(roles or plain_roles(table, {}).roles)
+        raise
+
+
+def _read(outcome: Outcome, name: str, options: ReadOptions, companions: Companions) -> Dataset:
+    rows, items, roles = outcome.columns.table, outcome.items.table, outcome.roles
+    labels, item_of_row, is_a_survey = outcome.labels, outcome.item_of_row, Role.ITEM_VOTES in roles.values()
+    if aside := outcome.items.free(Role.REMARK, Role.IGNORE):
+        rows.notes.append(f"{listed(aside)} is set aside, and is no feature. To use it, give it another role.")
+    shown = what_is_shown(items, outcome.items.roles, companions)
+    model = options.encoder or options.offered_encoder
+    encoders = encoders_named(model) if model and outcome.items.having(Role.IMAGE, Role.TEXT) else []
+    encoding = learn_encoding(items, outcome.items.roles, shown["images"] is not None, encoders, companions)
+    if options.encoder and not encoding.encoded:
+        kinds = " or ".join(encoder.kind for encoder in encoders) or "pictures or texts"
+        raise DatasetError(
+            f"The encoder needs {kinds}. Give their column the role 'image' or 'text', or choose another."
         )
-
-
-def _first_rows(table: FileTable) -> dict[str, list[str]]:
-    """A tool's answers are given as their classes."""
-    first = {name: cells[:_ROWS_SHOWN].tolist() for name, cells in table.columns.items()}
-    for name in table.questions:
-        named = read_classes(name, first[name])
-        first[name] = [", ".join(named.counts(cell).elements()) for cell in first[name]]
-    return {name: [cell[:_LONGEST_CELL_SHOWN] for cell in cells] for name, cells in first.items()}
-
-
-def as_text(roles: Mapping[str, Role]) -> dict[str, str]:
-    return {column: str(role) for column, role in roles.items()}
-
-
-def _read(found: Inference, name: str, options: ReadOptions, companions: Companions) -> Dataset:
-    rows, roles = found.table, found.roles
-    item_of_row = items_of_rows(rows, roles)
-    labels = read_labels(rows, roles, options, item_of_row)
-    items = one_row_an_item(rows, item_of_row)
-    found.propose(truth_in_disguise(items, roles, found.settled, labels.possible))
-    found.ask()
-    shown = what_is_shown(items, roles, companions)
-    encoding = learn_encoding(items, roles, has_pictures=shown["images"] is not None)
-    X = encoding.encode(items, options.decimal, shown["images"])
-    fold_column = single(roles, Role.FOLD)
+    X = encoding.encode(items, options.decimal, shown["images"], companions)
+    fold_column = single(outcome.items.roles, Role.FOLD)
     reading = Reading(
-        options,
+        replace(options, encoder=model if encoding.encoded else None),
         encoding,
         roles,
         tool=rows.tool,
@@ -88,9 +65,10 @@ def _read(found: Inference, name: str, options: ReadOptions, companions: Compani
         separator=rows.place.separator,
         decimal_mark=options.decimal or _decimal_mark(items, X[:, : len(encoding.numbers)]),
         has_all_candidates=labels.has_all_candidates,
-        item_of_row=item_of_row if items is not rows else None,
-        picture_paths=_joined(items, _path_columns(items, roles)),
-        **marks_in_table(rows, roles, options, labels.fields["class_names"], item_of_row)._asdict(),
+        item_of_row=None if items is rows or is_a_survey else item_of_row,
+        takes_columns=rows.place.takes_columns and not is_a_survey,
+        picture_paths=_joined(items, _path_columns(items, outcome.items.roles)),
+        **marks_in_table(rows, outcome.items.roles, options, labels.fields["class_names"], item_of_row)._asdict(),
     )
     return Dataset(
         name=name,
@@ -99,7 +77,7 @@ def _read(found: Inference, name: str, options: ReadOptions, companions: Compani
         folds=None if fold_column is None else number_folds(items.columns[fold_column].tolist()),
         roles=as_text(roles),
         notes=tuple(rows.notes),
-        is_scaled=encoding.columns == list(encoding.texts),
+        is_scaled=encoding.columns == list(encoding.learned),
         reading=reading,
         **shown,
         **labels.fields,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from ucl._numerics.arrays import FloatArray, IntArray
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.folds import number_folds
-from ucl.datasets.readers.headings import ADDED_CHECK, role_of_heading, squeezed
+from ucl.datasets.readers.headings import ADDED_CHECK, ADDED_COLUMNS, role_of_heading, squeezed
 from ucl.datasets.readers.label_arrays import (
     as_array,
     as_numbers,
@@ -24,6 +25,7 @@ from ucl.datasets.readers.label_arrays import (
 from ucl.datasets.readers.marks import marks_in_arrays
 from ucl.datasets.readers.matlab import MatlabObject
 from ucl.datasets.readers.options import ReadOptions, Role, having, listed, single
+from ucl.datasets.readers.questions import Question
 from ucl.datasets.readers.reading import Reading
 from ucl.datasets.record import UNKNOWN, Dataset
 
@@ -45,6 +47,7 @@ def dataset_from_variables(variables: Variables, name: str, options: ReadOptions
             data = _join(train, _read_part(variables, parts["test"], name, options, train))
         else:
             data = _read_part(variables, roles, name, options)
+        _ask_about_truth(variables, [name for name in having(roles, Role.IGNORE) if name not in chosen], data)
         data = _with_class_names(data, _class_names(variables))
         numbers = _class_numbers(variables, roles, data)
         marks = marks_in_arrays(variables, roles, len(data.X), numbers)
@@ -54,6 +57,20 @@ def dataset_from_variables(variables: Variables, name: str, options: ReadOptions
     options = replace(options, roles={variable: stated[variable] for variable in chosen}, has_spare_roles=False)
     reading = Reading(options, has_all_candidates=data.reading is None, class_numbers=numbers, **marks._asdict())
     return replace(data, roles=stated, reading=reading)
+
+
+def _ask_about_truth(variables: Variables, unused: list[str], data: Dataset) -> None:
+    """A variable of any name that picks one of each row's candidates could be the true labels."""
+    if data.y is not None or data.candidates is None:
+        return
+    for name in [name for name in unused if name not in ADDED_COLUMNS]:
+        y = None
+        with suppress(DatasetError):
+            y = read_truth(name, per_row(name, variables[name], len(data.X)), data.candidates, None, ()).get("y")
+        if y is not None and len(set(y)) > 1 and data.candidates[np.arange(len(y)), y].mean() > 0.95:
+            ways = {"It has the true labels": "label", "Leave it out": "ignore"}
+            replies = {title: {"roles": {name: role}} for title, role in ways.items()}
+            raise Question.between(f"{name!r} picks one of each row's candidates.", replies)
 
 
 def rows_from_variables(variables: Variables, name: str, like: Dataset, options: ReadOptions) -> Dataset:
@@ -146,10 +163,7 @@ def _read_part(
         )
     if candidates is not None and (is_empty := ~candidates.any(axis=1)).any():
         if not options.unlabelled:
-            raise DatasetError(
-                f"Row {is_empty.argmax() + 1} has no candidate in {first!r}. Give it at least one, delete the row, "
-                "or use the option 'unlabelled'."
-            )
+            raise Question.about_empty_rows(int(is_empty.argmax()) + 1, is_empty.sum())
         labels = found.get("y", np.full(len(X), UNKNOWN))[is_empty, None]
         candidates[is_empty] = (labels == UNKNOWN) | (labels == np.arange(candidates.shape[1]))
         notes.append(f"{is_empty.sum():,} row(s) have no candidate, and count as unlabelled.")

@@ -1,6 +1,7 @@
 """What the name of a column or variable says about its role."""
 
 import re
+from functools import lru_cache
 
 from ucl.datasets.readers.options import Role
 
@@ -15,13 +16,13 @@ _COUNT = re.compile(
 )
 _PREFIXED = re.compile(r"(?:counts?|n|num|label|class|is)[ _:.=-]+(.+)|(.+?)[ _:.-]+counts?", re.IGNORECASE)
 TOTALS = "total|sum|all"
-_PERSON = "annotator|rater|worker|coder|judge|labell?er|reviewer|expert|assessor|observer|turker|volunteer|contributor"
+PERSON = "annotator|rater|worker|coder|judge|labell?er|reviewer|expert|assessor|observer|turker|volunteer|contributor"
 _HEADINGS = {
     Role.CANDIDATES: r"cands?|candidates?(labels?|class(es)?)?(sets?)?"
     r"|(partial|p|possible)(labels?|targets?|y)|ypartial",
     Role.LABEL: r"(true|actual|gold)?(labels?|class|targets?)|(ground)?truth|ytrue|truey|classlabel",
     Role.FOLD: r"(test|cv)?folds?",
-    Role.ANNOTATOR: rf"(?!expert$)({_PERSON})(id|name|email)?|(annotated|labell?ed|completed)by",
+    Role.ANNOTATOR: rf"(?!expert$)({PERSON})(id|name|email)?|(annotated|labell?ed|completed)by",
     Role.NAME: r"|u?u?id|idx|index|indexlevel\d|unnamed\d+|(row|sample|file)(id|names?|number)?|names?"
     r"|(item|task|image|doc|question|example|instance)id",
     Role.IGNORE: r"leadtime|(created|updated)at|annotationid|worktimeinseconds",
@@ -31,20 +32,20 @@ _HINTS = {
     Role.LABEL: r"labels?|answers?|responses?|choices?|annotations?|votes?|(vote|label)?counts|judge?ments?"
     r"|tags?|categor(y|ies)|classes|gold(standard)?|accept|sentiment|label(set|name)s?",
     Role.ITEM: r"(item|task|question|example|instance|object|subject|unit|image|doc(ument)?)(id|no|nr|number)?|key",
-    Role.ANNOTATOR: rf"(?!expert$)(user|voter|participant|respondent|{_PERSON})(id|name)?|who|createdby",
+    Role.ANNOTATOR: rf"(?!expert$)(user|voter|participant|respondent|{PERSON})(id|name)?|who|createdby",
     Role.REMARK: r"comments?|remarks?|notes?|feedback|explanation|rationale",
     Role.TEXT: r"text|sentence|review|tweet|body|content|utterance|abstract|message|title|description",
 }
 _TRUTH = r"gold|golden|truth|groundtruth|gt|true|actual|correct (label|answer|class|category)"
 _VERDICT = (
     rf"{_TRUTH}|correct|reference|ref|expected|solution|answer key|verified|validated|confirmed|adjudicat\w+|final|"
-    r"consensus|majority|mv|aggregated?|resolved|master|official|pred|predict\w+|model|suggest\w+|auto|llm|gpt|guess|"
+    r"consensus|majority|mv|aggregated?|resolved|master|official|pred|predict\w+|model|suggest\w+|auto|llm|gpt|guess\w*|"
     r"expert(?! \w$| \d+)"
 )
 _WORK_RECORDS = (
     r"(time|seconds|secs|ms) (spent|taken|on task|to \w+)|(lead|work|annotation|labell?ing|review) (time|duration)|"
     r"(created|updated|started|finished|submitted|completed|modified) (at|on|time)|timestamp|hash|uuid|"
-    rf"(n|num|number of|total) (votes|annotations|judge?ments|labels|candidates|({_PERSON})s)|({_PERSON}|user)s"
+    rf"(n|num|number of|total) (votes|annotations|judge?ments|labels|candidates|({PERSON})s)|({PERSON}|user)s"
 )
 _SCORES_OF_WORK = r"confidence|agreement|certainty|trust|elapsed|batch|session|difficulty"
 _MAYBE_OF_WORK = (
@@ -54,6 +55,7 @@ _MAYBE_OF_WORK = (
 )
 
 
+@lru_cache(100_000)
 def squeezed(heading: str) -> str:
     """Lower case, with no punctuation and no suffix that told a repeated heading apart."""
     return re.sub(r" \(\d+\)$|[\W_]", "", heading.strip().casefold())
@@ -64,6 +66,7 @@ def words_of(heading: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=Id$)", " ", heading).casefold())
 
 
+@lru_cache(100_000)
 def _has_phrase(heading: str, pattern: str) -> bool:
     return bool(re.search(rf"\b({pattern})\b", " ".join(words_of(heading))))
 
@@ -88,6 +91,7 @@ def is_bookkeeping(heading: str) -> bool:
     return is_known or heading.startswith("_")
 
 
+@lru_cache(100_000)
 def role_of_heading(heading: str) -> Role | None:
     if heading in ADDED_COLUMNS:
         return Role.CHECKED if heading == ADDED_CHECK else Role.IGNORE
@@ -99,6 +103,7 @@ def role_of_heading(heading: str) -> Role | None:
     return Role.NAME if re.search(r"(?i:[ _.]id)$|[a-zA-Z]Id$|[a-z]ID$", heading) else None
 
 
+@lru_cache(100_000)
 def hint_of(heading: str) -> Role | None:
     last_part = squeezed(re.split("[.:]", heading)[-1])
     return next((role for role, pattern in _HINTS.items() if re.fullmatch(pattern, last_part)), None)
@@ -111,10 +116,10 @@ def is_numbered_candidate(heading: str) -> bool:
 
 def is_of_an_annotator(heading: str) -> bool:
     person, answer = (
-        rf"({_PERSON})[ _:.#-]+\w.*",
+        rf"({PERSON})[ _:.#-]+\w.*",
         r"(label|annotation|answer|vote)[ _:.#-]+\w.*|.+[ _:.-](label|answer)",
     )
-    numbered = rf"({_PERSON}|label|annotation|answer|vote|ann|lf)\d+"
+    numbered = rf"({PERSON}|label|annotation|answer|vote|ann|lf)\d+"
     return bool(re.fullmatch(f"{person}|{answer}", heading, re.IGNORECASE) or re.fullmatch(numbered, squeezed(heading)))
 
 
@@ -122,11 +127,22 @@ def is_of_votes(heading: str) -> bool:
     return bool(re.search("vote|count|annotat|answers|responses|judg", heading, re.IGNORECASE))
 
 
+def speaks_of_labels(heading: str) -> bool:
+    return _has_phrase(heading, "labels?")
+
+
+def prefix_of(heading: str) -> str:
+    """Return the name of the JSON object, or of Potato's question, that a column is a part of."""
+    return re.sub(r"((?:.*(?:\.(?! )|:::))?).*", r"\1", heading, count=1)
+
+
 def counts_votes(heading: str) -> bool:
-    return bool(_COUNT.fullmatch(heading))
+    return bool(_COUNT.fullmatch(heading) or re.search(r"(?i)(count(s|ers?)?|votes)\.$", prefix_of(heading)))
 
 
 def class_in_heading(heading: str) -> str:
     """The class of a column that holds one class's flags or counts."""
+    if counts_votes(heading) and not _COUNT.fullmatch(heading):
+        return heading.removeprefix(prefix_of(heading))
     match = _FLAG.fullmatch(heading) or _COUNT.fullmatch(heading) or _PREFIXED.fullmatch(heading)
     return match[match.lastindex or 0] if match else heading

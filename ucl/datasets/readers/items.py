@@ -1,9 +1,9 @@
-"""Files with one row for each vote, in which several rows speak of one item."""
+"""Files in which a row is a vote or an annotator, so that several rows speak of one item."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,119 +12,133 @@ import pyarrow.compute as pc
 
 from ucl._numerics.arrays import IntArray
 from ucl.datasets.readers.headings import hint_of, is_bookkeeping, names_the_truth
-from ucl.datasets.readers.inference import Inference
+from ucl.datasets.readers.label_text import names_in
 from ucl.datasets.readers.named_classes import is_packed
 from ucl.datasets.readers.numbers import is_missing
-from ucl.datasets.readers.options import FEATURE_ROLES, Role, having, listed
+from ucl.datasets.readers.options import FEATURE_ROLES, Role, Roles, listed
 from ucl.datasets.readers.prose import is_prose
+from ucl.datasets.readers.roles import Columns, role_by_content
 from ucl.datasets.readers.status import faults_of
-from ucl.datasets.readers.table import FileTable, as_text
+from ucl.datasets.readers.table import TEXT, FileTable, as_text
 
 _DESCRIBING = (*FEATURE_ROLES, Role.IMAGE, Role.REMARK)
 _FEWEST_ROWS_AN_ITEM = 1.2
-_ROWS_SEARCHED = 100_000
+_ROWS_SEARCHED, _KEYS_SEARCHED = 100_000, 3
 _SHARE_OF_SLIPS = 0.2
 """A column that differs within fewer of the items than this describes them, and has some slips."""
 
 
-def find_items(found: Inference) -> IntArray | None:
-    """If the rows are votes, give the columns their roles, and return each row's item."""
-    table, roles = found.table, found.roles
-    answers = having(roles, Role.VOTE) or found.free(Role.LABEL, Role.CANDIDATES)
-    if not (answers or Role.ITEM in roles.values()) or having(roles, Role.CANDIDATE_FLAG, Role.VOTE_COUNT):
-        return None
-    hinted = [name for name in found.free() if hint_of(name) == Role.ANNOTATOR]
-    if not (hinted or having(roles, Role.ANNOTATOR, Role.ITEM)) and len(answers) <= 2:
-        _propose_item_and_annotator(found, answers)
-    voters = having(roles, Role.ANNOTATOR) or hinted
-    if not (key := having(roles, Role.ITEM) or _item_key(found, answers, voters)):
-        return None
-    items = _numbered(table, key)
-    varying = [name for name in answers if _share_varying(table, name, items)]
-    if not (varying or voters or Role.ITEM in roles.values()):
-        return None  # only some rows that stand twice
-    roles |= dict.fromkeys(voters, Role.ANNOTATOR)
-    if not having(roles, Role.VOTE):
-        roles |= dict.fromkeys([name for name in varying or answers[-1:] if not names_the_truth(name)], Role.VOTE)
-    for name in having(roles, Role.VOTE):
-        if voters and hint_of(name) == Role.LABEL:
-            found.doubts.pop(name, None)  # beside an item and an annotator, a label is plainly a vote
-    if len(key) == 1 and key[0] in found.free(Role.FEATURE, Role.CATEGORY, Role.NAME):
-        roles[key[0]] = Role.REMARK if is_prose(table.sample(key[0])) else Role.ITEM
-    _sort_out_what_varies(found, items)
-    return items
+class VoteRows(NamedTuple):
+    """A way in which each row can be a vote."""
+
+    roles: Roles
+    key: list[str]
+    """The columns that tell the items apart."""
+    is_plain: bool
+    """Whether the headings leave no doubt about it."""
 
 
-def _sort_out_what_varies(found: Inference, items: IntArray) -> None:
-    """What differs between an item's rows belongs to the votes, and not to the item."""
-    table = found.table
-    for name in found.free(*_DESCRIBING, Role.NAME, Role.IGNORE):
-        share, cells = _share_varying(table, name, items), table.columns[name]
-        if found.roles[name] in (Role.FEATURE, Role.CATEGORY) and cells.nunique() < 10 and faults_of(name, cells).any():
-            found.roles[name] = Role.STATUS
-            if not share:
-                found.doubt(name, Role.STATUS, "say which votes don't count")
-        elif share >= _SHARE_OF_SLIPS or (share and (is_bookkeeping(name) or hint_of(name) == Role.REMARK)):
-            found.roles[name] = Role.IGNORE
-        elif share and found.roles[name] in FEATURE_ROLES and not is_prose(table.sample(name)):
-            found.doubt(name, found.roles[name], "describe the items by its first value, though it differs in a few")
-
-
-def _item_key(found: Inference, answers: list[str], voters: list[str]) -> list[str]:
-    """A column that repeats, and with it what describes the item; or, beside an annotator, all that describes it."""
-    table, describing = found.table, _describing(found, voters)
-    keys = [[name] for name in _possible_ids(found) if name not in (*answers, *voters)]
-    if keys and voters:
-        keys.sort(key=lambda key: _share_once(table, [*key, *voters]) < 0.9)
-    doubtful = []
-    for key in [*keys, describing] if voters and describing else keys:
+def rows_as_votes(columns: Columns) -> Iterator[VoteRows]:
+    """Yield the ways in which the rows can be votes: some column repeats, and what describes the item with it."""
+    table, stated_key = columns.table, columns.having(Role.ITEM)
+    flags = columns.free(Role.CANDIDATE_FLAG)
+    answers = columns.having(Role.VOTE) or columns.free(Role.LABEL, Role.CANDIDATES) or flags
+    if not (answers or stated_key):
+        return
+    voters = columns.having(Role.ANNOTATOR) or [name for name in columns.free() if hint_of(name) == Role.ANNOTATOR]
+    describing = [name for name in columns.having(*_DESCRIBING) if name not in voters and not is_bookkeeping(name)]
+    facts = [name for name in describing if columns.roles[name] != Role.REMARK or hint_of(name) == Role.TEXT]
+    named = [[name] for name in _possible_ids(columns) if name not in (*answers, *voters)]
+    named.sort(key=lambda key: bool(voters) and _share_once(table, [*key, *voters]) < 0.9)
+    named += [describing] if voters and describing else []
+    may_be_unnamed = len(answers) <= 2 or flags
+    for key in (
+        [stated_key] if stated_key else [*named, *(_unnamed_keys(columns, describing) if may_be_unnamed else [])]
+    ):
         items = _numbered(table, key)
         n_rows, n_items = len(items), items.max() + 1
-        if n_items == n_rows or n_items < 2 or (not voters and n_rows < _FEWEST_ROWS_AN_ITEM * n_items):
+        if not stated_key and not 1 < n_items <= (n_rows - 1 if voters else n_rows / _FEWEST_ROWS_AN_ITEM):
             continue
-        others = [name for name in describing if found.roles[name] != Role.REMARK or hint_of(name) == Role.TEXT]
-        others = [name for name in others if name not in key]
-        n_varying = sum(_share_varying(table, name, items) > (_SHARE_OF_SLIPS if voters else 0) for name in others)
-        share_once = _share_once(table, [*key, *voters]) if voters else 0.5
-        if n_varying <= (len(others) // 2 if voters else 0) and share_once >= 0.5:
-            return key
-        doubtful += key if share_once > 0.9 and len(key) == 1 else []
-    for name in doubtful[:1]:
-        found.doubt(name, Role.ITEM, "name the item of each vote, though most columns differ within one")
-    return doubtful[:1]
-
-
-def _propose_item_and_annotator(found: Inference, answers: list[str]) -> None:
-    """Whatever they are called: within one column's groups, only the answers differ and one other column, always."""
-    table, describing = found.table, _describing(found, [])
-    # In a large file, a column that has few values names no items.
-    categories = found.free(Role.CATEGORY) if len(table.lines) < _ROWS_SEARCHED else []
-    categories.sort(key=lambda name: -table.columns[name].nunique())
-    for key in [name for name in dict.fromkeys([*_possible_ids(found), *categories[:1]]) if name not in answers]:
-        items = _numbered(table, [key])
-        others = (name for name in describing if name != key and _share_varying(table, name, items))
-        varying = list(islice(others, 2))
-        if len(varying) == 1 and varying[0] in found.free() and any(_share_varying(table, a, items) for a in answers):
-            is_crossed = (
-                table.columns[varying[0]].nunique() <= len(items) / 3 and _share_once(table, [key, *varying]) > 0.9
+        others = [name for name in facts if name not in key]
+        varying = [name for name in others if _share_varying(table, name, items) > (_SHARE_OF_SLIPS if voters else 0)]
+        crossed = (name for name in varying if table.columns[name].nunique() <= n_rows / 3 and name in columns.free())
+        who = voters or [name for name in crossed if _share_once(table, [*key, name]) > 0.9][:1]
+        share_once = _share_once(table, [*key, *who]) if who else 0
+        votes = [name for name in answers if name in flags or _share_varying(table, name, items)]
+        if voters and not votes:  # a label that never varies is the truth, if another column of its classes does
+            votes = (
+                [name for name in varying if names_in(table.sample(name)) & names_in(table.sample(answers[0]))]
+                if answers
+                else []
             )
-            if is_crossed:
-                found.doubt(varying[0], Role.ANNOTATOR, "say who voted, if each row is a vote")
-                found.doubt(key, Role.ITEM, "then name the item")
+        varying = [name for name in varying if name not in votes]
+        is_steady = len(varying) <= len(others) // 2 and share_once >= 0.5 if voters else votes and not varying
+        are_named = answers != flags and all(name in answers or hint_of(name) == Role.LABEL for name in votes)
+        is_plain = bool(stated_key or (key in named and is_steady and are_named))
+        is_possible = share_once > 0.9 and (key in named or len(varying) - (who != voters) <= (len(others) - 1) // 2)
+        if is_plain or (votes and is_possible and len(key) == 1):
+            roles = dict.fromkeys(voters if is_plain else who, Role.ANNOTATOR)
+            if answers == flags:
+                roles |= dict.fromkeys(flags, Role.VOTE_COUNT)
+            elif not columns.having(Role.VOTE):
+                roles |= {name: Role.VOTE for name in votes or answers[-1:] if not names_the_truth(name)}
+            if len(key) == 1 and key[0] in columns.free(Role.FEATURE, Role.CATEGORY, Role.NAME):
+                roles[key[0]] = Role.REMARK if is_prose(table.sample(key[0])) else Role.ITEM
+            yield VoteRows(roles, key, is_plain)
+            if not are_named:
                 return
 
 
-def _describing(found: Inference, voters: list[str]) -> list[str]:
-    return [name for name in having(found.roles, *_DESCRIBING) if name not in voters and not is_bookkeeping(name)]
-
-
-def _possible_ids(found: Inference) -> list[str]:
+def _possible_ids(columns: Columns) -> list[str]:
     """Return the likeliest first. Without annotators, only the start of a large file is searched for a repeat."""
-    names = [name for name in found.free() if hint_of(name) == Role.ITEM] + found.free(Role.NAME, Role.IMAGE)
-    names += [name for name in found.free() if hint_of(name) == Role.TEXT]
+    names = [name for name in columns.free() if hint_of(name) == Role.ITEM] + columns.free(Role.NAME, Role.IMAGE)
+    names += [name for name in columns.free() if hint_of(name) == Role.TEXT]
     names = [name for name in names if not is_bookkeeping(re.sub("^_|(?i:id|no|nr)$", "", name))]
-    end = None if Role.ANNOTATOR in found.roles.values() else _ROWS_SEARCHED
-    return [name for name in dict.fromkeys(names) if not found.table.columns[name].iloc[:end].is_unique]
+    end = None if columns.having(Role.ANNOTATOR) else _ROWS_SEARCHED
+    return [name for name in dict.fromkeys(names) if not columns.table.columns[name].iloc[:end].is_unique]
+
+
+def _unnamed_keys(columns: Columns, describing: list[str]) -> list[list[str]]:
+    """Return the columns of words or whole numbers that have the most values. A wide table is not one of votes."""
+    names = (
+        [name for name in columns.free(Role.CATEGORY, Role.FEATURE) if name in describing]
+        if len(describing) < 12
+        else []
+    )
+    names = [name for name in names if not columns.table.sample(name).str.fullmatch(r"-?\d*[.,]\d+").any()]
+    return [[name] for name in sorted(names, key=lambda name: -columns.table.columns[name].nunique())[:_KEYS_SEARCHED]]
+
+
+def roles_within_items(columns: Columns, key: list[str]) -> Roles:
+    """What differs between an item's rows belongs to the votes. A text that is repeated for each is no category."""
+    table, items = columns.table, _numbered(columns.table, key)
+    firsts, roles = table.take(np.unique(items, return_index=True)[1]), {}
+    for name in columns.free(*_DESCRIBING, Role.NAME, Role.IGNORE):
+        share, cells = _share_varying(table, name, items), table.columns[name]
+        if share and columns.roles[name] in FEATURE_ROLES and cells.nunique() < 10 and faults_of(name, cells).any():
+            roles[name] = Role.STATUS
+        elif share >= _SHARE_OF_SLIPS or (share and (is_bookkeeping(name) or hint_of(name) == Role.REMARK)):
+            roles[name] = Role.IGNORE
+        elif columns.roles[name] == Role.CATEGORY:
+            roles[name] = role_by_content(firsts, name)
+    return roles
+
+
+def survey_as_votes(columns: Columns) -> Columns:
+    """Turn a row for each annotator into a row for each vote. Qualtrics has two further rows of headings."""
+    table, items = columns.table, columns.having(Role.ITEM_VOTES)
+    n_headings = np.flatnonzero(table.columns[items[0]].iloc[:2].str.contains('"ImportId"')).max(initial=-1) + 1
+    table = table.take(np.arange(n_headings, len(table.lines)))
+    people = (table.columns[name] for name in columns.having(Role.ANNOTATOR, Role.NAME))
+    who = next((cells for cells in people if cells.is_unique), [f"row {line}" for line in table.lines])
+    votes = {
+        Role.ITEM: np.repeat(items, len(who)),
+        Role.ANNOTATOR: np.tile(who, len(items)),
+        Role.VOTE: np.concatenate([table.columns[name] for name in items]),
+    }
+    cells = {str(role): pd.Series(values, dtype=TEXT) for role, values in votes.items()}
+    roles = {name: Role(name) for name in cells}
+    return Columns(FileTable(cells, np.tile(table.lines, len(items)), table.notes), roles, frozenset(roles))
 
 
 def _share_once(table: FileTable, key: list[str]) -> float:
@@ -157,22 +171,18 @@ def _share_varying(table: FileTable, name: str, items: IntArray) -> float:
     return float((np.bincount(item_of_value) > 1).sum() / max((np.bincount(items) > 1).sum(), 1))
 
 
-def items_of_rows(table: FileTable, roles: Mapping[str, Role]) -> IntArray:
+def items_of_rows(columns: Columns) -> IntArray:
     """Each row's item, which is the row itself unless the rows are votes."""
-    key, votes = having(roles, Role.ITEM), having(roles, Role.VOTE)
+    table, key, votes = columns.table, columns.having(Role.ITEM), columns.having(Role.VOTE)
     for name in key:
         table.refuse(name, is_missing(table.columns[name]), "names no item. Fill it in, or delete the row.")
-    if (
-        not key
-        and len(votes) == 1
-        and (Role.ANNOTATOR in roles.values() or not is_packed(table.sample(votes[0]).unique()))
-    ):
-        key = having(roles, *_DESCRIBING)
+    is_one_vote = len(votes) == 1 and (columns.having(Role.ANNOTATOR) or not is_packed(table.sample(votes[0]).unique()))
+    key = key or (columns.having(*_DESCRIBING) if is_one_vote else [])
     items = _numbered(table, key) if key else np.arange(len(table.lines))
     if items.max() + 1 < len(items):
         counts = f"the {len(items):,} rows are {items.max() + 1:,} items"
         table.notes.append(f"Each row is a vote: {counts}, told apart by {listed(key, 4)}.")
-        if varying := [name for name in having(roles, *FEATURE_ROLES) if _share_varying(table, name, items)]:
+        if varying := [name for name in columns.having(*FEATURE_ROLES) if _share_varying(table, name, items)]:
             table.notes.append(f"{listed(varying)} varies within an item. Its first value is used.")
     return items
 

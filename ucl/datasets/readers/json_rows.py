@@ -1,35 +1,65 @@
-"""JSON Lines, and JSON that is a list of records."""
+"""JSON Lines, and JSON that is a list of records or has them under their ids."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain
 from typing import Any
+
+import numpy as np
+import pyarrow as pa
 
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
-from ucl.datasets.readers.headings import hint_of
-from ucl.datasets.readers.options import Role
-from ucl.datasets.readers.surroundings import names_labels
-from ucl.datasets.readers.table import FileTable, table_from_cells
+from ucl.datasets.readers.arrow_columns import cell_text, holds_labels, table_of_arrays
+from ucl.datasets.readers.table import FileTable
 
 NumberedRecord = tuple[int, dict[str, Any]]
-_LONGEST_KEY = 32
+_DEEPEST_COLUMN, _MOST_WRAPPED_LISTS = 5, 5
+_CHUNK = 1 << 23
+_NO_STRUCTURE = bytes(set(range(256)) - set(b'"{}'))
 
 
 def is_json(text: str) -> bool:
     return bool(re.match(r'\s*(\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:', text))
 
 
+def check_json_size(content: bytes) -> None:
+    """Count the outermost objects, or those inside a single one, since parsing too many would take minutes."""
+    if not is_json(content[:1000].decode("utf-8-sig", "ignore")) or content.count(b"{") <= limits.MAX_ROWS:
+        return
+    counts, depth, is_in_text = np.zeros(2, int), 0, 0
+    for part in re.finditer(rb"(?s).{1,%d}(?<!\\)" % _CHUNK, content):
+        marks = part[0].replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NO_STRUCTURE)
+        codes = np.frombuffer(b"\0" + marks, np.uint8)
+        in_text = np.logical_xor.accumulate(codes == ord('"')) ^ bool(is_in_text)
+        opens = codes[~in_text & (codes > ord('"'))] == ord("{")
+        depths = depth + np.cumsum(np.where(opens, 1, -1))
+        counts += [(depths[opens] == level).sum() for level in (1, 2)]
+        depth, is_in_text = depths[-1] if len(depths) else depth, in_text[-1]
+        limits.check_limit(counts[0] if counts[0] > 1 else counts[1], limits.MAX_ROWS, "rows or more")
+
+
 def read_json(text: str) -> FileTable:
-    records = [(line, dict(flattened(record))) for line, record in json_records(text)[1]]
-    keys = list(dict.fromkeys(key for _, record in records for key in record))
-    limits.check_shape(len(records), len(keys))
-    if not keys:
+    document, numbered = json_records(text)
+    lines, records = zip(*numbered, strict=True)
+    columns = dict(flattened(records))
+    if not columns:
         raise DatasetError("Its records are empty. Save it again with its data.")
-    rows = ((line, [cell_text(record.get(key)) for key in keys]) for line, record in records)
-    table = table_from_cells(list(map(cell_text, keys)), rows)
-    table.decimal = "."
-    return table
+    if isinstance(document, dict) and next(iter(document.values())) is records[0]:
+        columns = {"key" if "id" in columns else "id": list(document)} | columns
+    return table_of_arrays(list(map(cell_text, columns)), map(_as_array, columns.values()), np.array(lines))
+
+
+def _as_array(values: list[Any]) -> pa.Array:
+    """Arrow takes a column of texts, of numbers or of vectors at once. Anything else is spelled out cell by cell."""
+    kinds = set(map(type, values)) - {type(None)}
+    is_of_vectors = kinds == {list} and float in map(type, next(filter(None, values), ()))
+    if kinds == {str} or kinds <= {int, float} or is_of_vectors:
+        with suppress(pa.ArrowException, OverflowError, UnicodeError):
+            return pa.array(values)
+    return pa.array(list(map(cell_text, values)), pa.large_string())
 
 
 def json_records(text: str) -> tuple[Any, list[NumberedRecord]]:
@@ -42,13 +72,24 @@ def json_records(text: str) -> tuple[Any, list[NumberedRecord]]:
         limits.check_limit(text.count("\n"), 3 * limits.MAX_ROWS, "lines")
         lines = enumerate(text.split("\n"), start=1)
         return None, [(number, _parse_line(number, line)) for number, line in lines if line.strip()]
-    # One object is either a wrapper around the list of records, or a single line of JSON Lines.
-    holders = [document] if isinstance(document, list) else document.values()
-    lists = [value for value in holders if isinstance(value, list) and value and isinstance(value[0], dict)]
-    if len(lists) > 1:
+    records = document if isinstance(document, list) else _records_in(document)
+    return document, [(number, _as_record(number, record)) for number, record in enumerate(records, start=1)]
+
+
+def _records_in(document: dict[str, Any]) -> list[Any]:
+    """One object is a wrapper around the list of records, or has a record under each id, or is a single record."""
+    values = list(document.values())
+    lists = [value for value in values if isinstance(value, list) and value and isinstance(value[0], dict)]
+    if 1 < len(lists) <= _MOST_WRAPPED_LISTS:
         raise DatasetError("It holds several lists of records. Save the one with the rows by itself.")
-    records = list(enumerate(lists[0] if lists else [document], start=1))
-    return document, [(number, _as_record(number, record)) for number, record in records]
+    if len(lists) == 1:
+        return lists[0]
+    if not all(isinstance(value, dict | list) for value in values):
+        return [document]
+    if len({len(value) for value in values}) == 1 and len(values[0]) > len(values) and any(map(holds_labels, document)):
+        raise DatasetError("It has an entry for each column. Save one for each row, as with orient='records'.")
+    document |= {key: {"labels": value} for key, value in document.items() if isinstance(value, list)}
+    return list(document.values())
 
 
 def _parse_line(number: int, line: str) -> dict[str, Any]:
@@ -64,20 +105,19 @@ def _as_record(number: int, value: Any) -> dict[str, Any]:
     return value
 
 
-def flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """An object inside a record becomes columns, unless it holds the labels."""
-    for key, value in record.items():
-        holds_labels = names_labels([key]) or hint_of(key) == Role.LABEL
-        if isinstance(value, dict) and not holds_labels and prefix.count(".") < 5:
-            yield from flattened(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, value
-
-
-def cell_text(value: Any) -> str:
-    if value is None or value in ([], {}):
-        return ""
-    if isinstance(value, bytes):
-        return value[:_LONGEST_KEY].hex()
-    text = json.dumps(value, ensure_ascii=False, default=cell_text) if isinstance(value, list | dict) else str(value)
-    return text.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair
+def flattened(
+    records: Sequence[dict[str, Any]], prefix: str = "", is_kept_whole: Callable[[str], bool] = holds_labels
+) -> Iterator[tuple[str, list[Any]]]:
+    """Yield each column with its values. An object inside a record becomes columns, unless it holds the labels."""
+    keys = dict.fromkeys(chain.from_iterable(records))
+    limits.check_shape(len(records), len(keys))
+    for key in keys:
+        values = [record.get(key) for record in records]
+        if dict in map(type, values) and not is_kept_whole(key) and prefix.count(".") < _DEEPEST_COLUMN:
+            yield from flattened(
+                [value if isinstance(value, dict) else {} for value in values], f"{prefix}{key}.", is_kept_whole
+            )
+            values = [None if isinstance(value, dict) else value for value in values]
+            if all(value is None for value in values):
+                continue
+        yield prefix + key, values

@@ -15,6 +15,7 @@ AMBIGUOUS_GAPS = ("na", "none", "null", "missing")
 GAPS = tuple(word for word in MISSING if word not in AMBIGUOUS_GAPS)
 SKIPS = ("skip", "skipped", "abstain", "no answer", "not applicable", "don't know", "can't tell", "not sure", "unsure")
 _RARE_SHARE, _LEAST_LIKENESS = 0.2, 0.75
+_NEGATIONS = ("not", "non", "no", "un", "in", "im", "ir", "il", "dis", "anti", "ab", "never", "without", "less")
 _MOST_COMPARED, _MOST_REPORTED = 100, 5
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
@@ -54,16 +55,20 @@ def merge_spellings(uses: Counter[str], groups: Iterable[Sequence[str]]) -> dict
 
 
 def near_copies(uses: Mapping[str, int]) -> list[tuple[str, str]]:
-    """Return each rare class that is spelled nearly like a common one, with that one. Their numbers must match."""
+    """Return each rare class that is spelled nearly like a common one, with that one."""
     found = []
     for name, count in sorted(uses.items(), key=lambda use: use[1])[:_MOST_COMPARED]:
-        numbers = re.findall(r"\d+", name)
-        common = [
-            other for other in uses if count <= _RARE_SHARE * uses[other] and re.findall(r"\d+", other) == numbers
-        ]
+        common = [other for other in uses if count <= _RARE_SHARE * uses[other] and not _contrast(name, other)]
         bare = {_bare(other): other for other in common if other != name}
         found += [(name, bare[like]) for like in get_close_matches(_bare(name), bare, 1, _LEAST_LIKENESS) if like]
     return found[:_MOST_REPORTED]
+
+
+def _contrast(first: str, second: str) -> bool:
+    """Return whether two names differ by a number, or by a negation such as "not" or "un"."""
+    shorter, longer = sorted((_bare(first), _bare(second)), key=len)
+    is_negated = shorter != longer and any(longer.replace(word, "", 1) == shorter for word in _NEGATIONS)
+    return is_negated or re.findall(r"\d+", first) != re.findall(r"\d+", second)
 
 
 def _bare(name: str) -> str:

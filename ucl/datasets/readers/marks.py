@@ -58,7 +58,7 @@ def marks_in_table(
     for item, rows in _rows_of_touched_items(table, column, class_names, items).items():
         labels, marks = {row.label for row in rows} - {""}, [row.mark for row in rows if row.mark]
         if len(labels) > 1:
-            if (deciding := _corrected_row(rows)) is None and not options.takes_proposals:
+            if (deciding := _corrected_row(rows)) is None and options.n_stored_items is None:
                 raise DatasetError(
                     f"Rows {', '.join(str(row.line) for row in rows[:9])} are one item, but its {ADDED_LABEL!r} is "
                     f"{' and '.join(map(quoted, sorted(labels)))}. Put the right class in all of them."
@@ -74,7 +74,7 @@ def marks_in_table(
             found.checks[item] = Check(number_of[deciding.label], CHECKED_AT_RANDOM in marks)
         elif deciding.label in number_of:
             found.cleared[item] = number_of[deciding.label]
-        elif is_checked and not options.takes_proposals:
+        elif is_checked and options.n_stored_items is None:
             problem = f"Row {deciding.line} is checked as {quoted(deciding.label)}, which is not a class."
             raise DatasetError(f"{problem} Correct it.")
     if corrected_lines:

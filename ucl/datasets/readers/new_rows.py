@@ -5,12 +5,13 @@ from functools import partial
 
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.companions import Companions
-from ucl.datasets.readers.from_table import as_text, what_is_shown
+from ucl.datasets.readers.from_table import what_is_shown
 from ucl.datasets.readers.label_text import class_name
+from ucl.datasets.readers.layouts import as_text
 from ucl.datasets.readers.options import FEATURE_ROLES, LABEL_ROLES, ReadOptions, Role, having, listed
 from ucl.datasets.readers.questions import Question
 from ucl.datasets.readers.reading import Reading
-from ucl.datasets.readers.roles import plain_roles, sort_out_texts
+from ucl.datasets.readers.roles import plain_roles, with_names_and_texts
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.table_features import Encoding, learn_encoding
 from ucl.datasets.record import Dataset
@@ -30,8 +31,7 @@ def rows_from_table(
     if table.n_blank_rows:
         table.notes.append(f"{table.n_blank_rows:,} empty row(s) were skipped.")
     chosen = options.roles_for(table.columns)
-    sort_out_texts(found := plain_roles(table, chosen))
-    roles = found.roles
+    roles = with_names_and_texts(plain_roles(table, chosen)).roles
     try:
         encoding, sources = _match(table, like, roles, chosen)
         first = like.reading.columns if like.reading else {}
@@ -42,7 +42,12 @@ def rows_from_table(
         shown = what_is_shown(table, roles, companions)
         columns = {column: table.columns[source] for column, source in sources.items()}
         vectors = {column: table.vectors[source] for column, source in sources.items() if source in table.vectors}
-        encode = partial(encoding.encode, replace(table, columns=columns, vectors=vectors), pictures=shown["images"])
+        encode = partial(
+            encoding.encode,
+            replace(table, columns=columns, vectors=vectors),
+            pictures=shown["images"],
+            files=companions,
+        )
         try:
             X = encode(options.decimal)
         except Question as question:

@@ -1,7 +1,7 @@
 """What a user may say about a file, where inference is wrong or can't decide."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any
 
@@ -17,6 +17,7 @@ class Role(StrEnum):
     CANDIDATE_FLAG = "candidate-flag"
     VOTE = "vote"
     VOTE_COUNT = "vote-count"
+    ITEM_VOTES = "item-votes"
     LABEL = "label"
     LABEL_FLAG = "label-flag"
     NAME = "name"
@@ -30,11 +31,12 @@ class Role(StrEnum):
     IGNORE = "ignore"
 
 
+Roles = dict[str, Role]
 FEATURE_ROLES = (Role.FEATURE, Role.CATEGORY, Role.VECTOR, Role.TEXT)
 SET_ROLES = (Role.CANDIDATES, Role.CANDIDATE_FLAG, Role.VOTE, Role.VOTE_COUNT)
-LABEL_ROLES = (*SET_ROLES, Role.LABEL, Role.LABEL_FLAG)
+LABEL_ROLES = (*SET_ROLES, Role.ITEM_VOTES, Role.LABEL, Role.LABEL_FLAG)
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
-_PRIVATE_OPTIONS = ("headings", "has_spare_roles", "takes_proposals")
+_PRIVATE_OPTIONS = ("headings", "has_spare_roles", "n_stored_items", "offered_encoder")
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,19 @@ class ReadOptions:
     groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
     separator: str | None = None
     no_answer: Sequence[str] | None = None
+    encoder: str | None = None
+    reply: Sequence[int] = ()
     headings: tuple[str, ...] = ()
     """For new rows: the training file's feature columns, by which the header and the sheet are found."""
     has_spare_roles: bool = False
     """Whether the roles were chosen for another sheet or encoding, and may name columns that are not there."""
-    takes_proposals: bool = False
-    """Whether a question gets its first reply. A stored file must open, even if it was stored before that was asked."""
+    n_stored_items: int | None = None
+    """For a stored file, which must open without a question: how many items it had, or 0 if that is not known."""
+    offered_encoder: str | None = None
+    """An encoder that is used only if the file has pictures or texts for it."""
+
+    def replying(self, reply: Mapping[str, Any]) -> "ReadOptions":
+        return replace(self, **{**reply, "roles": {**self.roles, **reply.get("roles", {})}})
 
     def roles_for(self, names: Collection[str]) -> dict[str, Role]:
         """The user's roles, under the file's own spelling of each name."""

@@ -1,47 +1,43 @@
 """What the reader asks where a file can be read in more than one way."""
 
-import shlex
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from ucl.datasets.errors import DatasetError
-from ucl.datasets.readers.options import Role
 
 Arguments = dict[str, Any]
-"""Of `read_dataset`."""
-
-
-class Doubt(NamedTuple):
-    proposed: Role
-    could: str
-    """What follows "The column could" in the question."""
+"""Keyword arguments of `read_dataset`."""
+_LONGEST_ARGUMENTS_SHOWN = 150
 
 
 class Question(DatasetError):
-    """A refusal that any of its `replies` settles. They go by their titles, and the first is the likeliest."""
+    """A refusal that any of its `replies` settles."""
 
-    def __init__(self, message: str, reason: str = "", replies: Mapping[str, Arguments] | None = None) -> None:
-        super().__init__(message)
-        self.reason, self.replies = reason, dict(replies or {})
-        self.first_rows: dict[str, list[str]] = {}
+    reason = ""
+    """The question without its replies, for a page that shows those as buttons."""
 
     @classmethod
     def between(cls, reason: str, replies: Mapping[str, Arguments]) -> "Question":
-        ways = [f"{title}: pass {_as_python(reply)}, or {_as_flags(reply)}" for title, reply in replies.items()]
-        return cls(f"{reason} {'. '.join(ways)}.", reason, replies)
+        ways = []
+        for number, (title, reply) in enumerate(replies.items(), start=1):
+            arguments = ", ".join(f"{name}={value!r}" for name, value in reply.items())
+            is_short = len(arguments) <= _LONGEST_ARGUMENTS_SHOWN
+            ways.append(f"{number}. {title}: pass {arguments if is_short else f'reply={number}'}, or --reply {number}")
+        question = cls(("\n" if ways[1:] else " ").join([reason, *ways]))
+        question.reason, question.replies = reason, dict(replies)
+        return question
+
+    @classmethod
+    def about_sheets(cls, reason: str, sheets: list[str]) -> "Question":
+        return cls.between(reason, {f"Use {name!r}": {"sheet": name} for name in sheets[:12]})
+
+    @classmethod
+    def about_empty_rows(cls, first: int, n_rows: int) -> "Question":
+        others = f", and nor have {n_rows - 1:,} more" if n_rows > 1 else ""
+        reason = f"Row {first} has no candidate{others}. If that is a slip, give it one or delete the row."
+        return cls.between(reason, {"Keep such rows as unlabelled": {"unlabelled": True}})
 
 
 def with_reply(arguments: Arguments, reply: Arguments) -> Arguments:
     roles = {**arguments.get("roles", {}), **reply.get("roles", {})}
     return arguments | reply | ({"roles": roles} if roles else {})
-
-
-def _as_python(reply: Arguments) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in reply.items())
-
-
-def _as_flags(reply: Arguments) -> str:
-    roles = [f"--role {shlex.quote(f'{column}={role}')}" for column, role in reply.get("roles", {}).items()]
-    words = [f"--no-answer={shlex.quote(word)}" for word in reply.get("no_answer", ())]
-    decimal = [f"--decimal {reply['decimal']!r}"] if "decimal" in reply else []
-    return " ".join([*roles, *words, *decimal, *(["--unlabelled"] if reply.get("unlabelled") else [])])

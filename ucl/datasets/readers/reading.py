@@ -34,6 +34,8 @@ class Reading:
     """Whether the file itself gave every row candidates."""
     item_of_row: IntArray | None = None
     """Where the file's rows are votes: each one's row in the dataset."""
+    takes_columns: bool = True
+    """Whether the file can be given back with the results added. A folder and a survey have no row for an item."""
     picture_paths: tuple[str, ...] = ()
     """Where the file names its items' pictures: the path or address of each."""
     class_numbers: tuple[float, ...] = ()

@@ -1,15 +1,13 @@
-"""Inferring what each column of a table is for."""
+"""What each column of a table is for, as far as its own heading and cells say."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from ucl.datasets.readers import doubts
 from ucl.datasets.readers.headings import ADDED_COLUMNS, hint_of, role_of_heading
-from ucl.datasets.readers.inference import Inference
-from ucl.datasets.readers.items import find_items
-from ucl.datasets.readers.label_roles import find_labels
 from ucl.datasets.readers.numbers import is_flag, to_numbers
-from ucl.datasets.readers.options import FEATURE_ROLES, Role, having, listed
+from ucl.datasets.readers.options import FEATURE_ROLES, Role, Roles, having
 from ucl.datasets.readers.pictures import names_images
 from ucl.datasets.readers.prose import has_words, is_prose
 from ucl.datasets.readers.table import FileTable
@@ -18,36 +16,42 @@ from ucl.datasets.readers.vectors import holds_vectors
 _MOST_CATEGORIES = 50
 
 
-def plain_roles(table: FileTable, chosen: dict[str, Role]) -> Inference:
+@dataclass(frozen=True)
+class Columns:
+    """A table with a role for each column."""
+
+    table: FileTable
+    roles: Roles
+    stated: frozenset[str]
+    """The columns whose role the owner or the format has given."""
+
+    def having(self, *wanted: Role) -> list[str]:
+        return having(self.roles, *wanted)
+
+    def of(self, *wanted: Role) -> Roles:
+        return {name: self.roles[name] for name in self.having(*wanted)}
+
+    def free(self, *wanted: Role) -> list[str]:
+        """Return the columns whose role is not stated and is one of these; with none given, any role."""
+        return [name for name in self.having(*(wanted or Role)) if name not in self.stated]
+
+    def with_roles(self, roles: Roles) -> "Columns":
+        return replace(self, roles=self.roles | roles)
+
+
+def plain_roles(table: FileTable, chosen: Roles) -> Columns:
     """Go by the user's word, then by headings, the format's declarations and last by content."""
     roles = {name: chosen.get(name) or _of_column(table, name, chosen) for name in table.columns}
-    settled = {*chosen, *ADDED_COLUMNS, *(table.declared if table.declarations_come_first else ())}
-    return Inference(table, roles, settled)
+    declared = table.declared if table.declarations_come_first else ()
+    return Columns(table, roles, frozenset([*chosen, *ADDED_COLUMNS, *declared]))
 
 
-def infer_roles(table: FileTable, chosen: dict[str, Role]) -> Inference:
-    """Also find the labels and the items, and what is in doubt."""
-    found, items = plain_roles(table, chosen), table
-    find_labels(found)
-    if (item_of_row := find_items(found)) is not None:
-        items = table.take(np.unique(item_of_row, return_index=True)[1])
-        for name in found.free(Role.CATEGORY):  # a text that is repeated for each vote only looked like a category
-            found.roles[name] = _by_content(items, name)
-    found.propose(doubts.bookkeeping(items, found.roles, found.settled))
-    found.propose(doubts.dropped_text(items, found.roles, found.settled))
-    sort_out_texts(found)
-    stated = {*found.settled, *found.doubts}
-    if aside := [name for name in having(found.roles, Role.REMARK, Role.IGNORE) if name not in stated]:
-        table.notes.append(f"{listed(aside)} is set aside, and is no feature. To use it, give it another role.")
-    return found
-
-
-def _of_column(table: FileTable, name: str, chosen: dict[str, Role]) -> Role:
+def _of_column(table: FileTable, name: str, chosen: Roles) -> Role:
     role, declared = _by_heading(name, table.sample(name)), table.declared.get(name)
     if declared and (table.declarations_come_first or declared in (Role.VECTOR, Role.IMAGE)):
         return declared
     if role is None or (role in chosen.values() and role in (Role.LABEL, Role.CANDIDATES)):
-        return declared or _by_content(table, name)
+        return declared or role_by_content(table, name)
     return role
 
 
@@ -59,7 +63,7 @@ def _by_heading(name: str, cells: pd.Series) -> Role | None:
     return Role.IMAGE if role == Role.NAME and names_images(cells) else role
 
 
-def _by_content(table: FileTable, name: str) -> Role:
+def role_by_content(table: FileTable, name: str) -> Role:
     column, present = table.columns[name], table.filled_sample(name)
     if present.empty:
         return Role.IGNORE
@@ -85,17 +89,18 @@ def _by_content(table: FileTable, name: str) -> Role:
     return Role.REMARK if is_prose(present) else Role.NAME
 
 
-def sort_out_texts(found: Inference) -> None:
+def with_names_and_texts(columns: Columns) -> Columns:
     """One column names the rows, and other text is shown beside them. Without features, the main text gives some."""
-    table, roles, names = found.table, found.roles, found.free(Role.NAME)
-    has_name = Role.ITEM in roles.values() or len(having(roles, Role.NAME)) > len(names)
-    by_merit = sorted(names, key=lambda name: (table.sample(name).duplicated().any(), role_of_heading(name) is None))
-    for name in by_merit[not has_name :]:
-        roles[name] = Role.IGNORE if role_of_heading(name) else Role.REMARK
+    table, names = columns.table, columns.free(Role.NAME)
+    has_name = len(columns.having(Role.NAME, Role.ITEM)) > len(names)
+    names.sort(key=lambda name: (table.sample(name).duplicated().any(), role_of_heading(name) is None))
+    spare = {name: Role.IGNORE if role_of_heading(name) else Role.REMARK for name in names[not has_name :]}
+    columns = columns.with_roles(spare)
     texts = [
-        name for name in found.free(Role.REMARK) if has_words(table.filled_sample(name)) or hint_of(name) == Role.TEXT
+        name for name in columns.free(Role.REMARK) if has_words(table.filled_sample(name)) or hint_of(name) == Role.TEXT
     ]
-    if texts and not having(roles, *FEATURE_ROLES):
+    if texts and not columns.having(*FEATURE_ROLES):
         main = max(texts, key=lambda name: (hint_of(name) != Role.REMARK, table.sample(name).str.len().mean()))
-        if Role.IMAGE not in roles.values() or hint_of(main) == Role.TEXT:
-            roles[main] = Role.TEXT
+        if not columns.having(Role.IMAGE) or hint_of(main) == Role.TEXT:
+            return columns.with_roles({main: Role.TEXT})
+    return columns

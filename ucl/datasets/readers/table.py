@@ -79,6 +79,8 @@ class Place:
     heights: dict[int, int] = field(default_factory=dict)
     """For a row of a text file that takes several lines: how many, by its first."""
     sheet: str = ""
+    takes_columns: bool = True
+    """False for a table that only lists the files of a folder."""
 
 
 @dataclass

@@ -5,14 +5,13 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ucl._numerics.arrays import BoolArray, IntArray
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.ballots import Ballots, count_by_item
 from ucl.datasets.readers.groups import finest_classes
-from ucl.datasets.readers.headings import class_in_heading
+from ucl.datasets.readers.headings import class_in_heading, prefix_of
 from ucl.datasets.readers.label_text import (
     AMBIGUOUS_GAPS,
     SKIPS,
@@ -38,8 +37,8 @@ _MOST_CHANGED_MINDS = 0.15
 class Labels(NamedTuple):
     fields: dict[str, Any]
     """Of the dataset."""
-    possible: BoolArray
-    """Each item's true label if the file has any, and otherwise its candidates."""
+    likely: BoolArray
+    """Each item's true label if it has one, and otherwise its candidates or its leading votes."""
     has_all_candidates: bool = True
 
 
@@ -50,16 +49,12 @@ def read_labels(table: FileTable, roles: Mapping[str, Role], options: ReadOption
         return Labels({"label_sets": label_sets, "class_names": tuple(label_flags)}, label_sets)
     truth = _truth(table, single(roles, Role.LABEL))
     sets = _sets(table, roles, truth.names if truth else set(), options.set_separator)
-    if not (parts := [*sets, *filter(None, [truth])]):
-        raise DatasetError(
-            f"None of its columns ({listed(table.columns)}) is recognisable as candidates, votes or true labels. "
-            "Name one 'candidates' or 'label', or set the roles."
-        )
+    parts = [ballots for ballots in (sets, truth) if ballots]
     are_votes, n_items = bool(having(roles, Role.VOTE, Role.VOTE_COUNT)), int(item_of_row.max()) + 1
     # An item that is empty in a tool's export, or that people skipped, is no slip.
     may_be_empty = np.full(n_items, options.unlabelled or bool(table.tool))
-    if Role.VOTE in roles.values():
-        may_be_empty[item_of_row[sets[0].rows]] = True
+    if sets and are_votes:
+        may_be_empty[item_of_row[sets.rows]] = True
     for column in having(roles, Role.STATUS):
         parts[0].leave_out(faults_of(column, table.columns[column])[parts[0].rows])
     no_answers = (
@@ -71,9 +66,7 @@ def read_labels(table: FileTable, roles: Mapping[str, Role], options: ReadOption
     class_names, position = _classes(table, parts, n_items)
 
     found: dict[str, Any] = {"class_names": class_names}
-    labelled = (
-        count_by_item([truth], position, item_of_row) > 0 if truth else np.zeros((n_items, len(class_names)), bool)
-    )
+    labelled = count_by_item(truth, position, item_of_row) > 0
     if truth:
         found["y"] = np.where(labelled.sum(axis=1) == 1, labelled.argmax(axis=1), UNKNOWN)
     if not sets and labelled.sum(axis=1).max() <= 1:
@@ -83,20 +76,17 @@ def read_labels(table: FileTable, roles: Mapping[str, Role], options: ReadOption
     if sets and is_empty.any():
         _allow_empty_rows(table, is_empty, is_empty & ~may_be_empty, item_of_row)
     candidates[is_empty] = labelled[is_empty] | ~labelled[is_empty].any(axis=1, keepdims=True)
-    if are_votes:
-        found |= {"votes": counts, "answers": sets[0].as_answers(position, item_of_row)}
-    possible = np.where(labelled.any(axis=1, keepdims=True), labelled, candidates)
-    return Labels(found | {"candidates": candidates}, possible, not is_empty.any())
+    likely = candidates
+    if sets and are_votes:
+        found |= {"votes": counts, "answers": sets.as_answers(position, item_of_row)}
+        likely = 2 * counts >= counts.max(axis=1, keepdims=True)
+    likely = np.where(labelled.any(axis=1, keepdims=True), labelled, likely)
+    return Labels(found | {"candidates": candidates}, likely, not is_empty.any())
 
 
 def _allow_empty_rows(table: FileTable, is_empty: BoolArray, is_refused: BoolArray, item_of_row: IntArray) -> None:
     if is_refused.any():
-        others = f", and nor have {is_refused.sum() - 1:,} more" if is_refused.sum() > 1 else ""
-        raise Question.between(
-            f"Row {table.lines[is_refused[item_of_row].argmax()]} has no candidate{others}. "
-            "If that is a slip, give it one or delete the row.",
-            {"Keep such rows as unlabelled": {"unlabelled": True}},
-        )
+        raise Question.about_empty_rows(table.lines[is_refused[item_of_row].argmax()], is_refused.sum())
     table.notes.append(
         f"{is_empty.sum():,} row(s) have no candidate. Each gets its label if it has one, and else every class."
     )
@@ -109,6 +99,8 @@ def _flags(table: FileTable, column: str) -> BoolArray:
 
 
 def _vote_counts(table: FileTable, column: str) -> IntArray:
+    if is_flag(table.sample(column)).all() and is_flag(table.columns[column]).all():
+        return _flags(table, column).astype(int)
     counts = np.where(is_missing(table.columns[column]), 0, to_numbers(table.columns[column], "."))
     is_count = (counts >= 0) & (counts <= limits.MAX_VOTES) & (counts == np.round(counts))
     table.refuse(
@@ -132,18 +124,20 @@ def _truth(table: FileTable, column: str | None) -> Ballots | None:
     return Ballots.of_cells([table.columns[column]], plain_classes(cells) if named.has_sets else named)
 
 
-def _sets(table: FileTable, roles: Mapping[str, Role], labels: set[str], separator: str | None) -> list[Ballots]:
-    kinds = [names for role in SET_ROLES if (names := having(roles, role))]
+def _sets(table: FileTable, roles: Mapping[str, Role], labels: set[str], separator: str | None) -> Ballots | None:
+    if not (kinds := [names for role in SET_ROLES if (names := having(roles, role))]):
+        return None
     if len(kinds) > 1:
         raise DatasetError(f"Both {listed(kinds[0])} and {listed(kinds[1])} give candidates. Ignore one of the two.")
-    if having(roles, Role.CANDIDATES, Role.VOTE):
-        return [_listed_sets(table, roles, kinds[0], labels, separator)]
-    parts = []
-    for column in having(roles, Role.CANDIDATE_FLAG, Role.VOTE_COUNT):
-        counts = _flags(table, column) if roles[column] == Role.CANDIDATE_FLAG else _vote_counts(table, column)
-        name, (codes, values) = class_name(class_in_heading(column)), pd.factorize(counts[counts > 0])
-        parts.append(Ballots(np.flatnonzero(counts), codes, [Counter({name: int(n)}) for n in values], (name,)))
-    return parts
+    if roles[(names := kinds[0])[0]] in (Role.CANDIDATES, Role.VOTE):
+        return _listed_sets(table, roles, names, labels, separator)
+    limits.check_classes(len(table.lines), len(names))
+    read = _flags if roles[names[0]] == Role.CANDIDATE_FLAG else _vote_counts
+    prefix = prefix_of(names[0]) if len({prefix_of(name) for name in names}) == 1 else ""
+    classes = tuple(class_name(name.removeprefix(prefix) if prefix else class_in_heading(name)) for name in names)
+    voters = [table.columns[name] for name in having(roles, Role.ANNOTATOR) if Role.ITEM in roles.values()]
+    counts = np.column_stack([read(table, name) for name in names]).astype(np.int32)
+    return Ballots.of_counts(counts, classes, voters[0] if voters else None)
 
 
 def _listed_sets(

@@ -14,6 +14,7 @@ from ucl.datasets.readers import limits
 from ucl.datasets.readers.headings import ADDED_LABEL
 from ucl.datasets.readers.opendocument import CellRange, is_opendocument, merged_ranges
 from ucl.datasets.readers.options import ReadOptions, listed
+from ucl.datasets.readers.questions import Question
 from ucl.datasets.readers.surroundings import HEADER_SEARCH, has_headings, names_labels, table_from_grid
 from ucl.datasets.readers.table import FileTable, Grid, NumberedRow
 
@@ -59,9 +60,8 @@ def _choose(sheets: list[Any], headings: tuple[str, ...]) -> Any:
         sheets = [sheet for sheet in sheets if has_row(sheet, lambda cells: ADDED_LABEL in cells)] or sheets
     sheets = [sheet for sheet in sheets if has_row(sheet, names_labels) != bool(headings)] or sheets
     if len(sheets) > 1:
-        raise DatasetError(
-            f"The sheets {listed([sheet.name for sheet in sheets])} could each be the data. Name the sheet."
-        )
+        names = [sheet.name for sheet in sheets]
+        raise Question.about_sheets(f"The sheets {listed(names)} could each be the data.", names)
     if not sheets:
         raise DatasetError("It is empty: no cell holds anything. Save it again with its data.")
     return sheets[0]

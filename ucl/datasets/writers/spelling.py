@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from ucl.datasets.readers.arrow_columns import read_arrow
 from ucl.datasets.readers.formats import Format
 from ucl.datasets.readers.json_rows import flattened, json_records
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.options import Role, having
-from ucl.datasets.readers.parquet import read_arrow
 from ucl.datasets.readers.reading import Reading
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.text import decode
@@ -40,7 +40,7 @@ def _cells(content: bytes, form: Format, table: FileTable, columns: list[str], r
     match form:
         case Format.JSON:
             records = json_records(decode(content, reading.options.encoding).text)[1]
-            return [value for _, record in records for key, value in flattened(record) if key in columns]
+            return [values for key, values in flattened([record for _, record in records]) if key in columns]
         case Format.PARQUET:
             stored = zip(table.columns, read_arrow(content).columns, strict=True)
             return [column.to_pylist() for name, column in stored if name in columns]

@@ -57,7 +57,8 @@ def labels(view: View) -> Value:
 
 @panel(reads=resolving.problem_reads)
 def own_table(view: View) -> Value:
-    own, source = _upload_in_use(view), view.source
+    source = view.source
+    own = _upload_in_use(view) if source.reading and source.reading.takes_columns else None
 
     def make() -> bytes:
         assessment = assess(resolving.problem_in(view), resolving.checks_in(view))

@@ -14,6 +14,11 @@ _FILE = "annotator's file"
 _ITEM_COLUMNS = ("text", "data", "filename")
 
 
+def is_file_of_all(member: str) -> bool:
+    """A project whose members share their annotations has this one file."""
+    return PurePosixPath(member).stem == "all"
+
+
 def is_annotators_file(table: FileTable) -> bool:
     has_item = any(name in table.columns for name in _ITEM_COLUMNS)
     return has_item and {"id", "label"} <= set(table.columns) and ("Comments" in table.columns or _has_lists(table))
@@ -39,6 +44,9 @@ def read_annotators(table: FileTable) -> Export | None:
         said = [list(filter(None, cell.split("#"))) for cell in table.columns["label"]]
     questions = {} if None in said else {"label": [choices(names or []) for names in said]}
     content = [name for name in table.columns if name not in ("id", "label", "Comments", _FILE)]
+    if set(table.columns[_FILE]) == {"all"}:
+        has_sets = any(len(names or []) > 1 for names in said)
+        return Export(questions, content, {"id": Role.NAME}, answer_role=Role.VOTE if has_sets else Role.LABEL)
     return Export(questions, content, {"id": Role.ITEM, _FILE: Role.ANNOTATOR})
 
 

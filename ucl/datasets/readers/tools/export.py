@@ -7,8 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from ucl.datasets.readers.arrow_columns import cell_text
 from ucl.datasets.readers.headings import hint_of
-from ucl.datasets.readers.json_rows import cell_text, flattened
+from ucl.datasets.readers.json_rows import flattened
 from ucl.datasets.readers.literals import literal
 from ucl.datasets.readers.options import Role
 from ucl.datasets.readers.prose import is_prose
@@ -41,13 +42,12 @@ def values_in(table: FileTable, column: str) -> list[Any]:
 def columns_under(table: FileTable, name: str) -> list[str]:
     """Return the columns of an object's fields. A JSON file has them already, and here other formats get them."""
     if name in table.columns and (table.columns[name] != "").any():
-        add_columns(table, [dict(flattened({name: value or {}})) for value in values_in(table, name)])
+        add_columns(table, flattened([{name: value or {}} for value in values_in(table, name)]))
     return [column for column in table.columns if column.startswith(f"{name}.")]
 
 
-def add_columns(table: FileTable, records: Sequence[Mapping[str, Any]]) -> None:
-    for name in dict.fromkeys(name for record in records for name in record):
-        table.columns[name] = as_column(cell_text(record.get(name)).strip() for record in records)
+def add_columns(table: FileTable, columns: Iterable[tuple[str, list[Any]]]) -> None:
+    table.columns |= {name: as_column(cell_text(value).strip() for value in values) for name, values in columns}
 
 
 def as_column(cells: Iterable[str]) -> pd.Series:

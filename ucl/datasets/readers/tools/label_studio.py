@@ -82,9 +82,13 @@ def read_rows(table: FileTable) -> Export | None:
         return None
     own = [name for name in table.columns if name not in (*_ROW_ROLES, *_ROW_RECORDS, *ADDED_COLUMNS)]
     offered = {name: cells for name in own if (cells := _as_answers(table, name))}
-    differing = [name for name in offered if table.columns[name].groupby(table.columns["id"]).nunique().gt(1).any()]
+    differing = [name for name in offered if _differs_within_items(table, name)]
     questions = differing or [name for name in offered if not may_be_a_verdict(name)]
     return Export({name: offered[name] for name in questions}, own, _ROW_ROLES)
+
+
+def _differs_within_items(table: FileTable, column: str) -> bool:
+    return bool(table.columns[column].groupby(table.columns["id"]).nunique().gt(1).any())
 
 
 def _as_answers(table: FileTable, column: str) -> list[str]:
@@ -94,7 +98,7 @@ def _as_answers(table: FileTable, column: str) -> list[str]:
     if hint_of(column) == Role.TEXT or is_free_text(column, said.tolist()) or names_images(said):
         return []
     spelled = {cell: _as_answer(cell) for cell in cells.unique()}
-    is_measured = said.str.fullmatch(r"-?\d*\.\d*[1-9]\d*").any()
+    is_measured = said.str.fullmatch(r"-?\d*\.\d*[1-9]\d*").any() and not _differs_within_items(table, column)
     return [] if is_measured or not any(spelled.values()) else [spelled[cell] for cell in cells.tolist()]
 
 

@@ -1,25 +1,38 @@
-"""Parquet files."""
+"""Columns that have types, as those of Parquet and JSON do."""
 
+import json
+from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ucl._numerics.arrays import FloatArray
+from ucl._numerics.arrays import FloatArray, IntArray
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.headings import hint_of
-from ucl.datasets.readers.json_rows import cell_text
 from ucl.datasets.readers.options import Role
 from ucl.datasets.readers.pictures import as_embedded, is_picture
 from ucl.datasets.readers.surroundings import names_labels
 from ucl.datasets.readers.table import FileTable, as_text, unique_names
 
+_LONGEST_KEY = 32
+
 
 def read_parquet(content: bytes) -> FileTable:
     stored = read_arrow(content)
-    table = FileTable({}, np.arange(1, stored.num_rows + 1), decimal=".")
-    for name, column in zip(unique_names(stored.column_names), stored.columns, strict=True):
+    return table_of_arrays(stored.column_names, stored.columns, np.arange(1, stored.num_rows + 1))
+
+
+def holds_labels(heading: str) -> bool:
+    return names_labels([heading]) or hint_of(heading) == Role.LABEL
+
+
+def table_of_arrays(headings: list[str], arrays: Iterable[pa.Array | pa.ChunkedArray], lines: IntArray) -> FileTable:
+    limits.check_shape(len(lines), len(headings))
+    table = FileTable({}, lines, decimal=".")
+    for name, column in zip(unique_names(headings), arrays, strict=True):
         if (vectors := _vectors(name, column)) is not None:
             table.vectors[name], table.declared[name] = vectors, Role.VECTOR
             column = pa.nulls(len(column), pa.string())
@@ -53,7 +66,7 @@ def _vectors(name: str, column: pa.ChunkedArray) -> FloatArray | None:
     """Equally long lists of floats. A row without one is all NaN."""
     kind = column.type
     is_list = pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)
-    if not is_list or not pa.types.is_floating(kind.value_type) or names_labels([name]) or hint_of(name) == Role.LABEL:
+    if not is_list or not pa.types.is_floating(kind.value_type) or holds_labels(name):
         return None
     lengths = pc.list_value_length(column).fill_null(0).to_numpy()
     width = int(lengths.max(initial=0))
@@ -85,3 +98,12 @@ def _strings(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):  # bytes that are not text
             return (column.cast(pa.float64()) if pa.types.is_floating(column.type) else column).cast(pa.large_string())
     return pa.array(list(map(cell_text, column.to_pylist(maps_as_pydicts="lossy"))), pa.large_string())
+
+
+def cell_text(value: Any) -> str:
+    if value is None or value in ([], {}):
+        return ""
+    if isinstance(value, bytes):
+        return value[:_LONGEST_KEY].hex()
+    text = json.dumps(value, ensure_ascii=False, default=cell_text) if isinstance(value, list | dict) else str(value)
+    return text.encode(errors="replace").decode()  # JSON can hold half of a surrogate pair
