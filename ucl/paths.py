@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
+import platformdirs
+
 PACKAGE_ROOT = Path(__file__).parent
 APP_ROOT = PACKAGE_ROOT / "_app" if (PACKAGE_ROOT / "_app").is_dir() else PACKAGE_ROOT.parent
 ASSETS = APP_ROOT / "assets"
 
 
 def cache_directory() -> Path:
-    import pooch
-
-    return Path(pooch.os_cache("ucl-explorer"))
+    return platformdirs.user_cache_path("ucl-explorer")

@@ -23,6 +23,8 @@ from ucl.review.estimates import contest
 from ucl.review.problem import problem_of
 from ucl.trials.settings import Settings
 
+_REVIEWED = ("music", "polarity", "weather")
+
 
 def crowd_problem(path, seed=0):
     """Every row has votes and a label, so the labels stay out of the fit."""
@@ -31,7 +33,7 @@ def crowd_problem(path, seed=0):
 
 def dawid_skene(answers, n_classes, n_rounds=50):
     counts = answers.counts(n_classes)
-    labels = counts / counts.sum(axis=1, keepdims=True)
+    labels = (counts + 1e-9) / (counts + 1e-9).sum(axis=1, keepdims=True)
     for _ in range(n_rounds):
         tables = np.full((len(answers.annotator_names), n_classes, n_classes), 0.01)
         np.add.at(tables, (answers.annotators, answers.labels), labels[answers.rows])
@@ -41,6 +43,18 @@ def dawid_skene(answers, n_classes, n_rounds=50):
         )
         labels = softmax(logits, axis=1)
     return labels.argmax(axis=1)
+
+
+def right_rates(path):
+    """Without features, on the items whose true label is known."""
+    data = read_dataset(path)
+    is_known, truth = data.y >= 0, data.y[data.y >= 0]
+    by_jury = Jury().fit(data.X[:, :0], data.candidates, answers=data.answers).confidence_.argmax(axis=1)[is_known]
+    return {
+        "the majority": contest(by_jury, data.votes[is_known], truth).majority_right / len(truth),
+        "Dawid and Skene": np.mean(dawid_skene(data.answers, len(data.class_names))[is_known] == truth),
+        "Jury": np.mean(by_jury == truth),
+    }
 
 
 def measure(path):
@@ -54,8 +68,6 @@ def measure(path):
     people = pd.concat(annotator_table(last, answers).dropna() for last in reviews)
     rates = true_rates.rename(dict(enumerate(answers.annotator_names)))[people["annotator"]].to_numpy()
     return {
-        "the majority": contest(found.labels, data.votes, truth).majority_right / len(truth),
-        "Dawid and Skene": np.mean(dawid_skene(answers, len(data.class_names)) == truth),
         "Jury, from counts": np.mean(from_counts.argmax(axis=1) == truth),
         "Jury, with who voted": is_right.mean(),
         "errors": (~is_right).sum(),
@@ -99,4 +111,6 @@ def a_million_votes(n_features):
 if __name__ == "__main__":
     for n_features in (0, 10):
         a_million_votes(n_features)
-    print(pd.DataFrame({path.stem: measure(path) for path in sorted(Path(sys.argv[1]).glob("*.npz"))}).round(3))
+    paths = sorted(Path(sys.argv[1]).glob("*.npz"))
+    print(pd.DataFrame({path.stem: right_rates(path) for path in paths}).round(3).to_string())
+    print(pd.DataFrame({path.stem: measure(path) for path in paths if path.stem in _REVIEWED}).round(3))

@@ -94,7 +94,7 @@ def test_a_failure_leaves_nothing_and_says_which_file_goes_where(served, tmp_pat
 
 def test_a_passing_failure_is_tried_again_and_others_can_read_the_file(served, monkeypatch):
     statuses, answer = [503, 429], SimpleHTTPRequestHandler.do_GET
-    monkeypatch.setattr(downloads, "_SECONDS_BETWEEN_TRIES", (0, 0))
+    monkeypatch.setattr(downloads, "_BACKOFF", 0)
     monkeypatch.setattr(
         SimpleHTTPRequestHandler, "do_GET", lambda self: self.send_error(statuses.pop()) if statuses else answer(self)
     )

@@ -3,10 +3,9 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import cross_validate
 
-from tests.benchmarks.crowds import crowd_problem
+from tests.benchmarks.crowds import right_rates
 from ucl import Jury
 from ucl._numerics.answers import Answers
-from ucl.review.assessment import assess
 
 Y = np.arange(90) % 3
 NO_FEATURES = np.empty((90, 0))
@@ -74,7 +73,7 @@ def test_bad_answers_are_refused(table, words):
         Jury().fit(NO_FEATURES, np.ones((90, 3)), answers=table)
 
 
-@pytest.mark.parametrize(("name", "least"), [("music", 0.79), ("polarity", 0.91), ("weather", 0.85)])
-def test_real_crowds(shared, name, least):
-    problem = crowd_problem(shared / f"crowds/{name}.npz")
-    assert np.mean(assess(problem, {}).labels == problem.given) >= least
+def test_real_crowds_are_never_far_behind_the_majority_or_dawid_and_skene(shared):
+    rates = pd.DataFrame({path.stem: right_rates(path) for path in (shared / "crowds").glob("*.npz")}).T
+    assert len(rates) >= 8 and rates["Jury"].mean() >= 0.87
+    assert (rates.max(axis=1) - rates["Jury"]).max() <= 0.03

@@ -9,8 +9,8 @@ _PSEUDO_VOTES = 10
 """How many of an annotator's own votes it takes to weigh as much as the crowd's average."""
 _MOST_SHORTLISTED = 8
 """For a row's other candidates the whole crowd's confusions serve, which keeps the work in step with the votes."""
-_NOTICEABLE_CHANGE = 0.003
-"""The annotators are judged again only once the labels have moved this much a row, which spares most rounds."""
+_MOST_JUDGEMENTS = 6
+"""The annotators are judged only in the first rounds. After that, labels and tables only confirm each other."""
 
 
 class Crowd:
@@ -27,22 +27,19 @@ class Crowd:
         self._vote_of_pair, place = np.nonzero(np.take_along_axis(candidates, shortlist, axis=1)[answers.rows])
         rows, said = answers.rows[self._vote_of_pair], answers.labels[self._vote_of_pair]
         truth = shortlist[rows, place]
+        self._truth, self._is_right = truth, truth == said
         self._label_cell, self._pooled_cell = rows * n_classes + truth, truth * n_classes + said
         # Only those cells of an annotator's confusion table are numbered that her votes can fall in.
         self._own_row = _numbered(answers.annotators[self._vote_of_pair] * n_classes + truth)
         self._own_cell = _numbered(self._own_row * n_classes + said)
-        self._latest: tuple[FloatArray, FloatArray] | None = None
+        self._evidence, self._n_judgements = np.zeros(candidates.shape), 0
 
     def evidence(self, labels: FloatArray) -> FloatArray:
-        """Return the log-likelihood of each row's votes under each class, given every row's soft label.
-
-        A confusion table sees which classes an annotator mixes up, but needs many votes. Her plain rate of being
-        right needs few. Their mean does well on small and on large crowds.
-        """
-        if self._latest is None or np.abs(labels - self._latest[0]).sum(axis=1).mean() > _NOTICEABLE_CHANGE:
-            evidence = (self._through_confusions(labels) + self._through_right_rates(labels)) / 2
-            self._latest = labels, evidence - evidence.max(axis=1, keepdims=True)
-        return self._latest[1]
+        """Return the log-likelihood of each row's votes under each class, given every row's soft label."""
+        if self._n_judgements < _MOST_JUDGEMENTS:
+            evidence = self._through_confusions(labels)
+            self._evidence, self._n_judgements = evidence - evidence.max(axis=1, keepdims=True), self._n_judgements + 1
+        return self._evidence
 
     def logits_alone(self, labels: FloatArray) -> FloatArray:
         return self.evidence(labels) + np.log(labels.mean(axis=0) + 1e-4)
@@ -52,16 +49,24 @@ class Crowd:
         pooled /= pooled.sum(axis=1, keepdims=True)
         weights, usual = self._weights[self._vote_of_pair], pooled.ravel()[self._pooled_cell]
         mass = weights * labels.ravel()[self._label_cell]
-        own = _shrunk(_sum_of_others(mass, self._own_cell), _sum_of_others(mass, self._own_row), usual)
+        prior = self._expected_of_her(labels, np.diag(pooled)[self._truth], usual)
+        own = _shrunk(_sum_of_others(mass, self._own_cell), _sum_of_others(mass, self._own_row), prior)
         departures = np.bincount(self._label_cell, weights * np.log(own / usual), labels.size)
         return self.counts @ np.log(pooled).T + departures.reshape(labels.shape)
 
-    def _through_right_rates(self, labels: FloatArray) -> FloatArray:
-        answers, weights, n_classes = self._answers, self._weights, labels.shape[1]
+    def _expected_of_her(self, labels: FloatArray, usually_right: FloatArray, usual: FloatArray) -> FloatArray:
+        """Return each pair's probability from its annotator's plain rate of being right, which needs few votes.
+
+        It is the mean of two guesses: that her mistakes are spread evenly, and that they are spread like the crowd's.
+        """
+        answers, weights, n_wrong = self._answers, self._weights, max(labels.shape[1] - 1, 1)
         right = weights * labels[answers.rows, answers.labels]
-        usual = (right.sum() + 1) / (weights.sum() + 2)
-        rate = _shrunk(_sum_of_others(right, answers.annotators), _sum_of_others(weights, answers.annotators), usual)
-        return answers.counts(n_classes, weights * np.log(max(n_classes - 1, 1) * rate / (1 - rate)))
+        overall = (right.sum() + 1) / (weights.sum() + 2)
+        rate = _shrunk(_sum_of_others(right, answers.annotators), _sum_of_others(weights, answers.annotators), overall)
+        rate = rate[self._vote_of_pair]
+        odds_ratio = rate / (1 - rate) * (1 - overall) / overall
+        like_the_crowd = usual * np.where(self._is_right, odds_ratio, 1) / (1 + (odds_ratio - 1) * usually_right)
+        return (np.where(self._is_right, rate, (1 - rate) / n_wrong) + like_the_crowd) / 2
 
 
 def _numbered(keys: IntArray) -> IntArray:

@@ -9,13 +9,13 @@ from ucl._formats.words import counted
 from ucl.dashboard.state.contents import Contents, Upload
 from ucl.dashboard.state.storage.database import as_json
 from ucl.datasets.errors import DatasetError
-from ucl.datasets.matching import match_rows
 from ucl.datasets.readers.headings import ADDED_COLUMNS
 from ucl.datasets.readers.questions import Question
 from ucl.datasets.record import UNKNOWN, Dataset, later_question
 from ucl.datasets.writers.dispatch import stem_and_suffix
 from ucl.panels.choices import Review
 from ucl.panels.own_data.resolving import as_spelled_in, upload_key
+from ucl.review.matching import match_rows
 
 Options = dict[str, Any]
 Outcome = Dataset | DatasetError

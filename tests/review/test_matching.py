@@ -6,7 +6,7 @@ import pytest
 
 from tests.datasets.samples import VOTES
 from ucl.datasets import read_dataset
-from ucl.datasets.matching import match_rows
+from ucl.review.matching import match_rows
 
 IDS = {
     "ids": lambda table: table,
