@@ -43,10 +43,13 @@ def test_a_refusal_changes_nothing_and_uploads_are_private(visitor, new_visitor)
 
 def test_proposed_roles_are_corrected_or_confirmed_and_votes_need_no_features(visitor):
     visitor.open("data").upload("plain.csv", b"a,b,kind\n1,2,p\n2,1,q\n4,4,p\n5,1,q\n")
-    assert "True label (proposed)" in visitor.text
+    assert "4 items, 2 classes ('p', 'q'), one label each, in 'kind'" in visitor.text
     visitor.click("Correct how it is read").choose("Role of column 1", "Ignore").click("Read it again")
     assert "plain.csv: 4 rows, 1 feature, 2 classes" in visitor.text
-    visitor.upload("votes.csv", b"item,worker,kind\n1,x,p\n1,y,q\n2,x,q\n2,y,q\n").click("Confirm these roles")
+    visitor.upload("votes.csv", b"item,worker,kind\n1,x,p\n1,y,q\n2,x,q\n2,y,q\n").page.get_by_role(
+        "button", name="4 votes from 2 annotators"
+    ).click()
+    visitor.page.get_by_text("votes.csv: 2 rows").wait_for()
     assert "This page needs features" in visitor.go("Learn", "Overview").text
     assert "Agrees" in visitor.click("Resolve and review them on Results").click("Annotators").text
 

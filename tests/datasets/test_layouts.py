@@ -10,7 +10,7 @@ import pytest
 
 from tests.datasets import test_arrays
 from tests.datasets.samples import read
-from ucl.datasets import DatasetError, read_dataset
+from ucl.datasets import DatasetError, load_dataset, read_dataset
 from ucl.datasets.readers import limits
 
 RNG = np.random.default_rng(11)
@@ -55,6 +55,13 @@ def test_the_first_reply_gives_the_votes(layout):
     assert np.array_equal(read(content, roles=data.roles).votes, VOTES)
 
 
+@pytest.mark.parametrize("name", ["zoo", "digits"])
+def test_an_ordinary_table_is_not_first_taken_for_a_survey(name):
+    data = load_dataset(name)
+    frame = pd.DataFrame(data.X.astype(int)).add_prefix("m").assign(Sorte=data.y)
+    assert np.array_equal(read_dataset(frame, reply=1).y, data.y)
+
+
 def test_a_reply_is_titled_by_its_outcome():
     with pytest.raises(DatasetError) as asked:
         read_dataset(LAYOUTS["a row for each vote"])
@@ -79,6 +86,11 @@ def test_arrays_are_asked_about_their_truth_and_their_empty_rows():
     candidates[4] = False
     content = test_arrays.npz(X=VOTES / 3, candidates=candidates, richtig=np.eye(3)[Y])
     assert np.array_equal(read(content, reply=[1, 1]).y, Y)
+
+
+@pytest.mark.parametrize("save", ["\r".join, lambda lines: "\n".join(["```json", *lines, "```"])])
+def test_json_lines_as_people_paste_them(save):
+    assert np.array_equal(read(save([json.dumps({"label_counter": counts}) for counts in COUNTS])).votes, VOTES)
 
 
 def npy():

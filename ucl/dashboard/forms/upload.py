@@ -35,6 +35,7 @@ def _offer(offered: OfferedFile) -> None:
     """Start reading the file. `take_finished` loads the result."""
     visitor = session()
     visitor.offered_file = offered
+    visitor.change(is_returning=False)
     if files.refuse_without_room(offered):
         return
     read = partial(files.read, offered)

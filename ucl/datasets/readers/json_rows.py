@@ -70,7 +70,7 @@ def json_records(text: str) -> tuple[Any, list[NumberedRecord]]:
         if not getattr(error, "msg", "").startswith("Extra data"):
             raise DatasetError(f"It is not valid JSON ({error}). Repair it, or save it again.") from error
         limits.check_limit(text.count("\n"), 3 * limits.MAX_ROWS, "lines")
-        lines = enumerate(text.split("\n"), start=1)
+        lines = enumerate(text.split("\n" if "\n" in text else "\r"), start=1)
         return None, [(number, _parse_line(number, line)) for number, line in lines if line.strip()]
     records = document if isinstance(document, list) else _records_in(document)
     return document, [(number, _as_record(number, record)) for number, record in enumerate(records, start=1)]

@@ -1,5 +1,6 @@
 """How a table's labels are laid out. A layout that is plain is taken; otherwise the owner picks one by its outcome."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -9,7 +10,7 @@ from ucl._formats.words import counted
 from ucl._numerics.arrays import IntArray
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.doubts import Suspects, text_in_place_of_features
-from ucl.datasets.readers.headings import names_the_truth, prefix_of
+from ucl.datasets.readers.headings import hint_of, names_the_truth, prefix_of
 from ucl.datasets.readers.items import (
     items_of_rows,
     one_row_an_item,
@@ -19,13 +20,13 @@ from ucl.datasets.readers.items import (
 )
 from ucl.datasets.readers.label_columns import LabelColumns
 from ucl.datasets.readers.no_answers import agreement
+from ucl.datasets.readers.numbers import NO, YES
 from ucl.datasets.readers.options import LABEL_ROLES, SET_ROLES, ReadOptions, Role, Roles, listed, quoted
 from ucl.datasets.readers.questions import Arguments, Question, with_reply
 from ucl.datasets.readers.roles import Columns, with_names_and_texts
 from ucl.datasets.readers.table_labels import Labels, read_labels
 
-_MOST_REPLIES = 4
-_LEAST_AGREEMENT, _CLEARLY_LESS_AGREEMENT = 0.05, 0.2
+_PLAUSIBLE, _CLEARLY_LESS = 0.05, 0.2
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,10 @@ def find_outcome(columns: Columns, options: ReadOptions) -> Outcome:
             with suppress(DatasetError):
                 if (proposal := _propose(columns, roles, key, options, {})).merit > 0:
                     fitting.append(proposal)
-                if proposal.merit > _LEAST_AGREEMENT and Role.CANDIDATE_FLAG in labels.values():
+                if proposal.merit > _PLAUSIBLE and Role.CANDIDATE_FLAG in labels.values():
                     flags.update(labels)
     fitting.sort(key=lambda each: -each.merit)
-    if named is not None and not (fitting and fitting[0].agreement):
+    if named is not None and not (fitting and fitting[0].merit > _PLAUSIBLE):
         return _confirmed(_outcome(columns, named, [], options))
     if not fitting:
         raise DatasetError(
@@ -88,8 +89,9 @@ def find_outcome(columns: Columns, options: ReadOptions) -> Outcome:
             "Name one 'candidates' or 'label', or set the roles."
         )
     replies: dict[str, Arguments] = {}
-    for each in fitting[:_MOST_REPLIES]:
-        if named is not None or each.agreement >= fitting[0].agreement - _CLEARLY_LESS_AGREEMENT:
+    for each in fitting:
+        is_a_third_label = each.merit == _PLAUSIBLE and len(replies) > 1
+        if not is_a_third_label and (named is not None or each.merit > fitting[0].merit - _CLEARLY_LESS):
             replies.setdefault(each.title, each.reply)
     raise Question.between("Its headings don't say where its labels are. Which of these does it hold?", replies)
 
@@ -142,10 +144,7 @@ def _confirmed(outcome: Outcome) -> Outcome:
 class _Proposal:
     title: str
     reply: Arguments
-    agreement: float
-    """How far beyond chance the votes on an item agree; 0 without votes."""
     merit: float
-    """The higher, the likelier. It is 0 for an outcome that makes no sense."""
 
 
 def _propose(columns: Columns, roles: Roles, key: list[str], options: ReadOptions, reply: Arguments) -> _Proposal:
@@ -166,20 +165,34 @@ def _propose(columns: Columns, roles: Roles, key: list[str], options: ReadOption
             f" from {counted(len(answers.annotator_names), 'annotator')}" if answers else ""
         )
     title += f", in {listed(sources, 3)}" + (f", without {listed(outcome.left_out, 2)}" if outcome.left_out else "")
-    kappa = 0.0 if votes is None else agreement(votes)
-    n_empty = 0 if outcome.labels.has_all_candidates else outcome.labels.likely.all(axis=1).sum()
-    is_one_field = len(sources) > 1 and len({prefix_of(name) for name in sources}) == 1 and prefix_of(sources[0]) != ""
-    is_sensible = (
-        1 < len(names) <= max(n_items / 2, min(n_items - 1, 3))
-        and n_empty <= n_items / 5
-        and (kappa < 1 or len(sources) == 1)
-    )
-    merit = _LEAST_AGREEMENT / (1 + (len(sources) > 1)) if votes is None else kappa * (kappa > _LEAST_AGREEMENT)
-    merit += _LEAST_AGREEMENT * (is_one_field and answers is None)
     reply = with_reply({"roles": as_text(roles | outcome.proposal)}, reply)
-    if votes is not None and answers is None and len(sources) > 1:  # measurements are seldom 0, and have any sum
-        is_sensible &= is_one_field or np.mean(votes == 0) > 0.25 or len(set(votes.sum(axis=1))) == 1
-    return _Proposal(title, reply, max(kappa, 0), merit * is_sensible)
+    return _Proposal(title, reply, _merit(outcome, sources))
+
+
+def _merit(outcome: Outcome, sources: list[str]) -> float:
+    """Return 0 for an outcome that makes no sense, `_PLAUSIBLE` for plain labels, and more for votes that agree."""
+    fields, n_items = outcome.labels.fields, len(outcome.items.table.lines)
+    names, votes = fields["class_names"], fields.get("votes")
+    n_empty = 0 if outcome.labels.has_all_candidates else outcome.labels.likely.all(axis=1).sum()
+    if not 1 < len(names) <= max(n_items / 2, min(len(outcome.item_of_row) - 1, 3)) or n_empty > n_items / 5:
+        return 0
+    is_one_field = len(sources) > 1 and prefix_of(sources[0]) != "" and len(set(map(prefix_of, sources))) == 1
+    if votes is None:
+        return _PLAUSIBLE if len(sources) == 1 else _PLAUSIBLE * (2 if is_one_field else 0.5)
+    kappa = agreement(votes)
+    if len(sources) > 1 and fields["answers"] is None:
+        # Counts of votes are often 0, or add up to the same number. Measurements do neither.
+        are_counts = np.mean(votes == 0) > 0.25 or len(set(votes.sum(axis=1))) == 1
+        return max(kappa, 0) + 2 * _PLAUSIBLE if is_one_field else kappa * (are_counts and kappa > _PLAUSIBLE)
+    if any(hint_of(name) == Role.ANNOTATOR for name in outcome.columns.having(Role.ANNOTATOR)):
+        return max(kappa, 0) + 2 * _PLAUSIBLE
+    if kappa <= _PLAUSIBLE or (kappa == 1 and len(sources) > 1):
+        return 0
+    # In any table of small numbers, the cells of a column agree as those of a survey do.
+    is_any_table = all(name.isdigit() or name.lower() in YES + NO for name in names) and not re.match(
+        r"Q\d", sources[0]
+    )
+    return 0.75 * _PLAUSIBLE if is_any_table and outcome.columns.having(Role.ITEM_VOTES) else kappa
 
 
 def as_text(roles: Roles) -> dict[str, str]:

@@ -26,6 +26,8 @@ def decode(content: bytes, encoding: str | None) -> Decoded:
         text = content.decode(chosen).lstrip("\ufeff")
     except (UnicodeError, LookupError) as error:
         raise DatasetError(f"It is no text in {chosen}. Name its `encoding` option, or save it as UTF-8.") from error
+    if text.startswith("```"):  # it was pasted from a Markdown page
+        text = re.sub(r"\A```\w*|```\s*\Z", "", text)
     if chosen in _UNICODE:
         return Decoded(text, chosen, [])
     spelling = f", which gives {listed(words)}" if (words := _words_beyond_ascii(text)) else ""

@@ -78,4 +78,5 @@ def download(view: View, name: str) -> Value:
 def reading_status(view: View, job: Job[Any]) -> Value:
     if view.watch(lambda: job.is_discarded):
         return None
-    return progress.status(view, progress.follow(view, job), "files", "Reading your file")
+    stage, share = progress.stage_of(view, so_far := progress.follow(view, job))
+    return progress.status(view, so_far, "files", "Reading your file" + (f": {stage}" if stage else ""), share)
