@@ -2,11 +2,13 @@
 
 import resource
 import sys
+import threading
 import time
 from collections import Counter
 from contextlib import contextmanager
 
 import numpy as np
+import psutil
 
 from ucl._numerics.neighbours import is_slow_to_search
 from ucl._runtime.environment import working_with
@@ -26,6 +28,24 @@ def timed(function):
 def peak_gigabytes():
     """The most memory that this process has held. macOS counts it in bytes, and Linux in kibibytes."""
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+
+
+@contextmanager
+def memory_growth():
+    """Yields a function that gives how far the process's own memory rose. That includes Arrow's and BLAS's."""
+    process, is_over = psutil.Process(), threading.Event()
+    sizes = [process.memory_info().rss]
+
+    def watch():
+        while not is_over.wait(0.001):
+            sizes.append(process.memory_info().rss)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield lambda: max(sizes) - sizes[0]
+    finally:
+        sizes.append(process.memory_info().rss)
+        is_over.set()
 
 
 def multiply_rate():

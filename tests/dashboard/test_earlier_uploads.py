@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from tests.datasets.samples import VOTES
-from tests.datasets.test_matching import FEATURE, with_cell
 from tests.panels.tab import Tab
+from tests.review.test_matching import FEATURE, with_cell
 from ucl.dashboard.forms.files import read
 from ucl.dashboard.state.contents import Upload
 from ucl.dashboard.state.earlier_uploads import carry_checks, checks_for_new_file, read_like_earlier

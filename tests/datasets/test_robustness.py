@@ -2,7 +2,6 @@
 
 import io
 import struct
-import tracemalloc
 import zipfile
 import zlib
 
@@ -14,10 +13,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from tests.benchmarks.common import memory_growth
 from tests.datasets import test_arrays, test_tables
 from tests.datasets.samples import CANDIDATES, HEADER, X, read, rows, text
 from ucl.datasets import DatasetError
-from ucl.datasets.readers import limits
+from ucl.datasets.readers import limits, named_classes
 
 ARFF = "@relation 'r -C 2'\n@attribute a {0,1}\n@attribute b {0,1}\n@attribute 'c d' real\n"
 ARFF += "@data\n1,0,2.5\n{1 1,2 3}\n0,1,'4'\n"
@@ -148,13 +148,21 @@ BOMBS = {
 }
 
 
+@pytest.mark.parametrize("join", ["\n1.5,".join, "|".join], ids=["labels", "one set"])
+def test_far_too_many_classes_are_refused_before_they_are_told_apart(join, monkeypatch):
+    monkeypatch.setattr(
+        named_classes,
+        "split_sets",
+        lambda cells, *_: pytest.fail() if len(str(cells)) > 4e5 else {cell: [cell] for cell in cells},
+    )
+    with pytest.raises(DatasetError, match="the limit is 2,000 classes"):
+        read("x,label\n0.5,a\n1.5," + join(f"c{number}" for number in range(60_000)))
+
+
 @pytest.mark.parametrize("name", BOMBS)
 @pytest.mark.slow
 def test_files_past_the_limits_are_refused_before_allocating(name):
     content = BOMBS[name]()
-    tracemalloc.start()
-    with pytest.raises(DatasetError, match="the limit is"):
+    with memory_growth() as grown, pytest.raises(DatasetError, match="the limit is"):
         read(content, name)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 50 * 2**20
+    assert grown() < 100 * 2**20

@@ -1,7 +1,7 @@
 """X and y as people have them."""
 
-import tracemalloc
 import warnings
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -15,8 +15,24 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, normalize
 
+from tests.benchmarks.common import memory_growth
 from tests.models.test_common import MODELS
-from ucl import DELIN, IPAL, LIFT, PLKNN, PLSVM, SURE, UCL, Jury, PLNet, UCLPlus, covering_scorer
+from ucl import (
+    AGGD,
+    CENDA,
+    DELIN,
+    IPAL,
+    LIFT,
+    PLKNN,
+    PLLE,
+    PLSVM,
+    SURE,
+    UCL,
+    Jury,
+    PLNet,
+    UCLPlus,
+    covering_scorer,
+)
 from ucl._numerics import inputs
 from ucl.datasets import load_dataset, make_partial
 
@@ -52,17 +68,26 @@ def test_a_tf_idf_pipeline_learns_from_sets_of_names():
 
 @pytest.mark.parametrize(
     "model",
-    [UCL(), UCLPlus(), UCL(clustering="kmeans", classifier=PLKNN()), SURE(), PLKNN(), PLSVM(max_iter=50)],
+    [
+        UCL(),
+        UCLPlus(),
+        UCL(clustering="kmeans", classifier=PLKNN()),
+        SURE(),
+        PLKNN(),
+        PLSVM(max_iter=50),
+        IPAL(),
+        AGGD(n_rounds=2),
+        PLLE(),
+        PLNet(n_steps=30),
+    ],
     ids=repr,
 )
 def test_wide_sparse_data_is_never_made_dense(model):
     X, candidates, y = word_counts(900, 100_000)
-    tracemalloc.start()
-    accuracy = model.fit(X[:750], candidates[:750]).score(X[750:], y[750:])
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    with memory_growth() as grown:
+        accuracy = model.fit(X[:750], candidates[:750]).score(X[750:], y[750:])
     assert accuracy > 0.95
-    assert peak < 750 * 100_000 * 8 / 2
+    assert grown() < 750 * 100_000 * 8 / 2
     assert np.array_equal(model.predict(X[:5].toarray()), model.predict(X[:5]))
 
 
@@ -75,10 +100,41 @@ def test_the_sparse_path_computes_what_the_dense_one_does(blobs, monkeypatch):
     assert_allclose(model.class_scores(X), dense.class_scores(X), atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    "model",
+    [IPAL(), AGGD(n_rounds=3), PLLE(), PLNet(n_steps=20), PLNet(hidden_units=4, n_steps=20, batch_size=32)],
+    ids=repr,
+)
+def test_the_baselines_score_sparse_rows_as_dense_ones(model, blobs, monkeypatch):
+    X = np.hstack([blobs[0], np.random.default_rng(0).random((90, 20)), np.zeros((90, 200))])
+    dense = clone(model).fit(X[10:], blobs[1][10:]).class_scores(X[:10])
+    monkeypatch.setattr(inputs, "SMALL_CELLS", 0)
+    assert_allclose(model.fit(sparse.csr_array(X[10:]), blobs[1][10:]).class_scores(X[:10]), dense, atol=1e-3)
+
+
+def test_lift_learns_from_sparse_rows():
+    X, _, y = word_counts(900, 100_000)
+    labels = y[:, None] == np.unique(y)
+    assert LIFT().fit(X[:750], labels[:750]).score(X[750:], labels[750:]) > 0.85
+
+
+@pytest.mark.parametrize("reducer", [DELIN(max_rounds=1), CENDA(n_rounds=2)], ids=repr)
+def test_a_reducer_finds_the_same_in_the_span_of_wide_rows(reducer, blobs):
+    narrow = clone(reducer).fit(blobs[0], blobs[1]).transform(blobs[0])
+    X = np.hstack([blobs[0], np.zeros((90, 30_000))])
+    assert_allclose(np.abs(reducer.fit(X, blobs[1]).transform(X)), np.abs(narrow), atol=1e-5)
+
+
+def test_a_kernel_that_would_not_fit_is_refused_by_its_size(monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=10**9))
+    with pytest.raises(ValueError, match=r"needs 3\.2 GB"):
+        AGGD().fit(np.arange(20_000.0)[:, None], np.arange(20_000) % 2)
+
+
 def test_a_dense_method_refuses_what_would_not_fit_in_memory():
     X, candidates, _ = word_counts(900, 1_000_000)
     with pytest.raises(ValueError, match=r"7 GB.*TruncatedSVD"):
-        IPAL().fit(X, candidates)
+        DELIN().fit(X, candidates)
 
 
 @pytest.mark.parametrize("collect", [set, frozenset, list, tuple, np.array])

@@ -1,5 +1,4 @@
 import threading
-import tracemalloc
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,7 +7,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from tests.benchmarks.common import synthetic
+from tests.benchmarks.common import memory_growth, synthetic
 from ucl import UCL
 from ucl._runtime.cache import StageCache, digest
 from ucl._runtime.environment import Cancelled, working_with
@@ -146,11 +145,9 @@ def test_a_limit_set_after_the_first_fit_is_respected(user_api):
 @pytest.mark.slow
 def test_large_data_is_approximated_openly_and_without_a_square_array():
     large = synthetic(16_000, 8, 3)
-    tracemalloc.start()
-    model = UCL().fit(large.X, large.candidates)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 16_000**2 * 2
+    with memory_growth() as grown:
+        model = UCL().fit(large.X, large.candidates)
+    assert grown() < 16_000**2 * 2
     for word in ("capped", "landmark", "sample", "low-rank"):
         assert word in " ".join(model.notes_)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 from sklearn.cluster import KMeans, kmeans_plusplus
+from sklearn.utils.extmath import row_norms
 
 from ucl._numerics.arrays import FloatArray, IntArray, Rows
 from ucl._numerics.points import Points, column_means, partners
@@ -93,10 +94,17 @@ def _round_up(size: int, step: int) -> int:
     return size + -size % step
 
 
-def _sparse_kmeans(points: Rows, n_clusters: int, seed: int, exact: bool) -> IntArray:
-    starts, rounds = (_EXACT_STARTS, _EXACT_ROUNDS) if exact else (1, _QUICK_ROUNDS)
-    with single_threaded_openmp():
-        return KMeans(n_clusters, n_init=starts, max_iter=rounds, random_state=seed).fit_predict(points)
+def _sparse_kmeans(points: sparse.csr_array, n_clusters: int, seed: int, exact: bool) -> IntArray:
+    if exact:
+        with single_threaded_openmp():
+            return KMeans(n_clusters, n_init=_EXACT_STARTS, random_state=seed).fit_predict(points)
+    # Sparse rows are all about equally far apart, so k-means++ would spread the start little better than chance does.
+    centres: sparse.csr_array = points[sample_rows(points.shape[0], n_clusters, seed)]
+    for _ in range(_QUICK_ROUNDS):
+        closeness = (points @ centres.T).toarray() - row_norms(centres, squared=True) / 2
+        labels = np.unique(closeness.argmax(axis=1), return_inverse=True)[1]
+        centres = cluster_means(points, labels)
+    return labels
 
 
 def _best_of_starts(points: FloatArray, n_clusters: int, seed: int) -> IntArray:

@@ -34,7 +34,7 @@ class Network:
 
 
 class Adam:
-    """Kingma and Ba 2015, with the weight decay added to the gradient, as in PyTorch. It changes arrays in place."""
+    """Kingma and Ba 2015, with the weight decay added to the gradient, as in PyTorch. It overwrites its arrays."""
 
     def __init__(self, parameters: list[FloatArray], learning_rate: float, weight_decay: float) -> None:
         self._parameters, self._learning_rate, self._weight_decay = parameters, learning_rate, weight_decay
@@ -44,11 +44,13 @@ class Adam:
 
     def step(self, gradients: list[FloatArray]) -> None:
         self._n_steps += 1
-        rate = self._learning_rate / (1 - 0.9**self._n_steps)
+        rate, bias = self._learning_rate / (1 - 0.9**self._n_steps), (1 - 0.999**self._n_steps) ** 0.5
         for parameter, gradient, mean, square in zip(
             self._parameters, gradients, self._means, self._squares, strict=True
         ):
-            decayed = gradient + self._weight_decay * parameter
-            mean += 0.1 * (decayed - mean)
-            square += 0.001 * (decayed * decayed - square)
-            parameter -= rate * mean / (np.sqrt(square / (1 - 0.999**self._n_steps)) + 1e-8)
+            gradient += self._weight_decay * parameter
+            mean *= 0.9
+            mean += 0.1 * gradient
+            square *= 0.999
+            square += 0.001 * np.square(gradient, out=gradient)
+            parameter -= rate * bias * mean / (np.sqrt(square, out=gradient) + 1e-8 * bias)

@@ -4,20 +4,15 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 from sklearn.base import ClassifierMixin, MultiOutputMixin
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.metrics import accuracy_score
-from sklearn.model_selection import StratifiedKFold
-from sklearn.svm import SVC
 
 from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._numerics.clustering import Subset, cluster_by_kmeans
 from ucl._numerics.sampling import ceil_share
-from ucl._parameters import (
-    LIFT_RATIO,
-)
-from ucl._runtime.environment import checkpoint
+from ucl._numerics.svm import LinearSVM
+from ucl._parameters import LIFT_RATIO
+from ucl._runtime.threads import map_threads
 from ucl.models.constraints import POSITIVE, POSITIVE_FRACTION, Constraint, as_seed
 from ucl.models.estimator import Estimator
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
@@ -59,22 +54,32 @@ class BinaryRelevance(MultiOutputMixin, ClassifierMixin, Estimator):
         if form_of(y, is_multi_label=True) is Form.LABELS:
             raise ValueError("y must be a 0/1 matrix with a column per label, or a set of labels for each row.")
         label_sets = self._read_training_target(y, is_multi_label=True)
-        if len(label_sets) != len(rows):
-            raise ValueError(f"X has {len(rows)} rows but y has {len(label_sets)}. Give y one row per sample.")
+        if len(label_sets) != rows.shape[0]:
+            raise ValueError(f"X has {rows.shape[0]} rows but y has {len(label_sets)}. Give y one row per sample.")
         with self._threads():
             self._features = self._fit_features(rows, label_sets, seed)
-            self._models = []
-            for label, marks in enumerate(label_sets.T):
-                checkpoint("classifier", label / len(self.classes_))
-                self._models.append(_LabelModel(self._features.of_class(label, rows), marks, self.C, seed))
+            self._shares = label_sets.mean(axis=0)
+
+            def fit_label(label: int) -> LinearSVM | None:
+                is_constant = self._shares[label] in (0, 1)
+                return (
+                    None
+                    if is_constant
+                    else LinearSVM(self._features.of_class(label, rows), label_sets[:, label], self.C)
+                )
+
+            self._models = map_threads(fit_label, range(len(self._shares)), stage="classifier")
         return self
 
     def _fit_features(self, X: FloatArray, label_sets: BoolArray, seed: int) -> FeatureMap:
         return PlainFeatures()
 
     def _probabilities(self, X: FloatArray) -> FloatArray:
-        models = enumerate(self._models)
-        return np.column_stack([model.probability(self._features.of_class(label, X)) for label, model in models])
+        probabilities = np.tile(self._shares, (X.shape[0], 1))
+        for label, model in enumerate(self._models):
+            if model is not None:
+                probabilities[:, label] = model.probability(self._features.of_class(label, X))
+        return probabilities
 
     def predict_proba(self, X: ArrayLike) -> FloatArray:
         """Estimate the probability of each label by itself, with Platt's sigmoid on its SVM's margin.
@@ -164,6 +169,7 @@ class LIFT(BinaryRelevance):
     (360, 4)
     """
 
+    _works_on_sparse = True
     _constraints: ClassVar[dict[str, Constraint]] = BinaryRelevance._constraints | {"ratio": POSITIVE_FRACTION}
 
     def __init__(self, *, ratio: float = LIFT_RATIO.default, C: float = 1.0, random_state: Any = 0) -> None:
@@ -172,9 +178,10 @@ class LIFT(BinaryRelevance):
         self.random_state = random_state
 
     def _fit_features(self, X: FloatArray, label_sets: BoolArray, seed: int) -> FeatureMap:
-        features = label_specific_features(
-            Prototypes([label_prototypes(X, marks, self.ratio, seed) for marks in label_sets.T])
+        by_label = map_threads(
+            lambda marks: label_prototypes(X, marks, self.ratio, seed), list(label_sets.T), stage="prototypes"
         )
+        features = label_specific_features(Prototypes(by_label))
         self.prototypes_ = [self._rescaling.undo(centres) for centres in features.centres]
         return features
 
@@ -182,26 +189,9 @@ class LIFT(BinaryRelevance):
 def label_prototypes(X: FloatArray, marks: BoolArray, ratio: float, seed: int) -> ClassPrototypes:
     sides = {Region.POSITIVE: np.flatnonzero(marks), Region.NEGATIVE: np.flatnonzero(~marks)}
     smaller = min(sides.values(), key=len)
-    count = max(min(ceil_share(ratio, len(smaller)), len(np.unique(X[smaller], axis=0))), 1)
+    # Rows that differ have different projections, and counting those works on sparse rows too.
+    n_distinct = len(np.unique((X[smaller] * np.random.default_rng(0).random(X.shape[1])).sum(axis=1)))
+    count = max(min(ceil_share(ratio, len(smaller)), n_distinct), 1)
     return ClassPrototypes(
         {region: cluster_by_kmeans(X, Subset(rows, count), seed=seed) for region, rows in sides.items() if len(rows)}
     )
-
-
-class _LabelModel:
-    def __init__(self, features: FloatArray, marks: BoolArray, cost: float, seed: int) -> None:
-        self._centre, self._prior = features.mean(axis=0), float(marks.mean())
-        self._n_folds = min(5, marks.sum(), (~marks).sum())
-        self._svm = SVC(kernel="linear", C=cost)
-        if self._n_folds > 1:
-            folds = StratifiedKFold(self._n_folds, shuffle=True, random_state=seed)
-            self._svm = CalibratedClassifierCV(self._svm, cv=folds, ensemble=False)
-        if self._n_folds:
-            self._svm.fit(features - self._centre, marks)
-
-    def probability(self, features: FloatArray) -> FloatArray:
-        if self._n_folds > 1:
-            return self._svm.predict_proba(features - self._centre)[:, 1]
-        if self._n_folds:
-            return expit(self._svm.decision_function(features - self._centre))
-        return np.full(len(features), self._prior)

@@ -5,8 +5,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg import get_blas_funcs
+from scipy.sparse.linalg import LinearOperator
 
-from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._numerics.candidates import softmax_within
 from ucl._numerics.network import Adam, Network
 from ucl._runtime.environment import checkpoint
@@ -67,6 +69,7 @@ class PLNet(PartialLabelClassifier):
     [100, 200, 300]
     """
 
+    _works_on_sparse = True
     _sharpness = 1
     _constraints: ClassVar[dict[str, Constraint]] = {
         "loss": one_of(*LOSSES),
@@ -117,39 +120,57 @@ class PLNet(PartialLabelClassifier):
             raise ValueError(f"every must be {COUNT.expected}; got {every!r}.")
         return self._train(*self._read_training_set(X, y), every)
 
-    def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
+    def _fit(self, X: Rows, candidates: BoolArray) -> None:
         next(self._train(X, candidates, self.n_steps))
 
-    def _train(self, X: FloatArray, candidates: BoolArray, every: int) -> Iterator[Self]:
+    def _train(self, X: Rows, candidates: BoolArray, every: int) -> Iterator[Self]:
         rng, loss = np.random.default_rng(as_seed(self.random_state)), LOSSES[self.loss]
-        self._centre, self._spread = X.mean(axis=0), float(np.sqrt(X.var(axis=0).mean())) or 1.0
+        self._centre = X.mean(axis=0)
+        variances = X.var(axis=0) if isinstance(X, np.ndarray) else X.power(2).mean(axis=0) - self._centre**2
+        self._spread = float(np.sqrt(abs(variances.mean()))) or 1.0
         self._network = network = Network(X.shape[1], self.hidden_units, candidates.shape[1], rng)
         self.loss_curve_: list[float] = []
         optimiser = Adam(network.parameters, self.learning_rate, self.weight_decay)
-        inputs, weights = self._scaled(X).astype(np.float32), loss.start(candidates).astype(np.float32)
-        batches = _batches(len(X), self.batch_size, rng)
+        whole, weights = self._scaled(X, np.float32), loss.start(candidates).astype(np.float32)
+        batches = _batches(X.shape[0], self.batch_size, rng)
 
-        def step(rows: IntArray | slice) -> None:
-            last_inputs, logits = network.forward(inputs[rows])
-            value, gradient = loss.measure(logits, candidates[rows], weights[rows])
-            optimiser.step(network.gradients(inputs[rows], last_inputs, gradient))
-            if loss.renew:
-                weights[rows] = loss.renew(network.forward(inputs[rows])[1], candidates[rows])
-            self.loss_curve_.append(value)
+        def passes() -> Iterator[float]:
+            """Take a step each time, and yield its loss. On all rows, one forward pass serves two steps."""
+            last_inputs, logits = network.forward(whole)
+            for rows in batches:
+                inputs = whole if isinstance(rows, slice) else self._scaled(X[rows], np.float32)
+                if inputs is not whole:
+                    last_inputs, logits = network.forward(inputs)
+                value, gradient = loss.measure(logits, candidates[rows], weights[rows])
+                optimiser.step(network.gradients(inputs, last_inputs, gradient))
+                last_inputs, logits = network.forward(inputs)
+                if loss.renew:
+                    weights[rows] = loss.renew(logits, candidates[rows])
+                yield value
 
+        steps = passes()
         for start in range(0, self.n_steps, every):
             with self._threads():
                 for index in range(start, min(start + every, self.n_steps)):
                     checkpoint("training", index / self.n_steps)
-                    step(next(batches))
+                    self.loss_curve_.append(next(steps))
                 self.confidence_ = softmax_within(self._scores(X), candidates)
             yield self
 
-    def _scaled(self, X: FloatArray) -> FloatArray:
-        return (X - self._centre) / self._spread
+    def _scaled(self, X: Rows, dtype: type = np.float64) -> Any:
+        """Centred sparse rows would be dense, so they become an operator that centres its products."""
+        if isinstance(X, np.ndarray):
+            return ((X - self._centre) / self._spread).astype(dtype, copy=False)
+        rows, centre = (X / self._spread).astype(dtype), (self._centre / self._spread).astype(dtype)
+        add_outer = get_blas_funcs("ger", dtype=dtype)
 
-    def _scores(self, X: FloatArray) -> FloatArray:
-        return np.vstack([self._network.forward(self._scaled(X[block]))[1] for block in row_blocks(len(X))])
+        def backward(values: FloatArray) -> FloatArray:
+            return add_outer(-1, values.sum(axis=0), centre, a=(rows.T @ values).T, overwrite_a=True).T
+
+        return LinearOperator(X.shape, None, None, lambda weights: rows @ weights - centre @ weights, dtype, backward)
+
+    def _scores(self, X: Rows) -> FloatArray:
+        return np.vstack([self._network.forward(self._scaled(X[block]))[1] for block in row_blocks(X.shape[0])])
 
 
 def _batches(n_rows: int, size: int | None, rng: np.random.Generator) -> Iterator[IntArray | slice]:

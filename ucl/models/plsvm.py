@@ -9,7 +9,6 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import StandardScaler
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
-from ucl._numerics.candidates import top_candidate
 from ucl._runtime.environment import checkpoint
 from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import COUNT, POSITIVE, Constraint
@@ -76,7 +75,7 @@ class PLSVM(PerClassClassifier):
             for label in range(n_views):
                 unscaled = features.of_class(label, X)
                 self._scalers.append(StandardScaler(with_mean=is_scaled, with_std=is_scaled).fit(unscaled))
-                view = self._scalers[-1].transform(unscaled).astype(np.float32 if is_scaled else np.float64)
+                view = self._scalers[-1].transform(unscaled).astype(np.float32)
                 # Every step reads all classes' features, so past a budget they live in a temporary file.
                 if (offset := sum(earlier.nbytes for earlier in views)) > _IN_MEMORY_BYTES:
                     mapped = np.memmap(spill, view.dtype, "r+", offset, view.shape)
@@ -92,16 +91,17 @@ class PLSVM(PerClassClassifier):
         rows, has_rival = np.arange(len(candidates)), ~candidates.all(axis=1)
         width = candidates.shape[1] // len(views)
         weights = [np.zeros((view.shape[1], width), view.dtype) for view in views]
+        pull, offered = np.zeros(candidates.shape, views[0].dtype, order="F"), _listed(candidates)
         for step in range(1, self.max_iter + 1):
             checkpoint("classifier", step / self.max_iter)
-            best, rival, margins = _margins(views, weights, candidates)
+            best, rival, margins = _margins(views, weights, offered)
             violated = rows[has_rival & (margins < 1)]
-            pull = np.zeros(candidates.shape, margins.dtype, order="F")
             rate = 1 / (self.regularization * step * len(rows))
             pull[violated, best[violated]], pull[violated, rival[violated]] = rate, -rate
             for index, (view, block) in enumerate(zip(views, weights, strict=True)):
                 block *= 1 - 1 / step
                 block += view.T @ pull[:, index * width : (index + 1) * width]
+            pull[violated, best[violated]] = pull[violated, rival[violated]] = 0
             excess = np.sqrt(self.regularization * sum(float(np.vdot(block, block)) for block in weights))
             if excess > 1:
                 for block in weights:
@@ -111,7 +111,7 @@ class PLSVM(PerClassClassifier):
 
     def _warn_if_no_better_than_zero(self, views: list[FloatArray], candidates: BoolArray) -> None:
         """Zero weights have a hinge loss of 1. Steps that are too long for large features end far above that."""
-        margins = _margins(views, self._weights, candidates)[2][~candidates.all(axis=1)]
+        margins = _margins(views, self._weights, _listed(candidates))[2][~candidates.all(axis=1)]
         if len(margins) and np.maximum(1 - margins, 0).mean() > 1.1:
             message = "PLSVM ended with a higher loss than it began with. Standardize the features, or raise max_iter."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
@@ -123,10 +123,19 @@ class PLSVM(PerClassClassifier):
         )
 
 
+def _listed(candidates: BoolArray) -> IntArray:
+    """Return each row's candidates in order. A row with fewer than others repeats its first."""
+    order = np.argsort(~candidates, axis=1, kind="stable")[:, : candidates.sum(axis=1).max()]
+    return np.where(np.take_along_axis(candidates, order, axis=1), order, order[:, :1])
+
+
 def _margins(
-    views: list[FloatArray], weights: list[FloatArray], candidates: BoolArray
+    views: list[FloatArray], weights: list[FloatArray], offered: IntArray
 ) -> tuple[IntArray, IntArray, FloatArray]:
     """Each row's best candidate, its best non-candidate, and the lead of the first over the second."""
-    scores = np.hstack([view @ block for view, block in zip(views, weights, strict=True)])
-    rows, best, rival = np.arange(len(scores)), top_candidate(scores, candidates), top_candidate(scores, ~candidates)
-    return best, rival, scores[rows, best] - scores[rows, rival]
+    first, *others = (view @ block for view, block in zip(views, weights, strict=True))
+    scores, rows = np.hstack([first, *others]) if others else first, np.arange(len(offered))
+    own = scores[rows[:, None], offered]
+    scores[rows[:, None], offered] = -np.inf
+    rival = scores.argmax(axis=1)
+    return offered[rows, own.argmax(axis=1)], rival, own.max(axis=1) - scores[rows, rival]

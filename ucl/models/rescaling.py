@@ -60,7 +60,8 @@ def find_rescaling(X: Rows, usable: UsableRange) -> Rescaling:
     largest = float(max(offsets.max(initial=0), -offsets.min(initial=0), np.abs(others).max(initial=0)))
     if largest == 0:
         return Rescaling()
-    offsets, others = offsets / largest, others / largest  # so that squares neither overflow nor underflow
+    offsets /= largest  # so that squares neither overflow nor underflow
+    others = others / largest
     mean = offsets.mean(axis=0)
     offsets -= mean
     centre = np.zeros(X.shape[1])

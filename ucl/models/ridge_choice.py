@@ -14,10 +14,10 @@ from scipy.special import softmax
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._numerics.distances import gaussian_kernel, mean_distance
 from ucl._numerics.lowrank import essential_landmarks
-from ucl._numerics.simplex import project_to_candidates
 from ucl._parameters import RIDGE
 from ucl._runtime.threads import map_threads
 from ucl.models.feature_maps import FeatureMap
+from ucl.models.retraining import number_candidates, retrain
 
 RIDGES = (0.0008, 0.003, 0.0125, RIDGE.default, 0.2, 0.8, 3.2)
 _N_FOLDS, _N_ROUNDS, _MOST_ROWS = 4, 12, 3000
@@ -113,12 +113,14 @@ def _outputs(spectra: _Spectrum, targets: FloatArray, is_held_out: bool) -> Floa
 
 def _retrained(regressions: list[_Regression], candidates: BoolArray, guidance: float) -> FloatArray:
     """Run SURE's rounds at all ridges at once, and return the scores of the held-out rows."""
-    n_classes = candidates.shape[1]
-    targets = np.repeat(candidates.T[:, :, None], len(RIDGES), axis=2).astype(np.float32)
     allowed = np.repeat(candidates, len(RIDGES), axis=0)
-    for _ in range(_N_ROUNDS - 1):
-        outputs = np.mean([regression(targets, False) for regression in regressions], axis=0)
-        guided = np.where(allowed, outputs.reshape(n_classes, -1).T, -np.inf)
-        guided[np.arange(len(guided)), guided.argmax(axis=1)] += guidance / 2
-        targets = project_to_candidates(guided, allowed).T.reshape(targets.shape).astype(np.float32)
-    return np.mean([regression(targets, True) for regression in regressions], axis=0)
+    cells = number_candidates(allowed)
+
+    def scores(targets: FloatArray, is_held_out: bool) -> FloatArray:
+        by_class = targets.astype(np.float32)[cells.T].reshape(candidates.shape[1], -1, len(RIDGES))
+        return np.mean([regression(by_class, is_held_out) for regression in regressions], axis=0)
+
+    def regress(targets: FloatArray) -> FloatArray:
+        return np.append(scores(targets, False).reshape(candidates.shape[1], -1).T[allowed], 0.0)
+
+    return scores(retrain(regress, cells, guidance, _N_ROUNDS - 1)[1], True)

@@ -8,24 +8,19 @@ import numpy as np
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._numerics.candidates import unpack
 from ucl._numerics.ridge import outputs_of
-from ucl._numerics.simplex import project_to_candidates
 from ucl._parameters import AUTO, RIDGE, SOLVER
-from ucl._runtime.environment import checkpoint
 from ucl.models.base import PerClassClassifier
 from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint, as_seed, one_of
 from ucl.models.feature_maps import FeatureMap
 from ucl.models.regressions import (
     MOST_EXACT_ROWS,
     Recipe,
-    Regression,
     factorise_all,
     landmarks_per_class,
     summed_scores,
 )
+from ucl.models.retraining import number_candidates, retrain
 from ucl.models.ridge_choice import choose_ridge
-
-_Placed = tuple[Regression, IntArray]
-"""A regression, and where its targets lie in the vector of all candidates; −1 for a non-candidate."""
 
 _SETTLED = 1e-3
 """On landmarks, retraining ends when no target moves by this much, which is less than the landmarks' own error."""
@@ -104,15 +99,23 @@ class SURE(PerClassClassifier):
 
     def _fit_views(self, X: Rows, candidates: BoolArray, views: list[FeatureMap], bonus: FloatArray) -> None:
         """Score each class by the mean of its regressions on `views`; `bonus` joins the outputs in every round."""
-        cells = np.full(candidates.shape, -1)
-        cells[candidates] = np.arange(candidates.sum())
+        cells = number_candidates(candidates)
         n_rows, seed, is_alone = X.shape[0], as_seed(self.random_state), len(views) == 1
         self.ridge_ = self._ridge_for(lambda _: views, X, candidates)
         recipes = [Recipe(v, self.ridge_, self._landmark_count(n_rows, v.is_shared, is_alone), seed) for v in views]
         placed = [(each, cells[each.rows, each.labels]) for each in factorise_all(recipes, X, candidates)]
         coarsest = min(recipes, key=lambda recipe: recipe.n_landmarks)
         tolerance = _SETTLED if coarsest.n_landmarks < n_rows else 0
-        fitted, final = self._retrain(placed, cells, 1 / len(views), bonus[candidates], tolerance)
+        ridges, places = [regression.ridge for regression, _ in placed], [where for _, where in placed]
+        added = np.append(bonus[candidates], 0.0)
+        all_places = np.concatenate(places, axis=None) % len(added)
+
+        def regress(targets: FloatArray) -> FloatArray:
+            shares = targets / len(views)
+            parts = outputs_of(ridges, [shares[where] for where in places])
+            return np.bincount(all_places, np.concatenate(parts, axis=None), len(added)) + added
+
+        fitted, final = retrain(regress, cells, self.guidance, self.n_rounds, tolerance)
         self._regressors = [regression.regressor(fitted[places] / len(views)) for regression, places in placed]
         self.confidence_ = unpack(final[:-1], candidates)
         self.effective_parameters_ = float(np.mean([regression.ridge.effective_parameters for regression, _ in placed]))
@@ -133,35 +136,6 @@ class SURE(PerClassClassifier):
         if n_rows > MOST_EXACT_ROWS:
             return 1536
         return n_rows if is_alone else 768
-
-    def _retrain(
-        self, placed: list[_Placed], cells: IntArray, share: float, bonus: FloatArray, tolerance: float
-    ) -> tuple[FloatArray, FloatArray]:
-        """The targets of the last regression, and those that follow from it.
-
-        Targets are one vector over all candidates, with a zero at its end for the non-candidates to point at.
-        """
-        width = (cells >= 0).sum(axis=1).max()
-        slots = np.take_along_axis(cells, np.argsort(cells < 0, axis=1, kind="stable")[:, :width], axis=1)
-        slots = np.asfortranarray(slots)  # the order in which `project_to_candidates` works
-        is_candidate = slots >= 0
-        # A slight handicap lets the first of classes that tie in theory win on any machine.
-        handicap = np.where(is_candidate, 1e-11 * np.arange(width), np.inf)
-        ridges, places = [regression.ridge for regression, _ in placed], [where for _, where in placed]
-        all_places = np.concatenate(places, axis=None) % (len(bonus) + 1)
-        targets, bonus = np.append(np.ones(len(bonus)), 0.0), np.append(bonus, 0.0)
-        for index in range(self.n_rounds):
-            checkpoint("retraining", index / self.n_rounds)
-            shares = share * targets
-            parts = outputs_of(ridges, [shares[where] for where in places])
-            outputs = (np.bincount(all_places, np.concatenate(parts, axis=None), len(bonus)) + bonus)[slots]
-            ranked = outputs - handicap
-            outputs += self.guidance / 2 * (ranked == ranked.max(axis=1, keepdims=True))
-            fitted, targets = targets, np.zeros(len(targets))
-            targets[slots] = project_to_candidates(outputs, is_candidate)
-            if np.abs(targets - fitted).max() < tolerance:
-                break
-        return fitted, targets
 
     def _scores(self, X: Rows) -> FloatArray:
         return summed_scores(self._regressors, X, self.confidence_.shape[1])

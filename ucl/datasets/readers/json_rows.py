@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -71,7 +71,11 @@ def json_records(text: str) -> tuple[Any, list[NumberedRecord]]:
             raise DatasetError(f"It is not valid JSON ({error}). Repair it, or save it again.") from error
         limits.check_limit(text.count("\n"), 3 * limits.MAX_ROWS, "lines")
         lines = enumerate(text.split("\n" if "\n" in text else "\r"), start=1)
-        return None, [(number, _parse_line(number, line)) for number, line in lines if line.strip()]
+        filled = {number: line for number, line in lines if line.strip()}
+        with suppress(ValueError, RecursionError):  # all at once is twice as fast, but can't name a faulty line
+            parsed = zip(filled, json.loads(f"[{','.join(filled.values())}]"), strict=True)
+            return None, [(number, _as_record(number, record)) for number, record in parsed]
+        return None, [(number, _parse_line(number, line)) for number, line in filled.items()]
     records = document if isinstance(document, list) else _records_in(document)
     return document, [(number, _as_record(number, record)) for number, record in enumerate(records, start=1)]
 
@@ -112,8 +116,8 @@ def flattened(
     keys = dict.fromkeys(chain.from_iterable(records))
     limits.check_shape(len(records), len(keys))
     for key in keys:
-        values = [record.get(key) for record in records]
-        if dict in map(type, values) and not is_kept_whole(key) and prefix.count(".") < _DEEPEST_COLUMN:
+        values: list[Any] = list(map(dict.get, records, repeat(key)))
+        if not is_kept_whole(key) and dict in set(map(type, values)) and prefix.count(".") < _DEEPEST_COLUMN:
             yield from flattened(
                 [value if isinstance(value, dict) else {} for value in values], f"{prefix}{key}.", is_kept_whole
             )

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ucl.datasets.readers.headings import (
-    is_of_votes,
-)
+from ucl.datasets.readers import limits
+from ucl.datasets.readers.headings import is_of_votes
 from ucl.datasets.readers.label_text import class_name, natural_order
 from ucl.datasets.readers.nested_answers import NESTED, SHARES, Ballot, are_shared, is_nested, read_nested
 from ucl.datasets.readers.set_text import evident_separator, is_bracketed, split_sets
 
 _FLAG_VALUES = {"0": 0, "-1": 0, "false": 0, "1": 1, "true": 1}
+_MOST_WORDS = 25 * limits.MAX_CLASSES
 _PAIR = r"([^:=|;,]+)[:=] ?([^:=|;,]+)"
 
 
@@ -42,9 +42,17 @@ class NamedClasses(NamedTuple):
 
 def is_packed(cells: Collection[str]) -> bool:
     """Whether cells under a label's heading are more than plain class names."""
+    if _has_too_many_words(cells):
+        return True  # so that `read_classes` refuses them
     is_list = (is_bracketed(cell) and (cell[0] != "(" or "," in cell) for cell in cells)
     is_mapping = (re.fullmatch(f"{_PAIR}([|;,]{_PAIR})+", cell) for cell in cells)
     return any(is_list) or any(is_mapping) or evident_separator(cells) is not None
+
+
+def _has_too_many_words(cells: Collection[str]) -> bool:
+    """Telling the classes apart takes minutes where there are millions, and counting their words does not."""
+    text = " ".join(cells)
+    return len(text) > _MOST_WORDS and len(set(re.findall(r"\w+", text))) > _MOST_WORDS
 
 
 def plain_classes(cells: Collection[str]) -> NamedClasses:
@@ -55,6 +63,9 @@ def read_classes(
     heading: str, cells: Collection[str], labels: Collection[str] = (), separator: str | None = None
 ) -> NamedClasses:
     """`labels` are names that are known to be whole."""
+    if _has_too_many_words(plain := [cell for cell in cells if not is_nested(cell)]):
+        problem = f"is among too many names: the limit is {limits.MAX_CLASSES:,} classes. Use a part of the data"
+        return NamedClasses({cell: [] for cell in cells}, {max(plain, key=len): problem})
     nested, problems = read_nested([cell for cell in cells if is_nested(cell)])
     inside = {name for ballots in nested.values() for ballot in ballots for name in ballot.names}
     lists = split_sets([cell for cell in cells if cell not in nested], {*labels, *inside}, separator)

@@ -6,14 +6,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.arrays import BoolArray, FloatArray, Rows
 from ucl._numerics.candidates import uniform_confidence
 from ucl._numerics.neighbours import Neighbours, find_neighbours
-from ucl._numerics.reconstruction import convex_weights
-from ucl._numerics.ridge import ExactRidge
+from ucl._numerics.reconstruction import convex_weights, local_coordinates
 from ucl._numerics.simplex import project_to_candidates
 from ucl._runtime.environment import checkpoint
-from ucl.models.baselines.kernel_classifier import KernelClassifier
+from ucl.models.baselines.kernel_classifier import KernelClassifier, ridge_solver
 from ucl.models.constraints import COUNT, POSITIVE, Constraint
 
 
@@ -83,34 +82,35 @@ class AGGD(KernelClassifier):
         self.label_weight = label_weight
         self.ridge = ridge
 
-    def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
-        regression = ExactRidge(self._fit_kernel(X), self.ridge)
-        unit = normalize(X)
-        neighbours = find_neighbours(unit, self.n_neighbors)
-        confidence = _smooth(_residual_operator(unit, neighbours), uniform_confidence(candidates), candidates, None)
-        outputs = regression.outputs(confidence)
+    def _fit(self, X: Rows, candidates: BoolArray) -> None:
+        solve = ridge_solver(self._fit_kernel(X, 1)[0], self.ridge)
+        neighbours = find_neighbours(unit := normalize(X), self.n_neighbors)
+        local = local_coordinates(unit, np.column_stack([np.arange(len(candidates)), neighbours.indices]))
+        offsets = local[:, :1] - local[:, 1:]
+        confidence = _smooth(_graph(offsets, neighbours)[1], uniform_confidence(candidates), candidates, None)
+        self._coefficients, self._bias = solve(confidence)
         self.objective_ = []
         for index in range(self.n_rounds):
             checkpoint("classifier", index / self.n_rounds)
-            residual = _residual_operator(self._joined(unit, confidence), neighbours)
+            weights, residual = _graph(self._joined(offsets, confidence, neighbours), neighbours)
+            outputs = confidence - self.ridge * self._coefficients
             confidence = _smooth(np.sqrt(self.label_weight) * residual, confidence, candidates, outputs)
-            outputs = regression.outputs(confidence)
-            # At the regression's optimum, ‖F − H‖² + γ·tr(AᵀKA) is ⟨F, F − H⟩.
-            fit = np.vdot(confidence, confidence - outputs)
-            self.objective_.append(float(fit + np.sum((residual @ self._joined(unit, confidence)) ** 2)))
+            self._coefficients, self._bias = solve(confidence)
+            # At the regression's optimum, ‖F − H‖² + γ·tr(AᵀKA) is ⟨F, F − H⟩, and F − H is γA.
+            errors = weights[:, None] @ self._joined(offsets, confidence, neighbours)
+            self.objective_.append(float(self.ridge * np.vdot(confidence, self._coefficients) + np.sum(errors**2)))
         self.confidence_ = confidence
-        self._coefficients, self._bias = regression.solve(confidence)
 
-    def _joined(self, unit: FloatArray, confidence: FloatArray) -> FloatArray:
-        return np.hstack([np.sqrt(self.feature_weight) * unit, np.sqrt(self.label_weight) * confidence])
+    def _joined(self, offsets: FloatArray, confidence: FloatArray, neighbours: Neighbours) -> FloatArray:
+        """Return each row's differences from its neighbours, in the features and in the confidences."""
+        of_labels = confidence[:, None] - confidence[neighbours.indices]
+        return np.concatenate([np.sqrt(self.feature_weight) * offsets, np.sqrt(self.label_weight) * of_labels], axis=2)
 
 
-def _residual_operator(points: FloatArray, neighbours: Neighbours) -> sparse.csr_array:
-    """I − W, for the convex weights that best rebuild each point from its neighbours."""
-    weights = np.array(
-        [convex_weights(point - points[near]) for point, near in zip(points, neighbours.indices, strict=True)]
-    )
-    return sparse.eye_array(len(points), format="csr") - neighbours.as_matrix(weights)
+def _graph(offsets: FloatArray, neighbours: Neighbours) -> tuple[FloatArray, sparse.csr_array]:
+    """Return the convex weights that best rebuild each row from its neighbours, and I − W."""
+    weights = np.array(list(map(convex_weights, offsets)))
+    return weights, sparse.eye_array(len(weights), format="csr") - neighbours.as_matrix(weights)
 
 
 def _smooth(

@@ -3,13 +3,12 @@
 from typing import ClassVar
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from sklearn.preprocessing import StandardScaler
 
 from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._numerics.candidates import uniform_confidence
 from ucl._numerics.neighbours import find_neighbours
-from ucl.models.baselines.reducer import LinearReducer, rank_vote
+from ucl.models.baselines.reducer import LinearReducer, rank_vote, whitened
 from ucl.models.constraints import BELOW_ONE, COUNT, POSITIVE_FRACTION, Constraint
 
 
@@ -68,20 +67,18 @@ class CENDA(LinearReducer):
 
     def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
         self._scaler = StandardScaler().set_output(transform="default").fit(X)
-        X = self._scaler.transform(X)
-        lower = np.linalg.cholesky(self.mu * X.T @ X + (1 - self.mu) * np.eye(X.shape[1]))
-        whitened = solve_triangular(lower, X.T, lower=True).T
+        white, back = whitened(self._scaler.transform(X), self.mu, 1 - self.mu)
         confidence = uniform_confidence(candidates)
         for _ in range(self.n_rounds):
             directions, strengths, _ = np.linalg.svd(
-                whitened.T @ (confidence - confidence.mean(axis=0)), full_matrices=False
+                white.T @ (confidence - confidence.mean(axis=0)), full_matrices=False
             )
             reached = np.cumsum(strengths**2)
             directions = directions[:, : np.searchsorted(reached, self.threshold * reached[-1]) + 1]
-            neighbours = find_neighbours(whitened @ directions, self.n_neighbors)
+            neighbours = find_neighbours(white @ directions, self.n_neighbors)
             confidence = confidence + rank_vote(confidence, neighbours.indices, candidates)
             confidence /= confidence.sum(axis=1, keepdims=True)
-        self.projection_ = solve_triangular(lower.T, directions)
+        self.projection_ = back(directions)
         self.confidence_ = confidence
 
     def _project(self, X: FloatArray) -> FloatArray:

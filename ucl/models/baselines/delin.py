@@ -3,13 +3,12 @@
 from typing import ClassVar
 
 import numpy as np
-from scipy.linalg import eigh
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._numerics.candidates import top_candidate, uniform_confidence
 from ucl._numerics.neighbours import find_neighbours
 from ucl._numerics.sampling import ceil_share
-from ucl.models.baselines.reducer import LinearReducer, rank_vote
+from ucl.models.baselines.reducer import LinearReducer, rank_vote, whitened
 from ucl.models.constraints import COUNT, POSITIVE_FRACTION, Constraint
 
 
@@ -66,26 +65,30 @@ class DELIN(LinearReducer):
         n_classes = candidates.shape[1]
         width = max(min(ceil_share(self.ratio, min(n_classes, X.shape[1])), n_classes - 1), 1)
         centred = X - X.mean(axis=0)
-        scatter = centred.T @ centred
+        white, back = whitened(centred, 1, 1e-8 * np.vdot(centred, centred) / X.shape[1] or 1)
         self.confidence_ = uniform_confidence(candidates)
-        self._directions = _discriminants(centred, scatter, self.confidence_, width)
+        directions = _discriminants(white, self.confidence_, width)
         for _ in range(self.max_rounds):
-            neighbours = find_neighbours(centred @ self._directions, self.n_neighbors)
+            neighbours = find_neighbours(white @ directions, self.n_neighbors)
             voted = _vote(self.confidence_, neighbours.indices, candidates)
             if np.array_equal(voted, self.confidence_):
                 break
-            self.confidence_, self._directions = voted, _discriminants(centred, scatter, voted, width)
+            self.confidence_, directions = voted, _discriminants(white, voted, width)
+        self._directions = back(directions)
         self.projection_ = self._directions / self._rescaling.unit
 
     def _project(self, X: FloatArray) -> FloatArray:
         return X @ self._directions
 
 
-def _discriminants(centred: FloatArray, scatter: FloatArray, confidence: FloatArray, width: int) -> FloatArray:
-    mass, sums, size = confidence.sum(axis=0), centred.T @ confidence, len(scatter)
-    between = (sums / np.where(mass > 0, mass, np.inf)) @ sums.T
-    within = scatter - between + (1e-8 * np.trace(scatter) / size or 1) * np.eye(size)
-    return eigh(between, within)[1][:, ::-1][:, :width]
+def _discriminants(white: FloatArray, confidence: FloatArray, width: int) -> FloatArray:
+    """The whole scatter is the identity, so the scatter between classes alone gives the directions.
+
+    Each is scaled to a scatter of 1 within classes.
+    """
+    mass = confidence.sum(axis=0)
+    directions, between, _ = np.linalg.svd(white.T @ confidence / np.sqrt(np.where(mass > 0, mass, np.inf)), False)
+    return (directions / np.sqrt(np.maximum(1 - between**2, 1e-12)))[:, :width]
 
 
 def _vote(confidence: FloatArray, neighbours: IntArray, candidates: BoolArray) -> FloatArray:

@@ -3,12 +3,14 @@
 from typing import ClassVar
 
 import numpy as np
+from scipy import sparse
 from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import row_norms
 
-from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._numerics.candidates import top_candidate, uniform_confidence
 from ucl._numerics.neighbours import Neighbours, find_neighbours, query_neighbours
-from ucl._numerics.reconstruction import non_negative_weights
+from ucl._numerics.reconstruction import local_coordinates, non_negative_weights
 from ucl.models.base import PartialLabelClassifier
 from ucl.models.constraints import COUNT, FRACTION, SWITCH, Constraint
 from ucl.stages.propagation import propagate_in_rounds
@@ -51,6 +53,7 @@ class IPAL(PartialLabelClassifier):
     True
     """
 
+    _works_on_sparse = True
     _constraints: ClassVar[dict[str, Constraint]] = {
         "n_neighbors": COUNT,
         "alpha": FRACTION,
@@ -66,10 +69,10 @@ class IPAL(PartialLabelClassifier):
         self.max_rounds = max_rounds
         self.unit_rows = unit_rows
 
-    def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
+    def _fit(self, X: Rows, candidates: BoolArray) -> None:
         self._X = self._scaled(X)
         neighbours = find_neighbours(self._X, self.n_neighbors)
-        weights = self._weights(self._X, neighbours)
+        weights = _rebuilt(self._X, np.arange(len(candidates)), neighbours)[1]
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
         self.confidence_ = propagate_in_rounds(
             neighbours.indices, weights, candidates, self.alpha, self.max_rounds
@@ -80,26 +83,27 @@ class IPAL(PartialLabelClassifier):
         )
         self.labels_ = top_candidate(self.confidence_ * restore, candidates)
 
-    def _scores(self, X: FloatArray) -> FloatArray:
+    def _scores(self, X: Rows) -> FloatArray:
         """Minus the error left when a row is rebuilt from each class's neighbours alone."""
-        X = self._scaled(X)
+        X, stack = self._scaled(X), np.vstack if isinstance(X, np.ndarray) else sparse.vstack
         neighbours = query_neighbours(self._X, X, self.n_neighbors, stage="scores")
-        scores = np.empty((len(X), len(self.classes_)))
-        for row, (near, weights) in enumerate(zip(neighbours.indices, self._weights(X, neighbours), strict=True)):
-            belongs = self.labels_[near] == np.arange(len(self.classes_))[:, None]
-            scores[row] = -np.linalg.norm(X[row] - (belongs * weights) @ self._X[near], axis=1)
-            if not weights.any():
-                scores[row] -= ~belongs[:, 0]
-        return scores
+        local, weights = _rebuilt(stack([self._X, X]), len(self.labels_) + np.arange(X.shape[0]), neighbours)
+        labels, rows = self.labels_[neighbours.indices], np.arange(X.shape[0])
+        scores = np.repeat(-np.linalg.norm(local[:, :1], axis=2), len(self.classes_), axis=1)
+        rebuilt = ((labels[:, :, None] == labels[:, None]) * weights[:, None]) @ local[:, 1:]
+        scores[rows[:, None], labels] = -np.linalg.norm(local[:, :1] - rebuilt, axis=2)
+        # A row that no neighbour helps to rebuild gets the class of the nearest.
+        return scores - (~weights.any(axis=1, keepdims=True) & (labels[:, :1] != np.arange(len(self.classes_))))
 
     def _probabilities(self, scores: FloatArray) -> FloatArray:
         """The errors are in the features' units, so they are measured against the length of a training row."""
-        return super()._probabilities(scores / (np.linalg.norm(self._X, axis=1).mean() or 1))
+        return super()._probabilities(scores / (row_norms(self._X).mean() or 1))
 
-    def _scaled(self, X: FloatArray) -> FloatArray:
+    def _scaled(self, X: Rows) -> Rows:
         return normalize(X) if self.unit_rows else X.copy()
 
-    def _weights(self, X: FloatArray, neighbours: Neighbours) -> FloatArray:
-        return np.array(
-            [non_negative_weights(self._X[near], row) for row, near in zip(X, neighbours.indices, strict=True)]
-        )
+
+def _rebuilt(X: Rows, rows: IntArray, neighbours: Neighbours) -> tuple[FloatArray, FloatArray]:
+    """Return the coordinates of each row and then its neighbours, and the weights that rebuild it from them."""
+    local = local_coordinates(X, np.column_stack([rows, neighbours.indices]))
+    return local, np.array([non_negative_weights(group[1:], group[0]) for group in local])

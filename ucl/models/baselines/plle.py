@@ -7,11 +7,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import laplacian
 from scipy.sparse.linalg import splu
 
-from ucl._numerics.arrays import BoolArray, FloatArray
+from ucl._numerics.arrays import BoolArray, FloatArray, Rows
 from ucl._numerics.neighbours import find_neighbours
-from ucl._numerics.ridge import ExactRidge
 from ucl._runtime.environment import checkpoint
-from ucl.models.baselines.kernel_classifier import KernelClassifier
+from ucl.models.baselines.kernel_classifier import KernelClassifier, ridge_solver
 from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint
 
 _MAX_ROUNDS = 100
@@ -88,20 +87,20 @@ class PLLE(KernelClassifier):
         self.margin_weight = margin_weight
         self.epsilon = epsilon
 
-    def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
-        kernel = self._fit_kernel(X)
+    def _fit(self, X: Rows, candidates: BoolArray) -> None:
+        kernel, system = self._fit_kernel(X, 2)
         self.enhanced_ = self._enhance(X, candidates)
-        self._regress(kernel, candidates)
+        self._regress(kernel, system, candidates)
 
-    def _enhance(self, X: FloatArray, candidates: BoolArray) -> FloatArray:
+    def _enhance(self, X: Rows, candidates: BoolArray) -> FloatArray:
         neighbours = find_neighbours(X, self.n_neighbors - 1)
         links = neighbours.as_matrix(np.exp(-((neighbours.distances / self.width) ** 2) / 2))
-        system = sparse.eye_array(len(X)) + self.smoothing * laplacian(links.maximum(links.T))
+        system = sparse.eye_array(X.shape[0]) + self.smoothing * laplacian(links.maximum(links.T))
         signs = 2.0 * candidates - 1
         smoothed = splu(system.tocsc()).solve(signs)
         return np.tanh(np.where(smoothed * signs > 0, smoothed, 0))
 
-    def _regress(self, kernel: FloatArray, candidates: BoolArray) -> None:
+    def _regress(self, kernel: FloatArray, system: FloatArray, candidates: BoolArray) -> None:
         """Iteratively reweighted ridge regression, halving each step until the objective does not rise."""
         sizes = candidates.sum(axis=1, keepdims=True)
         others = candidates.shape[1] - sizes
@@ -119,7 +118,8 @@ class PLLE(KernelClassifier):
         for index in range(_MAX_ROUNDS):
             checkpoint("classifier", index / _MAX_ROUNDS)
             weights = np.maximum(2 * self.fit_weight * (errors - self.epsilon) / np.maximum(errors, 1e-12), 1e-6)
-            goal, goal_bias = ExactRidge(kernel, 1 / weights).solve(self.enhanced_ + pull / weights[:, None])
+            system[:] = kernel
+            goal, goal_bias = ridge_solver(system, 1 / weights)(self.enhanced_ + pull / weights[:, None])
             for share in 0.5 ** np.arange(34):
                 trial = (
                     self._coefficients + share * (goal - self._coefficients),
