@@ -231,7 +231,7 @@ def readers(folder):
 def commands(folder):
     for n_rows in (1000, 10_000):
         table_of(n_rows)[0].to_csv(path := folder / "rows.csv", index=False)
-        results, few = folder / f"{n_rows}.jsonl", ("--folds", 3, "--jobs", 1)
+        results, few = folder / f"results-{n_rows}.jsonl", ("--folds", 3, "--jobs", 1)
         for arguments in (
             ("inspect", path),
             ("disambiguate", path, "-o", folder / "labels.csv"),

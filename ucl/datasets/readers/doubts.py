@@ -1,9 +1,12 @@
 """Columns that must not become features, or push a text aside, without the owner's word."""
 
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ucl._numerics.arrays import BoolArray
 from ucl.datasets.readers import headings
@@ -26,6 +29,7 @@ class Suspects:
     def __init__(self, items: Columns, class_names: tuple[str, ...], likely: BoolArray) -> None:
         self.items, self.table, self.likely = items, items.table, likely
         self.classes = {name.casefold(): place for place, name in enumerate(class_names)}
+        self.n_values = cache(lambda name: len(pc.unique(pa.array(self.table.sample(name)))))
         self.has_sets = bool(items.having(*SET_ROLES))
         self.is_of_work = bool(items.having(Role.VOTE, Role.VOTE_COUNT, Role.ANNOTATOR))
 
@@ -50,7 +54,7 @@ class Suspects:
         return [name for name in names if self._is_bookkeeping(name) or self._is_an_id(name) or self._tells_class(name)]
 
     def names_classes(self, name: str) -> bool:
-        if headings.role_of_heading(name) or self.table.sample(name).nunique() > 2 * len(self.classes) + 2:
+        if headings.role_of_heading(name) or self.n_values(name) > 2 * len(self.classes) + 2:
             return False
         values = names_in(self.table.filled_sample(name))
         return len(values & self.classes.keys()) > min(len(values), len(self.classes)) / 2
@@ -70,7 +74,11 @@ class Suspects:
     def _is_an_id(self, name: str) -> bool:
         """An id is suspect beside votes, and wherever the rows were numbered class by class."""
         cells = self.table.sample(name)
-        if len(cells) < _FEWEST_ROWS or not cells.is_unique or not cells.str.fullmatch("[0-9]{1,18}").all():
+        if (
+            len(cells) < _FEWEST_ROWS
+            or self.n_values(name) < len(cells)
+            or not cells.str.fullmatch("[0-9]{1,18}").all()
+        ):
             return False
         numbers = to_numbers(self.table.columns[name], ".")
         if not ((np.diff(numbers) > 0).all() or np.ptp(numbers) < 2 * len(numbers) or numbers.min() > 1e5):
@@ -84,7 +92,7 @@ class Suspects:
         from scipy.optimize import linear_sum_assignment
 
         cells, likely = self.table.sample(name), self.likely[self.table.sample_rows]
-        if cells.nunique() > 2 * len(self.classes) + 2:
+        if self.n_values(name) > 2 * len(self.classes) + 2:
             return False
         is_headed = headings.may_be_a_verdict(name) or headings.speaks_of_labels(name)
         names_classes = self.names_classes(name)

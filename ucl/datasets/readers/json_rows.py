@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import chain, repeat
 from typing import Any
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 
@@ -65,19 +66,23 @@ def _as_array(values: list[Any]) -> pa.Array:
 def json_records(text: str) -> tuple[Any, list[NumberedRecord]]:
     """The whole document, which is None for JSON Lines, and the records in it."""
     try:
-        document = json.loads(text)
+        document = _parsed(text)
     except (ValueError, RecursionError) as error:
         if not getattr(error, "msg", "").startswith("Extra data"):
             raise DatasetError(f"It is not valid JSON ({error}). Repair it, or save it again.") from error
         limits.check_limit(text.count("\n"), 3 * limits.MAX_ROWS, "lines")
         lines = enumerate(text.split("\n" if "\n" in text else "\r"), start=1)
-        filled = {number: line for number, line in lines if line.strip()}
-        with suppress(ValueError, RecursionError):  # all at once is twice as fast, but can't name a faulty line
-            parsed = zip(filled, json.loads(f"[{','.join(filled.values())}]"), strict=True)
-            return None, [(number, _as_record(number, record)) for number, record in parsed]
-        return None, [(number, _parse_line(number, line)) for number, line in filled.items()]
+        return None, [(number, _parse_line(number, line)) for number, line in lines if line.strip()]
     records = document if isinstance(document, list) else _records_in(document)
     return document, [(number, _as_record(number, record)) for number, record in enumerate(records, start=1)]
+
+
+def _parsed(text: str) -> Any:
+    """msgspec is three times as fast, but refuses the NaN that Python and pandas write, and names no faulty line."""
+    try:
+        return msgspec.json.decode(text)
+    except (msgspec.DecodeError, UnicodeError):
+        return json.loads(text)
 
 
 def _records_in(document: dict[str, Any]) -> list[Any]:
@@ -98,7 +103,7 @@ def _records_in(document: dict[str, Any]) -> list[Any]:
 
 def _parse_line(number: int, line: str) -> dict[str, Any]:
     try:
-        return _as_record(number, json.loads(line))
+        return _as_record(number, _parsed(line))
     except (json.JSONDecodeError, RecursionError) as error:
         raise DatasetError(f"Row {number} is not valid JSON ({getattr(error, 'msg', error)}). Repair it.") from error
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 
 import pandas as pd
 
@@ -20,6 +21,7 @@ _MOST_COMPARED, _MOST_REPORTED = 100, 5
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
+@lru_cache(100_000)
 def class_name(text: str) -> str:
     """Spreadsheets and pandas turn the class 1 into 1.0."""
     return re.sub(r"^(-?\d+)\.0+$", r"\1", tidy(text))

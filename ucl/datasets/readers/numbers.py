@@ -31,7 +31,7 @@ def is_flag(cells: pd.Series) -> BoolArray:
 
 def to_numbers(cells: pd.Series, decimal: str) -> FloatArray:
     """NaN where a cell is no number in this convention. Takes thousands marks, percentages and currency signs."""
-    if decimal == "." and (plain := _plain(cells)) is not None:
+    if decimal == "." and (plain := plain_numbers(cells)) is not None:
         return plain
     mark, group = (r"\.", "[, '’\u00a0\u202f]") if decimal == "." else (",", "[. '’\u00a0\u202f]")
     text = cells.str.replace("^[−–]", "-", regex=True).str.replace(r"^\((.*)\)$|^(.*)-$", r"-\1\2", regex=True)
@@ -44,7 +44,7 @@ def to_numbers(cells: pd.Series, decimal: str) -> FloatArray:
     return text.to_numpy(object).astype(float) / np.where(cells.str.endswith("%").to_numpy(bool), 100, 1)
 
 
-def _plain(cells: pd.Series) -> FloatArray | None:
+def plain_numbers(cells: pd.Series) -> FloatArray | None:
     text = pa.array(cells)
     if pc.any(is_empty := pc.equal(pc.binary_length(text), 0)).as_py():
         text = pc.if_else(is_empty, None, text)
@@ -61,7 +61,7 @@ def read_numbers(table: FileTable, names: Collection[str], decimal: str | None) 
     if decimal not in (None, ".", ","):
         raise DatasetError(f"The decimal mark must be '.' or ','; got {decimal!r}.")
     converted = map_threads(
-        _plain, [table.columns[name] for name in names], stage=None, parallel=len(table.lines) > 10_000
+        plain_numbers, [table.columns[name] for name in names], stage=None, parallel=len(table.lines) > 10_000
     )
     plain = {name: values for name, values in zip(names, converted, strict=True) if values is not None}
     by_point = {name: plain[name] if name in plain else to_numbers(table.columns[name], ".") for name in names}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ucl.datasets.readers.headings import ADDED_COLUMNS, hint_of, role_of_heading
-from ucl.datasets.readers.numbers import is_flag, to_numbers
+from ucl.datasets.readers.numbers import is_flag, plain_numbers, to_numbers
 from ucl.datasets.readers.options import FEATURE_ROLES, Role, Roles, having
 from ucl.datasets.readers.pictures import names_images
 from ucl.datasets.readers.prose import has_words, is_prose
@@ -64,10 +64,13 @@ def _by_heading(name: str, cells: pd.Series) -> Role | None:
 
 
 def role_by_content(table: FileTable, name: str) -> Role:
-    column, present = table.columns[name], table.filled_sample(name)
+    column, is_first = table.columns[name], name == next(iter(table.columns))
+    if not is_first and (plain := plain_numbers(table.sample(name))) is not None and np.isfinite(plain).any():
+        return Role.FEATURE
+    present = table.filled_sample(name)
     if present.empty:
         return Role.IGNORE
-    numbers, is_first = to_numbers(present, "."), name == next(iter(table.columns))
+    numbers = to_numbers(present, ".")
     if is_first and len(column) > 10 and numbers[0] in (0, 1) and (np.diff(to_numbers(column, ".")) == 1).all():
         return Role.NAME
     if np.mean(~np.isnan(numbers)) >= 0.5 or np.mean(~np.isnan(to_numbers(present, ","))) >= 0.5:

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Collection
+from functools import cache
 
 from ucl.datasets.readers.label_text import class_name
 
@@ -80,6 +81,7 @@ def split_sets(cells: Collection[str], labels: Collection[str], separator: str |
     sets = {cell: [name for name in map(class_name, split(cell)) if name] for cell in cells}
     known = whole | {name.casefold() for names in sets.values() for name in names}
 
+    @cache
     def refine(name: str) -> list[str]:
         for mark in () if is_stated or name.casefold() in whole else _DOUBTFUL:
             parts = [class_name(part) for part in name.split(mark)]

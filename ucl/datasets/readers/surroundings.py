@@ -129,9 +129,9 @@ def _comments_and_repeated_headers(
     is_comment = columns[0].str.startswith("#").to_numpy(bool) & ((n_filled == 1) | (widths < len(header)))
     is_header = np.full(len(widths), bool(header))
     for cells, heading in zip(columns, header, strict=False):
-        if heading not in ADDED_COLUMNS and is_header.any():
+        if heading not in ADDED_COLUMNS and is_header.sum() > 1:  # one row is the header itself
             is_header &= (cells == heading).to_numpy(bool)
-    return is_comment | is_header
+    return is_comment | (is_header & (is_header.sum() > 1))
 
 
 def _items_without_labels(columns: list[pd.Series], n_filled: np.ndarray, below: IntArray) -> BoolArray:
