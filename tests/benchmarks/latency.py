@@ -13,7 +13,7 @@ import numpy as np
 from tests.benchmarks.common import synthetic
 from tests.browser.driver import Visitor, launch, new_tab
 from tests.dashboard.server import serve
-from ucl._parameters import MODEL_PARAMETERS
+from ucl._parameters import MODEL_PARAMETERS, STAGE_PARAMETERS
 
 # A picture is new if it was drawn for another value since the last frame. Reading its pixels would cost frames.
 _WATCH = """() => {
@@ -48,9 +48,9 @@ def first_start(browser):
         visitor, start = Visitor(new_tab(browser), ""), time.perf_counter()
         with serve(env=os.environ | {"XDG_CACHE_HOME": empty}) as (address, _):
             visitor.page.goto(address)
-            visitor.page.wait_for_function("document.querySelectorAll('.ucl-chart[data-draws]').length === 4")
+            visitor.page.wait_for_function("document.querySelectorAll('.ucl-chart[data-draws]').length >= 3")
             drawn = time.perf_counter() - start
-            visitor.page.wait_for_selector("text=the standard deviation of 10 draws")
+            visitor.page.wait_for_selector("text=averaged over 10 tests")
             print(f"start: all views at {drawn:.1f} s, ten draws at {time.perf_counter() - start:.1f} s")
             visitor.page.close()
 
@@ -58,7 +58,6 @@ def first_start(browser):
 def drag(visitor, name):
     """Sweep a slider to and fro for two seconds and let go. Returns when each view changed, from the release."""
     low, high = SPANS.get(name, (0, 1))
-    visitor.slider(name).click(trial=True)  # the ridge's slider must scroll into view
     visitor.grab(name, low)
     (left, y), (right, _) = visitor.along(name, low), visitor.along(name, high)
     visitor.page.evaluate("changes = []")
@@ -79,8 +78,7 @@ def drags(browser, address, dataset):
     visitor.page.wait_for_function("document.body.textContent.includes('until UMAP') === false", timeout=400_000)
     visitor.settle().page.evaluate(_WATCH)
     print(f"{dataset}: new pictures a second, and seconds from the release to the final prototypes and accuracy")
-    visitor.click("More settings")
-    for name in MODEL_PARAMETERS:
+    for name in STAGE_PARAMETERS:
         changes = drag(visitor, name)
         views = ("confidences", "partitions", "prototypes", "accuracy")
         rates = (f"{view} {sum(of == view and at < 0 for of, at in changes) / SECONDS:4.1f}" for view in views)

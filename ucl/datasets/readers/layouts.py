@@ -184,7 +184,7 @@ def _merit(outcome: Outcome, sources: list[str]) -> float:
         # Counts of votes are often 0, or add up to the same number. Measurements do neither.
         are_counts = np.mean(votes == 0) > 0.25 or len(set(votes.sum(axis=1))) == 1
         return max(kappa, 0) + 2 * _PLAUSIBLE if is_one_field else kappa * (are_counts and kappa > _PLAUSIBLE)
-    if any(hint_of(name) == Role.ANNOTATOR for name in outcome.columns.having(Role.ANNOTATOR)):
+    if len(sources) == 1 and any(hint_of(name) == Role.ANNOTATOR for name in outcome.columns.having(Role.ANNOTATOR)):
         return max(kappa, 0) + 2 * _PLAUSIBLE
     if kappa <= _PLAUSIBLE or (kappa == 1 and len(sources) > 1):
         return 0
