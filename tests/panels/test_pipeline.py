@@ -85,11 +85,12 @@ def test_one_small_fold_is_never_shown_as_the_score():
     assert (tab.stat(scores.headline), "so far: 1 of 2 tests" in tab.text(scores.headline)) == ("…", True)
 
 
-def test_a_crowded_server_shows_the_first_draw_and_leaves_the_others_for_a_lull():
+def test_a_hurried_page_judges_a_few_rows_and_leaves_the_draws_for_a_lull():
     tab, crowd = Tab(SMALL_FASHION, seed=57), [True]
-    tab.host = replace(tab.host, is_crowded=lambda: crowd[0])
+    tab.host = replace(tab.host, is_hurried=lambda: crowd[0])
     view = tab.view
-    assert scores.headline(view).is_provisional and not view.trial.has_fold(1)
+    assert scores.headline(view).detail == "so far: on 400 unseen rows"
+    assert scores.effective_parameters(view) and not view.trial.has_fold(0)
     crowd[0] = False
     assert view.needs.has_news() and "averaged over 2 tests" in tab.text(scores.headline)
 

@@ -33,8 +33,8 @@ class Host:
     """The owner of the layouts of uploaded data."""
     link_to: Callable[[Choices], str] = lambda _: "/"
     """Returns the address, from the server's root, at which the present page shows these choices."""
-    is_crowded: Callable[[], bool] = lambda: False
-    """Returns whether visitors' moves are queueing for a worker."""
+    is_hurried: Callable[[], bool] = lambda: False
+    """Returns whether a slider is being dragged, or visitors' moves are queueing for a worker."""
     is_live: bool = True
     """False where panels are computed beforehand, and nothing will answer a click on them."""
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._numerics.candidates import softmax_within
+from ucl._numerics.sampling import sample_rows
 from ucl._parameters import CLUSTERING, RIDGE
 from ucl._runtime.cache import Key, digest
 from ucl._runtime.environment import cached, is_cached
@@ -29,6 +30,7 @@ from ucl.trials.trial import FoldResult, Trial, class_scores, run_stages
 
 # Of a fit this quick, the steps up to the regions take less time than handing them to another process.
 _QUICK_SECONDS = 0.5
+_GLIMPSED_ROWS = 400
 
 
 class StageResults:
@@ -152,15 +154,26 @@ class LiveTrial(Trial):
     def _stages_from_a_worker(self, with_features: bool) -> StagesSoFar:
         if not with_features or self.splitting is not Splitting.DRAWS or self.has_fold(0):
             return self.offloaded(LiveTrial._run_stages, with_features)
-        # The maps show the first draw, so the worker that has their stages in its cache can score it for little more.
-        stages, first = self.offloaded(LiveTrial._run_stages_and_first_draw)
-        cached(self.fold_key(0), lambda: first)
+        # The maps show the first draw, so the worker that makes their stages can take a glimpse for little more.
+        stages, glimpse = self.offloaded(LiveTrial._run_stages_and_glimpse)
+        cached(self.split_key(*self._glimpsed), lambda: glimpse)
         return stages
 
-    def _run_stages_and_first_draw(self) -> tuple[StagesSoFar, FoldResult]:
+    def glimpse(self) -> FoldResult:
+        """Return the first split's result on only some of its test rows, for when there is no time for more."""
+        if self.has_fold(0):
+            return self.fold(0)
+        return cached(self.split_key(*self._glimpsed), lambda: self.offloaded(Trial._evaluate, *self._glimpsed, False))
+
+    @lazy
+    def _glimpsed(self) -> tuple[IntArray, IntArray]:
+        train, test = self.folds[0]
+        return train, test[sample_rows(len(test), _GLIMPSED_ROWS, 0)]
+
+    def _run_stages_and_glimpse(self) -> tuple[StagesSoFar, FoldResult]:
         reports: list[StagesSoFar] = []
-        first = self._evaluate(0, timed=False, callback=reports.append)
-        return reports[-1], first
+        glimpse = self._evaluate(*self._glimpsed, False, reports.append)
+        return reports[-1], glimpse
 
     def _run_stages(self, with_features: bool) -> StagesSoFar:
         # No stage depends on the ridge, which may be slow to choose.

@@ -172,8 +172,11 @@ class Trial:
         """Return the classes of raw feature rows, by the model that is fitted on `data`."""
         return self.offloaded(Trial._predict, rows)
 
+    def split_key(self, train: IntArray, test: IntArray, timed: bool = False) -> Key:
+        return ("fold", content_key(self.pool), self.model_key, digest(train, test), timed)
+
     def fold_key(self, fold: int, timed: bool = False) -> Key:
-        return ("fold", content_key(self.pool), self.model_key, digest(*self.folds[fold]), timed)
+        return self.split_key(*self.folds[fold], timed)
 
     def has_fold(self, fold: int, timed: bool = False) -> bool:
         return is_cached(self.fold_key(fold, timed))
@@ -183,7 +186,7 @@ class Trial:
 
         A `timed` fit shares no stage with other fits. Its result also serves those who don't need its time.
         """
-        result = cached(self.fold_key(fold, timed), lambda: self.offloaded(Trial._evaluate, fold, timed))
+        result = cached(self.fold_key(fold, timed), lambda: self.offloaded(Trial._evaluate, *self.folds[fold], timed))
         cached(self.fold_key(fold), lambda: result)
         return result
 
@@ -225,9 +228,9 @@ class Trial:
     def _truth(self, rows: IntArray) -> IntArray | None:
         return None if self.pool.y is None else self.pool.y[rows]
 
-    def _evaluate(self, fold: int, timed: bool, callback: Callback | None = None) -> FoldResult:
+    def _evaluate(self, train: IntArray, test: IntArray, timed: bool, callback: Callback | None = None) -> FoldResult:
         """Only a method with stages takes a `callback`."""
-        (train, test), all_candidates = self.folds[fold], candidates_of(self.pool)
+        all_candidates = candidates_of(self.pool)
         key = ("preprocessing", content_key(self.pool), self.preprocessing, digest(train, test))
         X_train, X_test = cached(key, lambda: self._preprocess(self.pool.X[train], self.pool.X[test]))
         candidates, truth, start = all_candidates[train], self._truth(train), time.perf_counter()

@@ -118,7 +118,7 @@ class Refresher:
 
     def _must_wait_for_a_lull(self, placement: Placement, view: View) -> bool:
         """A study is not started during a drag, nor while other visitors' moves are queueing."""
-        if not (self._visitor.is_dragging or WORKERS.is_crowded) or not placement.reads(view.choices) >= Step.STUDY:
+        if not self._visitor.is_hurried() or not placement.reads(view.choices) >= Step.STUDY:
             return False
         return bool(reasons_to_redraw(self._visitor.drawn.get(placement.name), placement, view.choices.all_values()))
 

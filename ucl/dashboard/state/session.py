@@ -81,9 +81,10 @@ class Session:
         )
 
     def view(self) -> View:
-        return View(
-            self.choices, Host(LAYOUTS, self.jobs, user_code(), self.token, self._link_to, lambda: WORKERS.is_crowded)
-        )
+        return View(self.choices, Host(LAYOUTS, self.jobs, user_code(), self.token, self._link_to, self.is_hurried))
+
+    def is_hurried(self) -> bool:
+        return self.is_dragging or WORKERS.is_crowded
 
     def _link_to(self, choices: Choices) -> str:
         page = self.page or ""

@@ -32,7 +32,7 @@ LEAD = "difference"
 """The job that sets the classifier on UCL's features against the same on the plain ones."""
 MOVE = "change"
 """The job that sets the present settings against the baseline."""
-_FEWEST_TESTED_ROWS = 200
+_FEWEST_TESTED_ROWS = 100
 _FEATURES_ADD = "What UCL's features add"
 
 
@@ -194,13 +194,14 @@ def score_meaning(trial: LiveTrial) -> str:
 
 @panel(reads=Step.CLASSIFIER)
 def headline(view: View) -> Value:
-    """On a crowded server, the draw on the maps stands in for the mean, and the other draws wait for a lull."""
+    """During a drag, and on a crowded server, a few test rows stand in for the mean, which waits for a lull."""
     trial, title = view.trial, side_title(view.trial)
-    if not view.has_draws or trial.has_fold(len(trial.folds) - 1) or not view.watch(view.host.is_crowded):
+    is_worth_it = len(trial.folds[0][1]) >= _FEWEST_TESTED_ROWS and not trial.has_fold(len(trial.folds) - 1)
+    if not (is_worth_it and view.watch(view.host.is_hurried)):
         return mean_stat(view, own_scores(view), title)
-    view.needs.is_unfinished = True
-    label, first = f"{METRICS[trial.score_name].title}, {title}", trial.fold(0).metrics.value_of(trial.score_name)
-    return Stat(label, first, f"so far: 1 of {len(trial.folds)} tests", name="held-out", is_provisional=True)
+    view.needs.is_unfinished, glimpse = True, trial.glimpse()
+    label, value = f"{METRICS[trial.score_name].title}, {title}", percent(glimpse.metrics.value_of(trial.score_name))
+    return Stat(label, value, f"so far: on {len(glimpse.rows)} unseen rows", name="held-out", is_provisional=True)
 
 
 def of_the_move(view: View, before: View) -> Study:
@@ -255,7 +256,7 @@ def both_splits(view: View) -> Chart:
 
 @panel(reads=Step.CLASSIFIER)
 def shortcuts(view: View) -> Value:
-    return fit_notes(view, view.trial.fold(0).notes)
+    return fit_notes(view, view.trial.glimpse().notes)
 
 
 @panel(reads=Step.CLASSIFIER)
@@ -263,6 +264,6 @@ def effective_parameters(view: View) -> Caption:
     """Say how flexible the ridge leaves the classifier. It stands beneath the ridge's slider."""
     if not method_of(view.settings).has_ridge:
         return Caption(f"{title_of(view.settings)} has no ridge.")
-    measured = view.trial.fold(0).metrics
+    measured = view.trial.glimpse().metrics
     choice = f", at the chosen {measured.fitted_ridge:g}" if view.settings.ridge == AUTO else " in the first fit"
     return Caption(f"{measured.effective_parameters:,.0f} effective parameters{choice}")
