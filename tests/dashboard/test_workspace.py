@@ -5,13 +5,14 @@ import re
 import sqlite3
 import time
 from contextlib import closing
+from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
-from tests.datasets.samples import text
+from tests.datasets.samples import read, text
 from tests.datasets.test_tables import waiting_for_votes
 from tests.panels.tab import Tab
 from ucl.cli import main
@@ -330,3 +331,16 @@ def test_a_lesson_keeps_its_best_mark():
         workspace.record_answer("lesson", is_right)
         marks.append(workspace.contents.answers["lesson"])
     assert marks == [None, False, False, True, True, True]
+
+
+def test_an_upload_is_stored_with_the_roles_that_it_got_and_without_an_encoder(folder):
+    data = read(TEMPLATE)
+    as_stored = replace(
+        data,
+        roles={**data.roles, "width": "ignore"},
+        reading=replace(data.reading, options=replace(data.reading.options, encoder="auto")),
+    )
+    Workspace(folder).add_upload(Upload.of("birds.csv", TEMPLATE, as_stored, folder.file), TEMPLATE, KEY, CHECKS)
+    contents = Workspace(Folder("secret")).contents
+    [upload] = contents.uploads.values()
+    assert (upload.read().roles, upload.options, contents.damage) == (as_stored.roles, {}, [])

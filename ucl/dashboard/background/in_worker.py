@@ -14,7 +14,7 @@ _CACHE = StageCache(96 * 2**20)
 _held: dict[str, Any] = {}
 
 # On Windows, a compiled library can't be loaded once calls are being read. Elsewhere that would only delay the start.
-_LIBRARIES = ("h5py", "pyarrow.parquet", "pymatreader", "python_calamine", "scipy.io", "sklearn.svm")
+_LIBRARIES = ("h5py", "pyarrow.parquet", "pymatreader", "python_calamine", "scipy.io")
 for _module in ("ucl.trials.trial", *(_LIBRARIES if sys.platform == "win32" else ())):
     import_module(_module)
 
