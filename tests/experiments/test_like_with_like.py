@@ -12,7 +12,7 @@ from sklearn.cluster import KMeans
 from tests.models.test_own_stages import lead
 from ucl import SURE, UCL, Jury
 from ucl.datasets import Dataset, load_dataset, make_partial, read_dataset
-from ucl.experiments import ablate, compare, summarize, sweep
+from ucl.experiments import DataSpec, ModelSpec, Splits, Study, Variant, ablate, compare, run, summarize, sweep
 
 WINE = load_dataset("wine")
 
@@ -120,6 +120,12 @@ def test_her_own_candidates_reach_every_method():
         fits_of("sure", "zoo", make_candidates=lambda X, y: y)
     with pytest.raises(ValueError, match="takes the place of r"):
         fits_of("sure", "zoo", make_candidates=as_usual, r=2)
+
+
+def test_a_study_takes_a_function_that_makes_candidates():
+    data = DataSpec("zoo", candidate_maker=lambda X, y: np.eye(7)[y])
+    results = run(Study([Variant("exact", data, ModelSpec.of("sure"))], splits=Splits(n_folds=2)))
+    assert results.table["disambiguation"].tolist() == [1, 1]
 
 
 def test_a_data_frame_is_read_as_its_file_and_its_errors_name_the_column():

@@ -12,7 +12,7 @@ from ucl._formats.files import write_atomically
 from ucl._formats.tables import Column, Unit, as_text, to_csv, to_latex
 from ucl.datasets import read_dataset
 from ucl.datasets.template import TEMPLATE
-from ucl.export.script import python_script
+from ucl.panels.own_data.script import python_script
 from ucl.trials.live import LiveTrial
 from ucl.trials.preparation import load_built_in
 from ucl.trials.settings import Settings

@@ -10,9 +10,9 @@ from tests.panels.test_one_study import opened
 from ucl.dashboard.channel.actions import apply_actions, slider_values
 from ucl.dashboard.state import address, started_with
 from ucl.dashboard.state.session import Session
-from ucl.export.script import python_script
 from ucl.panels.experiments import compare, result_files, sensitivity
 from ucl.panels.frame import captions
+from ucl.panels.own_data.script import python_script
 from ucl.panels.pipeline import confidences, gap, regions, scores, selection
 from ucl.plugins import load_user_code
 from ucl.trials.user_code import NO_USER_CODE

@@ -124,6 +124,10 @@ class DataSpec:
     subsample: bool = False
     truth: bool = True
 
+    def __post_init__(self) -> None:
+        if callable(self.candidate_maker):
+            object.__setattr__(self, "candidate_maker", user_part("candidate_maker", self.candidate_maker))
+
     @property
     def candidate_kind(self) -> CandidateKind:
         if self.epsilon is not None:

@@ -12,10 +12,10 @@ from ucl.datasets.catalog import CATALOG
 from ucl.datasets.readers.formats import name_before_packing
 from ucl.datasets.record import Dataset, content_key
 from ucl.datasets.writers.dispatch import OwnFile, name_when_added, stem_and_suffix, with_added
-from ucl.export.script import python_script
 from ucl.panels import progress
 from ucl.panels.choices import OwnData
 from ucl.panels.own_data import resolving
+from ucl.panels.own_data.script import python_script
 from ucl.panels.panel import Step, panel
 from ucl.panels.pipeline import scores
 from ucl.panels.values import Caption, Code, Download, Line, Row, Table, TableFiles, Value

@@ -1,1 +1,0 @@
-"""The tables that results are reported in, and the Python script. Internal."""
