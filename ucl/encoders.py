@@ -102,7 +102,7 @@ def encoders_named(name: str) -> list[Encoder]:
 
 def require_extra() -> None:
     if not (find_spec("transformers") and find_spec("torch")):
-        raise EncoderError('An encoder needs an extra. Install it with: pip install "ucl-explorer[encoders]"')
+        raise EncoderError('An encoder needs an extra. In the project\'s folder, run: pip install ".[encoders]"')
 
 
 @contextmanager

@@ -111,7 +111,7 @@ def test_commands_take_a_folder(tmp_path):
 
 def test_without_the_extra_the_message_has_the_command(tmp_path, monkeypatch):
     monkeypatch.setattr(encoders, "find_spec", lambda name: None)
-    with pytest.raises(DatasetError, match=r'pip install "ucl-explorer\[encoders\]"'):
+    with pytest.raises(DatasetError, match=r'pip install "\.\[encoders\]"'):
         read_dataset(as_folder(tmp_path, TEXTS), encoder="auto")
 
 

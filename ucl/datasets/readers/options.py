@@ -1,9 +1,12 @@
 """What a user may say about a file, where inference is wrong or can't decide."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
+
+import msgspec
 
 from ucl.datasets.errors import DatasetError
 
@@ -91,23 +94,17 @@ class ReadOptions:
         return {name: getattr(self, name) for name in names if getattr(self, name) != getattr(ReadOptions(), name)}
 
 
+_STORED_TYPES = {
+    **{"roles": dict[str, Role], "no_answer": list[str], "groups": dict[str, list[str]], "decimal": Literal[".", ","]},
+    **dict.fromkeys(("sheet", "encoding", "set_separator", "separator"), str),
+    **dict.fromkeys(("header", "unlabelled"), bool),
+}
+
+
 def is_valid_option(name: str, value: Any) -> bool:
     """Return whether `read_dataset` takes this argument, as JSON would hold it."""
-    match name, value:
-        case "roles", dict():
-            return all(role in list(Role) for role in value.values())
-        case "no_answer", list():
-            return all(isinstance(word, str) for word in value)
-        case "groups", dict():
-            return all(
-                isinstance(group, list) and all(isinstance(each, str) for each in group) for group in value.values()
-            )
-        case (
-            ("sheet" | "encoding" | "set_separator" | "separator", str())
-            | ("header" | "unlabelled", bool())
-            | ("decimal", "." | ",")
-        ):
-            return True
+    with suppress(KeyError, msgspec.ValidationError):
+        return msgspec.convert(value, _STORED_TYPES[name]) is not None
     return False
 
 
