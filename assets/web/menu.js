@@ -5,8 +5,8 @@ import { saveCsv, saveImage } from "./export.js";
 import { canEnlarge, enlarge } from "./fullscreen.js";
 import { canBeSlide, headingOver, saveChartAsSlide, savePanelAsSlides } from "./slides.js";
 
-/** These panels lie under a link, float over the page, or are a form. */
-const WITHOUT_MENU = /^(step-|mistake-reason|queue)/;
+/** These panels float over the page, or are a form. */
+const WITHOUT_MENU = /^(mistake-reason|queue)/;
 /** @type {WeakMap<Panel, HTMLElement>} */
 const menus = new WeakMap();
 

@@ -38,7 +38,7 @@ export function saveChartAsSlide(panel, chart) {
  */
 export function headingOver(part) {
   const box = part.getBoundingClientRect();
-  const above = [...document.querySelectorAll(".ucl-heading:not([data-panel^=step-] *)")].filter((heading) => {
+  const above = [...document.querySelectorAll(".ucl-heading")].filter((heading) => {
     const { left, right, bottom } = heading.getBoundingClientRect();
     const isBefore = heading.compareDocumentPosition(part) & Node.DOCUMENT_POSITION_FOLLOWING;
     return isBefore && bottom <= box.top + 1 && left <= box.left + 20 && right >= box.right - 20;

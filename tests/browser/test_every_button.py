@@ -8,7 +8,7 @@ from tests.browser.test_never_stale import PAGES
 from tests.datasets.samples import VOTES
 from ucl.dashboard.page_list import PAGES as ALL_PAGES
 
-STARTS = PAGES | {"list of lessons": "lessons", "results": "results?v=2&dataset=upload&folds=2"}
+STARTS = PAGES | {"story": "story", "list of lessons": "lessons", "results": "results?v=2&dataset=upload&folds=2"}
 
 # A control is known by its panel and its words, less numbers and icons, so that like buttons count once.
 # Those that the pages share, in the header, the sidebar, the menus and the toolbars, are pressed on one page only.

@@ -21,7 +21,6 @@ from ucl.panels.pipeline import (
     regions,
     scores,
     selection,
-    steps,
 )
 from ucl.panels.values import Example, Gallery, SketchTable
 
@@ -38,14 +37,14 @@ def ringed(tab, panel):
 
 
 @pytest.mark.parametrize("link", ["v=2", "v=2&sample=8", "v=2&focus=9", "v=2&dataset=digits", "v=2&dataset=rings"])
-def test_the_example_the_maps_and_the_strip_tell_of_one_row_and_one_class(link):
+def test_the_example_and_the_maps_tell_of_one_row_and_one_class(link):
     tab = Tab(link)
     view, example = tab.view, tab.value(confidences.example)
     assert isinstance(example, Example) and example.candidates[example.chosen] == view.focus_name
     maps = (graph.edges, confidences.confidences, confidences.pies, regions.partitions, prototypes.prototypes)
     assert {ringed(tab, panel) for panel in maps} == {view.followed}
     sure = f"{view.stages.confidence[view.followed, view.focus]:.0%}"
-    assert f"{sure} likely" in example.sentence and f"{sure} sure" in tab.text(steps.step, "propagation")
+    assert f"{sure} likely" in example.sentence
 
 
 def test_the_example_is_resolved_and_stays_while_sliders_move_or_labels_hide():
@@ -159,13 +158,7 @@ def test_the_ablation_opens_on_the_class_in_which_strategies_differ_most():
 def test_every_step_is_drawn_at_the_edges_of_the_settings(changes):
     tab = Tab(f"v=2&dataset=zoo&folds=2&{changes}")
     assert all(tab.rendered(panel).widgets for panel in (graph.edges, graph.kernel, prototypes.clusters))
-    assert all(tab.rendered(steps.step, address).widgets for address in steps.CARDS)
     assert " says “" in tab.text(classifying.classified)
-
-
-def test_a_thumbnail_stays_small_however_many_rows_there_are():
-    widgets = Tab("v=2&dataset=moons&train_size=2000").rendered(steps.step, "partitions").widgets
-    assert len(str(widgets)) < 12_000
 
 
 def test_a_rows_tooltip_has_no_count_of_other_rows():
@@ -178,6 +171,5 @@ def test_a_rows_tooltip_has_no_count_of_other_rows():
 def test_beside_a_held_out_row_no_page_tells_of_the_example():
     tab = Tab(SMALL_FASHION).press(classifying.classified, "A mistake")
     example, item = (f"image {row + 1}" for row in (tab.view.trial.rows_of_data[tab.view.followed], tab.view.item))
-    strip = " ".join(tab.text(steps.step, address) for address in steps.CARDS)
-    assert item in strip and example not in strip + tab.text(graph.neighbours)
+    assert item in tab.text(classifying.classified) and example not in tab.text(graph.neighbours)
     assert not any(trace.get("meta", {}).get("isFollowed") for trace in tab.traces(graph.edges))

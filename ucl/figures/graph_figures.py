@@ -16,12 +16,10 @@ MOST_EDGES = 100_000
 _BINS = 40
 
 
-def graph_map(
-    canvas: Canvas, graph: Graph, y: IntArray | None, names: Sequence[str], most_edges: int = MOST_EDGES
-) -> Figure:
+def graph_map(canvas: Canvas, graph: Graph, y: IntArray | None, names: Sequence[str]) -> Figure:
     """An edge's width follows the root of its weight. With true labels, the edges that join two classes stand out."""
     n_rows, k = graph.neighbours.shape
-    drawn = sample_rows(n_rows * k, most_edges, 0)
+    drawn = sample_rows(n_rows * k, MOST_EDGES, 0)
     pairs = np.column_stack([drawn // k, graph.neighbours.ravel()[drawn]])
     strengths = np.sqrt(graph.weights.ravel()[drawn])
     groups = np.full(n_rows, UNKNOWN) if y is None else y

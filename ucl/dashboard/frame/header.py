@@ -51,6 +51,13 @@ def show(about: Page, reads: Set[str], has_data: bool, file_name: str) -> None:
                 controls.words("Follow a row by its number or name", binding)
 
 
+def show_steps() -> None:
+    """Link the pages of UCL's five steps, in their order."""
+    with st.container(horizontal=True, gap="xsmall", key="steps"):
+        for number, step in enumerate(GROUPS["Pipeline"][:5], start=1):
+            st.page_link(f"pages/{step.address}.py", label=f"{number} · {step.title}")
+
+
 def _of_the_classifier(reads: Set[str]) -> tuple[str, ...]:
     """Results has a method of its own, which that page shows."""
     names = ("ridge",) if "results_method" in reads else ("method", "ridge")

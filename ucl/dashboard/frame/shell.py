@@ -10,7 +10,7 @@ import streamlit as st
 from ucl._runtime.jobs import Urgency
 from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard import streamlit_internals
-from ucl.dashboard.forms import downloading, result_files, steps, stored_work, upload, your_files
+from ucl.dashboard.forms import downloading, result_files, stored_work, upload, your_files
 from ucl.dashboard.frame import header, sidebar
 from ucl.dashboard.page_list import GROUPS, HOME, PAGES, Page, Rows
 from ucl.dashboard.state import navigation, visitors
@@ -61,7 +61,7 @@ def run(script: Any) -> None:
         _show_selection(page, reads)
         if has_data and page in GROUPS["Pipeline"]:
             with strip:
-                steps.show(page.address)
+                header.show_steps()
         with top:
             header.show(page, reads, has_data, file_name)
         if has_data:
