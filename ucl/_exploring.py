@@ -33,12 +33,12 @@ from ucl.datasets.record import Dataset
 from ucl.models.foreign import is_estimator
 from ucl.panels.own_data.resolving import brought_review, upload_key, usable_checks
 from ucl.review.assessment import assess
-from ucl.review.problem import problem_of
+from ucl.review.resolution import problem_of
 from ucl.review.tables import resolved_table
 from ucl.stages.strategies import as_strategy
 from ucl.trials.methods import RESOLVER, user_method
+from ucl.trials.preparation import checked_copy, from_arrays
 from ucl.trials.settings import Settings
-from ucl.trials.sources import checked_copy, from_arrays
 from ucl.trials.user_code import (
     NAME_SEPARATOR,
     NOTEBOOK,

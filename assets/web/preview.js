@@ -83,7 +83,7 @@ function paintConfidences(chart, confidencesOf) {
 }
 
 /**
- * Draw the graph's edges as graph_map in ucl/figures/graph_figures.py does, at the browser's k and σ.
+ * Draw the graph's edges as graph_map in ucl/figures/maps.py does, at the browser's k and σ.
  * @param {Chart} chart
  * @param {NeighbourTable} table
  */

@@ -1,4 +1,4 @@
-// Puts a figure together from the sections in which it travels (to_sections in ucl/figures/serialize.py).
+// Puts a figure together from the sections in which it travels (to_sections in ucl/figures/for_browser.py).
 import { linesBetween } from "./marks.js";
 import { decode } from "./theme.js";
 

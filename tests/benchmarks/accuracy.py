@@ -9,11 +9,10 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from ucl._runtime.cache import StageCache
-from ucl._runtime.environment import working_with
+from ucl._runtime.environment import StageCache, working_with
 from ucl.datasets import load_dataset
 from ucl.datasets.record import take_rows
-from ucl.models.losses import LOSSES
+from ucl.models.plnet import LOSSES
 from ucl.trials.live import LiveTrial
 from ucl.trials.settings import Settings
 

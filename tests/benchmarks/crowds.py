@@ -18,9 +18,8 @@ from tests.benchmarks.review import review
 from ucl import Jury
 from ucl.datasets import read_dataset
 from ucl.review.annotators import annotator_table
-from ucl.review.assessment import assess
-from ucl.review.estimates import contest
-from ucl.review.problem import problem_of
+from ucl.review.assessment import assess, contest
+from ucl.review.resolution import problem_of
 from ucl.trials.settings import Settings
 
 _REVIEWED = ("music", "polarity", "weather")

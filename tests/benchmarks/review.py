@@ -6,14 +6,12 @@ from dataclasses import replace
 import joblib
 import numpy as np
 
-from ucl._runtime.cache import StageCache
-from ucl._runtime.environment import working_with
+from ucl._runtime.environment import StageCache, working_with
 from ucl.datasets import load_dataset
 from ucl.datasets.readers.reading import Check
-from ucl.review.assessment import assess
-from ucl.review.estimates import contest
-from ucl.review.problem import problem_of
+from ucl.review.assessment import assess, contest
 from ucl.review.queue import next_turns
+from ucl.review.resolution import problem_of
 from ucl.trials.settings import Settings
 
 

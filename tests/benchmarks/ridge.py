@@ -7,8 +7,8 @@ from timeit import timeit
 from ucl.experiments import sweep
 from ucl.models.ridge_choice import RIDGES
 from ucl.trials.live import LiveTrial
+from ucl.trials.preparation import open_source
 from ucl.trials.settings import Settings
-from ucl.trials.sources import open_source
 
 SEED = 7
 """The choice's constants were set under seeds 0 to 2."""

@@ -26,7 +26,7 @@ from tests.panels.test_result_files import COMMANDS, results_of
 from ucl._runtime.environment import caching
 from ucl.lessons import course
 from ucl.panels import lessons
-from ucl.site import building, lesson_pages, pages, scorm, states
+from ucl.site import building, pages, states
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 DRAWN = """() => document.querySelector('.ucl-panel') && !document.querySelector(
@@ -39,7 +39,7 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("a path") / "site #1"
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(states, "usual_stops", lambda parameter: (0.05,) if parameter.name == "rho" else ())
-        patch.setattr(lesson_pages, "blind_strategies", lambda: ())
+        patch.setattr(pages, "blind_strategies", lambda: ())
         patch.setattr(pages, "STEPPED_METHODS", ("proden", "average"))
         folder.mkdir()
         with caching():
@@ -188,7 +188,7 @@ def test_the_package_reports_first_answers_for_a_student_who_leaves_and_returns(
     require(runtime := os.environ.get("UCL_SCORM_RUNTIME"), "UCL_SCORM_RUNTIME does not name scorm-again's scorm12.js")
     every = course.read_lessons()[0][:4]
     with ZipFile(
-        io.BytesIO(scorm.package({path.name: path.read_text("utf-8") for path in site.iterdir()}, every))
+        io.BytesIO(building.package({path.name: path.read_text("utf-8") for path in site.iterdir()}, every))
     ) as files:
         files.extractall(tmp_path)
     listed = {each.get("href") for each in ElementTree.parse(tmp_path / "imsmanifest.xml").iterfind(".//{*}file")}

@@ -11,7 +11,7 @@ import pytest
 
 pytestmark = pytest.mark.slow
 
-COMMAND = "import ucl.experiments.executors as w; w._PATIENCE_SECONDS = 3; from ucl.cli import main; main()"
+COMMAND = "import ucl.experiments.running as w; w._PATIENCE_SECONDS = 3; from ucl.cli import main; main()"
 LONG_RUN = ["evaluate", "yeast", "--folds", "200", "-o", "results.jsonl"]
 
 

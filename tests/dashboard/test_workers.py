@@ -9,10 +9,8 @@ import numpy as np
 import psutil
 import pytest
 
-from ucl._runtime.cache import PrivateCache, StageCache
-from ucl._runtime.environment import Cancelled, working_with
+from ucl._runtime.environment import Cancelled, PrivateCache, StageCache, Work, working_with
 from ucl._runtime.jobs import Urgency
-from ucl._runtime.work import Work
 from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard.background.turns import Ticket, Turns
 from ucl.dashboard.background.workers import Workers

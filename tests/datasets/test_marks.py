@@ -12,7 +12,7 @@ from ucl.datasets import DatasetError
 from ucl.datasets.readers.reading import Check
 from ucl.datasets.writers.dispatch import OwnFile, with_added
 from ucl.review.assessment import assess
-from ucl.review.problem import problem_of
+from ucl.review.resolution import problem_of
 from ucl.review.tables import added_cells
 from ucl.trials.settings import Settings
 

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 from ucl import PLKNN, UCL
-from ucl._runtime.cache import StageCache
-from ucl._runtime.environment import working_with
+from ucl._runtime.environment import StageCache, working_with
 from ucl.experiments import (
     DataSpec,
     ModelSpec,

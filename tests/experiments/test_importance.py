@@ -6,7 +6,7 @@ from tests.models.test_own_stages import lead
 from ucl import UCL
 from ucl._parameters import MODEL_PARAMETERS
 from ucl.experiments import importance
-from ucl.experiments.surrogate import influence
+from ucl.experiments.ranking import influence
 
 pytestmark = pytest.mark.filterwarnings("ignore:The fit is too poor")
 

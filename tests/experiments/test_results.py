@@ -23,10 +23,9 @@ from ucl.experiments import (
     save_results,
     sweeping,
 )
-from ucl.experiments.fits import Fit
-from ucl.experiments.published import published_accuracy
+from ucl.experiments.comparing import published_accuracy
 from ucl.experiments.result_file import ResultFile, ResultFileError, format_results, parse_results
-from ucl.experiments.results import this_release
+from ucl.experiments.results import Fit, this_release
 from ucl.trials.metrics import Metrics
 
 A = np.random.default_rng(0).normal(0.8, 0.03, size=10)

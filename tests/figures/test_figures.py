@@ -10,10 +10,9 @@ from scipy.spatial.distance import pdist
 
 from ucl._parameters import RHO, SIGMA
 from ucl.experiments import DataSpec, ModelSpec, Splits, Variant, designs, differences, run, sweeping
-from ucl.figures import changes, charts, classification, experiments, graph_figures, maps
+from ucl.figures import charts, classification, findings, maps
 from ucl.figures.canvas import Canvas, ClassName, describe_rows
-from ucl.figures.plotly_script import TRACE_TYPES, plotly_script
-from ucl.figures.serialize import to_json
+from ucl.figures.for_browser import TRACE_TYPES, plotly_script, to_json
 from ucl.figures.style import DARK, REGION_MARKS, class_colour, class_marker
 from ucl.stages import STRATEGIES
 from ucl.trials.live import LiveTrial
@@ -51,8 +50,8 @@ def figures(glass):
         maps.prototype_map(canvas, stages.regions[:, 0], stages.prototypes.by_class[0], 0.5, {0: "data:,"}),
         maps.region_change_map(canvas, stages.regions[:, 0], stages.regions[:, 1]),
         maps.confidence_change_map(canvas, stages.confidence[:, 0] - 0.5, 0.1),
-        graph_figures.graph_map(canvas, stages.graph, y, NAMES),
-        graph_figures.kernel_chart(stages.graph, 5),
+        maps.graph_map(canvas, stages.graph, y, NAMES),
+        maps.kernel_chart(stages.graph, 5),
         classification.ray_map(canvas, canvas.points[0], rays, ""),
         classification.feature_bars(rays, 3),
         classification.score_bars(np.arange(6.0), NAMES, 0),
@@ -64,12 +63,14 @@ def figures(glass):
         charts.confidence_by_round(np.ones((3, 2)), np.array([0, 1]), NAMES),
         charts.confidence_histogram(stages.confidence[:, 0], stages.regions[:, 0], (0.2, 0.6)),
         charts.region_counts(stages.regions, candidates, NAMES, 1),
-        experiments.fold_strip([("UCL", [0.5, np.nan]), ("none yet", [])], "title"),
-        experiments.mean_curves(curve, SIGMA.axis, "accuracy", "Zoo"),
-        changes.change_curves(curve, SIGMA.axis, "accuracy", NAMES[0]),
-        changes.change_cells(grid, [replace(SIGMA.axis, values=(0.5, 1, 2)), RHO.axis], "accuracy", NAMES[0], (1, 0.2)),
-        changes.change_dots(table, NAMES[:3], "accuracy", NAMES[0]),
-        experiments.mean_bars(table, "accuracy"),
+        findings.fold_strip([("UCL", [0.5, np.nan]), ("none yet", [])], "title"),
+        findings.mean_curves(curve, SIGMA.axis, "accuracy", "Zoo"),
+        findings.change_curves(curve, SIGMA.axis, "accuracy", NAMES[0]),
+        findings.change_cells(
+            grid, [replace(SIGMA.axis, values=(0.5, 1, 2)), RHO.axis], "accuracy", NAMES[0], (1, 0.2)
+        ),
+        findings.change_dots(table, NAMES[:3], "accuracy", NAMES[0]),
+        findings.mean_bars(table, "accuracy"),
     ]
 
 
@@ -110,7 +111,7 @@ def test_a_map_has_one_scale_unless_its_axes_have_unlike_units(stretch, ratio):
 
 
 def test_two_points_of_accuracy_take_a_fifth_of_the_axis():
-    low, high = experiments.fold_strip([("UCL", [0.73, 0.76])], "")["layout"]["xaxis"]["range"]
+    low, high = findings.fold_strip([("UCL", [0.73, 0.76])], "")["layout"]["xaxis"]["range"]
     assert low < 0.73 < 0.76 < high < low + 0.11
 
 

@@ -4,7 +4,8 @@ import pytest
 
 from ucl._parameters import STAGE_PARAMETERS
 from ucl.dashboard.state import address
-from ucl.lessons import course, facts, sides, slips
+from ucl.lessons import course, facts
+from ucl.lessons.lesson import for_the_address, sides_of, watched_settings
 from ucl.panels.choices import Choices
 from ucl.trials.metrics import Metrics
 
@@ -35,10 +36,10 @@ def test_claims_hold_on_their_data(measured, request):
 def test_an_answer_has_at_most_three_numbers_and_all_are_of_its_pictures(lesson):
     named = facts.facts_named_in(lesson.reveal, lesson.cases)
     pictured = [lesson.settings, lesson.cases[lesson.shows]]
-    pictured += [sides.watched_settings(lesson, settings) for settings in pictured]
+    pictured += [watched_settings(lesson, settings) for settings in pictured]
     assert len(named) + len(re.findall(r"\d[\d.]*", lesson.reveal)) <= 3
     assert all(lesson.cases[case] in pictured and metric == lesson.watch for case, metric in named)
-    assert slips.slips_in(lesson, {}) == []
+    assert facts.slips_in(lesson, {}) == []
 
 
 def test_the_list_has_three_groups_and_our_own_methods_come_last():
@@ -63,13 +64,13 @@ def test_every_failure_costs_accuracy():
 @pytest.mark.parametrize("is_revealed", [False, True])
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.slug)
 def test_in_every_state_the_sides_are_cases_of_the_text_even_after_a_reload(lesson, is_revealed, truth):
-    settings = sides.for_the_address(lesson.settings_when(is_revealed)).with_changes(truth=truth)
+    settings = for_the_address(lesson.settings_when(is_revealed)).with_changes(truth=truth)
     link = address.from_query(address.to_query(Choices(settings, lesson=lesson.slug, revealed=is_revealed), "lessons"))
-    shown = sides.sides_of(lesson, link.others.get("revealed", False), link.settings)
+    shown = sides_of(lesson, link.others.get("revealed", False), link.settings)
     assert not link.notices and shown.are_equal != is_revealed
     assert [side.title for side in shown] == [lesson.captions[0], lesson.captions[is_revealed]]
     for side, words in zip(shown[: 1 + is_revealed], (lesson.text, lesson.reveal), strict=False):
-        (case,) = (name for name, case in lesson.cases.items() if case == sides.watched_settings(lesson, side.settings))
+        (case,) = (name for name, case in lesson.cases.items() if case == watched_settings(lesson, side.settings))
         assert f"{{{case}.{lesson.watch}}}" in words + lesson.reveal
 
 
@@ -175,7 +176,7 @@ def test_a_lesson_with_a_lesser_slip_opens_and_is_told_of_it(old, new, words, tm
     (path := tmp_path / "1-mine.md").write_text(
         GOOD.replace(old, new).replace("beta = 0.5", 'method = "sure"'), encoding="utf-8"
     )
-    (slip,) = slips.slips_in(course.read_lesson(path), {"many": Metrics(accuracy=0.4)})
+    (slip,) = facts.slips_in(course.read_lesson(path), {"many": Metrics(accuracy=0.4)})
     assert "1-mine.md" in slip and words in slip
 
 

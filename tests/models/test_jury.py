@@ -9,9 +9,9 @@ from ucl._numerics.candidates import softmax_within
 from ucl._numerics.distances import gaussian_kernel
 from ucl._numerics.ridge import ExactRidge
 from ucl.datasets import load_dataset, make_partial
-from ucl.models.benches import Bench
 from ucl.models.cooccurrence import company_dispersion
 from ucl.models.feature_maps import PlainFeatures
+from ucl.models.jury import Bench
 from ucl.models.regressions import Recipe
 from ucl.trials.live import LiveTrial
 from ucl.trials.metrics import reliability

@@ -3,8 +3,7 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from ucl import PLNet
-from ucl._numerics.network import Network
-from ucl.models.losses import LOSSES
+from ucl.models.plnet import LOSSES, Network
 from ucl.trials.live import LiveTrial
 from ucl.trials.settings import Settings
 

@@ -7,10 +7,10 @@ from sklearn.preprocessing import normalize, scale
 from tests.benchmarks import plain
 from tests.benchmarks.common import synthetic
 from ucl import SURE, UCL
+from ucl._numerics.candidates import project_to_candidates
 from ucl._numerics.distances import gaussian_kernel
 from ucl._numerics.lowrank import inverse_root
 from ucl._numerics.ridge import ExactRidge, LandmarkRidge, RowCounts
-from ucl._numerics.simplex import project_to_candidates
 from ucl._runtime.environment import working_with
 from ucl.models import regressions, sure
 from ucl.stages.features import LabelSpecificFeatures

@@ -1,7 +1,6 @@
 import pytest
 
-from ucl._runtime.cache import StageCache
-from ucl._runtime.environment import working_with
+from ucl._runtime.environment import StageCache, working_with
 from ucl.panels.experiments import sensitivity
 
 CACHE = StageCache(2**29)

@@ -11,8 +11,7 @@ import ucl.panels
 from tests.benchmarks.common import synthetic
 from tests.datasets.samples import text
 from tests.panels.tab import SMALL_FASHION, Tab, uploaded, words_in
-from ucl._runtime.cache import StageCache
-from ucl._runtime.environment import working_with
+from ucl._runtime.environment import StageCache, working_with
 from ucl._runtime.jobs import Job
 from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard.state.contents import Pin

@@ -5,7 +5,7 @@ import pytest
 from tests.panels.tab import Tab, words_in
 from ucl.dashboard.state import commands
 from ucl.lessons import course
-from ucl.lessons.front_matter import PICTURES
+from ucl.lessons.course import PICTURES
 from ucl.panels import lessons
 from ucl.panels.markup import render
 from ucl.panels.values import Prose

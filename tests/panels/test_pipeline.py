@@ -8,7 +8,7 @@ from tests.benchmarks.common import synthetic
 from tests.panels.tab import QUICK, SMALL_FASHION, Tab, never, parts, uploaded
 from ucl._parameters import MODEL_PARAMETERS, TAU_HIGH, TAU_LOW
 from ucl.dashboard.state import commands
-from ucl.figures.serialize import to_sections
+from ucl.figures.for_browser import to_sections
 from ucl.lessons import course
 from ucl.panels import lift, picks, playground
 from ucl.panels.frame import captions, slider_curves, slow_fits

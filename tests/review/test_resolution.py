@@ -8,8 +8,7 @@ from ucl.datasets import load_dataset, make_partial, read_dataset
 from ucl.datasets.record import take_rows
 from ucl.datasets.template import TEMPLATE
 from ucl.review.assessment import assess
-from ucl.review.problem import problem_of
-from ucl.review.resolution import predict
+from ucl.review.resolution import predict, problem_of
 from ucl.review.tables import resolved_table
 from ucl.trials.metrics import reliability
 from ucl.trials.settings import Settings

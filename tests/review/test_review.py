@@ -9,12 +9,10 @@ from ucl._numerics.answers import Answers
 from ucl.datasets import Dataset, load_dataset
 from ucl.datasets.readers.reading import Check
 from ucl.review.annotators import annotator_table
-from ucl.review.assessment import assess
-from ucl.review.estimates import Calibration, contest
-from ucl.review.problem import problem_of
+from ucl.review.assessment import Calibration, WrongSets, assess, contest
 from ucl.review.queue import nearest_settled, next_turns, settled_labels
+from ucl.review.resolution import problem_of
 from ucl.review.tables import resolved_table
-from ucl.review.wrong_sets import WrongSets
 from ucl.trials.settings import Settings
 
 

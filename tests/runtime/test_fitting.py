@@ -9,8 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from tests.benchmarks.common import memory_growth, synthetic
 from ucl import UCL
-from ucl._runtime.cache import StageCache, digest
-from ucl._runtime.environment import Cancelled, working_with
+from ucl._runtime.environment import Cancelled, StageCache, digest, working_with
 from ucl._runtime.threads import map_threads, single_threaded_blas, thread_pools
 
 

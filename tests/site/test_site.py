@@ -12,7 +12,7 @@ from ucl.cli import main
 from ucl.lessons import course
 from ucl.panels import lessons
 from ucl.site import building, pages, states
-from ucl.site.lesson_pages import lesson_page
+from ucl.site.pages import lesson_page
 
 OWN_LESSON = """+++
 title = "<script>alert(1)</script> & more"

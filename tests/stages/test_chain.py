@@ -5,8 +5,7 @@ import pytest
 
 from tests.stages.results import stages_of
 from ucl import UCL
-from ucl._runtime.cache import StageCache
-from ucl._runtime.environment import working_with
+from ucl._runtime.environment import StageCache, working_with
 from ucl.stages import Region, find_prototypes, label_specific_features, neighbour_graph, partition, propagate
 
 

@@ -3,10 +3,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 
-from ucl._numerics import neighbours, screening
+from ucl._numerics import neighbours
 from ucl._numerics.neighbours import find_neighbours, is_slow_to_search, query_neighbours
-from ucl._runtime.cache import StageCache
-from ucl._runtime.environment import working_with
+from ucl._runtime.environment import StageCache, working_with
 from ucl.stages import neighbour_graph
 
 RNG = np.random.default_rng(0)
@@ -32,9 +31,9 @@ HARD_CASES = {
 @pytest.mark.parametrize("case", HARD_CASES)
 def test_screening_in_float32_finds_the_true_neighbours(case, fewest_groups, monkeypatch):
     """With few groups, each has several rows, as on large data."""
-    monkeypatch.setattr(screening, "_FEWEST_GROUPS", fewest_groups)
+    monkeypatch.setattr(neighbours, "_FEWEST_GROUPS", fewest_groups)
     X = HARD_CASES[case]
-    assert screening.can_screen(X, 11)
+    assert neighbours.can_screen(X, 11)
     true = cdist(X, X)
     np.fill_diagonal(true, np.inf)
     found = find_neighbours(X, 10)
@@ -44,7 +43,7 @@ def test_screening_in_float32_finds_the_true_neighbours(case, fewest_groups, mon
 
 @pytest.mark.parametrize("case", ["plain", "far from the origin", "huge", "tiny", "sorted into groups"])
 def test_screening_settles_ordinary_rows_by_itself(case):
-    _, numbers = screening.screened_nearest(HARD_CASES[case], 11)
+    _, numbers = neighbours.screened_nearest(HARD_CASES[case], 11)
     assert (numbers[:, 0] == np.arange(701)).all()
 
 

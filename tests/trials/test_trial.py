@@ -5,8 +5,7 @@ import pytest
 
 import ucl
 from tests.benchmarks.common import synthetic
-from ucl._runtime.cache import StageCache
-from ucl._runtime.environment import working_with
+from ucl._runtime.environment import StageCache, working_with
 from ucl.datasets import load_dataset
 from ucl.trials.live import LiveTrial
 from ucl.trials.methods import METHODS

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from ucl._formats.tabular import tabular
+from ucl._formats.latex import tabular
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?([0-9]+([.,][0-9]+)?|[.,][0-9]+)([eE][-+]?[0-9]+)?%?|[-+]+")

@@ -19,8 +19,7 @@ from ucl._numerics.spectral import (
     rows_to_sample,
     sampled_embedding,
 )
-from ucl._runtime.cache import Key
-from ucl._runtime.environment import cached, is_cached, key_part
+from ucl._runtime.environment import Key, cached, is_cached, key_part
 from ucl._runtime.threads import map_threads, row_blocks, single_threaded_blas
 
 _SMALL_SUBSET = 96

@@ -10,7 +10,7 @@ from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.utils.extmath import row_norms
 
 from ucl._numerics.arrays import FloatArray, IntArray, Rows
-from ucl._numerics.points import Points, column_means, partners
+from ucl._numerics.distances import Points, column_means, partners
 from ucl._numerics.sampling import sample_rows
 from ucl._runtime.threads import row_blocks, single_threaded_openmp
 

@@ -6,10 +6,9 @@ import numpy as np
 from scipy.linalg import eigh, lapack
 
 from ucl._numerics.arrays import FloatArray, IntArray, Rows
-from ucl._numerics.distances import gaussian_kernel, squared_distances
+from ucl._numerics.distances import Measurable, as_points, column_means, gaussian_kernel, squared_distances
 from ucl._numerics.kmeans import Problem
 from ucl._numerics.lowrank import inverse_root
-from ucl._numerics.points import Measurable, as_points, column_means
 from ucl._numerics.sampling import sample_rows
 from ucl._runtime.threads import map_threads, row_blocks
 

@@ -18,8 +18,7 @@ from typing import IO, Any
 import psutil
 
 from ucl._runtime.environment import Cancelled, working_with
-from ucl._runtime.heap import tune_heap
-from ucl._runtime.lifetime import end_with
+from ucl._runtime.process import end_with, tune_heap
 
 _PROGRESS_INTERVAL = 0.2
 _PR_SET_PDEATHSIG = 1

@@ -23,7 +23,7 @@ from ucl.trials.methods import PAPERS_METHOD, RESOLVER
 from ucl.trials.specs import CANDIDATE_SETTINGS
 
 if TYPE_CHECKING:
-    from ucl.review.problem import Problem
+    from ucl.review.resolution import Problem
 
 _OPTIONS_OF_UCL = (*STAGE_PARAMETERS, "partition", "clustering", "disambiguator", "classifier")
 
@@ -68,7 +68,7 @@ def disambiguate(file: str, output: Path, own_table: bool, predict: Path | None,
     """Write each row's resolved label, confidence and runner-up, least certain first."""
     from ucl._formats.files import write_atomically
     from ucl.datasets.catalog import CATALOG
-    from ucl.review.problem import describe, problem_of
+    from ucl.review.resolution import describe, problem_of
 
     is_built_in = file.lower() in CATALOG
     if own_table and (is_built_in or predict):

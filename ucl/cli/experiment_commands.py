@@ -51,7 +51,7 @@ _measure_option = click.option(
 def _can_draw(context: click.Context, option: click.Parameter, image_format: str | None) -> str | None:
     """Refuse before any fit is run."""
     if image_format:
-        from ucl.figures.printing import require_kaleido
+        from ucl.figures.converting import require_kaleido
 
         require_kaleido()
     return image_format
@@ -197,10 +197,9 @@ def sweep(
 @_figures_option
 def report(file: Path, reference: str | None, measure: str, output: Path | None, figures: str | None) -> None:
     """Summarise a result file as tables with corrected intervals, and as one page to send to others."""
-    from ucl.cli.running import show
-    from ucl.cli.writing import write_report
+    from ucl.cli.running import show, write_report
     from ucl.experiments.analyses import asking, finding_of, measures_in, references_in
-    from ucl.experiments.families import with_overviews
+    from ucl.experiments.fit_table import with_overviews
     from ucl.experiments.result_file import read_results
 
     if figures and not output:
@@ -231,8 +230,7 @@ def report(file: Path, reference: str | None, measure: str, output: Path | None,
 @running_options
 def reproduce(datasets: tuple[str, ...], parts: tuple[str, ...], output: Path, **options: Any) -> None:
     """Rerun the paper's Tables 2, 3, 5 and 6 and Figures 1–3, by default on its datasets that are on this machine."""
-    from ucl.cli.running import finish, run_studies
-    from ucl.cli.writing import write_paper
+    from ucl.cli.running import finish, run_studies, write_paper
     from ucl.datasets.catalog import CATALOG
     from ucl.experiments.paper import paper_studies
 

@@ -41,9 +41,9 @@ def write_course(context: click.Context, output: Path | None, scorm: bool, lesso
     from ucl._runtime.environment import caching
     from ucl.cli.progress import ticking
     from ucl.datasets.catalog import load_dataset
-    from ucl.lessons import course, facts, slips
+    from ucl.lessons import course, facts
     from ucl.site import building, states
-    from ucl.site.scorm import package
+    from ucl.site.building import package
 
     output = output or Path("ucl-course.zip" if scorm else "ucl-course")
     if output.exists() and output.is_dir() == scorm:
@@ -60,7 +60,7 @@ def write_course(context: click.Context, output: Path | None, scorm: bool, lesso
             slip
             for lesson in every
             if not lesson.is_built_in
-            for slip in slips.slips_in(lesson, dict(facts.measure(lesson)))
+            for slip in facts.slips_in(lesson, dict(facts.measure(lesson)))
         ]
         if problems:
             raise click.ClickException("\n".join(problems))

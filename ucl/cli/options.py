@@ -233,7 +233,7 @@ def settings_for(data: "Dataset", options: dict[str, Any], seed: int) -> Setting
 
 def open_data(name: str, options: dict[str, Any], seed: int = SEED.default) -> "Dataset":
     """A built-in dataset, or else a file."""
-    from ucl.trials.sources import open_source
+    from ucl.trials.preparation import open_source
 
     return open_source(name, settings_from(options, seed), seed, **read_options(options).as_arguments())
 

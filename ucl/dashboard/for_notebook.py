@@ -6,7 +6,7 @@ import signal
 import sys
 import time
 
-from ucl._runtime.lifetime import end_with
+from ucl._runtime.process import end_with
 from ucl.dashboard import origins
 from ucl.dashboard.launch import serve
 from ucl.dashboard.state import started_with, visitors

@@ -21,9 +21,9 @@ from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
-from ucl._runtime.heap import tune_heap
+from ucl._runtime.process import tune_heap
 from ucl.dashboard import origins, streamlit_internals
-from ucl.figures.plotly_script import plotly_script
+from ucl.figures.for_browser import plotly_script
 from ucl.paths import ASSETS
 
 _OPEN_FILES = 8192

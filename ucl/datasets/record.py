@@ -9,7 +9,7 @@ import numpy as np
 from ucl._formats.words import counted
 from ucl._numerics.answers import Answers
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl._runtime.cache import digest, text_array
+from ucl._runtime.environment import digest, text_array
 from ucl._runtime.lazy import lazy
 from ucl.datasets.errors import DatasetError
 

@@ -12,9 +12,8 @@ import numpy as np
 
 from ucl._formats.files import write_atomically
 from ucl._numerics.arrays import FloatArray
-from ucl._runtime.environment import cached, offload
+from ucl._runtime.environment import Work, cached, offload
 from ucl._runtime.jobs import Job, JobBoard, State
-from ucl._runtime.work import Work
 from ucl._runtime.worker import WorkerFailed
 from ucl.embedding.layouts import Layout, LayoutKind, principal_plane
 from ucl.embedding.umap_layout import umap_layout

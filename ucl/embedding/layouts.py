@@ -8,7 +8,7 @@ import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._numerics.sampling import sample_rows
-from ucl._runtime.cache import digest
+from ucl._runtime.environment import digest
 
 
 class LayoutKind(Enum):

@@ -15,13 +15,12 @@ from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._runtime.environment import caching
 from ucl.datasets.record import UNKNOWN, Dataset, row_name
 from ucl.experiments.finding import HOLLOW, Exhibit, Finding, change_columns, signed, size_of
-from ucl.experiments.fits import Fit
-from ucl.experiments.results import Results, Scores, failures, measure_of
+from ucl.experiments.results import Fit, Results, Scores, failures, measure_of
 from ucl.experiments.significance import CLEAR_VERDICTS, Overlap, judged, paired
 from ucl.experiments.study import Analysis, Study, bases_of, trial_of
-from ucl.figures.changes import change_dots
-from ucl.trials.describing import title_of_setting
+from ucl.figures.findings import change_dots
 from ucl.trials.metrics import METRICS, N_BLOCKS, accepted_classes, blocks_of
+from ucl.trials.settings import title_of_setting
 from ucl.trials.specs import Splitting
 
 Switched = frozenset[str]

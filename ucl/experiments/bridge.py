@@ -13,8 +13,8 @@ from ucl.experiments.study import Analysis, Study, Variant
 from ucl.models.foreign import arguments_of
 from ucl.stages.strategies import RULE_PREFIX, Strategy
 from ucl.trials.axes import with_cuts_in_order
-from ucl.trials.describing import title_of_setting
 from ucl.trials.methods import METHODS, PAPERS_METHOD, USUAL_WIDTH
+from ucl.trials.settings import title_of_setting
 from ucl.trials.specs import (
     CLASSIFIER_PREFIX,
     PARTITION,

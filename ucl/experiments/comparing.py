@@ -4,6 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,20 +14,19 @@ import pandas as pd
 from ucl._formats.tables import Column, Columns, Unit
 from ucl._formats.words import enumerated
 from ucl.experiments.finding import HOLLOW, Exhibit, Finding, change_columns, signed, size_of
-from ucl.experiments.fits import Fit
-from ucl.experiments.published import CITATION, published_accuracy
-from ucl.experiments.results import Results, Scores, measure_of
+from ucl.experiments.results import Fit, Results, Scores, measure_of
 from ucl.experiments.significance import CLEAR_VERDICTS, Difference, Verdict, judged, two_sample
-from ucl.experiments.study import Study, bases_of, describe_place, is_check
-from ucl.figures import changes
-from ucl.figures.experiments import mean_curves
-from ucl.trials.describing import split_noun, title_of_dataset
+from ucl.experiments.study import Study, Variant, bases_of, describe_place, is_check
+from ucl.figures import findings
+from ucl.figures.findings import mean_curves
 from ucl.trials.metrics import BY_THIRD, METRICS
-from ucl.trials.specs import strategy_of
+from ucl.trials.settings import split_noun, title_of_dataset
+from ucl.trials.specs import DataSpec, Splitting, strategy_of
 
 SUMMARY_COLUMNS = ["dataset", "method", "mean", "std", "splits", "change", "interval", "p_value", "p_holm", "finding"]
 _WIDEST_WORTH_TELLING = 0.2
 """A study that could only have seen larger differences of shares than this could have seen none that matters."""
+CITATION = "Dong, Hang, Wei and Zhang, “Can Label-Specific Features Help Partial-Label Learning?”, AAAI 2023"
 
 
 def differences(results: Results) -> Finding:
@@ -265,19 +266,41 @@ def _exhibits(table: pd.DataFrame, study: Study, measure: str, columns: Columns)
             reading = "Each line is a method's mean. The table says which differences are clear."
             yield Exhibit(f"curves-{number}" if len(several) > 1 else "curves", figure, reading, 330, columns)
     elif len(study.axes) == 1:
-        figure = changes.change_curves(table, study.axes[0], measure, title)
+        figure = findings.change_curves(table, study.axes[0], measure, title)
         yield Exhibit("curves", figure, f"Each against the reference, on the same rows. {HOLLOW}", 330, columns)
     elif len(study.axes) == 2:
         for number, series in enumerate(several := others["series"].unique()):
             part = table[table["series"] == series]
             reference = next(iter(part.loc[part["is_reference"], "place"]), ())
             own_title = f"{series}: {title.lower()[0]}{title[1:]}" if table["series"].nunique() > 1 else title
-            figure = changes.change_cells(part, study.axes, measure, own_title, reference)
+            figure = findings.change_cells(part, study.axes, measure, own_title, reference)
             reading = "Blue is higher and orange lower. A grey cell, in brackets, is no clear difference."
             yield Exhibit(f"grid-{number + 1}" if len(several) > 1 else "grid", figure, reading, 440, columns)
     else:
         if others["base"].nunique() == 1:
             others = others.sort_values("change", ascending=False, kind="stable")
         labels = others["method"] if table["group"].nunique() == 1 else others["group"] + ": " + others["method"]
-        figure, height = changes.change_dots(others, labels.tolist(), measure, title), 86 + 25 * max(len(others), 4)
+        figure, height = findings.change_dots(others, labels.tolist(), measure, title), 86 + 25 * max(len(others), 4)
         yield Exhibit("differences", figure, f"Right of the line is higher. {HOLLOW}", height, columns)
+
+
+@cache
+def _table() -> pd.DataFrame:
+    path = Path(__file__).with_suffix(".csv")
+    return pd.read_csv(path, comment="#", index_col="condition", encoding="utf-8").fillna("")
+
+
+def published_accuracy(variant: Variant, fit: Fit) -> tuple[float, ...]:
+    """Return the paper's mean and deviation for this method, at its defaults, on these candidates; or nothing."""
+    model, data, made = variant.model, variant.data, dict(fit.conditions)
+    if model.parameters or model.tuning or model.method.name not in _table() or fit.splitting == Splitting.DRAWS:
+        return ()
+    # Under another name, as in an ablation, it is not being compared.
+    if variant.name.lower() != model.method.name or data.imbalance != DataSpec.imbalance:
+        return ()
+    others = ("p", "epsilon", "q", "look_alike", "noise", "candidate_maker")
+    is_made_as_in_paper = all(getattr(data, name) == getattr(DataSpec, name) for name in others)
+    for condition in (data.dataset, f"{data.dataset} r={made.get('r')}" if is_made_as_in_paper else ""):
+        if condition in _table().index and (figure := _table().loc[condition, model.method.name]):
+            return tuple(map(float, figure.split("±")))
+    return ()

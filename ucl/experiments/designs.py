@@ -20,10 +20,9 @@ from ucl.experiments.study import Study, Variant, bases_of, source_of
 from ucl.experiments.sweeping import across_conditions
 from ucl.stages.strategies import PAPERS_STRATEGY, Strategy, is_oracle
 from ucl.trials.axes import value_in
-from ucl.trials.describing import describe_setting
 from ucl.trials.methods import PAPERS_METHOD
-from ucl.trials.preparation import usual_r
-from ucl.trials.sources import for_an_experiment, is_generated
+from ucl.trials.preparation import for_an_experiment, is_generated, usual_r
+from ucl.trials.settings import describe_setting
 from ucl.trials.specs import (
     PARTITION,
     DataSpec,

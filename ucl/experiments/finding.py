@@ -12,8 +12,8 @@ from ucl._runtime.lazy import lazy
 from ucl.experiments.results import Results, failures, measure_of, other_release, warnings_on
 from ucl.experiments.study import Analysis, Study, caveats_of
 from ucl.figures.style import Figure
-from ucl.trials.describing import describe_model, describe_setting, split_noun, title_of_dataset
 from ucl.trials.metrics import METRICS
+from ucl.trials.settings import describe_model, describe_setting, split_noun, title_of_dataset
 from ucl.trials.specs import CANDIDATE_SETTINGS, DataSpec, Splitting
 
 if TYPE_CHECKING:

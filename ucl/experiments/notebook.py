@@ -14,10 +14,9 @@ from ucl.experiments import designs, sweeping
 from ucl.experiments.attributing import Explanation, attribution
 from ucl.experiments.bridge import explanation
 from ucl.experiments.protocol import Protocol, Source, as_code, as_list, warn_of
-from ucl.experiments.ranking import ranges_of, ranking, spread
+from ucl.experiments.ranking import FEWEST_FITS, ranges_of, ranking, spread
 from ucl.experiments.results import Results
 from ucl.experiments.saving import concluded
-from ucl.experiments.surrogate import FEWEST_FITS
 from ucl.stages.strategies import STRATEGIES, Rule, Strategy, as_strategy
 from ucl.trials.methods import PAPERS_METHOD
 from ucl.trials.settings import Settings, can_be_ablated, with_stages

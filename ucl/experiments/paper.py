@@ -9,8 +9,8 @@ from typing import NamedTuple
 import pandas as pd
 import plotly.graph_objects as go
 
+from ucl._formats.latex import Block, wide_tabular
 from ucl._formats.tables import Column, Columns, Unit, as_columns
-from ucl._formats.tabular import Block, wide_tabular
 from ucl._parameters import EPSILON
 from ucl.experiments import designs, sweeping
 from ucl.experiments.analyses import asking, finding_of
@@ -19,12 +19,12 @@ from ucl.experiments.finding import Finding
 from ucl.experiments.results import measure_of
 from ucl.experiments.significance import LEVEL, Verdict
 from ucl.experiments.study import Study, Variant, source_of
-from ucl.experiments.wide_table import blocks_of, legend, tally
+from ucl.experiments.summary import blocks_of, legend, tally
 from ucl.figures.converting import as_plotly, in_a_grid
-from ucl.figures.experiments import mean_bars, mean_curves
+from ucl.figures.findings import mean_bars, mean_curves
 from ucl.figures.style import Figure
 from ucl.stages.strategies import STRATEGIES
-from ucl.trials.describing import title_of_dataset
+from ucl.trials.settings import title_of_dataset
 from ucl.trials.specs import ModelSpec, Splits
 
 # These are the paper's, so a method that is added to the project does not join them.

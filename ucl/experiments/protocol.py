@@ -23,8 +23,7 @@ from ucl.experiments.results import Results, failures
 from ucl.experiments.running import run_to_the_end
 from ucl.experiments.study import Study, Variant
 from ucl.paths import PACKAGE_ROOT
-from ucl.trials.preparation import ignored_settings
-from ucl.trials.sources import open_source
+from ucl.trials.preparation import ignored_settings, open_source
 from ucl.trials.specs import CANDIDATE_SETTINGS, DataSpec, ModelSpec, Splits, with_own_ridge
 from ucl.trials.user_code import user_part
 

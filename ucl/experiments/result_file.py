@@ -10,8 +10,18 @@ from typing import Any
 from ucl._formats.files import write_atomically
 from ucl.experiments import version_1
 from ucl.experiments.analyses import finding_of
-from ucl.experiments.fits import SWEEPS, Fit, Line, read_fit, read_study, read_variant, settings_fitted
-from ucl.experiments.results import Results, in_order, lines_of
+from ucl.experiments.results import (
+    SWEEPS,
+    Fit,
+    Line,
+    Results,
+    in_order,
+    lines_of,
+    read_fit,
+    read_study,
+    read_variant,
+    settings_fitted,
+)
 from ucl.experiments.study import Analysis, Variant, bases_of
 from ucl.trials.metrics import METRICS
 

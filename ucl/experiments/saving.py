@@ -11,9 +11,8 @@ from ucl._formats.files import write_atomically
 from ucl.experiments.analyses import asking, finding_of
 from ucl.experiments.attributing import Explanation, explanation_in
 from ucl.experiments.comparing import differences
-from ucl.experiments.families import families, latest, table_of
 from ucl.experiments.finding import Finding
-from ucl.experiments.fit_table import results_in, studies_of
+from ucl.experiments.fit_table import families, latest, results_in, studies_of, table_of
 from ucl.experiments.protocol import warn_of
 from ucl.experiments.result_file import format_results, read_results
 from ucl.experiments.results import Results, warnings_on

@@ -9,7 +9,7 @@ from ucl._formats.words import enumerated
 from ucl._parameters import Axis
 from ucl.datasets.record import Dataset
 from ucl.trials.metrics import METRICS
-from ucl.trials.sources import open_source
+from ucl.trials.preparation import open_source
 from ucl.trials.specs import DataSpec as DataSpec
 from ucl.trials.specs import ModelSpec as ModelSpec
 from ucl.trials.specs import Splits as Splits

@@ -25,8 +25,7 @@ from ucl.models.foreign import arguments_of
 from ucl.stages.strategies import RULE_PREFIX
 from ucl.trials.axes import are_cuts_crossed, maker_axes, maker_parameters, model_axes, value_in, with_maker_arguments
 from ucl.trials.methods import USUAL_WIDTH
-from ucl.trials.preparation import has_usual_candidates
-from ucl.trials.sources import is_generated
+from ucl.trials.preparation import has_usual_candidates, is_generated
 from ucl.trials.specs import (
     CANDIDATE_KINDS,
     WAYS_TO_COUNT,

@@ -8,13 +8,23 @@ from typing import Any, NamedTuple
 from ucl._parameters import EPSILON, JURY_SWITCHES, SLIDERS, TRAIN_SIZE, Axis
 from ucl.experiments import designs, sweeping
 from ucl.experiments.commands import command, repeated
-from ucl.experiments.fits import BY_BLOCK, SWEEPS, Fit, Line, hashable, read_data, read_fit, typed
-from ucl.experiments.results import TEST_KEY, Results, in_order
+from ucl.experiments.results import (
+    BY_BLOCK,
+    SWEEPS,
+    TEST_KEY,
+    Fit,
+    Line,
+    Results,
+    hashable,
+    in_order,
+    read_data,
+    read_fit,
+    typed,
+)
 from ucl.experiments.study import Analysis, Study, Variant, describe_place
 from ucl.stages.strategies import PAPERS_STRATEGY, RULE_PREFIX, STRATEGIES
-from ucl.trials.describing import title_of_setting
 from ucl.trials.methods import METHODS, recorded_method
-from ucl.trials.settings import Settings, method_of, settings_of
+from ucl.trials.settings import Settings, method_of, settings_of, title_of_setting
 from ucl.trials.specs import CANDIDATE_SETTINGS, ModelSpec, Splits, Splitting, path_of, paths_named, values_of
 from ucl.trials.user_code import NAME_SEPARATOR
 

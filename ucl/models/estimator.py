@@ -1,22 +1,68 @@
 """What every estimator here does with its arguments before its own algorithm starts."""
 
+import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from typing import Any, ClassVar
+from numbers import Integral, Real
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ucl._numerics.arrays import BoolArray, FloatArray, Rows
 from ucl._numerics.inputs import SMALL_CELLS, as_sparse, in_cheaper_form, refuse_text_columns, without_matrix_class
 from ucl._runtime.threads import fitting_threads, row_blocks
-from ucl.models.constraints import Constraint, check_parameters
 from ucl.models.rescaling import Rescaling, UsableRange, find_rescaling
 from ucl.models.targets import Classes, read_target
 
 _MOST_DENSE_BYTES = 2**31
+
+
+class Constraint(NamedTuple):
+    accepts: Callable[[Any], bool]
+    expected: str
+
+
+def _number(accepts: Callable[[Any], bool], expected: str) -> Constraint:
+    return Constraint(lambda value: isinstance(value, Real) and math.isfinite(value) and accepts(value), expected)
+
+
+def one_of(*options: object) -> Constraint:
+    return Constraint(lambda value: value in options, "one of " + ", ".join(map(repr, options)))
+
+
+def or_none(constraint: Constraint) -> Constraint:
+    return Constraint(lambda value: value is None or constraint.accepts(value), f"None or {constraint.expected}")
+
+
+WHOLE = _number(lambda value: value >= 0 and isinstance(value, Integral), "a whole number of at least 0")
+COUNT = _number(lambda value: value >= 1 and isinstance(value, Integral), "a whole number of at least 1")
+POSITIVE = _number(lambda value: value > 0, "a number above 0")
+NON_NEGATIVE = _number(lambda value: value >= 0, "a number of at least 0")
+FRACTION = _number(lambda value: 0 <= value <= 1, "a number from 0 to 1")
+POSITIVE_FRACTION = _number(lambda value: 0 < value <= 1, "a number above 0 and at most 1")
+BELOW_ONE = _number(lambda value: 0 <= value < 1, "a number of at least 0 and below 1")
+JOBS = Constraint(
+    lambda value: value is None or (isinstance(value, Integral) and value != 0), "None or a whole number other than 0"
+)
+SWITCH = one_of(True, False)
+
+
+def check_parameters(estimator: object, constraints: Mapping[str, Constraint]) -> None:
+    for name, constraint in constraints.items():
+        value = getattr(estimator, name)
+        if not constraint.accepts(value):
+            raise ValueError(f"{type(estimator).__name__}'s {name} must be {constraint.expected}; got {value!r}.")
+
+
+def as_seed(random_state: Any) -> int:
+    """One integer for the whole fit, so that it can be part of cache keys."""
+    if isinstance(random_state, Integral) and 0 <= int(random_state) < 2**32:
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31))
 
 
 class Estimator(BaseEstimator):

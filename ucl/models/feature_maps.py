@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from ucl._numerics.arrays import Rows
-from ucl._numerics.points import Measurable
+from ucl._numerics.distances import Measurable
 
 
 class FeatureMap(Protocol):

@@ -13,8 +13,7 @@ from ucl._numerics.sampling import ceil_share
 from ucl._numerics.svm import LinearSVM
 from ucl._parameters import LIFT_RATIO
 from ucl._runtime.threads import map_threads
-from ucl.models.constraints import POSITIVE, POSITIVE_FRACTION, Constraint, as_seed
-from ucl.models.estimator import Estimator
+from ucl.models.estimator import POSITIVE, POSITIVE_FRACTION, Constraint, Estimator, as_seed
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
 from ucl.models.rescaling import UsableRange
 from ucl.models.targets import Form, form_of, match_target

@@ -7,7 +7,7 @@ import numpy as np
 from ucl._numerics.arrays import BoolArray, FloatArray, Rows
 from ucl._numerics.neighbours import query_neighbours
 from ucl.models.base import PerClassClassifier
-from ucl.models.constraints import COUNT, Constraint
+from ucl.models.estimator import COUNT, Constraint
 from ucl.models.feature_maps import FeatureMap
 
 

@@ -1,21 +1,73 @@
 """PLNet: a small network, trained by gradient descent on a partial-label loss."""
 
-from collections.abc import Iterator
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import get_blas_funcs
 from scipy.sparse.linalg import LinearOperator
+from scipy.special import expit, log_softmax, logsumexp
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
-from ucl._numerics.candidates import softmax_within
-from ucl._numerics.network import Adam, Network
+from ucl._numerics.candidates import softmax_within, top_candidate, uniform_confidence
 from ucl._runtime.environment import checkpoint
 from ucl._runtime.threads import row_blocks
 from ucl.models.base import PartialLabelClassifier
-from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, WHOLE, Constraint, as_seed, one_of, or_none
-from ucl.models.losses import LOSSES
+from ucl.models.estimator import COUNT, NON_NEGATIVE, POSITIVE, WHOLE, Constraint, as_seed, one_of, or_none
+
+_LEVERAGE = 2
+"""LWS's β: how much more a non-candidate's loss counts than a candidate's."""
+
+
+class Loss(NamedTuple):
+    measure: Callable[[FloatArray, BoolArray, FloatArray], tuple[float, FloatArray]]
+    """From logits, candidates and weights: the loss, and its gradient by the logits."""
+    renew: Callable[[FloatArray, BoolArray], FloatArray] | None = None
+    """From logits and candidates: the weights of the next step."""
+    start: Callable[[BoolArray], FloatArray] = uniform_confidence
+
+
+def _cross_entropy(logits: FloatArray, candidates: BoolArray, weights: FloatArray) -> tuple[float, FloatArray]:
+    log_shares = log_softmax(logits, axis=1)
+    return -float((weights * log_shares).sum()) / len(logits), (np.exp(log_shares) - weights) / len(logits)
+
+
+def _set_likelihood(logits: FloatArray, candidates: BoolArray, weights: FloatArray) -> tuple[float, FloatArray]:
+    log_shares = log_softmax(logits, axis=1)
+    loss = -float(logsumexp(np.where(candidates, log_shares, -np.inf), axis=1).mean())
+    return loss, (np.exp(log_shares) - softmax_within(logits, candidates)) / len(logits)
+
+
+def _leveraged(logits: FloatArray, candidates: BoolArray, weights: FloatArray) -> tuple[float, FloatArray]:
+    high = expit(logits)
+    loss = float((weights * np.where(candidates, 1 - high, _LEVERAGE * high)).sum())
+    slopes = weights * high * (1 - high)
+    return loss / len(logits), np.where(candidates, -slopes, _LEVERAGE * slopes) / len(logits)
+
+
+def _shares_on_either_side(logits: FloatArray, candidates: BoolArray) -> FloatArray:
+    return softmax_within(logits, candidates) + softmax_within(logits, ~candidates)
+
+
+def _even_over_all_classes(candidates: BoolArray) -> FloatArray:
+    return np.full(candidates.shape, 1 / candidates.shape[1])
+
+
+def _most_activated(logits: FloatArray, candidates: BoolArray) -> FloatArray:
+    """The authors mask by multiplying, and so pick a non-candidate where all candidates' values are negative."""
+    best = top_candidate(logits * np.abs(1 - logits), candidates)
+    return (best[:, None] == np.arange(logits.shape[1])).astype(logits.dtype)
+
+
+LOSSES = {
+    "average": Loss(_cross_entropy),
+    "cc": Loss(_set_likelihood),
+    "proden": Loss(_cross_entropy, softmax_within),
+    "lws": Loss(_leveraged, _shares_on_either_side, _even_over_all_classes),
+    "cavl": Loss(_cross_entropy, _most_activated),
+}
 
 
 class PLNet(PartialLabelClassifier):
@@ -180,3 +232,52 @@ def _batches(n_rows: int, size: int | None, rng: np.random.Generator) -> Iterato
             yield slice(None)
         else:
             yield from rng.permutation(n_rows)[: n_rows - n_rows % size].reshape(-1, size)
+
+
+class Network:
+    def __init__(self, n_inputs: int, n_hidden: int, n_outputs: int, rng: np.random.Generator) -> None:
+        """A linear one starts from zero. Hidden units must differ from the start, so they are drawn as in PyTorch."""
+        sizes = [n_inputs, n_hidden, n_outputs] if n_hidden else [n_inputs, n_outputs]
+        self.parameters: list[FloatArray] = []
+        """Each layer's weights, then its biases."""
+        for fan_in, fan_out in pairwise(sizes):
+            bound = fan_in**-0.5 if n_hidden else 0.0
+            for shape in ((fan_in, fan_out), (fan_out,)):
+                self.parameters.append(rng.uniform(-bound, bound, shape).astype(np.float32))
+
+    def forward(self, X: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The last layer's inputs, and its outputs: the logits."""
+        *hidden, weights, biases = self.parameters
+        inputs = np.maximum(X @ hidden[0] + hidden[1], 0) if hidden else X
+        return inputs, inputs @ weights + biases
+
+    def gradients(self, X: FloatArray, last_inputs: FloatArray, by_logits: FloatArray) -> list[FloatArray]:
+        """One for each of `parameters`, from the loss's gradient by the logits."""
+        of_last = [last_inputs.T @ by_logits, by_logits.sum(axis=0)]
+        if len(self.parameters) == 2:
+            return of_last
+        by_hidden = (by_logits @ self.parameters[2].T) * (last_inputs > 0)
+        return [X.T @ by_hidden, by_hidden.sum(axis=0), *of_last]
+
+
+class Adam:
+    """Kingma and Ba 2015, with the weight decay added to the gradient, as in PyTorch. It overwrites its arrays."""
+
+    def __init__(self, parameters: list[FloatArray], learning_rate: float, weight_decay: float) -> None:
+        self._parameters, self._learning_rate, self._weight_decay = parameters, learning_rate, weight_decay
+        self._means = [np.zeros_like(parameter) for parameter in parameters]
+        self._squares = [np.zeros_like(parameter) for parameter in parameters]
+        self._n_steps = 0
+
+    def step(self, gradients: list[FloatArray]) -> None:
+        self._n_steps += 1
+        rate, bias = self._learning_rate / (1 - 0.9**self._n_steps), (1 - 0.999**self._n_steps) ** 0.5
+        for parameter, gradient, mean, square in zip(
+            self._parameters, gradients, self._means, self._squares, strict=True
+        ):
+            gradient += self._weight_decay * parameter
+            mean *= 0.9
+            mean += 0.1 * gradient
+            square *= 0.999
+            square += 0.001 * np.square(gradient, out=gradient)
+            parameter -= rate * bias * mean / (np.sqrt(square, out=gradient) + 1e-8 * bias)

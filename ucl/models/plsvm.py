@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._runtime.environment import checkpoint
 from ucl.models.base import PerClassClassifier
-from ucl.models.constraints import COUNT, POSITIVE, Constraint
+from ucl.models.estimator import COUNT, POSITIVE, Constraint
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
 from ucl.models.rescaling import UsableRange
 

@@ -9,19 +9,41 @@ from typing import NamedTuple
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
-from ucl._numerics.distances import gaussian_kernel, mean_distance
+from ucl._numerics.distances import Measurable, as_points, column_means, gaussian_kernel, mean_distance
 from ucl._numerics.lowrank import essential_landmarks
-from ucl._numerics.points import Measurable, as_points, column_means
 from ucl._numerics.ridge import ExactRidge, LandmarkRidge, Ridge, RowCounts
 from ucl._numerics.sampling import sample_rows
 from ucl._runtime.threads import map_threads, row_blocks
 from ucl.models.feature_maps import FeatureMap
-from ucl.models.kernels import Kernel, KernelFunction
 
+KernelFunction = Callable[[Measurable, Measurable, float, type], FloatArray]
 _BANDWIDTH_ROWS = 128
 _FEWEST_SAMPLED_ROWS = 20_000
 MOST_EXACT_ROWS = 2000
 """For a kernel that is factored once. One that is factored for every class can afford fewer."""
+
+
+@dataclass(frozen=True)
+class Kernel:
+    features: FeatureMap
+    label: int
+    support: Measurable
+    """The support rows' features."""
+    bandwidth: float
+    dtype: type = np.float64
+    function: KernelFunction = gaussian_kernel
+
+    @classmethod
+    def on(cls, features: FeatureMap, label: int, X: Rows, function: KernelFunction = gaussian_kernel) -> "Kernel":
+        """With all rows as its support, and the mean distance between them as its bandwidth."""
+        support = features.of_class(label, X).copy()
+        return cls(features, label, support, mean_distance(support), function=function)
+
+    def of(self, X: Measurable) -> FloatArray:
+        return self.of_features(self.features.of_class(self.label, X, self.dtype))
+
+    def of_features(self, features: Measurable) -> FloatArray:
+        return self.function(features, self.support, self.bandwidth, self.dtype)
 
 
 class Regressor(NamedTuple):

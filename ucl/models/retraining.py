@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl._numerics.simplex import project_to_candidates
+from ucl._numerics.candidates import project_to_candidates
 from ucl._runtime.environment import checkpoint
 
 

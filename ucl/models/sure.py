@@ -10,7 +10,7 @@ from ucl._numerics.candidates import unpack
 from ucl._numerics.ridge import outputs_of
 from ucl._parameters import AUTO, RIDGE, SOLVER
 from ucl.models.base import PerClassClassifier
-from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint, as_seed, one_of
+from ucl.models.estimator import COUNT, NON_NEGATIVE, POSITIVE, Constraint, as_seed, one_of
 from ucl.models.feature_maps import FeatureMap
 from ucl.models.regressions import (
     MOST_EXACT_ROWS,

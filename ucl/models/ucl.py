@@ -22,7 +22,8 @@ from ucl._parameters import (
     TAU_LOW,
 )
 from ucl.models.base import PartialLabelClassifier, PerClassClassifier
-from ucl.models.constraints import (
+from ucl.models.disambiguators import disambiguate, is_disambiguator
+from ucl.models.estimator import (
     COUNT,
     FRACTION,
     JOBS,
@@ -34,7 +35,6 @@ from ucl.models.constraints import (
     one_of,
     or_none,
 )
-from ucl.models.disambiguators import disambiguate, is_disambiguator
 from ucl.models.feature_maps import FeatureMap
 from ucl.models.sure import SURE
 from ucl.stages.features import LabelSpecificFeatures, label_specific_features

@@ -19,8 +19,8 @@ from ucl._parameters import (
     TAU_HIGH,
     TAU_LOW,
 )
-from ucl.models.constraints import SWITCH, Constraint
 from ucl.models.cooccurrence import explanation_shares
+from ucl.models.estimator import SWITCH, Constraint
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
 from ucl.models.sure import SURE
 from ucl.models.ucl import UCL

@@ -7,8 +7,7 @@ from functools import partial
 from ucl._formats.files import data_uri
 from ucl.experiments.finding import HOLLOW, Exhibit, Finding, describe_splits
 from ucl.experiments.study import caveats_of
-from ucl.experiments.summary import describe_ranks, ranks_of
-from ucl.experiments.wide_table import latex_of
+from ucl.experiments.summary import describe_ranks, latex_of, ranks_of
 from ucl.panels import picks
 from ucl.panels.values import (
     Button,

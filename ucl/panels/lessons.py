@@ -10,8 +10,17 @@ from ucl._formats.files import data_uri
 from ucl._parameters import STAGE_PARAMETERS
 from ucl._runtime.jobs import Job, Urgency
 from ucl.figures import maps
-from ucl.lessons import facts, sides, slips
-from ucl.lessons.lesson import Lesson, MeasuredText
+from ucl.lessons import facts
+from ucl.lessons.lesson import (
+    Lesson,
+    MeasuredText,
+    Side,
+    Sides,
+    as_measured,
+    for_the_address,
+    sides_of,
+    watched_settings,
+)
 from ucl.panels import galleries, progress, supervision
 from ucl.panels.choices import NO_SELECTION, Changes, Choices
 from ucl.panels.panel import SELECTION, Step, panel
@@ -20,9 +29,8 @@ from ucl.panels.presenting import describe_settings
 from ucl.panels.values import Caption, Captioned, Chart, Heading, Notice, Picture, Prose, Stat, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import as_strategy, is_oracle
-from ucl.trials.describing import split_noun
 from ucl.trials.metrics import METRICS
-from ucl.trials.settings import method_of, title_of
+from ucl.trials.settings import method_of, split_noun, title_of
 
 MARKS = {True: "✓ predicted rightly", False: "✓ answered", None: "✓ seen"}
 """For a lesson that has been revealed, by whether the prediction was right."""
@@ -53,7 +61,7 @@ def verdict(lesson: Lesson, is_right: bool | None) -> Notice:
 
 def controls_on_offer(choices: Choices, lesson: Lesson) -> list[str]:
     """Return the lesson's controls, less those of UCL's stages while its method has none."""
-    settings = sides.as_measured(lesson, choices.revealed, choices.settings)
+    settings = as_measured(lesson, choices.revealed, choices.settings)
     has_stages = lesson.picture == "decisions" or method_of(settings).has_stages
     return [
         name for name in dict.fromkeys(lesson.controls) if has_stages or name not in (*STAGE_PARAMETERS, "partition")
@@ -62,7 +70,7 @@ def controls_on_offer(choices: Choices, lesson: Lesson) -> list[str]:
 
 def starting(choices: Choices, lesson: Lesson, is_revealed: bool = False) -> Changes:
     """Return the changes that open a lesson, or return to its settings. True labels stay shown or hidden."""
-    settings = sides.for_the_address(lesson.settings_when(is_revealed)).with_changes(truth=choices.settings.truth)
+    settings = for_the_address(lesson.settings_when(is_revealed)).with_changes(truth=choices.settings.truth)
     return {
         "settings": settings,
         "are_settings_taught": True,
@@ -93,25 +101,25 @@ def lesson_slips(view: View, lesson: Lesson) -> Value:
     """A lesson that is not one of ours has no test, so its claims are checked here."""
     is_checked = lesson.claims and not (lesson.missing_data or lesson.is_built_in)
     measured = _measured(view, lesson, f"claims of {lesson.slug}")[0] if is_checked else {}
-    return [Notice(slip, "warning") for slip in slips.slips_in(lesson, measured)]
+    return [Notice(slip, "warning") for slip in facts.slips_in(lesson, measured)]
 
 
-def sides_of(choices: Choices, lesson: Lesson) -> sides.Sides:
-    return sides.sides_of(lesson, choices.revealed, choices.settings)
+def _sides(choices: Choices, lesson: Lesson) -> Sides:
+    return sides_of(lesson, choices.revealed, choices.settings)
 
 
 def sides_on_show(choices: Choices, lesson: Lesson) -> tuple[str, ...]:
-    return SIDES[1:] if sides_of(choices, lesson).are_equal else SIDES
+    return SIDES[1:] if _sides(choices, lesson).are_equal else SIDES
 
 
-def _side(view: View, lesson: Lesson, is_left: bool) -> sides.Side:
-    left, right = sides_of(view.choices, lesson)
+def _side(view: View, lesson: Lesson, is_left: bool) -> Side:
+    left, right = _sides(view.choices, lesson)
     return left if is_left else right
 
 
 def _can_select(choices: Choices, lesson: Lesson, is_left: bool) -> bool:
     """Only a side with stages and the visitor's own settings shows her selection, whose details are of those."""
-    settings = sides_of(choices, lesson).right.settings
+    settings = _sides(choices, lesson).right.settings
     return not is_left and settings == choices.settings.with_changes(truth=True) and method_of(settings).has_stages
 
 
@@ -165,7 +173,7 @@ def side_number(view: View, lesson: Lesson, is_left: bool) -> Value:
     side = _side_view(view, lesson, is_left)
     if _request(view, side, is_left):
         return None
-    trial = view.showing(sides.watched_settings(lesson, side.settings.with_changes(truth=True))).chosen_trial
+    trial = view.showing(watched_settings(lesson, side.settings.with_changes(truth=True))).chosen_trial
     measuring = progress.once(partial(facts.measure_trial, trial))
     job = Job(f"lesson's number {is_left}", (trial.key, trial.splits_key), measuring, 1, Urgency.PAGE)
     so_far = progress.follow(view, job)

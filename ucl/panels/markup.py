@@ -15,7 +15,7 @@ from pygments.lexers import get_lexer_by_name
 
 from ucl._formats.prose import formula_as_html, markdown_as_html
 from ucl._formats.tables import as_text, to_csv, to_latex
-from ucl.figures.serialize import as_sketch, to_json, to_sections
+from ucl.figures.for_browser import as_sketch, to_json, to_sections
 from ucl.figures.style import DARK
 from ucl.panels import values
 from ucl.panels.choices import Changes

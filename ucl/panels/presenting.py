@@ -9,9 +9,8 @@ from ucl.panels.markup import Rendered, render
 from ucl.panels.panel import Panel
 from ucl.panels.view import View
 from ucl.trials.axes import unused_parameters
-from ucl.trials.describing import describe_setting
 from ucl.trials.preparation import has_usual_candidates
-from ucl.trials.settings import UPLOAD, Settings, title_of, with_stages
+from ucl.trials.settings import UPLOAD, Settings, describe_setting, title_of, with_stages
 
 _TOLD_OTHERWISE = ("dataset", "method", "classifier", "subsample")
 

@@ -8,7 +8,7 @@ import numpy as np
 from ucl._parameters import N_NEIGHBORS
 from ucl._runtime.environment import cached
 from ucl.datasets.record import content_key
-from ucl.figures.serialize import to_json
+from ucl.figures.for_browser import to_json
 from ucl.figures.style import Figure
 from ucl.panels.view import View
 from ucl.stages.graph import neighbour_graph

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
 
+from ucl._runtime.environment import WAITING
 from ucl._runtime.jobs import Job, State, Urgency
-from ucl._runtime.work import WAITING
 from ucl.panels.values import Button, Line, Notice, Progress, Value
 from ucl.panels.view import View
 from ucl.trials.costs import COSTLY_SECONDS, describe_seconds

@@ -7,7 +7,7 @@ import numpy as np
 
 from ucl._numerics.arrays import IntArray
 from ucl._parameters import STAGE_PARAMETERS
-from ucl.figures import graph_figures
+from ucl.figures import maps
 from ucl.figures.style import ACCENT, MUTED, REGION_MARKS
 from ucl.lessons import course
 from ucl.panels import galleries, picks
@@ -69,7 +69,7 @@ def _map(view: View) -> tuple[Chart, Value]:
 
 def _neighbours(view: View) -> tuple[Chart, Value]:
     weights = neighbour_weights(view, view.followed)
-    figure = graph_figures.graph_map(example_canvas(view), view.stages.graph, None, view.data.class_names)
+    figure = maps.graph_map(example_canvas(view), view.stages.graph, None, view.data.class_names)
     shown = galleries.of_rows(
         view.data, list(weights)[:_MOST_NEIGHBOURS], lambda row: [f"{weights[row]:.0%}", *_tags(view, row)]
     )

@@ -10,8 +10,7 @@ from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import content_key
 from ucl.experiments.analyses import finding_of
 from ucl.experiments.finding import Finding
-from ucl.experiments.fits import Fit
-from ucl.experiments.results import Results, failures, in_order, this_release
+from ucl.experiments.results import Fit, Results, failures, in_order, this_release
 from ucl.experiments.running import fits_of, seconds_for, tasks_of
 from ucl.experiments.study import Study, Variant, is_timed, source_of, trial_of
 from ucl.panels import progress, sources
@@ -21,8 +20,7 @@ from ucl.panels.values import Button, Line, Value
 from ucl.panels.view import View
 from ucl.trials.costs import COSTLY_SECONDS, describe_seconds
 from ucl.trials.live import LiveTrial
-from ucl.trials.preparation import is_too_large_to_be_live, splitting_of
-from ucl.trials.sources import is_generated
+from ucl.trials.preparation import is_generated, is_too_large_to_be_live, splitting_of
 from ucl.trials.specs import CANDIDATE_SETTINGS, DataSpec, Splitting
 from ucl.trials.trial import FoldResult
 

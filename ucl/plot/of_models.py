@@ -13,7 +13,7 @@ from ucl.embedding.layouts import LayoutKind
 from ucl.figures import maps
 from ucl.figures.classification import Rays, feature_bars, places_of, ray_map, score_bars
 from ucl.figures.converting import Part, as_plotly
-from ucl.figures.graph_figures import graph_map
+from ucl.figures.maps import graph_map
 from ucl.panels.canvases import canvas_of
 from ucl.plot.fitted import Fitted, as_classified, check_units
 

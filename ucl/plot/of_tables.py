@@ -10,7 +10,7 @@ from ucl._formats.words import enumerated
 from ucl.experiments.analyses import asking, finding_of
 from ucl.experiments.attributing import Explanation
 from ucl.experiments.fit_table import results_in, rows_of, studies_of
-from ucl.experiments.fits import SWEEPS
+from ucl.experiments.results import SWEEPS
 from ucl.experiments.saving import carried_by
 from ucl.experiments.sweeping import CONDITIONS
 

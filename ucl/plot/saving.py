@@ -5,7 +5,7 @@ from pathlib import Path
 
 import plotly.graph_objects as go
 
-from ucl.figures.printing import FORMATS, for_print, write_figures
+from ucl.figures.converting import FORMATS, for_print, write_figures
 
 
 def save(figure: go.Figure, path: str | PathLike[str], *, wide: bool = False) -> Path:

@@ -9,7 +9,7 @@ from ucl._numerics.arrays import BoolArray, IntArray
 from ucl._numerics.distances import distances
 from ucl.datasets.record import UNKNOWN, has_features
 from ucl.review.assessment import Assessment
-from ucl.review.problem import Checks, Problem
+from ucl.review.resolution import Checks, Problem
 
 RANDOM_EVERY = 4
 

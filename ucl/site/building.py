@@ -1,12 +1,17 @@
-"""Computing every state of every page, and the files of the site."""
+"""Computing every state of every page, and writing the site as files or as a SCORM 1.2 package."""
 
-from collections.abc import Callable, Hashable, Sequence
+import io
+import json
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from html import escape
 from importlib import resources
 from typing import Any
+from urllib.parse import quote
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from ucl._runtime.jobs import Job, JobBoard
 from ucl.embedding.layout_store import Layouts
-from ucl.figures.plotly_script import plotly_script
+from ucl.figures.for_browser import plotly_script
 from ucl.lessons.lesson import Lesson
 from ucl.panels import standalone
 from ucl.panels.choices import Choices
@@ -16,12 +21,24 @@ from ucl.panels.presenting import present
 from ucl.panels.view import Host, View
 from ucl.paths import cache_directory
 from ucl.site import frame, pages
-from ucl.site.lesson_pages import lesson_page
+from ucl.site.frame import TITLE
+from ucl.site.pages import lesson_page
 from ucl.site.states import Page, states_of
 
 MARKS, LAUNCHER = "marks", "scorm"
 """The pages that keep a student's marks: in her browser, and on a learning platform."""
 _LICENCE = "fashion-LICENSE.txt"
+_MANIFEST = """<?xml version="1.0" encoding="UTF-8"?>
+<manifest identifier="ucl-course" version="1" xmlns="http://www.imsproject.org/xsd/imscp_rootv1p1p2"
+  xmlns:adlcp="http://www.adlnet.org/xsd/adlcp_rootv1p2">
+<metadata><schema>ADL SCORM</schema><schemaversion>1.2</schemaversion></metadata>
+<organizations default="course"><organization identifier="course"><title>{title}</title>
+<item identifier="lessons" identifierref="site" isvisible="true"><title>{title}</title></item>
+</organization></organizations>
+<resources><resource identifier="site" type="webcontent" adlcp:scormtype="sco" href="{launcher}">
+{files}</resource></resources>
+</manifest>
+"""
 
 
 def _run_or_raise(job: Job[Any]) -> None:
@@ -73,3 +90,17 @@ def _html_of(page: Page, host: Host, on_state: Callable[[Page], None]) -> str:
         on_state(page)
     element = prepared.as_element(partName=page.part, controls=page.controls, **page.about)
     return frame.framed(page.title, page.body(first or {}), element, page.script)
+
+
+def package(site: Mapping[str, str], every: Sequence[Lesson]) -> bytes:
+    answers = escape(json.dumps([[lesson.slug, lesson.answer] for lesson in every]))
+    style = "position:fixed;inset:0;width:100%;height:100%;border:0"
+    attributes = f'name="ucl-scorm" title="{TITLE}" data-answers="{answers}" style="{style}" allow="fullscreen"'
+    frame = f"<iframe {attributes}></iframe>"
+    files = {**site, f"{LAUNCHER}.html": standalone.script_alone(TITLE, "scorm.js", frame)}
+    listed = "".join(f'<file href="{quote(name)}"/>\n' for name in files)
+    files["imsmanifest.xml"] = _MANIFEST.format(title=TITLE, launcher=f"{LAUNCHER}.html", files=listed)
+    with ZipFile(content := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()

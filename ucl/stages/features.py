@@ -8,8 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ucl._numerics.arrays import FloatArray, Rows
-from ucl._numerics.distances import distances
-from ucl._numerics.points import Measurable, Points, Ruler
+from ucl._numerics.distances import Measurable, Points, Ruler, distances
 from ucl._parameters import ALPHA
 from ucl.stages.prototypes import Prototypes
 from ucl.stages.regions import Region

@@ -8,9 +8,8 @@ from numpy.typing import ArrayLike
 from ucl._numerics.arrays import FloatArray, IntArray, Rows
 from ucl._numerics.distances import mean_distance
 from ucl._numerics.inputs import as_features
-from ucl._numerics.neighbours import Neighbours, approximate_neighbours, find_neighbours, is_slow_to_search
+from ucl._numerics.neighbours import Neighbours, approximate_neighbours, find_neighbours, has_ties, is_slow_to_search
 from ucl._numerics.sampling import sample_rows
-from ucl._numerics.screening import has_ties
 from ucl._parameters import N_NEIGHBORS, SIGMA, SOLVER
 from ucl._runtime.environment import cached, has_cache, key_part
 

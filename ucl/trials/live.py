@@ -11,8 +11,7 @@ from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._numerics.candidates import softmax_within
 from ucl._numerics.sampling import sample_rows
 from ucl._parameters import CLUSTERING, RIDGE
-from ucl._runtime.cache import Key, digest
-from ucl._runtime.environment import cached, is_cached
+from ucl._runtime.environment import Key, cached, digest, is_cached
 from ucl._runtime.lazy import lazy
 from ucl.datasets.record import Dataset, content_key, take_rows
 from ucl.models.foreign import final_step

@@ -9,9 +9,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import MinMaxScaler
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl._runtime.cache import digest
-from ucl._runtime.environment import cached, offload
-from ucl._runtime.work import Work
+from ucl._runtime.environment import Work, cached, digest, offload
 from ucl.datasets.record import Dataset, content_key
 from ucl.models.lift import LIFT, BinaryRelevance, label_prototypes
 from ucl.stages.prototypes import ClassPrototypes

@@ -12,10 +12,8 @@ from sklearn.base import clone
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl._numerics.neighbours import APPROXIMATING_LIBRARY, is_slow_to_search
-from ucl._runtime.cache import Key, digest
-from ucl._runtime.environment import cached, caching, is_cached, offload, working_with
+from ucl._runtime.environment import Key, Work, cached, caching, digest, is_cached, offload, working_with
 from ucl._runtime.lazy import lazy
-from ucl._runtime.work import Work
 from ucl.datasets.record import UNKNOWN, Dataset, bare, candidates_of, content_key, require_features, take_rows
 from ucl.models.estimator import Estimator
 from ucl.models.foreign import class_shares, final_step, fitted, predict_columns, seeding_numpy, set_arguments

@@ -6,8 +6,7 @@ from collections.abc import Collection
 from importlib import import_module
 from typing import Any
 
-from ucl._runtime.cache import StageCache
-from ucl._runtime.environment import working_with
+from ucl._runtime.environment import StageCache, working_with
 from ucl._runtime.threads import thread_pools
 
 _CACHE = StageCache(96 * 2**20)

@@ -9,10 +9,9 @@ from typing import Any
 
 import joblib
 
-from ucl._runtime.environment import Cancelled, checkpoint
+from ucl._runtime.environment import WAITING, Cancelled, Work, checkpoint
 from ucl._runtime.jobs import Urgency
 from ucl._runtime.local_modules import pickle_with_source
-from ucl._runtime.work import WAITING, Work
 from ucl._runtime.worker import Worker, WorkerFailed
 from ucl.dashboard.background import budget, in_worker
 from ucl.dashboard.background.budget import describe_bytes

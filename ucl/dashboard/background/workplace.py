@@ -7,8 +7,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
 
-from ucl._runtime.cache import PrivateCache, StageCache
-from ucl._runtime.environment import Observer, working_with
+from ucl._runtime.environment import Observer, PrivateCache, StageCache, working_with
 from ucl._runtime.jobs import Job, JobBoard, Urgency
 from ucl.dashboard.background import budget
 from ucl.dashboard.background.workers import Workers

@@ -6,9 +6,8 @@ from ucl._parameters import FALSE_CANDIDATES, SLIDERS
 from ucl.dashboard.forms import partition, stored_work
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import controls, page, sliders
-from ucl.lessons import sides
-from ucl.lessons.front_matter import SWITCHES
-from ucl.lessons.lesson import Lesson
+from ucl.lessons.course import SWITCHES
+from ucl.lessons.lesson import Lesson, as_measured
 from ucl.panels import lessons
 from ucl.panels.view import View
 from ucl.trials.settings import LIVE_METHOD, Settings
@@ -34,7 +33,7 @@ def _reveal(lesson: Lesson) -> None:
 
 def show_controls(lesson: Lesson) -> None:
     def now(view: View) -> Settings:
-        return sides.as_measured(lesson, view.choices.revealed, view.settings)
+        return as_measured(lesson, view.choices.revealed, view.settings)
 
     is_revealed, n_classes = page.read(lambda view: (view.choices.revealed, len(view.source.class_names)))
     with st.container(

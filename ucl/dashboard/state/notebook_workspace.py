@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ucl._runtime.cache import digest, text_array
+from ucl._runtime.environment import digest, text_array
 from ucl.dashboard.state.contents import Upload
 from ucl.dashboard.state.storage.database import digest_of
 from ucl.dashboard.state.storage.folder import Folder

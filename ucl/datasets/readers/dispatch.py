@@ -11,7 +11,7 @@ from typing import BinaryIO
 import numpy as np
 import pandas as pd
 
-from ucl._runtime.work import Work
+from ucl._runtime.environment import Work
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import folders, limits
 from ucl.datasets.readers.companions import Companions, in_folder, no_companions

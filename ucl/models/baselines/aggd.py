@@ -7,13 +7,12 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from ucl._numerics.arrays import BoolArray, FloatArray, Rows
-from ucl._numerics.candidates import uniform_confidence
+from ucl._numerics.candidates import project_to_candidates, uniform_confidence
 from ucl._numerics.neighbours import Neighbours, find_neighbours
 from ucl._numerics.reconstruction import convex_weights, local_coordinates
-from ucl._numerics.simplex import project_to_candidates
 from ucl._runtime.environment import checkpoint
 from ucl.models.baselines.kernel_classifier import KernelClassifier, ridge_solver
-from ucl.models.constraints import COUNT, POSITIVE, Constraint
+from ucl.models.estimator import COUNT, POSITIVE, Constraint
 
 
 class AGGD(KernelClassifier):

@@ -9,7 +9,7 @@ from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._numerics.candidates import uniform_confidence
 from ucl._numerics.neighbours import find_neighbours
 from ucl.models.baselines.reducer import LinearReducer, rank_vote, whitened
-from ucl.models.constraints import BELOW_ONE, COUNT, POSITIVE_FRACTION, Constraint
+from ucl.models.estimator import BELOW_ONE, COUNT, POSITIVE_FRACTION, Constraint
 
 
 class CENDA(LinearReducer):

@@ -9,7 +9,7 @@ from ucl._numerics.candidates import top_candidate, uniform_confidence
 from ucl._numerics.neighbours import find_neighbours
 from ucl._numerics.sampling import ceil_share
 from ucl.models.baselines.reducer import LinearReducer, rank_vote, whitened
-from ucl.models.constraints import COUNT, POSITIVE_FRACTION, Constraint
+from ucl.models.estimator import COUNT, POSITIVE_FRACTION, Constraint
 
 
 class DELIN(LinearReducer):

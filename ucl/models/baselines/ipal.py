@@ -12,7 +12,7 @@ from ucl._numerics.candidates import top_candidate, uniform_confidence
 from ucl._numerics.neighbours import Neighbours, find_neighbours, query_neighbours
 from ucl._numerics.reconstruction import local_coordinates, non_negative_weights
 from ucl.models.base import PartialLabelClassifier
-from ucl.models.constraints import COUNT, FRACTION, SWITCH, Constraint
+from ucl.models.estimator import COUNT, FRACTION, SWITCH, Constraint
 from ucl.stages.propagation import propagate_in_rounds
 
 

@@ -10,7 +10,7 @@ from ucl._numerics.arrays import FloatArray, Rows
 from ucl._runtime.threads import row_blocks
 from ucl.models.base import PartialLabelClassifier
 from ucl.models.feature_maps import PlainFeatures
-from ucl.models.kernels import Kernel
+from ucl.models.regressions import Kernel
 
 MAX_DENSE_ROWS = 20_000
 Solver = Callable[[FloatArray], tuple[FloatArray, FloatArray]]

@@ -11,7 +11,7 @@ from ucl._numerics.arrays import BoolArray, FloatArray, Rows
 from ucl._numerics.neighbours import find_neighbours
 from ucl._runtime.environment import checkpoint
 from ucl.models.baselines.kernel_classifier import KernelClassifier, ridge_solver
-from ucl.models.constraints import COUNT, NON_NEGATIVE, POSITIVE, Constraint
+from ucl.models.estimator import COUNT, NON_NEGATIVE, POSITIVE, Constraint
 
 _MAX_ROUNDS = 100
 

@@ -7,14 +7,12 @@ from ucl._formats.words import enumerated
 from ucl._parameters import MODEL_PARAMETERS
 from ucl.experiments.analyses import finding_of
 from ucl.experiments.finding import candidate_settings, other_data_settings
-from ucl.experiments.fits import settings_fitted
-from ucl.experiments.results import Results
+from ucl.experiments.results import Results, settings_fitted
 from ucl.experiments.study import Variant, bases_of
 from ucl.panels import findings, standalone
 from ucl.panels.markup import render
 from ucl.panels.values import Caption, Code, Heading, Table, Value
-from ucl.trials.describing import describe_model, describe_setting, title_of_dataset
-from ucl.trials.settings import settings_of
+from ucl.trials.settings import describe_model, describe_setting, settings_of, title_of_dataset
 
 
 def report_html(studies: Sequence[Results]) -> bytes:

@@ -3,8 +3,8 @@
 from functools import partial
 
 from ucl.experiments.analyses import asking, finding_of, measures_in, references_in
-from ucl.experiments.families import with_overviews
 from ucl.experiments.finding import question_of
+from ucl.experiments.fit_table import with_overviews
 from ucl.experiments.results import Results, measure_of
 from ucl.panels import findings
 from ucl.panels.choices import FILE_PREFIX, Changes, ResultFile

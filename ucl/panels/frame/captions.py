@@ -8,8 +8,7 @@ from ucl.panels.panel import FOCUS, Step, panel
 from ucl.panels.values import Caption, Notice, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import PAPERS_STRATEGY
-from ucl.trials.describing import describe_setting
-from ucl.trials.settings import UPLOAD, Settings, method_of, title_of
+from ucl.trials.settings import UPLOAD, Settings, describe_setting, method_of, title_of
 from ucl.trials.user_code import UserPart
 
 # The sidebar does not show these settings in full, so the caption names those that are not the usual ones.

@@ -9,8 +9,8 @@ from ucl.panels.choices import PinnedRun
 from ucl.panels.panel import panel
 from ucl.panels.values import Caption, Heading, Notice, Value
 from ucl.panels.view import View
-from ucl.trials.describing import differences
 from ucl.trials.preparation import usual_settings
+from ucl.trials.settings import differences
 from ucl.trials.specs import Splits
 
 

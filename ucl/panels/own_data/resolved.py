@@ -5,9 +5,8 @@ from functools import partial
 import pandas as pd
 
 from ucl._formats.tables import to_csv
-from ucl._runtime.environment import offload
+from ucl._runtime.environment import Work, offload
 from ucl._runtime.jobs import Job
-from ucl._runtime.work import Work
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.readers.formats import name_before_packing
 from ucl.datasets.record import Dataset, content_key

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ucl._runtime.cache import digest
-from ucl._runtime.environment import cached
+from ucl._runtime.environment import cached, digest
 from ucl._runtime.jobs import Job
 from ucl.datasets.readers.reading import Check
 from ucl.datasets.readers.text import are_same_bytes
@@ -21,7 +20,7 @@ from ucl.panels.progress import SoFar
 from ucl.panels.values import Caption, Notice, Value
 from ucl.panels.view import View
 from ucl.review.assessment import Assessment, assess
-from ucl.review.problem import Problem, describe, problem_of
+from ucl.review.resolution import Problem, describe, problem_of
 from ucl.stages.strategies import PAPERS_STRATEGY
 from ucl.trials.costs import describe_seconds
 from ucl.trials.methods import METHODS, RESOLVER

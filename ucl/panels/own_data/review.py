@@ -9,8 +9,7 @@ import pandas as pd
 
 from ucl._formats.words import counted
 from ucl._numerics.arrays import BoolArray
-from ucl._runtime.cache import digest
-from ucl._runtime.environment import cached
+from ucl._runtime.environment import cached, digest
 from ucl.datasets.record import UNKNOWN, Dataset, content_key, has_features, row_name, rows_in_file, take_rows
 from ucl.figures import maps
 from ucl.figures.canvas import describe_rows
@@ -23,8 +22,7 @@ from ucl.panels.own_data.resolving import checks_in, problem_reads, refits
 from ucl.panels.panel import panel
 from ucl.panels.values import Button, Caption, Chart, Heading, Line, Row, Stat, Table, Value
 from ucl.panels.view import View
-from ucl.review.assessment import Assessment
-from ucl.review.estimates import FEWEST_CHECKS, Contest
+from ucl.review.assessment import FEWEST_CHECKS, Assessment, Contest
 from ucl.review.tables import majority, names_of
 from ucl.trials.preparation import subsample_rows
 

@@ -20,7 +20,7 @@ from ucl.panels.phrases import first_few
 from ucl.panels.values import Heading, Value
 from ucl.panels.view import View
 from ucl.stages.regions import Region
-from ucl.trials.describing import differences
+from ucl.trials.settings import differences
 
 BASELINE = frozenset({"settings_before", "baseline"})
 NO_BASELINE = "Move a slider, and this shows what that changed."

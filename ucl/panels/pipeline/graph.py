@@ -10,7 +10,7 @@ from ucl._numerics.sampling import sample_rows
 from ucl._parameters import N_NEIGHBORS
 from ucl._runtime.environment import cached
 from ucl.datasets.record import UNKNOWN, content_key
-from ucl.figures import graph_figures
+from ucl.figures import maps
 from ucl.panels import galleries
 from ucl.panels.canvases import example_canvas, neighbour_weights
 from ucl.panels.panel import FOLLOWED, Step, panel
@@ -24,10 +24,10 @@ _MOST_NEIGHBOURS_SHOWN = 12
 @panel(reads=Step.GRAPH | FOLLOWED)
 def edges(view: View) -> Value:
     data, graph = view.data, view.stages.graph
-    figure = graph_figures.graph_map(example_canvas(view), graph, data.y, data.class_names)
+    figure = maps.graph_map(example_canvas(view), graph, data.y, data.class_names)
     reading = "Each row is joined to its k nearest, and a thicker line has more weight."
-    if graph.weights.size > graph_figures.MOST_EDGES:
-        reading += f" A sample of {graph_figures.MOST_EDGES:,} lines is drawn."
+    if graph.weights.size > maps.MOST_EDGES:
+        reading += f" A sample of {maps.MOST_EDGES:,} lines is drawn."
     if data.y is not None:
         reading += " A larger k joins more rows of different classes."
     brief = "Each row is joined to its k nearest."
@@ -47,7 +47,7 @@ def kernel(view: View) -> Value:
         "The curve turns a neighbour's distance into its weight. Where it is flat over the bars, all neighbours count "
         "alike. A small σ leaves only the nearest a say."
     )
-    figure = graph_figures.kernel_chart(stages.graph, reach)
+    figure = maps.kernel_chart(stages.graph, reach)
     return [
         Heading("The kernel", f"σ = {view.settings.sigma:g}"),
         Chart(figure, "A small σ favours near neighbours.", label=reading),

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ucl.datasets.record import candidates_of, row_name
 from ucl.figures import charts, maps
-from ucl.figures.experiments import reliability_curves
+from ucl.figures.findings import reliability_curves
 from ucl.figures.style import height_for
 from ucl.panels import galleries, picks, studies
 from ucl.panels.canvases import held_out_canvas

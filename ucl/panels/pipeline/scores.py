@@ -9,10 +9,10 @@ from ucl._formats.words import counted, enumerated
 from ucl._parameters import AUTO
 from ucl._runtime.lazy import lazy
 from ucl.experiments.finding import size_of
-from ucl.experiments.fits import Fit
+from ucl.experiments.results import Fit
 from ucl.experiments.significance import Verdict
 from ucl.experiments.study import Study
-from ucl.figures.experiments import fold_strip
+from ucl.figures.findings import fold_strip
 from ucl.panels import progress, studies, why
 from ucl.panels.panel import Step, panel
 from ucl.panels.phrases import percent, points
@@ -21,10 +21,9 @@ from ucl.panels.pipeline.prototypes import fit_notes
 from ucl.panels.progress import SoFar
 from ucl.panels.values import Button, Caption, Chart, Line, Stat, Value
 from ucl.panels.view import View
-from ucl.trials.describing import split_noun
 from ucl.trials.live import LiveTrial
 from ucl.trials.metrics import METRICS
-from ucl.trials.settings import method_of, plain_counterpart, title_of
+from ucl.trials.settings import method_of, plain_counterpart, split_noun, title_of
 from ucl.trials.specs import Splitting
 from ucl.trials.trial import FoldResult
 
