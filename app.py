@@ -4,8 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from ucl.dashboard import server
-from ucl.dashboard.cookie import SetCookie
-from ucl.dashboard.origins import OwnPagesOnly
+from ucl.dashboard.admission import OwnPagesOnly, SetCookie
 from ucl.dashboard.page_list import GROUPS, HOME
 from ucl.dashboard.widgets import component
 

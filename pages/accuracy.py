@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ucl.dashboard.widgets.page import filling, show, write
-from ucl.panels.pipeline import decisions, gap, mistakes, scores
+from ucl.panels.pipeline import decisions, mistakes, scores
 from ucl.panels.values import Heading
 
 show(scores.headline)
@@ -12,7 +12,7 @@ with left:
     show(mistakes.confusion, height=filling(345, at_least=300))
 with right:
     show(mistakes.mistakes, height=filling(365, at_least=280))
-show(gap.what_changed)
+show(scores.what_changed)
 show(mistakes.confident_mistakes)
 
 write(Heading("With and without UCL's features"))
@@ -20,8 +20,8 @@ for column, stat in zip(st.columns(2, gap="medium"), (scores.counterpart_mean, s
     with column:
         show(stat)
 show(scores.both_splits, height=120)
-show(gap.features_ladder)
-show(gap.features_by_row)
+show(scores.features_ladder)
+show(scores.features_by_row)
 
 write(Heading("Reliability", "is it right as often as it says?"))
 show(mistakes.reliability, height=340)

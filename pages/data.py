@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ucl._parameters import OVERLAP, PREPROCESSING, SEED, TRAIN_SIZE
-from ucl.dashboard.forms import ambiguity, upload
+from ucl.dashboard.forms import settings, upload
 from ucl.dashboard.widgets import controls, sliders
 from ucl.dashboard.widgets.page import changing, choice, read, show, write
 from ucl.datasets.catalog import CATALOG
@@ -40,7 +40,7 @@ with about:
     upload.show_input()
 with making:
     with st.expander("Candidates", expanded=choice("dataset") != UPLOAD):
-        ambiguity.show_controls("data")
+        settings.show_candidates("data")
     with st.expander("Preparation"):
         show_preparation()
 

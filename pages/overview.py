@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ucl.dashboard.widgets.page import changing, choice, filling, show, write
-from ucl.panels.pipeline import confidences, gap, mistakes, prototypes, regions, scores
+from ucl.panels.pipeline import confidences, mistakes, prototypes, regions, scores
 from ucl.panels.values import Heading
 
 has_introduction = choice("intro")
@@ -39,7 +39,7 @@ with first:
     show(scores.headline)
 with second:
     show(scores.last_move)
-show(gap.what_changed)
+show(scores.what_changed)
 
 with st.expander("More numbers"):
     stats = (confidences.disambiguation, regions.uncertain, prototypes.prototype_count)

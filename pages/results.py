@@ -8,9 +8,9 @@ from ucl.dashboard.widgets.page import read, show
 from ucl.datasets.record import has_features
 from ucl.panels.frame import captions
 from ucl.panels.own_data import resolved, resolving, review, review_queue
-from ucl.panels.own_data.annotators import annotators
-from ucl.panels.own_data.check_list import check_list
 from ucl.panels.own_data.pins import pinned_runs
+from ucl.panels.own_data.resolved import annotators
+from ucl.panels.own_data.review_queue import check_list
 from ucl.trials.settings import LIVE_METHOD
 
 FALSE_CANDIDATES = "To test the method: your labels are hidden among false ones, by the Data page's p, r and ε."

@@ -1,4 +1,4 @@
-// One page of a visitor's checks (ucl/panels/own_data/check_list.py). Each can be changed or reopened.
+// One page of a visitor's checks (ucl/panels/own_data/review_queue.py). Each can be changed or reopened.
 import { decide, isRefused, outcomeOf } from "./decisions.js";
 import { element } from "./elements.js";
 import { DECIDED } from "./outbox.js";

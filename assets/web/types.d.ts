@@ -18,7 +18,7 @@ type Action =
   | { kind: "request" }
   | Decision;
 
-/** What ucl/dashboard/channel/reports.py sends. */
+/** What ucl/dashboard/channel/connection.py sends. */
 interface Report {
   confirmed: [sender: string, number: number];
   /** Those of the confirmed actions that were not applied, each with the reason. */
@@ -107,7 +107,7 @@ interface Widget {
   chart?: Chart;
 }
 
-/** What ucl/panels/slider_data.py says of each. */
+/** What ucl/panels/presenting.py says of each. */
 interface Slider {
   name: string;
   label: string;

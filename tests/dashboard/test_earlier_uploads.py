@@ -11,9 +11,8 @@ from tests.review.test_matching import FEATURE, with_cell
 from ucl.dashboard.forms.files import read
 from ucl.dashboard.state.contents import Upload
 from ucl.dashboard.state.earlier_uploads import carry_checks, checks_for_new_file, read_like_earlier
-from ucl.dashboard.state.offered_file import OfferedFile
-from ucl.dashboard.state.storage.database import digest_of
-from ucl.dashboard.state.storage.memory import Memory
+from ucl.dashboard.state.session import OfferedFile
+from ucl.dashboard.state.storage.database import Memory, digest_of
 from ucl.dashboard.state.workspace import Workspace
 from ucl.panels.own_data import resolved
 from ucl.panels.own_data.resolving import upload_key

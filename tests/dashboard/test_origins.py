@@ -13,8 +13,8 @@ from starlette.datastructures import Headers
 
 from tests.dashboard.client import visiting
 from tests.dashboard.server import serve
-from ucl.dashboard import origins
-from ucl.dashboard.cookie import secret_in
+from ucl.dashboard import admission
+from ucl.dashboard.admission import secret_in
 
 UPGRADE = {
     "Connection": "Upgrade",
@@ -76,11 +76,11 @@ def test_the_cookie_of_the_longest_path_counts():
 )
 def test_by_default_it_answers_to_addresses_and_its_own_names(monkeypatch, listening_on, host, is_answered):
     options = {"server.address": listening_on, "server.allowedHosts": [], "server.corsAllowedOrigins": []}
-    monkeypatch.setattr(origins.st, "get_option", options.get)
+    monkeypatch.setattr(admission.st, "get_option", options.get)
     monkeypatch.setattr(socket, "gethostname", lambda: "desk")
     monkeypatch.setattr(socket, "getfqdn", lambda: "desk.school.example")
-    monkeypatch.setattr(origins, "_machine_names", origins._machine_names.__wrapped__)
-    assert (origins._reason_to_refuse("/", Headers({"host": host})) == "") == is_answered
+    monkeypatch.setattr(admission, "_machine_names", admission._machine_names.__wrapped__)
+    assert (admission._reason_to_refuse("/", Headers({"host": host})) == "") == is_answered
 
 
 @pytest.mark.slow

@@ -12,8 +12,7 @@ import pytest
 from ucl._runtime.environment import Cancelled, PrivateCache, StageCache, Work, working_with
 from ucl._runtime.jobs import Urgency
 from ucl._runtime.worker import WorkerFailed
-from ucl.dashboard.background.turns import Ticket, Turns
-from ucl.dashboard.background.workers import Workers
+from ucl.dashboard.background.workers import Ticket, Turns, Workers
 from ucl.datasets import load_dataset
 from ucl.trials.live import LiveTrial
 from ucl.trials.settings import Settings

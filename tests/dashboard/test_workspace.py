@@ -19,15 +19,14 @@ from ucl.cli import main
 from ucl.dashboard.forms.stored_work import _how_kept
 from ucl.dashboard.state.contents import Pin, Upload
 from ucl.dashboard.state.storage import folder as folders
-from ucl.dashboard.state.storage.database import digest_of
+from ucl.dashboard.state.storage.database import Memory, digest_of
 from ucl.dashboard.state.storage.folder import Folder
-from ucl.dashboard.state.storage.memory import Memory
 from ucl.dashboard.state.workspace import MOST_UPLOADS, Refusal, Workspace
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.template import TEMPLATE
 from ucl.panels.own_data import review
-from ucl.panels.own_data.check_list import check_list
 from ucl.panels.own_data.resolving import checks_in
+from ucl.panels.own_data.review_queue import check_list
 from ucl.trials.settings import Settings
 
 DIGEST = digest_of(TEMPLATE)

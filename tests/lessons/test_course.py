@@ -4,8 +4,7 @@ import pytest
 
 from ucl._parameters import STAGE_PARAMETERS
 from ucl.dashboard.state import address
-from ucl.lessons import course, facts
-from ucl.lessons.lesson import for_the_address, sides_of, watched_settings
+from ucl.lessons import course, facts, sides
 from ucl.panels.choices import Choices
 from ucl.trials.metrics import Metrics
 
@@ -36,7 +35,7 @@ def test_claims_hold_on_their_data(measured, request):
 def test_an_answer_has_at_most_three_numbers_and_all_are_of_its_pictures(lesson):
     named = facts.facts_named_in(lesson.reveal, lesson.cases)
     pictured = [lesson.settings, lesson.cases[lesson.shows]]
-    pictured += [watched_settings(lesson, settings) for settings in pictured]
+    pictured += [sides.watched_settings(lesson, settings) for settings in pictured]
     assert len(named) + len(re.findall(r"\d[\d.]*", lesson.reveal)) <= 3
     assert all(lesson.cases[case] in pictured and metric == lesson.watch for case, metric in named)
     assert facts.slips_in(lesson, {}) == []
@@ -64,13 +63,13 @@ def test_every_failure_costs_accuracy():
 @pytest.mark.parametrize("is_revealed", [False, True])
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.slug)
 def test_in_every_state_the_sides_are_cases_of_the_text_even_after_a_reload(lesson, is_revealed, truth):
-    settings = for_the_address(lesson.settings_when(is_revealed)).with_changes(truth=truth)
+    settings = sides.for_the_address(lesson.settings_when(is_revealed)).with_changes(truth=truth)
     link = address.from_query(address.to_query(Choices(settings, lesson=lesson.slug, revealed=is_revealed), "lessons"))
-    shown = sides_of(lesson, link.others.get("revealed", False), link.settings)
+    shown = sides.sides_of(lesson, link.others.get("revealed", False), link.settings)
     assert not link.notices and shown.are_equal != is_revealed
     assert [side.title for side in shown] == [lesson.captions[0], lesson.captions[is_revealed]]
     for side, words in zip(shown[: 1 + is_revealed], (lesson.text, lesson.reveal), strict=False):
-        (case,) = (name for name, case in lesson.cases.items() if case == watched_settings(lesson, side.settings))
+        (case,) = (name for name, case in lesson.cases.items() if case == sides.watched_settings(lesson, side.settings))
         assert f"{{{case}.{lesson.watch}}}" in words + lesson.reveal
 
 

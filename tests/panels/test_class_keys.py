@@ -1,6 +1,6 @@
 import pytest
 
-from ucl.panels.own_data.class_keys import class_keys
+from ucl.panels.own_data.review_queue import class_keys
 
 
 @pytest.mark.parametrize(

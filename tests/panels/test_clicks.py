@@ -10,9 +10,8 @@ from tests.panels.tab import SMALL_FASHION, Tab, parts
 from ucl.dashboard.state import address
 from ucl.panels import picks, studies
 from ucl.panels.experiments import ablation
-from ucl.panels.flips import flips_between
-from ucl.panels.outcomes import Outcomes
-from ucl.panels.pipeline import confidences, gap, mistakes, prototypes, reasons, regions, scores, selection
+from ucl.panels.outcomes import Outcomes, flips_between
+from ucl.panels.pipeline import confidences, mistakes, prototypes, regions, scores, selection
 from ucl.panels.values import Equation, Gallery, Table
 from ucl.trials import metrics
 
@@ -33,7 +32,7 @@ def test_fixed_less_broken_is_the_change_beside_it(link, move):
     assert f"{abs(100 * change):.1f}" in tab.stat(scores.last_move)
     legend = [trace["name"] for trace in tab.traces(mistakes.mistakes)[1:3]]
     assert legend == [f"{flips.fixed:.1%} fixed", f"{flips.broken:.1%} broken"]
-    assert all(words.replace(" ", " of rows ") in tab.text(gap.what_changed) for words in legend)
+    assert all(words.replace(" ", " of rows ") in tab.text(scores.what_changed) for words in legend)
 
 
 @pytest.mark.parametrize("link", [ZOO, f"{ZOO}&method=jury", SMALL_FASHION])
@@ -44,19 +43,19 @@ def test_a_mistake_is_explained_by_the_model_that_made_it(link):
     assert outcomes.is_wrong.any()
     for row in np.flatnonzero(outcomes.is_wrong)[:4].tolist():
         said, truth = names[outcomes.predicted[row]], names[trial.pool.y[row]]
-        words = tab.pick(mistakes.mistakes, picks.RowClicked(row)).text(reasons.mistake_reason)
+        words = tab.pick(mistakes.mistakes, picks.RowClicked(row)).text(mistakes.mistake_reason)
         assert words.startswith(f"Said “{said}”, truly “{truth}”")
         assert re.search("oracle|resolved wrongly|positive prototype", words)
-        assert len(parts(tab.value(reasons.mistake_reason), Gallery)[0].cards) == 5
+        assert len(parts(tab.value(mistakes.mistake_reason), Gallery)[0].cards) == 5
         for table in parts(tab.value(selection.selection), Table):
             assert table.content["Class"][table.marked] == said
     right = int(np.flatnonzero(outcomes.is_right)[0])
-    assert tab.pick(mistakes.mistakes, picks.RowClicked(right)).value(reasons.mistake_reason) is None
+    assert tab.pick(mistakes.mistakes, picks.RowClicked(right)).value(mistakes.mistake_reason) is None
 
 
 def test_the_oracle_of_a_reason_has_the_same_rows_and_their_true_labels():
     trial = Tab(SMALL_FASHION).view.trial
-    oracle = reasons._oracle_of(trial)
+    oracle = mistakes._oracle_of(trial)
     assert np.array_equal(oracle.X, trial.X) and np.array_equal(oracle.candidates, np.eye(10)[trial.data.y])
 
 

@@ -11,17 +11,7 @@ from ucl.lessons import course
 from ucl.panels import lessons, picks, playground
 from ucl.panels.experiments import ablation, sensitivity
 from ucl.panels.outcomes import Outcomes
-from ucl.panels.pipeline import (
-    classifying,
-    confidences,
-    gap,
-    graph,
-    mistakes,
-    prototypes,
-    regions,
-    scores,
-    selection,
-)
+from ucl.panels.pipeline import classifying, confidences, graph, mistakes, prototypes, regions, scores, selection
 from ucl.panels.values import Example, Gallery, SketchTable
 
 
@@ -122,8 +112,8 @@ def test_maps_show_what_changed_since_the_last_rest_or_since_a_pin():
     n_moved = (tab.view.regions[:, focus] != start.view.regions[:, focus]).sum()
     legend = [name for name in named(tab.traces(regions.partitions)) if " now " in name]
     assert sum(int(name.split()[0]) for name in legend) == n_moved > 0
-    assert re.search(r"% of rows fixed .*% of rows broken .* \d+ rows changed region", tab.text(gap.what_changed))
-    assert all(gallery.cards[0].picture for gallery in parts(tab.value(gap.what_changed), Gallery))
+    assert re.search(r"% of rows fixed .*% of rows broken .* \d+ rows changed region", tab.text(scores.what_changed))
+    assert all(gallery.cards[0].picture for gallery in parts(tab.value(scores.what_changed), Gallery))
     assert "mean of 2 tests" in tab.text(scores.last_move)
 
     tab.change(baseline=tab.settings.with_changes(rho=0.5))

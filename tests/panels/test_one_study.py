@@ -25,7 +25,7 @@ from ucl.experiments.designs import PAPERS_SETUP
 from ucl.experiments.result_file import parse_results
 from ucl.panels.experiments import ablation, lead_grid, result_files, sensitivity
 from ucl.panels.experiments import compare as comparing
-from ucl.panels.experiments.report import report_html
+from ucl.panels.experiments.result_files import report_html
 from ucl.panels.values import Notice
 from ucl.trials.methods import JURY
 

@@ -21,9 +21,9 @@ from ucl.datasets.readers.dispatch import reading
 from ucl.datasets.readers.options import ReadOptions
 from ucl.panels import picks
 from ucl.panels.own_data import resolved, resolving, review, review_queue
-from ucl.panels.own_data.annotators import annotators
-from ucl.panels.own_data.check_list import check_list
 from ucl.panels.own_data.pins import pinned_runs
+from ucl.panels.own_data.resolved import annotators
+from ucl.panels.own_data.review_queue import check_list
 from ucl.panels.values import Widget
 
 

@@ -14,7 +14,7 @@ from ucl.dashboard.state import address, commands
 from ucl.experiments.result_file import parse_results
 from ucl.panels import lift
 from ucl.panels.experiments import ablation, compare, sensitivity
-from ucl.panels.pipeline import gap, scores
+from ucl.panels.pipeline import scores
 from ucl.panels.values import Gallery, Notice
 
 
@@ -28,12 +28,15 @@ def verdict(tab, panel):
 
 def test_the_accuracy_page_says_why_ucl_is_behind():
     tab = Tab("v=2")
-    sentence, table = verdict(tab, gap.features_ladder), saved(tab, gap.features_ladder, "ladder-differences-chart.csv")
+    sentence, table = (
+        verdict(tab, scores.features_ladder),
+        saved(tab, scores.features_ladder, "ladder-differences-chart.csv"),
+    )
     lead, steps = tab.stat(scores.lead), table["Change from the step before"]
     assert f"{100 * steps.sum():.1f}" == f"-{lead[1:4]}"
     assert f"{-100 * steps[1]:.1f} points lower with distances to all rows than with the plain features" in sentence
-    assert "with each side's own ridge" in tab.text(gap.features_ladder)
-    assert all(gallery.cards[0].picture for gallery in parts(tab.value(gap.features_by_row), Gallery))
+    assert "with each side's own ridge" in tab.text(scores.features_ladder)
+    assert all(gallery.cards[0].picture for gallery in parts(tab.value(scores.features_by_row), Gallery))
 
 
 @pytest.mark.parametrize(
@@ -42,13 +45,13 @@ def test_the_accuracy_page_says_why_ucl_is_behind():
 )
 def test_the_ladder_ends_at_the_chosen_method(changes, n_rungs):
     tab = Tab(**changes, r=3)
-    steps = tab.traces(gap.features_ladder, "ladder-differences")[0]["x"]
+    steps = tab.traces(scores.features_ladder, "ladder-differences")[0]["x"]
     assert len(steps) == n_rungs - 1 and f"{abs(steps.sum()):.1f}" in tab.stat(scores.lead)
 
 
 def test_a_move_of_two_sliders_is_shared_between_them():
     tab = Tab(SMALL_FASHION, settings_before=Tab(SMALL_FASHION).settings, rho=0.02, ridge=0.8)
-    table = saved(tab.press(scores.last_move, "Why?"), gap.what_changed, "why-settings.csv")
+    table = saved(tab.press(scores.last_move, "Why?"), scores.what_changed, "why-settings.csv")
     assert table["Setting"].tolist() == ["ρ", "ridge"]
     assert f"{100 * table['Share of the change'].sum():.1f}".replace("-", "−") == tab.stat(scores.last_move).split()[0]
 

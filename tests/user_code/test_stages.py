@@ -13,7 +13,7 @@ from ucl.dashboard.state.session import Session
 from ucl.panels.experiments import compare, result_files, sensitivity
 from ucl.panels.frame import captions
 from ucl.panels.own_data.script import python_script
-from ucl.panels.pipeline import confidences, gap, regions, scores, selection
+from ucl.panels.pipeline import confidences, regions, scores, selection
 from ucl.plugins import load_user_code
 from ucl.trials.user_code import NO_USER_CODE
 
@@ -68,7 +68,7 @@ def test_a_link_holds_her_stages_and_the_pages_and_the_script_use_them(code, cap
     assert (
         "Eq. 2" not in tab.text(selection.selection)
         and tab.charts(confidences.pies)
-        and tab.charts(gap.features_ladder)
+        and tab.charts(scores.features_ladder)
     )
     exec(python_script(tab.view.trial, {}), {})
     assert capsys.readouterr().out.split()[-1] == tab.stat(scores.headline).split()[0]

@@ -24,7 +24,7 @@ from ucl.experiments.running import WorkersLost, fits_of, results_of, seconds_fo
 from ucl.experiments.study import Study
 from ucl.experiments.summary import describe_ranks, latex_of, ranks_of
 from ucl.figures.converting import Part, as_plotly, drawing_as_figure, for_print, write_figures
-from ucl.panels.experiments.report import report_html
+from ucl.panels.experiments.result_files import report_html
 from ucl.trials.user_code import plain
 
 _CHANGING_NO_RESULT = ("output", "jobs", "scheduler", "figures")

@@ -7,7 +7,7 @@ import sys
 import time
 
 from ucl._runtime.process import end_with
-from ucl.dashboard import origins
+from ucl.dashboard import admission
 from ucl.dashboard.launch import serve
 from ucl.dashboard.state import started_with, visitors
 from ucl.dashboard.state.notebook_workspace import open_workspace
@@ -27,7 +27,7 @@ def main() -> None:
     end_with(owner, _stop_serving)
     # The token is not among the arguments, since every user of the machine can read those.
     token, data, content, code = pickle.load(sys.stdin.buffer)
-    origins.require_token(token)
+    admission.require_token(token)
     started_with.offer(code, has_data=True)
     visitors.share(open_workspace(data, content)[0])
     serve("127.0.0.1", port, False, *_OPTIONS, f"--server.baseUrlPath={token}")

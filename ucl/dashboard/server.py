@@ -22,7 +22,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.websockets import WebSocket
 
 from ucl._runtime.process import tune_heap
-from ucl.dashboard import origins, streamlit_internals
+from ucl.dashboard import admission, streamlit_internals
 from ucl.figures.for_browser import plotly_script
 from ucl.paths import ASSETS
 
@@ -84,7 +84,7 @@ def routes() -> list[BaseRoute]:
 async def lifespan(_: Any) -> AsyncIterator[None]:
     streamlit_internals.never_look_up_public_address()
     streamlit_internals.share_one_event_loop()
-    origins.allow_loopback_too()
+    admission.allow_loopback_too()
     _allow_more_open_files()
     # Background fits should hand the interpreter to a waiting page sooner than every 5 ms.
     sys.setswitchinterval(0.001)

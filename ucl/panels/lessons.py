@@ -7,28 +7,23 @@ from functools import partial
 import numpy as np
 
 from ucl._formats.files import data_uri
+from ucl._numerics.candidates import uniform_confidence
 from ucl._parameters import STAGE_PARAMETERS
 from ucl._runtime.jobs import Job, Urgency
+from ucl.datasets.partial import make_partial
 from ucl.figures import maps
-from ucl.lessons import facts
-from ucl.lessons.lesson import (
-    Lesson,
-    MeasuredText,
-    Side,
-    Sides,
-    as_measured,
-    for_the_address,
-    sides_of,
-    watched_settings,
-)
-from ucl.panels import galleries, progress, supervision
+from ucl.lessons import facts, sides
+from ucl.lessons.lesson import Lesson, MeasuredText
+from ucl.panels import galleries, progress
+from ucl.panels.canvases import training_canvas
 from ucl.panels.choices import NO_SELECTION, Changes, Choices
 from ucl.panels.panel import SELECTION, Step, panel
 from ucl.panels.pipeline import classifying, confidences, decisions, prototypes, regions, scores
 from ucl.panels.presenting import describe_settings
-from ucl.panels.values import Caption, Captioned, Chart, Heading, Notice, Picture, Prose, Stat, Value
+from ucl.panels.values import Caption, Captioned, Chart, Grid, Heading, Notice, Picture, Prose, Stat, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import as_strategy, is_oracle
+from ucl.trials import metrics
 from ucl.trials.metrics import METRICS
 from ucl.trials.settings import method_of, split_noun, title_of
 
@@ -37,6 +32,7 @@ MARKS = {True: "✓ predicted rightly", False: "✓ answered", None: "✓ seen"}
 SIDES = ("start", "yours")
 _OPENINGS = {True: "✓ Right:", False: "✗ Not quite. The answer:", None: "The answer:"}
 _ROUNDS_KEPT_BEFOREHAND = 20
+_MOST_POINTS, _BAG_SIZE = 90, 3
 
 
 def card(lesson: Lesson, number: int, mark: str = "") -> Value:
@@ -61,7 +57,7 @@ def verdict(lesson: Lesson, is_right: bool | None) -> Notice:
 
 def controls_on_offer(choices: Choices, lesson: Lesson) -> list[str]:
     """Return the lesson's controls, less those of UCL's stages while its method has none."""
-    settings = as_measured(lesson, choices.revealed, choices.settings)
+    settings = sides.as_measured(lesson, choices.revealed, choices.settings)
     has_stages = lesson.picture == "decisions" or method_of(settings).has_stages
     return [
         name for name in dict.fromkeys(lesson.controls) if has_stages or name not in (*STAGE_PARAMETERS, "partition")
@@ -70,7 +66,7 @@ def controls_on_offer(choices: Choices, lesson: Lesson) -> list[str]:
 
 def starting(choices: Choices, lesson: Lesson, is_revealed: bool = False) -> Changes:
     """Return the changes that open a lesson, or return to its settings. True labels stay shown or hidden."""
-    settings = for_the_address(lesson.settings_when(is_revealed)).with_changes(truth=choices.settings.truth)
+    settings = sides.for_the_address(lesson.settings_when(is_revealed)).with_changes(truth=choices.settings.truth)
     return {
         "settings": settings,
         "are_settings_taught": True,
@@ -104,15 +100,15 @@ def lesson_slips(view: View, lesson: Lesson) -> Value:
     return [Notice(slip, "warning") for slip in facts.slips_in(lesson, measured)]
 
 
-def _sides(choices: Choices, lesson: Lesson) -> Sides:
-    return sides_of(lesson, choices.revealed, choices.settings)
+def _sides(choices: Choices, lesson: Lesson) -> sides.Sides:
+    return sides.sides_of(lesson, choices.revealed, choices.settings)
 
 
 def sides_on_show(choices: Choices, lesson: Lesson) -> tuple[str, ...]:
     return SIDES[1:] if _sides(choices, lesson).are_equal else SIDES
 
 
-def _side(view: View, lesson: Lesson, is_left: bool) -> Side:
+def _side(view: View, lesson: Lesson, is_left: bool) -> sides.Side:
     left, right = _sides(view.choices, lesson)
     return left if is_left else right
 
@@ -173,7 +169,7 @@ def side_number(view: View, lesson: Lesson, is_left: bool) -> Value:
     side = _side_view(view, lesson, is_left)
     if _request(view, side, is_left):
         return None
-    trial = view.showing(watched_settings(lesson, side.settings.with_changes(truth=True))).chosen_trial
+    trial = view.showing(sides.watched_settings(lesson, side.settings.with_changes(truth=True))).chosen_trial
     measuring = progress.once(partial(facts.measure_trial, trial))
     job = Job(f"lesson's number {is_left}", (trial.key, trial.splits_key), measuring, 1, Urgency.PAGE)
     so_far = progress.follow(view, job)
@@ -220,7 +216,7 @@ def _picture(lesson: Lesson, side: View, is_left: bool) -> Callable[[View], Valu
         "candidate-pies": confidences.even_pies,
         "candidates": confidences.candidate_sets,
         "beliefs": confidences.final_pies,
-        "supervision": supervision.kinds_of_labels if is_the_start else confidences.even_pies,
+        "supervision": kinds_of_labels if is_the_start else confidences.even_pies,
     }
     if side.data.X.shape[1] == 2:
         pictures |= dict.fromkeys(("borders", "decisions", "classification"), decisions.decision_chart)
@@ -235,3 +231,31 @@ def _picture(lesson: Lesson, side: View, is_left: bool) -> Callable[[View], Valu
             "comparison": partial(_comparison, is_left=is_left),
         }
     return pictures.get(lesson.picture, confidences.top_candidates)
+
+
+def kinds_of_labels(view: View) -> Value:
+    data, whole = view.chosen_trial.with_settings(truth=True).data, training_canvas(view)
+    if data.y is None:
+        return Caption("This picture needs data with true labels.")
+    rows = np.random.default_rng(0).permutation(len(data.y))[:_MOST_POINTS]
+    y, points, n_classes = data.y[rows], whole.points[rows], len(data.class_names)
+    canvas = replace(whole, points=points, hover=None, tiles=None, sheet=None, is_small=True, sample=None, group=None)
+    is_true, bags = np.eye(n_classes, dtype=bool)[y], np.arange(len(y)) // _BAG_SIZE
+    gaps = np.linalg.norm(points[:, None] - points, axis=2)
+    kinds = {
+        ("Full labels", "One label, and it is true."): is_true,
+        ("Partial labels", "Several, of which one is true."): view.candidates[rows],
+        ("Noisy labels", "One, which may be false."): make_partial(y, p=0, noise=0.3, n_classes=n_classes),
+        ("Semi-supervised", "A few have one. The others could be any."): make_partial(
+            y, p=0.8, r=n_classes - 1, n_classes=n_classes
+        ),
+        ("Multi-label", "Several, and all are true."): (gaps < 0.15 * gaps.max()) @ is_true,
+        ("Multi-instance", "A bag of three is told which classes it holds."): (bags[:, None] == bags) @ is_true,
+    }
+    cells: list[Value] = []
+    for at, ((title, words), sets) in enumerate(kinds.items()):
+        even = uniform_confidence(sets)
+        figure = maps.pie_map(canvas, even[sets][None], sets, data.class_names, metrics.clear_winners(even), None)
+        figure["data"][0]["marker"]["size"] *= 1.7
+        cells.append([Heading(title), Chart(figure, words, name=f"labels-{at}", height="min(70cqw, 22vh)")])
+    return Grid(cells, most_in_a_line=3, narrowest=140)

@@ -14,10 +14,9 @@ from ucl.datasets.record import Dataset, content_key, take_rows
 from ucl.figures.maps import prototype_map
 from ucl.panels import picks, progress
 from ucl.panels.canvases import canvas_of, lay_out
-from ucl.panels.downloads import table_to_keep
 from ucl.panels.menus import Menu, menu
 from ucl.panels.panel import panel
-from ucl.panels.values import Caption, Captioned, Chart, Notice, Value
+from ucl.panels.values import Caption, Captioned, Chart, Notice, Value, table_to_keep
 from ucl.panels.view import View
 from ucl.stages.regions import Region
 from ucl.trials import multilabel

@@ -1,9 +1,9 @@
-"""A panel as a host shows it: rendered, and with what its saved pictures must say about where they come from."""
+"""A panel and a slider as a host shows them. A saved picture must say where it comes from."""
 
 from collections.abc import Set
 from typing import Any
 
-from ucl._parameters import FALSE_CANDIDATES, MODEL_PARAMETERS, SEED
+from ucl._parameters import FALSE_CANDIDATES, MODEL_PARAMETERS, SEED, Parameter
 from ucl.panels import sources
 from ucl.panels.markup import Rendered, render
 from ucl.panels.panel import Panel
@@ -47,3 +47,13 @@ def _upload_read(view: View, reads: Set[str]) -> str:
         if name in reads and choices.value_of(name) == UPLOAD and upload is not None:
             return upload.name
     return ""
+
+
+def describe_slider(
+    parameter: Parameter[Any], first: Any, high: float | None = None, unset: float | None = None
+) -> dict[str, Any]:
+    """`high` shortens the range, where the data can't use all of it. `unset` is shown while the setting is unset."""
+    shape = {"low": parameter.low, "high": high or parameter.high, "step": parameter.step, "stops": parameter.stops}
+    words = {"label": parameter.label, "symbol": parameter.symbol, "explanation": parameter.explanation}
+    values = {"first": first, "unset": unset or parameter.default or parameter.low}
+    return {"name": parameter.name} | shape | words | values

@@ -1,6 +1,6 @@
-"""Following a job from a panel, and showing how far it has come."""
+"""Following jobs from a panel, and showing how far they have come."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeVar
@@ -10,10 +10,12 @@ from ucl._runtime.jobs import Job, State, Urgency
 from ucl.panels.values import Button, Line, Notice, Progress, Value
 from ucl.panels.view import View
 from ucl.trials.costs import COSTLY_SECONDS, describe_seconds
+from ucl.trials.trial import Trial
 
 T = TypeVar("T")
 LONGEST_SILENT_WAIT = 3
 """Seconds. Work that takes longer shows its progress."""
+_QUICK_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -96,3 +98,21 @@ def request(view: View, name: str, signature: Hashable, seconds: float, what: st
 
 def request_if_costly(view: View, name: str, signature: Hashable, seconds: float, what: str = "This") -> Value:
     return request(view, name, signature, seconds, what) if seconds > COSTLY_SECONDS and view.host.is_live else None
+
+
+def fitted(view: View, name: str, trials: Mapping[T, Trial], fit: Callable[[T], object]) -> tuple[list[T], Value]:
+    """Return the keys of `trials` that `fit` has got through, and the job's status if it is slow or has failed."""
+    sides = list(trials)
+
+    def fit_each() -> Iterator[None]:
+        for side in sides:
+            fit(side)
+            yield None
+
+    seconds, signature = sum(each.seconds for each in trials.values()), tuple(each.key for each in trials.values())
+    is_slow = seconds > LONGEST_SILENT_WAIT
+    # Quick maps are waited for, so that the old ones stay, faded, until all the new ones can replace them.
+    so_far = follow(view, Job(name, signature, fit_each(), len(sides)), is_instant=seconds < _QUICK_SECONDS)
+    label = f"Fitting {len(sides)} maps ({describe_seconds(seconds)} in all)"
+    is_told = is_slow or so_far.state is State.FAILED
+    return sides[: len(so_far.results)], status(view, so_far, "maps", label) if is_told else None

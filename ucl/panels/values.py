@@ -267,3 +267,9 @@ Value: TypeAlias = (
     " | TableFiles | Captioned | Sequence[Value] | None"
 )
 """A sequence stands for its values one beneath the other, and None for nothing."""
+
+
+def table_to_keep(
+    content: Columns | pd.DataFrame, name: str, marked: int | None = None, buttons: Sequence[Button | None] = ()
+) -> Value:
+    return [Table(content, marked=marked, buttons=buttons), TableFiles(content, name)]

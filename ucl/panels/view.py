@@ -1,18 +1,28 @@
-"""What a panel is given: the visitor's choices, the trial that follows from them, and a way to start slow work."""
+"""What a panel is given: the visitor's choices, the trial that follows from them, and a way to start slow work.
+
+The choice comes from propagation at the usual settings, on few enough rows to be quick. So it stays the same while
+sliders move, and uses no true label.
+"""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from ucl._numerics.arrays import BoolArray, IntArray
+import numpy as np
+
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl._numerics.distances import distances
+from ucl._numerics.sampling import sample_rows
+from ucl._runtime.environment import cached
 from ucl._runtime.jobs import JobBoard
 from ucl._runtime.lazy import lazy
 from ucl._runtime.local_modules import describe_error
-from ucl.datasets.record import Dataset
+from ucl.datasets.record import Dataset, content_key
 from ucl.embedding.layout_store import Layouts
-from ucl.panels import followed_row
 from ucl.panels.choices import NO_SELECTION, Choices, Group
 from ucl.panels.sources import source_of
+from ucl.stages.graph import neighbour_graph
+from ucl.stages.propagation import propagate
 from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy, is_oracle
 from ucl.trials.live import LiveTrial, StageResults
 from ucl.trials.settings import Settings
@@ -20,6 +30,7 @@ from ucl.trials.specs import Splitting
 from ucl.trials.user_code import NO_USER_CODE, UserCode, UserStrategy
 
 T = TypeVar("T")
+_MOST_ROWS = 1200
 
 
 @dataclass(frozen=True)
@@ -148,7 +159,7 @@ class View:
         if chosen is not None and chosen < len(self.data.class_names):
             return chosen
         if self.sample is not None:
-            return followed_row.likely_class(self.chosen_trial, self.sample)
+            return likely_class(self.chosen_trial, self.sample)
         return int(self.candidates.sum(axis=0).argmax())
 
     @property
@@ -164,7 +175,7 @@ class View:
     @property
     def followed(self) -> int:
         """The row that the pages tell of: the visitor's, or else an example of the class in focus."""
-        return followed_row.telling_row(self.chosen_trial, self.focus) if self.sample is None else self.sample
+        return telling_row(self.chosen_trial, self.focus) if self.sample is None else self.sample
 
     @property
     def item(self) -> int | None:
@@ -182,3 +193,28 @@ class View:
 
 
 _OF_ROWS = ("dataset", "train_size", "seed", "subsample")
+
+
+def _usual_confidence(trial: LiveTrial, rows: IntArray) -> FloatArray:
+    return propagate(neighbour_graph(trial.stages.X[rows]), trial.candidates[rows])
+
+
+def likely_class(trial: LiveTrial, row: int) -> int:
+    def choose() -> int:
+        gaps = distances(trial.stages.X[[row]], trial.stages.X)[0]
+        rows = np.union1d(np.argsort(gaps, kind="stable")[:_MOST_ROWS], [row])
+        return int(_usual_confidence(trial, rows)[np.searchsorted(rows, row)].argmax())
+
+    return cached(("likely class", content_key(trial.data), trial.preprocessing, row), choose)
+
+
+def telling_row(trial: LiveTrial, label: int) -> int:
+    """Return the row whose confidence in this class rises most in propagation."""
+
+    def choose() -> int:
+        rows = np.union1d(sample_rows(len(trial.X), _MOST_ROWS, 0), [trial.candidates[:, label].argmax()])
+        candidates = trial.candidates[rows]
+        rise = _usual_confidence(trial, rows)[:, label] - 1 / candidates.sum(axis=1)
+        return int(rows[np.where(candidates[:, label], rise, -np.inf).argmax()])
+
+    return cached(("telling row", content_key(trial.data), trial.preprocessing, label), choose)

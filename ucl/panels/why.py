@@ -13,11 +13,10 @@ from ucl.experiments.running import seconds_for
 from ucl.experiments.study import Study, bases_of
 from ucl.panels import findings, galleries, picks, studies
 from ucl.panels.choices import Changes
-from ucl.panels.downloads import table_to_keep
-from ucl.panels.flips import Flips, flips_between
+from ucl.panels.outcomes import Flips, flips_between
 from ucl.panels.phrases import percent
 from ucl.panels.studies import StudySoFar
-from ucl.panels.values import Button, Heading, Notice, Row, Value
+from ucl.panels.values import Button, Heading, Notice, Row, Value, table_to_keep
 from ucl.panels.view import View
 
 ANCHOR = "why"

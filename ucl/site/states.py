@@ -9,7 +9,7 @@ from typing import Any
 from ucl._parameters import SLIDERS, Parameter
 from ucl.panels.choices import Choices
 from ucl.panels.markup import Rendered
-from ucl.panels.slider_data import describe_slider
+from ucl.panels.presenting import describe_slider
 
 MOST_COMBINATIONS = 100
 """Past this many, a page's controls move one at a time."""

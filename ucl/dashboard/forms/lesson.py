@@ -3,11 +3,12 @@
 import streamlit as st
 
 from ucl._parameters import FALSE_CANDIDATES, SLIDERS
-from ucl.dashboard.forms import partition, stored_work
+from ucl.dashboard.forms import settings, stored_work
 from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import controls, page, sliders
+from ucl.lessons import sides
 from ucl.lessons.course import SWITCHES
-from ucl.lessons.lesson import Lesson, as_measured
+from ucl.lessons.lesson import Lesson
 from ucl.panels import lessons
 from ucl.panels.view import View
 from ucl.trials.settings import LIVE_METHOD, Settings
@@ -33,7 +34,7 @@ def _reveal(lesson: Lesson) -> None:
 
 def show_controls(lesson: Lesson) -> None:
     def now(view: View) -> Settings:
-        return as_measured(lesson, view.choices.revealed, view.settings)
+        return sides.as_measured(lesson, view.choices.revealed, view.settings)
 
     is_revealed, n_classes = page.read(lambda view: (view.choices.revealed, len(view.source.class_names)))
     with st.container(
@@ -55,6 +56,6 @@ def _show_control(name: str, n_classes: int) -> None:
     elif name == "method":
         controls.choice(LIVE_METHOD, "lesson")
     elif name == "partition":
-        partition.select(offers_oracle=False)
+        settings.select_partition(offers_oracle=False)
     else:
         sliders.slider(SLIDERS[name], "lesson", high=max(n_classes - 1, 2) if name == FALSE_CANDIDATES.name else None)

@@ -7,9 +7,8 @@ import streamlit as st
 
 from ucl._formats.words import counted
 from ucl._runtime.jobs import State
-from ucl.dashboard.forms import corrections, files
-from ucl.dashboard.state.offered_file import OfferedFile
-from ucl.dashboard.state.session import session
+from ucl.dashboard.forms import files
+from ucl.dashboard.state.session import OfferedFile, session
 from ucl.dashboard.widgets import page
 from ucl.datasets.description import describe_reading
 from ucl.datasets.errors import DatasetError
@@ -37,13 +36,13 @@ def ask() -> Dataset | None:
     rows = job.results[0]
     if isinstance(rows, Question):
         page.write(Notice(f"{offered.name} is not read yet. {rows.reason}", "warning"))
-        corrections.show_replies(rows, offered, partial(_correct, offered))
+        files.show_replies(rows, offered, partial(_correct, offered))
     elif isinstance(rows, DatasetError):
         page.write(Notice(str(rows), "error"))
     else:
         page.write(Bullets([f"{rows.name}: {counted(len(rows.X), 'row')}", *describe_reading(rows)]))
     with st.expander("Correct how it is read", expanded=type(rows) is DatasetError):
-        corrections.show(
+        files.show_corrections(
             str(offered.attempt), rows.roles, offered.options, partial(_correct, offered), has_labels=False
         )
     return None if isinstance(rows, DatasetError) else rows

@@ -7,12 +7,11 @@ import streamlit as st
 
 from ucl._runtime.jobs import State
 from ucl._runtime.worker import WorkerFailed
-from ucl.dashboard.forms import corrections, files, stored_work, your_files
+from ucl.dashboard.forms import files, stored_work
 from ucl.dashboard.state import commands
 from ucl.dashboard.state.contents import Upload
 from ucl.dashboard.state.earlier_uploads import checks_for_new_file, read_like_earlier
-from ucl.dashboard.state.offered_file import OfferedFile
-from ucl.dashboard.state.session import session
+from ucl.dashboard.state.session import OfferedFile, session
 from ucl.dashboard.state.storage.database import digest_of
 from ucl.dashboard.state.workspace import Refusal
 from ucl.dashboard.widgets import page
@@ -118,7 +117,9 @@ def show_report() -> None:
             page.write(Notice(f"{offered.error} Your dataset and settings are unchanged.", "error"))
             if offered.content and offered.is_at_fault:
                 with st.expander("Correct how it is read", expanded=bool(offered.roles)):
-                    corrections.show(str(offered.attempt), offered.roles, offered.options, partial(_correct, offered))
+                    files.show_corrections(
+                        str(offered.attempt), offered.roles, offered.options, partial(_correct, offered)
+                    )
             with st.container(horizontal=True):
                 if not offered.is_at_fault:
                     again = OfferedFile(
@@ -135,7 +136,7 @@ def show_report() -> None:
 
 
 def show_stored() -> None:
-    your_files.show_list()
+    stored_work.show_list()
     stored_work.show()
 
 
@@ -145,13 +146,13 @@ def _forget() -> None:
 
 def _show_question(offered: OfferedFile, question: Question) -> None:
     page.write(Notice(f"{offered.name} is not loaded yet. {question.reason}", "warning"))
-    corrections.show_replies(question, offered, partial(_correct, offered))
+    files.show_replies(question, offered, partial(_correct, offered))
     st.button("Forget the file", type="tertiary", on_click=_forget)
     with st.expander("Correct how it is read"):
         # The form starts from the likeliest reply, so a role that she leaves as it is counts as confirmed.
         options = with_reply(offered.options, next(iter(question.replies.values())))
         roles = {**offered.roles, **options.get("roles", {})}
-        corrections.show(str(offered.attempt), roles, options, partial(_correct, offered))
+        files.show_corrections(str(offered.attempt), roles, options, partial(_correct, offered))
 
 
 def _show_loaded(upload: Upload, data: Dataset, has_form: bool) -> None:
@@ -168,7 +169,7 @@ def _show_loaded(upload: Upload, data: Dataset, has_form: bool) -> None:
         _button_to("results", "Resolve and check its labels")
     if has_form:
         with st.expander("Correct how it is read"):
-            corrections.show(str(id(upload)), data.roles, upload.options, partial(_correct_loaded, upload, data))
+            files.show_corrections(str(id(upload)), data.roles, upload.options, partial(_correct_loaded, upload, data))
 
 
 def _button_to(address: str, label: str) -> None:

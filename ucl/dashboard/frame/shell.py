@@ -10,7 +10,7 @@ import streamlit as st
 from ucl._runtime.jobs import Urgency
 from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard import streamlit_internals
-from ucl.dashboard.forms import downloading, result_files, stored_work, upload, your_files
+from ucl.dashboard.forms import downloading, result_files, stored_work, upload
 from ucl.dashboard.frame import header, sidebar
 from ucl.dashboard.page_list import GROUPS, HOME, PAGES, Page, Rows
 from ucl.dashboard.state import navigation, visitors
@@ -24,7 +24,7 @@ from ucl.panels import sources
 from ucl.panels.frame import captions, slow_fits
 from ucl.panels.frame.slider_curves import slider_curves
 from ucl.panels.panel import Step
-from ucl.panels.pipeline import classifying, reasons, selection
+from ucl.panels.pipeline import classifying, mistakes, selection
 from ucl.panels.values import Notice
 from ucl.paths import ASSETS
 
@@ -46,7 +46,7 @@ def run(script: Any) -> None:
         with notices:
             upload.show_progress()
             show(captions.notices)
-            your_files.show_welcome()
+            stored_work.show_welcome()
             has_data = page.rows is not Rows.NONE and not file_name and _load_data(page)
         if has_data or page.rows is Rows.NONE or file_name:
             _run_page(script, page)
@@ -130,7 +130,7 @@ def _show_selection(page: Page, reads: Set[str]) -> None:
     if not is_of_one_row:
         show(classifying.item_details, height="min(40vh, 420px)")
     if not is_of_one_row and page.rows is Rows.LIVE and "ridge" in reads:
-        show(reasons.mistake_reason)
+        show(mistakes.mistake_reason)
     show(selection.pointer, is_of_one_row)
 
 

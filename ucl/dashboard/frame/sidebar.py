@@ -5,7 +5,7 @@ from collections.abc import Set
 import streamlit as st
 
 from ucl._parameters import IMBALANCE, MODEL_PARAMETERS, N_FOLDS, RIDGE
-from ucl.dashboard.forms import ambiguity, own_stages, partition, pins
+from ucl.dashboard.forms import pins, settings
 from ucl.dashboard.page_list import Page, Rows
 from ucl.dashboard.state import commands
 from ucl.dashboard.state.started_with import rule_sliders, user_code
@@ -35,7 +35,7 @@ def show(about: Page, reads: Set[str], has_data: bool) -> list[str]:
             controls.select("Dataset", page.read(_dataset_titles), binding)
         if "focus" in reads:
             _choose_focus(about)
-        own_stages.show(reads)
+        settings.show_own_stages(reads)
         with st.container(key="sidebar-body"):
             if offered:
                 _show_sliders(offered, has_data)
@@ -96,13 +96,13 @@ def _show_more(about: Page, reads: Set[str], has_data: bool) -> None:
         if "method" in reads and "results_method" not in reads:
             controls.choice(LIVE_METHOD, "sidebar")
         if "partition" in reads:
-            partition.select(offers_oracle=page.read(lambda view: view.has_truth))
+            settings.select_partition(offers_oracle=page.read(lambda view: view.has_truth))
         if RIDGE.name in reads:
             sliders.slider(RIDGE, "sidebar")
         if RIDGE.name in reads and has_data and about.rows is Rows.LIVE:
             page.show(scores.effective_parameters)
         if makes_candidates:
-            ambiguity.show_controls("sidebar")
+            settings.show_candidates("sidebar")
         if has_data and IMBALANCE.name in reads and page.read(lambda view: _can_be_thinned(view, reads)):
             sliders.slider(IMBALANCE, "sidebar")
 

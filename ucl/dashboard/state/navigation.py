@@ -6,7 +6,7 @@ from ucl.dashboard.page_list import PAGES, Rows
 from ucl.dashboard.state import address, commands, started_with
 from ucl.dashboard.state.session import Session
 from ucl.lessons import course
-from ucl.lessons.lesson import for_the_address
+from ucl.lessons.sides import for_the_address
 from ucl.panels.choices import Changes, Choices, find_upload
 from ucl.trials.preparation import with_dataset
 from ucl.trials.settings import UPLOAD

@@ -3,7 +3,7 @@
 import secrets
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import urlencode
@@ -15,10 +15,10 @@ from ucl.dashboard.background.workplace import LAYOUTS, WORKERS, Workplace
 from ucl.dashboard.state import address
 from ucl.dashboard.state.arrangement import Arrangement, Drawn
 from ucl.dashboard.state.contents import Upload
-from ucl.dashboard.state.offered_file import OfferedFile
 from ucl.dashboard.state.started_with import starting_choices, user_code
-from ucl.dashboard.state.storage.memory import Memory
+from ucl.dashboard.state.storage.database import Memory
 from ucl.dashboard.state.workspace import Workspace
+from ucl.datasets.readers.questions import Question
 from ucl.panels.choices import Choices, find_upload
 from ucl.panels.view import Host, View
 from ucl.trials.settings import UPLOAD
@@ -27,6 +27,25 @@ _SHORTEST_REST = 0.5
 """Seconds. Settings that were passed through more quickly are not what a move is measured from."""
 _DELAY_IN_A_DRAG = 0.3
 """Seconds. A job that is started during a drag will most likely be stale before this has passed."""
+
+
+@dataclass(slots=True, eq=False)
+class OfferedFile:
+    """A file that is being read, or was refused. It is kept so that it can be read again with corrections."""
+
+    name: str
+    content: bytes
+    options: dict[str, Any] = field(default_factory=dict)
+    roles: Mapping[str, str] = field(default_factory=dict)
+    error: str = ""
+    question: Question | None = None
+    """The reader's, if that is why the file was refused."""
+    is_at_fault: bool = True
+    """False if the error is the server's, such as a full disk, so that the same file can be tried again."""
+    is_corrected: bool = False
+    """Whether the visitor chose `options` herself. If not, they may be taken from an earlier upload."""
+    attempt: int = field(default_factory=time.monotonic_ns)
+    """Different for each attempt to read it, so that each gets a fresh form of corrections."""
 
 
 @dataclass(eq=False)

@@ -12,11 +12,10 @@ from weakref import WeakValueDictionary
 
 import streamlit as st
 
-from ucl.dashboard.cookie import secret_in
-from ucl.dashboard.origins import LOOPBACK
+from ucl.dashboard.admission import LOOPBACK, secret_in
 from ucl.dashboard.state.session import Session
+from ucl.dashboard.state.storage.database import Memory
 from ucl.dashboard.state.storage.folder import Folder, keep_days, remove_expired
-from ucl.dashboard.state.storage.memory import Memory
 from ucl.dashboard.state.workspace import Workspace
 from ucl.dashboard.streamlit_internals import StreamlitSession
 

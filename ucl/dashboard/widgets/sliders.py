@@ -7,7 +7,7 @@ from ucl._parameters import MODEL_PARAMETERS, Parameter
 from ucl.dashboard.state.session import session
 from ucl.dashboard.state.started_with import rule_sliders
 from ucl.dashboard.widgets import component
-from ucl.panels.slider_data import describe_slider
+from ucl.panels.presenting import describe_slider
 
 
 def describe(parameter: Parameter[Any], high: float | None = None, unset: float | None = None) -> dict[str, Any]:

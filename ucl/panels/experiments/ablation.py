@@ -5,28 +5,44 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ucl._numerics.arrays import FloatArray
 from ucl.experiments import designs
 from ucl.experiments.commands import command, repeated
-from ucl.experiments.study import Study, Variant
+from ucl.experiments.results import Results
+from ucl.experiments.study import Study, Variant, trial_of
 from ucl.figures import maps
-from ucl.figures.style import short
+from ucl.figures.style import short, shortened
 from ucl.panels import fairness, findings, picks, studies, why
-from ucl.panels.canvases import held_out_canvas, training_canvas
-from ucl.panels.experiments import class_grid, saving
-from ucl.panels.flips import FLIP_READING, flips_between
+from ucl.panels.canvases import held_out_canvas, sketch_canvas, training_canvas
+from ucl.panels.experiments import result_files
 from ucl.panels.menus import Menu, menu
+from ucl.panels.outcomes import FLIP_READING, Outcomes, flips_between
 from ucl.panels.panel import MAP, SELECTION, Step, panel
 from ucl.panels.phrases import percent, points
 from ucl.panels.pipeline import changes
 from ucl.panels.pipeline.prototypes import prototype_chart
-from ucl.panels.pipeline.side_by_side import fitted
+from ucl.panels.progress import fitted
 from ucl.panels.studies import StudySoFar
-from ucl.panels.values import Bullets, Button, Caption, Chart, Details, Grid, Heading, Line, Notice, Value
+from ucl.panels.values import (
+    Bullets,
+    Button,
+    Caption,
+    Chart,
+    Details,
+    Grid,
+    Heading,
+    Line,
+    Notice,
+    Sketch,
+    SketchCell,
+    SketchTable,
+    Value,
+)
 from ucl.panels.view import View
-from ucl.stages.strategies import PAPERS_STRATEGY, STRATEGIES, Strategy
+from ucl.stages.strategies import PAPERS_STRATEGY, STRATEGIES, Strategy, is_oracle
 from ucl.trials import user_code
 from ucl.trials.methods import Method
 from ucl.trials.preparation import usual_settings
@@ -37,6 +53,9 @@ _MAP_HEIGHT = "min(100cqw, max(240px, 100vh - 480px))"
 _TELLING = usual_settings("fashion").with_changes(r=1, look_alike=True)
 """Over half of its candidates stay in doubt, so it matters what a strategy does with them."""
 _CONTROL = Caption("“Plain features” is the same classifier without UCL. A feature is the distance to one prototype.")
+_MOST_CLASSES = 12
+_FULL_TINT = 0.1
+"""The change in accuracy at which a cell is tinted most."""
 
 
 def offered_strategies(view: View) -> dict[str, Strategy]:
@@ -88,11 +107,11 @@ def _commands(view: View, study: Study) -> list[str]:
 def strategies(view: View) -> Value:
     study = studies.run_study(view, "ablation", "ablation", _study(view))
     accuracies = {
-        strategy: class_grid.class_accuracies(study.results, strategy.name, len(view.data.class_names))
+        strategy: class_accuracies(study.results, strategy.name, len(view.data.class_names))
         for strategy in (PAPERS_STRATEGY, *_chosen_strategies(view))
     }
     # Until the visitor chooses a class, the page opens the one in which the strategies differ most.
-    opened = class_grid.classes_by_spread(accuracies)[0] if view.choices.focus is None else view.focus
+    opened = classes_by_spread(accuracies)[0] if view.choices.focus is None else view.focus
     sides = {each: _side(view, each, focus=opened) for each in accuracies}
     ready, status = fitted(
         view,
@@ -116,7 +135,7 @@ def strategies(view: View) -> Value:
         _scores(view, study, fairness.verdict(check)),
         _CONTROL,
         Details("Class by class", _by_class(view, sides, accuracies, opened)) if sides else None,
-        saving.downloads(view, "ablation", study.results, check, explained, commands=commands),
+        result_files.downloads(view, "ablation", study.results, check, explained, commands=commands),
         fairness.section(check),
     ]
 
@@ -152,7 +171,7 @@ def _by_class(
     view: View, sides: Mapping[Strategy, View], accuracies: Mapping[Strategy, FloatArray], opened: int
 ) -> Value:
     usable = {strategy: side for strategy, side in sides.items() if not side.strategy_problem}
-    grid = class_grid.grid(usable, accuracies, opened)
+    grid = _class_grid(usable, accuracies, opened)
     measure = "accuracy" if view.has_truth else "covering rate"
     caption = (
         f"Under {PAPERS_STRATEGY.title}, each class's regions and {measure}. Under the others, the rows that change "
@@ -228,7 +247,53 @@ def switches(view: View, method: Method) -> Value:
     return [
         findings.verdict(study.finding, study.status),
         _scores(view, study),
-        saving.downloads(view, method.name, study.results, explained),
+        result_files.downloads(view, method.name, study.results, explained),
         ideas,
         why.section(view, explained),
     ]
+
+
+def class_accuracies(results: Results, name: str, n_classes: int) -> FloatArray:
+    """Return the share of each class's held-out rows that one variant got right, over its splits so far."""
+    study, (right, tested) = results.study, np.zeros((2, n_classes))
+    for fit in results.fits:
+        if study.variants[fit.variant].name == name and not fit.error:
+            trial = trial_of(study.variants[fit.variant], study.splits, fit.seed)
+            outcomes = Outcomes.of(trial, [trial.fold(fit.fold)])
+            right += outcomes.accepted[outcomes.is_right].sum(axis=0)
+            tested += outcomes.accepted[outcomes.is_judged].sum(axis=0)
+    return np.divide(right, tested, out=np.full(n_classes, np.nan), where=tested > 0)
+
+
+def classes_by_spread(accuracies: Mapping[Strategy, FloatArray]) -> list[int]:
+    """Return the classes, those in which the strategies differ most first. An oracle counts only as a last resort."""
+    usable = [values for strategy, values in accuracies.items() if not is_oracle(strategy)]
+    table = np.array(usable if len(usable) > 1 else list(accuracies.values()))
+    spread = np.nan_to_num(np.fmax.reduce(table) - np.fmin.reduce(table))
+    return np.argsort(-spread, kind="stable").tolist()
+
+
+def _class_grid(sides: Mapping[Strategy, View], accuracies: Mapping[Strategy, FloatArray], opened: int) -> SketchTable:
+    """`sides` has a view of each strategy, the paper's among them."""
+    papers, canvas = sides[PAPERS_STRATEGY], sketch_canvas(sides[PAPERS_STRATEGY])
+    names = papers.data.class_names
+    labels = sorted(list(dict.fromkeys([opened, *classes_by_spread(accuracies)]))[:_MOST_CLASSES])
+
+    def cell(strategy: Strategy, label: int) -> SketchCell:
+        regions, accuracy = sides[strategy].regions[:, label], accuracies[strategy][label]
+        change = accuracy - accuracies[PAPERS_STRATEGY][label]
+        if strategy is PAPERS_STRATEGY:
+            figure, words, press = maps.partition_map(canvas, regions), percent(accuracy), {}
+        else:
+            figure, press = (
+                maps.region_change_map(canvas, regions, papers.regions[:, label]),
+                {"ablation_rival": strategy.name},
+            )
+            words = "–" if np.isnan(change) else f"{round(100 * change, 1) + 0:+.1f}".replace("-", "−")
+        sketch = Sketch(figure, f"{strategy.title} in “{names[label]}”", name=f"cell-{strategy.name}-{label}")
+        return SketchCell(
+            sketch, words, float(np.clip(np.nan_to_num(change) / _FULL_TINT, -1, 1)), {"focus": label, **press}
+        )
+
+    rows = {strategy.title: [cell(strategy, label) for label in labels] for strategy in sides}
+    return SketchTable([shortened(names[label], 16) for label in labels], rows, labels.index(opened))

@@ -12,7 +12,7 @@ from ucl.experiments.running import seconds_for
 from ucl.experiments.study import Study
 from ucl.panels import fairness, findings, studies, why
 from ucl.panels.choices import Changes, Choices
-from ucl.panels.experiments import saving
+from ucl.panels.experiments import result_files
 from ucl.panels.menus import Menu, menu, without
 from ucl.panels.panel import SELECTION, Step, panel
 from ucl.panels.pipeline import decisions
@@ -141,7 +141,7 @@ def methods(view: View) -> Value:
     table = findings.tables(finding, why.buttons(view, finding, "compare_why"))
     return [
         findings.captioned(finding, findings.verdict(finding, study.status), charts, fairness.verdict(check), table),
-        saving.downloads(
+        result_files.downloads(
             view, "comparison", study.results, check, explained, commands=_commands(view, study.results.study)
         ),
         fairness.section(check),

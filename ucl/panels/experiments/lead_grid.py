@@ -4,7 +4,7 @@ from ucl._parameters import Axis
 from ucl.experiments import designs, sweeping
 from ucl.panels import fairness, findings, picks, studies
 from ucl.panels.choices import Changes
-from ucl.panels.experiments import ablation, saving
+from ucl.panels.experiments import ablation, result_files
 from ucl.panels.menus import Menu, menu, without
 from ucl.panels.panel import Step, panel
 from ucl.panels.values import Value
@@ -64,6 +64,6 @@ def lead_grid(view: View) -> Value:
         findings.captioned(
             finding, findings.verdict(finding), fairness.verdict(check), charts, findings.tables(finding)
         ),
-        saving.downloads(view, "leads", study.results, check),
+        result_files.downloads(view, "leads", study.results, check),
         fairness.section(check),
     ]

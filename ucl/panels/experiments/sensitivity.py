@@ -1,25 +1,33 @@
-"""Sweeps from the current settings: a curve, a heat map, and a ranking."""
+"""Sweeps from the current settings: a curve with a strip of small maps, a heat map, and a ranking."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ucl._formats.words import enumerated
-from ucl._parameters import AUTO, FALSE_CANDIDATES, Axis
+from ucl._formats.words import counted, enumerated
+from ucl._parameters import AUTO, BETA, FALSE_CANDIDATES, N_NEIGHBORS, SIGMA, TAU_HIGH, TAU_LOW, Axis
 from ucl._runtime.jobs import Job
 from ucl.datasets.catalog import CATALOG
 from ucl.experiments import ranking, sweeping
 from ucl.experiments.commands import command, repeated
 from ucl.experiments.finding import Finding
 from ucl.experiments.running import Task, fits_of, results_of, seconds_for, tasks_of
-from ucl.experiments.study import Study, Variant
+from ucl.experiments.study import Study, Variant, describe_place
+from ucl.figures import maps
+from ucl.figures.canvas import Canvas
+from ucl.figures.style import Figure
 from ucl.panels import findings, picks, progress, sources, studies, why
+from ucl.panels.canvases import held_out_canvas, training_canvas
 from ucl.panels.choices import Changes
-from ucl.panels.experiments import saving, strips
+from ucl.panels.experiments import result_files
 from ucl.panels.menus import Menu, menu
+from ucl.panels.outcomes import Outcomes, flips_between
 from ucl.panels.panel import MAP, Step, panel
+from ucl.panels.phrases import percent
+from ucl.panels.pipeline import changes
+from ucl.panels.progress import fitted
 from ucl.panels.studies import StudySoFar
-from ucl.panels.values import Button, Line, Notice, Row, Value
+from ucl.panels.values import SQUARE, Button, Caption, Chart, Grid, Heading, Line, Notice, Row, Value
 from ucl.panels.view import View
 from ucl.stages.strategies import RULE_PREFIX, as_strategy
 from ucl.trials.axes import maker_parameters, model_axes, used_axes
@@ -35,6 +43,9 @@ _EXPLAINED = _SWEEP | {"sensitivity_why"}
 _RANKING = "ranking"
 _RANKED_AT = (32, 64, 96, 128, 192)
 """The numbers of combinations after which the ranking is made again."""
+_NARROWEST = 120
+_CHANGING_REGIONS = {parameter.name for parameter in (N_NEIGHBORS, SIGMA, BETA, TAU_HIGH, TAU_LOW)}
+MapAndFact = tuple[Figure, str]
 
 
 def method_menu(view: View) -> Menu:
@@ -151,7 +162,7 @@ def _shown(view: View, study: StudySoFar, commands: Sequence[str], beside: Value
     pictures = Row([charts, beside], [4, 5]) if beside else charts
     return [
         findings.captioned(finding, findings.verdict(finding, study.status), pictures, table),
-        saving.downloads(view, study.results.study.name, study.results, explained, commands=commands),
+        result_files.downloads(view, study.results.study.name, study.results, explained, commands=commands),
         why.section(view, explained),
     ]
 
@@ -164,7 +175,7 @@ def curve(view: View) -> Value:
     study, commands = _sweep(
         view, [name], [each for each in view.choices.sensitivity_datasets if each in other_datasets(view)]
     )
-    strip = strips.strip(view, study, lambda value: _moved(swept, swept, {name: value}))
+    strip = _strip(view, study, lambda value: _moved(swept, swept, {name: value}))
     return _shown(view, study, commands, strip)
 
 
@@ -206,7 +217,7 @@ def shares(view: View) -> Value:
         _to_heat_map(finding),
         findings.tables(finding),
     ]
-    return [findings.captioned(finding, *shown), saving.downloads(view, "importance", finding.results)]
+    return [findings.captioned(finding, *shown), result_files.downloads(view, "importance", finding.results)]
 
 
 def _rankings(study: Study, tasks: Sequence[Task]) -> Iterator[Finding | None]:
@@ -225,3 +236,67 @@ def _to_heat_map(finding: Finding) -> Value:
     changes = {"sensitivity_view": "grid", "sensitivity_x": row["parameter"], "sensitivity_y": row["interacts_with"]}
     label = f"{labels[row['parameter']]} and {labels[row['interacts_with']]} interact most: see their heat map"
     return Line([Button(label, changes)]) if row["can_rank"] else None
+
+
+def _strip(view: View, study: StudySoFar, settings_at: Callable[[Any], Settings]) -> Value:
+    """Show the regions for a parameter that acts through them, and the held-out predictions for any other."""
+    variants, (varied,) = study.results.study.variants, study.results.study.axes
+    positions = {each.place[0]: at for at, each in enumerate(variants) if each.group == variants[0].group}
+    current = next(value for value, at in positions.items() if variants[at].name == variants[at].base)
+    sides = {value: view.showing(settings_at(value), focus=view.focus) for value in positions}
+    changes_regions = varied.name in _CHANGING_REGIONS or varied.name.startswith(RULE_PREFIX)
+    if changes_regions and variants[0].model.method.has_stages:
+        return _of_regions(view, varied, sides, current)
+    return _of_predictions(view, study, sides, positions, current)
+
+
+def _of_regions(view: View, varied: Axis, sides: Mapping[Any, View], current: Any) -> Value:
+    ready, status = fitted(
+        view, "strip", {side: side.chosen_trial for side in sides.values()}, lambda side: side.regions
+    )
+    now, canvas = sides[current], _small(training_canvas(view))
+
+    def picture(side: View) -> MapAndFact:
+        if side is now:
+            return maps.partition_map(canvas, now.regions[:, view.focus]), ""
+        figure, n_changed = changes.regions_since(side, now, canvas)
+        return figure, counted(n_changed, "row")
+
+    caption = f"Rows that would turn ▲ positive, ◆ uncertain or ● negative for “{view.focus_name}”."
+    return [
+        status,
+        _grid(varied, dict(zip(sides, map(picture, ready), strict=False)), current, picks.select),
+        Caption(caption),
+    ]
+
+
+def _of_predictions(
+    view: View, study: StudySoFar, sides: Mapping[Any, View], positions: Mapping[Any, int], current: Any
+) -> Value:
+    """Where a value tests other rows than the present one, as another overlap does, its own mistakes are shown."""
+    pictures: dict[Any, MapAndFact] = {}
+    for value, position in positions.items():
+        canvas = _small(held_out_canvas(sides[value]))
+        if value != current and (flips := flips_between(study.results, position, positions[current])):
+            pictures[value] = flips.map(canvas), f"● {percent(flips.fixed)} ✕ {percent(flips.broken)}"
+        elif folds := study.predictions(position):
+            is_wrong = Outcomes.of(sides[value].chosen_trial, folds).is_wrong
+            pictures[value] = (
+                maps.outcome_map(canvas, {}, {"wrong": is_wrong}, "the rest"),
+                counted(is_wrong.sum(), "mistake"),
+            )
+    grid = _grid(study.results.study.axes[0], pictures, current, picks.of_tested_rows(view.has_draws))
+    return [grid, Caption("Rows that would be ● fixed or ✕ broken.")] if pictures else None
+
+
+def _grid(varied: Axis, pictures: Mapping[Any, MapAndFact], current: Any, on_pick: picks.Handler) -> Grid:
+    cells: list[Value] = []
+    for position, (value, (figure, fact)) in enumerate(pictures.items()):
+        title = describe_place([varied], [value]) if varied.symbol else varied.describe(value)
+        chart = Chart(figure, fact, name=f"strip-{position}", height=SQUARE, on_pick=on_pick)
+        cells.append([Heading(title, "now" if value == current else ""), chart])
+    return Grid(cells, most_in_a_line=4, narrowest=_NARROWEST)
+
+
+def _small(canvas: Canvas) -> Canvas:
+    return replace(canvas, is_small=True, is_linked=True)

@@ -1,30 +1,35 @@
-"""What a data owner takes away: resolved labels, her own table with them, predictions, and a script."""
+"""What a data owner takes away: resolved labels, her own table, her annotators' records, predictions, and a script."""
 
 from functools import partial
 
 import pandas as pd
 
 from ucl._formats.tables import to_csv
+from ucl._formats.words import counted
 from ucl._runtime.environment import Work, offload
 from ucl._runtime.jobs import Job
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.readers.formats import name_before_packing
 from ucl.datasets.record import Dataset, content_key
 from ucl.datasets.writers.dispatch import OwnFile, name_when_added, stem_and_suffix, with_added
+from ucl.figures import charts
 from ucl.panels import progress
 from ucl.panels.choices import OwnData
 from ucl.panels.own_data import resolving
+from ucl.panels.own_data.resolving import problem_reads, refits
 from ucl.panels.own_data.script import python_script
 from ucl.panels.panel import Step, panel
 from ucl.panels.pipeline import scores
-from ucl.panels.values import Caption, Code, Download, Line, Row, Table, TableFiles, Value
+from ucl.panels.values import Caption, Chart, Code, Download, Line, Row, Table, TableFiles, Value
 from ucl.panels.view import View
 from ucl.review import resolution, tables
+from ucl.review.annotators import annotator_table
 from ucl.review.assessment import assess, what_confidence_means
 from ucl.trials.settings import UPLOAD
 
 _SHOWN_ROWS = 200
 _BYTES_A_SECOND, _MEMORY_A_BYTE = 3e6, 12
+_SHOWN = 200
 
 
 def _upload_in_use(view: View) -> OwnData | None:
@@ -106,3 +111,36 @@ def script(view: View) -> Value:
         Caption(f"The page's address restores these settings{caveat}."),
     ]
     return Row([Code(code), beside], [3, 1], narrowest=220)
+
+
+@panel(reads=problem_reads)
+def annotators(view: View) -> Value:
+    if (answers := view.source.answers) is None:
+        return None
+    assessment, _, status = refits(view)
+    if assessment is None:
+        return status
+    table = annotator_table(assessment, answers)
+    compared = table[table["compared"] > 0]
+    if compared.empty:
+        return Caption("No item has two annotators, so nobody can be judged yet. Check some items in Review.")
+    reading = "Each dot is an annotator: how often she agrees with the labels as they stand."
+    order = f"{counted(len(table), 'annotator')}; those who most clearly disagree come first."
+    rest = f" The first {_SHOWN} are shown, and the download has them all." if len(table) > _SHOWN else ""
+    how = " “owl for hawk (4 of 11)” would mean that she said owl on 4 of her 11 hawks."
+    listing: Value = [TableFiles(table, "annotators"), Table(_worded(table.head(_SHOWN))), Caption(order + rest + how)]
+    return [status, Row([Chart(charts.agreements(compared), reading, height=420), listing], [2, 3], narrowest=340)]
+
+
+def _worded(table: pd.DataFrame) -> pd.DataFrame:
+    shown = pd.DataFrame({"Annotator": table["annotator"], "Items": table["items"]})
+    shown["Agrees"] = [
+        f"{row.agrees:,.10g} of {row.compared:,} ({row.agreement:.0%})" if row.compared else "too little overlap"
+        for row in table.itertuples()
+    ]
+    if table["known"].any():
+        shown["Right on given labels and random checks (95% interval)"] = [
+            f"{row.right:,.10g} of {row.known:,} ({row.low:.0%} to {row.high:.0%})" if row.known else ""
+            for row in table.itertuples()
+        ]
+    return shown.assign(Confuses=table["confuses"])

@@ -1,22 +1,29 @@
-"""The queue of items to check (assets/web/review.js). The browser holds a dozen, so a key brings the next at once."""
+"""Where a visitor decides: the queue of items to check, and the list of her checks.
 
+assets/web/review.js holds a dozen items, so a key brings the next at once. assets/web/checks.js draws the list.
+
+assets/web/review.js holds a dozen items, so a key brings the next at once. assets/web/checks.js draws the list.
+"""
+
+import re
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ucl._formats.words import counted
 from ucl._numerics.arrays import IntArray
 from ucl.datasets.record import UNKNOWN, Dataset
 from ucl.figures.pictures import picture_of
 from ucl.figures.style import shortened
 from ucl.panels.choices import NO_REVIEW_FILTERS
-from ucl.panels.own_data.class_keys import class_keys
-from ucl.panels.own_data.resolving import checks_in, problem_in, refits, review_in, review_key
-from ucl.panels.own_data.review import filtered_reads, item_title, narrowed_rows
-from ucl.panels.panel import panel
+from ucl.panels.own_data.resolving import as_spelled_in, checks_in, problem_in, refits, review_in, review_key
+from ucl.panels.own_data.review import class_menu, filtered_reads, item_title, narrowed_rows, rows_matching
+from ucl.panels.panel import Step, panel
 from ucl.panels.phrases import first_few
-from ucl.panels.values import Value, Widget
+from ucl.panels.values import Button, Caption, Heading, Line, Notice, Value, Widget
 from ucl.panels.view import View
 from ucl.review.assessment import Assessment
 from ucl.review.queue import Turn, nearest_settled, next_turns, settled_labels
@@ -26,6 +33,9 @@ _ITEMS_AHEAD, _NEIGHBOURS, _FEATURES_SHOWN, _VOTERS_SHOWN = 12, 5, 12, 6
 _LATEST_CHECKS = 200
 """The browser is told this many, to see whether another tab has checked the item that it shows."""
 _LONGEST_TEXT = 3000
+_DIGITS, _LETTERS = "1234567890", "abcdefghijklmnopqrstuvwxyz"
+_NUMBER = re.compile(r"(?:(?<!\w)[-−])?\d+(?:[.,]\d+)?")
+_CHECKS_A_PAGE = 10
 
 
 @panel(reads=lambda choices: filtered_reads(choices) | {"review_reopened"})
@@ -136,3 +146,77 @@ def _reason(assessment: Assessment, turn: Turn) -> str:
     if problem.candidates[turn.row, label]:
         return f"{doubt}, but no other class is likelier."
     return f"{doubt}: the other items point to “{names[label]}”."
+
+
+class ClassKeys(NamedTuple):
+    fixed: list[str]
+    """Each class's key, which it keeps from item to item; empty if it has none."""
+    spare: list[str]
+    """With too many classes for a key each, these go to each item's candidates in turn."""
+
+
+def class_keys(names: Sequence[str]) -> ClassKeys:
+    wanted = [_key_in(name) for name in names]
+    exact = [name.casefold() for name in names]
+    # Of "1" and "1 or more", the first gets the key. Of "1 up" and "1 down", neither does.
+    own = [
+        key if wanted.count(key) == 1 or (name == key and exact.count(key) == 1) else ""
+        for name, key in zip(exact, wanted, strict=True)
+    ]
+    has_numbers = any(re.search(r"\d", name) for name in names)
+    free = [key for key in (_LETTERS if has_numbers else _DIGITS + _LETTERS) if key not in wanted]
+    if own.count("") > len(free):
+        return ClassKeys(own, free)
+    unused = iter(free)
+    return ClassKeys([key or next(unused) for key in own], [])
+
+
+def _key_in(name: str) -> str:
+    """Return the one digit or lone letter that a name holds, as in "7", "class_7" or "grade B"; else nothing."""
+    numbers = _NUMBER.findall(name)
+    marks = [number.lstrip("0") or "0" for number in numbers] or [
+        word for word in name.casefold().split() if len(word) == 1
+    ]
+    return marks[0] if len(marks) == 1 and marks[0] in {*_DIGITS, *_LETTERS} else ""
+
+
+@panel(reads=Step.DATA | {"reviews", "review_search", "review_label", "review_page"})
+def check_list(view: View) -> Value:
+    review, usable, source = review_in(view), checks_in(view), view.source
+    if not review:
+        return None
+    unusable = [row for row in review if row not in usable]
+    rows = [*unusable, *_narrowed(view, list(usable)[::-1])]
+    page = min(view.choices.review_page, max(len(rows) - 1, 0) // _CHECKS_A_PAGE)
+    first = page * _CHECKS_A_PAGE
+    shown = rows[first : first + _CHECKS_A_PAGE]
+    spelled = as_spelled_in(source, review)
+    entries = [
+        {"row": row, "title": _title(view, row), "name": review[row][0], "isRandom": review[row][1]}
+        | {"shown": spelled[row][0], "isInData": 0 <= row < len(source.X)}
+        for row in shown
+    ]
+    matching = "" if len(rows) == len(review) else f", {len(rows):,} of which match the search and the class above"
+    warning = f"Left out, since the data lacks the row or the class: {counted(len(unusable), 'check')}, listed first."
+    paging: list[Value] = [
+        Button("Newer", {"review_page": page - 1}, "tertiary", is_disabled=page == 0),
+        Caption(f"{first + 1:,} to {first + len(shown):,} of {len(rows):,}"),
+        Button("Older", {"review_page": page + 1}, "tertiary", is_disabled=first + len(shown) == len(rows)),
+    ]
+    return [
+        Heading("Your checks", f"{len(review):,} in all{matching}; the newest come first"),
+        Notice(warning, "warning") if unusable else None,
+        Widget("checks", {"key": review_key(view), "classes": list(source.class_names), "checks": entries}),
+        Line(paging) if len(rows) > _CHECKS_A_PAGE else None,
+    ]
+
+
+def _narrowed(view: View, rows: list[int]) -> list[int]:
+    words, label, checks = view.choices.review_search.strip(), class_menu(view).chosen, checks_in(view)
+    is_found = rows_matching(view.source, words) if words else None
+    return [row for row in rows if (is_found is None or is_found[row]) and label in (UNKNOWN, checks[row].label)]
+
+
+def _title(view: View, row: int) -> str:
+    n_rows = len(view.source.X)
+    return item_title(view.source, row) if 0 <= row < n_rows else f"row {row + 1:,} of {n_rows:,}"

@@ -13,7 +13,7 @@ from ucl.figures.style import Figure, Trace, class_colour_beside_regions
 from ucl.panels.canvases import training_canvas
 from ucl.panels.panel import SELECTION, Step, panel
 from ucl.panels.pipeline.scores import counterpart_of, side_title
-from ucl.panels.pipeline.side_by_side import fitted
+from ucl.panels.progress import fitted
 from ucl.panels.values import SQUARE, Caption, Chart, Grid, Heading, Value
 from ucl.panels.view import View
 from ucl.trials import metrics

@@ -1,4 +1,4 @@
-"""The panels of held-out scores, which sharpen as their folds or draws finish."""
+"""The panels of held-out scores and of their differences, which sharpen as their folds or draws finish."""
 
 import math
 from dataclasses import dataclass, replace
@@ -8,18 +8,19 @@ import pandas as pd
 from ucl._formats.words import counted, enumerated
 from ucl._parameters import AUTO
 from ucl._runtime.lazy import lazy
+from ucl.experiments import designs
 from ucl.experiments.finding import size_of
 from ucl.experiments.results import Fit
 from ucl.experiments.significance import Verdict
 from ucl.experiments.study import Study
 from ucl.figures.findings import fold_strip
-from ucl.panels import progress, studies, why
-from ucl.panels.panel import Step, panel
+from ucl.panels import fairness, findings, progress, studies, why
+from ucl.panels.panel import FOCUS, Step, panel
 from ucl.panels.phrases import percent, points
 from ucl.panels.pipeline import changes
 from ucl.panels.pipeline.prototypes import fit_notes
 from ucl.panels.progress import SoFar
-from ucl.panels.values import Button, Caption, Chart, Line, Stat, Value
+from ucl.panels.values import Button, Caption, Chart, Line, Row, Stat, Value
 from ucl.panels.view import View
 from ucl.trials.live import LiveTrial
 from ucl.trials.metrics import METRICS
@@ -33,6 +34,7 @@ MOVE = "change"
 """The job that sets the present settings against the baseline."""
 _FEWEST_TESTED_ROWS = 100
 _FEATURES_ADD = "What UCL's features add"
+_JOB, _OF_FEATURES = "ladder", "why-features"
 
 
 @dataclass
@@ -266,3 +268,28 @@ def effective_parameters(view: View) -> Caption:
     measured = view.trial.glimpse().metrics
     choice = f", at the chosen {measured.fitted_ridge:g}" if view.settings.ridge == AUTO else " in the first fit"
     return Caption(f"{measured.effective_parameters:,.0f} effective parameters{choice}")
+
+
+@panel(reads=Step.STUDY)
+def features_ladder(view: View) -> Value:
+    pair = of_features(view)
+    ladder = studies.follow_unless_costly(
+        view, _JOB, designs.ladder(pair.variants[0], pair.splits), "Explaining the gap"
+    )
+    if (finding := ladder.finding) is None or not finding.exhibits:
+        return ladder.status
+    check = fairness.checked(view, _JOB, studies.follow(view, LEAD, pair))
+    words = [findings.verdict(finding), fairness.verdict(check), ladder.status]
+    return findings.captioned(finding, Row([words, findings.chart(finding.exhibits[0], prefix="ladder-")], [5, 6]))
+
+
+@panel(reads=Step.STUDY)
+def features_by_row(view: View) -> Value:
+    return why.section(view, why.of_a_pair(view, of_features(view), _OF_FEATURES), _OF_FEATURES)
+
+
+@panel(reads=changes.only_for_changes(Step.STUDY | FOCUS))
+def what_changed(view: View) -> Value:
+    if (before := changes.baseline_on_show(view)) is None:
+        return None
+    return [why.section(view, why.of_a_pair(view, of_the_move(view, before))), changes.moved_rows(view, before)]

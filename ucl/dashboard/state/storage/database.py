@@ -1,10 +1,11 @@
-"""The tables of a workspace, and what any place that keeps them must offer."""
+"""The tables of a workspace, what any place that keeps them must offer, and the place that keeps them in memory."""
 
 import hashlib
 import json
 import sqlite3
+import weakref
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, Protocol
 
 from ucl.panels.choices import FILE_PREFIX
@@ -70,3 +71,41 @@ def as_json(value: Any) -> str:
 def upload_id(name: str, digest: str, options: Mapping[str, Any]) -> str:
     """Return the name, on every server, of one file as it is read in one way."""
     return digest[:FILE_PREFIX] + digest_of(as_json([name, digest, options]).encode())[:FILE_PREFIX]
+
+
+class Memory:
+    def __init__(self, original: Store | None = None) -> None:
+        """Start as a copy of whatever can be read of `original`, which is never written to."""
+        self._database = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        weakref.finalize(self, self._database.close)
+        self._original = original
+        self.files: dict[str, bytes] = {}
+        if original is not None:
+            with suppress(StorageError), original.reading() as source, self.writing() as copy:
+                for table in TABLES:
+                    for row in source.execute(f"SELECT * FROM {table}"):
+                        copy.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        return transaction(self._database, is_writing=False)
+
+    def writing(self) -> AbstractContextManager[sqlite3.Connection]:
+        return transaction(self._database, is_writing=True)
+
+    def file(self, digest: str) -> bytes | None:
+        return self.files.get(digest) or (self._original.file(digest) if self._original else None)
+
+    def add_file(self, digest: str, content: bytes) -> None:
+        self.files[digest] = content
+
+    def keep_only(self, digests: set[str]) -> None:
+        self.files = {digest: content for digest, content in self.files.items() if digest in digests}
+
+    def clear(self) -> None:
+        """Clear the original too, since the visitor is told that nothing of hers is left."""
+        if self._original is not None:
+            self._original.clear()
+        self.files = {}
+        with self.writing() as database:
+            for table in TABLES:
+                database.execute(f"DELETE FROM {table}")

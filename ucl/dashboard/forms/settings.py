@@ -1,19 +1,25 @@
-"""The controls by which candidates are made from true labels."""
+"""The controls of the settings that need more than one widget: candidates, the partition, and a user's own stages."""
 
+from collections.abc import Set
 from typing import Any
 
-from ucl._parameters import AMBIGUOUS_SHARE, EPSILON, FALSE_CANDIDATES, FLIP, LOOK_ALIKE, NOISE
+import streamlit as st
+
+from ucl._parameters import AMBIGUOUS_SHARE, CLUSTERING, EPSILON, FALSE_CANDIDATES, FLIP, LOOK_ALIKE, NOISE
 from ucl.dashboard.state.started_with import user_code
 from ucl.dashboard.widgets import controls, page, sliders
 from ucl.panels.choices import Changes, Choices
 from ucl.panels.values import Caption
+from ucl.stages.strategies import as_strategy, is_oracle
 from ucl.trials.preparation import usual_settings
 from ucl.trials.specs import CANDIDATE_KINDS, CANDIDATE_SETTINGS, CandidateKind
+from ucl.trials.user_code import UserPart, as_partition, offered_strategies
 
 _TWO_CLASSES = "With two classes, an ambiguous row has both as candidates. Lower p, or nothing is left to learn from."
+_MENUS = {"disambiguator": ("Confidences", {"": "Propagation"}), "clustering": (CLUSTERING.title, CLUSTERING.options)}
 
 
-def show_controls(place: str) -> None:
+def show_candidates(place: str) -> None:
     if page.read(lambda view: view.source.candidates is not None):
         page.write(Caption("This dataset brings its own candidates, so none are made."))
         return
@@ -41,3 +47,25 @@ def show_controls(place: str) -> None:
     else:
         page.write(Caption(_TWO_CLASSES))
     sliders.slider(NOISE, place)
+
+
+def show_own_stages(reads: Set[str]) -> None:
+    if offered := [setting for setting in _MENUS if setting in reads and user_code().parts_for(setting)]:
+        with st.container(horizontal=True, gap="xsmall", wrap=False, key="sidebar-stages"):
+            for setting in offered:
+                _select_stage(setting)
+
+
+def _select_stage(setting: str) -> None:
+    (label, built_in), parts, chosen = _MENUS[setting], user_code().parts_for(setting), page.choice(setting)
+    report = page.command(lambda _, name: {setting: parts.get(name, name)})
+    binding = controls.Binding(f"sidebar-{setting}", chosen.name if isinstance(chosen, UserPart) else chosen, report)
+    controls.select(label, {**built_in, **{name: part.title for name, part in parts.items()}}, binding)
+
+
+def select_partition(offers_oracle: bool) -> None:
+    chosen = as_strategy(page.choice("partition"))
+    offered = {each.name: each for each in offered_strategies(offers_oracle or is_oracle(chosen), user_code())}
+    report = page.command(lambda choices, name: {"partition": as_partition(offered[name])})
+    titles = {name: strategy.title for name, strategy in offered.items()}
+    controls.select("Partition", titles, controls.Binding("partition", chosen.name, report))
