@@ -28,7 +28,7 @@ from ucl.dashboard.state.notebook_workspace import open_workspace
 from ucl.dashboard.state.workspace import Refusal
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.dispatch import read_dataset
-from ucl.datasets.readers.frames import as_file
+from ucl.datasets.readers.typed_tables import as_file
 from ucl.datasets.record import Dataset
 from ucl.models.foreign import is_estimator
 from ucl.panels.own_data.resolving import brought_review, upload_key, usable_checks

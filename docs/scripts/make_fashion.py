@@ -11,7 +11,7 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
 from docs.scripts import make_layouts
-from ucl.datasets.fashion import ARCHIVE
+from ucl.datasets.catalog import ARCHIVE
 
 SOURCE = Path("/usr/share/datasets/fashion-mnist")
 N_IMAGES, N_COMPONENTS = 3000, 50

@@ -14,7 +14,7 @@ from tests.datasets import test_arrays
 from tests.datasets.samples import archive, read, text
 from ucl.datasets import DatasetError, read_dataset
 from ucl.datasets.readers import delimited, limits
-from ucl.datasets.readers.groups import parse_groups
+from ucl.datasets.readers.label_text import parse_groups
 from ucl.datasets.record import rows_in_file
 
 NAMES = ["barn owl", "crow", "wren"]

@@ -10,9 +10,8 @@ from tests.datasets.samples import assert_is_the_sample
 from tests.datasets.test_arrays import FORMS
 from ucl import PLKNN
 from ucl.datasets import DatasetError, downloads, load_dataset
-from ucl.datasets.catalog import CATALOG
+from ucl.datasets.catalog import ARCHIVE, CATALOG
 from ucl.datasets.downloads import Remote, download
-from ucl.datasets.fashion import ARCHIVE
 from ucl.embedding.layout_store import SHIPPED
 
 CONTENT = FORMS["version 7"]

@@ -15,8 +15,7 @@ from tests.datasets.test_annotations import BALLOTS, NAMES, SAID, SETS, VOTES, X
 from ucl.cli.data_commands import inspect
 from ucl.datasets import DatasetError, read_dataset
 from ucl.datasets.readers.dispatch import read_with
-from ucl.datasets.readers.options import ReadOptions
-from ucl.datasets.readers.questions import Question
+from ucl.datasets.readers.options import Question, ReadOptions
 
 RNG = np.random.default_rng(5)
 TRUTH, ITEM = np.array(NAMES)[Y], np.repeat(np.arange(24), 3)

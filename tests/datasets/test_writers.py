@@ -14,8 +14,8 @@ from tests.datasets.samples import HEADER, read, rows, text
 from tests.datasets.test_annotations import ods, ods_row
 from ucl.datasets.readers.reading import Check
 from ucl.datasets.writers.additions import Added
-from ucl.datasets.writers.archives import member_of, with_members
 from ucl.datasets.writers.dispatch import OwnFile, name_when_added, with_added
+from ucl.datasets.writers.sheets import member_of, with_members
 
 ARFF = "% birds\r\n@relation r\r\n@attribute w real\r\n@attribute kind {'a b',c}\r\n@data\r\n"
 NUMBERED = [[1.5, 2.25, "owl"], [2.5, 1.75, "crow"], [0.5, 3.5, "owl|crow"], [4.5, 0.25, "crow"]]

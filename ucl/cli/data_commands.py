@@ -135,7 +135,7 @@ def _resolved_labels(problem: "Problem", own_file: Path | None) -> bytes:
 def _predictions(problem: "Problem", path: Path, options: dict[str, Any]) -> tuple[bytes, int]:
     from ucl._formats.tables import to_csv
     from ucl.datasets.readers.dispatch import read_new_rows
-    from ucl.datasets.readers.questions import Question
+    from ucl.datasets.readers.options import Question
     from ucl.review import resolution, tables
 
     data = problem.source

@@ -239,7 +239,7 @@ def open_data(name: str, options: dict[str, Any], seed: int = SEED.default) -> "
 
 
 def read_options(options: dict[str, Any], prefix: str = "") -> "ReadOptions":
-    from ucl.datasets.readers.groups import parse_groups
+    from ucl.datasets.readers.label_text import parse_groups
     from ucl.datasets.readers.options import ReadOptions
     from ucl.datasets.readers.text import decode
 

@@ -143,10 +143,8 @@ def take_rows(data: Dataset, rows: IntArray) -> Dataset:
     by_row = ("X", "candidates", "y", "label_sets", "folds", "votes", "answers", "images")
     arrays = {name: getattr(data, name) for name in by_row}
     taken = {name: array[rows] for name, array in arrays.items() if array is not None}
-    names, texts = (
-        tuple(row_name(data, row) for row in rows),
-        tuple(data.texts[row] for row in rows) if data.texts else (),
-    )
+    names = tuple(row_name(data, row) for row in rows)
+    texts = tuple(data.texts[row] for row in rows) if data.texts else ()
     return replace(data, **taken, row_names=names, texts=texts, train_size=None, reading=None)
 
 

@@ -207,10 +207,8 @@ def sweep(
     )
     chosen, names = Protocol.of(usual | protocol), as_list(datasets)
     if isinstance(method, Mapping):
-        models, titles = (
-            {str(name): chosen.model(each) for name, each in method.items()},
-            {str(n): str(n) for n in method},
-        )
+        models = {str(name): chosen.model(each) for name, each in method.items()}
+        titles = {str(n): str(n) for n in method}
         starts = designs.comparison(chosen.starts(names), models, chosen.splits, titles=titles).variants
     else:
         title = "" if isinstance(method, str) else getattr(method, "__name__", type(method).__name__)

@@ -169,10 +169,8 @@ def _conclusion(results: Results) -> dict[str, Any]:
     places = np.array([study.variants[position].place for position in positions], dtype=float)
     in_cube = np.column_stack(list(map(_shares_of_range, study.axes, places.T)))
     found = offload(Work(influence, in_cube, (np.array([np.mean(changes[at]) for at in positions]),), 1, 2**24))
-    names, pairs = (
-        [axis.name for axis in study.axes],
-        found.shares.of_pairs + found.shares.of_pairs.T - np.eye(len(study.axes)),
-    )
+    names = [axis.name for axis in study.axes]
+    pairs = found.shares.of_pairs + found.shares.of_pairs.T - np.eye(len(study.axes))
     table = pd.DataFrame(
         {
             "parameter": names,

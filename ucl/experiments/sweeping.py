@@ -135,10 +135,8 @@ def check_sweep(start: Variant, splits: Splits, values: Mapping[str, Collection[
     """Refuse a sweep along which something else would change too, or nothing would."""
     if lacking := [name for name, tried in values.items() if not len(tried)]:
         raise ValueError(f"There are no usual values for {lacking[0]}. List some.")
-    source, values = (
-        source_of(start, splits),
-        {n: v for n, v in values.items() if n not in maker_parameters(start.data)},
-    )
+    source = source_of(start, splits)
+    values = {n: v for n, v in values.items() if n not in maker_parameters(start.data)}
     if one_experiment(start, values) != start:
         raise ValueError(
             "ε and q each make candidates by their own rule, so they can't go with r or look-alikes. Leave one out."

@@ -193,10 +193,8 @@ def _study_of(old_fits: Sequence[OldFit], placed: Sequence[Variant]) -> Study:
     if not first["conditions"]:  # a command's lines came as its fits happened to finish
         usual = {name: position for position, name in enumerate([*METHODS, *STRATEGIES])}
         variants.sort(key=lambda variant: usual.get(variant.name.partition("+")[0], len(usual)))
-    variants, recorded = (
-        sweeping.along_axes(variants),
-        next(filter(None, (old.line["reference"] for old in old_fits)), ()),
-    )
+    variants = sweeping.along_axes(variants)
+    recorded = next(filter(None, (old.line["reference"] for old in old_fits)), ())
     axes = sweeping.with_values_of([_axis(variants[0], name) for name in _varied(first)], variants)
     if first["study"] in SWEEPS:
         start = recorded or [_value_of(name, read_line(_kept(first))) for name in _varied(first)]

@@ -55,10 +55,8 @@ def label_menu(view: View) -> Menu:
 def lift(view: View) -> Value:
     data, label, n_rows = _data(view), label_menu(view).chosen, len(_source(view).X)
     assert data.label_sets is not None
-    (X,), regions = (
-        multilabel.scale_to_unit_range(data.X),
-        np.where(data.label_sets[:, label], Region.POSITIVE, Region.NEGATIVE),
-    )
+    (X,) = multilabel.scale_to_unit_range(data.X)
+    regions = np.where(data.label_sets[:, label], Region.POSITIVE, Region.NEGATIVE)
     canvas = canvas_of(data, lay_out(view, data, X, "unit-range", is_private=dataset_menu(view).chosen == UPLOAD))
     prototypes = multilabel.prototypes_of_label(data, label, view.choices.lift_ratio, view.settings.seed)
     reading = (

@@ -132,10 +132,8 @@ def run_study(view: View, page: str, name: str, once: Study, is_approved: bool =
     choice, seconds, usual = f"{page}_repeats", seconds_for(once), _usual_repeats(once)
     can_be_repeated = _splittings(once) != {Splitting.GIVEN_FOLDS}
     repeats = (view.choices.value_of(choice) if can_be_repeated else 0) or usual
-    study, fewer = (
-        repeated(once, repeats),
-        Button("The usual repeats", {choice: 0}, "tertiary") if repeats != usual else None,
-    )
+    study = repeated(once, repeats)
+    fewer = Button("The usual repeats", {choice: 0}, "tertiary") if repeats != usual else None
     to_a_verdict = seconds * (
         min(_FEWEST_DRAWS / once.splits.n_folds, 1) if _splittings(once) == {Splitting.DRAWS} else 1
     )

@@ -67,10 +67,8 @@ def section(view: View, explained: StudySoFar | None, anchor: str = ANCHOR) -> V
         return [heading, Notice("The two are the same model.")]
     if not explained.is_final or failures(explained.results) or (finding := explained.finding) is None:
         return [heading, explained.status]
-    found, by_class = (
-        explanation_in(finding.results.conclusion),
-        findings.chart(finding.exhibits[-1], prefix=f"{anchor}-"),
-    )
+    found = explanation_in(finding.results.conclusion)
+    by_class = findings.chart(finding.exhibits[-1], prefix=f"{anchor}-")
     return findings.captioned(
         finding,
         heading,

@@ -349,10 +349,8 @@ def _of_estimator(estimator: Any) -> ModelSpec:
 
     if method := built_in_like(estimator):
         return with_parameters(ModelSpec(method), values)
-    own, like = (
-        user_method(estimator, NAME_SEPARATOR + title, title, new_fingerprint()),
-        built_in_like(final_step(estimator)),
-    )
+    own = user_method(estimator, NAME_SEPARATOR + title, title, new_fingerprint())
+    like = built_in_like(final_step(estimator))
     return ModelSpec(replace(own, like=like, caveat=like.caveat) if like else own)
 
 

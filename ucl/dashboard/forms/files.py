@@ -19,9 +19,8 @@ from ucl.dashboard.widgets import controls, page
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.dispatch import reading
 from ucl.datasets.readers.formats import DATA_SUFFIXES, FORMATS
-from ucl.datasets.readers.groups import groups_text, parse_groups
-from ucl.datasets.readers.options import SEPARATORS, ReadOptions, Role
-from ucl.datasets.readers.questions import Question, with_reply
+from ucl.datasets.readers.label_text import groups_text, parse_groups
+from ucl.datasets.readers.options import SEPARATORS, Question, ReadOptions, Role, with_reply
 from ucl.datasets.record import Dataset
 from ucl.panels import progress
 from ucl.panels.choices import Choices, OwnData
@@ -148,11 +147,9 @@ def await_reading(job: Reading) -> State:
 
 def show_replies(question: Question, offered: OfferedFile, read_again: Callable[[Options], None]) -> None:
     for place, (title, reply) in enumerate(question.replies.items()):
-        label, key, options = (
-            controls.as_markdown(title),
-            f"reply-{offered.attempt}-{place}",
-            with_reply(offered.options, reply),
-        )
+        label = controls.as_markdown(title)
+        key = f"reply-{offered.attempt}-{place}"
+        options = with_reply(offered.options, reply)
         st.button(label, key, on_click=read_again, args=(options,), type="secondary" if place else "primary")
 
 

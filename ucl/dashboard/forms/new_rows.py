@@ -12,8 +12,7 @@ from ucl.dashboard.state.session import OfferedFile, session
 from ucl.dashboard.widgets import page
 from ucl.datasets.description import describe_reading
 from ucl.datasets.errors import DatasetError
-from ucl.datasets.readers.options import listed
-from ucl.datasets.readers.questions import Question
+from ucl.datasets.readers.options import Question, listed
 from ucl.datasets.record import Dataset, content_key
 from ucl.panels.values import Bullets, Caption, Notice
 

@@ -17,7 +17,7 @@ from ucl.dashboard.state.workspace import Refusal
 from ucl.dashboard.widgets import page
 from ucl.datasets.description import describe
 from ucl.datasets.errors import DatasetError
-from ucl.datasets.readers.questions import Question, with_reply
+from ucl.datasets.readers.options import Question, with_reply
 from ucl.datasets.record import Dataset
 from ucl.datasets.template import TEMPLATE
 from ucl.panels.choices import OTHER_ROWS

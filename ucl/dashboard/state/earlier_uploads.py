@@ -10,7 +10,7 @@ from ucl.dashboard.state.contents import Contents, Upload
 from ucl.dashboard.state.storage.database import as_json
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.headings import ADDED_COLUMNS
-from ucl.datasets.readers.questions import Question
+from ucl.datasets.readers.options import Question
 from ucl.datasets.record import UNKNOWN, Dataset, later_question
 from ucl.datasets.writers.dispatch import stem_and_suffix
 from ucl.panels.choices import Review

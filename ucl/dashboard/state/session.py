@@ -18,7 +18,7 @@ from ucl.dashboard.state.contents import Upload
 from ucl.dashboard.state.started_with import starting_choices, user_code
 from ucl.dashboard.state.storage.database import Memory
 from ucl.dashboard.state.workspace import Workspace
-from ucl.datasets.readers.questions import Question
+from ucl.datasets.readers.options import Question
 from ucl.panels.choices import Choices, find_upload
 from ucl.panels.view import Host, View
 from ucl.trials.settings import UPLOAD

@@ -1,4 +1,4 @@
-"""The answers in a table's columns of labels, one for each person and item."""
+"""The answers in a table's columns of labels, one for each person and item, and the words that are no answer."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -9,9 +9,11 @@ import pandas as pd
 from scipy import sparse
 
 from ucl._numerics.answers import Answers
-from ucl._numerics.arrays import BoolArray, IntArray
-from ucl.datasets.readers.label_text import class_name, natural_order
+from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
+from ucl.datasets.readers import limits
+from ucl.datasets.readers.label_text import AMBIGUOUS_GAPS, GAPS, SKIPS, class_name, marks_unknown, natural_order
 from ucl.datasets.readers.named_classes import NamedClasses
+from ucl.datasets.readers.options import Question, quoted
 
 NOBODY = -1
 _UNNAMED = "(not named)"
@@ -138,3 +140,52 @@ def count_by_item(ballots: Ballots | None, position: Mapping[str, int], item_of_
         named = ballots.entries(position)
         np.add.at(counts.ravel(), item_of_row[ballots.rows[named.row]] * counts.shape[1] + named.col, named.data)
     return counts
+
+
+def find_no_answers(truth: Ballots | None, sets: Ballots | None, are_votes: bool, item_of_row: IntArray) -> set[str]:
+    offered, labels = sets.names if sets else set(), truth.names if truth else set()
+    names = offered | labels
+    found = {name for name in names if name.casefold() in GAPS and not (name == "-" and "+" in names)}
+    found |= {name for name in offered - labels if name.casefold() in SKIPS}
+    ambiguous = {name for name in names if name.casefold() in AMBIGUOUS_GAPS}
+    if marks_unknown(names - found - ambiguous) or (sets and "-1" in labels - offered):
+        found.add("-1")
+    if sets:
+        found |= ambiguous - offered  # no true label lies outside everybody's candidates
+    if not sets or sets.classes:
+        return found
+    open_words = offered - found
+    if not are_votes:
+        in_sets = {name for content in sets.contents if len(content) > 1 for name in content}
+        return found | (open_words & ambiguous) - labels - in_sets
+    doubtful = {name for name in (open_words & ambiguous) - labels if name.casefold() != "none"}
+    doubtful |= {"-1"} if open_words - doubtful == {"-1", "0", "1"} else set()
+    return found | {name for name in sorted(doubtful) if _is_abstention(name, open_words, sets, item_of_row, found)}
+
+
+def _is_abstention(word: str, names: set[str], sets: Ballots, item_of_row: IntArray, found: set[str]) -> bool:
+    """People agree on a class, whereas each abstains by herself. Ask where that does not decide it."""
+    position = {name: place for place, name in enumerate([word, *sorted(names - {word})])}
+    limits.check_classes(int(item_of_row.max()) + 1, len(position))
+    own, *others = _agreement_by_class(count_by_item(sets, position, item_of_row))
+    usual = np.median(others) if others else 0
+    if usual > 0.1 and not usual / 3 <= own <= 2 * usual / 3:
+        return bool(own < usual / 3)
+    replies = {
+        "It is no answer": {"no_answer": [word, *sorted(found)]},
+        "It is a class": {"no_answer": sorted(found) or [""]},
+    }
+    raise Question.between(f"The vote {quoted(word)} could be a class, or could mean no answer.", replies)
+
+
+def agreement(counts: IntArray) -> float:
+    """Return how far beyond chance the votes on an item agree: 1 if always, and 0 if no more than by chance."""
+    return float(_agreement_by_class(counts) @ counts.sum(axis=0) / max(counts.sum(), 1))
+
+
+def _agreement_by_class(counts: IntArray) -> FloatArray:
+    """Return Fleiss's kappa for each class: how far beyond chance a second vote on an item repeats a vote for it."""
+    counts = counts.astype(float)
+    pairs = (counts * (counts.sum(axis=1, keepdims=True) - 1)).sum(axis=0)
+    repeated, chance = (counts * (counts - 1)).sum(axis=0) / np.maximum(pairs, 1), pairs / max(pairs.sum(), 1)
+    return (repeated - chance) / np.maximum(1 - chance, 1e-9)

@@ -16,14 +16,12 @@ from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import folders, limits
 from ucl.datasets.readers.companions import Companions, in_folder, no_companions
 from ucl.datasets.readers.formats import File, folder_in_zip, parse, unpack
-from ucl.datasets.readers.frames import as_file
-from ucl.datasets.readers.from_table import dataset_from_table
+from ucl.datasets.readers.from_table import dataset_from_table, options_like, rows_from_table
 from ucl.datasets.readers.from_variables import Variables, dataset_from_variables, rows_from_variables
-from ucl.datasets.readers.new_rows import options_like, rows_from_table
-from ucl.datasets.readers.options import ReadOptions, listed
-from ucl.datasets.readers.questions import Question, with_reply
+from ucl.datasets.readers.options import Question, ReadOptions, listed, with_reply
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.tools import doccano
+from ucl.datasets.readers.typed_tables import as_file
 from ucl.datasets.record import UNKNOWN, Dataset, require_features, take_rows
 from ucl.encoders import VARIABLE, EncoderError
 

@@ -69,10 +69,8 @@ def as_table(paths: list[str], read: Companions, options: ReadOptions) -> FileTa
         table["fold"] = ["test" if split == tested else "train" for split in splits]
     if not are_pictures:
         table["text"] = [_text_of(file, read, options) for file in table["file"]]
-    columns, roles = (
-        {str(name): cells.astype(TEXT) for name, cells in table.items()},
-        _ROLES | {"file": Role.IMAGE if are_pictures else Role.NAME},
-    )
+    columns = {str(name): cells.astype(TEXT) for name, cells in table.items()}
+    roles = _ROLES | {"file": Role.IMAGE if are_pictures else Role.NAME}
     declared, place = {name: roles[name] for name in columns}, Place(takes_columns=False)
     return FileTable(columns, np.arange(1, len(table) + 1), notes, declared, declarations_come_first=True, place=place)
 

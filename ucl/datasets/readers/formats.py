@@ -15,18 +15,15 @@ from typing import Any
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.arff import LabelFile, is_arff, read_arff
-from ucl.datasets.readers.arrow_columns import read_parquet
+from ucl.datasets.readers.array_files import read_matlab, read_npz
 from ucl.datasets.readers.companions import Companions, in_archive
 from ucl.datasets.readers.delimited import read_delimited
 from ucl.datasets.readers.folders import items_among
-from ucl.datasets.readers.json_rows import check_json_size, is_json, read_json
-from ucl.datasets.readers.matlab import read_matlab
-from ucl.datasets.readers.npz import read_npz
-from ucl.datasets.readers.opendocument import is_opendocument
 from ucl.datasets.readers.options import ReadOptions
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.text import decode
-from ucl.datasets.readers.workbook import read_workbook
+from ucl.datasets.readers.typed_tables import check_json_size, is_json, read_json, read_parquet
+from ucl.datasets.readers.workbook import is_opendocument, read_workbook
 
 FORMATS = "CSV, TSV, Excel, .ods, Parquet, JSON, ARFF, .mat or .npz"
 DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".arff", ".mat", ".npz", ".gz")

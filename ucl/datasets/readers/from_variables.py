@@ -11,6 +11,7 @@ import numpy as np
 from ucl._numerics.arrays import FloatArray, IntArray
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
+from ucl.datasets.readers.array_files import MatlabObject
 from ucl.datasets.readers.folds import number_folds
 from ucl.datasets.readers.headings import ADDED_CHECK, ADDED_COLUMNS, role_of_heading, squeezed
 from ucl.datasets.readers.label_arrays import (
@@ -23,9 +24,7 @@ from ucl.datasets.readers.label_arrays import (
     vote_counts,
 )
 from ucl.datasets.readers.marks import marks_in_arrays
-from ucl.datasets.readers.matlab import MatlabObject
-from ucl.datasets.readers.options import ReadOptions, Role, having, listed, single
-from ucl.datasets.readers.questions import Question
+from ucl.datasets.readers.options import Question, ReadOptions, Role, having, listed, single
 from ucl.datasets.readers.reading import Reading
 from ucl.datasets.record import UNKNOWN, Dataset
 

@@ -115,10 +115,8 @@ def is_numbered_candidate(heading: str) -> bool:
 
 
 def is_of_an_annotator(heading: str) -> bool:
-    person, answer = (
-        rf"({PERSON})[ _:.#-]+\w.*",
-        r"(label|annotation|answer|vote)[ _:.#-]+\w.*|.+[ _:.-](label|answer)",
-    )
+    person = rf"({PERSON})[ _:.#-]+\w.*"
+    answer = r"(label|annotation|answer|vote)[ _:.#-]+\w.*|.+[ _:.-](label|answer)"
     numbered = rf"({PERSON}|label|annotation|answer|vote|ann|lf)\d+"
     return bool(re.fullmatch(f"{person}|{answer}", heading, re.IGNORECASE) or re.fullmatch(numbered, squeezed(heading)))
 

@@ -9,8 +9,8 @@ from ucl._numerics.answers import Answers
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
+from ucl.datasets.readers.array_files import MatlabObject
 from ucl.datasets.readers.label_text import class_name, marks_unknown, natural_order
-from ucl.datasets.readers.matlab import MatlabObject
 from ucl.datasets.readers.options import listed
 from ucl.datasets.record import UNKNOWN, Dataset
 

@@ -7,9 +7,9 @@ from itertools import groupby
 import pandas as pd
 
 from ucl.datasets.readers import headings
+from ucl.datasets.readers.ballots import agreement
 from ucl.datasets.readers.label_text import class_name, names_in
 from ucl.datasets.readers.named_classes import is_packed, read_classes
-from ucl.datasets.readers.no_answers import agreement
 from ucl.datasets.readers.numbers import NO, YES, is_flag
 from ucl.datasets.readers.options import LABEL_ROLES, SET_ROLES, Role, Roles
 from ucl.datasets.readers.prose import is_prose

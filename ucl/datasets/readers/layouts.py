@@ -9,6 +9,7 @@ import numpy as np
 from ucl._formats.words import counted
 from ucl._numerics.arrays import IntArray
 from ucl.datasets.errors import DatasetError
+from ucl.datasets.readers.ballots import agreement
 from ucl.datasets.readers.doubts import Suspects, text_in_place_of_features
 from ucl.datasets.readers.headings import hint_of, names_the_truth, prefix_of
 from ucl.datasets.readers.items import (
@@ -19,10 +20,19 @@ from ucl.datasets.readers.items import (
     survey_as_votes,
 )
 from ucl.datasets.readers.label_columns import LabelColumns
-from ucl.datasets.readers.no_answers import agreement
 from ucl.datasets.readers.numbers import NO, YES
-from ucl.datasets.readers.options import LABEL_ROLES, SET_ROLES, ReadOptions, Role, Roles, listed, quoted
-from ucl.datasets.readers.questions import Arguments, Question, with_reply
+from ucl.datasets.readers.options import (
+    LABEL_ROLES,
+    SET_ROLES,
+    Arguments,
+    Question,
+    ReadOptions,
+    Role,
+    Roles,
+    listed,
+    quoted,
+    with_reply,
+)
 from ucl.datasets.readers.roles import Columns, with_names_and_texts
 from ucl.datasets.readers.table_labels import Labels, read_labels
 

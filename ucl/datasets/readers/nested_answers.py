@@ -1,8 +1,12 @@
 """Answers that a cell holds as JSON. A few shapes are known, and any other is a problem to report."""
 
+import ast
+import json
 import re
+import warnings
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ucl.datasets.readers import limits
@@ -16,7 +20,6 @@ from ucl.datasets.readers.headings import (
     squeezed,
 )
 from ucl.datasets.readers.label_text import class_name
-from ucl.datasets.readers.literals import literal
 from ucl.datasets.readers.options import Role
 from ucl.datasets.readers.status import fault_of
 
@@ -25,6 +28,7 @@ NESTED = (
     "is nested in a way that is not known. Write a class, a list of classes, a mapping from classes to counts, "
     "or a mapping from annotators to classes"
 )
+_LONGEST_PYTHON = 100_000
 
 
 class Ballot(NamedTuple):
@@ -152,3 +156,14 @@ def _counts_in(fields: dict[str, Any]) -> Counter[str]:
 
 def _name(value: Any) -> str:
     return class_name(str(value).encode(errors="replace").decode())
+
+
+def literal(cell: str) -> Any:
+    """Raise a ValueError if the cell is neither."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.literal_eval(cell[:_LONGEST_PYTHON])
+    except (SyntaxError, TypeError, RecursionError, MemoryError) as error:
+        raise ValueError("it is not valid JSON") from error

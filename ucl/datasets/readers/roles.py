@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ucl.datasets.readers.headings import ADDED_COLUMNS, hint_of, role_of_heading
-from ucl.datasets.readers.numbers import is_flag, plain_numbers, to_numbers
+from ucl.datasets.readers.numbers import holds_vectors, is_flag, plain_numbers, to_numbers
 from ucl.datasets.readers.options import FEATURE_ROLES, Role, Roles, having
 from ucl.datasets.readers.pictures import names_images
 from ucl.datasets.readers.prose import has_words, is_prose
 from ucl.datasets.readers.table import FileTable
-from ucl.datasets.readers.vectors import holds_vectors
 
 _MOST_CATEGORIES = 50
 

@@ -13,12 +13,11 @@ from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.companions import Companions, no_companions
 from ucl.datasets.readers.label_text import class_name
-from ucl.datasets.readers.numbers import read_numbers
+from ucl.datasets.readers.numbers import read_numbers, read_vectors
 from ucl.datasets.readers.options import FEATURE_ROLES, Role, having, listed
 from ucl.datasets.readers.pictures import content_of, upright
 from ucl.datasets.readers.prose import UNSPACED
 from ucl.datasets.readers.table import MISSING, FileTable
-from ucl.datasets.readers.vectors import read_vectors
 from ucl.encoders import PICTURES, TEXTS, Encoder
 
 _MOST_TEXT_FEATURES, _MOST_WORDS = 100, 20_000

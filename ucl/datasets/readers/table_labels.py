@@ -9,23 +9,20 @@ import numpy as np
 from ucl._numerics.arrays import BoolArray, IntArray
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
-from ucl.datasets.readers.ballots import Ballots, count_by_item
-from ucl.datasets.readers.groups import finest_classes
+from ucl.datasets.readers.ballots import Ballots, count_by_item, find_no_answers
 from ucl.datasets.readers.headings import class_in_heading, prefix_of
 from ucl.datasets.readers.label_text import (
     AMBIGUOUS_GAPS,
     SKIPS,
     class_name,
+    finest_classes,
     merge_spellings,
     natural_order,
     near_copies,
 )
-from ucl.datasets.readers.named_classes import NamedClasses, is_packed, plain_classes, read_classes
-from ucl.datasets.readers.no_answers import find_no_answers
+from ucl.datasets.readers.named_classes import NamedClasses, could_be_sets, is_packed, plain_classes, read_classes
 from ucl.datasets.readers.numbers import YES, is_flag, is_missing, to_numbers
-from ucl.datasets.readers.options import SET_ROLES, ReadOptions, Role, having, listed, quoted, single
-from ucl.datasets.readers.questions import Question
-from ucl.datasets.readers.set_text import could_be_sets
+from ucl.datasets.readers.options import SET_ROLES, Question, ReadOptions, Role, having, listed, quoted, single
 from ucl.datasets.readers.status import faults_of
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.record import UNKNOWN
@@ -212,10 +209,8 @@ def _refine_coarse_labels(table: FileTable, parts: list[Ballots], groups: Mappin
         return sum(finer, Counter())
 
     for ballots in parts:
-        ballots.contents, ballots.classes = (
-            list(map(refined, ballots.contents)),
-            tuple(refined(Counter(ballots.classes))),
-        )
+        ballots.contents = list(map(refined, ballots.contents))
+        ballots.classes = tuple(refined(Counter(ballots.classes)))
 
 
 def _classes(table: FileTable, parts: list[Ballots], n_items: int) -> tuple[tuple[str, ...], dict[str, int]]:

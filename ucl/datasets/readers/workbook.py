@@ -8,17 +8,51 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any
+from xml.etree import ElementTree
 
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers import limits
 from ucl.datasets.readers.headings import ADDED_LABEL
-from ucl.datasets.readers.opendocument import CellRange, is_opendocument, merged_ranges
-from ucl.datasets.readers.options import ReadOptions, listed
-from ucl.datasets.readers.questions import Question
+from ucl.datasets.readers.options import Question, ReadOptions, listed
 from ucl.datasets.readers.surroundings import HEADER_SEARCH, has_headings, names_labels, table_from_grid
 from ucl.datasets.readers.table import FileTable, Grid, NumberedRow
 
+CellRange = tuple[tuple[int, int], tuple[int, int]]
+"""The first and the last cell, each as a row and a column from 0."""
+TABLE_NAMESPACE = "urn:oasis:names:tc:opendocument:xmlns:table:1.0"
+_TABLE = f"{{{TABLE_NAMESPACE}}}"
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]{0,200}?\br=["']([A-Za-z]+)(\d+)["'][^<>]{0,200}(?<!/)>""")
+
+
+def is_opendocument(archive: zipfile.ZipFile) -> bool:
+    return {"content.xml", "mimetype"} <= set(archive.namelist())
+
+
+def merged_ranges(archive: zipfile.ZipFile) -> dict[str, list[CellRange]]:
+    """By sheet. It refuses a sheet whose repeated rows and cells would unpack past the limits."""
+    sheets: dict[str, list[CellRange]] = {}
+    merged: list[CellRange] = []
+    row = width = 0
+    with archive.open("content.xml") as file:
+        for _, node in ElementTree.iterparse(file):
+            if node.tag == f"{_TABLE}table":
+                sheets[node.get(f"{_TABLE}name", "")], merged, row, width = merged, [], 0, 0
+            elif node.tag == f"{_TABLE}table-row":
+                next_row, column = row + _count(node, "rows-repeated"), 0
+                for cell in node:
+                    if (span := _count(cell, "rows-spanned")) > 1:
+                        merged.append(((row, column), (row + span - 1, column)))
+                    column += _count(cell, "columns-repeated")
+                    if len(cell) or any(name.endswith("value-type") for name in cell.attrib):
+                        width = max(width, column)
+                        limits.check_shape(next_row, width)
+                row = next_row
+                node.clear()
+    return sheets
+
+
+def _count(node: ElementTree.Element, what: str) -> int:
+    return int(node.get(f"{_TABLE}number-{what}", 1))
 
 
 def read_workbook(content: bytes, options: ReadOptions, archive: zipfile.ZipFile | None = None) -> FileTable:

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
-from ucl.datasets.readers.arrow_columns import read_arrow
 from ucl.datasets.readers.headings import ADDED_COLUMNS
 from ucl.datasets.readers.marks import CHECKED, CHECKED_AT_RANDOM, ConfidenceKind
 from ucl.datasets.readers.table import FileTable
+from ucl.datasets.readers.typed_tables import read_arrow
 from ucl.datasets.writers.additions import Added, Cell
-from ucl.datasets.writers.archives import with_members
+from ucl.datasets.writers.sheets import with_members
 
 _MATLAB_HEADER = 128
 

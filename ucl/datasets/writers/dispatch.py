@@ -3,18 +3,22 @@
 import codecs
 import gzip
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from ucl.datasets.readers.companions import no_companions
 from ucl.datasets.readers.formats import File, Format, Parsed, parse, unpack
+from ucl.datasets.readers.label_text import class_name
+from ucl.datasets.readers.options import Role, having
 from ucl.datasets.readers.reading import Reading
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.text import decode
+from ucl.datasets.readers.typed_tables import flattened, json_records, read_arrow
+from ucl.datasets.readers.workbook import typed_cells
 from ucl.datasets.writers import arrays, ods, sheets, text, xlsx
 from ucl.datasets.writers.additions import Added, Cell
-from ucl.datasets.writers.archives import with_members
-from ucl.datasets.writers.spelling import as_written
+from ucl.datasets.writers.sheets import with_members
 
 _TEXT_WRITERS = {Format.DELIMITED: text.add_to_delimited, Format.ARFF: text.add_to_arff, Format.JSON: text.add_to_json}
 _BINARY_WRITERS = {
@@ -73,3 +77,44 @@ def _add(file: File, parsed: Parsed, own: OwnFile, rows: Sequence[Added]) -> byt
         return written.encode("utf-8-sig" if has_mark else decoded.encoding)
     except UnicodeEncodeError:  # a class from the table of coarse labels, say
         return written.encode("utf-8-sig", errors="backslashreplace")
+
+
+def as_written(rows: Sequence[Added], content: bytes, form: Format, table: FileTable, reading: Reading) -> list[Added]:
+    columns = [
+        name for name in having(reading.columns, Role.LABEL, Role.VOTE, Role.CANDIDATES) if name in table.columns
+    ]
+    # The type is counted too, since 1, 1.0 and True are equal.
+    counts = Counter((type(cell), cell) for cell in _scalars(_cells(content, form, table, columns, reading)))
+    written: dict[str, Cell] = {_key(cell): cell for (_, cell), _ in reversed(counts.most_common())}
+
+    def spelled(name: Cell) -> Cell:
+        return written.get(_key(name), name) if name else name
+
+    return [row._replace(label=spelled(row.label), runner_up=spelled(row.runner_up)) for row in rows]
+
+
+def _key(cell: Cell) -> str:
+    """Formats differ in how they spell a truth value."""
+    name = class_name(str(cell))
+    return name.lower() if name in ("True", "False") else name
+
+
+def _cells(content: bytes, form: Format, table: FileTable, columns: list[str], reading: Reading) -> list[Any]:
+    match form:
+        case Format.JSON:
+            records = json_records(decode(content, reading.options.encoding).text)[1]
+            return [values for key, values in flattened([record for _, record in records]) if key in columns]
+        case Format.PARQUET:
+            stored = zip(table.columns, read_arrow(content).columns, strict=True)
+            return [column.to_pylist() for name, column in stored if name in columns]
+        case Format.XLSX | Format.ODS:
+            return typed_cells(content, table, columns)
+    return [table.columns[column].tolist() for column in columns]
+
+
+def _scalars(values: Iterable[Any]) -> Iterator[Cell]:
+    for value in values:
+        if isinstance(value, list):
+            yield from _scalars(value)
+        elif isinstance(value, str | int | float):
+            yield value

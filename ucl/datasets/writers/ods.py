@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from itertools import count
 from xml.dom import minidom
 
-from ucl.datasets.readers.opendocument import TABLE_NAMESPACE
 from ucl.datasets.readers.table import FileTable
+from ucl.datasets.readers.workbook import TABLE_NAMESPACE
 from ucl.datasets.writers.additions import Added, Cell, Cells, cells_by_line
-from ucl.datasets.writers.archives import member_of, with_members
-from ucl.datasets.writers.sheets import NOT_IN_XML, name_of_copy, under_headings, widened
+from ucl.datasets.writers.sheets import NOT_IN_XML, member_of, name_of_copy, under_headings, widened, with_members
 
 _OFFICE, _TEXT = (f"urn:oasis:names:tc:opendocument:xmlns:{part}:1.0" for part in ("office", "text"))
 

@@ -4,8 +4,10 @@ Such a sheet has no row for the added columns' headings. A row put above it woul
 formulas and charts refer to, so it stays as it is, and its values are copied to a new sheet that has headings.
 """
 
+import io
 import re
-from collections.abc import Collection, Sequence
+import zipfile
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 
 import pandas as pd
@@ -57,3 +59,20 @@ def as_csv(content: bytes, table: FileTable, rows: Sequence[Added]) -> bytes:
     columns = {name: cells.tolist() for name, cells in table.columns.items()}
     columns |= dict(zip(ADDED_COLUMNS, map(list, zip(*rows, strict=True)), strict=True))
     return to_csv(pd.DataFrame(columns))
+
+
+def with_members(content: bytes, changed: Mapping[str, bytes]) -> bytes:
+    """The others keep their content and their order. New ones come last."""
+    written = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(written, "w", zipfile.ZIP_DEFLATED) as new:
+        for member in old.infolist():
+            new.writestr(member, changed[member.filename] if member.filename in changed else old.read(member))
+        for name, body in changed.items():
+            if name not in old.namelist():
+                new.writestr(name, body)
+    return written.getvalue()
+
+
+def member_of(content: bytes, name: str) -> bytes:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return archive.read(name)

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from ucl._formats.tables import not_a_formula
 from ucl.datasets.readers.arff import split_row, without_comment
 from ucl.datasets.readers.headings import ADDED_COLUMNS
-from ucl.datasets.readers.json_rows import json_records
 from ucl.datasets.readers.table import FileTable
+from ucl.datasets.readers.typed_tables import json_records
 from ucl.datasets.writers.additions import Added, Cells, cells_by_line, headings_of
 
 

@@ -13,8 +13,15 @@ from ucl.datasets.readers.headings import ADDED_COLUMNS
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.workbook import column_number
 from ucl.datasets.writers.additions import Added, Cell, Cells, cells_by_line, places_of_added
-from ucl.datasets.writers.archives import member_of, with_members
-from ucl.datasets.writers.sheets import NOT_IN_XML, column_letters, name_of_copy, under_headings, widened
+from ucl.datasets.writers.sheets import (
+    NOT_IN_XML,
+    column_letters,
+    member_of,
+    name_of_copy,
+    under_headings,
+    widened,
+    with_members,
+)
 
 _ROW = re.compile(r"<((?:\w+:)?)row\b([^>]*?)(?:/>|>(.*?)</\1row>)", re.DOTALL)
 _CELL = re.compile(r"<((?:\w+:)?)c\b([^>]*?)(?:/>|>.*?</\1c>)", re.DOTALL)

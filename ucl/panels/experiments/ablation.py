@@ -119,11 +119,9 @@ def strategies(view: View) -> Value:
         {side: side.chosen_trial for side in sides.values()},
         lambda side: side.strategy_problem or side.stages.prototypes,
     )
-    sides, finding, check = (
-        dict(zip(sides, ready, strict=False)),
-        study.finding,
-        fairness.checked(view, "ablation", study),
-    )
+    sides = dict(zip(sides, ready, strict=False))
+    finding = study.finding
+    check = fairness.checked(view, "ablation", study)
     pictures = [status, _maps(view, sides, finding and finding.table) if sides else None]
     if finding is None:
         return [study.status, Notice("The verdict follows when the first fits are in.", "verdict"), pictures]
@@ -285,10 +283,8 @@ def _class_grid(sides: Mapping[Strategy, View], accuracies: Mapping[Strategy, Fl
         if strategy is PAPERS_STRATEGY:
             figure, words, press = maps.partition_map(canvas, regions), percent(accuracy), {}
         else:
-            figure, press = (
-                maps.region_change_map(canvas, regions, papers.regions[:, label]),
-                {"ablation_rival": strategy.name},
-            )
+            figure = maps.region_change_map(canvas, regions, papers.regions[:, label])
+            press = {"ablation_rival": strategy.name}
             words = "–" if np.isnan(change) else f"{round(100 * change, 1) + 0:+.1f}".replace("-", "−")
         sketch = Sketch(figure, f"{strategy.title} in “{names[label]}”", name=f"cell-{strategy.name}-{label}")
         return SketchCell(

@@ -86,10 +86,8 @@ def _comparison(view: View, trial: LiveTrial, names: Collection[str]) -> Study |
     by_name, starts = {name: model for model, name in models.items()}, [studies.variant_on(view, trial)]
     if not models:
         return None
-    study, across = (
-        designs.comparison(starts, by_name, trial.splits, "", view.choices.compare_papers_setup),
-        across_menu(view).chosen,
-    )
+    study = designs.comparison(starts, by_name, trial.splits, "", view.choices.compare_papers_setup)
+    across = across_menu(view).chosen
     return sweeping.across_conditions(study, [_conditions(view)[across]]) if across else study
 
 

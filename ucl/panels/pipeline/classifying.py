@@ -56,10 +56,8 @@ class Case:
 
     def rays(self, label: int) -> Rays:
         stages = self.trial.stages
-        prototypes, row = (
-            stages.prototypes.by_class[label],
-            stages.in_own_units(self.trial.transform(self.features[None])),
-        )
+        prototypes = stages.prototypes.by_class[label]
+        row = stages.in_own_units(self.trial.transform(self.features[None]))
         ends = classification.places_of(prototypes, self.canvas.points[self.trained_on], len(self.features) == 2)
         return Rays(
             ends, prototypes.regions, np.linalg.norm(prototypes.centres - row, axis=1), self.trial.settings.alpha

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from ucl.datasets.errors import DatasetError
 from ucl.datasets.readers.headings import ADDED_COLUMNS
-from ucl.datasets.readers.options import SET_ROLES, ReadOptions, Role, having, listed, quoted
-from ucl.datasets.readers.questions import Question
+from ucl.datasets.readers.options import SET_ROLES, Question, ReadOptions, Role, having, listed, quoted
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.tools import argilla, doccano, label_studio, mechanical_turk, prodigy, zooniverse
 from ucl.datasets.readers.tools.export import Export, as_column

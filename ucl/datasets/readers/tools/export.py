@@ -7,13 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from ucl.datasets.readers.arrow_columns import cell_text
 from ucl.datasets.readers.headings import hint_of
-from ucl.datasets.readers.json_rows import flattened
-from ucl.datasets.readers.literals import literal
+from ucl.datasets.readers.nested_answers import literal
 from ucl.datasets.readers.options import Role
 from ucl.datasets.readers.prose import is_prose
 from ucl.datasets.readers.table import TEXT, FileTable
+from ucl.datasets.readers.typed_tables import cell_text, flattened
 
 _MOST_CLASSES_OF_RARE_ANSWERS = 30
 

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ucl.datasets.readers.headings import ADDED_COLUMNS, hint_of, may_be_a_verdict
-from ucl.datasets.readers.literals import literal
+from ucl.datasets.readers.nested_answers import literal
 from ucl.datasets.readers.numbers import is_missing
 from ucl.datasets.readers.options import Role
 from ucl.datasets.readers.pictures import names_images

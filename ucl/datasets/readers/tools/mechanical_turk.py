@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray
-from ucl.datasets.readers.json_rows import flattened
 from ucl.datasets.readers.options import Role
 from ucl.datasets.readers.table import FileTable
 from ucl.datasets.readers.tools.export import Export, add_columns, choices, is_free_text, values_in
+from ucl.datasets.readers.typed_tables import flattened
 
 _ROLES = {"HITId": Role.ITEM, "WorkerId": Role.ANNOTATOR, "AssignmentStatus": Role.STATUS}
 _FORM = "Answer.taskAnswers"
