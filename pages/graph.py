@@ -7,7 +7,7 @@ from ucl.panels.pipeline import graph
 
 left, right = st.columns([3, 2], gap="medium")
 with left:
-    show(graph.edges, height=filling(275))
+    show(graph.edges, height=filling(245))
 with right:
     show(graph.kernel, height=filling(590, at_least=190))
     show(graph.graph_facts)

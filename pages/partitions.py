@@ -9,7 +9,7 @@ from ucl.panels.values import Heading
 left, right = st.columns([3, 2], gap="medium")
 with left:
     write(Heading("Regions"))
-    show(regions.partitions, height=filling(295))
+    show(regions.partitions, height=filling(265))
 with right:
     show(regions.cuts, height=filling(180, at_least=230, share=0.55))
     show(changes.changed_rows)

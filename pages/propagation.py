@@ -9,7 +9,7 @@ from ucl.panels.values import Heading
 left, right = st.columns([3, 2], gap="medium")
 with left:
     write(Heading("All classes"))
-    show(confidences.pies, height=filling(335))
+    show(confidences.pies, height=filling(305))
 with right:
     show(confidences.rounds, height=filling(320, at_least=240, share=0.8))
     show(confidences.convergence)

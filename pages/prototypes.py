@@ -9,13 +9,9 @@ from ucl.panels.values import Heading
 left, right = st.columns([3, 2], gap="medium")
 with left:
     write(Heading("Clusters"))
-    show(prototypes.clusters, height=filling(275))
+    show(prototypes.clusters, height=filling(245))
 with right:
-    show(prototypes.prototype_pictures, height=filling(255))
+    show(prototypes.prototype_pictures, height=filling(225))
 
-left, right = st.columns([3, 2], gap="medium")
-with left:
-    write(Heading("In this class's own features", "called φ"))
-    show(prototypes.feature_space, height=filling(400))
-with right:
-    show(prototypes.prototype_table)
+write(Heading("In this class's own features", "called φ"))
+show(prototypes.feature_space, height=filling(400))

@@ -261,3 +261,9 @@ def test_disambiguate_resolves_as_the_page_does(tmp_path):
         ucl("disambiguate", "votes.csv", "-o", "labels.csv", *flags)
         page = Tab(**uploaded("votes.csv", content), **choices).download(resolved.labels, "resolved-labels.csv")
         assert pd.read_csv("labels.csv").equals(pd.read_csv(io.BytesIO(page)).drop(columns="About", errors="ignore"))
+
+
+@pytest.mark.parametrize("module", ["ucl.cli", "ucl.dashboard.server"])
+def test_the_command_and_the_server_start_without_the_slow_libraries(module):
+    code = f"import sys, {module}; print(sorted({{'sklearn', 'scipy', 'pandas', 'umap'}} & set(sys.modules)))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -12,7 +12,8 @@ from ucl._parameters import RHO, SIGMA
 from ucl.experiments import DataSpec, ModelSpec, Splits, Variant, designs, differences, run, sweeping
 from ucl.figures import charts, classification, findings, maps
 from ucl.figures.canvas import Canvas, ClassName, describe_rows
-from ucl.figures.for_browser import TRACE_TYPES, plotly_script, to_json
+from ucl.figures.for_browser import to_json
+from ucl.figures.plotly_script import TRACE_TYPES, plotly_script
 from ucl.figures.style import DARK, REGION_MARKS, class_colour, class_marker
 from ucl.stages import STRATEGIES
 from ucl.trials.live import LiveTrial
@@ -51,7 +52,7 @@ def figures(glass):
         maps.region_change_map(canvas, stages.regions[:, 0], stages.regions[:, 1]),
         maps.confidence_change_map(canvas, stages.confidence[:, 0] - 0.5, 0.1),
         maps.graph_map(canvas, stages.graph, y, NAMES),
-        maps.kernel_chart(stages.graph, 5),
+        charts.kernel_chart(stages.graph, 5),
         classification.ray_map(canvas, canvas.points[0], rays, ""),
         classification.feature_bars(rays, 3),
         classification.score_bars(np.arange(6.0), NAMES, 0),

@@ -13,7 +13,7 @@ from ucl.embedding.layout_store import Layouts
 from ucl.panels import values
 from ucl.panels.choices import Choices
 from ucl.panels.markup import render
-from ucl.panels.view import Host, View
+from ucl.panels.panel import Host, View
 from ucl.trials.user_code import NO_USER_CODE
 
 QUICK = "v=2&dataset=zoo&folds=2"

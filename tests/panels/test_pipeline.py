@@ -194,7 +194,7 @@ def test_large_data_offers_a_subsample_and_the_full_fit(tmp_path):
     assert "exploring 2,000 of 6,500 rows" in tab.text(slow_fits.subsample)
     assert "All 6,500 rows" in tab.press(slow_fits.subsample, "Fit all rows").text(slow_fits.slow_fit)
     assert sum(len(trace["x"]) for trace in tab.traces(regions.partitions)[:-3]) == 6500
-    assert "Shortcuts that keep this fit quick" in tab.text(prototypes.prototype_table)
+    assert "Shortcuts that keep this fit quick" in tab.text(prototypes.prototype_pictures)
     assert tab.press(slow_fits.slow_fit, "Back to the subsample").settings.subsample
 
 

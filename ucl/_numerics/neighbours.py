@@ -1,8 +1,4 @@
-"""Nearest-neighbour search: exact, or for very large data approximate.
-
-The float32 distances only rule rows out, with a margin for their rounding. The few rows that remain are measured and
-ranked in float64.
-"""
+"""Nearest-neighbour search: exact, or for very large data approximate."""
 
 from dataclasses import dataclass
 
@@ -69,7 +65,7 @@ def find_neighbours(X: Rows, k: int) -> Neighbours:
     if len(rows := np.flatnonzero(indices[:, 0] == UNSETTLED)):
         indices[rows] = query_neighbours(X, X[rows], k + 1).indices
         # Measured as the other rows' are, a distance is the same to the last digit whatever k is.
-        distances[rows] = distances_of_pairs(X, rows.repeat(k + 1), indices[rows].ravel()).reshape(-1, k + 1)
+        distances[rows] = _distances_of_pairs(X, rows.repeat(k + 1), indices[rows].ravel()).reshape(-1, k + 1)
     return _without_themselves(Neighbours(indices, distances))
 
 
@@ -115,6 +111,9 @@ def screened_nearest(X: FloatArray, k: int) -> tuple[FloatArray, IntArray]:
     """Return the distances to each row's k nearest rows, itself among them, and those rows' numbers.
 
     A row's numbers are `UNSETTLED` if its neighbours tie, or if float32 can't tell them from many other rows.
+
+    The float32 distances only rule rows out, with a margin for their rounding. The few rows that remain are measured
+    and ranked in float64.
     """
     points = Points.of(X, np.float32)
     groups = _in_groups(partners(points.lifted))
@@ -127,7 +126,7 @@ def screened_nearest(X: FloatArray, k: int) -> tuple[FloatArray, IntArray]:
     return np.vstack(distances), np.vstack(numbers)
 
 
-def distances_of_pairs(X: FloatArray, first: IntArray, second: IntArray) -> FloatArray:
+def _distances_of_pairs(X: FloatArray, first: IntArray, second: IntArray) -> FloatArray:
     lengths = np.empty(len(first))
     for pairs in row_blocks(len(first), max(_CACHED_CELLS // X.shape[1], 1)):
         offsets = X.take(second[pairs], axis=0)
@@ -188,7 +187,7 @@ def _bound_on_kth(values: FloatArray, k: int) -> FloatArray:
 
 def _ranked(X: FloatArray, block: slice, queries: IntArray, rows: IntArray, k: int) -> tuple[FloatArray, IntArray]:
     """Rank the rows that are paired with each query. One more than k is looked at, to notice a tie for last place."""
-    lengths = distances_of_pairs(X, block.start + queries, rows)
+    lengths = _distances_of_pairs(X, block.start + queries, rows)
     counts = np.bincount(queries, minlength=block.stop - block.start)
     has_pairs = counts > 0
     order = lengths.argsort()

@@ -32,6 +32,8 @@ def tune_heap() -> None:
 
     With a thread for every page and job, separate heaps only ever grow. And if a fit's arrays go back to the system
     each time, page faults take up to a third of a small prediction.
+
+    Only the dashboard's own processes call this. The library leaves its host's allocator alone.
     """
     if platform.libc_ver()[0] == "glibc":
         set_option = ctypes.CDLL(None).mallopt

@@ -23,7 +23,7 @@ from starlette.websockets import WebSocket
 
 from ucl._runtime.process import tune_heap
 from ucl.dashboard import admission, streamlit_internals
-from ucl.figures.for_browser import plotly_script
+from ucl.figures.plotly_script import plotly_script
 from ucl.paths import ASSETS
 
 _OPEN_FILES = 8192

@@ -1,9 +1,6 @@
 """Built-in datasets, the file reader, and making partial labels from true ones."""
 
-from ucl.datasets.catalog import load_dataset
-from ucl.datasets.errors import DatasetError
-from ucl.datasets.partial import make_long_tail, make_partial
-from ucl.datasets.readers.dispatch import read_dataset
-from ucl.datasets.record import Dataset
+import lazy_loader
 
-__all__ = ["Dataset", "DatasetError", "load_dataset", "make_long_tail", "make_partial", "read_dataset"]
+# The public names are in __init__.pyi. Each loads on first use, so that naming a Dataset does not load every reader.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

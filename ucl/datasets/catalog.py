@@ -25,7 +25,7 @@ TRAIN_ROWS = 500
 _CANDIDATE_SHARE = 0.05
 
 
-def load_fashion() -> Dataset:
+def _load_fashion() -> Dataset:
     with np.load(ARCHIVE) as archive:
         X, y, images = archive["features"].astype(float), archive["labels"].astype(int), archive["images"]
     return Dataset(
@@ -41,9 +41,9 @@ def load_fashion() -> Dataset:
     )
 
 
-def read_fashion_votes(path: Path) -> Dataset:
+def _read_fashion_votes(path: Path) -> Dataset:
     """The file has a row of ten counts for each of the test images, in their order."""
-    data = load_fashion()
+    data = _load_fashion()
     try:
         votes = np.loadtxt(path, delimiter=",", dtype=int, max_rows=len(data.X), ndmin=2)
     except ValueError:
@@ -94,8 +94,8 @@ def _from_scikit_learn(name: str) -> Dataset:
 
 
 _LOADERS: dict[str, dict[str, Any]] = {
-    "fashion": {"load": load_fashion},
-    "fashion-votes": {"read": read_fashion_votes},
+    "fashion": {"load": _load_fashion},
+    "fashion-votes": {"read": _read_fashion_votes},
     **{name: {"load": partial(_shipped, name)} for name in ("glass", "zoo", "yeast")},
     **{name: {"load": partial(_from_scikit_learn, name)} for name in ("iris", "wine", "digits")},
     **{name: {"generate": partial(make_shape, name)} for name in SHAPES},
@@ -109,6 +109,10 @@ def _entry(name: str, remotes: Sequence[dict[str, str]] = (), **facts: Any) -> E
 
 _FACTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 CATALOG = {name: _entry(name, **facts) for name, facts in _FACTS.items()}
+
+
+def title_of_dataset(name: str) -> str:
+    return CATALOG[name].title if name in CATALOG else name
 
 
 def load_dataset(

@@ -15,7 +15,7 @@ from ucl._parameters import (
     NOISE,
 )
 from ucl._runtime.threads import row_blocks, single_threaded_blas
-from ucl.datasets.record import UNKNOWN
+from ucl.datasets.record import UNKNOWN, classes_by_size
 
 _RESEMBLING_ROWS = 5
 _MOST_ROWS_A_CLASS = 500
@@ -155,12 +155,6 @@ def make_long_tail(
         members = rows[labels[rows] == label]
         is_kept[members[np.argsort(priority[members])[max(round(share * len(members)), 1) :]]] = False
     return rows[is_kept[rows]]
-
-
-def classes_by_size(labels: IntArray) -> IntArray:
-    """Return the classes that have rows, the largest first."""
-    classes, sizes = np.unique(labels[labels != UNKNOWN], return_counts=True)
-    return classes[np.argsort(-sizes, kind="stable")]
 
 
 def _distance_to_classes(X: Rows, labels: IntArray, n_classes: int) -> FloatArray:

@@ -126,6 +126,12 @@ def candidates_of(data: Dataset) -> BoolArray:
     return data.candidates
 
 
+def classes_by_size(labels: IntArray) -> IntArray:
+    """Return the classes that have rows, the largest first."""
+    classes, sizes = np.unique(labels[labels != UNKNOWN], return_counts=True)
+    return classes[np.argsort(-sizes, kind="stable")]
+
+
 def has_features(data: Dataset) -> bool:
     return data.X.shape[1] > 0
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from ucl._formats.tables import Column, Columns, Unit
 from ucl._formats.words import enumerated
+from ucl.datasets.catalog import title_of_dataset
 from ucl.experiments.finding import HOLLOW, Exhibit, Finding, change_columns, signed, size_of
 from ucl.experiments.results import Fit, Results, Scores, measure_of
 from ucl.experiments.significance import CLEAR_VERDICTS, Difference, Verdict, judged, two_sample
@@ -20,7 +21,7 @@ from ucl.experiments.study import Study, Variant, bases_of, describe_place, is_c
 from ucl.figures import findings
 from ucl.figures.findings import mean_curves
 from ucl.trials.metrics import BY_THIRD, METRICS
-from ucl.trials.settings import split_noun, title_of_dataset
+from ucl.trials.settings import split_noun
 from ucl.trials.specs import DataSpec, Splitting, strategy_of
 
 SUMMARY_COLUMNS = ["dataset", "method", "mean", "std", "splits", "change", "interval", "p_value", "p_holm", "finding"]

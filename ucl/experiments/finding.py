@@ -9,11 +9,12 @@ import pandas as pd
 from ucl._formats.tables import Column, Columns, Unit, cells_of, to_terminal
 from ucl._formats.words import counted, enumerated
 from ucl._runtime.lazy import lazy
+from ucl.datasets.catalog import title_of_dataset
 from ucl.experiments.results import Results, failures, measure_of, other_release, warnings_on
 from ucl.experiments.study import Analysis, Study, caveats_of
 from ucl.figures.style import Figure
 from ucl.trials.metrics import METRICS
-from ucl.trials.settings import describe_model, describe_setting, split_noun, title_of_dataset
+from ucl.trials.settings import describe_model, describe_setting, split_noun
 from ucl.trials.specs import CANDIDATE_SETTINGS, DataSpec, Splitting
 
 if TYPE_CHECKING:

@@ -12,6 +12,7 @@ import plotly.graph_objects as go
 from ucl._formats.latex import Block, wide_tabular
 from ucl._formats.tables import Column, Columns, Unit, as_columns
 from ucl._parameters import EPSILON
+from ucl.datasets.catalog import title_of_dataset
 from ucl.experiments import designs, sweeping
 from ucl.experiments.analyses import asking, finding_of
 from ucl.experiments.comparing import published_column
@@ -24,7 +25,6 @@ from ucl.figures.converting import as_plotly, in_a_grid
 from ucl.figures.findings import mean_bars, mean_curves
 from ucl.figures.style import Figure
 from ucl.stages.strategies import STRATEGIES
-from ucl.trials.settings import title_of_dataset
 from ucl.trials.specs import ModelSpec, Splits
 
 # These are the paper's, so a method that is added to the project does not join them.

@@ -230,8 +230,8 @@ def influence(places: FloatArray, scores: FloatArray) -> Influence:
             checkpoint("surrogate", group / _N_GROUPS)
             process = _fitted(places[groups != group], scores[groups != group])
             predicted[groups == group] = process.predict(places[groups == group])
-            without.append(shares_of(process))
-        whole = shares_of(_fitted(places, scores))
+            without.append(_shares_of(process))
+        whole = _shares_of(_fitted(places, scores))
     factor = stdtrit(_N_GROUPS - 1, 1 - LEVEL / 2) * np.sqrt(_N_GROUPS - 1)
     intervals = Shares(*(np.minimum(factor * np.std(each, axis=0), 1) for each in zip(*without, strict=True)))
     r2 = 1 - np.mean((scores - predicted) ** 2) / scores.var() if np.ptp(scores) else 0.0
@@ -245,7 +245,7 @@ def _fitted(places: FloatArray, scores: FloatArray) -> GaussianProcessRegressor:
         return GaussianProcessRegressor(kernel, normalize_y=True).fit(places, scores)
 
 
-def shares_of(process: GaussianProcessRegressor) -> Shares:
+def _shares_of(process: GaussianProcessRegressor) -> Shares:
     """Integrate the surrogate one parameter at a time, which its product kernel allows.
 
     `scipy.stats.sobol_indices` would add sampling noise, and gives no shares of pairs.

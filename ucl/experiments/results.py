@@ -125,7 +125,7 @@ def record_of(variant: Variant) -> Line:
     }
 
 
-def fields_of(fit: Fit) -> Line:
+def _fields_of(fit: Fit) -> Line:
     measured = {name: None if math.isnan(value) else value for name, value in vars(fit.metrics).items()}
     own = {name: dict(getattr(fit, name)) if kind is dict else getattr(fit, name) for name, kind in _FIT_TYPES.items()}
     return own | measured | {"position": fit.variant}
@@ -288,7 +288,7 @@ def lines_of(results: Results, fits: Iterable[Fit] | None = None) -> list[Line]:
     design = design_of(results.study) | {"id": results.identity, "n_fits": results.n_planned}
     record = cache(lambda position: record_of(results.study.variants[position]))
     return [
-        fields_of(fit) | {"release": results.release, "fitted": record(fit.variant), "design": design}
+        _fields_of(fit) | {"release": results.release, "fitted": record(fit.variant), "design": design}
         for fit in (results.fits if fits is None else fits)
     ]
 

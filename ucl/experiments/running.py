@@ -52,7 +52,7 @@ class Call(NamedTuple):
     timed: bool
 
 
-def outcomes_of(calls: Sequence[Call], executor: Executor) -> Iterator[tuple[int, Outcome]]:
+def _outcomes_of(calls: Sequence[Call], executor: Executor) -> Iterator[tuple[int, Outcome]]:
     """Yield each call's position and its outcome, in the order in which they finish."""
     if calls and isinstance(executor, str):
         return _on_cluster(calls, executor)
@@ -285,7 +285,7 @@ def fits_of(
         else:
             waiting.setdefault(call.trial.fold_key(call.fold, call.timed), []).append(position)
     equal = list(waiting.values())
-    for number, outcome in outcomes_of([tasks[positions[0]].call for positions in equal], executor):
+    for number, outcome in _outcomes_of([tasks[positions[0]].call for positions in equal], executor):
         for position in equal[number]:
             yield position, _finished(tasks[position].fit, outcome)
 

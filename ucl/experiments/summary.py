@@ -10,13 +10,14 @@ from scipy import stats
 from ucl._formats.latex import Block, Bold, wide_tabular
 from ucl._formats.rank_diagram import rank_diagram
 from ucl._formats.tables import Column, Unit, cells_of, to_latex
+from ucl.datasets.catalog import title_of_dataset
 from ucl.experiments.comparing import SUMMARY_COLUMNS
 from ucl.experiments.finding import Finding, describe_setup, lasting_caveats
 from ucl.experiments.results import SWEEPS, measure_of
 from ucl.experiments.significance import Verdict, critical_difference
 from ucl.experiments.study import Analysis, is_check
 from ucl.trials.metrics import BY_THIRD, METRICS
-from ucl.trials.settings import split_noun, title_of_dataset
+from ucl.trials.settings import split_noun
 
 _MOST_DATASETS_A_BLOCK = 6
 """More don't fit across a page."""
@@ -85,7 +86,7 @@ class Summary:
             A tabular, which needs the booktabs package.
         """
         if wide:
-            return wide_latex(self.finding)
+            return _wide_latex(self.finding)
         (columns,) = self.finding.tables.values()
         return to_latex(columns, about=self.finding.caption).decode()
 
@@ -158,10 +159,10 @@ def latex_of(finding: Finding, name: str, percent: bool = False) -> bytes:
     """Return one of a finding's tables for a paper: the field's usual one, where the finding is of differences."""
     if finding.results.study.analysis != Analysis.DIFFERENCES or is_check(finding.results.study):
         return to_latex(finding.tables[name], percent, finding.caption)
-    return wide_latex(finding, percent).encode()
+    return _wide_latex(finding, percent).encode()
 
 
-def wide_latex(finding: Finding, percent: bool = False) -> str:
+def _wide_latex(finding: Finding, percent: bool = False) -> str:
     """With only one dataset there is room for each change too, or on a long tail for each third of the classes."""
     table, study, measure = finding.table, finding.results.study, measure_of(finding.results)
     blocks, more = blocks_of(table, measure, percent, has_tally=not (study.name in SWEEPS and study.axes)), ""

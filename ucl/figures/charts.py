@@ -25,9 +25,11 @@ from ucl.figures.style import (
     regions_to_show,
     short,
 )
+from ucl.stages.graph import Graph
 from ucl.stages.propagation import MAX_ROUNDS, TOLERANCE
 from ucl.stages.regions import Region
 
+_DISTANCE_BINS = 40
 _PATTERNS = {Region.UNCERTAIN: "/", Region.NEGATIVE: "."}
 _HOVER_NAME = "%{hovertext}<br>%{fullData.name}: %{x:,}<extra></extra>"
 
@@ -174,3 +176,16 @@ def region_counts(regions: IntArray, candidates: BoolArray, names: tuple[str, ..
     y_axis["ticktext"][focus] = f"<b>{y_axis['ticktext'][focus]}</b>"
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
     return figure(traces, barmode="stack", legend=legend, xaxis=axis("candidates"), yaxis=y_axis)
+
+
+def kernel_chart(graph: Graph, reach: float) -> Figure:
+    """`reach` is the largest distance to show. The bars are scaled so that the highest meets the kernel's top."""
+    counts, edges = np.histogram(np.minimum(graph.distances, reach), _DISTANCE_BINS, (0, reach))
+    bars = {"type": "bar", "name": "neighbours at this distance", "x": (edges[1:] + edges[:-1]) / 2}
+    bars |= {"y": counts / counts.max(), "customdata": counts, "marker": {"color": FAINT}}
+    bars["hovertemplate"] = "neighbours: %{customdata:,}<extra></extra>"
+    x = np.linspace(0, reach, 200)
+    curve = {"type": "scatter", "mode": "lines", "name": "their weight", "x": x, "line": {"color": ACCENT, "width": 3}}
+    curve |= {"y": np.exp(-((x / (graph.bandwidth or 1)) ** 2) / 2), "hovertemplate": "weight %{y:.2f}<extra></extra>"}
+    x_axis, y_axis = axis("distance", range=[0, reach], showgrid=False), axis("weight", range=[0, 1.04])
+    return figure([bars, curve], showlegend=True, bargap=0.1, xaxis=x_axis, yaxis=y_axis)

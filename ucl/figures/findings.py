@@ -12,6 +12,7 @@ import pandas as pd
 from ucl._formats.tables import Column, Unit, cells_of
 from ucl._numerics.arrays import FloatArray
 from ucl._parameters import Axis
+from ucl.datasets.catalog import title_of_dataset
 from ucl.figures.events import EventKind
 from ucl.figures.style import (
     ACCENT,
@@ -33,7 +34,6 @@ from ucl.figures.style import (
     short,
 )
 from ucl.trials.metrics import METRICS, Reliability
-from ucl.trials.settings import title_of_dataset
 
 _FEWEST_ROWS_A_BIN = 10
 """The share that is right among fewer is mostly chance."""

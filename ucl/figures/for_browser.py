@@ -1,11 +1,8 @@
-"""What a browser is sent to draw figures: their JSON, and plotly.js."""
+"""Figures as the JSON from which a browser draws them."""
 
 import base64
 import json
 import math
-import re
-from functools import cache
-from importlib import resources
 from typing import Any
 
 import numpy as np
@@ -13,9 +10,6 @@ import numpy as np
 from ucl._runtime.environment import cached, digest
 from ucl.figures.events import EventKind
 from ucl.figures.style import Figure
-
-TRACE_TYPES = ("scatter", "bar", "box", "heatmap")
-"""All that the edited script can draw. Scatter is part of its core, and the others are the first that it registers."""
 
 
 def to_json(figure: Figure) -> str:
@@ -69,17 +63,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float | np.floating):
         return float(value) if math.isfinite(value) else None
     return value.item() if isinstance(value, np.generic) else value
-
-
-@cache
-def plotly_script() -> str:
-    """An edit that finds no match leaves the script as it is, and so only slower."""
-    script = (resources.files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
-    # Registering a kind of trace runs all its code, and maps and 3-D scenes are most of the script.
-    start = script.rfind(".register([")
-    script = script[:start] + re.sub(r"^(\.register\(\[(?:[\w$]+\(\),){3})[^\]]*\]", r"\1]", script[start:])
-    # A browser parses a function in brackets once, on another thread. It parses any other again when it is called.
-    head, opening, body = script.partition(": this, () => {")
-    if opening and body.rstrip().endswith("}));"):
-        return f"{head}: this, (() => {{{body.rstrip().removesuffix(';')});"
-    return script

@@ -1,4 +1,4 @@
-"""The maps: one point per row, coloured by what a stage made of it."""
+"""The maps: one point per row, joined or coloured by what a stage made of it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -25,11 +25,9 @@ from ucl.figures.style import (
     WRONG,
     Figure,
     Trace,
-    axis,
     class_marker,
     colour_bar,
     escaped,
-    figure,
     regions_to_show,
     short,
 )
@@ -41,7 +39,6 @@ _MOST_LEGEND_CLASSES = 16
 _MOST_FRAME_VALUES = 400_000
 _PICTURE_SIZE = 30
 MOST_EDGES = 100_000
-_BINS = 40
 
 
 def _backdrop(canvas: Canvas, rows: IntArray, name: str) -> Trace:
@@ -287,16 +284,3 @@ def graph_map(canvas: Canvas, graph: Graph, y: IntArray | None, names: Sequence[
     drawing = canvas.figure(traces)
     drawing["layout"]["meta"]["groups"] = groups
     return drawing
-
-
-def kernel_chart(graph: Graph, reach: float) -> Figure:
-    """`reach` is the largest distance to show. The bars are scaled so that the highest meets the kernel's top."""
-    counts, edges = np.histogram(np.minimum(graph.distances, reach), _BINS, (0, reach))
-    bars = {"type": "bar", "name": "neighbours at this distance", "x": (edges[1:] + edges[:-1]) / 2}
-    bars |= {"y": counts / counts.max(), "customdata": counts, "marker": {"color": FAINT}}
-    bars["hovertemplate"] = "neighbours: %{customdata:,}<extra></extra>"
-    x = np.linspace(0, reach, 200)
-    curve = {"type": "scatter", "mode": "lines", "name": "their weight", "x": x, "line": {"color": ACCENT, "width": 3}}
-    curve |= {"y": np.exp(-((x / (graph.bandwidth or 1)) ** 2) / 2), "hovertemplate": "weight %{y:.2f}<extra></extra>"}
-    x_axis, y_axis = axis("distance", range=[0, reach], showgrid=False), axis("weight", range=[0, 1.04])
-    return figure([bars, curve], showlegend=True, bargap=0.1, xaxis=x_axis, yaxis=y_axis)

@@ -43,7 +43,7 @@ def read_lesson(path: Path) -> Lesson:
     pictures = (path.with_name(f"{slug}.{suffix}") for suffix in ("webp", "png", "jpg"))
     try:
         keys, text, reveal = _parts_of(decode(path.read_bytes(), None).text)
-        fields = lesson_fields(keys, text + reveal)
+        fields = _lesson_fields(keys, text + reveal)
     except (ValueError, OSError) as error:
         cause = str(error).removesuffix(".")
         raise LessonError(f"The lesson {path.name} can't be used: {cause}. See docs/teaching.md.") from error
@@ -100,7 +100,7 @@ def find_lesson(slug: str) -> Lesson | None:
 @cache
 def scenarios() -> list[MeasuredText]:
     tables = tomllib.loads((ASSETS / "scenarios.toml").read_text(encoding="utf-8"))["scenario"]
-    return [MeasuredText(**measured_fields(table, "")) for table in tables]
+    return [MeasuredText(**_measured_fields(table, "")) for table in tables]
 
 
 @cache
@@ -108,7 +108,7 @@ def story() -> Story:
     table = tomllib.loads((ASSETS / "story.toml").read_text(encoding="utf-8"))
     steps = tuple(StoryStep(**step) for step in table["steps"])
     text = "\n".join(step.text for step in steps)
-    return Story(**measured_fields(table | {"text": text, "steps": steps}, text))
+    return Story(**_measured_fields(table | {"text": text, "steps": steps}, text))
 
 
 class Slip(ValueError):
@@ -189,7 +189,7 @@ def _changed(settings: Settings, changes: Any, key: str) -> Settings:
     return settings.with_changes(**changes)
 
 
-def measured_fields(table: Mapping[str, Any], text: str) -> dict[str, Any]:
+def _measured_fields(table: Mapping[str, Any], text: str) -> dict[str, Any]:
     """Return the fields of a `MeasuredText`. `text` is that in which its numbers stand."""
     settings = _changed(_START, table.get("settings", {}), "settings")
     cases = {name: _changed(settings, changes, f"cases.{name}") for name, changes in table.get("cases", {}).items()}
@@ -202,7 +202,7 @@ def measured_fields(table: Mapping[str, Any], text: str) -> dict[str, Any]:
     return {**table, "settings": settings, "cases": cases, "claims": claims}
 
 
-def lesson_fields(table: dict[str, Any], text: str) -> dict[str, Any]:
+def _lesson_fields(table: dict[str, Any], text: str) -> dict[str, Any]:
     """Return the fields of a `Lesson` that its front matter gives."""
     table = table | {key: [table[key]] for key in ("controls", "claims") if isinstance(table.get(key), str)}
     _check_table(table, _OF_LESSON)
@@ -216,4 +216,4 @@ def lesson_fields(table: dict[str, Any], text: str) -> dict[str, Any]:
             "shows", table["shows"], _Rule(cases.__contains__, f"the name of a case: {', '.join(cases) or 'add one'}")
         )
     lists = {key: tuple(table[key]) for key in ("controls", "options", "captions") if key in table}
-    return measured_fields(table, text) | lists
+    return _measured_fields(table, text) | lists

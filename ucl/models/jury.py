@@ -53,7 +53,7 @@ class _Member(NamedTuple):
 
 
 class Bench:
-    """Regressions, each with its weight in the scores."""
+    """Kernel regressions on the rows' current labels, each with its weight in the scores."""
 
     def __init__(self, members: Sequence[_Member]) -> None:
         self._members = members

@@ -1,4 +1,7 @@
-"""PLNet: a small network, trained by gradient descent on a partial-label loss."""
+"""PLNet: a small network, trained by gradient descent on a partial-label loss.
+
+Each loss is a mean over rows, and treats its weights as constants in the gradient.
+"""
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise

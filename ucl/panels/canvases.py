@@ -12,7 +12,7 @@ from ucl.datasets.record import Dataset, content_key
 from ucl.embedding.layouts import Layout, layout_key, middles_of_classes
 from ucl.figures.canvas import Canvas, ClassName, describe_rows
 from ucl.figures.pictures import picture_of, sheet_of, sheet_shape
-from ucl.panels.view import View
+from ucl.panels.panel import View
 from ucl.trials.settings import method_of, with_stages
 
 _MOST_NAMES = 20

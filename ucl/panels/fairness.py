@@ -2,9 +2,9 @@
 
 from ucl.experiments.designs import checks
 from ucl.panels import findings, studies
+from ucl.panels.panel import View
 from ucl.panels.studies import StudySoFar
 from ucl.panels.values import Caption, Heading, Notice, Value
-from ucl.panels.view import View
 
 _REASON = "A lead is often only more prototypes, or more smoothing at the one ridge that all sides share."
 

@@ -17,11 +17,10 @@ from ucl.lessons.lesson import Lesson, MeasuredText
 from ucl.panels import galleries, progress
 from ucl.panels.canvases import training_canvas
 from ucl.panels.choices import NO_SELECTION, Changes, Choices
-from ucl.panels.panel import SELECTION, Step, panel
+from ucl.panels.panel import SELECTION, Step, View, panel
 from ucl.panels.pipeline import classifying, confidences, decisions, prototypes, regions, scores
 from ucl.panels.presenting import describe_settings
 from ucl.panels.values import Caption, Captioned, Chart, Grid, Heading, Notice, Picture, Prose, Stat, Value
-from ucl.panels.view import View
 from ucl.stages.strategies import as_strategy, is_oracle
 from ucl.trials import metrics
 from ucl.trials.metrics import METRICS
@@ -216,7 +215,7 @@ def _picture(lesson: Lesson, side: View, is_left: bool) -> Callable[[View], Valu
         "candidate-pies": confidences.even_pies,
         "candidates": confidences.candidate_sets,
         "beliefs": confidences.final_pies,
-        "supervision": kinds_of_labels if is_the_start else confidences.even_pies,
+        "supervision": _kinds_of_labels if is_the_start else confidences.even_pies,
     }
     if side.data.X.shape[1] == 2:
         pictures |= dict.fromkeys(("borders", "decisions", "classification"), decisions.decision_chart)
@@ -233,7 +232,8 @@ def _picture(lesson: Lesson, side: View, is_left: bool) -> Callable[[View], Valu
     return pictures.get(lesson.picture, confidences.top_candidates)
 
 
-def kinds_of_labels(view: View) -> Value:
+def _kinds_of_labels(view: View) -> Value:
+    """Show the same points under six kinds of labels."""
     data, whole = view.chosen_trial.with_settings(truth=True).data, training_canvas(view)
     if data.y is None:
         return Caption("This picture needs data with true labels.")

@@ -15,9 +15,8 @@ from ucl.figures.maps import prototype_map
 from ucl.panels import picks, progress
 from ucl.panels.canvases import canvas_of, lay_out
 from ucl.panels.menus import Menu, menu
-from ucl.panels.panel import panel
+from ucl.panels.panel import View, panel
 from ucl.panels.values import Caption, Captioned, Chart, Notice, Value, table_to_keep
-from ucl.panels.view import View
 from ucl.stages.regions import Region
 from ucl.trials import multilabel
 from ucl.trials.preparation import LIVE_ROWS, SUBSAMPLE_ROWS, load_built_in, make_folds

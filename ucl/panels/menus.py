@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ucl.panels.view import View
+from ucl.panels.panel import View
 
 
 class Menu(NamedTuple):

@@ -1,8 +1,4 @@
-"""Which held-out rows a model got right, and which of them another of a study's models gets otherwise.
-
-They are counted over the same fits as the study's change, and weighed as it weighs them. So the share that is fixed,
-less the share that is broken, is that change, even where the folds differ in size.
-"""
+"""Which held-out rows a model got right, and which of them another of a study's models gets otherwise."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,6 +24,12 @@ FLIP_READING = (
 
 @dataclass(frozen=True, eq=False)
 class Flips:
+    """The held-out predictions that one of a study's models gets right and another wrong.
+
+    They are counted over the same fits as the study's change, and weighed as it weighs them. So the share that is
+    fixed, less the share that is broken, is that change, even where the folds differ in size.
+    """
+
     fixed: float
     """The share of a split's held-out rows, as a mean over the splits."""
     broken: float

@@ -20,10 +20,9 @@ from ucl.panels import picks, progress, sources
 from ucl.panels.canvases import pool_canvas
 from ucl.panels.choices import DRAWING, NO_SELECTION
 from ucl.panels.menus import Menu, menu
-from ucl.panels.panel import panel
+from ucl.panels.panel import View, panel
 from ucl.panels.pipeline import classifying
 from ucl.panels.values import Button, Download, Heading, Line, Value, Widget
-from ucl.panels.view import View
 from ucl.playground_frames import N_FRAMES, STEPPED_METHODS, Frame, frames
 from ucl.trials import metrics
 from ucl.trials.live import LiveTrial

@@ -6,8 +6,7 @@ from typing import Any
 from ucl._parameters import FALSE_CANDIDATES, MODEL_PARAMETERS, SEED, Parameter
 from ucl.panels import sources
 from ucl.panels.markup import Rendered, render
-from ucl.panels.panel import Panel
-from ucl.panels.view import View
+from ucl.panels.panel import Panel, View
 from ucl.trials.axes import unused_parameters
 from ucl.trials.preparation import has_usual_candidates
 from ucl.trials.settings import UPLOAD, Settings, describe_setting, title_of, with_stages

@@ -10,7 +10,7 @@ from ucl._runtime.environment import cached
 from ucl.datasets.record import content_key
 from ucl.figures.for_browser import to_json
 from ucl.figures.style import Figure
-from ucl.panels.view import View
+from ucl.panels.panel import View
 from ucl.stages.graph import neighbour_graph
 from ucl.stages.propagation import MAX_ROUNDS, TOLERANCE
 from ucl.trials.live import LiveTrial

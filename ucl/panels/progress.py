@@ -7,8 +7,8 @@ from typing import Generic, TypeVar
 
 from ucl._runtime.environment import WAITING
 from ucl._runtime.jobs import Job, State, Urgency
+from ucl.panels.panel import View
 from ucl.panels.values import Button, Line, Notice, Progress, Value
-from ucl.panels.view import View
 from ucl.trials.costs import COSTLY_SECONDS, describe_seconds
 from ucl.trials.trial import Trial
 

@@ -11,7 +11,7 @@ from html import escape
 from typing import Any
 
 from ucl._formats.files import data_uri
-from ucl.figures.for_browser import plotly_script
+from ucl.figures.plotly_script import plotly_script
 from ucl.panels.markup import Rendered, render
 from ucl.panels.values import Value
 from ucl.paths import APP_ROOT, ASSETS

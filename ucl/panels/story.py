@@ -12,10 +12,9 @@ from ucl.figures.style import ACCENT, MUTED, REGION_MARKS
 from ucl.lessons import course
 from ucl.panels import galleries, picks
 from ucl.panels.canvases import example_canvas, neighbour_weights, training_canvas
-from ucl.panels.panel import panel
+from ucl.panels.panel import View, panel
 from ucl.panels.pipeline import classifying, confidences, prototypes, regions, scores
 from ucl.panels.values import Chart, Example, Notice, Row, Value, Widget
-from ucl.panels.view import View
 
 GUESS = "story_guess"
 _N_OPENING, _MOST_NEIGHBOURS, _N_BELIEFS = 12, 10, 5

@@ -15,9 +15,9 @@ from ucl.experiments.running import fits_of, seconds_for, tasks_of
 from ucl.experiments.study import Study, Variant, is_timed, source_of, trial_of
 from ucl.panels import progress, sources
 from ucl.panels.choices import Changes
+from ucl.panels.panel import View
 from ucl.panels.progress import SoFar
 from ucl.panels.values import Button, Line, Value
-from ucl.panels.view import View
 from ucl.trials.costs import COSTLY_SECONDS, describe_seconds
 from ucl.trials.live import LiveTrial
 from ucl.trials.preparation import is_generated, is_too_large_to_be_live, splitting_of

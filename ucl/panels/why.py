@@ -14,10 +14,10 @@ from ucl.experiments.study import Study, bases_of
 from ucl.panels import findings, galleries, picks, studies
 from ucl.panels.choices import Changes
 from ucl.panels.outcomes import Flips, flips_between
+from ucl.panels.panel import View
 from ucl.panels.phrases import percent
 from ucl.panels.studies import StudySoFar
 from ucl.panels.values import Button, Heading, Notice, Row, Value, table_to_keep
-from ucl.panels.view import View
 
 ANCHOR = "why"
 _MOST_PICTURES = 8

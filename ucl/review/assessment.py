@@ -1,8 +1,4 @@
-"""A problem's labels as they stand after some checks: how sure each is, and what the checks say of them all.
-
-A model's own confidence can be far off: where people confuse two classes systematically, its errors are confident ones.
-So the log-odds that a row is wrong are taken to be a + b · (the model's own log-odds), and the checks decide a and b.
-"""
+"""A problem's labels as they stand after some checks: how sure each is, and what the checks say of them all."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -46,6 +42,13 @@ class Remaining(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
+    """What random checks say about the rows that nobody has checked.
+
+    A model's own confidence can be far off: where people confuse two classes systematically, its errors are
+    confident ones. So the log-odds that a row is wrong are taken to be a + b · (the model's own log-odds), and the
+    checks decide a and b.
+    """
+
     weights: FloatArray
     """The posterior of each pair of a and b."""
 
@@ -187,6 +190,8 @@ def _share_unvoted(votes: IntArray | None, labels: IntArray) -> FloatArray | flo
 
 @dataclass(frozen=True, eq=False)
 class WrongSets:
+    """The chance that none of a row's candidates is true, by Bayes' rule from what the other rows make of it."""
+
     share: float
     """Of all rows, the share whose candidates are all wrong."""
     evidence: FloatArray

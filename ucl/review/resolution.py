@@ -77,13 +77,13 @@ def problem_of(source: Dataset, settings: Settings, makes_candidates: bool) -> P
     if source.candidates is None and makes_candidates:
         made = candidates_of(prepare(source, settings.with_changes(subsample=False), settings.seed))
         return Problem(source, settings, made, nothing, source.y)
-    if is_benchmark(source):
+    if _is_benchmark(source):
         return Problem(source, settings, candidates_of(source), nothing, source.y)
     offered = np.ones((n_rows, n_classes), dtype=bool) if source.candidates is None else source.candidates
     return Problem(source, settings, offered, nothing if source.y is None else source.y, None)
 
 
-def is_benchmark(source: Dataset) -> bool:
+def _is_benchmark(source: Dataset) -> bool:
     """Whether every row has both candidates and a label."""
     has_all_candidates = source.candidates is not None and (not source.reading or source.reading.has_all_candidates)
     return has_all_candidates and source.y is not None and bool((source.y != UNKNOWN).all())

@@ -11,14 +11,13 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from ucl._runtime.jobs import Job, JobBoard
 from ucl.embedding.layout_store import Layouts
-from ucl.figures.for_browser import plotly_script
+from ucl.figures.plotly_script import plotly_script
 from ucl.lessons.lesson import Lesson
 from ucl.panels import standalone
 from ucl.panels.choices import Choices
 from ucl.panels.markup import Rendered
-from ucl.panels.panel import Panel
+from ucl.panels.panel import Host, Panel, View
 from ucl.panels.presenting import present
-from ucl.panels.view import Host, View
 from ucl.paths import cache_directory
 from ucl.site import frame, pages
 from ucl.site.frame import TITLE
@@ -93,6 +92,7 @@ def _html_of(page: Page, host: Host, on_state: Callable[[Page], None]) -> str:
 
 
 def package(site: Mapping[str, str], every: Sequence[Lesson]) -> bytes:
+    """Return the site as a SCORM package. Its one unit frames the course, and scorm.js reports the marks."""
     answers = escape(json.dumps([[lesson.slug, lesson.answer] for lesson in every]))
     style = "position:fixed;inset:0;width:100%;height:100%;border:0"
     attributes = f'name="ucl-scorm" title="{TITLE}" data-answers="{answers}" style="{style}" allow="fullscreen"'

@@ -16,9 +16,9 @@ from ucl.panels import lessons, playground, standalone, story
 from ucl.panels.choices import Choices
 from ucl.panels.experiments import ablation, sensitivity
 from ucl.panels.markup import Rendered, render
+from ucl.panels.panel import View
 from ucl.panels.pipeline import confidences, prototypes, regions, scores
 from ucl.panels.values import Caption, Heading, Prose
-from ucl.panels.view import View
 from ucl.paths import ASSETS
 from ucl.playground_frames import STEPPED_METHODS
 from ucl.site import states

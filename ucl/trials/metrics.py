@@ -1,14 +1,13 @@
 """The figures by which a fit is judged. Those that need true labels are NaN without them."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
-from typing import NamedTuple
+from dataclasses import astuple, dataclass, field, fields, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray
-from ucl.datasets.partial import classes_by_size
-from ucl.datasets.record import UNKNOWN, Dataset, candidates_of
+from ucl.datasets.record import UNKNOWN, Dataset, candidates_of, classes_by_size
 from ucl.stages.regions import Region, is_unpartitioned
 
 N_BLOCKS, BLOCK_DIGITS = 20, 4
@@ -25,46 +24,36 @@ class Metric:
     """False for a share, which pages show as a percentage."""
 
 
-METRICS = {
-    "accuracy": Metric("Held-out accuracy", needs_truth=True),
-    "covering": Metric("Covering rate"),
-    "disambiguation": Metric("Disambiguation accuracy", needs_truth=True),
-    "uncertain": Metric("Share of uncertain candidates"),
-    "purity": Metric("Purity of the positive region", needs_truth=True),
-    "prototypes": Metric("Number of prototypes", is_count=True),
-    "features": Metric("Features per class", is_count=True),
-    "seconds": Metric("Seconds a fit", is_count=True),
-    "effective_parameters": Metric("Effective parameters", is_count=True),
-    "fitted_ridge": Metric("Ridge", is_count=True),
-    "head_accuracy": Metric("Head accuracy", needs_truth=True),
-    "middle_accuracy": Metric("Middle accuracy", needs_truth=True),
-    "tail_accuracy": Metric("Tail accuracy", needs_truth=True),
-}
-BY_THIRD = ("head_accuracy", "middle_accuracy", "tail_accuracy")
-"""The accuracies on the largest, middle and smallest third of the classes."""
+def _metric(title: str, needs_truth: bool = False, is_count: bool = False) -> Any:
+    return field(default=np.nan, metadata={"about": Metric(title, needs_truth, is_count)})
 
 
 @dataclass(frozen=True)
 class Metrics:
     """What was measured on one fit. NaN where a figure does not apply."""
 
-    accuracy: float = np.nan
-    covering: float = np.nan
-    disambiguation: float = np.nan
-    uncertain: float = np.nan
-    purity: float = np.nan
-    prototypes: float = np.nan
-    features: float = np.nan
-    seconds: float = np.nan
-    effective_parameters: float = np.nan
-    fitted_ridge: float = np.nan
-    head_accuracy: float = np.nan
-    middle_accuracy: float = np.nan
-    tail_accuracy: float = np.nan
+    accuracy: float = _metric("Held-out accuracy", needs_truth=True)
+    covering: float = _metric("Covering rate")
+    disambiguation: float = _metric("Disambiguation accuracy", needs_truth=True)
+    uncertain: float = _metric("Share of uncertain candidates")
+    purity: float = _metric("Purity of the positive region", needs_truth=True)
+    prototypes: float = _metric("Number of prototypes", is_count=True)
+    features: float = _metric("Features per class", is_count=True)
+    seconds: float = _metric("Seconds a fit", is_count=True)
+    effective_parameters: float = _metric("Effective parameters", is_count=True)
+    fitted_ridge: float = _metric("Ridge", is_count=True)
+    head_accuracy: float = _metric("Head accuracy", needs_truth=True)
+    middle_accuracy: float = _metric("Middle accuracy", needs_truth=True)
+    tail_accuracy: float = _metric("Tail accuracy", needs_truth=True)
 
     def value_of(self, name: str) -> float:
         """For a metric that the user chose."""
         return getattr(self, name)
+
+
+METRICS: dict[str, Metric] = {each.name: each.metadata["about"] for each in fields(Metrics)}
+BY_THIRD = ("head_accuracy", "middle_accuracy", "tail_accuracy")
+"""The accuracies on the largest, middle and smallest third of the classes."""
 
 
 def mean_metrics(folds: Sequence[Metrics]) -> Metrics:

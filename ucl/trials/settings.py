@@ -34,7 +34,6 @@ from ucl._parameters import (
     TRAIN_SIZE,
     Choice,
 )  # fmt: skip
-from ucl.datasets.catalog import CATALOG
 from ucl.stages.strategies import PAPERS_STRATEGY, RULE_PREFIX, STRATEGIES, Strategy, as_strategy, cuts_of
 from ucl.trials.methods import METHODS, PAPERS_METHOD, WITH_OTHER_CLASSIFIERS, Method
 from ucl.trials.specs import (
@@ -219,10 +218,6 @@ def with_stages(settings: Settings) -> Settings:
     if settings.method not in LIVE_METHOD.options or method_of(settings).has_stages:
         return settings
     return settings.with_changes(method=PAPERS_METHOD.name, classifier=settings.method)
-
-
-def title_of_dataset(name: str) -> str:
-    return CATALOG[name].title if name in CATALOG else name
 
 
 def split_noun(splitting: str, count: int = 2) -> str:

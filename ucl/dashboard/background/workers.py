@@ -52,6 +52,8 @@ class Ticket:
 
 @dataclass
 class Turns:
+    """Whose work may start next. Short work has a lane of its own, so that no long fit can hold up a slider."""
+
     n_cores: int
     max_bytes: int
     waiting: list[Ticket] = field(default_factory=list)

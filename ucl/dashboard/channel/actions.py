@@ -18,8 +18,8 @@ from ucl.datasets.errors import DatasetError
 from ucl.lessons import course
 from ucl.panels.choices import DRAWING, Changes, Choices
 from ucl.panels.own_data.resolving import brought_review, review_key
+from ucl.panels.panel import View
 from ucl.panels.sources import DATASETS
-from ucl.panels.view import View
 from ucl.trials.preparation import with_dataset
 from ucl.trials.settings import UPLOAD
 
@@ -109,7 +109,10 @@ def _handle(visitor: Session, panel: str, target: str, event: Mapping[str, Any])
 
 
 def decide(visitor: Session, decision: Mapping[str, Any]) -> None:
-    """Settle, skip, undo or reopen an item, or raise a `Refusal` that says why not."""
+    """Settle, skip, undo or reopen an item, or raise a `Refusal` that says why not.
+
+    This needs no panel, so it works after a restart too.
+    """
     key, row, verb = str(decision["key"]), int(decision["row"]), decision["verb"]
     visitor.workspace.refresh()
     shown = visitor.view()

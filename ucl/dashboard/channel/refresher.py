@@ -14,10 +14,9 @@ from ucl.dashboard.state.session import Session
 from ucl.datasets.errors import DatasetError
 from ucl.panels.frame import slow_fits
 from ucl.panels.markup import render
-from ucl.panels.panel import Step
+from ucl.panels.panel import Step, View
 from ucl.panels.presenting import present
 from ucl.panels.values import Button, Line, Notice
-from ucl.panels.view import View
 
 POLL_OF_SCRIPT = 0.015
 _LIFE_OF_A_PREVIEWED_PANEL = 0.5

@@ -10,7 +10,7 @@ from ucl.lessons import sides
 from ucl.lessons.course import SWITCHES
 from ucl.lessons.lesson import Lesson
 from ucl.panels import lessons
-from ucl.panels.view import View
+from ucl.panels.panel import View
 from ucl.trials.settings import LIVE_METHOD, Settings
 
 

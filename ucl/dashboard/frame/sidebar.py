@@ -13,10 +13,10 @@ from ucl.dashboard.widgets import controls, page, sliders
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.record import has_features
 from ucl.panels.choices import DRAWING, Changes, Choices
+from ucl.panels.panel import View
 from ucl.panels.pipeline import scores
 from ucl.panels.sources import DATASETS, upload_titles
 from ucl.panels.values import Caption
-from ucl.panels.view import View
 from ucl.stages.strategies import as_strategy
 from ucl.trials.axes import sliders_of
 from ucl.trials.settings import LIVE_METHOD, UPLOAD

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from ucl.panels.choices import Choices
 from ucl.panels.markup import Rendered
-from ucl.panels.panel import Panel
-from ucl.panels.view import Needs, View
+from ucl.panels.panel import Needs, Panel, View
 
 _NOT_DRAWN = "everything"
 _numbers = count(1)

@@ -20,7 +20,7 @@ from ucl.dashboard.state.storage.database import Memory
 from ucl.dashboard.state.workspace import Workspace
 from ucl.datasets.readers.options import Question
 from ucl.panels.choices import Choices, find_upload
-from ucl.panels.view import Host, View
+from ucl.panels.panel import Host, View
 from ucl.trials.settings import UPLOAD
 
 _SHORTEST_REST = 0.5

@@ -10,9 +10,8 @@ from ucl.dashboard.state.session import session
 from ucl.dashboard.widgets import component
 from ucl.panels.choices import Changes
 from ucl.panels.markup import render
-from ucl.panels.panel import Panel
+from ucl.panels.panel import Panel, View
 from ucl.panels.values import Value
-from ucl.panels.view import View
 
 T = TypeVar("T")
 _KEY = "arrangement"

@@ -53,9 +53,9 @@ def is_packed(cells: Collection[str]) -> bool:
     """Whether cells under a label's heading are more than plain class names."""
     if _has_too_many_words(cells):
         return True  # so that `read_classes` refuses them
-    is_list = (is_bracketed(cell) and (cell[0] != "(" or "," in cell) for cell in cells)
+    is_list = (_is_bracketed(cell) and (cell[0] != "(" or "," in cell) for cell in cells)
     is_mapping = (re.fullmatch(f"{_PAIR}([|;,]{_PAIR})+", cell) for cell in cells)
-    return any(is_list) or any(is_mapping) or evident_separator(cells) is not None
+    return any(is_list) or any(is_mapping) or _evident_separator(cells) is not None
 
 
 def _has_too_many_words(cells: Collection[str]) -> bool:
@@ -132,9 +132,9 @@ def _is_mostly_zero(lists: list[list[str]]) -> bool:
     return all(set(items) != {"0"} for items in lists) and sum("0" in items for items in lists) > 0.8 * len(lists)
 
 
-def evident_separator(cells: Collection[str], labels: Collection[str] = ()) -> str | None:
+def _evident_separator(cells: Collection[str], labels: Collection[str] = ()) -> str | None:
     """The mark, whatever it is, that splits cells into names which also stand alone or in other company."""
-    plain = [cell for cell in cells if not is_bracketed(cell)]
+    plain = [cell for cell in cells if not _is_bracketed(cell)]
     whole = {label.casefold() for label in labels}
     known = whole | {class_name(cell).casefold() for cell in plain}
     marks = Counter(mark for cell in plain for mark in dict.fromkeys(_MARK.findall(cell)))
@@ -170,7 +170,7 @@ def could_be_sets(names: Collection[str]) -> list[str]:
     return [name for name in names if re.search(r"\w\s*[|;#,]\s*\w|^[\[{]", name) or joins_others(name)]
 
 
-def is_bracketed(cell: str) -> bool:
+def _is_bracketed(cell: str) -> bool:
     return cell[:1] + cell[-1:] in ("[]", "{}", "()")
 
 
@@ -179,12 +179,12 @@ def split_sets(cells: Collection[str], labels: Collection[str], separator: str |
     whole = {label.casefold() for label in labels}
     is_stated = separator is not None
     usual = next((mark for mark in _SEPARATORS if any(mark in cell for cell in cells)), None)
-    separator = separator or (usual if usual == "|" else evident_separator(cells, labels) or usual)
+    separator = separator or (usual if usual == "|" else _evident_separator(cells, labels) or usual)
 
     def split(cell: str) -> list[str]:
         if class_name(cell).casefold() in whole:
             return [cell]
-        if is_bracketed(cell):
+        if _is_bracketed(cell):
             cell = _NUMPY_NUMBER.sub(r"\1", cell[1:-1].strip())
             if _QUOTED.match(cell.removeprefix("np.str_(")):
                 return [_unescaped(match) for match in _QUOTED.finditer(cell)]

@@ -1,8 +1,6 @@
 """Tables whose columns have types: Parquet, JSON, JSON Lines and DataFrames.
 
 A DataFrame becomes the Parquet file that holds the same, so that it is read by the same rules as any file.
-
-A DataFrame becomes the Parquet file that holds the same, so that it is read by the same rules as any file.
 """
 
 import io
@@ -38,14 +36,14 @@ _NO_STRUCTURE = bytes(set(range(256)) - set(b'"{}'))
 
 def read_parquet(content: bytes) -> FileTable:
     stored = read_arrow(content)
-    return table_of_arrays(stored.column_names, stored.columns, np.arange(1, stored.num_rows + 1))
+    return _table_of_arrays(stored.column_names, stored.columns, np.arange(1, stored.num_rows + 1))
 
 
-def holds_labels(heading: str) -> bool:
+def _holds_labels(heading: str) -> bool:
     return names_labels([heading]) or hint_of(heading) == Role.LABEL
 
 
-def table_of_arrays(headings: list[str], arrays: Iterable[pa.Array | pa.ChunkedArray], lines: IntArray) -> FileTable:
+def _table_of_arrays(headings: list[str], arrays: Iterable[pa.Array | pa.ChunkedArray], lines: IntArray) -> FileTable:
     limits.check_shape(len(lines), len(headings))
     table = FileTable({}, lines, decimal=".")
     for name, column in zip(unique_names(headings), arrays, strict=True):
@@ -82,7 +80,7 @@ def _vectors(name: str, column: pa.ChunkedArray) -> FloatArray | None:
     """Equally long lists of floats. A row without one is all NaN."""
     kind = column.type
     is_list = pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)
-    if not is_list or not pa.types.is_floating(kind.value_type) or holds_labels(name):
+    if not is_list or not pa.types.is_floating(kind.value_type) or _holds_labels(name):
         return None
     lengths = pc.list_value_length(column).fill_null(0).to_numpy()
     width = int(lengths.max(initial=0))
@@ -153,7 +151,7 @@ def read_json(text: str) -> FileTable:
         raise DatasetError("Its records are empty. Save it again with its data.")
     if isinstance(document, dict) and next(iter(document.values())) is records[0]:
         columns = {"key" if "id" in columns else "id": list(document)} | columns
-    return table_of_arrays(list(map(cell_text, columns)), map(_as_array, columns.values()), np.array(lines))
+    return _table_of_arrays(list(map(cell_text, columns)), map(_as_array, columns.values()), np.array(lines))
 
 
 def _as_array(values: list[Any]) -> pa.Array:
@@ -198,7 +196,11 @@ def _records_in(document: dict[str, Any]) -> list[Any]:
         return lists[0]
     if not all(isinstance(value, dict | list) for value in values):
         return [document]
-    if len({len(value) for value in values}) == 1 and len(values[0]) > len(values) and any(map(holds_labels, document)):
+    if (
+        len({len(value) for value in values}) == 1
+        and len(values[0]) > len(values)
+        and any(map(_holds_labels, document))
+    ):
         raise DatasetError("It has an entry for each column. Save one for each row, as with orient='records'.")
     document |= {key: {"labels": value} for key, value in document.items() if isinstance(value, list)}
     return list(document.values())
@@ -218,7 +220,7 @@ def _as_record(number: int, value: Any) -> dict[str, Any]:
 
 
 def flattened(
-    records: Sequence[dict[str, Any]], prefix: str = "", is_kept_whole: Callable[[str], bool] = holds_labels
+    records: Sequence[dict[str, Any]], prefix: str = "", is_kept_whole: Callable[[str], bool] = _holds_labels
 ) -> Iterator[tuple[str, list[Any]]]:
     """Yield each column with its values. An object inside a record becomes columns, unless it holds the labels."""
     keys = dict.fromkeys(chain.from_iterable(records))

@@ -28,7 +28,7 @@ def is_opendocument(archive: zipfile.ZipFile) -> bool:
     return {"content.xml", "mimetype"} <= set(archive.namelist())
 
 
-def merged_ranges(archive: zipfile.ZipFile) -> dict[str, list[CellRange]]:
+def _merged_ranges(archive: zipfile.ZipFile) -> dict[str, list[CellRange]]:
     """By sheet. It refuses a sheet whose repeated rows and cells would unpack past the limits."""
     sheets: dict[str, list[CellRange]] = {}
     merged: list[CellRange] = []
@@ -60,7 +60,7 @@ def read_workbook(content: bytes, options: ReadOptions, archive: zipfile.ZipFile
 
     merges: dict[str, list[CellRange]] | None = None  # the library finds the merged cells of all but OpenDocument
     if archive is not None and is_opendocument(archive):
-        merges = merged_ranges(archive)
+        merges = _merged_ranges(archive)
     elif archive is not None:
         _check_extents(archive)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))

@@ -65,7 +65,7 @@ def _add(file: File, parsed: Parsed, own: OwnFile, rows: Sequence[Added]) -> byt
         add = arrays.add_to_npz if parsed.format is Format.NPZ else arrays.add_to_matlab
         numbers: dict[Cell, float] = dict(zip(own.class_names, own.reading.class_numbers, strict=True))
         return add(file.content, arrays.as_variables(rows, numbers))
-    rows = as_written(rows, file.content, parsed.format, table, own.reading)
+    rows = _as_written(rows, file.content, parsed.format, table, own.reading)
     if parsed.format in _BINARY_WRITERS:
         return _BINARY_WRITERS[parsed.format](file.content, table, rows)
     if parsed.format is Format.DELIMITED and own.reading.decimal_mark == ",":
@@ -79,7 +79,8 @@ def _add(file: File, parsed: Parsed, own: OwnFile, rows: Sequence[Added]) -> byt
         return written.encode("utf-8-sig", errors="backslashreplace")
 
 
-def as_written(rows: Sequence[Added], content: bytes, form: Format, table: FileTable, reading: Reading) -> list[Added]:
+def _as_written(rows: Sequence[Added], content: bytes, form: Format, table: FileTable, reading: Reading) -> list[Added]:
+    """Write each class as its owner did: 1.0 stays 1.0, and a number stays a number where the format has types."""
     columns = [
         name for name in having(reading.columns, Role.LABEL, Role.VOTE, Role.CANDIDATES) if name in table.columns
     ]

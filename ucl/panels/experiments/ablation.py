@@ -20,7 +20,7 @@ from ucl.panels.canvases import held_out_canvas, sketch_canvas, training_canvas
 from ucl.panels.experiments import result_files
 from ucl.panels.menus import Menu, menu
 from ucl.panels.outcomes import FLIP_READING, Outcomes, flips_between
-from ucl.panels.panel import MAP, SELECTION, Step, panel
+from ucl.panels.panel import MAP, SELECTION, Step, View, panel
 from ucl.panels.phrases import percent, points
 from ucl.panels.pipeline import changes
 from ucl.panels.pipeline.prototypes import prototype_chart
@@ -41,7 +41,6 @@ from ucl.panels.values import (
     SketchTable,
     Value,
 )
-from ucl.panels.view import View
 from ucl.stages.strategies import PAPERS_STRATEGY, STRATEGIES, Strategy, is_oracle
 from ucl.trials import user_code
 from ucl.trials.methods import Method
@@ -107,11 +106,11 @@ def _commands(view: View, study: Study) -> list[str]:
 def strategies(view: View) -> Value:
     study = studies.run_study(view, "ablation", "ablation", _study(view))
     accuracies = {
-        strategy: class_accuracies(study.results, strategy.name, len(view.data.class_names))
+        strategy: _class_accuracies(study.results, strategy.name, len(view.data.class_names))
         for strategy in (PAPERS_STRATEGY, *_chosen_strategies(view))
     }
     # Until the visitor chooses a class, the page opens the one in which the strategies differ most.
-    opened = classes_by_spread(accuracies)[0] if view.choices.focus is None else view.focus
+    opened = _classes_by_spread(accuracies)[0] if view.choices.focus is None else view.focus
     sides = {each: _side(view, each, focus=opened) for each in accuracies}
     ready, status = fitted(
         view,
@@ -251,7 +250,7 @@ def switches(view: View, method: Method) -> Value:
     ]
 
 
-def class_accuracies(results: Results, name: str, n_classes: int) -> FloatArray:
+def _class_accuracies(results: Results, name: str, n_classes: int) -> FloatArray:
     """Return the share of each class's held-out rows that one variant got right, over its splits so far."""
     study, (right, tested) = results.study, np.zeros((2, n_classes))
     for fit in results.fits:
@@ -263,7 +262,7 @@ def class_accuracies(results: Results, name: str, n_classes: int) -> FloatArray:
     return np.divide(right, tested, out=np.full(n_classes, np.nan), where=tested > 0)
 
 
-def classes_by_spread(accuracies: Mapping[Strategy, FloatArray]) -> list[int]:
+def _classes_by_spread(accuracies: Mapping[Strategy, FloatArray]) -> list[int]:
     """Return the classes, those in which the strategies differ most first. An oracle counts only as a last resort."""
     usable = [values for strategy, values in accuracies.items() if not is_oracle(strategy)]
     table = np.array(usable if len(usable) > 1 else list(accuracies.values()))
@@ -275,7 +274,7 @@ def _class_grid(sides: Mapping[Strategy, View], accuracies: Mapping[Strategy, Fl
     """`sides` has a view of each strategy, the paper's among them."""
     papers, canvas = sides[PAPERS_STRATEGY], sketch_canvas(sides[PAPERS_STRATEGY])
     names = papers.data.class_names
-    labels = sorted(list(dict.fromkeys([opened, *classes_by_spread(accuracies)]))[:_MOST_CLASSES])
+    labels = sorted(list(dict.fromkeys([opened, *_classes_by_spread(accuracies)]))[:_MOST_CLASSES])
 
     def cell(strategy: Strategy, label: int) -> SketchCell:
         regions, accuracy = sides[strategy].regions[:, label], accuracies[strategy][label]

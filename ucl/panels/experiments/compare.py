@@ -14,10 +14,9 @@ from ucl.panels import fairness, findings, studies, why
 from ucl.panels.choices import Changes, Choices
 from ucl.panels.experiments import result_files
 from ucl.panels.menus import Menu, menu, without
-from ucl.panels.panel import SELECTION, Step, panel
+from ucl.panels.panel import SELECTION, Step, View, panel
 from ucl.panels.pipeline import decisions
 from ucl.panels.values import Heading, Notice, Table, Value
-from ucl.panels.view import View
 from ucl.trials.costs import COSTLY_SECONDS, describe_seconds
 from ucl.trials.live import LiveTrial
 from ucl.trials.methods import METHODS, Family, Method

@@ -6,9 +6,8 @@ from ucl.panels import fairness, findings, picks, studies
 from ucl.panels.choices import Changes
 from ucl.panels.experiments import ablation, result_files
 from ucl.panels.menus import Menu, menu, without
-from ucl.panels.panel import Step, panel
+from ucl.panels.panel import Step, View, panel
 from ucl.panels.values import Value
-from ucl.panels.view import View
 from ucl.stages.strategies import PAPERS_STRATEGY
 
 _JOB = "lead grid"

@@ -7,6 +7,7 @@ from functools import partial
 from ucl._formats.tables import Column
 from ucl._formats.words import enumerated
 from ucl._parameters import MODEL_PARAMETERS
+from ucl.datasets.catalog import title_of_dataset
 from ucl.experiments.analyses import asking, finding_of, measures_in, references_in
 from ucl.experiments.finding import candidate_settings, other_data_settings, question_of
 from ucl.experiments.fit_table import with_overviews
@@ -18,12 +19,11 @@ from ucl.panels import findings, standalone
 from ucl.panels.choices import FILE_PREFIX, Changes, ResultFile
 from ucl.panels.markup import render
 from ucl.panels.menus import Menu, menu
-from ucl.panels.panel import panel
+from ucl.panels.panel import View, panel
 from ucl.panels.studies import StudySoFar
 from ucl.panels.values import Button, Caption, Code, Download, Heading, Line, Notice, Table, Value
-from ucl.panels.view import View
 from ucl.trials.metrics import METRICS
-from ucl.trials.settings import describe_model, describe_setting, settings_of, title_of_dataset
+from ucl.trials.settings import describe_model, describe_setting, settings_of
 
 AS_SAVED: Changes = {"file_study": 0, "file_reference": "", "file_measure": ""}
 _NO_FILE = {"result_id": "", "result_file": None}

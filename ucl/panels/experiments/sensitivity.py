@@ -22,13 +22,12 @@ from ucl.panels.choices import Changes
 from ucl.panels.experiments import result_files
 from ucl.panels.menus import Menu, menu
 from ucl.panels.outcomes import Outcomes, flips_between
-from ucl.panels.panel import MAP, Step, panel
+from ucl.panels.panel import MAP, Step, View, panel
 from ucl.panels.phrases import percent
 from ucl.panels.pipeline import changes
 from ucl.panels.progress import fitted
 from ucl.panels.studies import StudySoFar
 from ucl.panels.values import SQUARE, Button, Caption, Chart, Grid, Heading, Line, Notice, Row, Value
-from ucl.panels.view import View
 from ucl.stages.strategies import RULE_PREFIX, as_strategy
 from ucl.trials.axes import maker_parameters, model_axes, used_axes
 from ucl.trials.methods import METHODS

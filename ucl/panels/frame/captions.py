@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from ucl._formats.words import counted
 from ucl.panels import sources
-from ucl.panels.panel import FOCUS, Step, panel
+from ucl.panels.panel import FOCUS, Step, View, panel
 from ucl.panels.values import Caption, Notice, Value
-from ucl.panels.view import View
 from ucl.stages.strategies import PAPERS_STRATEGY
 from ucl.trials.settings import UPLOAD, Settings, describe_setting, method_of, title_of
 from ucl.trials.user_code import UserPart

@@ -9,9 +9,8 @@ from ucl._parameters import MODEL_PARAMETERS, TAU_HIGH, TAU_LOW, Parameter
 from ucl._runtime.jobs import Job, Urgency
 from ucl.experiments.running import mean_scores
 from ucl.panels import progress
-from ucl.panels.panel import Step, panel
+from ucl.panels.panel import Step, View, panel
 from ucl.panels.values import Widget
-from ucl.panels.view import View
 from ucl.trials.live import LiveTrial
 from ucl.trials.metrics import METRICS
 

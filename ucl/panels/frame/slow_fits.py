@@ -8,9 +8,8 @@ from ucl._runtime.jobs import Job
 from ucl.datasets.record import content_key
 from ucl.panels import progress
 from ucl.panels.choices import Changes
-from ucl.panels.panel import Step, panel
+from ucl.panels.panel import Step, View, panel
 from ucl.panels.values import Button, Line, Notice, Value
-from ucl.panels.view import View
 from ucl.trials.costs import describe_seconds, estimate_seconds
 from ucl.trials.live import LiveTrial
 from ucl.trials.preparation import is_too_large_to_be_live

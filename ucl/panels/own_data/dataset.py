@@ -12,9 +12,8 @@ from ucl.datasets.record import candidates_of, summary
 from ucl.figures import charts
 from ucl.figures.style import height_for
 from ucl.panels import progress
-from ucl.panels.panel import Step, panel
+from ucl.panels.panel import Step, View, panel
 from ucl.panels.values import Button, Caption, Chart, Heading, Line, Value
-from ucl.panels.view import View
 from ucl.trials.settings import UPLOAD
 
 

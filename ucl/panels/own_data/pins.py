@@ -6,9 +6,8 @@ from ucl.datasets.errors import DatasetError
 from ucl.experiments.study import Study, Variant
 from ucl.panels import findings, studies
 from ucl.panels.choices import PinnedRun
-from ucl.panels.panel import panel
+from ucl.panels.panel import View, panel
 from ucl.panels.values import Caption, Heading, Notice, Value
-from ucl.panels.view import View
 from ucl.trials.preparation import usual_settings
 from ucl.trials.settings import differences
 from ucl.trials.specs import Splits

@@ -18,10 +18,9 @@ from ucl.panels.choices import OwnData
 from ucl.panels.own_data import resolving
 from ucl.panels.own_data.resolving import problem_reads, refits
 from ucl.panels.own_data.script import python_script
-from ucl.panels.panel import Step, panel
+from ucl.panels.panel import Step, View, panel
 from ucl.panels.pipeline import scores
 from ucl.panels.values import Caption, Chart, Code, Download, Line, Row, Table, TableFiles, Value
-from ucl.panels.view import View
 from ucl.review import resolution, tables
 from ucl.review.annotators import annotator_table
 from ucl.review.assessment import assess, what_confidence_means

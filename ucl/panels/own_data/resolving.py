@@ -15,10 +15,9 @@ from ucl.models.jury import FEATURES_TELL_NOTHING
 from ucl.panels import progress
 from ucl.panels.choices import Choices, OwnData, Review
 from ucl.panels.frame import captions
-from ucl.panels.panel import Step, panel
+from ucl.panels.panel import Step, View, panel
 from ucl.panels.progress import SoFar
 from ucl.panels.values import Caption, Notice, Value
-from ucl.panels.view import View
 from ucl.review.assessment import Assessment, assess
 from ucl.review.resolution import Problem, describe, problem_of
 from ucl.stages.strategies import PAPERS_STRATEGY

@@ -19,9 +19,8 @@ from ucl.panels.canvases import pool_canvas
 from ucl.panels.choices import NO_REVIEW_FILTERS, Changes, Choices
 from ucl.panels.menus import Menu, menu
 from ucl.panels.own_data.resolving import checks_in, problem_reads, refits
-from ucl.panels.panel import panel
+from ucl.panels.panel import View, panel
 from ucl.panels.values import Button, Caption, Chart, Heading, Line, Row, Stat, Table, Value
-from ucl.panels.view import View
 from ucl.review.assessment import FEWEST_CHECKS, Assessment, Contest
 from ucl.review.tables import majority, names_of
 from ucl.trials.preparation import subsample_rows

@@ -1,8 +1,6 @@
 """Where a visitor decides: the queue of items to check, and the list of her checks.
 
 assets/web/review.js holds a dozen items, so a key brings the next at once. assets/web/checks.js draws the list.
-
-assets/web/review.js holds a dozen items, so a key brings the next at once. assets/web/checks.js draws the list.
 """
 
 import re
@@ -21,10 +19,9 @@ from ucl.figures.style import shortened
 from ucl.panels.choices import NO_REVIEW_FILTERS
 from ucl.panels.own_data.resolving import as_spelled_in, checks_in, problem_in, refits, review_in, review_key
 from ucl.panels.own_data.review import class_menu, filtered_reads, item_title, narrowed_rows, rows_matching
-from ucl.panels.panel import Step, panel
+from ucl.panels.panel import Step, View, panel
 from ucl.panels.phrases import first_few
 from ucl.panels.values import Button, Caption, Heading, Line, Notice, Value, Widget
-from ucl.panels.view import View
 from ucl.review.assessment import Assessment
 from ucl.review.queue import Turn, nearest_settled, next_turns, settled_labels
 from ucl.review.tables import majority
@@ -156,6 +153,7 @@ class ClassKeys(NamedTuple):
 
 
 def class_keys(names: Sequence[str]) -> ClassKeys:
+    """Give each class a key. A key that looks like a class's name means that class, or nothing."""
     wanted = [_key_in(name) for name in names]
     exact = [name.casefold() for name in names]
     # Of "1" and "1 or more", the first gets the key. Of "1 up" and "1 down", neither does.

@@ -15,10 +15,9 @@ from ucl.figures.canvas import Canvas
 from ucl.figures.style import REGION_MARKS, Figure
 from ucl.panels import galleries, picks
 from ucl.panels.choices import Choices
-from ucl.panels.panel import FOCUS, Step, panel
+from ucl.panels.panel import FOCUS, Step, View, panel
 from ucl.panels.phrases import first_few
 from ucl.panels.values import Heading, Value
-from ucl.panels.view import View
 from ucl.stages.regions import Region
 from ucl.trials.settings import differences
 

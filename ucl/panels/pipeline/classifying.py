@@ -16,10 +16,9 @@ from ucl.panels import galleries, picks
 from ucl.panels.canvases import pool_canvas
 from ucl.panels.choices import Changes
 from ucl.panels.outcomes import Outcomes
-from ucl.panels.panel import MAP, Step, panel
+from ucl.panels.panel import MAP, Step, View, panel
 from ucl.panels.pipeline import decisions
 from ucl.panels.values import Button, Caption, Chart, Heading, Line, Notice, Row, Value
-from ucl.panels.view import View
 from ucl.stages.regions import Region
 from ucl.trials.live import LiveTrial
 from ucl.trials.settings import title_of

@@ -8,11 +8,10 @@ from ucl.figures import charts, maps
 from ucl.figures.pictures import picture_of
 from ucl.figures.style import shortened
 from ucl.panels.canvases import example_canvas, training_canvas
-from ucl.panels.panel import FOCUS, FOLLOWED, Step, panel
+from ucl.panels.panel import FOCUS, FOLLOWED, Step, View, panel
 from ucl.panels.pipeline import changes
 from ucl.panels.previews import with_preview
 from ucl.panels.values import Chart, Example, Heading, Row, Stat, Value
-from ucl.panels.view import View
 from ucl.stages.propagation import MAX_ROUNDS, change_sizes
 from ucl.trials import metrics
 from ucl.trials.live import beliefs

@@ -11,11 +11,10 @@ from ucl.figures import maps
 from ucl.figures.canvas import Canvas
 from ucl.figures.style import Figure, Trace, class_colour_beside_regions
 from ucl.panels.canvases import training_canvas
-from ucl.panels.panel import SELECTION, Step, panel
+from ucl.panels.panel import SELECTION, Step, View, panel
 from ucl.panels.pipeline.scores import counterpart_of, side_title
 from ucl.panels.progress import fitted
 from ucl.panels.values import SQUARE, Caption, Chart, Grid, Heading, Value
-from ucl.panels.view import View
 from ucl.trials import metrics
 from ucl.trials.live import beliefs
 from ucl.trials.specs import ModelSpec

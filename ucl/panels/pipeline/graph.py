@@ -10,13 +10,12 @@ from ucl._numerics.sampling import sample_rows
 from ucl._parameters import N_NEIGHBORS
 from ucl._runtime.environment import cached
 from ucl.datasets.record import UNKNOWN, content_key
-from ucl.figures import maps
+from ucl.figures import charts, maps
 from ucl.panels import galleries
 from ucl.panels.canvases import example_canvas, neighbour_weights
-from ucl.panels.panel import FOLLOWED, Step, panel
+from ucl.panels.panel import FOLLOWED, Step, View, panel
 from ucl.panels.previews import with_preview
 from ucl.panels.values import Caption, Chart, Heading, Row, Stat, Value
-from ucl.panels.view import View
 
 _MOST_NEIGHBOURS_SHOWN = 12
 
@@ -47,7 +46,7 @@ def kernel(view: View) -> Value:
         "The curve turns a neighbour's distance into its weight. Where it is flat over the bars, all neighbours count "
         "alike. A small σ leaves only the nearest a say."
     )
-    figure = maps.kernel_chart(stages.graph, reach)
+    figure = charts.kernel_chart(stages.graph, reach)
     return [
         Heading("The kernel", f"σ = {view.settings.sigma:g}"),
         Chart(figure, "A small σ favours near neighbours.", label=reading),

@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from ucl._formats.words import counted
 from ucl._numerics.arrays import IntArray
 from ucl._numerics.distances import distances
-from ucl.datasets.record import UNKNOWN, candidates_of, row_name
+from ucl.datasets.record import UNKNOWN, row_name
 from ucl.figures import charts, maps
 from ucl.figures.findings import reliability_curves
 from ucl.figures.style import height_for, shortened
@@ -16,12 +15,11 @@ from ucl.panels import galleries, picks, studies
 from ucl.panels.canvases import held_out_canvas
 from ucl.panels.choices import Changes, Group
 from ucl.panels.outcomes import FLIP_READING, Outcomes, flips_between
-from ucl.panels.panel import SELECTION, Step, panel
-from ucl.panels.phrases import first_few, percent
+from ucl.panels.panel import SELECTION, Step, View, panel
+from ucl.panels.phrases import first_few
 from ucl.panels.pipeline import changes
 from ucl.panels.pipeline.scores import MOVE, counterpart_scores, of_the_move, own_scores, side_title
-from ucl.panels.values import Caption, Chart, Heading, Notice, Value, table_to_keep
-from ucl.panels.view import View
+from ucl.panels.values import Caption, Chart, Heading, Notice, Value
 from ucl.stages.regions import Region
 from ucl.trials import metrics
 from ucl.trials.live import LiveTrial, beliefs
@@ -86,15 +84,8 @@ def confident_mistakes(view: View) -> Value:
     heading = Heading("The most confident mistakes", which)
     if not len(rows):
         return [heading, Caption("There are none so far.")]
-    if galleries.can_show(data):
-        said = [f"{name} ({share:.0%})" for name, share in zip(predicted, probability, strict=True)]
-        return [heading, galleries.of_predictions(data, rows, said, picks.of_tested_rows(view.has_draws))]
-    table = pd.DataFrame({"Row": [row_name(data, row) for row in rows], "Predicted": predicted})
-    table["Its probability"] = list(map(percent, probability))
-    if data.y is not None:
-        table["True label"] = names[data.y[rows]]
-    table["Candidates"] = [", ".join(names[offered]) for offered in candidates_of(data)[rows]]
-    return [heading, table_to_keep(table, "confident-mistakes")]
+    said = [f"{name} ({share:.0%})" for name, share in zip(predicted, probability, strict=True)]
+    return [heading, galleries.of_predictions(data, rows, said, picks.of_tested_rows(view.has_draws))]
 
 
 @panel(reads=Step.STUDY)
@@ -124,6 +115,7 @@ def _tested_row(view: View) -> int | None:
 
 @panel(reads=Step.STUDY | SELECTION)
 def mistake_reason(view: View) -> Value:
+    """Explain a wrong prediction by the very model that was tested on the row."""
     row, pool = _tested_row(view), view.trial.pool
     if row is None or pool.y is None or pool.y[row] == UNKNOWN:
         return None

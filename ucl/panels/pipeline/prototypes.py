@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ucl._formats.words import counted
 from ucl._numerics.arrays import IntArray
@@ -19,11 +18,10 @@ from ucl.figures.style import REGION_MARKS, shortened
 from ucl.panels import galleries, picks
 from ucl.panels.canvases import example_canvas, training_canvas
 from ucl.panels.choices import Changes, Group
-from ucl.panels.panel import FOCUS, FOLLOWED, MAP, Step, panel
+from ucl.panels.panel import FOCUS, FOLLOWED, MAP, Step, View, panel
 from ucl.panels.phrases import first_few
 from ucl.panels.previews import with_preview
-from ucl.panels.values import Caption, Card, Chart, Details, Gallery, Heading, Notice, Stat, Table, Value
-from ucl.panels.view import View
+from ucl.panels.values import Caption, Card, Chart, Details, Gallery, Heading, Notice, Stat, Value
 from ucl.stages.regions import Region
 
 _MOST_PICTURES_A_REGION = 16
@@ -85,7 +83,8 @@ def clusters(view: View) -> Chart:
     pictures = {each.position: each.picture for of_region in _largest_clusters(view).values() for each in of_region}
     reading = (
         f"Spokes join each prototype of “{view.focus_name}” to its members; click one to see them. "
-        "A larger ρ splits the clusters, and uncertain prototypes fade with α."
+        "A larger ρ splits the clusters, and uncertain prototypes fade with α. "
+        "A prototype is its cluster's mean, which has no place of its own on a UMAP map, so a member stands in."
     )
     canvas = replace(example_canvas(view), neighbours={}, sample_picture="")
     chart = prototype_chart(view, canvas, "Click a prototype to see its rows.", pictures)
@@ -137,26 +136,11 @@ def prototype_pictures(view: View) -> Value:
         lines.append(Heading(counted(n_prototypes, f"{REGION_MARKS[region].title} prototype"), part))
         lines.append(Gallery(list(map(card, largest)), "clusters"))
     how = "the mean of its members' pictures" if _shows_means(data) else "shown by its most central member"
-    return [lines, Caption(f"Each prototype is {how}, with some members beside it.")]
-
-
-@panel(reads=Step.FEATURES | FOCUS)
-def prototype_table(view: View) -> Value:
-    rows = [
-        {
-            "Region": REGION_MARKS[region].title.capitalize(),
-            "Rows": len(parts.rows),
-            "Prototypes": len(parts.centres),
-            "Members of each": f"{parts.sizes.min():,} to {parts.sizes.max():,}",
-            "Weight in φ": f"α = {view.settings.alpha:g}" if region == Region.UNCERTAIN else "1",
-        }
-        for region, parts in view.stages.prototypes.by_class[view.focus].clusters.items()
+    return [
+        lines,
+        Caption(f"Each prototype is {how}, with some members beside it."),
+        fit_notes(view, view.stages.notes),
     ]
-    caption = (
-        "A prototype is its cluster's mean among the features. "
-        "A mean has no place of its own on a UMAP map, so a member stands in."
-    )
-    return [Table(pd.DataFrame(rows)), Caption(caption), fit_notes(view, view.stages.notes)]
 
 
 def fit_notes(view: View, notes: Sequence[str]) -> Value:

@@ -6,12 +6,11 @@ from ucl._formats.words import counted
 from ucl.figures import charts, maps
 from ucl.figures.style import REGION_MARKS, height_for, regions_to_show
 from ucl.panels.canvases import example_canvas
-from ucl.panels.panel import FOCUS, FOLLOWED, Step, panel
+from ucl.panels.panel import FOCUS, FOLLOWED, Step, View, panel
 from ucl.panels.phrases import percent
 from ucl.panels.pipeline import changes
 from ucl.panels.previews import with_preview
 from ucl.panels.values import Caption, Chart, Heading, Stat, Value, table_to_keep
-from ucl.panels.view import View
 from ucl.stages.regions import Region
 from ucl.stages.strategies import PAPERS_STRATEGY, as_strategy
 from ucl.trials import metrics

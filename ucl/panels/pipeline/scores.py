@@ -15,13 +15,12 @@ from ucl.experiments.significance import Verdict
 from ucl.experiments.study import Study
 from ucl.figures.findings import fold_strip
 from ucl.panels import fairness, findings, progress, studies, why
-from ucl.panels.panel import FOCUS, Step, panel
+from ucl.panels.panel import FOCUS, Step, View, panel
 from ucl.panels.phrases import percent, points
 from ucl.panels.pipeline import changes
 from ucl.panels.pipeline.prototypes import fit_notes
 from ucl.panels.progress import SoFar
 from ucl.panels.values import Button, Caption, Chart, Line, Row, Stat, Value
-from ucl.panels.view import View
 from ucl.trials.live import LiveTrial
 from ucl.trials.metrics import METRICS
 from ucl.trials.settings import method_of, plain_counterpart, split_noun, title_of

@@ -8,16 +8,15 @@ import pandas as pd
 
 from ucl._formats.words import counted
 from ucl._parameters import TAU_HIGH, TAU_LOW
-from ucl.datasets.record import UNKNOWN, candidates_of, row_name
+from ucl.datasets.record import UNKNOWN, row_name
 from ucl.figures.style import REGION_MARKS, shortened
 from ucl.panels import galleries, picks
 from ucl.panels.canvases import neighbour_weights
 from ucl.panels.choices import NO_SELECTION, Changes, Group
-from ucl.panels.panel import FOLLOWED, MAP, SELECTION, Step, panel
+from ucl.panels.panel import FOLLOWED, MAP, SELECTION, Step, View, panel
 from ucl.panels.phrases import first_few
 from ucl.panels.pipeline.classifying import ANCHOR
 from ucl.panels.values import Button, Caption, Equation, Heading, Line, Row, Table, Value, table_to_keep
-from ucl.panels.view import View
 from ucl.stages.prototypes import cluster_counts
 from ucl.stages.regions import Region
 from ucl.stages.strategies import as_strategy, cuts_of
@@ -88,7 +87,7 @@ def example_equations(view: View) -> Value:
     """Take the row that the maps ring through the equations, until the visitor selects something herself."""
     if not view.choices.intro or any(each is not None for each in (view.sample, view.item, view.group)):
         return None
-    return equations_of(view, view.followed, view.focus)
+    return _equations_of(view, view.followed, view.focus)
 
 
 def _of_sample(view: View, row: int) -> Value:
@@ -111,7 +110,7 @@ def _of_sample(view: View, row: int) -> Value:
         Heading(row_name(data, row), detail, ANCHOR),
         Row([_look_of(view, row), by_class], [1, 5], narrowest=130),
         _neighbours_of(view, row) if galleries.can_show(data) else None,
-        equations_of(view, row, view.focus if is_candidate[view.focus] else int(order[0])),
+        _equations_of(view, row, view.focus if is_candidate[view.focus] else int(order[0])),
     ]
 
 
@@ -172,32 +171,23 @@ def _of_group(view: View, group: Group) -> Value:
 
     return [
         Heading(group.title, f"{counted(len(rows), 'row')} · for “{view.focus_name}”: {split}", ANCHOR),
-        galleries.of_rows(data, rows, lines_of) if galleries.can_show(data) else None,
+        galleries.of_rows(data, rows, lines_of),
         table_to_keep(table.iloc[[label for label in np.argsort(-means) if offers[label]]], "selected-rows"),
-        Caption("Rows: " + first_few([row_name(data, row) for row in rows], 30)),
     ]
 
 
 def _of_held_out_group(view: View, group: Group) -> Value:
     """Show only predictions, since rows that the stages never saw have no confidences or regions."""
     pool, rows = view.trial.pool, group.rows[:_MOST_LISTED_ROWS]
-    names = np.array(pool.class_names, dtype=object)
-    predicted = names[view.trial.scores(pool.X[rows]).argmax(axis=1)]
-    table = pd.DataFrame({"Row": [row_name(pool, row) for row in rows], "Predicted": predicted})
-    if pool.y is not None:
-        table["True label"] = np.where(pool.y[rows] == UNKNOWN, "", names[pool.y[rows]])
-    table["Candidates"] = [", ".join(names[offered]) for offered in candidates_of(pool)[rows]]
+    predicted = [pool.class_names[label] for label in view.trial.scores(pool.X[rows]).argmax(axis=1)]
     shown = f"the first {len(rows)} of {len(group.rows):,}; " if len(rows) < len(group.rows) else ""
     return [
         Heading(group.title, f"{shown}predicted by the model on the maps", ANCHOR),
-        galleries.of_predictions(pool, rows, predicted.tolist(), picks.select_held_out)
-        if galleries.can_show(pool)
-        else None,
-        table_to_keep(table, "selected-rows"),
+        galleries.of_predictions(pool, rows, predicted, picks.select_held_out),
     ]
 
 
-def equations_of(view: View, row: int, label: int) -> Value:
+def _equations_of(view: View, row: int, label: int) -> Value:
     n_made, n_wanted = len(view.stages.prototypes.by_class[label]), sum(_counts(view.trial, label).values())
     shortfall = (
         f"Eq. 5 asks for {n_wanted:,} prototypes in all, and Eq. 6 has {n_made:,}. A cluster that ends up empty gives "
@@ -220,6 +210,7 @@ def _listed(values: Iterable[float], most: int = 3, digits: int = 3) -> str:
 
 
 def _worked_equations(trial: LiveTrial, row: int, label: int) -> list[Equation]:
+    """Class names stay out of the LaTeX."""
     stages, beta = trial.stages, trial.settings.beta
     near, weights = stages.graph.neighbours[row], stages.graph.weights[row]
     heard = weights @ stages.confidence[near]

@@ -74,6 +74,8 @@ def upload_id(name: str, digest: str, options: Mapping[str, Any]) -> str:
 
 
 class Memory:
+    """The store for a visitor whose work can't or mustn't be put on disk."""
+
     def __init__(self, original: Store | None = None) -> None:
         """Start as a copy of whatever can be read of `original`, which is never written to."""
         self._database = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
