@@ -23,12 +23,13 @@ def imported(path):
     return getattr(import_module(module), name)
 
 
-def test_arguments_keep_their_names_and_order_and_new_ones_are_optional(interface):
+def test_arguments_keep_their_names_and_positions_and_new_ones_are_optional(interface):
     signatures = {path: names for path, names in interface.items() if " " not in path}
     assert len(signatures) >= 15
     for path, released in signatures.items():
         parameters = inspect.signature(imported(path)).parameters
-        assert [name for name in parameters if name in released] == released, path
+        by_position = [name for name, parameter in parameters.items() if parameter.kind < parameter.KEYWORD_ONLY]
+        assert set(released) <= set(parameters) and by_position == released[: len(by_position)], path
         added = [parameter for name, parameter in parameters.items() if name not in released]
         assert all(new.default is not new.empty and new.kind is new.KEYWORD_ONLY for new in added), path
 

@@ -2,8 +2,9 @@
 
 import math
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from dataclasses import fields
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple
 
@@ -51,11 +52,13 @@ JOBS = Constraint(
 SWITCH = one_of(True, False)
 
 
-def check_parameters(estimator: object, constraints: Mapping[str, Constraint]) -> None:
-    for name, constraint in constraints.items():
-        value = getattr(estimator, name)
-        if not constraint.accepts(value):
-            raise ValueError(f"{type(estimator).__name__}'s {name} must be {constraint.expected}; got {value!r}.")
+def check_parameters(estimator: Any) -> None:
+    """An estimator is a dataclass of its parameters, and a parameter's type is annotated with any `Constraint`."""
+    for parameter in fields(estimator):
+        name, value = parameter.name, getattr(estimator, parameter.name)
+        for constraint in getattr(parameter.type, "__metadata__", ()):
+            if not constraint.accepts(value):
+                raise ValueError(f"{type(estimator).__name__}'s {name} must be {constraint.expected}; got {value!r}.")
 
 
 def as_seed(random_state: Any) -> int:
@@ -66,7 +69,6 @@ def as_seed(random_state: Any) -> int:
 
 
 class Estimator(BaseEstimator):
-    _constraints: ClassVar[dict[str, Constraint]] = {}
     _works_on_sparse: ClassVar[bool] = False
     """Otherwise sparse rows are made dense."""
     _usable_range: ClassVar[UsableRange] = UsableRange()
@@ -78,7 +80,7 @@ class Estimator(BaseEstimator):
     _rescaling: Rescaling
 
     def _read_training_rows(self, X: Any) -> Rows:
-        check_parameters(self, self._constraints)
+        check_parameters(self)
         rows = in_cheaper_form(self._validated(X, reset=True))
         if not (self._works_on_sparse or isinstance(rows, np.ndarray)):
             rows = self._made_dense(rows)

@@ -1,8 +1,9 @@
 """Jury: the other rows judge each row, and a common class can't swallow a rare one."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +20,7 @@ from ucl._runtime.environment import checkpoint
 from ucl._runtime.threads import row_blocks
 from ucl.models.base import PerClassClassifier
 from ucl.models.cooccurrence import company_dispersion
-from ucl.models.estimator import COUNT, JOBS, POSITIVE, SWITCH, Constraint, as_seed, check_parameters, one_of
+from ucl.models.estimator import COUNT, JOBS, POSITIVE, SWITCH, as_seed, check_parameters, one_of
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
 from ucl.models.regressions import (
     MOST_EXACT_ROWS,
@@ -102,6 +103,7 @@ def _cells(regression: Regression) -> tuple[IntArray | slice, int | slice]:
     return slice(None) if is_shared else regression.rows, regression.labels
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Jury(PerClassClassifier):
     """Kernel ridge regression in which each row's label is decided by the other rows.
 
@@ -158,40 +160,15 @@ class Jury(PerClassClassifier):
     True
     """
 
-    held_out_proba_: FloatArray | None
-    notes_: list[str]
-
-    _constraints: ClassVar[dict[str, Constraint]] = {
-        **dict.fromkeys(("leave_out", "balance", "adapt_kernel"), SWITCH),
-        "sharpness": POSITIVE,
-        "ridge": POSITIVE,
-        "n_rounds": COUNT,
-        "solver": one_of(*SOLVER.options),
-        "n_jobs": JOBS,
-    }
-
-    def __init__(
-        self,
-        *,
-        leave_out: bool = LEAVE_OUT.default,
-        balance: bool = BALANCE.default,
-        adapt_kernel: bool = ADAPT_KERNEL.default,
-        sharpness: float = 6.0,
-        ridge: float = RIDGE.default,
-        n_rounds: int = 40,
-        solver: str = SOLVER.default,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.leave_out = leave_out
-        self.balance = balance
-        self.adapt_kernel = adapt_kernel
-        self.sharpness = sharpness
-        self.ridge = ridge
-        self.n_rounds = n_rounds
-        self.solver = solver
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    leave_out: Annotated[bool, SWITCH] = LEAVE_OUT.default
+    balance: Annotated[bool, SWITCH] = BALANCE.default
+    adapt_kernel: Annotated[bool, SWITCH] = ADAPT_KERNEL.default
+    sharpness: Annotated[float, POSITIVE] = 6.0
+    ridge: Annotated[float, POSITIVE] = RIDGE.default
+    n_rounds: Annotated[int, COUNT] = 40
+    solver: Annotated[str, one_of(*SOLVER.options)] = SOLVER.default
+    random_state: Any = 0
+    n_jobs: Annotated[int | None, JOBS] = None
 
     def fit(self, X: ArrayLike, y: Any, votes: ArrayLike | None = None, answers: Any = None) -> Self:
         """Learn from rows, their candidate labels, and any votes behind those.
@@ -226,12 +203,14 @@ class Jury(PerClassClassifier):
         return self
 
     def _fit_on_votes_alone(self, n_rows: int, y: Any, votes: Any, answers: Any) -> Self:
-        check_parameters(self, self._constraints)
+        check_parameters(self)
         candidates = self._read_candidates(y, n_rows)
         voters = read_voters(votes, answers, self._classes, candidates)
         labels = self._deliberate(voters.logits_alone, voters.first_labels, candidates, self.n_rounds)
         self.confidence_ = _verdict(voters.logits_alone(labels), candidates, voters)
-        self.held_out_proba_, self.n_features_in_, self.effective_parameters_, self.notes_ = None, 0, 0.0, []
+        self.held_out_proba_: FloatArray | None = None
+        self.notes_: list[str] = []
+        self.n_features_in_, self.effective_parameters_ = 0, 0.0
         return self
 
     def _fit_per_class(

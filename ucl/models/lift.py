@@ -1,6 +1,7 @@
 """LIFT, UCL's ancestor for multi-label data, and the plain-feature model that it is measured against."""
 
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +14,7 @@ from ucl._numerics.sampling import ceil_share
 from ucl._numerics.svm import LinearSVM
 from ucl._parameters import LIFT_RATIO
 from ucl._runtime.threads import map_threads
-from ucl.models.estimator import POSITIVE, POSITIVE_FRACTION, Constraint, Estimator, as_seed
+from ucl.models.estimator import POSITIVE, POSITIVE_FRACTION, Estimator, as_seed
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
 from ucl.models.rescaling import UsableRange
 from ucl.models.targets import Form, form_of, match_target
@@ -22,17 +23,16 @@ from ucl.stages.prototypes import ClassPrototypes, Prototypes
 from ucl.stages.regions import Region
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class BinaryRelevance(MultiOutputMixin, ClassifierMixin, Estimator):
     """One linear SVM per label, with Platt's probabilities."""
 
     # Outside this range, the SVM's cost C means that it learns nothing, or never converges.
     _usable_range = UsableRange(smallest_spread=1e-4, largest_spread=1e5)
     _depends_on_scale = True
-    _constraints: ClassVar[dict[str, Constraint]] = {"C": POSITIVE}
 
-    def __init__(self, *, C: float = 1.0, random_state: Any = 0) -> None:
-        self.C = C
-        self.random_state = random_state
+    C: Annotated[float, POSITIVE] = 1.0
+    random_state: Any = 0
 
     def fit(self, X: ArrayLike, y: Any) -> Self:
         """Learn from rows that each have any number of true labels.
@@ -133,6 +133,7 @@ class BinaryRelevance(MultiOutputMixin, ClassifierMixin, Estimator):
         )
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LIFT(BinaryRelevance):
     """Multi-label learning with label-specific features, from which UCL descends.
 
@@ -141,12 +142,12 @@ class LIFT(BinaryRelevance):
 
     Parameters
     ----------
-    ratio : float, default=0.1
-        Each side of a label gets ⌈ratio · min(positives, negatives)⌉ prototypes.
     C : float, default=1.0
         The SVMs' cost.
     random_state : int, RandomState or None, default=0
-        Seeds the clustering and the calibration folds.
+        Seeds the clustering.
+    ratio : float, default=0.1
+        Each side of a label gets ⌈ratio · min(positives, negatives)⌉ prototypes.
 
     Attributes
     ----------
@@ -169,12 +170,8 @@ class LIFT(BinaryRelevance):
     """
 
     _works_on_sparse = True
-    _constraints: ClassVar[dict[str, Constraint]] = BinaryRelevance._constraints | {"ratio": POSITIVE_FRACTION}
 
-    def __init__(self, *, ratio: float = LIFT_RATIO.default, C: float = 1.0, random_state: Any = 0) -> None:
-        self.ratio = ratio
-        self.C = C
-        self.random_state = random_state
+    ratio: Annotated[float, POSITIVE_FRACTION] = LIFT_RATIO.default
 
     def _fit_features(self, X: FloatArray, label_sets: BoolArray, seed: int) -> FeatureMap:
         by_label = map_threads(

@@ -1,16 +1,18 @@
 """PL-KNN: the nearest rows vote for all their candidates."""
 
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, Rows
 from ucl._numerics.neighbours import query_neighbours
 from ucl.models.base import PerClassClassifier
-from ucl.models.estimator import COUNT, Constraint
+from ucl.models.estimator import COUNT
 from ucl.models.feature_maps import FeatureMap
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class PLKNN(PerClassClassifier):
     """The nearest training rows vote for all their candidates.
 
@@ -38,10 +40,7 @@ class PLKNN(PerClassClassifier):
     True
     """
 
-    _constraints: ClassVar[dict[str, Constraint]] = {"n_neighbors": COUNT}
-
-    def __init__(self, *, n_neighbors: int = 10) -> None:
-        self.n_neighbors = n_neighbors
+    n_neighbors: Annotated[int, COUNT] = 10
 
     def _fit_per_class(self, features: FeatureMap, X: Rows, candidates: BoolArray) -> None:
         self._X, self._candidates, self._features = X.copy(), candidates, features

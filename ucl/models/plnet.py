@@ -4,8 +4,9 @@ Each loss is a mean over rows, and treats its weights as constants in the gradie
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +19,7 @@ from ucl._numerics.candidates import softmax_within, top_candidate, uniform_conf
 from ucl._runtime.environment import checkpoint
 from ucl._runtime.threads import row_blocks
 from ucl.models.base import PartialLabelClassifier
-from ucl.models.estimator import COUNT, NON_NEGATIVE, POSITIVE, WHOLE, Constraint, as_seed, one_of, or_none
+from ucl.models.estimator import COUNT, NON_NEGATIVE, POSITIVE, WHOLE, as_seed, one_of, or_none
 
 _LEVERAGE = 2
 """LWS's β: how much more a non-candidate's loss counts than a candidate's."""
@@ -73,6 +74,7 @@ LOSSES = {
 }
 
 
+@dataclass(eq=False, repr=False)
 class PLNet(PartialLabelClassifier):
     """A linear model, or a network with one hidden layer, trained by Adam on a partial-label loss.
 
@@ -126,33 +128,15 @@ class PLNet(PartialLabelClassifier):
 
     _works_on_sparse = True
     _sharpness = 1
-    _constraints: ClassVar[dict[str, Constraint]] = {
-        "loss": one_of(*LOSSES),
-        "hidden_units": WHOLE,
-        "n_steps": COUNT,
-        "learning_rate": POSITIVE,
-        "weight_decay": NON_NEGATIVE,
-        "batch_size": or_none(COUNT),
-    }
 
-    def __init__(
-        self,
-        loss: str = "proden",
-        hidden_units: int = 0,
-        *,
-        n_steps: int = 300,
-        learning_rate: float = 0.02,
-        weight_decay: float = 0.01,
-        batch_size: int | None = None,
-        random_state: Any = 0,
-    ) -> None:
-        self.loss = loss
-        self.hidden_units = hidden_units
-        self.n_steps = n_steps
-        self.learning_rate = learning_rate
-        self.weight_decay = weight_decay
-        self.batch_size = batch_size
-        self.random_state = random_state
+    loss: Annotated[str, one_of(*LOSSES)] = "proden"
+    hidden_units: Annotated[int, WHOLE] = 0
+    _: KW_ONLY
+    n_steps: Annotated[int, COUNT] = 300
+    learning_rate: Annotated[float, POSITIVE] = 0.02
+    weight_decay: Annotated[float, NON_NEGATIVE] = 0.01
+    batch_size: Annotated[int | None, or_none(COUNT)] = None
+    random_state: Any = 0
 
     def fit_in_steps(self, X: ArrayLike, y: Any, every: int = 1) -> Iterator[Self]:
         """Fit, and pause on the way. Running it to its end gives the same model as `fit`.

@@ -2,7 +2,8 @@
 
 import tempfile
 import warnings
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -11,13 +12,14 @@ from sklearn.preprocessing import StandardScaler
 from ucl._numerics.arrays import BoolArray, FloatArray, IntArray, Rows
 from ucl._runtime.environment import checkpoint
 from ucl.models.base import PerClassClassifier
-from ucl.models.estimator import COUNT, POSITIVE, Constraint
+from ucl.models.estimator import COUNT, POSITIVE
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
 from ucl.models.rescaling import UsableRange
 
 _IN_MEMORY_BYTES = 2**29
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class PLSVM(PerClassClassifier):
     """Linear scores, with a margin between the best candidate and the best non-candidate.
 
@@ -59,11 +61,9 @@ class PLSVM(PerClassClassifier):
     _usable_range = UsableRange(smallest_spread=1e-4, largest_spread=1e5, farthest_centre=20)
     _depends_on_scale = True
     _sharpness = 3
-    _constraints: ClassVar[dict[str, Constraint]] = {"regularization": POSITIVE, "max_iter": COUNT}
 
-    def __init__(self, *, regularization: float = 0.1, max_iter: int = 1000) -> None:
-        self.regularization = regularization
-        self.max_iter = max_iter
+    regularization: Annotated[float, POSITIVE] = 0.1
+    max_iter: Annotated[int, COUNT] = 1000
 
     def _fit_per_class(self, features: FeatureMap, X: Rows, candidates: BoolArray) -> None:
         self._features = features

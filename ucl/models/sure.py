@@ -1,7 +1,8 @@
 """SURE: kernel ridge regression that retrains on its own best guesses."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -25,7 +26,10 @@ from ucl.models.ridge_choice import choose_ridge
 _SETTLED = 1e-3
 """On landmarks, retraining ends when no target moves by this much, which is less than the landmarks' own error."""
 
+_RIDGE = Constraint(lambda value: POSITIVE.accepts(value) or one_of(AUTO).accepts(value), "'auto' or a number above 0")
 
+
+@dataclass(kw_only=True, eq=False, repr=False)
 class SURE(PerClassClassifier):
     """Kernel ridge regression that retrains on its own best guesses. It is UCL's default classifier.
 
@@ -70,29 +74,11 @@ class SURE(PerClassClassifier):
     True
     """
 
-    _constraints: ClassVar[dict[str, Constraint]] = {
-        "guidance": NON_NEGATIVE,
-        "ridge": Constraint(
-            lambda value: POSITIVE.accepts(value) or one_of(AUTO).accepts(value), f"'auto' or {POSITIVE.expected}"
-        ),
-        "n_rounds": COUNT,
-        "solver": one_of(*SOLVER.options),
-    }
-
-    def __init__(
-        self,
-        *,
-        guidance: float = 0.3,
-        ridge: float | str = RIDGE.default,
-        n_rounds: int = 50,
-        solver: str = SOLVER.default,
-        random_state: Any = 0,
-    ) -> None:
-        self.guidance = guidance
-        self.ridge = ridge
-        self.n_rounds = n_rounds
-        self.solver = solver
-        self.random_state = random_state
+    guidance: Annotated[float, NON_NEGATIVE] = 0.3
+    ridge: Annotated[float | str, _RIDGE] = RIDGE.default
+    n_rounds: Annotated[int, COUNT] = 50
+    solver: Annotated[str, one_of(*SOLVER.options)] = SOLVER.default
+    random_state: Any = 0
 
     def _fit_per_class(self, features: FeatureMap, X: Rows, candidates: BoolArray) -> None:
         self._fit_views(X, candidates, [features], np.zeros(candidates.shape))

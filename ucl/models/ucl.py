@@ -1,8 +1,9 @@
 """UCL: label-specific features for partial-label learning."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from numpy.typing import ArrayLike
 from sklearn.base import clone
@@ -52,6 +53,15 @@ from ucl.stages.strategies import (
     with_rule_arguments,
 )
 
+_CLUSTERER = Constraint(
+    lambda value: is_clusterer(value) or (isinstance(value, str) and value in CLUSTERING.options),
+    "one of 'spectral', 'kmeans', or an instance of a scikit-learn clusterer",
+)
+_CLASSIFIER = Constraint(
+    lambda value: isinstance(value, PerClassClassifier | None), "None, a SURE, Jury, PLKNN or PLSVM"
+)
+_DISAMBIGUATOR = Constraint(is_disambiguator, "a function f(X, candidates) or an estimator's instance")
+
 
 class StagesSoFar(NamedTuple):
     graph: Graph
@@ -65,6 +75,7 @@ Callback = Callable[[StagesSoFar], bool | None]
 """Called once the regions are known, and again once the features are. It returns True to end the fit there."""
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class UCL(PartialLabelClassifier):
     """Partial-label learning on uncertainty-aware label-specific features.
 
@@ -143,62 +154,22 @@ class UCL(PartialLabelClassifier):
     """
 
     _works_on_sparse = True
-    _constraints: ClassVar[dict[str, Constraint]] = {
-        "n_neighbors": COUNT,
-        "sigma": POSITIVE,
-        "beta": FRACTION,
-        "tau_high": FRACTION,
-        "tau_low": FRACTION,
-        "alpha": FRACTION,
-        "rho": POSITIVE_FRACTION,
-        "clustering": Constraint(
-            lambda value: is_clusterer(value) or (isinstance(value, str) and value in CLUSTERING.options),
-            "one of 'spectral', 'kmeans', or an instance of a scikit-learn clusterer",
-        ),
-        "disambiguator": or_none(
-            Constraint(is_disambiguator, "a function f(X, candidates) or an estimator's instance")
-        ),
-        "classifier": Constraint(
-            lambda value: isinstance(value, PerClassClassifier | None), "None, a SURE, Jury, PLKNN or PLSVM"
-        ),
-        "solver": one_of(*SOLVER.options),
-        "n_jobs": JOBS,
-    }
 
-    def __init__(
-        self,
-        *,
-        n_neighbors: int = N_NEIGHBORS.default,
-        sigma: float = SIGMA.default,
-        beta: float = BETA.default,
-        tau_high: float = TAU_HIGH.default,
-        tau_low: float = TAU_LOW.default,
-        alpha: float = ALPHA.default,
-        rho: float = RHO.default,
-        partition: str | Strategy | Rule = PAPERS_STRATEGY.name,
-        clustering: Any = CLUSTERING.default,
-        classifier: PerClassClassifier | None = None,
-        solver: str = SOLVER.default,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        n_prototypes: int | Sequence[int] | None = None,
-        disambiguator: Any = None,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.sigma = sigma
-        self.beta = beta
-        self.tau_high = tau_high
-        self.tau_low = tau_low
-        self.alpha = alpha
-        self.rho = rho
-        self.partition = partition
-        self.clustering = clustering
-        self.classifier = classifier
-        self.solver = solver
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.n_prototypes = n_prototypes
-        self.disambiguator = disambiguator
+    n_neighbors: Annotated[int, COUNT] = N_NEIGHBORS.default
+    sigma: Annotated[float, POSITIVE] = SIGMA.default
+    beta: Annotated[float, FRACTION] = BETA.default
+    tau_high: Annotated[float, FRACTION] = TAU_HIGH.default
+    tau_low: Annotated[float, FRACTION] = TAU_LOW.default
+    alpha: Annotated[float, FRACTION] = ALPHA.default
+    rho: Annotated[float, POSITIVE_FRACTION] = RHO.default
+    partition: str | Strategy | Rule = PAPERS_STRATEGY.name
+    clustering: Annotated[Any, _CLUSTERER] = CLUSTERING.default
+    classifier: Annotated[PerClassClassifier | None, _CLASSIFIER] = None
+    solver: Annotated[str, one_of(*SOLVER.options)] = SOLVER.default
+    random_state: Any = 0
+    n_jobs: Annotated[int | None, JOBS] = None
+    n_prototypes: int | Sequence[int] | None = None
+    disambiguator: Annotated[Any, or_none(_DISAMBIGUATOR)] = None
 
     def _fit(self, X: Rows, candidates: BoolArray, callback: Callback = lambda _: False) -> None:
         seed = as_seed(self.random_state)
@@ -250,7 +221,7 @@ class UCL(PartialLabelClassifier):
         classifier = SURE(random_state=seed) if self.classifier is None else clone(self.classifier)
         if self.solver == "exact" and "solver" in classifier.get_params():
             classifier.set_params(solver="exact")
-        check_parameters(classifier, classifier._constraints)
+        check_parameters(classifier)
         classifier._take_inputs_as(self)
         return classifier
 

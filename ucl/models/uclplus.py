@@ -1,35 +1,27 @@
 """UCL+: UCL with a second view of the data, and with the evidence in which labels occur together."""
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from ucl._numerics.arrays import BoolArray, FloatArray, Rows
 from ucl._parameters import (
-    ALPHA,
-    BETA,
     BLEND,
-    CLUSTERING,
     COOCCURRENCE,
-    N_NEIGHBORS,
-    RHO,
-    SIGMA,
-    SOLVER,
-    TAU_HIGH,
-    TAU_LOW,
 )
 from ucl.models.cooccurrence import explanation_shares
 from ucl.models.estimator import SWITCH, Constraint
 from ucl.models.feature_maps import FeatureMap, PlainFeatures
 from ucl.models.sure import SURE
 from ucl.models.ucl import UCL
-from ucl.stages.strategies import PAPERS_STRATEGY, Rule, Strategy
 
 # Below SURE's own push of 0.15, so that it settles close calls and can't overrule the features.
 _COOCCURRENCE_BONUS = 0.1
+_CLASSIFIER = Constraint(lambda value: isinstance(value, SURE | None), "None or a SURE")
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class UCLPlus(UCL):
     """UCL's stages unchanged, with two additions to its SURE classifier.
 
@@ -64,10 +56,6 @@ class UCLPlus(UCL):
         "exact" follows the paper in float64. "auto" takes shortcuts by size, and lists them in `notes_`.
     random_state : int, RandomState or None, default=0
         Seeds the clustering, and the default classifier.
-    blend : bool, default=True
-        Score each class by the mean of two regressions, on its label-specific features and on the plain ones.
-    cooccurrence : bool, default=True
-        In every round of retraining, favour the candidate that best explains the rest of its set.
     n_jobs : int, default=None
         The threads to use: None or −1 for all cores, −2 for all but one. Never more than 8, or than
         `threadpoolctl.threadpool_limits` allows. The result does not depend on it.
@@ -76,6 +64,10 @@ class UCLPlus(UCL):
     disambiguator : callable or estimator, default=None
         What takes the place of propagation: ``f(X, candidates)``, which returns confidences of shape
         (n_samples, n_classes), or an estimator whose fit sets `confidence_`. Each row is rescaled over its candidates.
+    blend : bool, default=True
+        Score each class by the mean of two regressions, on its label-specific features and on the plain ones.
+    cooccurrence : bool, default=True
+        In every round of retraining, favour the candidate that best explains the rest of its set.
 
     Attributes
     ----------
@@ -107,52 +99,9 @@ class UCLPlus(UCL):
     True
     """
 
-    _constraints: ClassVar[dict[str, Constraint]] = UCL._constraints | {
-        "classifier": Constraint(lambda value: isinstance(value, SURE | None), "None or a SURE"),
-        "blend": SWITCH,
-        "cooccurrence": SWITCH,
-    }
-
-    def __init__(
-        self,
-        *,
-        n_neighbors: int = N_NEIGHBORS.default,
-        sigma: float = SIGMA.default,
-        beta: float = BETA.default,
-        tau_high: float = TAU_HIGH.default,
-        tau_low: float = TAU_LOW.default,
-        alpha: float = ALPHA.default,
-        rho: float = RHO.default,
-        partition: str | Strategy | Rule = PAPERS_STRATEGY.name,
-        clustering: Any = CLUSTERING.default,
-        classifier: SURE | None = None,
-        solver: str = SOLVER.default,
-        random_state: Any = 0,
-        blend: bool = BLEND.default,
-        cooccurrence: bool = COOCCURRENCE.default,
-        n_jobs: int | None = None,
-        n_prototypes: int | Sequence[int] | None = None,
-        disambiguator: Any = None,
-    ) -> None:
-        super().__init__(
-            n_neighbors=n_neighbors,
-            sigma=sigma,
-            beta=beta,
-            tau_high=tau_high,
-            tau_low=tau_low,
-            alpha=alpha,
-            rho=rho,
-            partition=partition,
-            clustering=clustering,
-            classifier=classifier,
-            solver=solver,
-            random_state=random_state,
-            n_jobs=n_jobs,
-            n_prototypes=n_prototypes,
-            disambiguator=disambiguator,
-        )
-        self.blend = blend
-        self.cooccurrence = cooccurrence
+    classifier: Annotated[SURE | None, _CLASSIFIER] = None
+    blend: Annotated[bool, SWITCH] = BLEND.default
+    cooccurrence: Annotated[bool, SWITCH] = COOCCURRENCE.default
 
     def _views(self, features: FeatureMap) -> list[FeatureMap]:
         return [PlainFeatures(), features] if self.blend else [features]

@@ -1,6 +1,7 @@
 """PL-AGGD: a graph, confidences and a regressor, each refitted to the other two."""
 
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from scipy import sparse
@@ -12,9 +13,10 @@ from ucl._numerics.neighbours import Neighbours, find_neighbours
 from ucl._numerics.reconstruction import convex_weights, local_coordinates
 from ucl._runtime.environment import checkpoint
 from ucl.models.baselines.kernel_classifier import KernelClassifier, ridge_solver
-from ucl.models.estimator import COUNT, POSITIVE, Constraint
+from ucl.models.estimator import COUNT, POSITIVE
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class AGGD(KernelClassifier):
     """PL-AGGD: a graph, confidences and a regressor, each refitted in turn to the other two.
 
@@ -58,28 +60,11 @@ class AGGD(KernelClassifier):
     True
     """
 
-    _constraints: ClassVar[dict[str, Constraint]] = {
-        "n_neighbors": COUNT,
-        "n_rounds": COUNT,
-        "feature_weight": POSITIVE,
-        "label_weight": POSITIVE,
-        "ridge": POSITIVE,
-    }
-
-    def __init__(
-        self,
-        *,
-        n_neighbors: int = 10,
-        n_rounds: int = 20,
-        feature_weight: float = 1.0,
-        label_weight: float = 1.0,
-        ridge: float = 0.05,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.n_rounds = n_rounds
-        self.feature_weight = feature_weight
-        self.label_weight = label_weight
-        self.ridge = ridge
+    n_neighbors: Annotated[int, COUNT] = 10
+    n_rounds: Annotated[int, COUNT] = 20
+    feature_weight: Annotated[float, POSITIVE] = 1.0
+    label_weight: Annotated[float, POSITIVE] = 1.0
+    ridge: Annotated[float, POSITIVE] = 0.05
 
     def _fit(self, X: Rows, candidates: BoolArray) -> None:
         solve = ridge_solver(self._fit_kernel(X, 1)[0], self.ridge)

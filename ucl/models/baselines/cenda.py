@@ -1,6 +1,7 @@
 """CENDA: the projection on which features depend most on the label confidences."""
 
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from sklearn.preprocessing import StandardScaler
@@ -9,9 +10,10 @@ from ucl._numerics.arrays import BoolArray, FloatArray
 from ucl._numerics.candidates import uniform_confidence
 from ucl._numerics.neighbours import find_neighbours
 from ucl.models.baselines.reducer import LinearReducer, rank_vote, whitened
-from ucl.models.estimator import BELOW_ONE, COUNT, POSITIVE_FRACTION, Constraint
+from ucl.models.estimator import BELOW_ONE, COUNT, POSITIVE_FRACTION
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class CENDA(LinearReducer):
     """The projection on which the features depend most on the label confidences.
 
@@ -52,18 +54,10 @@ class CENDA(LinearReducer):
     (178, 2)
     """
 
-    _constraints: ClassVar[dict[str, Constraint]] = {
-        "threshold": POSITIVE_FRACTION,
-        "mu": BELOW_ONE,
-        "n_neighbors": COUNT,
-        "n_rounds": COUNT,
-    }
-
-    def __init__(self, *, threshold: float = 0.999, mu: float = 0.5, n_neighbors: int = 8, n_rounds: int = 50) -> None:
-        self.threshold = threshold
-        self.mu = mu
-        self.n_neighbors = n_neighbors
-        self.n_rounds = n_rounds
+    threshold: Annotated[float, POSITIVE_FRACTION] = 0.999
+    mu: Annotated[float, BELOW_ONE] = 0.5
+    n_neighbors: Annotated[int, COUNT] = 8
+    n_rounds: Annotated[int, COUNT] = 50
 
     def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
         self._scaler = StandardScaler().set_output(transform="default").fit(X)

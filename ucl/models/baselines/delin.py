@@ -1,6 +1,7 @@
 """DELIN: discriminant analysis on confidences, alternating with neighbour votes."""
 
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -9,9 +10,10 @@ from ucl._numerics.candidates import top_candidate, uniform_confidence
 from ucl._numerics.neighbours import find_neighbours
 from ucl._numerics.sampling import ceil_share
 from ucl.models.baselines.reducer import LinearReducer, rank_vote, whitened
-from ucl.models.estimator import COUNT, POSITIVE_FRACTION, Constraint
+from ucl.models.estimator import COUNT, POSITIVE_FRACTION
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class DELIN(LinearReducer):
     """Discriminant analysis on confidences, alternating with neighbours' votes.
 
@@ -50,16 +52,9 @@ class DELIN(LinearReducer):
     (178, 2)
     """
 
-    _constraints: ClassVar[dict[str, Constraint]] = {
-        "ratio": POSITIVE_FRACTION,
-        "n_neighbors": COUNT,
-        "max_rounds": COUNT,
-    }
-
-    def __init__(self, *, ratio: float = 0.6, n_neighbors: int = 8, max_rounds: int = 75) -> None:
-        self.ratio = ratio
-        self.n_neighbors = n_neighbors
-        self.max_rounds = max_rounds
+    ratio: Annotated[float, POSITIVE_FRACTION] = 0.6
+    n_neighbors: Annotated[int, COUNT] = 8
+    max_rounds: Annotated[int, COUNT] = 75
 
     def _fit(self, X: FloatArray, candidates: BoolArray) -> None:
         n_classes = candidates.shape[1]

@@ -1,6 +1,7 @@
 """IPAL: propagation over a graph of reconstruction weights."""
 
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from scipy import sparse
@@ -12,10 +13,11 @@ from ucl._numerics.candidates import top_candidate, uniform_confidence
 from ucl._numerics.neighbours import Neighbours, find_neighbours, query_neighbours
 from ucl._numerics.reconstruction import local_coordinates, non_negative_weights
 from ucl.models.base import PartialLabelClassifier
-from ucl.models.estimator import COUNT, FRACTION, SWITCH, Constraint
+from ucl.models.estimator import COUNT, FRACTION, SWITCH
 from ucl.stages.propagation import propagate_in_rounds
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class IPAL(PartialLabelClassifier):
     """Propagation over a graph of the weights that rebuild each row from its neighbours.
 
@@ -54,20 +56,11 @@ class IPAL(PartialLabelClassifier):
     """
 
     _works_on_sparse = True
-    _constraints: ClassVar[dict[str, Constraint]] = {
-        "n_neighbors": COUNT,
-        "alpha": FRACTION,
-        "max_rounds": COUNT,
-        "unit_rows": SWITCH,
-    }
 
-    def __init__(
-        self, *, n_neighbors: int = 10, alpha: float = 0.95, max_rounds: int = 100, unit_rows: bool = True
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.alpha = alpha
-        self.max_rounds = max_rounds
-        self.unit_rows = unit_rows
+    n_neighbors: Annotated[int, COUNT] = 10
+    alpha: Annotated[float, FRACTION] = 0.95
+    max_rounds: Annotated[int, COUNT] = 100
+    unit_rows: Annotated[bool, SWITCH] = True
 
     def _fit(self, X: Rows, candidates: BoolArray) -> None:
         self._X = self._scaled(X)

@@ -1,6 +1,7 @@
 """PL-LE, reconstructed: label enhancement, then multi-output support vector regression."""
 
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from scipy import sparse
@@ -11,11 +12,12 @@ from ucl._numerics.arrays import BoolArray, FloatArray, Rows
 from ucl._numerics.neighbours import find_neighbours
 from ucl._runtime.environment import checkpoint
 from ucl.models.baselines.kernel_classifier import KernelClassifier, ridge_solver
-from ucl.models.estimator import COUNT, NON_NEGATIVE, POSITIVE, Constraint
+from ucl.models.estimator import COUNT, NON_NEGATIVE, POSITIVE
 
 _MAX_ROUNDS = 100
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class PLLE(KernelClassifier):
     """A reconstruction of PL-LE: label enhancement, then multi-output support vector regression.
 
@@ -61,31 +63,13 @@ class PLLE(KernelClassifier):
     """
 
     _sharpness = 3  # its scores span −1 to 1
-    _constraints: ClassVar[dict[str, Constraint]] = {
-        "n_neighbors": COUNT,
-        "smoothing": NON_NEGATIVE,
-        "width": POSITIVE,
-        "fit_weight": POSITIVE,
-        "margin_weight": NON_NEGATIVE,
-        "epsilon": NON_NEGATIVE,
-    }
 
-    def __init__(
-        self,
-        *,
-        n_neighbors: int = 20,
-        smoothing: float = 0.01,
-        width: float = 1.0,
-        fit_weight: float = 1.0,
-        margin_weight: float = 1.0,
-        epsilon: float = 0.1,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.smoothing = smoothing
-        self.width = width
-        self.fit_weight = fit_weight
-        self.margin_weight = margin_weight
-        self.epsilon = epsilon
+    n_neighbors: Annotated[int, COUNT] = 20
+    smoothing: Annotated[float, NON_NEGATIVE] = 0.01
+    width: Annotated[float, POSITIVE] = 1.0
+    fit_weight: Annotated[float, POSITIVE] = 1.0
+    margin_weight: Annotated[float, NON_NEGATIVE] = 1.0
+    epsilon: Annotated[float, NON_NEGATIVE] = 0.1
 
     def _fit(self, X: Rows, candidates: BoolArray) -> None:
         kernel, system = self._fit_kernel(X, 2)
