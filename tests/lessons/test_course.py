@@ -150,6 +150,9 @@ Before.
         ('"top-candidates"', '["beliefs"]', "`picture` should be one of"),
         ("answer = 2", 'answer = 2\ncaptions = "Both"', "`captions` should be a list of two texts"),
         ("answer = 2", 'answer = 2\nclaims = ["it is better"]', "`claims` should be a list of texts such as"),
+        ("answer = 2", 'answer = 2\nclaims = ["many.accuracy > 0.5."]', "`claims` should be a list of texts such as"),
+        ("answer = 2", 'answer = 2\nclaims = ["many.accuracy > "]', "`claims` should be a list of texts such as"),
+        ("answer = 2", 'answer = 2\nclaims = ["Few.accuracy > 0.5"]', "`Few.accuracy` needs a table"),
         ("{many.accuracy}", "{many.acuracy}", "`many.acuracy` should end in one of"),
     ],
 )

@@ -12,7 +12,7 @@ from ucl._parameters import AUTO, LOOK_ALIKE, N_FOLDS, RIDGE, SEED, SLIDERS, TRA
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.readers.label_text import natural_order
 from ucl.datasets.readers.text import decode
-from ucl.lessons.facts import CLAIM, facts_named_in
+from ucl.lessons.facts import CLAIM, FIGURE, facts_named_in
 from ucl.lessons.lesson import Lesson, MeasuredText, Story, StoryStep
 from ucl.paths import ASSETS
 from ucl.stages.strategies import STRATEGIES
@@ -194,7 +194,7 @@ def _measured_fields(table: Mapping[str, Any], text: str) -> dict[str, Any]:
     settings = _changed(_START, table.get("settings", {}), "settings")
     cases = {name: _changed(settings, changes, f"cases.{name}") for name, changes in table.get("cases", {}).items()}
     claims = tuple(table.get("claims", ()))
-    for case, metric in facts_named_in(text, cases) + re.findall(r"([a-z_]\w*)\.(\w+)", " ".join(claims)):
+    for case, metric in facts_named_in(text, cases) + FIGURE.findall(" ".join(claims)):
         if case not in cases:
             raise Slip(f"`{case}.{metric}` needs a table [cases.{case}]")
         if metric not in METRICS:

@@ -13,9 +13,11 @@ from ucl.trials.metrics import METRICS, Metrics, disambiguation_accuracy, stage_
 from ucl.trials.preparation import load_built_in
 from ucl.trials.settings import method_of
 
-_PAIR_IN_BRACES = re.compile(r"\{(\w+)\.([^\W\d]\w*)\}")
 _FORMULA_OR_CODE = re.compile(r"(\$\$?|`+).+?\1", re.DOTALL)
-CLAIM = re.compile(r"(\w+)\.(\w+) ([<>]) (?:([a-z_]\w*)\.(\w+) ?)?([-+]? ?[\d.]+)?")
+FIGURE = re.compile(r"(\w+)\.([^\W\d]\w*)")
+"""A case and one of its metrics."""
+CLAIM = re.compile(rf"{FIGURE.pattern} ([<>]) (?=.)(?:{FIGURE.pattern} ?)?([-+]? ?\d*\.?\d+)?")
+_PAIR_IN_BRACES = re.compile(rf"\{{{FIGURE.pattern}\}}")
 Facts = Mapping[str, Metrics]
 _SPACED_FIGURE = re.compile(r"\{\s*(\w+)\s*\.\s*(\w+)\s*\}")
 _PICTURES_OF_STAGES = ("propagation", "partitions", "prototypes", "features", "classification", "comparison")
@@ -78,8 +80,9 @@ def holds(claim: str, facts: Facts) -> bool:
 
 
 def values_in(claim: str, facts: Facts) -> str:
-    named = re.findall(r"([a-z_]\w*)\.(\w+)", claim)
-    return " and ".join(f"{case}.{metric} is {facts[case].value_of(metric):.3g}" for case, metric in named)
+    return " and ".join(
+        f"{case}.{metric} is {facts[case].value_of(metric):.3g}" for case, metric in FIGURE.findall(claim)
+    )
 
 
 def slips_in(lesson: Lesson, measured: Facts) -> list[str]:
