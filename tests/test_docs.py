@@ -86,7 +86,9 @@ def test_a_tutorial_runs_from_top_to_bottom(name, tmp_path, monkeypatch):
 
 
 def test_the_example_table_and_lesson(tmp_path):
-    (tmp_path / "table.csv").write_text(blocks("data.md", "text")[0], encoding="utf-8")
+    (tmp_path / "table.csv").write_text(
+        next(block for block in blocks("data.md", "text") if "candidates" in block), encoding="utf-8"
+    )
     assert read_dataset(tmp_path / "table.csv").class_names == ("crow", "hawk", "owl")
     (tmp_path / "9-more.md").write_text(blocks("teaching.md", "markdown")[0], encoding="utf-8")
     lesson = course.read_lesson(tmp_path / "9-more.md")

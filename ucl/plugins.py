@@ -16,7 +16,7 @@ import joblib
 
 from ucl._runtime.local_modules import describe_error, local_modules
 from ucl.models.foreign import is_estimator
-from ucl.stages.strategies import STRATEGIES, Strategy, as_strategy, is_oracle
+from ucl.stages.strategies import STRATEGIES, Strategy, as_strategy
 from ucl.trials.methods import Method, user_method
 from ucl.trials.user_code import (
     NAME_SEPARATOR,
@@ -184,10 +184,7 @@ def _as_strategy(member: _Member) -> UserStrategy:
             f"{member.name} is neither an estimator, which has fit and predict, nor a rule(confidence, candidates). "
             "Name one of those."
         )
-    strategy = as_strategy(value)
-    if is_oracle(strategy):
-        raise ValueError(f"{member.name} asks for true labels, which a rule is never given. Remove that parameter.")
-    return user_strategy(strategy, member.name, member.title, _fingerprint(member, value))
+    return user_strategy(as_strategy(value), member.name, member.title, _fingerprint(member, value))
 
 
 def _fingerprint(member: _Member, value: Any) -> str:

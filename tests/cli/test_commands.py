@@ -77,6 +77,7 @@ def test_disambiguate_and_predict(tmp_path):
         ("sweep glass -m sure --vary beta", 2, "Choose from ridge"),
         ("evaluate glass -m ucl --reference sure", 2, "is not being run"),
         ("evaluate glass --equal-prototypes", 2, "goes with --ablation"),
+        ("evaluate glass --ablation --papers-setup", 2, "Leave it or --ablation out"),
         ("evaluate glass --train-size 214", 1, "from 2 to 213"),
         ("sweep glass --vary rho=7", 2, "range"),
         ("disambiguate birds.csv -o birds.csv", 2, "replace an input"),

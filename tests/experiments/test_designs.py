@@ -18,6 +18,7 @@ from ucl.experiments import (
     designs,
     differences,
     run,
+    save_results,
     summarize,
     sweep,
     sweeping,
@@ -141,6 +142,14 @@ def test_the_default_ablation_separates_strategies():
     assert table["interval"].max() < 0.02
     assert table["finding"].tolist()[-2:] == ["higher", "higher"]
     assert np.sign(table["change"]).tolist() == [-1, -1, -1, 1, 1]
+
+
+def test_a_file_is_summarized_by_any_column_as_its_table_is(tmp_path):
+    save_results(swept := sweep(PLKNN(), {"n_neighbors": [1, 30]}, "wine", folds=3), path := tmp_path / "fits.jsonl")
+    of_file, of_table = (summarize(each, by="n_neighbors", reference=30).table for each in (path, swept))
+    assert of_file["change"].tolist()[0] == pytest.approx(of_table["change"].tolist()[0])
+    with pytest.raises(ValueError, match="no column 'colour'"):
+        summarize(path, by="colour")
 
 
 def test_a_sweep_of_an_estimator_matches_comparing_its_values():

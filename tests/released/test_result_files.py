@@ -27,6 +27,10 @@ def stored(shared, name):
     return (shared / "released" / name).read_bytes()
 
 
+def figures_in(text):
+    return list(map(float, text.split()))
+
+
 def run(command, path):
     result = CliRunner().invoke(main, [*shlex.split(command), "--jobs", "1", "-o", str(path)])
     assert result.exit_code == 0, result.output
@@ -78,12 +82,16 @@ def test_the_same_command_gives_the_same_numbers(stored, name, tmp_path, is_from
         # Another BLAS may cluster differently, and so get a row or two of Zoo's 34 the other way.
         for metric in ("accuracy", "covering"):
             assert new[metric] == pytest.approx(old.pop(metric), abs=0.06)
+        if blocks := old.pop("accuracy_by_block", None):
+            assert figures_in(new["accuracy_by_block"]) == pytest.approx(figures_in(blocks), abs=0.06)
         assert new["conditions"].items() >= old.pop("conditions", {}).items()
         if old["disambiguation"] is None:  # only UCL had one
             assert 0.5 < new["disambiguation"] <= 1
             del old["disambiguation"]
         for field in old.keys() - {"seconds", "release", "key"}:
-            assert new[field] == pytest.approx(old[field]), field
+            # A sum of float32 leverages differs in its fourth digit from one processor to another.
+            is_rounded = field == "effective_parameters" and old[field] is not None
+            assert new[field] == pytest.approx(old[field], rel=0.01 if is_rounded else None), field
 
 
 @pytest.mark.parametrize("name", ANALYSES)

@@ -109,6 +109,8 @@ def evaluate(
         raise click.UsageError(
             "--equal-prototypes goes with --ablation, as --strategy does, and tuning goes without it. Leave one out."
         )
+    if ablation and papers_setup:
+        raise click.UsageError("--papers-setup is for a comparison of methods. Leave it or --ablation out.")
     if options["select_by"] != SELECT_BY.default and not (tune or tune_over):
         raise click.UsageError("--select-by says how tuning judges a setting. Add --tune, or leave it out.")
     tuning = tuple((name, tuple(values)) for name, values in map(read_values, tune_over))

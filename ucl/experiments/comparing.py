@@ -287,7 +287,7 @@ def _exhibits(table: pd.DataFrame, study: Study, measure: str, columns: Columns)
 
 @cache
 def _table() -> pd.DataFrame:
-    path = Path(__file__).with_suffix(".csv")
+    path = Path(__file__).with_name("published.csv")
     return pd.read_csv(path, comment="#", index_col="condition", encoding="utf-8").fillna("")
 
 

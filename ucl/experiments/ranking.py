@@ -214,7 +214,6 @@ class Influence(NamedTuple):
     """Half-widths, at 95%."""
     r2: float
     """The share of the scores' variance that the surrogate predicts for fits that it has not seen."""
-    n_fits: int
 
     @property
     def can_rank(self) -> bool:
@@ -235,7 +234,7 @@ def influence(places: FloatArray, scores: FloatArray) -> Influence:
     factor = stdtrit(_N_GROUPS - 1, 1 - LEVEL / 2) * np.sqrt(_N_GROUPS - 1)
     intervals = Shares(*(np.minimum(factor * np.std(each, axis=0), 1) for each in zip(*without, strict=True)))
     r2 = 1 - np.mean((scores - predicted) ** 2) / scores.var() if np.ptp(scores) else 0.0
-    return Influence(whole, intervals, float(r2), len(scores))
+    return Influence(whole, intervals, float(r2))
 
 
 def _fitted(places: FloatArray, scores: FloatArray) -> GaussianProcessRegressor:

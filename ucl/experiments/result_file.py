@@ -1,7 +1,6 @@
 """The result file: JSON Lines, a header and then one finished fit a line, so that a kill loses at most one."""
 
 import json
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -147,7 +146,7 @@ def _format_line(line: Line) -> bytes:
 
 def _as_json(value: Any) -> str:
     """JSON has no NaN, so that is written as null."""
-    return json.dumps(json.loads(json.dumps(value), parse_constant=lambda word: None if word == "NaN" else math.inf))
+    return json.dumps(json.loads(json.dumps(value), parse_constant=lambda word: None if word == "NaN" else float(word)))
 
 
 class ResultFile:

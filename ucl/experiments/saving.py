@@ -170,14 +170,15 @@ def summarize(
     >>> summarize(table, reference="PL-KNN").table["splits"].tolist()
     [6, 6, 6, 6]
     """
+    columns = [by] if isinstance(by, str) else list(by)
     if isinstance(results, pd.DataFrame):
-        whole = results_in(results, [by] if isinstance(by, str) else list(by), reference)
+        whole = results_in(results, columns, reference)
     else:
-        whole = _comparison_in(Path(results), reference)
+        whole = _comparison_in(Path(results), columns, reference)
     return summary_of(differences(asking(whole, measure=metric)))
 
 
-def _comparison_in(path: Path, reference: Any) -> Results:
+def _comparison_in(path: Path, by: list[str], reference: Any) -> Results:
     """Return a file's comparison, or its only sweep."""
     labelled = _main(_families_in(path))
     comparisons = [label for label, family in labelled.items() if not family[0].study.axes]
@@ -195,6 +196,6 @@ def _comparison_in(path: Path, reference: Any) -> Results:
 
     family = labelled[label := max(comparisons or labelled, key=preference)]
     warn_of(warning for each in family for warning in warnings_on(each))
-    if len(family) == 1 and reference is None:
+    if len(family) == 1 and reference is None and by == ["method"]:
         return family[0]
-    return results_in(table_of({label: family}), reference=reference)
+    return results_in(table_of({label: family}), by, reference)

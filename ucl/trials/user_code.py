@@ -71,12 +71,12 @@ def as_partition(value: str | Strategy | Rule) -> str | Strategy:
         return strategy
     if strategy in STRATEGIES.values():
         return strategy.name
-    if is_oracle(strategy):
-        raise ValueError(f"{strategy.name} asks for true labels, which a rule is never given. Remove that parameter.")
     return user_strategy(strategy, f"{NAME_SEPARATOR}{strategy.name}", strategy.title, new_fingerprint())
 
 
 def user_strategy(strategy: Strategy, name: str, title: str, fingerprint: str) -> UserStrategy:
+    if is_oracle(strategy):
+        raise ValueError(f"{title} asks for true labels, which a rule is never given. Remove that parameter.")
     return UserStrategy(name, title, strategy.explanation, strategy.rule, fingerprint, ignores=strategy.ignores)
 
 
