@@ -306,12 +306,14 @@ def test_damage_is_named_and_the_rest_is_kept(folder, changes, damaged):
 def test_a_bad_option_is_named_and_left_out(folder, option):
     filled(folder)
     with closing(sqlite3.connect(folder.path / "workspace.sqlite3")) as database, database:
-        database.execute("UPDATE uploads SET options = ?", (json.dumps(OPTIONS | option),))
+        database.execute(
+            "UPDATE uploads SET options = ?", (json.dumps(OPTIONS | option | {"read_as": {"id": "name"}}),)
+        )
     assert_whole(workspace := Workspace(folder))
     assert [damage.what for damage in workspace.contents.damage] == [f"the option {next(iter(option))!r} of birds.csv"]
     workspace.remove_damage()
     assert_whole(workspace := Workspace(folder))
-    assert not workspace.contents.damage
+    assert not workspace.contents.damage and workspace.uploads[0].read_as == {"id": "name"}
 
 
 def test_a_check_of_a_missing_row_or_class_is_named_and_left_out(folder):

@@ -95,6 +95,8 @@ def test_its_checks_are_found_when_another_library_writes_the_same_data(tmp_path
     assert workspace.contents.checks_of(upload) == {3: ("virginica", False)} and len(workspace.uploads) == 1
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and b"as the next" in path.read_bytes()]
     assert not open_workspace(replace(IRIS, X=IRIS.X + 1), b"other data")[0].contents.reviews
+    workspace.remove_upload(upload)
+    assert not workspace.uploads
 
 
 def test_arrays_and_datasets_become_an_upload():

@@ -92,6 +92,7 @@ async def lifespan(_: Any) -> AsyncIterator[None]:
     watching = asyncio.create_task(_warm_up_and_watch())
     watching.add_done_callback(_log_failure)
     host = st.get_option("server.address").replace("0.0.0.0", "127.0.0.1")
+    host = f"[{host}]" if ":" in host else host
     address = f"http://{host}:{st.get_option('server.port')}{static_root().removesuffix('ucl')}"
     print(f"UCL Explorer is at {address} (Ctrl+C stops it)", flush=True)
     if not st.get_option("server.headless"):

@@ -46,7 +46,7 @@ _ROLE_TITLES = {
     Role.ANNOTATOR: "Who voted",
     Role.STATUS: "Whether a vote counts",
     Role.IMAGE: "Picture, or its path",
-    Role.REMARK: "Text to show_corrections",
+    Role.REMARK: "Text to show",
     Role.FOLD: "Test fold",
     Role.CHECKED: "Checked mark",
     Role.IGNORE: "Ignore",

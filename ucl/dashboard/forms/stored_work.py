@@ -10,6 +10,7 @@ import streamlit as st
 
 from ucl._formats.words import counted
 from ucl._runtime.jobs import Urgency
+from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard.state import commands, started_with, visitors
 from ucl.dashboard.state.contents import Contents, Upload
 from ucl.dashboard.state.earlier_uploads import carry_checks
@@ -166,7 +167,7 @@ def _copy_checks(earlier: Upload) -> None:
             key = upload_key(upload, data)
             own = contents.reviews.get(key, brought_review(data))
             carried = carry_checks(contents, earlier, data, own, is_asked_for=True)
-        except DatasetError as error:
+        except (DatasetError, WorkerFailed) as error:
             raise Refusal(str(error)) from error
         visitor.workspace.add_checks(upload, key, {**carried.checks, **own}, [carried.note])
 

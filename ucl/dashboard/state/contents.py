@@ -173,7 +173,7 @@ def _load_upload(contents: Contents, row: list[Any], find_file: FindFile, known:
     contents.uploads[stored_id], contents.review_keys[stored_id] = upload, review_key
     upload.stored_key, upload.read_as = review_key, read_as
     contents.notes[stored_id] = note.splitlines()
-    removal = ("UPDATE uploads SET options = ? WHERE id = ?", (as_json(options), stored_id))
+    removal = ("UPDATE uploads SET options = ? WHERE id = ?", (as_json(options | {READ_AS: read_as}), stored_id))
     contents.damage += [Damage(f"the option {each!r} of {name}", *removal) for each in stored if each not in options]
     return upload
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ucl._formats.words import counted
+from ucl._runtime.worker import WorkerFailed
 from ucl.dashboard.state.contents import Contents, Upload
 from ucl.dashboard.state.storage.database import as_json
 from ucl.datasets.errors import DatasetError
@@ -116,7 +117,7 @@ def checks_for_new_file(
     likely = [upload for upload in checked if upload is in_use or _stem(upload.name) == _stem(name)]
     attempts = []
     for upload in dict.fromkeys([*likely, *checked[:1]]):
-        with suppress(DatasetError):  # its stored copy is damaged, which the page says when it is opened
+        with suppress(DatasetError, WorkerFailed):  # it can't be read now, which the page says when it is opened
             if later_question(upload.read()) != later_question(data):
                 continue
             attempts.append(carry_checks(contents, upload, data, own))

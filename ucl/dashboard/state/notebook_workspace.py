@@ -23,6 +23,10 @@ class _FolderOfData(Folder):
     def file(self, digest: str) -> bytes | None:
         return self._own.get(digest) or super().file(digest)
 
+    def keep_only(self, digests: set[str]) -> None:
+        self._own = {digest: content for digest, content in self._own.items() if digest in digests}
+        super().keep_only(digests)
+
 
 def open_workspace(data: Dataset, content: bytes) -> tuple[Workspace, Upload]:
     """Return the workspace with the data as its newest upload, which has the checks that were made on it before."""
