@@ -13,5 +13,4 @@ with left:
 with right:
     show(regions.cuts, height=filling(180, at_least=230, share=0.55))
     show(changes.changed_rows)
-    show(regions.region_counts)
 show(regions.region_table)

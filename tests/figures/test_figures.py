@@ -63,7 +63,6 @@ def figures(glass):
         charts.convergence(np.array([1, 0.1])),
         charts.confidence_by_round(np.ones((3, 2)), np.array([0, 1]), NAMES),
         charts.confidence_histogram(stages.confidence[:, 0], stages.regions[:, 0], (0.2, 0.6)),
-        charts.region_counts(stages.regions, candidates, NAMES, 1),
         findings.fold_strip([("UCL", [0.5, np.nan]), ("none yet", [])], "title"),
         findings.mean_curves(curve, SIGMA.axis, "accuracy", "Zoo"),
         findings.change_curves(curve, SIGMA.axis, "accuracy", NAMES[0]),

@@ -127,7 +127,7 @@ def test_held_out_rows_of_a_draw_can_be_looked_at():
     tab = Tab(SMALL_FASHION).pick(mistakes.confusion, picks.CellClicked(0, 6))
     assert "True “shirt”, predicted “T-shirt”" in tab.text(selection.selection)
     assert lit_rows(tab, mistakes.mistakes) == tab.traces(mistakes.confusion)[0]["customdata"][6][0]
-    assert set(parts(tab.value(selection.selection), Table)[0].content["Predicted"]) == {"T-shirt"}
+    assert set(re.findall(r"said (\S+)", tab.text(selection.selection))) == {"T-shirt"}
 
 
 def test_one_switch_hides_the_true_labels_and_a_scenario_leaves_it_alone():
@@ -220,6 +220,6 @@ def test_a_drawing_is_learned_round_by_round_and_can_become_the_dataset():
     assert jury["frames"][2]["words"].startswith("After round 2,")
     assert tab.download(playground.drawing_file, "drawing.csv").count(b"\n") == 301
     tab.change(drawing=playground.code_of(tab.view), **commands.choose_dataset(tab.choices, "drawing"))
-    assert tab.text(captions.loaded, False).startswith("Your drawing · 240 rows")
+    assert tab.text(captions.loaded, False).startswith("Your drawing · 300 rows")
     assert len(tab.charts(decisions.decisions)) == 2
     assert "at least 6 points" in tab.change(drawing="1").value(playground.boards).data["problem"]

@@ -11,7 +11,6 @@ from ucl.figures.events import EventKind
 from ucl.figures.style import (
     ACCENT,
     FAINT,
-    PAPER,
     REGION_MARKS,
     SCALE,
     Figure,
@@ -27,10 +26,8 @@ from ucl.figures.style import (
 )
 from ucl.stages.graph import Graph
 from ucl.stages.propagation import MAX_ROUNDS, TOLERANCE
-from ucl.stages.regions import Region
 
 _DISTANCE_BINS = 40
-_PATTERNS = {Region.UNCERTAIN: "/", Region.NEGATIVE: "."}
 _HOVER_NAME = "%{hovertext}<br>%{fullData.name}: %{x:,}<extra></extra>"
 
 
@@ -159,23 +156,6 @@ def confidence_histogram(confidence: FloatArray, regions: IntArray, cuts: tuple[
         yaxis=axis("candidates", automargin=False),
         meta={"cuts": cuts} if cuts else {},
     )
-
-
-def region_counts(regions: IntArray, candidates: BoolArray, names: tuple[str, ...], focus: int) -> Figure:
-    """How each class's candidates split. Clicking a bar puts its class in focus."""
-    traces = []
-    for region in regions_to_show(regions):
-        mark, pattern = REGION_MARKS[region], _PATTERNS.get(region, "")
-        marker = {
-            "color": mark.colour,
-            "pattern": {"shape": pattern, "fillmode": "overlay", "fgcolor": PAPER, "size": 5},
-        }
-        bars = _class_bars(((regions == region) & candidates).sum(axis=0), names, mark.title, marker)
-        traces.append(bars | {"customdata": np.arange(len(names)), "meta": {"event": EventKind.CLASS}})
-    y_axis = name_axis(names, range=downwards(len(names)))
-    y_axis["ticktext"][focus] = f"<b>{y_axis['ticktext'][focus]}</b>"
-    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
-    return figure(traces, barmode="stack", legend=legend, xaxis=axis("candidates"), yaxis=y_axis)
 
 
 def kernel_chart(graph: Graph, reach: float) -> Figure:

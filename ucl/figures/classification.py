@@ -103,10 +103,10 @@ def feature_bars(rays: Rays, longest: float) -> Figure:
     )
 
 
-def score_bars(scores: FloatArray, names: Sequence[str], truth: int | None) -> Figure:
-    """Draw the highest scores, and the true class's wherever it stands."""
+def score_bars(scores: FloatArray, names: Sequence[str], truth: int | None, most: int = _MOST_SCORES) -> Figure:
+    """Draw the `most` highest scores, and the true class's wherever it stands."""
     order = np.argsort(-scores, kind="stable").tolist()
-    shown = [label for place, label in enumerate(order) if place < _MOST_SCORES or label == truth]
+    shown = [label for place, label in enumerate(order) if place < most or label == truth]
     notes = {order[0]: "winner"} | ({} if truth is None else {truth: "winner, true" if truth == order[0] else "true"})
     bars = {"type": "bar", "orientation": "h", "name": "score", "x": scores[shown], "y": np.arange(len(shown))}
     bars |= {"marker": {"color": [ACCENT if label in notes else FAINT for label in shown]}}

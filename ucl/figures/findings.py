@@ -233,7 +233,7 @@ def fold_strip(scores: Sequence[tuple[str, list[float]]], title: str, split: str
     return figure(
         traces,
         showlegend=False,
-        margin={"l": 8, "r": 14, "t": 4, "b": 42 if title else 20},
+        margin={"l": 8, "r": 14, "t": 4, "b": 42},
         xaxis=axis(title, range=_close_range([value for _, values in scores for value in values]), tickformat=".0%"),
         yaxis=y_axis,
     )

@@ -191,7 +191,7 @@ class View:
         return group if group.rows.max() < len((self.chosen_trial.pool if group.is_held_out else self.data).X) else None
 
 
-_OF_ROWS = ("dataset", "train_size", "seed", "subsample")
+_OF_ROWS = ("dataset", "train_size", "seed", "subsample", "imbalance")
 
 
 def _usual_confidence(trial: LiveTrial, rows: IntArray) -> FloatArray:

@@ -120,9 +120,8 @@ def explanation(view: View, case: Case, opening: Value, name: str, on_pick: pick
             ]
         )
     figure = classification.score_bars(case.scores, names, case.truth)
-    scores = Chart(
-        figure, "", label="Each class's score", name=f"{name}-scores", height=60 + 22 * len(figure["data"][0]["y"])
-    )
+    height, on_click = 60 + 22 * len(figure["data"][0]["y"]), picks.ignore if on_pick is picks.ignore else picks.select
+    scores = Chart(figure, "", label="Each class's score", name=f"{name}-scores", height=height, on_pick=on_click)
     outcome = [opening, Notice(_verdict(case), "verdict"), scores]
     return [Row([*columns, outcome], [5, 5, 4], narrowest=250), Caption("The rays' lengths, as bars, become scores.")]
 
@@ -170,9 +169,7 @@ def rays_features_and_scores(view: View) -> tuple[Chart, Chart, Chart]:
     canvas, beneath = decisions.regions_and_rows(view) if len(case.features) == 2 else (case.canvas, [])
     figure = classification.ray_map(canvas, case.place, rays, case.picture, beneath)
     bars = classification.feature_bars(rays, rays.distances.max())
-    best = np.argsort(-case.scores, kind="stable")[:_MOST_SCORES_IN_BRIEF].tolist()
-    truth = best.index(case.truth) if case.truth in best else None
-    scores = classification.score_bars(case.scores[best], [names[label] for label in best], truth)
+    scores = classification.score_bars(case.scores, names, case.truth, _MOST_SCORES_IN_BRIEF)
     reading = f"Rays from one point to the prototypes of “{names[case.winner]}”."
     on_pick = picks.select if beneath else picks.of_tested_rows(view.has_draws)
     return (

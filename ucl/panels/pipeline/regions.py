@@ -4,7 +4,7 @@ import pandas as pd
 
 from ucl._formats.words import counted
 from ucl.figures import charts, maps
-from ucl.figures.style import REGION_MARKS, height_for, regions_to_show
+from ucl.figures.style import REGION_MARKS, regions_to_show
 from ucl.panels.canvases import example_canvas
 from ucl.panels.panel import FOCUS, FOLLOWED, Step, View, panel
 from ucl.panels.phrases import percent
@@ -62,14 +62,6 @@ def uncertain(view: View) -> Stat:
     elif share < _NEGLIGIBLE_SHARE and view.trial.settings.has_papers_cuts:
         detail = "so τh, τl and α matter little here"
     return Stat("Uncertain candidates", share, detail)
-
-
-@panel(reads=Step.PARTITION | FOCUS)
-def region_counts(view: View) -> Chart:
-    names = view.data.class_names
-    reading = "Where each class's candidates ended up. Click a bar to put its class in focus."
-    figure = charts.region_counts(view.regions, view.candidates, names, view.focus)
-    return Chart(figure, reading, height=height_for(names))
 
 
 @panel(reads=Step.PARTITION | FOCUS)

@@ -168,14 +168,12 @@ def _describe(row: pd.Series) -> str:
     return f"± 95% interval. No clear difference; it could have seen {size_of(row['interval'])}"
 
 
-def split_strip(
-    trial: LiveTrial, scores: dict[str, pd.Series], height: int, sentence: str, name: str = "folds"
-) -> Chart:
+def split_strip(trial: LiveTrial, scores: dict[str, pd.Series], height: int, sentence: str) -> Chart:
     """Show each title's score on every fold or draw."""
     noun, metric = split_noun(trial.splitting, 1), METRICS[trial.score_name].title
     rows = [(title, values.tolist()) for title, values in scores.items()]
-    figure = fold_strip(rows, metric if height > 100 else "", noun)
-    return Chart(figure, f"A dot is one {noun}, and the bar their mean. {sentence}", name=name, height=height)
+    figure = fold_strip(rows, metric, noun)
+    return Chart(figure, f"A dot is one {noun}, and the bar their mean. {sentence}", name="folds", height=height)
 
 
 def score_meaning(trial: LiveTrial) -> str:
