@@ -9,9 +9,9 @@ from ucl.panels.values import Heading
 show(scores.headline)
 left, right = st.columns(2, gap="medium")
 with left:
-    show(mistakes.confusion, height=filling(345, at_least=300))
+    show(mistakes.confusion, height=filling(315, at_least=300))
 with right:
-    show(mistakes.mistakes, height=filling(365, at_least=280))
+    show(mistakes.mistakes, height=filling(335, at_least=280))
 show(scores.what_changed)
 show(mistakes.confident_mistakes)
 

@@ -1,4 +1,4 @@
-"""One class's regions, and all classes' counts."""
+"""One class's regions, and a table of all classes' counts."""
 
 import streamlit as st
 
@@ -9,8 +9,8 @@ from ucl.panels.values import Heading
 left, right = st.columns([3, 2], gap="medium")
 with left:
     write(Heading("Regions"))
-    show(regions.partitions, height=filling(265))
+    show(regions.partitions, height=filling(245))
 with right:
-    show(regions.cuts, height=filling(180, at_least=230, share=0.55))
+    show(regions.cuts, height=filling(180, at_least=230, share=0.75))
     show(changes.changed_rows)
 show(regions.region_table)

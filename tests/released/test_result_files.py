@@ -82,8 +82,8 @@ def test_the_same_command_gives_the_same_numbers(stored, name, tmp_path, is_from
         # Another BLAS may cluster differently, and so get a row or two of Zoo's 34 the other way.
         for metric in ("accuracy", "covering"):
             assert new[metric] == pytest.approx(old.pop(metric), abs=0.06)
-        if blocks := old.pop("accuracy_by_block", None):
-            assert figures_in(new["accuracy_by_block"]) == pytest.approx(figures_in(blocks), abs=0.06)
+            if blocks := old.pop(f"{metric}_by_block", None):
+                assert figures_in(new[f"{metric}_by_block"]) == pytest.approx(figures_in(blocks), abs=0.06)
         assert new["conditions"].items() >= old.pop("conditions", {}).items()
         if old["disambiguation"] is None:  # only UCL had one
             assert 0.5 < new["disambiguation"] <= 1
