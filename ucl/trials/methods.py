@@ -222,7 +222,7 @@ _ALL = (
         "Wang, Li and Zhang, KDD 2019", axes=(_RIDGE, _NEIGHBOURS), has_ridge=True,
     ),
     Method(
-        "pl-le", "PL-LE", lambda _: ucl.PLLE(), lambda n, *_: 0.02 + 0.3 * n * n + 0.25 * n**3, GRAPH,
+        "pl-le", "PL-LE", lambda _: ucl.PLLE(), lambda n, *_: 0.02 + 0.05 * n * n + 0.006 * n**3, GRAPH,
         "Uses a graph to turn each set into degrees of membership, and regresses on those.",
         "Xu, Lv and Geng, AAAI 2019", axes=_PLLE_AXES,
         caveat="PL-LE here is a reconstruction, since no code of it is public, and it misses the published figure "

@@ -67,7 +67,7 @@ class AGGD(KernelClassifier):
     ridge: Annotated[float, POSITIVE] = 0.05
 
     def _fit(self, X: Rows, candidates: BoolArray) -> None:
-        solve = ridge_solver(self._fit_kernel(X, 1)[0], self.ridge)
+        solve = ridge_solver(self._fit_kernel(X), self.ridge)
         neighbours = find_neighbours(unit := normalize(X), self.n_neighbors)
         local = local_coordinates(unit, np.column_stack([np.arange(len(candidates)), neighbours.indices]))
         offsets = local[:, :1] - local[:, 1:]

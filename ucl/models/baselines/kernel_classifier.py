@@ -22,27 +22,27 @@ class KernelClassifier(PartialLabelClassifier):
     _coefficients: FloatArray
     _bias: FloatArray
 
-    def _fit_kernel(self, X: Rows, n_matrices: int) -> FloatArray:
-        """Return room for some n×n matrices, of which the first is the kernel. Refuse at once if there is none."""
+    def _fit_kernel(self, X: Rows) -> FloatArray:
+        """Return the n×n kernel, or refuse at once if there is no room for it."""
         n_rows, name = X.shape[0], type(self).__name__
         if n_rows > MAX_DENSE_ROWS:
             raise ValueError(
                 f"{name} needs n×n matrices and takes up to {MAX_DENSE_ROWS:,} rows; got {n_rows:,}. "
                 "Fit it on a sample."
             )
-        n_bytes = 8 * n_matrices * n_rows**2
+        n_bytes = 8 * n_rows**2
         try:
             if n_bytes > psutil.virtual_memory().available:
                 raise MemoryError
-            matrices = np.empty((n_matrices, n_rows, n_rows))
+            kernel = np.empty((n_rows, n_rows))
         except MemoryError:
             raise ValueError(
                 f"{name} needs {n_bytes / 1e9:.1f} GB here, which is not free. Fit it on a sample."
             ) from None
         self._kernel = Kernel.on(PlainFeatures(), 0, X)
         for block in row_blocks(n_rows, 1024):
-            matrices[0, block] = self._kernel.of(X[block])
-        return matrices
+            kernel[block] = self._kernel.of(X[block])
+        return kernel
 
     def _scores(self, X: Rows) -> FloatArray:
         return np.vstack(
@@ -50,9 +50,9 @@ class KernelClassifier(PartialLabelClassifier):
         )
 
 
-def ridge_solver(kernel: FloatArray, penalties: float | FloatArray) -> Solver:
+def ridge_solver(kernel: FloatArray, penalty: float) -> Solver:
     """Factorise a kernel ridge regression with a bias, in the kernel's own memory."""
-    kernel.flat[:: len(kernel) + 1] += penalties + len(kernel) * np.finfo(float).eps
+    kernel.flat[:: len(kernel) + 1] += penalty + len(kernel) * np.finfo(float).eps
     factor = cho_factor(kernel.T, overwrite_a=True, check_finite=False)
     of_ones = cho_solve(factor, np.ones(len(kernel)), check_finite=False)
 

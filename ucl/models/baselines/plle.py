@@ -6,15 +6,15 @@ from typing import Annotated
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import laplacian
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import cg
 
 from ucl._numerics.arrays import BoolArray, FloatArray, Rows
 from ucl._numerics.neighbours import find_neighbours
 from ucl._runtime.environment import checkpoint
-from ucl.models.baselines.kernel_classifier import KernelClassifier, ridge_solver
+from ucl.models.baselines.kernel_classifier import KernelClassifier, Solver, ridge_solver
 from ucl.models.estimator import COUNT, NON_NEGATIVE, POSITIVE
 
-_MAX_ROUNDS = 100
+_MAX_ROUNDS = 300
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -22,7 +22,7 @@ class PLLE(KernelClassifier):
     """A reconstruction of PL-LE: label enhancement, then multi-output support vector regression.
 
     No code of PL-LE is public. This follows its authors' related methods, and misses the published accuracy on Lost by
-    about 0.1, so don't read its results as PL-LE's. It holds n×n matrices, and refuses more than 20,000 rows.
+    about 0.1, so don't read its results as PL-LE's. It holds an n×n matrix, and refuses more than 20,000 rows.
 
     Parameters
     ----------
@@ -72,49 +72,41 @@ class PLLE(KernelClassifier):
     epsilon: Annotated[float, NON_NEGATIVE] = 0.1
 
     def _fit(self, X: Rows, candidates: BoolArray) -> None:
-        kernel, system = self._fit_kernel(X, 2)
+        kernel = self._fit_kernel(X)
         self.enhanced_ = self._enhance(X, candidates)
-        self._regress(kernel, system, candidates)
+        self._regress(ridge_solver(kernel, self._penalty), candidates)
 
     def _enhance(self, X: Rows, candidates: BoolArray) -> FloatArray:
         neighbours = find_neighbours(X, self.n_neighbors - 1)
         links = neighbours.as_matrix(np.exp(-((neighbours.distances / self.width) ** 2) / 2))
         system = sparse.eye_array(X.shape[0]) + self.smoothing * laplacian(links.maximum(links.T))
         signs = 2.0 * candidates - 1
-        smoothed = splu(system.tocsc()).solve(signs)
+        # A direct solver would fill a neighbour graph's matrix in, and take cubic time.
+        smoothed = np.column_stack([cg(system, column, rtol=1e-12)[0] for column in signs.T])
         return np.tanh(np.where(smoothed * signs > 0, smoothed, 0))
 
-    def _regress(self, kernel: FloatArray, system: FloatArray, candidates: BoolArray) -> None:
-        """Iteratively reweighted ridge regression, halving each step until the objective does not rise."""
+    def _regress(self, solve: Solver, candidates: BoolArray) -> None:
+        """Alternate between a ridge regression, and forgiving each row up to `epsilon` of its error.
+
+        That minimises the ε-insensitive loss, and every round uses the same factorisation.
+        """
         sizes = candidates.sum(axis=1, keepdims=True)
         others = candidates.shape[1] - sizes
         pull = self.margin_weight * np.where(candidates, 1 / sizes, -1 / np.maximum(others, 1)) * (others > 0)
-
-        def evaluate(coefficients: FloatArray, bias: FloatArray) -> tuple[float, FloatArray]:
-            fitted = kernel @ coefficients
-            errors = np.linalg.norm(self.enhanced_ - fitted - bias, axis=1)
-            loss = self.fit_weight * np.sum(np.maximum(errors - self.epsilon, 0) ** 2)
-            return float(np.vdot(coefficients, fitted) / 2 + loss - np.vdot(pull, fitted + bias)), errors
-
-        self._coefficients, self._bias = np.zeros(candidates.shape), np.zeros(candidates.shape[1])
-        objective, errors = evaluate(self._coefficients, self._bias)
-        self.objective_ = [objective]
+        self._coefficients, outputs = np.zeros(candidates.shape), np.zeros(candidates.shape)
+        self.objective_: list[float] = []
         for index in range(_MAX_ROUNDS):
             checkpoint("classifier", index / _MAX_ROUNDS)
-            weights = np.maximum(2 * self.fit_weight * (errors - self.epsilon) / np.maximum(errors, 1e-12), 1e-6)
-            system[:] = kernel
-            goal, goal_bias = ridge_solver(system, 1 / weights)(self.enhanced_ + pull / weights[:, None])
-            for share in 0.5 ** np.arange(34):
-                trial = (
-                    self._coefficients + share * (goal - self._coefficients),
-                    self._bias + share * (goal_bias - self._bias),
-                )
-                objective, errors = evaluate(*trial)
-                if objective <= self.objective_[-1]:
-                    break
-            else:
+            errors = self.enhanced_ - outputs
+            forgiven = errors * np.minimum(self.epsilon / np.linalg.norm(errors, axis=1, keepdims=True).clip(1e-12), 1)
+            loss = self.fit_weight * np.sum((errors - forgiven) ** 2)
+            self.objective_.append(float(np.vdot(self._coefficients / 2 - pull, outputs) + loss))
+            if index and self.objective_[-2] - self.objective_[-1] <= 1e-8 * max(1, abs(self.objective_[-1])):
                 return
-            self._coefficients, self._bias = trial
-            self.objective_.append(objective)
-            if self.objective_[-2] - objective <= 1e-6 * max(1, abs(objective)):
-                return
+            targets = self.enhanced_ - forgiven + self._penalty * pull
+            self._coefficients, self._bias = solve(targets)
+            outputs = targets - self._penalty * self._coefficients
+
+    @property
+    def _penalty(self) -> float:
+        return 1 / (2 * self.fit_weight)
