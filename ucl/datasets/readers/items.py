@@ -51,10 +51,9 @@ def rows_as_votes(columns: Columns) -> Iterator[VoteRows]:
     named = [[name] for name in _possible_ids(columns) if name not in (*answers, *voters)]
     named.sort(key=lambda key: bool(voters) and _share_once(table, [*key, *voters]) < 0.9)
     named += [describing] if voters and describing else []
-    may_be_unnamed = len(answers) <= 2 or flags
-    for key in (
-        [stated_key] if stated_key else [*named, *(_unnamed_keys(columns, describing) if may_be_unnamed else [])]
-    ):
+    unnamed = _unnamed_keys(columns, describing) if len(answers) <= 2 or flags else []
+    unnamed = [key for key in unnamed if voters or _may_be_described_by(table, key, facts)]
+    for key in [stated_key] if stated_key else [*named, *unnamed]:
         items = _numbered(table, key)
         n_rows, n_items = len(items), items.max() + 1
         if not stated_key and not 1 < n_items <= (n_rows - 1 if voters else n_rows / _FEWEST_ROWS_AN_ITEM):
@@ -107,6 +106,13 @@ def _unnamed_keys(columns: Columns, describing: list[str]) -> list[list[str]]:
     )
     names = [name for name in names if not columns.table.sample(name).str.fullmatch(r"-?\d*[.,]\d+").any()]
     return [[name] for name in sorted(names, key=lambda name: -columns.table.columns[name].nunique())[:_KEYS_SEARCHED]]
+
+
+def _may_be_described_by(table: FileTable, key: list[str], facts: list[str]) -> bool:
+    """A file's start is enough to rule out a key within which most columns vary, such as a plain category."""
+    start, others = table.take(np.arange(len(table.lines))[:_ROWS_SEARCHED]), set(facts) - set(key)
+    items = _numbered(start, key)
+    return sum(_share_varying(start, name, items) > 0 for name in others) <= (len(others) + 1) // 2
 
 
 def roles_within_items(columns: Columns, key: list[str]) -> Roles:
