@@ -3,7 +3,6 @@
 import io
 import re
 import shlex
-import shutil
 import subprocess
 from contextlib import chdir
 from pathlib import Path
@@ -100,7 +99,7 @@ def main() -> None:
     MEDIA.mkdir(exist_ok=True)
     with (
         serve() as (address, _),
-        launch(shutil.which("chromium") or shutil.which("chromium-headless-shell")) as browser,
+        launch() as browser,
     ):
         make_thumbnails(Visitor(new_tab(browser), address))
         make_tour(Visitor(new_tab(browser), address))

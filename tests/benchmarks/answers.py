@@ -1,6 +1,5 @@
 """How soon the default studies answer, in a browser and from a cold cache: python -m tests.benchmarks.answers"""
 
-import shutil
 import sys
 import time
 
@@ -18,7 +17,7 @@ ANSWERS = {
 
 
 def main():
-    with launch(shutil.which("chromium")) as browser:
+    with launch() as browser:
         for page in sys.argv[1:] or ANSWERS:
             with serve() as (address, _):
                 visitor, start = Visitor(new_tab(browser), address), time.monotonic()

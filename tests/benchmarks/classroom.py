@@ -4,7 +4,6 @@ Each drags a random slider to a random value every five seconds, on the default 
 """
 
 import asyncio
-import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -74,6 +73,6 @@ async def lesson(address, process, seconds, n_visitors):
 
 if __name__ == "__main__":
     minutes, n_visitors = [*map(int, sys.argv[1:]), *(10, 100)[len(sys.argv) - 1 :]]
-    with serve() as (address, process), launch(shutil.which("chromium")) as browser, ThreadPoolExecutor(1) as pool:
+    with serve() as (address, process), launch() as browser, ThreadPoolExecutor(1) as pool:
         Visitor(new_tab(browser), address).open("data").upload("secret.csv", TEMPLATE)
         pool.submit(asyncio.run, lesson(address, process, 60 * minutes, n_visitors)).result()

@@ -1,7 +1,6 @@
 """How long `ucl course` takes, how large the site is, and how soon each page is drawn from disk."""
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -27,7 +26,7 @@ def main(folder):
     subprocess.run([*command, "course", "-o", folder], check=True, cwd=tempfile.gettempdir())
     megabytes = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
     print(f"Built in {time.perf_counter() - start:.0f} s, {megabytes:.1f} MB")
-    with launch(shutil.which("chromium-headless-shell") or shutil.which("chromium")) as browser:
+    with launch() as browser:
         for path in sorted(set(folder.glob("*.html")) - {folder / "marks.html"}):
             print(f"{path.name}: {seconds_to_draw(browser, path):.2f} s")
 

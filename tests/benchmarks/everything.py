@@ -128,7 +128,7 @@ def table_of(n_rows, width=20, n_classes=10):
 
 def targets(folder):
     def compare(title, ours, theirs):
-        first, second = measure(*ours), measure(*theirs)
+        first, second = (min(measure(*case) for _ in range(3)) for case in (ours, theirs))
         print(f"{title}: {shown(first)}; {first[0] / second[0]:.1f} times {second[0]:.2f} s", flush=True)
 
     table_of(30_000)[0].to_json(path := folder / "rows.jsonl", orient="records", lines=True)

@@ -3,7 +3,6 @@
 import asyncio
 import io
 import os
-import shutil
 import sys
 import tempfile
 import time
@@ -111,7 +110,7 @@ def large_map(browser, address):
 
 
 if __name__ == "__main__":
-    with launch(shutil.which("chromium")) as browser:
+    with launch() as browser:
         first_start(browser)
         with serve() as (address, _):
             for dataset in sys.argv[1:] or ("fashion", "lost"):

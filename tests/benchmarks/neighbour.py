@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -40,7 +39,7 @@ def all_of_a_large_file(visitor):
 
 
 def main():
-    with serve() as (address, process), launch(shutil.which("chromium")) as browser, ThreadPoolExecutor(1) as pool:
+    with serve() as (address, process), launch() as browser, ThreadPoolExecutor(1) as pool:
         for seed, start in enumerate((exact_birdsong, all_of_a_large_file), start=1):
             start(visitor := Visitor(new_tab(browser), address))
             times = pool.submit(asyncio.run, moves(address, seed)).result()

@@ -1,7 +1,6 @@
 """From a key to the next item's frame, in a review of 2,000 rows: python -m tests.benchmarks.next_item"""
 
 import io
-import shutil
 
 import numpy as np
 
@@ -19,7 +18,7 @@ PRESS = """async () => {
 if __name__ == "__main__":
     data = synthetic(2000, 50, 10)
     np.savez(content := io.BytesIO(), X=data.X, candidates=data.candidates)
-    with serve() as (address, _), launch(shutil.which("chromium")) as browser:
+    with serve() as (address, _), launch() as browser:
         visitor = (
             Visitor(new_tab(browser), address)
             .open("data")

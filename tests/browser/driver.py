@@ -1,5 +1,6 @@
 """A real browser, for the tests, the benchmarks and the README's pictures."""
 
+import shutil
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
@@ -22,7 +23,8 @@ expect.set_options(timeout=45_000)
 
 
 @contextmanager
-def launch(chromium):
+def launch(chromium=None):
+    chromium = chromium or shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
             executable_path=chromium, args=["--disable-background-networking", "--disable-gpu"]
