@@ -2,15 +2,17 @@
 
 import io
 import json
+import zipfile
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 from openpyxl.worksheet.table import Table
 
 from tests.datasets import test_annotations, test_arrays, test_tables, test_tools
-from tests.datasets.samples import HEADER, read, rows, text
+from tests.datasets.samples import HEADER, archive, assert_is_the_sample, read, rows, text
 from tests.datasets.test_annotations import ods, ods_row
 from ucl.datasets.readers.reading import Check
 from ucl.datasets.writers.additions import Added
@@ -149,11 +151,24 @@ def test_arrays_keep_her_class_numbers_and_an_earlier_export_counts_from_1(numbe
     ("name", "expected"),
     [
         ("a.csv.gz", "a-resolved.csv.gz"),
-        ("a-resolved.xls", "a-resolved.csv"),
+        ("a-resolved.xls", "a-resolved.xls"),
         ("survey v1.2.xlsx", "survey v1.2-resolved.xlsx"),
         ("birds.2024.final.CSV", "birds.2024.final-resolved.CSV"),
         ("survey v1.2", "survey v1.2-resolved"),
     ],
 )
 def test_its_name(name, expected):
-    assert name_when_added(name) == expected
+    assert name_when_added(name, text().encode()) == expected
+
+
+def test_an_old_excel_workbook_comes_back_under_the_name_of_a_csv_file_also_in_a_zip():
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Data")
+    for (row, column), cell in np.ndenumerate(np.array([HEADER, *rows(float)], dtype=object)):
+        sheet.write(row, column, cell)
+    book.save(saved := io.BytesIO())
+    assert name_when_added("a.xls", saved.getvalue()) == "a-resolved.csv"
+    packed = give_back(archive({"survey/a.xls": saved.getvalue(), "notes.md": "Hers."}), "a.zip", {0: "yes"})
+    assert zipfile.ZipFile(io.BytesIO(packed)).namelist() == ["notes.md", "survey/a-resolved.csv"]
+    assert_is_the_sample(again := read(packed, "a.zip"))
+    assert again.reading.checks == {0: Check(0, False)}

@@ -127,6 +127,10 @@ def _without_gzip(file: File) -> File:
     return replace(file, name=file.name.removesuffix(".gz"), content=bytes(content), is_gzipped=True)
 
 
+def is_old_excel(content: bytes) -> bool:
+    return content.startswith(b"\xd0\xcf\x11\xe0")
+
+
 def _is_zip(content: bytes) -> bool:
     return content.startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
@@ -165,7 +169,7 @@ def parse(file: File, options: ReadOptions) -> Parsed:
             if (kind := _format_of_archive(archive)) is None:
                 raise DatasetError("It is an archive inside another. Unpack it.")
             return Parsed(kind, read_npz(archive) if kind is Format.NPZ else read_workbook(content, options, archive))
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
+    if is_old_excel(content):
         with _parsing("Excel workbook"):
             return Parsed(Format.XLS, read_workbook(content, options))
     if content.startswith(b"PAR1") and (suffix == ".parquet" or b"\0" in content):

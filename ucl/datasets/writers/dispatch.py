@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ucl.datasets.readers.companions import no_companions
-from ucl.datasets.readers.formats import File, Format, Parsed, parse, unpack
+from ucl.datasets.readers.formats import File, Format, Parsed, is_old_excel, parse, unpack
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.options import Role, having
 from ucl.datasets.readers.reading import Reading
@@ -42,20 +42,24 @@ def stem_and_suffix(name: str) -> tuple[str, str]:
     return (parts[1], parts[2]) if parts else (name, "")
 
 
-def name_when_added(name: str) -> str:
+def name_when_added(name: str, content: bytes) -> str:
+    """An old Excel workbook comes back as CSV. Its content tells it, since many an ".xls" file is really text."""
     stem, suffix = stem_and_suffix(name)
-    return f"{stem}-resolved{'.csv' if suffix.lower() == '.xls' else suffix}"
+    return f"{stem}-resolved{'.csv' if is_old_excel(content) else suffix}"
 
 
 def with_added(own: OwnFile, items: Sequence[Added]) -> bytes:
     """`items` has an entry for each of the dataset's rows. Where the file's rows are votes, each gets its item's."""
     rows = items if own.reading.item_of_row is None else [items[item] for item in own.reading.item_of_row]
-    written = {}
+    written: dict[str, bytes | None] = {}
     for file in unpack(File(own.name, own.content, no_companions), own.reading.options.sheet):
         parsed = parse(file, own.reading.options)
         n_rows = len(parsed.content.lines) if isinstance(parsed.content, FileTable) else len(rows)
         content, rows = _add(file, parsed, own, rows[:n_rows]), rows[n_rows:]
-        written[file.member] = gzip.compress(content, compresslevel=6) if file.is_gzipped else content
+        if file.member and parsed.format is Format.XLS:
+            written |= {file.member: None, name_when_added(file.member, file.content): content}
+        else:
+            written[file.member] = gzip.compress(content, compresslevel=6) if file.is_gzipped else content
     return written.get("") or with_members(own.content, written)
 
 

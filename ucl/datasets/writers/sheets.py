@@ -61,14 +61,15 @@ def as_csv(content: bytes, table: FileTable, rows: Sequence[Added]) -> bytes:
     return to_csv(pd.DataFrame(columns))
 
 
-def with_members(content: bytes, changed: Mapping[str, bytes]) -> bytes:
-    """The others keep their content and their order. New ones come last."""
+def with_members(content: bytes, changed: Mapping[str, bytes | None]) -> bytes:
+    """Return the zip with these members changed or added, or left out for None. The others stay as they are."""
     written = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(written, "w", zipfile.ZIP_DEFLATED) as new:
         for member in old.infolist():
-            new.writestr(member, changed[member.filename] if member.filename in changed else old.read(member))
+            if (body := changed[member.filename] if member.filename in changed else old.read(member)) is not None:
+                new.writestr(member, body)
         for name, body in changed.items():
-            if name not in old.namelist():
+            if body is not None and name not in old.namelist():
                 new.writestr(name, body)
     return written.getvalue()
 

@@ -76,7 +76,7 @@ def own_table(view: View) -> Value:
             [Download("Download the labels", f"{stem_and_suffix(source.name)[0]}-resolved.csv", make, "secondary")]
         )
     about = Caption("As it was, with label, confidence, runner-up, checked mark and flag added. Upload it to resume.")
-    return Line([Download("Download your table", name_when_added(own.name), make, "secondary"), about])
+    return Line([Download("Download your table", name_when_added(own.name, own.content), make, "secondary"), about])
 
 
 @panel(reads=resolving.problem_reads)
