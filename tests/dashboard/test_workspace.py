@@ -239,6 +239,15 @@ def test_checks_stay_on_a_class_whose_name_was_once_read_in_another_encoding():
     assert view.source.class_names[checks_in(view)[1].label] == "björk"
 
 
+def test_checks_stay_on_a_class_whose_number_was_once_read_with_its_exponent():
+    workspace = Workspace(Memory())
+    content = text([["size", "label"], *([f"{row}.5", f"{row % 3:.18e}"] for row in range(6))]).encode()
+    upload = Upload("matrix.csv", digest_of(content), {}, workspace.store.file)
+    workspace.add_upload(upload, content, f"{upload.digest}  6", {1: (f"{2:.18e}", False)})
+    view = Tab(dataset="upload", upload=workspace.uploads[0], reviews=workspace.contents.reviews).view
+    assert view.source.class_names[checks_in(view)[1].label] == "2"
+
+
 def test_clearing_says_when_something_remains(folder, monkeypatch):
     workspace = filled(folder)
 

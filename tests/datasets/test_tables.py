@@ -305,3 +305,32 @@ def test_items_without_votes_at_the_end_are_no_footer(first_cell, n_voted, foote
 
 def test_a_remark_beneath_ids_is_a_footer():
     assert len(read(text([*waiting_for_votes("item-{}".format, 150), ["Thanks to all who helped"]])).X) == 150
+
+
+def saved_by_numpy(*columns, **options):
+    np.savetxt(saved := io.BytesIO(), np.column_stack(columns), delimiter=",", comments="", **options)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize("form", ["%.18e", "%.7e", "%.3E"])
+def test_class_numbers_with_exponents_read_like_plain_ones(form):
+    labels = np.array([0, 1, 12, -1] * 5)
+    measured = np.random.default_rng(0).normal(size=(20, 2)) * [1, 1e-7]
+    data = read(saved_by_numpy(measured, labels, fmt=form, header="a,b,label"), unlabelled=True)
+    assert data.class_names == ("0", "1", "12") and data.y.tolist() == [0, 1, 2, -1] * 5
+    np.testing.assert_allclose(data.X, measured, rtol=1e-3)
+
+
+def test_flags_and_counts_that_numpy_saved_read_like_plain_ones():
+    flags = read(saved_by_numpy(X, CANDIDATES, header="size,mass,cand_a,cand_b,cand_c"))
+    counts = read(saved_by_numpy(X, 2 * CANDIDATES, header="size,mass,votes_a,votes_b,votes_c"))
+    assert np.array_equal(flags.candidates, CANDIDATES) and np.array_equal(counts.votes, 2 * CANDIDATES)
+    assert flags.feature_names == counts.feature_names == ("size", "mass")
+
+
+def test_measurements_with_exponents_are_not_taken_for_labels():
+    data = saved_by_numpy(X / 7, Y, header="x,y,kind")
+    with pytest.raises(DatasetError) as asked:
+        read(data)
+    [reply] = asked.value.replies.values()
+    assert read(data, **reply).feature_names == ("x", "y")

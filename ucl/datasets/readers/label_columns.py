@@ -182,4 +182,4 @@ class LabelColumns:
 
 
 def _has_decimals(values: set[str]) -> bool:
-    return any(re.fullmatch(r"-?\d*[.,]\d+", value) for value in values)
+    return any(re.fullmatch(r"-?\d*[.,]\d+(e[-+]?\d+)?|-?\d+e-\d+", value) for value in values)

@@ -25,8 +25,11 @@ _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 @lru_cache(100_000)
 def class_name(text: str) -> str:
-    """Spreadsheets and pandas turn the class 1 into 1.0."""
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", tidy(text))
+    """Spreadsheets and pandas turn the class 1 into 1.0, and numpy.savetxt turns it into 1.000e+00."""
+    name = tidy(text)
+    if re.fullmatch(r"-?[0-9]\.[0-9]+[eE]\+0[0-9]", name) and float(name).is_integer():
+        return str(int(float(name)))
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", name)
 
 
 def names_in(cells: pd.Series) -> set[str]:

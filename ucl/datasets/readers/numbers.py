@@ -17,8 +17,9 @@ from ucl.datasets.readers.options import Question, quoted
 from ucl.datasets.readers.table import MISSING, FileTable, as_text
 
 DECIMAL_COMMAS = "Numbers have decimal commas."
-YES = ("1", "1.0", "1,0", "+1", "true", "yes", "y", "x", "t", "✓")
-NO = ("0", "0.0", "0,0", "-1", "-1.0", "false", "no", "n", "f", "")
+YES = ("1", "1.0", "1,0", "+1", f"{1:.18e}", "true", "yes", "y", "x", "t", "✓")
+NO = ("0", "0.0", "0,0", "-1", "-1.0", f"{0:.18e}", f"{-1:.18e}", "false", "no", "n", "f", "")
+"""The long spellings are those of numpy.savetxt."""
 _WRAPPING = r",?\s*dtype=[\w.]+|array\(|tensor\(|np\.float\d+\(|[\[\](){}]"
 _ITEM = r"(?:[-+]?[0-9]*\.?[0-9]+\.?(?:[eE][-+]?[0-9]+)?|nan|NaN|null|\.\.\.)"
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ucl._runtime.environment import cached, digest
 from ucl._runtime.jobs import Job
+from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.reading import Check
 from ucl.datasets.readers.text import are_same_bytes
 from ucl.datasets.record import UNKNOWN, Dataset, content_key, later_question
@@ -108,9 +109,9 @@ def review_in(view: View) -> Review:
 
 
 def as_spelled_in(data: Dataset, review: Review) -> Review:
-    """Return the checks under the data's names for their classes, which change with the encoding that it is read in."""
+    """Return the checks under the data's names for their classes, which change with the way that it is read."""
     renamed = {
-        name: next((own for own in data.class_names if are_same_bytes(name, own)), name)
+        name: next((own for own in data.class_names if own == class_name(name) or are_same_bytes(name, own)), name)
         for name in {name for name, _ in review.values()} - set(data.class_names)
     }
     return {row: (renamed.get(name, name), is_random) for row, (name, is_random) in review.items()}
