@@ -6,7 +6,7 @@ import pandas as pd
 
 from ucl._formats.tables import to_csv
 from ucl._formats.words import counted
-from ucl._runtime.environment import Work, offload
+from ucl._runtime.environment import Work, cached, offload
 from ucl._runtime.jobs import Job
 from ucl.datasets.catalog import CATALOG
 from ucl.datasets.readers.formats import name_before_packing
@@ -75,8 +75,9 @@ def own_table(view: View) -> Value:
         return Line(
             [Download("Download the labels", f"{stem_and_suffix(source.name)[0]}-resolved.csv", make, "secondary")]
         )
-    about = Caption("As it was, with label, confidence, runner-up, checked mark and flag added. Upload it to resume.")
-    return Line([Download("Download your table", name_when_added(own.name, own.content), make, "secondary"), about])
+    name = cached(("name when added", own.name, own.digest), lambda: name_when_added(own.name, own.content()))
+    about = Caption("With the labels added. Upload it to resume.")
+    return Line([Download("Download your table", name, make, "secondary"), about])
 
 
 @panel(reads=resolving.problem_reads)
