@@ -115,13 +115,6 @@ function anyClass() {
 const picture = ({ picture, title }) => picture && element("img", { src: picture, alt: title });
 
 /** @param {ReviewItem} item */
-function opinions({ choice, sureness, majority }) {
-  const model = `The model says “${data.classes[choice]}” (${sureness}).`;
-  if (majority === null) return model;
-  return `${model} ${majority < 0 ? "The votes are tied." : `The majority says “${data.classes[majority]}”.`}`;
-}
-
-/** @param {ReviewItem} item */
 function describe(item) {
   const { keys, labels } = keysOn(item);
   const neighbours = item.neighbours.map((near) =>
@@ -140,7 +133,7 @@ function describe(item) {
     item.reason && element("p", { className: item.isRandom ? "ucl-notice" : "ucl-notice ucl-warning" }, item.reason),
     item.text && element("blockquote", { tabIndex: 0 }, item.text),
     item.features && element("p", { className: "ucl-caption" }, item.features),
-    element("p", {}, opinions(item)),
+    element("p", {}, `The model says “${data.classes[item.choice]}” (${item.sureness}).`),
     item.voters && element("p", { className: "ucl-caption" }, item.voters),
   );
   const isListed = (/** @type {number} */ label) => item.options.some((option) => option.label === label);
@@ -159,7 +152,7 @@ function describe(item) {
     ),
     folded.length > 0 && element("details", {}, element("summary", {}, "Other classes"), buttons(folded)),
     actions(),
-    neighbours.length > 0 && element("p", { className: "ucl-caption" }, "The nearest items whose label is settled:"),
+    neighbours.length > 0 && element("p", { className: "ucl-caption" }, "Nearest settled items:"),
     element("ul", { className: "ucl-neighbours" }, ...neighbours),
   ];
 }

@@ -153,8 +153,6 @@ interface ReviewItem extends Look {
   choice: number;
   /** The confidence in the choice, as words. */
   sureness: string;
-  /** −1 for a tie, and null without votes. */
-  majority: number | null;
   options: { label: number; votes: number; isCandidate: boolean }[];
   neighbours: (Look & { label: number })[];
 }

@@ -93,17 +93,19 @@ def standing(view: View) -> Value:
     else:
         value, detail = f"about {remaining.likely:,}", f"95% interval: {remaining.low:,} to {remaining.high:,}"
     stats = [
-        Stat("Checked", f"{len(checks):,}", f"{n_random:,} of them at random", name="checked"),
+        Stat("Checked", f"{len(checks):,}", f"{n_random:,} at random", name="checked"),
         Stat("Wrong labels left", value, detail, name="remaining", is_provisional=assessment.checks != checks),
     ]
-    sentences = [f"The model has flagged {counted(assessment.is_flagged.sum(), 'item')}."]
+    sentences = []
+    if n_flagged := assessment.is_flagged.sum():
+        sentences.append(f"The model has flagged {counted(n_flagged, 'item')}.")
     if (votes := view.source.votes) is not None:
         theirs = majority(votes)
-        n_different = ((theirs != assessment.labels) & (theirs != UNKNOWN)).sum()
-        sentences.append(f"The model differs from the majority on {counted(n_different, 'item')}.")
+        if n_different := ((theirs != assessment.labels) & (theirs != UNKNOWN)).sum():
+            sentences.append(f"The model differs from the majority on {counted(n_different, 'item')}.")
     if assessment.contest is not None:
         sentences.append(_verdict(assessment.contest))
-    return [Row(stats, narrowest=135), Caption(" ".join(sentences))]
+    return [Row(stats, narrowest=135), Caption(" ".join(sentences)) if sentences else None]
 
 
 def _verdict(contest: Contest) -> str:
@@ -139,7 +141,7 @@ def review_map(view: View) -> Value:
     figure = maps.class_map(canvas, assessment.labels[shown], source.class_names)
     figure["layout"]["dragmode"] = "lasso"
     part = f" It shows {len(shown):,} of the items." if len(shown) < len(source.X) else ""
-    reading = f"The labels as they stand. Lasso or click to check those items.{part}"
+    reading = f"Click or lasso items to check them.{part}"
     return Chart(figure, reading, height="max(260px, 100vh - 510px)", on_pick=narrow_down)
 
 

@@ -24,7 +24,6 @@ from ucl.panels.phrases import first_few
 from ucl.panels.values import Button, Caption, Heading, Line, Notice, Value, Widget
 from ucl.review.assessment import Assessment
 from ucl.review.queue import Turn, nearest_settled, next_turns, settled_labels
-from ucl.review.tables import majority
 
 _ITEMS_AHEAD, _NEIGHBOURS, _FEATURES_SHOWN, _VOTERS_SHOWN = 12, 5, 12, 6
 _LATEST_CHECKS = 200
@@ -113,7 +112,6 @@ def _item(assessment: Assessment, turn: Turn, neighbours: list[int], settled: In
         "voters": _voters(data, row),
         "choice": int(assessment.labels[row]),
         "sureness": _sureness(assessment, row),
-        "majority": None if data.votes is None else int(majority(votes[None])[0]),
         "options": [
             {"label": label, "votes": int(votes[label]), "isCandidate": bool(offered[label])}
             for label in listed[np.argsort(-probabilities[listed], kind="stable")].tolist()
