@@ -1,5 +1,6 @@
 """A file that is given back reads as it did, and brings its checks."""
 
+import gzip
 import io
 import json
 import zipfile
@@ -168,6 +169,8 @@ def test_an_old_excel_workbook_comes_back_under_the_name_of_a_csv_file_also_in_a
         sheet.write(row, column, cell)
     book.save(saved := io.BytesIO())
     assert name_when_added("a.xls", saved.getvalue()) == "a-resolved.csv"
+    assert name_when_added("a.xls.gz", gzipped := gzip.compress(saved.getvalue())) == "a-resolved.csv.gz"
+    assert gzip.decompress(give_back(gzipped, "a.xls.gz", {})).decode("utf-8-sig").startswith("size,mass,")
     packed = give_back(archive({"survey/a.xls": saved.getvalue(), "notes.md": "Hers."}), "a.zip", {0: "yes"})
     assert zipfile.ZipFile(io.BytesIO(packed)).namelist() == ["notes.md", "survey/a-resolved.csv"]
     assert_is_the_sample(again := read(packed, "a.zip"))

@@ -117,7 +117,7 @@ def name_before_packing(name: str, content: bytes) -> str:
 
 
 def _without_gzip(file: File) -> File:
-    if not file.content.startswith(b"\x1f\x8b"):
+    if not is_gzip(file.content):
         return file
     with _parsing("gzip file"), gzip.open(io.BytesIO(file.content)) as packed:
         content = bytearray()
@@ -125,6 +125,10 @@ def _without_gzip(file: File) -> File:
             content += chunk
             limits.check_limit(len(content), limits.MAX_EXPANDED_BYTES, "bytes or more once unpacked")
     return replace(file, name=file.name.removesuffix(".gz"), content=bytes(content), is_gzipped=True)
+
+
+def is_gzip(content: bytes) -> bool:
+    return content.startswith(b"\x1f\x8b")
 
 
 def is_old_excel(content: bytes) -> bool:

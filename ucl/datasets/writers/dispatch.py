@@ -2,13 +2,14 @@
 
 import codecs
 import gzip
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ucl.datasets.readers.companions import no_companions
-from ucl.datasets.readers.formats import File, Format, Parsed, is_old_excel, parse, unpack
+from ucl.datasets.readers.formats import File, Format, Parsed, is_gzip, is_old_excel, parse, unpack
 from ucl.datasets.readers.label_text import class_name
 from ucl.datasets.readers.options import Role, having
 from ucl.datasets.readers.reading import Reading
@@ -45,6 +46,8 @@ def stem_and_suffix(name: str) -> tuple[str, str]:
 def name_when_added(name: str, content: bytes) -> str:
     """An old Excel workbook comes back as CSV. Its content tells it, since many an ".xls" file is really text."""
     stem, suffix = stem_and_suffix(name)
+    if is_gzip(content) and is_old_excel(gzip.GzipFile(fileobj=io.BytesIO(content)).read(8)):
+        suffix = ".csv.gz"
     return f"{stem}-resolved{'.csv' if is_old_excel(content) else suffix}"
 
 
